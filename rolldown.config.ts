@@ -1,0 +1,17 @@
+import { defineConfig } from "rolldown";
+
+// Start-up is most of a short command. Each dynamic import becomes a chunk that loads only when it is needed,
+// and CommonJS spares Node the cost of starting its ES module loader.
+export default defineConfig({
+  input: { cli: "src/cli/main.ts", index: "src/index.ts" },
+  platform: "node",
+  external: ["better-sqlite3", /^@temporalio\//, /^@withfig\//],
+  output: {
+    dir: "dist",
+    cleanDir: true,
+    format: "cjs",
+    entryFileNames: "[name].cjs",
+    chunkFileNames: "[name]-[hash].cjs",
+    dynamicImportInCjs: false,
+  },
+});

@@ -1,0 +1,18 @@
+// Installs and builds whatever is missing or out of date, so that `npm start` and `npm test` work in a bare clone.
+// It runs before any dependency exists, and leaves stdout to the command that follows.
+import { spawnSync } from "node:child_process";
+import { readdirSync, statSync } from "node:fs";
+
+const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const newestSource = () => Math.max(...readdirSync("src", { recursive: true }).map((file) => modified(`src/${file}`)));
+
+function npm(...args) {
+  const { status } = spawnSync("npm", [...args, "--loglevel=error"], { stdio: ["ignore", 2, 2] });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+if (modified("node_modules/.package-lock.json") < modified("package-lock.json")) {
+  console.error("Installing dependencies…");
+  npm("install", "--include=dev", "--no-audit", "--no-fund");
+}
+if (modified("dist/cli.cjs") < newestSource()) npm("run", "build");

@@ -1,0 +1,18 @@
+import type { Catalog } from "../catalog/catalog.ts";
+import type { Home } from "../home/home.ts";
+import type { Actor } from "../plan/plan.ts";
+
+/** The first parameter of every operation: who acts, where, and on which home. */
+export interface Context {
+  home: Home;
+  catalog: Catalog;
+  actor: Actor;
+  cwd: string;
+}
+
+/** A module of operations as its callers see it: without the context, and asynchronous. */
+export type Bound<Module> = {
+  [Name in keyof Module]: Module[Name] extends (context: Context, ...args: infer Args) => infer Result
+    ? (...args: Args) => Promise<Awaited<Result>>
+    : never;
+};

@@ -1,0 +1,3 @@
+import type { Importer } from "../source.ts";
+
+export declare const importSource: Importer;

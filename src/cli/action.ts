@@ -1,0 +1,41 @@
+import type { Command } from "commander";
+import type { Behest } from "../behest.ts";
+import { type Output, present } from "./output.ts";
+import { notice } from "./views/text.ts";
+
+/** What a command's handler works with. */
+export interface Cli {
+  behest: Behest;
+  /** Results are for a person, not a program. */
+  human: boolean;
+  /** A person is there to answer a prompt. */
+  interactive: boolean;
+  /** Fields to add to the envelope, such as `job_id`. */
+  envelope: Output["envelope"];
+}
+
+/** How people see a result. It returns text that is safe to print: see `views/text.ts`. */
+export type View<Data> = (data: Data) => string | Promise<string>;
+
+/**
+ * Makes a commander action: opens the home, runs the handler, and prints its result as an envelope or through `view`
+ * (by default as a table). A handler that returns nothing has printed for itself. An error's `data` is in the envelope.
+ */
+export function action<Args extends unknown[], Data>(
+  handler: (cli: Cli, ...args: Args) => Promise<Data>,
+  view?: View<NonNullable<Data>>,
+) {
+  return async function (this: Command, ...args: unknown[]): Promise<void> {
+    const { open } = await import("../behest.ts");
+    await present(this, view, async ({ human, envelope }) => {
+      const { cwd } = this.optsWithGlobals();
+      const behest = await open({ cwd, actor: { surface: "cli" }, onNotice: notice });
+      const interactive = human && Boolean(process.stdin.isTTY && process.stderr.isTTY);
+      try {
+        return await handler({ behest, human, interactive, envelope }, ...(args as Args));
+      } finally {
+        await behest.close();
+      }
+    });
+  };
+}

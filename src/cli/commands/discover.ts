@@ -1,0 +1,5 @@
+import type { Define } from "./index.ts";
+
+export const discover: Define = () => {};
+
+export const configure: Define = () => {};

@@ -1,0 +1,7 @@
+import type { Define } from "./index.ts";
+
+export const init: Define = () => {};
+
+export const config: Define = () => {};
+
+export const doctor: Define = () => {};

@@ -1,0 +1,3 @@
+import type { Define } from "./index.ts";
+
+export const skills: Define = () => {};

@@ -1,0 +1,3 @@
+import type { Driver } from "../driver.ts";
+
+export declare const callMcp: Driver;

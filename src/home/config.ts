@@ -1,0 +1,40 @@
+import type { Effect } from "../plan/capability.ts";
+import type { Duration } from "../plan/plan.ts";
+import type { Policy } from "../plan/policy.ts";
+
+export interface Endpoint {
+  base_url?: string;
+  name?: string;
+  api_key_env?: string;
+}
+
+export interface ModelConfig extends Endpoint {
+  /** A model's name at the same endpoint, or an endpoint of its own. */
+  embeddings?: string | Endpoint;
+  /** Forces one way of asking for structured output. */
+  mode?: "json_schema" | "json_object" | "prompt";
+  /** The endpoint's context, in tokens. */
+  context?: number;
+  max_tokens?: number;
+  temperature?: number;
+  timeout?: Duration;
+}
+
+/** `config.yaml`. Wherever a key or an item names capabilities, `*` stands for any text. */
+export interface Config {
+  model?: ModelConfig;
+  policy?: Policy;
+  /** How many steps run at once. */
+  concurrency?: number;
+  /** Overrides the effects that manifests and sources declare. */
+  effects?: Record<string, Effect>;
+  /** Capabilities that are switched off. */
+  disabled?: string[];
+  /** Sets of capabilities that `mcp serve --profile` offers as tools. */
+  profiles?: Record<string, string[]>;
+  /** The path or URL of a plugin index. */
+  registry?: string;
+  notes?: { dir: string };
+  skills?: { roots: string[] };
+  temporal?: { task_queue?: string; labels?: string[]; store?: string; wait_for_worker?: Duration };
+}

@@ -1,0 +1,23 @@
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { homedir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+
+/** Drops a byte-order mark, as editors on Windows write one. */
+export const readText = (file: string): string => new TextDecoder().decode(readFileSync(file));
+
+/** Writes one of behest's own files, so that a reader sees the old content or the new and never a part. */
+export function writePrivate(file: string, content: string): void {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  const draft = `${file}.${process.pid}.tmp`;
+  writeFileSync(draft, content, { mode: 0o600 });
+  renameSync(draft, file);
+}
+
+/** An absolute path, with a leading `~` as the user's folder. */
+export const expandPath = (path: string, cwd: string): string => resolve(cwd, path.replace(/^~(?=$|\/)/, homedir()));
+
+const packageRoot = dirname(createRequire(import.meta.url).resolve("behest/package.json"));
+
+/** A file that ships with the package, such as a prompt or a bundled manifest. */
+export const packageFile = (...parts: string[]): string => join(packageRoot, ...parts);

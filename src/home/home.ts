@@ -1,0 +1,80 @@
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { parseEnv } from "node:util";
+import { BehestError, messageOf, toBehestError } from "../errors.ts";
+import { Database } from "../store/database.ts";
+import { readMemo, writeMemo } from "../store/memos.ts";
+import type { Config } from "./config.ts";
+import { readText } from "./files.ts";
+
+export type Env = Record<string, string | undefined>;
+
+export interface HomeOptions {
+  /** By default `BEHEST_HOME`, or else `~/.behest`. */
+  home?: string;
+  /** By default the process's. */
+  env?: Env;
+  /** Hears of what the user should know and that stops nothing, such as a manifest that did not load. */
+  onNotice?: (message: string) => void;
+}
+
+/** The user's folder: settings, secrets and the database. */
+export class Home {
+  readonly path: string;
+  readonly db: Database;
+  readonly notify: (message: string) => void;
+  /** The process's environment, without `.env`. */
+  readonly inherited: Env;
+  /** The contents of `.env`. */
+  dotenv: Env = {};
+  #config: Config | BehestError = {};
+
+  constructor({ home, env = process.env, onNotice = () => {} }: HomeOptions) {
+    this.path = resolve(home ?? (env.BEHEST_HOME || join(homedir(), ".behest")));
+    this.inherited = env;
+    this.notify = onNotice;
+    try {
+      mkdirSync(this.path, { recursive: true, mode: 0o700 });
+      this.db = new Database(this.file("behest.db"));
+    } catch (error) {
+      if (error instanceof BehestError) throw error;
+      throw new BehestError("config_error", `Cannot open behest's home, ${this.path}: ${messageOf(error)}`, {
+        suggestion: "Check that the folder is yours and its disk has room, or set BEHEST_HOME to another.",
+      });
+    }
+  }
+
+  file(...parts: string[]): string {
+    return join(this.path, ...parts);
+  }
+
+  /** A variable from the environment, or else from `.env`. */
+  variable(name: string): string | undefined {
+    return this.inherited[name] || this.dotenv[name] || undefined;
+  }
+
+  /** Throws while `config.yaml` is malformed, so that nothing runs under a policy that was not understood. */
+  get config(): Config {
+    if (this.#config instanceof BehestError) throw this.#config;
+    return this.#config;
+  }
+
+  /** Reads `.env` and `config.yaml` again. */
+  async reload(): Promise<void> {
+    this.dotenv = existsSync(this.file(".env")) ? (parseEnv(readText(this.file(".env"))) as Env) : {};
+    this.#config = await this.#readConfig().catch((error) => toBehestError(error, "config_error"));
+  }
+
+  /** Loading YAML and zod would double a short command's time, so the checked result is kept until the file changes. */
+  async #readConfig(): Promise<Config> {
+    const file = this.file("config.yaml");
+    if (!existsSync(file)) return {};
+    const bytes = readFileSync(file, "base64");
+    const known = readMemo<{ bytes: string; config: Config }>(this.db, "config");
+    if (known?.bytes === bytes) return known.config;
+    const config = (await import("./config-file.ts")).readConfig(file);
+    writeMemo(this.db, "config", { bytes, config });
+    return config;
+  }
+}

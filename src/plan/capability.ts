@@ -1,0 +1,141 @@
+import type { Schema } from "../expression/schema.ts";
+import type { Fields, Value } from "../expression/value.ts";
+import type { Duration, Retry, StepDefinition } from "./plan.ts";
+
+/** From the mildest to the gravest. */
+export const EFFECTS = ["read", "write", "unknown", "destructive"] as const;
+export type Effect = (typeof EFFECTS)[number];
+
+export const gravest = (...effects: Effect[]): Effect =>
+  effects.reduce((worst, effect) => (EFFECTS.indexOf(effect) > EFFECTS.indexOf(worst) ? effect : worst), "read");
+
+export interface Input extends Schema {
+  /** The effect that a call has when this input is true, or when it has one of the listed values. */
+  raises?: Effect | Record<string, Effect>;
+  /** It takes a large or binary output as it is stored, without loading it. */
+  stream?: boolean;
+}
+
+export type Inputs = Record<string, Input>;
+
+export const isRequired = (input: Input): boolean => !input.optional && input.default === undefined;
+
+export type Parser = "text" | "json" | "jsonl" | "lines" | "csv" | "yaml" | "auto" | "binary";
+
+export interface Exec {
+  argv: (string | number | { flag: string; value: Value })[];
+  parse?: Parser;
+  stdin?: Value;
+  env?: Fields;
+  cwd?: string;
+  ok_codes?: number[];
+}
+
+export interface Http {
+  method?: string;
+  url: string;
+  headers?: Fields;
+  query?: Fields | string;
+  body?: Value;
+  /** How the body is sent. */
+  encoding?: "json" | "form" | "multipart" | "text";
+  /** How the reply is read; by its content type when left out. */
+  parse?: Parser;
+  ok_codes?: number[] | "any";
+  /** OpenAPI's styles, for the query parameters that are not `form` and exploded. */
+  styles?: Record<string, { style?: string; explode?: boolean }>;
+  auth?: { basic: { user: string; password: string } } | { client_credentials: ClientCredentials };
+  paginate?: { max_pages: number; page_param?: string; items?: string };
+}
+
+export interface ClientCredentials {
+  token_url: string;
+  client_id: string;
+  client_secret: string;
+  scope?: string;
+}
+
+export interface McpServer {
+  command?: string;
+  args?: string[];
+  env?: Record<string, string>;
+  cwd?: string;
+  url?: string;
+  headers?: Record<string, string>;
+  transport?: "http" | "sse";
+}
+
+export interface Mcp {
+  server: McpServer;
+  tool: string;
+}
+
+/** What a manifest can set once for all its capabilities, and each of them for itself. */
+export interface Conditions {
+  requires?: { program: string; install?: string };
+  /** Shared by all the calls to one namespace in a job. */
+  limits?: { concurrency?: number; rate?: { calls: number; per: Duration } };
+  timeout?: Duration;
+  /** The label of the workers that can run it. */
+  runs_on?: string;
+}
+
+/** A capability as a manifest writes it. */
+export interface CapabilityDefinition extends Conditions {
+  description?: string;
+  effect?: Effect;
+  idempotent?: boolean;
+  /** Phrasings with `{input}` slots. `with` gives the arguments that a phrasing implies. */
+  examples?: (string | { say: string; with: Fields })[];
+  inputs?: Inputs;
+  output?: Schema;
+  exec?: Exec;
+  http?: Http;
+  mcp?: Mcp;
+  builtin?: string;
+  steps?: StepDefinition[];
+  /** With `steps`: the result, in place of the last step's output. */
+  returns?: Value;
+  /** Shapes the raw `result`. */
+  select?: Value;
+  retry?: Retry;
+  /** Its arguments go to the configured model. */
+  uses_model?: boolean;
+  /** Only for other capabilities' steps: neither listed, searched nor offered to the planner. */
+  hidden?: boolean;
+  /** How people see the output. */
+  display?: {
+    columns?: { header: string; field: string; width?: number }[];
+    digest?: { label: string; field: string }[];
+  };
+}
+
+export interface Manifest extends Conditions {
+  namespace: string;
+  description?: string;
+  /** Opts in to `behest NAMESPACE -- RAW…`: the program, with any fixed arguments. */
+  passthrough?: string[];
+  capabilities: Record<string, CapabilityDefinition>;
+}
+
+/** On an id clash, the later layer wins. */
+export const LAYERS = ["bundled", "team", "plugin", "user"] as const;
+export type Layer = (typeof LAYERS)[number];
+
+export interface Capability extends CapabilityDefinition {
+  id: string;
+  description: string;
+  effect: Effect;
+  idempotent: boolean;
+  inputs: Inputs;
+  /** Of what it takes, gives and does, not of its wording. */
+  hash: string;
+  origin: { layer: Layer; file: string; source?: string };
+}
+
+export type Lookup = (id: string) => Capability | undefined;
+
+export const namespaceOf = (id: string): string => id.split(".", 1)[0] as string;
+
+/** The hidden capability behind `behest NAMESPACE -- RAW…`. Its one input is `args`. */
+export const passthroughId = (namespace: string): string => `${namespace}._raw`;

@@ -1,0 +1,71 @@
+import type { ErrorInfo } from "../errors.ts";
+import type { Fields, Value } from "../expression/value.ts";
+import type { Actor } from "./plan.ts";
+
+export type JobStatus = "running" | "succeeded" | "failed" | "cancelled" | "interrupted";
+
+export type StepStatus =
+  "pending" | "running" | "succeeded" | "failed" | "skipped" | "blocked" | "cancelled" | "unknown";
+
+/**
+ * What happens in a job. The log, the terminal and the dashboard all listen to these.
+ * `step` is a path: `orders`, a `for_each` item as `refunds[3]`, a nested plan's step as `report/log`.
+ */
+export type Happening =
+  | { type: "job.started"; plan_id: string; inputs: Fields; cwd: string; actor: Actor; approved_by?: string }
+  | { type: "job.resumed"; actor: Actor; retry: string[]; skip: string[] }
+  | { type: "job.finished"; status: JobStatus; output: Value; error?: ErrorInfo }
+  | { type: "step.expanded"; step: string; total: number }
+  | { type: "step.started"; step: string; attempt: number; use: string; action: string }
+  | { type: "step.log"; step: string; stream: "stdout" | "stderr" | "note"; text: string }
+  | { type: "step.retrying"; step: string; attempt: number; error: ErrorInfo; delay_ms: number }
+  | { type: "step.finished"; step: string; status: StepStatus; output: Value; error?: ErrorInfo };
+
+export type JobEvent = Happening & { job_id: string; seq: number; at: string };
+
+export interface Attempt {
+  attempt: number;
+  status: StepStatus;
+  /** The resolved command line, or method and URL. */
+  action: string;
+  started_at: string;
+  duration_ms?: number;
+  error?: ErrorInfo;
+}
+
+export interface JobStep {
+  id: string;
+  use?: string;
+  status: StepStatus;
+  output: Value;
+  error?: ErrorInfo;
+  attempts: Attempt[];
+  started_at?: string;
+  duration_ms?: number;
+  /** The items of a `for_each`, or the steps of a nested plan. */
+  children?: JobStep[];
+}
+
+export interface JobSummary {
+  id: string;
+  plan_id: string;
+  status: JobStatus;
+  /** The request, the plan's description, or the capability that was called. */
+  title: string;
+  actor: Actor;
+  cwd: string;
+  engine: "local" | "temporal";
+  started_at: string;
+  duration_ms?: number;
+}
+
+export interface Job extends JobSummary {
+  request?: string;
+  model?: string;
+  usage?: { calls: number; prompt_tokens: number; completion_tokens: number };
+  approved_by?: string;
+  inputs: Fields;
+  steps: JobStep[];
+  output: Value;
+  error?: ErrorInfo;
+}

@@ -1,0 +1,29 @@
+import { randomBytes } from "node:crypto";
+import { BehestError } from "../errors.ts";
+import type { Database } from "./database.ts";
+import { readMemo, writeMemo } from "./memos.ts";
+
+type Kind = "plan" | "job";
+
+export const newId = (): string => randomBytes(6).toString("hex");
+
+/** Makes `id` what `last` means in this folder. */
+export function rememberLast(db: Database, kind: Kind, cwd: string, id: string): void {
+  writeMemo(db, `last ${kind} ${cwd}`, id);
+}
+
+/** The whole id that a unique prefix, or `last`, stands for. */
+export function resolveId(db: Database, kind: Kind, reference: string, cwd: string): string {
+  const prefix = reference === "last" ? readMemo<string>(db, `last ${kind} ${cwd}`) : reference.toLowerCase();
+  const sql = `SELECT id FROM ${kind}s WHERE id >= @prefix AND id < @prefix || '~' LIMIT 5`;
+  const ids = prefix ? db.all<{ id: string }>(sql, { prefix }).map(({ id }) => id) : [];
+  if (ids.length > 1) {
+    throw new BehestError("invalid_argument", `Several ${kind}s start with ${reference}: ${ids.join(", ")}.`, {
+      suggestion: "Give more of the id.",
+    });
+  }
+  if (ids[0]) return ids[0];
+  const missing =
+    reference === "last" ? `There is no ${kind} yet in this folder.` : `There is no ${kind} ${reference}.`;
+  throw new BehestError("resource_not_found", missing, { suggestion: `See \`behest ${kind}s list\`.` });
+}
