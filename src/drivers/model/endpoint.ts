@@ -1,0 +1,53 @@
+import type { Endpoint } from "../../home/config.ts";
+import type { Home } from "../../home/home.ts";
+
+export const OPENAI = "https://api.openai.com/v1";
+
+/** What is sent when no model is named, which suits a server that has only one. */
+export const UNNAMED = "default";
+
+export interface ModelEndpoint {
+  base_url: string;
+  name: string;
+  api_key?: string;
+  /** The variable that should hold the key, when it needs one. */
+  api_key_env?: string;
+}
+
+type Address = Omit<ModelEndpoint, "name">;
+
+const trimmed = (url: string | undefined) => url?.trim().replace(/\/$/, "");
+
+/** A key is tied to its address, so that a key for one provider never reaches another. */
+function withKey(home: Home, base_url: string, named?: string): Address {
+  const api_key_env = named ?? (base_url === OPENAI ? "OPENAI_API_KEY" : undefined);
+  const variable = api_key_env ?? (base_url === trimmed(home.variable("OPENAI_BASE_URL")) && "OPENAI_API_KEY");
+  return { base_url, api_key_env, api_key: variable ? home.variable(variable)?.trim() : undefined };
+}
+
+function address(home: Home): Address {
+  const { base_url, api_key_env }: Endpoint = home.config.model ?? {};
+  const inFile = trimmed(base_url) ?? OPENAI;
+  const chosen = trimmed(home.variable("OPENAI_BASE_URL")) ?? inFile;
+  return withKey(home, chosen, chosen === inFile ? api_key_env : undefined);
+}
+
+/** The chat model, if one is set. A key alone sets none. */
+export function modelEndpoint(home: Home): ModelEndpoint | undefined {
+  const { base_url, name, embeddings } = home.config.model ?? {};
+  const overridden = home.variable("OPENAI_BASE_URL") !== undefined;
+  const named = overridden ? (home.variable("OPENAI_MODEL") ?? name) : (name ?? home.variable("OPENAI_MODEL"));
+  const onlyEmbeds = typeof embeddings === "string";
+  if (!named && (onlyEmbeds || !(overridden || base_url))) return undefined;
+  return { ...address(home), name: named ?? UNNAMED };
+}
+
+export function embeddingsEndpoint(home: Home): ModelEndpoint | undefined {
+  const embeddings = home.config.model?.embeddings;
+  if (!embeddings) return undefined;
+  const own: Endpoint = typeof embeddings === "string" ? { name: embeddings } : embeddings;
+  const shared = address(home);
+  const base_url = trimmed(own.base_url) ?? shared.base_url;
+  const sharesKey = base_url === shared.base_url && !own.api_key_env;
+  return { ...(sharesKey ? shared : withKey(home, base_url, own.api_key_env)), name: own.name ?? UNNAMED };
+}
