@@ -1,0 +1,71 @@
+import { createHash, randomUUID } from "node:crypto";
+import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf } from "../errors.ts";
+import type { Blob } from "../plan/blob.ts";
+import { CallFailure } from "./driver.ts";
+import type { Filter } from "./marks.ts";
+
+/** A blob being written. It gets its name only when it is whole and on the disk. */
+export class BlobFile {
+  readonly #folder: string;
+  readonly #draft: string;
+  readonly #mask: Filter;
+  readonly #hash = createHash("sha256");
+  #descriptor: number | undefined;
+  #bytes = 0;
+
+  constructor(folder: string, mask: Filter) {
+    this.#folder = folder;
+    this.#draft = join(folder, `${randomUUID()}.tmp`);
+    this.#mask = mask;
+    this.#attempt(() => {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      this.#descriptor = openSync(this.#draft, "wx", 0o600);
+    });
+  }
+
+  write(chunk: Uint8Array): void {
+    this.#bytes += chunk.length;
+    this.#append(this.#mask(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length).toString("latin1")));
+  }
+
+  close(parse: string): Blob {
+    this.#append(this.#mask());
+    const name = this.#hash.digest("hex");
+    this.#attempt(() => {
+      fsyncSync(this.#descriptor as number);
+      renameSync(this.#draft, join(this.#folder, name));
+    });
+    this.discard();
+    return { $blob: name, bytes: this.#bytes, parse };
+  }
+
+  discard(): void {
+    if (this.#descriptor === undefined) return;
+    closeSync(this.#descriptor);
+    this.#descriptor = undefined;
+    rmSync(this.#draft, { force: true });
+  }
+
+  #append(bytes: string): void {
+    this.#hash.update(bytes, "latin1");
+    this.#attempt(() => writeFileSync(this.#descriptor as number, bytes, "latin1"));
+  }
+
+  #attempt(write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      this.discard();
+      const isFull = ["ENOSPC", "EDQUOT"].includes((error as NodeJS.ErrnoException).code ?? "");
+      throw new CallFailure(
+        `Cannot store the output in ${this.#folder}: ${isFull ? "the disk is full" : messageOf(error)}.`,
+        {
+          suggestion: "Make room, for example with `behest jobs prune`, and resume the job.",
+          outcomeUnknown: true,
+        },
+      );
+    }
+  }
+}

@@ -1,0 +1,146 @@
+import { isUtf8 } from "node:buffer";
+import { createReadStream, existsSync, readFileSync, statSync } from "node:fs";
+import { Readable } from "node:stream";
+import { BehestError } from "../errors.ts";
+import { isFields, mapValues, own, toJson, type Value } from "../expression/value.ts";
+import type { Home } from "../home/home.ts";
+import { type Blob, isBlob } from "../plan/blob.ts";
+import { BlobFile } from "./blob-file.ts";
+import { loadParser, PARSERS, parseAs, type Reading } from "./parse.ts";
+import type { Secrets } from "./secrets.ts";
+
+/** Anything larger goes to a file. */
+export const INLINE_BYTES = 1024 * 1024;
+/** Anything larger can be streamed to a step, but not read by an expression. */
+export const LOAD_BYTES = 64 * 1024 * 1024;
+
+/** Takes an output as it comes. Writing is synchronous, so a fast writer cannot fill the memory. */
+export interface Spool {
+  write(chunk: Uint8Array): void;
+  finish(reading: Reading): Promise<Value>;
+  discard(): void;
+}
+
+const decode = (bytes: Uint8Array, reading: string): string =>
+  new TextDecoder("utf-8", { ignoreBOM: reading === "verbatim" }).decode(bytes);
+
+/** Large and binary outputs: files in the home, with secrets masked, named by their SHA-256. */
+export class Blobs {
+  readonly #home: Home;
+  readonly #secrets: Secrets;
+
+  constructor(home: Home, secrets: Secrets) {
+    this.#home = home;
+    this.#secrets = secrets;
+  }
+
+  /** The file as it is stored, with marks in place of secrets. To pass the content on, use `read`. */
+  path(blob: Blob): string {
+    const file = this.#home.file("blobs", blob.$blob);
+    if (existsSync(file)) return file;
+    throw new BehestError("resource_not_found", `The stored output ${blob.$blob.slice(0, 12)} is gone.`, {
+      suggestion: "It may have been pruned. Run the plan again from the start.",
+    });
+  }
+
+  /** The exact bytes. */
+  read(blob: Blob): Readable {
+    const file = this.path(blob);
+    const unmask = this.#secrets.unmaskBytes();
+    async function* chunks() {
+      for await (const chunk of createReadStream(file, "latin1")) yield Buffer.from(unmask(chunk), "latin1");
+      yield Buffer.from(unmask(), "latin1");
+    }
+    return Readable.from(chunks(), { objectMode: false });
+  }
+
+  /** Reads it through once, so that a secret that cannot be restored fails before anything is sent. */
+  async measure(blob: Blob): Promise<number> {
+    let bytes = 0;
+    for await (const chunk of this.read(blob)) bytes += chunk.length;
+    return bytes;
+  }
+
+  load(blob: Blob): Value {
+    const parse = own(PARSERS, blob.parse);
+    const bytes = parse && statSync(this.path(blob)).size <= LOAD_BYTES ? this.#bytes(blob) : undefined;
+    if (parse && bytes && isUtf8(bytes)) return this.#parse(bytes, blob.parse, parse);
+    const why = bytes || blob.parse === "binary" ? "binary" : `over the ${LOAD_BYTES / 2 ** 20} MiB that can be loaded`;
+    throw new BehestError("validation_error", `An output of ${blob.bytes} bytes is ${why}, so it cannot be a value.`, {
+      suggestion: "Pass it whole to a step that streams it, such as fs.write, a program's stdin or a request's body.",
+    });
+  }
+
+  /** A value with every blob in it loaded. */
+  loadAll(value: Value): Value {
+    if (isBlob(value)) return this.load(value);
+    if (Array.isArray(value)) return value.map((item) => this.loadAll(item));
+    return isFields(value) ? mapValues(value, (field) => this.loadAll(field)) : value;
+  }
+
+  /** The value itself, or a blob of it if it is large. */
+  keep(value: Value): Value {
+    const text = typeof value === "string" ? value : typeof value === "object" ? toJson(value) : "";
+    if (text.length <= INLINE_BYTES) return value;
+    const file = this.#create();
+    file.write(Buffer.from(text));
+    return file.close(typeof value === "string" ? "verbatim" : "json");
+  }
+
+  /** Reads a stream to its end, and gives the parsed value or a blob. */
+  async collect(stream: AsyncIterable<Uint8Array | string>, reading: Reading = "text"): Promise<Value> {
+    const spool = this.spool();
+    try {
+      for await (const chunk of stream) spool.write(typeof chunk === "string" ? Buffer.from(chunk) : chunk);
+      return await spool.finish(reading);
+    } finally {
+      spool.discard();
+    }
+  }
+
+  spool(): Spool {
+    const chunks: Uint8Array[] = [];
+    let size = 0;
+    let file: BlobFile | undefined;
+    const spill = () => {
+      file ??= this.#create();
+      for (const chunk of chunks.splice(0)) file.write(chunk);
+      return file;
+    };
+    return {
+      write(chunk) {
+        chunks.push(chunk);
+        size += chunk.length;
+        if (size > INLINE_BYTES) spill();
+      },
+      finish: async (reading) => {
+        if (reading === "binary") return spill().close(reading);
+        const parse = await loadParser(reading);
+        if (file) {
+          const blob = file.close(reading);
+          // `load` is synchronous, so what needs a parser that loads on demand is kept as JSON.
+          if (reading in PARSERS || size > LOAD_BYTES) return blob;
+          return this.keep(this.#parse(this.#bytes(blob), reading, parse));
+        }
+        const bytes = Buffer.concat(chunks);
+        return isUtf8(bytes) ? this.#parse(bytes, reading, parse) : spill().close("binary");
+      },
+      discard: () => file?.discard(),
+    };
+  }
+
+  #parse(bytes: Uint8Array, reading: string, parse: (output: string) => Value): Value {
+    return parseAs(reading, parse, decode(bytes, reading), (text) => this.#secrets.redact(text));
+  }
+
+  #bytes(blob: Blob): Buffer {
+    const stored = readFileSync(this.path(blob));
+    if (!stored.includes("‹secret ")) return stored;
+    const unmask = this.#secrets.unmaskBytes();
+    return Buffer.from(unmask(stored.toString("latin1")) + unmask(), "latin1");
+  }
+
+  #create(): BlobFile {
+    return new BlobFile(this.#home.file("blobs"), this.#secrets.maskBytes());
+  }
+}

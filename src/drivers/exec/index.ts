@@ -1,0 +1,108 @@
+import { statSync } from "node:fs";
+import { StringDecoder } from "node:string_decoder";
+import { BehestError, messageOf } from "../../errors.ts";
+import { type Fields, mapValues, toText, type Value } from "../../expression/value.ts";
+import { expandPath } from "../../home/files.ts";
+import { findProgram } from "../../home/programs.ts";
+import { buildArgv } from "../../plan/argv.ts";
+import { isBlob } from "../../plan/blob.ts";
+import type { Exec } from "../../plan/capability.ts";
+import { inputsRead } from "../../plan/fill.ts";
+import { type Call, CallFailure } from "../driver.ts";
+import { choosesProgram } from "../guard.ts";
+import type { Outcome } from "../session.ts";
+import { type Ending, type Launch, runProcess } from "./process.ts";
+
+/** `EX_TEMPFAIL` in sysexits.h. */
+const TRY_AGAIN = 75;
+/** How much of each stream's end is kept, for `select` and for errors. */
+const TAIL = 64 * 1024;
+
+export async function callExec(exec: Exec, call: Call): Promise<Outcome> {
+  const { session, signal } = call;
+  const launch = await prepare(exec, call);
+  const [program = ""] = launch.argv;
+  const spool = session.blobs.spool();
+  const listeners = { stdout: listen(call, "stdout", exec.parse === "binary"), stderr: listen(call, "stderr") };
+  const onOutput: Launch["onOutput"] = (stream, chunk) => {
+    if (stream === "stdout") spool.write(chunk);
+    listeners[stream].hear(chunk);
+  };
+  try {
+    const ending = await runProcess({ ...launch, signal, onOutput });
+    if (ending.leftBehind) call.log("note", `${program} left a process running; its further output is not read.`);
+    const stderr = listeners.stderr.tail();
+    if (ending.code === null || !(exec.ok_codes ?? [0]).includes(ending.code)) {
+      throw failure(program, ending, session.secrets.redact(stderr.trim() || listeners.stdout.tail().trim()), call);
+    }
+    return { result: await spool.finish(exec.parse ?? "text"), exit_code: ending.code, stderr: stderr.trimEnd() };
+  } catch (error) {
+    if (error instanceof BehestError) throw error;
+    if (signal.aborted) throw new CallFailure(`${program} was stopped.`, { outcomeUnknown: true });
+    const isTooLong = (error as NodeJS.ErrnoException).code === "E2BIG";
+    throw new CallFailure(`Cannot start ${program}: ${isTooLong ? "its arguments are too long" : messageOf(error)}.`, {
+      suggestion: isTooLong ? "Pass large data as stdin or in a file." : "Check the program and its working folder.",
+    });
+  } finally {
+    spool.discard();
+  }
+}
+
+async function prepare(exec: Exec, call: Call): Promise<Omit<Launch, "signal" | "onOutput">> {
+  const { session, capability } = call;
+  const filler = session.filler(call);
+  const [named = "", ...args] = buildArgv(exec, filler);
+  const folder = toText(filler.fill(exec.cwd ?? null));
+  const isChosen = folder !== "" && inputsRead(exec.cwd ?? null, capability).length > 0;
+  const cwd = isChosen ? session.guard.path(folder) : expandPath(folder, session.cwd);
+  const env = session.environment(mapValues(filler.fill(exec.env ?? {}) as Fields, toText));
+  const program = named.includes("/") ? expandPath(named, cwd) : named;
+  session.guard.program(program, choosesProgram(capability));
+  await session.shared(`exec ${program} ${cwd} ${env.PATH}`, () => {
+    if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+      throw new CallFailure(`There is no folder ${cwd} to run ${named} in.`, {
+        suggestion: "Create it, or name another.",
+      });
+    }
+    if (findProgram(program, env)) return;
+    const install = capability.requires?.install;
+    throw new CallFailure(`The program ${named} is not installed, or cannot be run.`, {
+      suggestion: install ? `Install it: ${install}` : "Install it, or add its folder to PATH.",
+    });
+  });
+  return { argv: [program, ...args], cwd, env, stdin: await inputOf(filler.fill(exec.stdin ?? null), call) };
+}
+
+async function inputOf(value: Value, { session }: Call): Promise<Launch["stdin"]> {
+  if (!isBlob(value)) return value === null ? undefined : toText(session.blobs.loadAll(value));
+  await session.blobs.measure(value);
+  return session.blobs.read(value);
+}
+
+/** Streams a program's text into the log, and keeps its end. */
+function listen({ log }: Call, stream: "stdout" | "stderr", isBinary = false) {
+  const decoder = new StringDecoder();
+  let tail = "";
+  return {
+    hear(chunk: Buffer) {
+      isBinary ||= stream === "stdout" && chunk.includes(0);
+      if (isBinary) return;
+      const text = decoder.write(chunk);
+      tail = text.length >= TAIL ? text : (tail + text).slice(-TAIL);
+      log(stream, text);
+    },
+    tail: () => tail,
+  };
+}
+
+function failure(program: string, { code, signal }: Ending, said: string, { capability }: Call): CallFailure {
+  const ending = code === null ? `was ended by ${signal}` : `exited with code ${code}`;
+  const lastWords = said.length > 2000 ? `…${said.slice(-2000)}` : said;
+  return new CallFailure(`${program} ${ending}${lastWords ? `: ${lastWords}` : "."}`, {
+    suggestion: /terminal|\btty\b|editor/i.test(lastWords)
+      ? "Steps have no terminal or editor: give the program its answers as arguments or stdin."
+      : `Check the arguments against \`behest inspect ${capability.id}\`.`,
+    retryable: code === TRY_AGAIN,
+    outcomeUnknown: code === null,
+  });
+}

@@ -1,0 +1,159 @@
+import { readlinkSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, isAbsolute, join, sep } from "node:path";
+import { BehestError } from "../errors.ts";
+import { hasExpression } from "../expression/template.ts";
+import { type Fields, toText } from "../expression/value.ts";
+import { expandPath } from "../home/files.ts";
+import type { Home } from "../home/home.ts";
+import { findProgram } from "../home/programs.ts";
+import type { Capability } from "../plan/capability.ts";
+import { inputsRead, previewFiller } from "../plan/fill.ts";
+import { withFormat } from "../plan/formats.ts";
+import { matches } from "../plan/pattern.ts";
+import type { Actor } from "../plan/plan.ts";
+import type { Policy } from "../plan/policy.ts";
+import { hostOf } from "../plan/url.ts";
+
+export interface Setting {
+  home: Home;
+  /** Where the job runs. An agent may have chosen it. */
+  cwd: string;
+  actor: Actor;
+  /** The server's own working folder, which bounds an agent's paths. By default the process's. */
+  root?: string;
+}
+
+const MAX_LINKS = 40;
+
+const isWithin = (folder: string, path: string): boolean => path === folder || path.startsWith(join(folder, sep));
+
+/** Where the system would end up, also for a target that does not exist yet or a link that points at nothing. */
+function realPath(path: string, links = 0): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    const parent = realPath(dirname(path), links);
+    const entry = join(parent, basename(path));
+    const target = links < MAX_LINKS && linkTarget(entry);
+    return target ? realPath(isAbsolute(target) ? target : parent + sep + target, links + 1) : entry;
+  }
+}
+
+function linkTarget(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether an input, and not the manifest, says which program starts. */
+export const choosesProgram = (capability: Capability): boolean =>
+  inputsRead(capability.exec?.argv[0] ?? null, capability).some((name) => !capability.inputs[name]?.enum);
+
+/** Holds the values of a call to the policy's `paths`, `programs` and `hosts`. */
+export class Guard {
+  readonly #setting: Setting;
+  readonly #root: string;
+  readonly #policy: Policy;
+  /** With none, every path is allowed. */
+  readonly #folders: string[] | undefined;
+  readonly #forbidden: string | undefined;
+
+  constructor(setting: Setting) {
+    const { home, actor, root = process.cwd() } = setting;
+    this.#setting = setting;
+    this.#root = root;
+    this.#policy = home.config.policy ?? {};
+    this.#folders = this.#policy.paths?.map((path) => realPath(expandPath(path, root)));
+    if (!actor.agent) return;
+    this.#folders ??= [realPath(root)].filter((folder) => !isWithin(folder, realPath(homedir())));
+    this.#forbidden = realPath(home.path);
+  }
+
+  /** Whether a path may be touched, for a step that walks a folder and passes over what it may not see. */
+  allows(path: string): boolean {
+    return this.#objection(path) === undefined;
+  }
+
+  /** The absolute path. */
+  path(path: string): string {
+    const objection = this.#objection(path);
+    if (objection) throw this.#denied(objection, "paths");
+    return expandPath(path, this.#setting.cwd);
+  }
+
+  /** `chosen` says that an input named it. A name in the policy stands for the program of that name on PATH alone. */
+  program(program: string, chosen = false): void {
+    const { home, actor, cwd } = this.#setting;
+    const listed = this.#policy.programs ?? (chosen && actor.agent ? [] : undefined);
+    if (!listed) return;
+    const names = program.includes(sep) ? [expandPath(program, cwd)] : [program, findProgram(program, home.inherited)];
+    const fits = (pattern: string) => {
+      const spelled = pattern.includes(sep) ? expandPath(pattern, this.#root) : pattern;
+      return names.some((name) => name && matches(spelled, name));
+    };
+    if (!listed.some(fits)) throw this.#denied(`Policy does not allow the program ${program}.`, "programs");
+  }
+
+  host(url: string | URL): void {
+    const { hosts } = this.#policy;
+    if (!hosts) return;
+    const host = hostOf(String(url)) ?? String(url);
+    const names = [host, host.replace(/:\d+$/, "")];
+    if (hosts.some((pattern) => names.some((name) => matches(pattern.toLowerCase(), name)))) return;
+    throw this.#denied(`Policy does not allow the host ${host}.`, "hosts");
+  }
+
+  /** Checks all that can be told from these arguments: those known before the job, or all of them at the call. */
+  check(capability: Capability, args: Fields): void {
+    const { actor, cwd } = this.#setting;
+    if (!actor.agent && !this.#policy.paths && !this.#policy.programs && !this.#policy.hosts) return;
+    const { inputs, exec, http, mcp } = capability;
+    if (actor.agent && cwd !== this.#root) this.path(cwd);
+    for (const path of withFormat(inputs, args, "path")) {
+      const target = realPath(this.path(path));
+      if (this.#forbidden && capability.effect !== "read" && isWithin(target, this.#forbidden)) {
+        throw this.#denied(`${path} holds behest's home, which agents cannot change.`, "paths");
+      }
+    }
+    for (const program of withFormat(inputs, args, "program")) this.program(program, true);
+    if (!http) for (const address of withFormat(inputs, args, "uri")) this.host(address);
+
+    const unknown = new Set(Object.keys(inputs).filter((name) => !Object.hasOwn(args, name)));
+    const known = (template: string | undefined) => {
+      if (!template || inputsRead(template, capability).some((name) => unknown.has(name))) return undefined;
+      const text = toText([previewFiller(capability, args).fill(template)].flat()[0]);
+      return text.includes("‹") ? undefined : text;
+    };
+    const program = known(typeof exec?.argv[0] === "string" ? exec.argv[0] : mcp?.server.command);
+    if (program) this.program(program, choosesProgram(capability));
+    const url = http?.url ?? mcp?.server.url ?? "";
+    const origin = /^\w+:\/\/[^/?#]+/.exec(url)?.[0];
+    const address = origin && !hasExpression(origin) ? origin : known(url);
+    if (address) this.host(address);
+  }
+
+  #objection(path: string): string | undefined {
+    if (!this.#folders) return undefined;
+    const { cwd } = this.#setting;
+    // behest reads `link/..` as text, and a program as the system does, so both readings have to pass.
+    const spelled = path.replace(/^~(?=$|\/)/, homedir());
+    for (const real of [expandPath(path, cwd), isAbsolute(spelled) ? spelled : cwd + sep + spelled].map((p) =>
+      realPath(p),
+    )) {
+      if (this.#forbidden && isWithin(this.#forbidden, real))
+        return `${path} is in behest's home, which agents cannot reach.`;
+      if (!this.#folders.some((folder) => isWithin(folder, real))) {
+        return `${path} is outside the allowed folders (${this.#folders.join(", ") || "there are none"}).`;
+      }
+    }
+    return undefined;
+  }
+
+  #denied(message: string, setting: keyof Policy): BehestError {
+    const suggestion = `See \`policy.${setting}\` in ${this.#setting.home.file("config.yaml")}.`;
+    return new BehestError("denied", message, { suggestion });
+  }
+}

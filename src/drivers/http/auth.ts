@@ -1,0 +1,64 @@
+import { isFields, toJson } from "../../expression/value.ts";
+import type { ClientCredentials, Http } from "../../plan/capability.ts";
+import { encodeFields } from "../../plan/url.ts";
+import { type Call, CallFailure } from "../driver.ts";
+import { fetchPage } from "./reply.ts";
+import { parseUrl } from "./send.ts";
+
+/** A token is renewed this long before it runs out. */
+const MARGIN_MS = 30_000;
+
+interface Token {
+  header: string;
+  expires: number;
+}
+
+const basic = (user: string, password: string): string =>
+  `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
+
+/** The `Authorization` header. The calls of a job share one OAuth token. */
+export async function authorization(auth: NonNullable<Http["auth"]>, call: Call): Promise<string> {
+  if ("basic" in auth) return basic(auth.basic.user ?? "", auth.basic.password ?? "");
+  const client = auth.client_credentials;
+  for (let generation = 0; ; generation++) {
+    let isNew = false;
+    const token = await call.session.shared(`token ${generation} ${toJson(client)}`, () => {
+      isNew = true;
+      return requestToken(client, call);
+    });
+    if (isNew || token.expires > Date.now()) return token.header;
+  }
+}
+
+async function requestToken(
+  { token_url, client_id, client_secret, scope }: ClientCredentials,
+  call: Call,
+): Promise<Token> {
+  const url = parseUrl(token_url);
+  const ask = (headers: Record<string, string>, fields: Record<string, string>) => {
+    const body = Buffer.from(encodeFields({ grant_type: "client_credentials", scope: scope || null, ...fields }));
+    const type = { accept: "application/json", "content-type": "application/x-www-form-urlencoded" };
+    return fetchPage(
+      { method: "POST", url, headers: { ...type, ...headers }, body },
+      { parse: "auto", ok_codes: "any" },
+      call,
+    ).catch((error) => {
+      // The call itself has not been sent.
+      throw Object.assign(error, { outcomeUnknown: false });
+    });
+  };
+  // OAuth requires servers to take the client's credentials in the header, but some take them only in the body.
+  let page = await ask({ authorization: basic(encodeURIComponent(client_id), encodeURIComponent(client_secret)) }, {});
+  if (page.status === 400 || page.status === 401) page = await ask({}, { client_id, client_secret });
+
+  const { access_token: token, expires_in: seconds, error } = isFields(page.result) ? page.result : ({} as never);
+  if (typeof token !== "string") {
+    throw new CallFailure(`${url.host} gave no access token: ${page.status}${error ? ` ${toJson(error)}` : ""}.`, {
+      suggestion: "Check the client's id, secret and scope.",
+      retryable: page.status >= 500 || page.status === 429,
+    });
+  }
+  call.session.secrets.add("ACCESS_TOKEN", token);
+  const lifetime = Number(seconds ?? Number.POSITIVE_INFINITY) * 1000;
+  return { header: `Bearer ${token}`, expires: Date.now() + Math.max(lifetime / 2, lifetime - MARGIN_MS) };
+}

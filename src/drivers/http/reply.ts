@@ -1,0 +1,95 @@
+import { Readable } from "node:stream";
+import { MIMEType } from "node:util";
+import type { Value } from "../../expression/value.ts";
+import type { Http } from "../../plan/capability.ts";
+import { type Call, CallFailure } from "../driver.ts";
+import type { Reading } from "../parse.ts";
+import { connectionFailure, type Reply, type Request, send } from "./send.ts";
+
+const ERROR_BYTES = 64 * 1024;
+
+export interface Page extends Omit<Reply, "body"> {
+  result: Value;
+}
+
+/** Holds an address to the policy, and keeps a secret in it from going to another origin. */
+export function checkAddress({ session }: Call, url: URL, from?: URL): void {
+  session.guard.host(url);
+  const rest = url.pathname + url.search;
+  if (!from || from.origin === url.origin || session.secrets.redact(rest) === rest) return;
+  throw new CallFailure(`${from.origin} pointed to ${url.origin} with a secret in the address.`, {
+    suggestion: "If that address is right, call it directly.",
+  });
+}
+
+/** The status decides success. An empty body is null. */
+export async function fetchPage(request: Request, http: Pick<Http, "parse" | "ok_codes">, call: Call): Promise<Page> {
+  const { body, ...reply } = await send(request, {
+    signal: call.signal,
+    check: (url, from) => checkAddress(call, url, from),
+  });
+  const { status, headers } = reply;
+  const isOk = http.ok_codes === "any" || (status >= 200 && status < 300) || http.ok_codes?.includes(status);
+  if (!isOk) throw failure(request, reply, call.session.secrets.redact(await excerpt(body)));
+  try {
+    const type = headers["content-type"];
+    const reading = http.parse ?? readingOf(type);
+    const result = await call.session.blobs.collect(reading === "binary" ? body : asUtf8(body, type), reading);
+    return { ...reply, result: result === "" && !http.parse ? null : result };
+  } catch (error) {
+    throw connectionFailure(reply.url, error, true);
+  }
+}
+
+function readingOf(type = ""): Reading {
+  if (/ndjson|jsonl/i.test(type)) return "jsonl";
+  return type === "" || /[/+]json\b/i.test(type) ? "auto" : "verbatim";
+}
+
+function asUtf8(body: Readable, type = ""): AsyncIterable<Uint8Array | string> {
+  if (!/^text\/.*charset=(?!"?(utf-?8|binary))/i.test(type)) return body;
+  const decoder = new TextDecoderStream(new MIMEType(type).params.get("charset") ?? undefined);
+  return (Readable.toWeb(body) as ReadableStream).pipeThrough(decoder);
+}
+
+async function excerpt(body: Readable): Promise<string> {
+  let text = "";
+  try {
+    for await (const chunk of body.setEncoding("utf8")) {
+      text += chunk;
+      if (text.length > ERROR_BYTES) break;
+    }
+  } catch {
+    // The status has said what matters.
+  }
+  return text;
+}
+
+const ADVICE: Record<number, string> = {
+  401: "Check the secret that this call signs in with.",
+  403: "Check that the credentials are set, and allow this.",
+  404: "Check the names and ids in the call.",
+  429: "Wait, or set `limits.rate` in the manifest.",
+};
+
+function failure(
+  { method, url }: Request,
+  { status, statusText, headers }: Omit<Reply, "body">,
+  said: string,
+): CallFailure {
+  const words = said.replace(/\s+/g, " ").trim().slice(0, 1000);
+  const wait = headers["retry-after"] ?? "";
+  const waitMs = /^\d+(\.\d+)?$/.test(wait) ? Number(wait) * 1000 : Date.parse(wait) - Date.now();
+  return new CallFailure(
+    `${method} ${url.origin}${url.pathname} answered ${status} ${statusText}${words ? `: ${words}` : "."}`,
+    {
+      suggestion:
+        ADVICE[status] ??
+        (status >= 500 ? "The fault is the server's: try again later." : "Check the call's arguments."),
+      retryable: status === 408 || status === 429 || status >= 500,
+      retryAfterMs: Number.isNaN(waitMs) ? undefined : Math.max(0, waitMs),
+      // A gateway gave up waiting, and the server behind it may have gone on.
+      outcomeUnknown: status === 504,
+    },
+  );
+}

@@ -1,0 +1,67 @@
+import { BehestError } from "../errors.ts";
+import { parseTemplate } from "../expression/template.ts";
+import { own, toText, type Value } from "../expression/value.ts";
+import { type Exec, namespaceOf, passthroughId } from "./capability.ts";
+import { type Filler, inputsRead } from "./fill.ts";
+
+const END_OF_OPTIONS = ["--", "--end-of-options"];
+
+const spread = (value: Value): Value[] =>
+  Array.isArray(value) ? value.flatMap(spread) : value === null ? [] : [value];
+
+/** The program and its arguments. Each value is one argument, whatever it holds. */
+export function buildArgv({ argv }: Exec, filler: Filler): string[] {
+  const words: string[] = [];
+  let readsOptions = filler.capability.id !== passthroughId(namespaceOf(filler.capability.id));
+  for (const item of argv) {
+    if (typeof item === "object") {
+      for (const value of spread(filler.fill(item.value))) words.push(...flagWords(item.flag, value));
+      continue;
+    }
+    const template = String(item);
+    for (const word of spread(filler.fill(template)).map(toText)) {
+      if (isUnsetOption(template, word, filler)) continue;
+      if (readsOptions && word.startsWith("-")) refuseOption(template, word, filler);
+      if (END_OF_OPTIONS.includes(word)) readsOptions = false;
+      words.push(word);
+    }
+  }
+  if (words.some((word) => word.includes("\0"))) {
+    throw new BehestError("validation_error", `An argument of ${filler.capability.id} holds a NUL character.`, {
+      suggestion: "A command line cannot carry one: pass such data as stdin or in a file.",
+    });
+  }
+  return words;
+}
+
+function flagWords(flag: string, value: Value): string[] {
+  if (typeof value === "boolean") return value ? [flag.replace(/=$/, "")] : [];
+  return flag.endsWith("=") ? [flag + toText(value)] : [flag, toText(value)];
+}
+
+/** `--limit=${{ inputs.limit }}` with no limit. */
+const isUnsetOption = (template: string, word: string, { fill }: Filler): boolean =>
+  /^-[\w-]+=$/.test(word) && template.startsWith(`${word}\${{`) && fill(template.slice(word.length)) === null;
+
+/** A leading dash is the manifest's to write: in the item's text, in a string in its expression, or in an `enum`. */
+function refuseOption(template: string, word: string, { capability, args }: Filler): void {
+  if (template.startsWith("-")) return;
+  const names = inputsRead(template, capability);
+  const inputs = names.map((name) => own(capability.inputs, name));
+  if (inputs.every((input) => input?.raw || input?.enum || input?.items?.enum)) return;
+  const isGiven = names.some((name) => spread(args[name] ?? null).includes(word));
+  const written = parseTemplate(template).flatMap((part) =>
+    typeof part === "string" ? [] : (part.source.match(/(?<=["'`])-[^"'`$]*/g) ?? []),
+  );
+  if (written.some((start) => word === start || (!isGiven && start !== "-" && word.startsWith(start)))) return;
+  if (!isGiven && word.length > 1 && /["'`]-(["'`]\s*\+|\$\{)/.test(template.replace(/\+\s*["'`]-/g, ""))) return;
+  throw new BehestError(
+    "validation_error",
+    `${capability.id} would read ${JSON.stringify(word)}, from the input \`${names.join("` or `")}\`, as an option.`,
+    { suggestion: "Give a value with no leading dash (./-name for a file), or put `--` before it in the manifest." },
+  );
+}
+
+/** As one would type it into a shell. Placeholders need no quotes. */
+export const quoteWord = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word.replace(/‹[\w .[\]-]*›/g, "_")) ? word : `'${word.replaceAll("'", `'\\''`)}'`;

@@ -1,0 +1,81 @@
+import { parseTemplate, references, render } from "../expression/template.ts";
+import { type Fields, isFields, mapValues, own, toText, type Value } from "../expression/value.ts";
+import { isBlob } from "./blob.ts";
+import type { Capability } from "./capability.ts";
+
+/** Fills in a manifest's templates for one call: for real in a driver, and with placeholders for review. */
+export interface Filler {
+  capability: Capability;
+  args: Fields;
+  preview?: boolean;
+  fill(template: Value): Value;
+}
+
+export const asTemplate = (source: string): string => `\${{ ${source} }}`;
+
+/** The inputs that a template reads. */
+export const inputsRead = (template: Value, capability: Capability): string[] =>
+  references(template).flatMap(([root, name]) => (root === "inputs" ? (name ?? Object.keys(capability.inputs)) : []));
+
+/** The input that a template is, when it is nothing else. */
+export const soleInput = (template: Value | undefined): string | undefined =>
+  typeof template === "string" ? /^\$\{\{\s*inputs\.(\w+)\s*\}\}$/.exec(template)?.[1] : undefined;
+
+/** What `inputs` holds in a manifest: one that was left out is null. */
+export const inputScope = ({ inputs }: Capability, args: Fields): Fields => ({
+  ...mapValues(inputs, () => null),
+  ...args,
+});
+
+/** `secrets` in a template. It answers to any name and lists none. */
+export const secretScope = (read: (name: string) => string | undefined): Record<string, string> =>
+  new Proxy(
+    {},
+    {
+      get: (_, name) => (typeof name === "string" ? read(name) : undefined),
+      has: (_, name) => typeof name === "string" && read(name) !== undefined,
+      getOwnPropertyDescriptor(_, name) {
+        const value = typeof name === "string" ? read(name) : undefined;
+        return value === undefined ? undefined : { value, configurable: true, enumerable: true };
+      },
+    },
+  );
+
+/** A field that is null only because its input was left out is left out too. */
+export function filler(capability: Capability, args: Fields, fillText: (template: string) => Value): Filler {
+  const isLeftOut = (template: Value) =>
+    typeof template === "string" && inputsRead(template, capability).every((name) => own(args, name) !== null);
+  const fill = (template: Value): Value => {
+    if (typeof template === "string") return fillText(template);
+    if (Array.isArray(template)) return template.map(fill);
+    if (!isFields(template)) return template;
+    return Object.fromEntries(
+      Object.entries(template).flatMap(([name, field]) => {
+        const value = fill(field);
+        return value === null && isLeftOut(field) ? [] : [[name, value]];
+      }),
+    );
+  };
+  return { capability, args, fill };
+}
+
+const SECRET_NAMES = secretScope((name) => `‹secret ${name}›`);
+
+/** `unknown` names the arguments that hold placeholders: nothing can be computed from those yet. */
+export function previewFiller(capability: Capability, args: Fields, unknown: Set<string> = new Set()): Filler {
+  const shown = mapValues(args, (value) => (isBlob(value) ? `‹${value.bytes} bytes›` : value));
+  const scope = { inputs: inputScope(capability, shown), secrets: SECRET_NAMES };
+  const fillExpression = (source: string): Value => {
+    const template = asTemplate(source);
+    const isPlain = /^\s*inputs(\.\w+|\["[^"]*"\])?\s*$/.test(source);
+    const waits = inputsRead(template, capability).some((name) => unknown.has(name) || isBlob(args[name]));
+    return waits && !isPlain ? `‹${source.trim()}›` : render(template, scope);
+  };
+  const fillText = (template: string): Value => {
+    const parts = parseTemplate(template).map((part) =>
+      typeof part === "string" ? part : fillExpression(part.source),
+    );
+    return parts.length === 1 ? (parts[0] as Value) : parts.map(toText).join("");
+  };
+  return { ...filler(capability, args, fillText), preview: true };
+}

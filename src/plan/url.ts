@@ -1,0 +1,95 @@
+import { BehestError } from "../errors.ts";
+import { parseTemplate } from "../expression/template.ts";
+import { isFields, own, toJson, toText, type Value } from "../expression/value.ts";
+import type { Http } from "./capability.ts";
+import { asTemplate, type Filler, inputsRead } from "./fill.ts";
+
+export interface Address {
+  url: string;
+  /** The inputs that chose its host. With none, the manifest fixes it. */
+  hostInputs: string[];
+}
+
+const BEFORE_PATH = /^[^/?#]*(\/\/[^/?#]*)?$/;
+
+// Half a surrogate pair would make encodeURIComponent throw.
+const encode = (value: Value): string => encodeURIComponent(toText(value).replace(/\p{Cs}/gu, "\uFFFD"));
+
+const refuse = (message: string, suggestion: string) => new BehestError("validation_error", message, { suggestion });
+
+/** Encodes each value for the place that it lands in, so that none can reach another host or endpoint. */
+export function buildUrl(http: Http, filler: Filler): Address {
+  const { capability, fill, preview } = filler;
+  const hostInputs: string[] = [];
+  const inPath: { at: number; source: string }[] = [];
+  let url = "";
+  for (const part of parseTemplate(http.url)) {
+    if (typeof part === "string") {
+      url += part;
+      continue;
+    }
+    const template = asTemplate(part.source);
+    const value = fill(template);
+    const text = toText(value);
+    if (BEFORE_PATH.test(url)) {
+      const startsPath = /[^/:]$/.test(url) && text.startsWith("/");
+      if (!startsPath) hostInputs.push(...inputsRead(template, capability));
+      if (url && !startsPath && !/^[\w.:[\]-]*$/.test(preview ? text.replace(/‹.*›/s, "") : text)) {
+        throw refuse(`${toJson(text)} cannot be part of the host that ${capability.id} calls.`, "Give only a name.");
+      }
+      url += url ? text : text.replace(/\/+$/, (slashes) => (http.url.includes("}}/") ? "" : slashes));
+    } else {
+      if (!/[?#]/.test(url)) inPath.push({ at: url.length, source: part.source.trim() });
+      url += Array.isArray(value) ? value.map(encode).join(",") : encode(value);
+    }
+  }
+  for (const { at, source } of inPath) {
+    const segment = url.slice(url.lastIndexOf("/", at - 1) + 1).split(/[/?#]/, 1)[0] as string;
+    if (/^\.{0,2}$/.test(segment)) {
+      throw refuse(
+        `${capability.id} cannot take ${toJson(segment)} for \`${source}\`: the URL would name another endpoint.`,
+        "Give a value that is not empty, `.` or `..`.",
+      );
+    }
+  }
+  return { url: withQuery(url, encodeFields(fill(http.query ?? null), http.styles)), hostInputs };
+}
+
+function withQuery(url: string, query: string): string {
+  const [base = ""] = url.split("#", 1);
+  return query ? `${base}${base.includes("?") ? "&" : "?"}${query}` : url;
+}
+
+const DELIMITERS: Record<string, string> = { spaceDelimited: "%20", pipeDelimited: "|", tabDelimited: "%09" };
+
+/** A query or a form. Null is left out; `0`, `false` and empty text are not. */
+export function encodeFields(fields: Value, styles: Http["styles"] = {}): string {
+  if (!isFields(fields)) return toText(fields);
+  return Object.entries(fields)
+    .flatMap(([field, value]) => {
+      const { style = "form", explode = style === "form" } = own(styles, field) ?? {};
+      const name = encode(field);
+      if (value === null) return [];
+      if (style === "json") return `${name}=${encode(toJson(value))}`;
+      if (typeof value !== "object" || style === "deepObject") return deepPairs(name, value);
+      if (explode && isFields(value)) return Object.entries(value).flatMap(([key, v]) => deepPairs(encode(key), v));
+      const items = isFields(value) ? Object.entries(value).flat(1) : value;
+      if (explode) return items.flatMap((item) => (item === null ? [] : `${name}=${encode(item)}`));
+      return items.length > 0 ? `${name}=${items.map(encode).join(own(DELIMITERS, style) ?? ",")}` : [];
+    })
+    .join("&");
+}
+
+function deepPairs(name: string, value: Value): string[] {
+  if (value === null) return [];
+  if (typeof value !== "object") return [`${name}=${encode(value)}`];
+  return Object.entries(value).flatMap(([key, inner]) => deepPairs(`${name}[${encode(key)}]`, inner));
+}
+
+export const methodOf = (http: Http, { fill }: Filler): string => toText(fill(http.method ?? "GET")).toUpperCase();
+
+/** The host of a URL, or of an address such as `git@example.com:team/app`. */
+export function hostOf(address: string): string | undefined {
+  const named = URL.canParse(address) ? new URL(address).host : "";
+  return (named || /^(?:[^@/]*@)?([\w-][\w.-]*(?::\d+(?=\/|$))?)(?![^:/?#])/.exec(address)?.[1])?.toLowerCase();
+}
