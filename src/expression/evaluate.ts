@@ -1,0 +1,161 @@
+import { Budget } from "./budget.ts";
+import { fail, quote } from "./error.ts";
+import type { Callback, Given, Runtime } from "./functions/entry.ts";
+import { invoke } from "./functions/index.ts";
+import { Pattern } from "./functions/pattern.ts";
+import { isNumeric, kindOf, nameOf, operate } from "./operators.ts";
+import { didYouMean, suggest } from "./suggest.ts";
+import type { Argument, Arrow, Call, Member, Node } from "./syntax.ts";
+import { isFields, own, type Value } from "./value.ts";
+
+export interface EvaluationOptions {
+  /** What `now()` gives, in milliseconds. A job passes its own, so that a replay agrees. */
+  now?: number;
+  /** The fields that a schema declares optional: when absent, they read as null. */
+  optional?: string[];
+}
+
+const GUARD = "If it may be absent, read it with `?.` or give it a default with `??`.";
+/** What a new list or object costs beyond its contents. */
+const ALLOCATION = 6;
+
+/** One walk over expressions, with one budget. It reads own properties only. */
+export class Evaluation implements Runtime {
+  readonly budget = new Budget();
+  readonly now: number;
+  /** Arrow functions cannot recurse or outlive their call, so each parameter has one fixed slot. */
+  private readonly slots: Value[] = [];
+
+  constructor(
+    private readonly scope: Record<string, unknown>,
+    private readonly options: EvaluationOptions,
+  ) {
+    this.now = options.now ?? Date.now();
+  }
+
+  /** `guarded` is true under `?.`, `??` and `||`, where an absent field is null and not an error. */
+  value(node: Node, guarded = false): Value {
+    this.budget.spend(1);
+    switch (node.kind) {
+      case "literal":
+        return node.value;
+      case "parameter":
+        return this.slots[node.slot] ?? null;
+      case "name":
+        if (Object.hasOwn(this.scope, node.name)) return (this.scope[node.name] as Value) ?? null;
+        return fail(`unknown name \`${node.name}\`; ${suggest(node.name, Object.keys(this.scope))}`);
+      case "member":
+        return this.member(node, guarded);
+      case "call":
+        return this.call(node);
+      case "list":
+        return this.gather(node.items) as Value[];
+      case "object":
+        return this.object(node);
+      case "text":
+        return this.budget.join(node.parts.map((part) => this.value(part)));
+      case "not":
+        return !this.value(node.operand);
+      case "typeof": {
+        const kind = kindOf(this.value(node.operand, true));
+        return kind === "null" ? "undefined" : kind === "array" ? "object" : kind;
+      }
+      case "binary":
+        return operate(node.operator, this.value(node.left), this.value(node.right), this.budget);
+      case "logical": {
+        const left = this.value(node.left, guarded || node.operator !== "&&");
+        const settled = node.operator === "&&" ? !left : node.operator === "||" ? left : left !== null;
+        return settled ? left : this.value(node.right, guarded);
+      }
+      case "conditional":
+        return this.value(this.value(node.test) ? node.yes : node.no, guarded);
+    }
+  }
+
+  field(holder: Value, key: string | number, subject: string, guarded = false): Value {
+    if (isFields(holder)) {
+      const value = own(holder, String(key));
+      if (value !== undefined) return value;
+    } else if (typeof holder === "string" || Array.isArray(holder)) {
+      if (key === "length") return holder.length;
+      const value = typeof key === "number" || /^\d+$/.test(key) ? holder[Number(key)] : undefined;
+      if (value !== undefined) return value;
+    }
+    if (guarded || (isFields(holder) && this.options.optional?.includes(String(key)))) return null;
+    return fail(absence(holder, key, subject), GUARD);
+  }
+
+  private member(node: Member, guarded: boolean): Value {
+    const lenient = guarded || node.optional;
+    const holder = this.value(node.object, lenient);
+    if (holder === null && (lenient || node.chained)) return null;
+    const key = this.value(node.key);
+    if (key === null && lenient) return null;
+    return this.field(holder, typeof key === "number" ? key : this.key(key), node.subject, lenient);
+  }
+
+  private key(key: Value): string {
+    return typeof key === "object" ? fail(`a field's name must be text, not ${nameOf(key)}`) : this.budget.text(key);
+  }
+
+  private object({ fields }: Node & { kind: "object" }): Value {
+    const entries: [string, Value][] = [];
+    for (const field of fields) {
+      const value = this.value(field.value);
+      if (field.kind === "field") entries.push([this.key(this.value(field.key)), value]);
+      else if (isFields(value)) for (const entry of Object.entries(value)) entries.push(entry);
+      else if (value) fail(`only an object can be spread into an object, not ${nameOf(value)}`);
+    }
+    this.budget.spend(ALLOCATION + entries.length * 3);
+    // Unlike assignment, this makes `__proto__` an ordinary field.
+    return Object.fromEntries(entries);
+  }
+
+  private call({ name, args, subject, optional, chained }: Call): Value {
+    if (!chained) return invoke(name, this.gather(args), this, subject);
+    const receiver = this.argument(args[0] as Node, optional);
+    return receiver === null ? null : invoke(name, [receiver, ...this.gather(args.slice(1))], this, subject);
+  }
+
+  private gather(nodes: Argument[]): Given[] {
+    this.budget.spend(ALLOCATION);
+    const gathered: Given[] = [];
+    for (const node of nodes) {
+      if (node.kind !== "spread") gathered.push(this.argument(node));
+      else {
+        const items = this.value(node.value);
+        if (!Array.isArray(items) && typeof items !== "string") fail(`only a list can be spread, not ${nameOf(items)}`);
+        this.budget.items(gathered.length + items.length);
+        for (const item of items) gathered.push(item);
+      }
+    }
+    return gathered;
+  }
+
+  private argument(node: Exclude<Argument, { kind: "spread" }>, guarded = false): Given {
+    if (node.kind === "arrow") return this.callback(node);
+    if (node.kind === "regex") return new Pattern(this.budget.text(this.value(node.source)), node.flags, this.budget);
+    return this.value(node, guarded);
+  }
+
+  private callback({ slot, count, body }: Arrow): Callback {
+    return (...args) => {
+      this.budget.spend(1 + count);
+      for (let at = 0; at < count; at++) this.slots[slot + at] = args[at] ?? null;
+      return this.value(body);
+    };
+  }
+}
+
+function absence(holder: Value, key: string | number, subject: string): string {
+  const name = String(key).length <= 80 ? `\`${key}\`` : quote(String(key));
+  if (isFields(holder)) {
+    const names = Object.keys(holder);
+    const listed = `${names.slice(0, 50).join(", ")}${names.length > 50 ? ", …" : ""}`;
+    const near = String(key).length <= 80 && didYouMean(String(key), names.slice(0, 1000));
+    return `\`${subject}\` has no field ${name} (${names.length > 0 ? `it has: ${listed}` : "it is empty"}${near ? `; ${near}` : ""})`;
+  }
+  if (Array.isArray(holder) && isNumeric(key))
+    return `\`${subject}\` has no item ${key}: its length is ${holder.length}`;
+  return `\`${subject}\` is ${nameOf(holder)}, so it has no field ${name}`;
+}

@@ -1,0 +1,95 @@
+import type { Budget } from "../budget.ts";
+import type { Numeric } from "../operators.ts";
+import type { Schema } from "../schema.ts";
+import type { Fields, Value } from "../value.ts";
+import type { Pattern } from "./pattern.ts";
+
+export type Callback = (...args: Value[]) => Value;
+export type Given = Value | Callback | Pattern;
+
+export interface Runtime {
+  budget: Budget;
+  now: number;
+  /** Reads a field as `holder.key` would, with the same error if it is absent. */
+  field(holder: Value, key: string | number, subject: string): Value;
+}
+
+/** The kinds of parameter, each with what an implementation receives for it. */
+interface Received {
+  any: Value;
+  text: string;
+  number: number;
+  /** A number that keeps its digits. */
+  exact: Numeric;
+  list: Value[];
+  object: Fields;
+  /** Milliseconds since 1970. */
+  date: number;
+  function: Callback;
+  /** An arrow function, or the name of a field. */
+  key: Callback;
+  pattern: string | Pattern;
+  regex: Pattern;
+  replacement: string | Callback;
+}
+
+/** What a caller may give for each. */
+export const KINDS_TAKEN = {
+  any: ["string", "number", "boolean", "array", "object", "null"],
+  text: ["string"],
+  number: ["number"],
+  exact: ["number"],
+  list: ["array"],
+  object: ["object"],
+  date: ["string", "number"],
+  function: ["arrow"],
+  key: ["arrow", "string"],
+  pattern: ["string", "regex"],
+  regex: ["regex"],
+  replacement: ["string", "arrow"],
+} as const satisfies Record<keyof Received, string[]>;
+
+export interface Parameter {
+  kind: keyof Received;
+  optional: boolean;
+  /** It takes all the remaining arguments. */
+  rest: boolean;
+}
+
+/** A function's type rule. For an arrow function or a field's name, it is given the type that this returns. */
+type Gives = Schema | ((...args: Schema[]) => Schema);
+
+export interface Entry {
+  takes: Parameter[];
+  gives: Gives;
+  /** The parameters of its arrow function, given the first argument. By default an item, its index and the list. */
+  passes?: (first: Schema) => Schema[];
+  run: (runtime: Runtime, ...args: unknown[]) => Value | undefined;
+}
+
+export type Table = Record<string, Entry>;
+
+type Spelling = `${keyof Received}${"" | "?" | "..."}`;
+type Argument<S> = S extends `${infer K extends keyof Received}?`
+  ? Received[K] | undefined
+  : S extends `${infer K extends keyof Received}...`
+    ? Received[K][]
+    : Received[S & keyof Received];
+
+/** One row of the table: what it takes, what it gives, and how. Both checks of the arguments follow from `takes`. */
+export function define<const Takes extends Spelling[]>(
+  takes: Takes,
+  gives: Gives,
+  run: (runtime: Runtime, ...args: { [At in keyof Takes]: Argument<Takes[At]> }) => Value | undefined,
+  passes?: Entry["passes"],
+): Entry {
+  const parameters = takes.map((spelling) => ({
+    kind: spelling.replace(/[?.]+$/, "") as keyof Received,
+    optional: spelling.endsWith("?"),
+    rest: spelling.endsWith("..."),
+  }));
+  return { takes: parameters, gives, passes, run: run as Entry["run"] };
+}
+
+export const parameterAt = ({ takes }: Entry, at: number): Parameter | undefined =>
+  takes[at] ?? (takes.at(-1)?.rest ? takes.at(-1) : undefined);

@@ -1,0 +1,133 @@
+import { fail } from "../error.ts";
+import { KIND_NAMES, type Kind, kindOf, settle } from "../operators.ts";
+import { didYouMean } from "../suggest.ts";
+import { isFields, own, type Value } from "../value.ts";
+import { aggregates } from "./aggregates.ts";
+import { dateMethods, dates, instant } from "./dates.ts";
+import type { Runtime, Table } from "./entry.ts";
+import { type Callback, type Entry, type Given, KINDS_TAKEN, type Parameter, parameterAt } from "./entry.ts";
+import { lists } from "./lists.ts";
+import { numberMethods, numbers } from "./numbers.ts";
+import { objectMethods, objects } from "./objects.ts";
+import { paths } from "./paths.ts";
+import { Pattern } from "./pattern.ts";
+import { searches } from "./searches.ts";
+import { encodings, texts } from "./texts.ts";
+
+export { CONSTANTS } from "./numbers.ts";
+
+const METHODS = [lists, aggregates, texts, searches, numberMethods, objectMethods, dateMethods];
+const FUNCTIONS = [objects, numbers, encodings, dates, paths];
+
+const namesIn = (tables: Table[]): string[] => [...new Set(tables.flatMap(Object.keys))];
+
+/** The split is by custom only: `list.sum()` and `sum(list)` are one call. */
+export const METHOD_NAMES = namesIn(METHODS);
+export const FUNCTION_NAMES = namesIn(FUNCTIONS);
+
+/** A name has several entries when it means one thing for a list and another for text. */
+const TABLE = new Map<string, Entry[]>();
+for (const [name, entry] of [...METHODS, ...FUNCTIONS].flatMap(Object.entries<Entry>)) {
+  TABLE.set(name, [...(TABLE.get(name) ?? []), entry]);
+}
+
+export const NAMESPACES = new Set(FUNCTION_NAMES.flatMap((name) => name.split(".").slice(0, -1)));
+export const isFunction = (name: string): boolean => TABLE.has(name);
+export const entriesOf = (name: string): Entry[] => TABLE.get(name) ?? [];
+
+/** What people reach for from JavaScript and other template languages, and what does that here. */
+const INSTEAD: [RegExp, string][] = [
+  [/^(len|size|length)$/, "`.length`"],
+  [/^(push|unshift|append)$/, "`[...list, item]`"],
+  [/^(pop|shift|splice)$/, "`at(-1)`, `at(0)` or `slice`"],
+  [/^forEach$/, "`map`, or a step's `for_each`"],
+  [/^(contains|has)$/, "`includes`"],
+  [/^(toJSON|toJson|tojson|json)$/, "`JSON.stringify`"],
+  [/^(fromJSON|fromJson)$/, "`JSON.parse`"],
+  [/^(uniq|uniqBy|uniqueBy|distinct)$/, "`unique`"],
+  [/^(sumBy|total)$/, "`sum(x => x.field)`"],
+  [/^(mean|average)$/, "`avg`"],
+  [/^(orderBy|sorted)$/, "`sortBy`"],
+  [/^(upper|lower)$/, "`toUpperCase` or `toLowerCase`"],
+  [/^(take|limit|head)$/, "`slice(0, n)`"],
+  [/^(str|int|float)$/, "`String` or `Number`"],
+  [/^(set[A-Z]|add[A-Z]|subtract$)/, '`addTime(date, "-7d")` or `startOf(date, "day")`'],
+  [/^(format|strftime|to(Locale)?(Date|Time|UTC)String)$/, '`formatDate(date, "YYYY-MM-DD")`'],
+  [/^(Date|Date\.UTC)$/, '`now()` or `date("2030-01-31")`'],
+  [/^Math\.random$/, "a step that gives one: an expression has the same value each time"],
+];
+
+export function refuseFunction(name: string, sort: "function" | "method"): never {
+  const instead = INSTEAD.find(([pattern]) => pattern.test(name))?.[1];
+  const listed = `there are: ${(sort === "method" ? METHOD_NAMES : FUNCTION_NAMES).join(", ")}`;
+  return fail(`no ${sort} \`${name}\``, instead ? `use ${instead}` : (didYouMean(name, [...TABLE.keys()]) ?? listed));
+}
+
+const NAMES = { ...KIND_NAMES, arrow: "a function", regex: "a regular expression" };
+
+/** `subject` is the source of a method's receiver, and empty for a function. */
+export function wrongArgument(name: string, entries: Entry[], at: number, given: string, subject: string): string {
+  const kinds = entries.flatMap((entry) => KINDS_TAKEN[parameterAt(entry, at)?.kind ?? "any"]);
+  const wanted = [...new Set(kinds)].map((kind) => NAMES[kind]).join(" or ");
+  const which = subject && at === 0 ? `\`${subject}\`` : `argument ${subject ? at : at + 1}`;
+  return `\`${name}\` needs ${wanted}, but ${which} is ${given}`;
+}
+
+export function arityFault(name: string, { takes }: Entry, count: number, subject: string): string | undefined {
+  const least = takes.filter(({ optional, rest }) => !optional && !rest).length;
+  const most = takes.at(-1)?.rest ? Number.POSITIVE_INFINITY : takes.length;
+  if (count >= least && count <= most) return undefined;
+  const receiver = subject ? 1 : 0;
+  const limit = (count < least ? least : most) - receiver;
+  return `\`${name}\` takes at ${count < least ? "least" : "most"} ${limit} argument${limit === 1 ? "" : "s"}, not ${count - receiver}`;
+}
+
+const kindGiven = (arg: Given): Kind | "arrow" | "regex" =>
+  typeof arg === "function" ? "arrow" : arg instanceof Pattern ? "regex" : kindOf(arg);
+
+const accepts = (parameter: Parameter | undefined, arg: Given | undefined): boolean =>
+  !parameter ||
+  arg === undefined ||
+  (arg === null && parameter.optional) ||
+  (KINDS_TAKEN[parameter.kind] as readonly string[]).includes(kindGiven(arg));
+
+/** A field's name, or a path such as `user.login`, as the function that reads it. */
+function reader(name: string, runtime: Runtime): Callback {
+  const path = name.split(".");
+  return (item = null) => {
+    runtime.budget.spend(path.length);
+    const keys = isFields(item) && own(item, name) !== undefined ? [name] : path;
+    return keys.reduce<Value>((holder, key) => runtime.field(holder, key, "an item"), item);
+  };
+}
+
+function receive({ kind, optional }: Parameter, arg: Given | undefined, runtime: Runtime): unknown {
+  if (arg === undefined || (arg === null && optional && kind !== "any")) return undefined;
+  if (typeof arg === "string") runtime.budget.characters(arg.length);
+  if (kind === "number") return Number(arg);
+  if (kind === "date") return instant(arg as string | number | bigint);
+  return kind === "key" && typeof arg === "string" ? reader(arg, runtime) : arg;
+}
+
+/** Checks the arguments against the entry's parameters, runs it, and pays for what it made. */
+export function invoke(name: string, args: Given[], runtime: Runtime, subject: string): Value {
+  const entries = entriesOf(name);
+  const refuse = (among: Entry[], at: number): never =>
+    fail(
+      wrongArgument(name, among, at, NAMES[kindGiven(args[at] ?? null)], subject),
+      args[at] === null ? "If it may be null, use `?.` or `??`." : undefined,
+    );
+  const entry = entries.find(({ takes }) => accepts(takes[0], args[0])) ?? refuse(entries, 0);
+  const fault = arityFault(name, entry, args.length, subject);
+  if (fault) fail(fault);
+  for (const [at, arg] of args.entries()) if (!accepts(parameterAt(entry, at), arg)) refuse([entry], at);
+  const received = entry.takes.map((parameter, at) =>
+    parameter.rest
+      ? args.slice(at).map((arg) => receive(parameter, arg, runtime))
+      : receive(parameter, args[at], runtime),
+  );
+  const result = entry.run(runtime, ...received) ?? null;
+  if (typeof result === "string") runtime.budget.characters(result.length);
+  else if (Array.isArray(result)) runtime.budget.items(result.length);
+  return typeof result === "number" ? settle(result) : result;
+}

@@ -1,0 +1,71 @@
+import { fail, quote } from "../error.ts";
+import { BOOLEAN, INTEGER, orNull, TEXT } from "../variants.ts";
+import { define, type Entry, type Table } from "./entry.ts";
+
+const changing = (change: (text: string) => string): Entry => define(["text"], TEXT, (_, text) => change(text));
+
+const padding = (side: "padStart" | "padEnd"): Entry =>
+  define(["text", "number", "text?"], TEXT, ({ budget }, text, length, filler) => {
+    budget.characters(length);
+    return text[side](length, filler);
+  });
+
+/** A number may be looked for in text, as JavaScript allows. */
+const looking = (method: "includes" | "startsWith" | "endsWith" | "indexOf" | "lastIndexOf"): Entry =>
+  define(["text", "any", "number?"], method.endsWith("Of") ? INTEGER : BOOLEAN, ({ budget }, text, part, from) => {
+    if (typeof part === "object") fail(`\`${method}\` needs text to look for`, "If it may be null, use `??`.");
+    // The native search from the end compares the part at every place.
+    if (method === "lastIndexOf") budget.spend((text.length * String(part).length) / 64);
+    return text[method](String(part), from);
+  });
+
+const toText = define(["any"], TEXT, ({ budget }, value) => budget.text(value));
+
+export const texts: Table = {
+  toLowerCase: changing((text) => text.toLowerCase()),
+  toUpperCase: changing((text) => text.toUpperCase()),
+  trim: changing((text) => text.trim()),
+  trimStart: changing((text) => text.trimStart()),
+  trimEnd: changing((text) => text.trimEnd()),
+  includes: looking("includes"),
+  startsWith: looking("startsWith"),
+  endsWith: looking("endsWith"),
+  indexOf: looking("indexOf"),
+  lastIndexOf: looking("lastIndexOf"),
+  slice: define(["text", "number?", "number?"], TEXT, (_, text, start, end) => text.slice(start, end)),
+  substring: define(["text", "number", "number?"], TEXT, (_, text, start, end) => text.substring(start, end)),
+  at: define(["text", "number"], orNull(TEXT), (_, text, index) => text.at(index)),
+  charAt: define(["text", "number"], TEXT, (_, text, index) => text.charAt(index)),
+  concat: define(["text", "any..."], TEXT, ({ budget }, text, others) => budget.join([text, ...others])),
+  padStart: padding("padStart"),
+  padEnd: padding("padEnd"),
+  repeat: define(["text", "number"], TEXT, ({ budget }, text, count) => {
+    if (count < 0) fail("`repeat` needs a count of 0 or more");
+    budget.characters(text.length * count);
+    return text.repeat(count);
+  }),
+  // One fixed locale, so that every machine sorts alike.
+  localeCompare: define(["text", "text"], INTEGER, (_, text, other) => text.localeCompare(other, "en")),
+  toString: toText,
+};
+
+const coding = (name: string, code: (text: string) => string): Entry =>
+  define(["any"], TEXT, ({ budget }, value) => {
+    const text = budget.text(value);
+    budget.spend(text.length);
+    try {
+      return code(text);
+    } catch {
+      return fail(`\`${name}\` cannot read ${quote(text)}`);
+    }
+  });
+
+export const encodings: Table = {
+  String: toText,
+  encodeURIComponent: coding("encodeURIComponent", encodeURIComponent),
+  decodeURIComponent: coding("decodeURIComponent", decodeURIComponent),
+  encodeURI: coding("encodeURI", encodeURI),
+  // Unlike the browser's, these two take any text, as UTF-8.
+  btoa: coding("btoa", (text) => Buffer.from(text).toString("base64")),
+  atob: coding("atob", (text) => Buffer.from(atob(text), "latin1").toString()),
+};

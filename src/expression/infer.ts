@@ -1,0 +1,286 @@
+import { messageOf } from "../errors.ts";
+import { Budget } from "./budget.ts";
+import { type Entry, KINDS_TAKEN, type Parameter, parameterAt } from "./functions/entry.ts";
+import { arityFault, entriesOf, wrongArgument } from "./functions/index.ts";
+import { Pattern } from "./functions/pattern.ts";
+import { CONVERT, KIND_NAMES, kindOf } from "./operators.ts";
+import type { Schema } from "./schema.ts";
+import { didYouMean, suggest } from "./suggest.ts";
+import { type Argument, type Call, EQUALITY, isOneOf, type Node, ORDERING } from "./syntax.ts";
+import { own, toText, type Value } from "./value.ts";
+import {
+  ANY,
+  BOOLEAN,
+  INTEGER,
+  isOnly,
+  isOptional,
+  isSchema,
+  itemsOf,
+  kindOfVariant,
+  listOf,
+  mayBe,
+  NULL,
+  NUMBER,
+  orNull,
+  othersOf,
+  present,
+  TEXT,
+  tupleOf,
+  union,
+  type Variant,
+  valuesOf,
+  variants,
+  within,
+} from "./variants.ts";
+
+export const typeOfLiteral = (value: Value): Schema =>
+  value === null
+    ? NULL
+    : { type: Number.isInteger(value) || typeof value === "bigint" ? "integer" : kindOf(value), const: value };
+
+export const typeOfList = (items: Schema[]): Schema =>
+  items.length === 0 ? { type: "array", maxItems: 0 } : items.length === 2 ? tupleOf(...items) : listOf(union(items));
+
+const nameOfType = (type: Schema): string =>
+  [...new Set(present(type).map((variant) => KIND_NAMES[kindOfVariant(variant) ?? "null"]))].join(" or ");
+
+/** The walk that follows types through an expression. It reports only what is wrong whatever the values are. */
+export class Inference {
+  readonly optional = new Set<string>();
+  private readonly slots: Schema[] = [];
+
+  constructor(
+    private readonly scope: Record<string, Schema>,
+    private readonly report: (message: string, suggestion?: string) => void,
+  ) {}
+
+  private fault(message: string, suggestion?: string): Schema {
+    this.report(message, suggestion);
+    return ANY;
+  }
+
+  type(node: Node): Schema {
+    switch (node.kind) {
+      case "literal":
+        return typeOfLiteral(node.value);
+      case "parameter":
+        return this.slots[node.slot] ?? ANY;
+      case "name":
+        return (
+          own(this.scope, node.name) ??
+          this.fault(`unknown name \`${node.name}\``, suggest(node.name, Object.keys(this.scope)))
+        );
+      case "member": {
+        const holder = this.type(node.object);
+        const key = this.type(node.key);
+        if (node.key.kind !== "literal") return this.computed(holder, key);
+        const type = this.field(holder, toText(node.key.value), node.subject, node.optional);
+        return node.chained ? orNull(type) : type;
+      }
+      case "call":
+        return node.chained ? orNull(this.call(node)) : this.call(node);
+      case "list": {
+        const items = node.items.map((item) => (item.kind === "spread" ? this.spread(item.value) : this.type(item)));
+        return node.items.some(({ kind }) => kind === "spread") ? listOf(union(items)) : typeOfList(items);
+      }
+      case "object":
+        return this.object(node);
+      case "text":
+        for (const part of node.parts) this.type(part);
+        return TEXT;
+      case "not":
+      case "typeof":
+        this.type(node.operand);
+        return node.kind === "not" ? BOOLEAN : TEXT;
+      case "binary":
+        return this.binary(node);
+      case "logical": {
+        const left = variants(this.type(node.left));
+        const kept = left.filter(({ type }) =>
+          node.operator === "&&" ? type !== "array" && type !== "object" : type !== "null",
+        );
+        return union([...kept, this.type(node.right)]);
+      }
+      case "conditional":
+        this.type(node.test);
+        return union([this.type(node.yes), this.type(node.no)]);
+    }
+  }
+
+  private spread(node: Node): Schema {
+    const type = this.type(node);
+    if (mayBe(type, "string")) return ANY;
+    return mayBe(type, "array") ? itemsOf(type) : this.fault(`only a list can be spread, not ${nameOfType(type)}`);
+  }
+
+  private fieldOf(holder: Variant, name: string): Schema | undefined {
+    if (!holder.type) return ANY;
+    if (holder.type === "object") {
+      const field = own(holder.properties, name);
+      if (field === undefined) return othersOf(holder);
+      if (!isOptional(holder, name)) return within(holder, field);
+      this.optional.add(name);
+      return orNull(within(holder, field));
+    }
+    if (holder.type !== "array" && holder.type !== "string") return undefined;
+    if (name === "length") return INTEGER;
+    if (!/^\d+$/.test(name)) return undefined;
+    const placed = Array.isArray(holder.prefixItems) && holder.prefixItems[Number(name)];
+    return holder.type === "string" ? TEXT : placed ? within(holder, placed) : itemsOf(holder);
+  }
+
+  private field(holder: Schema, name: string, subject: string, optional = false): Schema {
+    const holders = present(holder);
+    const found = holders.map((variant) => this.fieldOf(variant, name)).filter(isSchema);
+    // A field that only some alternatives have is as good as declared optional.
+    if (found.length > 0 && found.length < holders.length) this.optional.add(name);
+    if (found.length > 0) return found.length < holders.length ? orNull(union(found)) : union(found);
+    if (optional || isOnly(holder, "null")) return ANY;
+    if (mayBe(holder, "object")) {
+      const names = [...new Set(holders.flatMap(({ properties }) => Object.keys(properties ?? {})))];
+      return this.fault(`\`${subject}\` has no field \`${name}\``, suggest(name, names));
+    }
+    const advice = /^-\d/.test(name)
+      ? `use \`.at(${name})\``
+      : `use \`.length\`, one item's \`[0].${name}\`, or \`.map(x => x.${name})\``;
+    return this.fault(
+      `\`${subject}\` is ${nameOfType(holder)}, so it has no field \`${name}\``,
+      mayBe(holder, "array") ? advice : undefined,
+    );
+  }
+
+  private computed(holder: Schema, key: Schema): Schema {
+    if (isOnly(key, "array") || isOnly(key, "object"))
+      return this.fault(`a field's name must be text, not ${nameOfType(key)}`);
+    const types = present(holder).map((variant) => {
+      if (variant.type === "object") return valuesOf(variant);
+      return variant.type === "array" && !mayBe(key, "string") ? itemsOf(variant) : ANY;
+    });
+    return union(types);
+  }
+
+  private object({ fields }: Node & { kind: "object" }): Schema {
+    const properties = new Map<string, Schema>();
+    let open = false;
+    const unknownFields = (): void => {
+      open = true;
+      for (const name of properties.keys()) properties.set(name, ANY);
+    };
+    for (const field of fields) {
+      const type = this.type(field.value);
+      if (field.kind === "field") {
+        this.type(field.key);
+        if (field.key.kind === "literal") properties.set(toText(field.key.value), { ...type, optional: undefined });
+        else unknownFields();
+        continue;
+      }
+      const sources = variants(type);
+      for (const source of sources.filter(({ type }) => !type || type === "object")) {
+        if (othersOf(source)) unknownFields();
+        for (const [name, given] of Object.entries(source.properties ?? {})) {
+          const [earlier, later] = [properties.get(name), within(source, given)];
+          if (sources.length === 1 && !isOptional(source, name)) properties.set(name, later);
+          else
+            properties.set(name, {
+              ...union(earlier ? [earlier, later] : [later]),
+              optional: earlier ? earlier.optional : true,
+            });
+        }
+      }
+    }
+    return { type: "object", properties: Object.fromEntries(properties), additionalProperties: open };
+  }
+
+  private binary(node: Node & { kind: "binary" }): Schema {
+    const { operator } = node;
+    const [left, right] = [this.type(node.left), this.type(node.right)];
+    const both = (kind: "string" | "number" | "boolean"): boolean => mayBe(left, kind) && mayBe(right, kind);
+    const names = (word: string): string => `${nameOfType(left)} ${word} ${nameOfType(right)}`;
+    if (isOneOf(EQUALITY, operator)) {
+      this.checkChoice(left, right);
+      const only = (a: Schema, b: Schema): boolean => isOnly(a, "string") && isOnly(b, "number");
+      if (operator.length === 3 && (only(left, right) || only(right, left)))
+        this.report(`${names("and")} are never equal`, CONVERT);
+      return BOOLEAN;
+    }
+    if (isOneOf(ORDERING, operator)) {
+      const possible =
+        both("string") || both("number") || both("boolean") || isOnly(left, "null") || isOnly(right, "null");
+      if (!possible) this.report(`cannot order ${names("against")}`, CONVERT);
+      return BOOLEAN;
+    }
+    const joins = operator === "+" && (mayBe(left, "string") || mayBe(right, "string"));
+    if (!both("number")) return joins ? TEXT : this.fault(`cannot apply \`${operator}\` to ${names("and")}`, CONVERT);
+    return joins ? union([TEXT, NUMBER]) : NUMBER;
+  }
+
+  /** Catches `status === "opne"`. A value unlike any choice passes, as a service may have more than it lists. */
+  private checkChoice(type: Schema, { const: text }: Schema): void {
+    const choices = present(type).flatMap((variant) => variant.enum ?? [text as Value]);
+    if (typeof text !== "string" || choices.includes(text)) return;
+    const near = didYouMean(text, choices.map(toText));
+    if (near) this.report(`"${text}" is none of ${choices.map(toText).join(", ")}`, near);
+  }
+
+  private call(node: Call): Schema {
+    const { name, args, subject } = node;
+    const types = args.map((arg) => this.argument(arg));
+    const [first = ANY] = types;
+    if (node.chained && isOnly(first, "null")) return ANY;
+    const entries = entriesOf(name);
+    const fitting = entries.filter(({ takes }) => fits(takes[0], args[0], first));
+    const spread = args.some(({ kind }) => kind === "spread");
+    if (fitting.length === 0) return this.fault(wrongArgument(name, entries, 0, describe(args[0], first), subject));
+    const counted = fitting.filter((entry) => spread || !arityFault(name, entry, args.length, subject));
+    const [entry] = counted;
+    if (!entry) return this.fault(arityFault(name, fitting[0] as Entry, args.length, subject) as string);
+    for (const [at, arg] of args.entries()) {
+      const type = types[at] as Schema;
+      const parameter = parameterAt(entry, at);
+      if (!spread && !counted.some((other) => fits(parameterAt(other, at), arg, type))) {
+        return this.fault(wrongArgument(name, [entry], at, describe(arg, type), subject));
+      }
+      if (arg.kind === "arrow") {
+        const passed = entry.passes?.(first) ?? [itemsOf(first), INTEGER, first];
+        for (let index = 0; index < arg.count; index++) this.slots[arg.slot + index] = passed[index] ?? ANY;
+        types[at] = this.type(arg.body);
+      } else if (parameter?.kind === "key") {
+        const path = typeof type.const === "string" && !type.const.includes(".") ? type.const : undefined;
+        types[at] = path === undefined ? ANY : this.field(itemsOf(first), path, `an item of ${subject || "the list"}`);
+      }
+    }
+    return union(counted.map(({ gives }) => (typeof gives !== "function" ? gives : spread ? ANY : gives(...types))));
+  }
+
+  private argument(arg: Argument): Schema {
+    if (arg.kind === "arrow") return ANY;
+    if (arg.kind === "spread") return this.spread(arg.value);
+    if (arg.kind !== "regex") return this.type(arg);
+    const { const: source } = this.type(arg.source);
+    try {
+      if (typeof source === "string") new Pattern(source, arg.flags, new Budget());
+    } catch (error) {
+      this.report(messageOf(error));
+    }
+    return ANY;
+  }
+}
+
+function fits(parameter: Parameter | undefined, arg: Argument | undefined, type: Schema): boolean {
+  if (!parameter || !arg || arg.kind === "spread") return true;
+  const taken: readonly string[] = KINDS_TAKEN[parameter.kind];
+  if (arg.kind === "arrow" || arg.kind === "regex") return taken.includes(arg.kind);
+  return variants(type).some((variant) => {
+    const kind = kindOfVariant(variant);
+    return kind ? taken.includes(kind) || (kind === "null" && parameter.optional) : parameter.kind !== "function";
+  });
+}
+
+const describe = (arg: Argument | undefined, type: Schema): string =>
+  arg?.kind === "arrow"
+    ? "a function"
+    : arg?.kind === "regex"
+      ? "a regular expression"
+      : variants(type).some(({ type }) => !type)
+        ? "a value"
+        : nameOfType(type);

@@ -1,0 +1,94 @@
+import type { Value } from "./value.ts";
+
+export const ARITHMETIC = ["+", "-", "*", "/", "%", "**"] as const;
+export const ORDERING = ["<", "<=", ">", ">="] as const;
+export const EQUALITY = ["==", "!=", "===", "!=="] as const;
+
+export type Arithmetic = (typeof ARITHMETIC)[number];
+export type Operator = Arithmetic | (typeof ORDERING)[number] | (typeof EQUALITY)[number];
+
+export const isOneOf = <T extends string>(words: readonly T[], word: string): word is T => words.includes(word as T);
+
+/** The whole language. Whatever else JavaScript offers is either rewritten into these or refused. */
+export type Node =
+  | { kind: "literal"; value: Value }
+  | { kind: "name"; name: string }
+  | { kind: "parameter"; slot: number }
+  | { kind: "list"; items: (Node | Spread)[] }
+  | { kind: "object"; fields: ({ kind: "field"; key: Node; value: Node } | Spread)[] }
+  | { kind: "text"; parts: Node[] }
+  | { kind: "not"; operand: Node }
+  | { kind: "typeof"; operand: Node }
+  | { kind: "binary"; operator: Operator; left: Node; right: Node }
+  | { kind: "logical"; operator: "&&" | "||" | "??"; left: Node; right: Node }
+  | { kind: "conditional"; test: Node; yes: Node; no: Node }
+  | Member
+  | Call;
+
+interface Link {
+  /** The source of what it reads from, for messages. */
+  subject: string;
+  /** It is written with `?.`. */
+  optional?: boolean;
+  /** It, or an earlier link of its chain, is written with `?.`, so null passes through. */
+  chained?: boolean;
+}
+
+export interface Member extends Link {
+  kind: "member";
+  object: Node;
+  key: Node;
+}
+
+/** A method's receiver is its first argument. */
+export interface Call extends Link {
+  kind: "call";
+  name: string;
+  args: Argument[];
+}
+
+export type Spread = { kind: "spread"; value: Node };
+/** Its parameters are the `count` slots from `slot` on. */
+export type Arrow = { kind: "arrow"; slot: number; count: number; body: Node };
+export type Regex = { kind: "regex"; source: Node; flags: string };
+export type Argument = Node | Spread | Arrow | Regex;
+
+export interface Expression {
+  source: string;
+  node: Node;
+}
+
+export const literal = (value: Value): Node => ({ kind: "literal", value });
+
+export function childrenOf(node: Argument): Argument[] {
+  switch (node.kind) {
+    case "literal":
+    case "name":
+    case "parameter":
+      return [];
+    case "list":
+      return node.items;
+    case "object":
+      return node.fields.flatMap((field) => (field.kind === "field" ? [field.key, field.value] : field.value));
+    case "text":
+      return node.parts;
+    case "not":
+    case "typeof":
+      return [node.operand];
+    case "binary":
+    case "logical":
+      return [node.left, node.right];
+    case "conditional":
+      return [node.test, node.yes, node.no];
+    case "member":
+      return [node.object, node.key];
+    case "call":
+      return node.args;
+    case "spread":
+      return [node.value];
+    case "arrow":
+      return [node.body];
+    case "regex":
+      return [node.source];
+  }
+}

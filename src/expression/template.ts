@@ -1,0 +1,111 @@
+import { ExpressionError, excerpt, fail } from "./error.ts";
+import { Evaluation, type EvaluationOptions } from "./evaluate.ts";
+import { parseExpression } from "./parse.ts";
+import { type Argument, childrenOf, type Expression } from "./syntax.ts";
+import { isFields, mapValues, toText, type Value } from "./value.ts";
+
+export { ExpressionError } from "./error.ts";
+export type { Expression } from "./syntax.ts";
+
+export interface RenderOptions extends EvaluationOptions {
+  /** Encodes a value for its place in a text, given the text before it. One whole expression is not encoded. */
+  encode?: (text: string, before: string) => string;
+}
+
+const OPEN = "${{";
+const MAX_CACHED = 50_000;
+const cache = new Map<string, (string | Expression)[]>();
+
+/** The text's literal parts and expressions, in order. No literal part is empty, unless the text is. */
+export function parseTemplate(text: string): (string | Expression)[] {
+  if (!text.includes(OPEN)) return [text];
+  const known = cache.get(text);
+  if (known) return known;
+  const parts: (string | Expression)[] = [];
+  let at = 0;
+  for (let open = text.indexOf(OPEN); open >= 0; open = text.indexOf(OPEN, at)) {
+    if (open > at) parts.push(text.slice(at, open));
+    const { expression, length } = parseExpression(text.slice(open + OPEN.length));
+    parts.push(expression);
+    at = open + OPEN.length + length;
+  }
+  if (at < text.length) parts.push(text.slice(at));
+  if (cache.size >= MAX_CACHED) cache.clear();
+  cache.set(text, parts);
+  return parts;
+}
+
+export function hasExpression(value: unknown): boolean {
+  if (typeof value === "string") return value.includes(OPEN);
+  return typeof value === "object" && value !== null && Object.values(value).some(hasExpression);
+}
+
+function mapTexts(value: Value, change: (text: string) => Value): Value {
+  if (typeof value === "string") return change(value);
+  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));
+  return isFields(value) ? mapValues(value, (field) => mapTexts(field, change)) : value;
+}
+
+/** A template that renders as exactly this value, for text from outside that must stay text. */
+export const escapeTemplate = <T extends Value>(value: T): T =>
+  mapTexts(value, (text) => text.replaceAll(OPEN, () => `${OPEN} "${OPEN}" }}`)) as T;
+
+/** The names and fixed keys that lead to a node, and whether they lead all the way. */
+function pathTo(node: Argument, paths: string[][]): string[] | undefined {
+  if (node.kind === "name") {
+    const path = [node.name];
+    paths.push(path);
+    return path;
+  }
+  if (node.kind === "member" && node.key.kind === "literal") {
+    const path = pathTo(node.object, paths);
+    path?.push(toText(node.key.value));
+    return path;
+  }
+  for (const child of childrenOf(node)) pathTo(child, paths);
+  return undefined;
+}
+
+/** What a template reads from its scope, each as far as its keys are fixed: `["steps", "orders", "output"]`. */
+export function references(template: Value): string[][] {
+  const paths: string[][] = [];
+  mapTexts(template, (text) => {
+    for (const part of parseTemplate(text)) if (typeof part !== "string") pathTo(part.node, paths);
+    return null;
+  });
+  return paths;
+}
+
+function evaluate({ node, source }: Expression, evaluation: Evaluation): Value {
+  try {
+    const value = evaluation.value(node);
+    // What was built here may share its parts, and so be far larger once it is written out.
+    if (!isReference(node)) evaluation.budget.weigh(value);
+    return value;
+  } catch (error) {
+    if (error instanceof ExpressionError) fail(`${error.message} in ${OPEN} ${excerpt(source)} }}`, error.suggestion);
+    throw error;
+  }
+}
+
+const isReference = (node: Argument): boolean =>
+  node.kind === "name" || (node.kind === "member" && isReference(node.object));
+
+/** Fills in every expression of a value. A text that is exactly one expression keeps that expression's type. */
+export function render(template: Value, scope: Record<string, unknown>, options: RenderOptions = {}): Value {
+  const evaluation = new Evaluation(scope, options);
+  return mapTexts(template, (text) => {
+    const parts = parseTemplate(text);
+    const [first = ""] = parts;
+    if (parts.length === 1) return typeof first === "string" ? first : evaluate(first, evaluation);
+    let rendered = "";
+    for (const part of parts) {
+      if (typeof part === "string") rendered += part;
+      else {
+        const filling = evaluation.budget.text(evaluate(part, evaluation));
+        rendered += options.encode ? options.encode(filling, rendered) : filling;
+      }
+    }
+    return rendered;
+  });
+}
