@@ -63,6 +63,8 @@ export interface McpServer {
   url?: string;
   headers?: Record<string, string>;
   transport?: "http" | "sse";
+  /** `auto`, or a revision such as 2026-07-28. */
+  protocol?: string;
 }
 
 export interface Mcp {

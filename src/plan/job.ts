@@ -16,7 +16,8 @@ export type Happening =
   | { type: "job.resumed"; actor: Actor; retry: string[]; skip: string[] }
   | { type: "job.finished"; status: JobStatus; output: Value; error?: ErrorInfo }
   | { type: "step.expanded"; step: string; total: number }
-  | { type: "step.started"; step: string; attempt: number; use: string; action: string }
+  // `once`: it may have an effect and is not safe to repeat, so a crash leaves it unknown.
+  | { type: "step.started"; step: string; attempt: number; use: string; action: string; args: Value; once?: true }
   | { type: "step.log"; step: string; stream: "stdout" | "stderr" | "note"; text: string }
   | { type: "step.retrying"; step: string; attempt: number; error: ErrorInfo; delay_ms: number }
   | { type: "step.finished"; step: string; status: StepStatus; output: Value; error?: ErrorInfo };

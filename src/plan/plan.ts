@@ -46,6 +46,8 @@ export interface Step extends StepDefinition {
   action?: string;
   /** The fields that it reads and a schema declares optional: when absent, they are null and not an error. */
   optional?: string[];
+  /** Its capability is a part of the one that the step is nested in, and is judged under that one's id. */
+  hidden?: true;
   /** The steps of the named plan that it uses, checked. */
   nested?: Program;
   /** Where it sends data, when that is the model or a host that no manifest fixes (`*` if not yet known). */
@@ -110,7 +112,7 @@ export function definitionOf({ description, inputs, steps, output }: Plan): Plan
   return {
     description,
     inputs: Object.keys(inputs).length > 0 ? inputs : undefined,
-    steps: steps.map(({ effect, action, optional, nested, reaches, needs, ...step }) =>
+    steps: steps.map(({ effect, action, optional, hidden, nested, reaches, needs, ...step }) =>
       needs.length > 0 ? { ...step, needs } : step,
     ),
     output,

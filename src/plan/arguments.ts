@@ -1,0 +1,85 @@
+import { type OutputUnit, Validator, type Schema as ValidatorSchema } from "@cfworker/json-schema";
+import { type Fault, invalid, messageOf } from "../errors.ts";
+import { didYouMean, suggest } from "../expression/suggest.ts";
+import { type Fields, isFields, mapValues, own, toJson, type Value } from "../expression/value.ts";
+import { isBlob } from "./blob.ts";
+import { type Input, type Inputs, isRequired } from "./capability.ts";
+
+const validators = new WeakMap<Input, Validator>();
+
+/** The validator knows no bigints, and a rounded copy has the same type and range. */
+function rounded(value: Value): unknown {
+  if (typeof value === "bigint") return Number(value);
+  if (Array.isArray(value)) return value.map(rounded);
+  return isFields(value) ? mapValues(value, rounded) : value;
+}
+
+const shown = (value: Value): string => toJson(value).replace(/(?<=^.{60}).+/s, "…");
+
+function explain(name: string, input: Input, value: Value, errors: OutputUnit[]): Fault {
+  const cause = errors.find(({ keyword }) => !/^(properties|items|prefixItems|allOf|\$ref)$/.test(keyword));
+  const inside = decodeURI(cause?.instanceLocation.slice(1) ?? "").replaceAll("/", ".");
+  if (!inside && input.enum) {
+    const choices = input.enum.map(String);
+    const message = `expected one of ${choices.join(", ")}, but got ${shown(value)}`;
+    return { place: name, message, suggestion: didYouMean(String(value), choices) };
+  }
+  if (!inside && cause?.keyword === "type" && input.type) {
+    return { place: name, message: `expected ${[input.type].flat().join(" or ")}, but got ${shown(value)}` };
+  }
+  return { place: name + inside, message: cause?.error ?? "does not fit its schema" };
+}
+
+export function checkValue(name: string, input: Input, value: Value): Fault[] {
+  if (isBlob(value) && input.stream) return [];
+  try {
+    const validator = validators.get(input) ?? new Validator(input as ValidatorSchema, "2020-12");
+    validators.set(input, validator);
+    const { valid, errors } = validator.validate(rounded(value));
+    return valid ? [] : [explain(name, input, value, errors)];
+  } catch (error) {
+    return [{ place: name, message: `its schema cannot be used: ${messageOf(error)}` }];
+  }
+}
+
+/** Null stands for "not given", unless the input's type has it as a value. */
+const isGiven = (input: Input, value: Value | undefined): value is Value =>
+  value !== undefined && (value !== null || isRequired(input));
+
+export const unknownInput = (name: string, inputs: Inputs): Fault => ({
+  place: name,
+  message: `there is no input \`${name}\``,
+  suggestion: suggest(name, Object.keys(inputs)),
+});
+
+/** The arguments that are unknown, missing or mistyped. Those in `pending` are given, but not known yet. */
+export function checkArguments(inputs: Inputs, args: Fields, pending?: ReadonlySet<string>): Fault[] {
+  const faults = Object.keys(args)
+    .filter((name) => !own(inputs, name))
+    .map((name) => unknownInput(name, inputs));
+  for (const [name, input] of Object.entries(inputs)) {
+    const value = own(args, name);
+    if (pending?.has(name)) continue;
+    if (isGiven(input, value)) faults.push(...checkValue(name, input, value));
+    else if (isRequired(input))
+      faults.push({ place: name, message: "is required", suggestion: `give \`${name}\` a value` });
+  }
+  return faults;
+}
+
+/** The arguments with defaults filled in, and without the optional ones that were not given. */
+export function withDefaults(inputs: Inputs, args: Fields): Fields {
+  const complete: Fields = {};
+  for (const [name, input] of Object.entries(inputs)) {
+    const given = own(args, name);
+    const value = isGiven(input, given) ? given : input.default;
+    if (value !== undefined) complete[name] = value;
+  }
+  return complete;
+}
+
+export function completeArguments(subject: string, inputs: Inputs, args: Fields): Fields {
+  const faults = checkArguments(inputs, args);
+  if (faults.length > 0) throw invalid(`The input of ${subject}`, faults);
+  return withDefaults(inputs, args);
+}

@@ -1,0 +1,47 @@
+import { hasExpression, parseTemplate, references, render } from "../expression/template.ts";
+import { type Fields, isFields, mapValues, toText, type Value } from "../expression/value.ts";
+
+/** What is known of a plan's inputs before it runs. */
+export interface Foresight {
+  /** The inputs that have their value already. */
+  known: Fields;
+  /** The inputs that hold a step's output or piped data. */
+  data: ReadonlySet<string>;
+}
+
+const READS_CLOCK = /\b(now|today|Date)\b/;
+
+function isKnown(source: string, { known }: Foresight): boolean {
+  const paths = references(`\${{ ${source} }}`);
+  return (
+    !READS_CLOCK.test(source) && paths.every(([root, name = ""]) => root === "inputs" && Object.hasOwn(known, name))
+  );
+}
+
+/** A template with what is known filled in, and the rest as ‹expression›. */
+export function preview(template: Value, foresight: Foresight): { value: Value; known: boolean } {
+  const scope = { inputs: foresight.known };
+  let known = true;
+  const fill = (part: Value): Value => {
+    if (!hasExpression(part)) return render(part, scope);
+    if (Array.isArray(part)) return part.map(fill);
+    if (isFields(part)) return mapValues(part, fill);
+    const pieces = parseTemplate(part as string).map((piece) => {
+      if (typeof piece === "string") return piece;
+      if (isKnown(piece.source, foresight)) return render(`\${{ ${piece.source} }}`, scope);
+      known = false;
+      return `‹${piece.source.trim()}›`;
+    });
+    return pieces.length === 1 ? (pieces[0] as Value) : pieces.map(toText).join("");
+  };
+  const value = fill(template);
+  return { value, known };
+}
+
+/** Whether a step's output or piped data can end up in this template's value. */
+export function carriesData(template: Value, { data }: Foresight, itemIsData = false): boolean {
+  return references(template).some(([root, name]) => {
+    if (root === "inputs") return name === undefined ? data.size > 0 : data.has(name);
+    return root === "steps" || (itemIsData && (root === "item" || root === "index"));
+  });
+}

@@ -1,0 +1,126 @@
+import * as z from "zod";
+import type { Fault } from "../errors.ts";
+import type { Schema } from "../expression/schema.ts";
+import { didYouMean, suggest } from "../expression/suggest.ts";
+import type { Value } from "../expression/value.ts";
+import { EFFECTS } from "./capability.ts";
+import { DURATION } from "./duration.ts";
+import { LIMITS } from "./limits.ts";
+import type { PlanDefinition } from "./plan.ts";
+
+/** An object that answers an unknown key with the nearest known one. */
+export const strict = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys"
+        ? issue.keys.map((key) => `unknown key \`${key}\`; ${suggest(key, Object.keys(shape))}`).join("; ")
+        : undefined,
+  });
+
+export const value = z.unknown() as z.ZodType<Value>;
+export const fields = z.record(z.string(), value);
+export const name = z.string().regex(/^[\w-]+$/, "a name is letters, digits, _ and -");
+export const dottedName = z
+  .string()
+  .regex(/^[\w-]+(\.[\w-]+)*$/, "a name is letters, digits, _ and -, with dots between");
+export const effect = z.enum(EFFECTS);
+export const count = z.int().positive();
+
+const DURATION_HINT = "expected a duration such as 200ms, 30s or 5m";
+export const duration = z.union([z.string().regex(DURATION, DURATION_HINT), z.number().nonnegative()], DURATION_HINT);
+
+const jsonType = z.enum(["string", "number", "integer", "boolean", "array", "object", "null"]);
+const keywords = {
+  type: z.union([jsonType, z.array(jsonType)], `expected one of ${jsonType.options.join(", ")}`).optional(),
+  description: z.string().optional(),
+  enum: z.array(value).optional(),
+  required: z
+    .array(z.string(), "expected a list of fields; an input is required unless it says `optional: true`")
+    .optional(),
+  optional: z.boolean().optional(),
+};
+export const schema: z.ZodType<Schema> = z.looseObject(keywords);
+export const inputs = z.record(
+  z.string(),
+  z.looseObject({
+    ...keywords,
+    raises: z.union([effect, z.record(z.string(), effect)]).optional(),
+    stream: z.boolean().optional(),
+  }),
+);
+
+export const examples = z.array(z.union([z.string(), strict({ say: z.string(), with: fields })]));
+
+export const retry = strict({
+  attempts: count.max(LIMITS.attempts),
+  backoff: duration.optional(),
+  max_backoff: duration.optional(),
+});
+
+const step = strict({
+  id: name,
+  description: z.string().optional(),
+  use: z.string().optional(),
+  with: fields.optional(),
+  value: value.optional(),
+  if: value.optional(),
+  for_each: value.optional(),
+  needs: z.array(z.string()).optional(),
+  on_error: z.enum(["fail", "continue"]).optional(),
+  retry: retry.optional(),
+  timeout: duration.optional(),
+  undo: strict({ use: z.string(), with: fields.optional() }).optional(),
+  runs_on: name.optional(),
+});
+
+export const steps = z.array(step).min(1, "a plan needs at least one step").max(LIMITS.steps);
+
+export const planShape = strict({
+  $schema: z.string().optional(),
+  description: z.string().optional(),
+  examples: examples.optional(),
+  inputs: inputs.optional(),
+  steps,
+  output: value.optional(),
+}) satisfies z.ZodType<PlanDefinition>;
+
+/** A fault that knows its way into the document, so that a file's line can be found for it. */
+export interface ShapeFault extends Fault {
+  path: PropertyKey[];
+}
+
+export const shapeFault = (path: PropertyKey[], message: string, suggestion?: string): ShapeFault => ({
+  path,
+  place: path.join("."),
+  message,
+  suggestion,
+});
+
+const tooDeep = (data: unknown, room: number): boolean =>
+  typeof data === "object" &&
+  data !== null &&
+  (room === 0 || Object.values(data).some((part) => tooDeep(part, room - 1)));
+
+function wording(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === "invalid_type" && issue.input === undefined) return "is missing";
+  if (issue.code !== "invalid_value") return undefined;
+  const known = issue.values.map(String);
+  return [`expected ${known.join(" or ")}`, didYouMean(String(issue.input), known)].filter(Boolean).join("; ");
+}
+
+export function parseShape<T>(shape: z.ZodType<T>, data: unknown): { data?: T; faults: ShapeFault[] } {
+  if (tooDeep(data, LIMITS.depth)) return { faults: [shapeFault([], `is nested more than ${LIMITS.depth} deep`)] };
+  const parsed = shape.safeParse(data, { error: wording });
+  const faults = (parsed.error?.issues ?? []).map((issue) =>
+    shapeFault(
+      issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path,
+      issue.message.replace(/^Invalid input: /, ""),
+    ),
+  );
+  return { data: parsed.data, faults };
+}
+
+export function parsePlan(data: unknown): { definition?: PlanDefinition; faults: ShapeFault[] } {
+  const { data: definition, faults } = parseShape(planShape, data);
+  return { definition, faults };
+}

@@ -1,0 +1,37 @@
+import { type Capability, type Input, isRequired } from "./capability.ts";
+
+/** The flags of `run` itself, which win a clash of names. */
+const RESERVED = new Set([
+  "json",
+  "human",
+  "compact",
+  "format",
+  "select",
+  "cwd",
+  "yes",
+  "input",
+  "events",
+  "detach",
+  "help",
+]);
+
+export const hasFlag = (name: string): boolean => !RESERVED.has(name);
+
+/** How an input is given on the command line, such as `--limit <integer>`. */
+export function flagOf(name: string, input: Input): string {
+  const single = input.type === "array" ? (input.items ?? {}) : input;
+  const kind = single.enum?.join("|") ?? single.format ?? [single.type ?? "value"].flat().join("|");
+  if (!hasFlag(name)) return `--input ${name}=<${kind}>`;
+  if (input.type === "boolean") return input.default === true ? `--no-${name}` : `--${name}`;
+  return `--${name} <${kind}>${input.type === "array" ? "…" : ""}`;
+}
+
+export function usageOf({ id, inputs }: Capability): string {
+  const flags = Object.entries(inputs).map(([name, input]) => ({
+    flag: flagOf(name, input),
+    required: isRequired(input),
+  }));
+  const optional = flags.filter(({ required }) => !required).map(({ flag }) => `[${flag}]`);
+  const required = flags.filter(({ required }) => required).map(({ flag }) => flag);
+  return ["behest", ...id.split("."), ...required, ...(optional.length > 4 ? ["[options]"] : optional)].join(" ");
+}
