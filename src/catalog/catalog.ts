@@ -1,0 +1,138 @@
+import { describeFault, type Fault } from "../errors.ts";
+import type { Home } from "../home/home.ts";
+import { findProgram } from "../home/programs.ts";
+import { type Capability, type Effect, gravest } from "../plan/capability.ts";
+import { matches } from "../plan/pattern.ts";
+import {
+  findCapability,
+  listCapabilities,
+  listFaults,
+  listNamespaces,
+  type Namespace,
+  stampsIn,
+} from "../store/catalog.ts";
+import { readMemo, writeMemo } from "../store/memos.ts";
+import { type Folder, foldersOf, scan, stampOf, statOf } from "./folders.ts";
+
+export interface Summary {
+  id: string;
+  description: string;
+  effect: Effect;
+}
+
+/** File times are coarse: a folder that changed this recently may change again and keep its stamp. */
+const SETTLE_MS = 50;
+
+/** Every capability that the home knows, with the user's overrides applied. */
+export class Catalog {
+  readonly #reported = new Set<string>();
+  readonly #cache = new Map<string, Capability | undefined>();
+  #started = false;
+
+  constructor(readonly home: Home) {}
+
+  /** Takes in whatever has changed in the home's settings and folders. With no change, it compiles nothing. */
+  async refresh(): Promise<void> {
+    await this.home.reload();
+    for (const folder of foldersOf(this.home)) {
+      if (folder.holds === "sources") await this.#refreshSources(folder);
+      else if (folder.layer !== "bundled" || !this.#started) await this.#refreshFolder(folder);
+    }
+    this.#started = true;
+    this.#cache.clear();
+    for (const fault of this.faults().map(describeFault)) {
+      if (!this.#reported.has(fault)) this.home.notify(`not loaded: ${fault}`);
+      this.#reported.add(fault);
+    }
+  }
+
+  /** Gives nothing for a capability that is switched off. */
+  readonly get = (id: string): Capability | undefined => {
+    if (!this.#cache.has(id)) {
+      const stored = this.isEnabled(id) ? findCapability(this.home.db, id) : undefined;
+      // Set first, so that named plans that use each other end here and reach the checker.
+      this.#cache.set(id, stored);
+      if (stored) this.#cache.set(id, this.#withTrueEffect(stored));
+    }
+    return this.#cache.get(id);
+  };
+
+  readonly ids = (): string[] => listCapabilities(this.home.db).map(({ id }) => id);
+
+  /** The capabilities under a path such as `shop` or `shop.order`, or all of them. */
+  summaries(path?: string, { disabled = false } = {}): Summary[] {
+    return listCapabilities(this.home.db, path)
+      .filter(({ id }) => disabled || this.isEnabled(id))
+      .map(({ id, description, effect }) => ({
+        id,
+        description,
+        effect: effect ? (this.#override(id) ?? effect) : (this.get(id)?.effect ?? "unknown"),
+      }));
+  }
+
+  namespaces(): Namespace[] {
+    return listNamespaces(this.home.db).filter(({ name }) => this.isEnabled(`${name}.`));
+  }
+
+  faults(): Fault[] {
+    return listFaults(this.home.db);
+  }
+
+  isEnabled(id: string): boolean {
+    return !this.home.config.disabled?.some((pattern) => matches(pattern, id));
+  }
+
+  /** Whether the programs that it needs are installed. */
+  isAvailable(capability: Capability, seen = new Set<string>()): boolean {
+    if (capability.requires && !findProgram(capability.requires.program, this.home.inherited)) return false;
+    seen.add(capability.id);
+    return (capability.steps ?? []).every(({ use }) => {
+      const inner = use && !seen.has(use) && this.get(use);
+      return !inner || this.isAvailable(inner, seen);
+    });
+  }
+
+  async search(words: string, { limit = 10, namespace }: { limit?: number; namespace?: string } = {}) {
+    return (await import("./search/index.ts")).search(this, words, { limit, namespace });
+  }
+
+  #override(id: string): Effect | undefined {
+    return Object.entries(this.home.config.effects ?? {}).find(([pattern]) => matches(pattern, id))?.[1];
+  }
+
+  #withTrueEffect(stored: Capability): Capability {
+    const owner = stored.hidden ? stored.id.replace(/\.[^.]*$/, "") : stored.id;
+    const override = this.#override(stored.id) ?? this.#override(owner) ?? stored.effect;
+    const inner = (stored.steps ?? []).flatMap(({ use }) => (use ? [this.get(use)] : []));
+    const effect = gravest(override, ...inner.map((capability) => capability?.effect ?? "unknown"));
+    if (effect === stored.effect && !stored.steps) return stored;
+    const idempotent =
+      effect === "read" ||
+      (stored.idempotent && stored.effect !== "read") ||
+      (inner.length > 0 && inner.every((capability) => capability?.idempotent));
+    // An override changes what it does, so the plans that were judged without it are stale.
+    return {
+      ...stored,
+      effect,
+      idempotent,
+      hash: override === stored.effect ? stored.hash : `${stored.hash}-${override}`,
+    };
+  }
+
+  async #refreshFolder(folder: Folder): Promise<void> {
+    const stamps = scan(folder.path);
+    const known = stampsIn(this.home.db, folder.name);
+    if (stamps.size === known.size && [...stamps].every(([path, stamp]) => known.get(path) === stamp)) return;
+    (await import("./load.ts")).loadFolder(this.home.db, folder, stamps);
+  }
+
+  /** There may be thousands, and each is written by a rename, so the folder's own stamp tells whether to look. */
+  async #refreshSources(folder: Folder): Promise<void> {
+    const stats = statOf(folder.path);
+    const stamp = stats && `${folder.path} ${stampOf(stats)}`;
+    if (stamp && readMemo(this.home.db, "sources") === stamp) return;
+    const settled = stats && Date.now() - stats.ctimeMs > SETTLE_MS;
+    await this.#refreshFolder(folder);
+    if (settled) writeMemo(this.home.db, "sources", stamp);
+  }
+}

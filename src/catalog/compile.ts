@@ -1,0 +1,104 @@
+import { createHash } from "node:crypto";
+import { typeOf } from "../expression/types.ts";
+import { isFields, mapValues, toJson, type Value } from "../expression/value.ts";
+import { type Capability, type CapabilityDefinition, passthroughId } from "../plan/capability.ts";
+import { inputsType } from "../plan/check.ts";
+import { capabilityShape, manifestHeadShape } from "../plan/manifest-shape.ts";
+import { dottedName, parsePlan, parseShape, type ShapeFault, shapeFault } from "../plan/shapes.ts";
+import type { Compiled } from "../store/catalog.ts";
+
+type Origin = Capability["origin"];
+type Result = Omit<Compiled, "faults"> & { faults: ShapeFault[] };
+
+const DRIVERS = ["exec", "http", "mcp", "steps", "builtin"] as const;
+const WORDING = new Set(["description", "title", "examples", "example"]);
+
+const sortedKeys = (value: unknown): unknown => {
+  if (Array.isArray(value)) return value.map(sortedKeys);
+  if (!isFields(value)) return value;
+  const entries = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
+  return Object.fromEntries(entries.map(([key, part]) => [key, sortedKeys(part)]));
+};
+
+/** A schema without its prose. A property that is itself called `description` is a schema, and stays. */
+function unworded(schema: unknown, keysAreNames = false): unknown {
+  if (Array.isArray(schema)) return schema.map((part) => unworded(part));
+  if (!isFields(schema)) return schema;
+  const kept = Object.entries(schema).filter(([key]) => keysAreNames || !WORDING.has(key));
+  return mapValues(Object.fromEntries(kept), (part, key) => {
+    if (keysAreNames) return unworded(part);
+    return ["default", "enum", "const"].includes(key) ? part : unworded(part, key === "properties");
+  });
+}
+
+function toCapability(id: string, definition: CapabilityDefinition, origin: Origin): Capability {
+  // A named plan starts from the mildest effect, which its steps then raise.
+  const { description = "", inputs = {}, effect = definition.steps ? "read" : "unknown" } = definition;
+  const idempotent = definition.idempotent ?? (effect === "read" && !definition.steps);
+  const { exec, http, mcp, builtin, returns, select, uses_model, output, runs_on } = definition;
+  const steps = definition.steps?.map(({ description, ...step }) => step);
+  const does = { effect, idempotent, exec, http, mcp, builtin, steps, returns, select, uses_model, runs_on };
+  const essence = sortedKeys([unworded(inputs, true), unworded(output), does]);
+  const hash = createHash("sha256").update(toJson(essence)).digest("hex").slice(0, 16);
+  return { ...definition, id, description, inputs, effect, idempotent, hash, origin };
+}
+
+function checkDefinition(definition: CapabilityDefinition): ShapeFault[] {
+  const drivers = DRIVERS.filter((driver) => definition[driver] !== undefined);
+  if (drivers.length !== 1) {
+    return [
+      shapeFault([], `needs exactly one of exec, http, mcp and steps, and has ${drivers.join(" and ") || "none"}`),
+    ];
+  }
+  const inputs = inputsType(definition.inputs ?? {});
+  const check = (key: "exec" | "http" | "mcp" | "select", scope: object) =>
+    typeOf((definition[key] ?? null) as Value, { inputs, ...scope }).faults.map(({ place, message, suggestion }) =>
+      shapeFault([key, ...place.split(/[.[\]]+/).filter(Boolean)], message, suggestion),
+    );
+  return [
+    ...(["exec", "http", "mcp"] as const).flatMap((driver) => check(driver, { secrets: {} })),
+    ...check("select", { result: {}, response: {}, exit_code: {}, stderr: {} }),
+  ];
+}
+
+const passthrough = (argv: string[]): CapabilityDefinition => ({
+  description: `Run ${argv.join(" ")} with any arguments`,
+  hidden: true,
+  inputs: { args: { type: "array", items: { type: "string" }, default: [] } },
+  exec: { argv: [...argv, "${{ inputs.args }}"] },
+});
+
+/** The capabilities of a manifest that are sound, and the faults of those that are not. */
+export function compileManifest(data: unknown, origin: Origin): Result {
+  const { data: head, faults } = parseShape(manifestHeadShape, data);
+  if (!head) return { capabilities: [], namespaces: [], faults };
+  const { $schema, namespace, description = "", passthrough: program, capabilities: written, ...conditions } = head;
+
+  const capabilities = Object.entries(written).flatMap(([name, entry]) => {
+    const parsed = parseShape(capabilityShape, entry);
+    const found = [
+      ...parseShape(dottedName, name).faults,
+      ...(parsed.data ? checkDefinition(parsed.data) : parsed.faults),
+    ];
+    faults.push(
+      ...found.map((fault) => shapeFault(["capabilities", name, ...fault.path], fault.message, fault.suggestion)),
+    );
+    return found.length > 0 ? [] : toCapability(`${namespace}.${name}`, { ...conditions, ...parsed.data }, origin);
+  });
+  if (program)
+    capabilities.push(toCapability(passthroughId(namespace), { ...conditions, ...passthrough(program) }, origin));
+  return { capabilities, namespaces: [{ name: namespace, description }], faults };
+}
+
+/** A plan file as the capability `workflow.NAME`. */
+export function compileNamedPlan(name: string, data: unknown, origin: Origin): Result {
+  const { definition, faults } = parsePlan(data);
+  faults.push(...parseShape(dottedName, name).faults);
+  if (!definition || faults.length > 0) return { capabilities: [], namespaces: [], faults };
+  const { description, examples, inputs, steps, output: returns } = definition;
+  return {
+    capabilities: [toCapability(`workflow.${name}`, { description, examples, inputs, steps, returns }, origin)],
+    namespaces: [{ name: "workflow", description: "Named plans" }],
+    faults,
+  };
+}

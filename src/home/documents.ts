@@ -1,0 +1,75 @@
+import { statSync } from "node:fs";
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument as parseYaml, stringify } from "yaml";
+import { BehestError, type Fault, messageOf } from "../errors.ts";
+import { parseJson, parseNumber, type Value } from "../expression/value.ts";
+import { LIMITS } from "../plan/limits.ts";
+import { readText } from "./files.ts";
+
+const OPTIONS = { intAsBigInt: true, merge: true, prettyErrors: false, logLevel: "silent" } as const;
+
+const narrow = (_key: unknown, value: unknown) => (typeof value === "bigint" ? parseNumber(String(value)) : value);
+
+/** YAML or JSON. An error names the line. */
+export function parseDocument(text: string, name: string): Value {
+  try {
+    // Many times faster on a large file. What it refuses goes to the YAML parser, which knows the line.
+    if (/^\s*[{[]/.test(text)) return parseJson(text);
+  } catch {}
+  const lineCounter = new LineCounter();
+  const document = parseYaml(text, { ...OPTIONS, lineCounter });
+  const [error] = document.errors;
+  if (error) {
+    const { line } = lineCounter.linePos(error.pos[0]);
+    const bare = /[[{,:]\s*\$\{\{/.test(text.split("\n")[line - 1] ?? "");
+    throw new BehestError("validation_error", `${name}:${line}: ${error.message}`, {
+      suggestion: bare ? 'Put the expression in quotes: "${{ … }}".' : "Correct that line.",
+    });
+  }
+  try {
+    return document.toJS({ reviver: narrow });
+  } catch (cause) {
+    throw new BehestError("validation_error", `${name}: ${messageOf(cause)}`, { suggestion: "Check its aliases." });
+  }
+}
+
+export function readDocument(file: string): Value {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats || stats.isDirectory()) {
+    throw new BehestError("resource_not_found", `There is no file ${file}.`, { suggestion: "Check the path." });
+  }
+  if (stats.size > LIMITS.file_bytes) {
+    throw new BehestError("validation_error", `${file} is larger than ${LIMITS.file_bytes / 2 ** 20} MB.`, {
+      suggestion: "Split it.",
+    });
+  }
+  const text = readText(file);
+  if (text.includes("\0")) {
+    throw new BehestError("validation_error", `${file} is not UTF-8 text.`, { suggestion: "Save it as UTF-8." });
+  }
+  return parseDocument(text, file);
+}
+
+export const toYaml = (value: unknown): string => stringify(value, { lineWidth: 0, aliasDuplicateObjects: false });
+
+/** The faults with their file and line. A step can be found by its id as well as by its position. */
+export function locate(file: string, faults: (Fault & { path?: PropertyKey[] })[]): Fault[] {
+  if (faults.length === 0) return [];
+  const lineCounter = new LineCounter();
+  const { contents } = parseYaml(readText(file), { ...OPTIONS, lineCounter });
+  return faults.map(({ place, path = place.split("."), message, suggestion }) => {
+    let node: unknown = contents;
+    let offset = 0;
+    for (const key of path.map(String)) {
+      const pair = isMap(node) && node.items.find((item) => isScalar(item.key) && String(item.key.value) === key);
+      const items = isSeq(node) ? node.items : [];
+      node = pair ? pair.value : (items.find((item) => isMap(item) && item.get("id") === key) ?? items[Number(key)]);
+      const start = pair ? pair.key : node;
+      if (isNode(start)) offset = start.range?.[0] ?? offset;
+    }
+    return {
+      place: [`${file}:${lineCounter.linePos(offset).line}`, place].filter(Boolean).join(": "),
+      message,
+      suggestion,
+    };
+  });
+}

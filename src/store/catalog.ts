@@ -1,0 +1,115 @@
+import type { Fault } from "../errors.ts";
+import { parseJson, toJson } from "../expression/value.ts";
+import { type Capability, type Effect, LAYERS, type Layer } from "../plan/capability.ts";
+import type { Database } from "./database.ts";
+
+/** What one file defines. */
+export interface Compiled {
+  capabilities: Capability[];
+  namespaces: { name: string; description: string }[];
+  faults: Fault[];
+}
+
+export interface CatalogFile extends Compiled {
+  path: string;
+  folder: string;
+  stamp: string;
+  layer: Layer;
+  /** The import that wrote the file, if one did. */
+  source?: object;
+}
+
+export interface Entry {
+  key: number;
+  capability: Capability;
+}
+
+export interface Namespace {
+  name: string;
+  description: string;
+  count: number;
+}
+
+export function stampsIn(db: Database, folder: string): Map<string, string> {
+  const rows = db.all<{ path: string; stamp: string }>("SELECT path, stamp FROM files WHERE folder = ?", folder);
+  return new Map(rows.map(({ path, stamp }) => [path, stamp]));
+}
+
+/** Of two files in one layer, the path that sorts last wins, whatever order they were read in. */
+function chooseActive(db: Database, { capability: { id } }: Entry): void {
+  db.run(
+    `UPDATE capabilities
+     SET active = key = (SELECT key FROM capabilities WHERE id = @id ORDER BY rank DESC, file DESC, key DESC LIMIT 1)
+     WHERE id = @id`,
+    { id },
+  );
+}
+
+export function insertFile(db: Database, file: CatalogFile): Entry[] {
+  const { path, folder, stamp, source, faults } = file;
+  const rank = LAYERS.indexOf(file.layer);
+  const faultsJson = faults.length > 0 ? toJson(faults) : null;
+  db.run("INSERT INTO files VALUES (?, ?, ?, ?, ?)", path, folder, stamp, source ? toJson(source) : null, faultsJson);
+  for (const { name, description } of file.namespaces) {
+    db.run("INSERT OR IGNORE INTO namespaces VALUES (?, ?, ?, ?)", name, path, rank, description);
+  }
+  return file.capabilities.map((capability) => {
+    const { id, hidden, steps, effect, description } = capability;
+    const { key } = db.get<{ key: number }>(
+      `INSERT INTO capabilities (id, file, rank, hidden, effect, description, definition)
+       VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING key`,
+      ...[id, path, rank, hidden ? 1 : 0, steps ? null : effect, description, toJson(capability)],
+    ) as { key: number };
+    chooseActive(db, { key, capability });
+    return { key, capability };
+  });
+}
+
+export function entriesOf(db: Database, path: string): Entry[] {
+  return db
+    .all<{ key: number; definition: string }>("SELECT key, definition FROM capabilities WHERE file = ?", path)
+    .map(({ key, definition }) => ({ key, capability: parseJson<Capability>(definition) }));
+}
+
+export function deleteFile(db: Database, path: string, entries: Entry[]): void {
+  db.run("DELETE FROM files WHERE path = ?", path);
+  for (const entry of entries) chooseActive(db, entry);
+}
+
+export function findCapability(db: Database, id: string): Capability | undefined {
+  const row = db.get<{ definition: string }>("SELECT definition FROM capabilities WHERE id = ? AND active", id);
+  return row && parseJson<Capability>(row.definition);
+}
+
+/** A named plan has no effect here, because that follows from its steps. */
+export function listCapabilities(db: Database, path?: string) {
+  const [from, to] = path ? [`${path}.`, `${path}/`] : ["", "~"];
+  return db.all<{ id: string; description: string; effect: Effect | null }>(
+    "SELECT id, description, effect FROM capabilities WHERE id >= ? AND id < ? AND active AND NOT hidden ORDER BY id",
+    ...[from, to],
+  );
+}
+
+export function listNamespaces(db: Database): Namespace[] {
+  return db.all<Namespace>(
+    `SELECT name, description, count FROM (
+       SELECT name, description, max(rank + 10 * (description != '')),
+         (SELECT count(*) FROM capabilities WHERE id >= name || '.' AND id < name || '/' AND active AND NOT hidden) AS count
+       FROM namespaces GROUP BY name
+     ) WHERE count > 0 ORDER BY name`,
+  );
+}
+
+export function listFaults(db: Database): Fault[] {
+  const rows = db.all<{ faults: string }>("SELECT faults FROM files WHERE faults IS NOT NULL ORDER BY path");
+  return rows.flatMap(({ faults }) => parseJson<Fault[]>(faults));
+}
+
+export function listSources<Source>(db: Database): (Source & { capabilities: number })[] {
+  return db
+    .all<{ source: string; count: number }>(
+      `SELECT source, (SELECT count(*) FROM capabilities WHERE file = path AND NOT hidden) AS count
+       FROM files WHERE source IS NOT NULL ORDER BY path`,
+    )
+    .map(({ source, count }) => ({ ...parseJson<Source>(source), capabilities: count }));
+}
