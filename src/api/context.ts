@@ -1,4 +1,5 @@
 import type { Catalog } from "../catalog/catalog.ts";
+import { BehestError } from "../errors.ts";
 import type { Home } from "../home/home.ts";
 import type { Actor } from "../plan/plan.ts";
 
@@ -16,3 +17,8 @@ export type Bound<Module> = {
     ? (...args: Args) => Promise<Awaited<Result>>
     : never;
 };
+
+export function requirePerson({ actor }: Context, deed: string): void {
+  if (actor.agent)
+    throw new BehestError("denied", `An agent cannot ${deed}.`, { suggestion: "Ask a person to do it." });
+}

@@ -1,1 +1,190 @@
-export {};
+import { existsSync } from "node:fs";
+import { BehestError, type Fault, invalid } from "../errors.ts";
+import { type Fields, toJson } from "../expression/value.ts";
+import { expandPath, writePrivate } from "../home/files.ts";
+import { completeArguments } from "../plan/arguments.ts";
+import { type Inputs, isRequired } from "../plan/capability.ts";
+import { toMermaid } from "../plan/mermaid.ts";
+import { definitionOf, type Plan, type PlanDefinition, type Review } from "../plan/plan.ts";
+import type { Verdict } from "../plan/policy.ts";
+import { rememberLast } from "../store/ids.ts";
+import { insertPlan, listPlans, setReview } from "../store/plans.ts";
+import { type Context, requirePerson } from "./context.ts";
+import {
+  capabilitiesOf,
+  type DraftOptions,
+  draftPlan,
+  folderFor,
+  loadPlan,
+  refuseDenied,
+  verdictOf,
+  withInputs,
+} from "./gate.ts";
+import { isPlanFile, requireCapability } from "./lookup.ts";
+
+export interface Shown {
+  plan: Plan;
+  verdict: Verdict;
+}
+
+const documents = () => import("../home/documents.ts");
+
+function shown(context: Context, plan: Plan): Shown {
+  if (context.actor.surface === "cli" && !context.actor.agent)
+    rememberLast(context.home.db, "plan", context.cwd, plan.id);
+  return { plan, verdict: verdictOf(context, plan) };
+}
+
+async function parsed(data: unknown): Promise<PlanDefinition> {
+  const { definition, faults } = (await import("../plan/shapes.ts")).parsePlan(data);
+  if (!definition) throw invalid("The plan", faults);
+  return definition;
+}
+
+async function draftFile(context: Context, file: string, options: DraftOptions): Promise<Plan> {
+  const { readDocument, locate } = await documents();
+  const data = readDocument(file);
+  try {
+    return draftPlan(context, await parsed(data), options);
+  } catch (error) {
+    const faults = error instanceof BehestError && (error.data as { faults?: Fault[] } | undefined)?.faults;
+    throw faults ? invalid("The plan", locate(file, faults)) : error;
+  }
+}
+
+/** One call. A required input that has no value yet becomes an input of the plan. */
+function draftCall(context: Context, id: string, { inputs: args = {}, drafting }: DraftOptions): Plan {
+  const capability = requireCapability(context.catalog, id);
+  const open = Object.entries(capability.inputs).filter(
+    ([name, input]) => isRequired(input) || Object.hasOwn(args, name),
+  );
+  const step = {
+    id: id.split(".").at(-1) as string,
+    use: id,
+    with: Object.fromEntries(
+      open.map(([name]) => [name, `\${{ inputs${/^[a-z_]\w*$/i.test(name) ? `.${name}` : `[${toJson(name)}]`} }}`]),
+    ),
+  };
+  const definition = { description: capability.description, inputs: Object.fromEntries(open), steps: [step] };
+  return draftPlan(context, definition, { inputs: args, drafting });
+}
+
+function draftAgain(context: Context, parent: Plan, { inputs }: DraftOptions): Plan {
+  const { request, model, piped, cwd, values } = parent;
+  const planner = parent.planner === "direct" ? "author" : parent.planner;
+  const drafting = { planner, request, model, parent: parent.id };
+  return draftPlan({ ...context, cwd }, definitionOf(parent), { inputs: { ...values, ...inputs }, piped, drafting });
+}
+
+/** The dry run: checks and stores a definition, a plan file, a capability, or a stored plan over again. */
+export async function create(
+  context: Context,
+  source: PlanDefinition | string,
+  options: DraftOptions = {},
+): Promise<Shown> {
+  let plan: Plan;
+  // A planner's draft has its shape already, and is spared loading zod.
+  if (typeof source !== "string") plan = draftPlan(context, options.drafting ? source : await parsed(source), options);
+  else if (isPlanFile(context, source)) plan = await draftFile(context, expandPath(source, context.cwd), options);
+  else if (source.includes(".")) plan = draftCall(context, source, options);
+  else plan = draftAgain(context, loadPlan(context, source), options);
+  insertPlan(context.home.db, plan);
+  return shown(context, plan);
+}
+
+/** A changed plan is a new one, which names its parent and keeps its folder and the values that it still takes. */
+export async function edit(context: Context, reference: string, edited: unknown): Promise<Shown> {
+  const parent = loadPlan(context, reference);
+  const definition = await parsed(edited);
+  const kept = (name: string) => Object.hasOwn(definition.inputs ?? {}, name);
+  const plan = draftPlan({ ...context, cwd: parent.cwd }, definition, {
+    inputs: Object.fromEntries(Object.entries(parent.values).filter(([name]) => kept(name))),
+    piped: parent.piped?.filter(kept),
+    drafting: { planner: "author", request: parent.request, parent: parent.id },
+  });
+  insertPlan(context.home.db, plan);
+  return shown(context, plan);
+}
+
+export const show = (context: Context, reference: string): Shown => shown(context, loadPlan(context, reference));
+
+export const list = ({ home }: Context, { status, limit = 20 }: { status?: Review["status"]; limit?: number } = {}) =>
+  listPlans(home.db, { status, limit });
+
+/** A unified diff: from the first plan to the second, or from one plan's parent to it. */
+export async function diff(context: Context, reference: string, other?: string) {
+  const named = loadPlan(context, reference);
+  const parent = other ? named.id : named.parent;
+  if (!parent) {
+    throw new BehestError("invalid_argument", `Plan ${named.id} has no parent.`, { suggestion: "Name a second plan." });
+  }
+  const [from, to] = [loadPlan(context, parent), other ? loadPlan(context, other) : named];
+  const [{ createTwoFilesPatch }, { toYaml }] = await Promise.all([import("diff"), documents()]);
+  const text = (plan: Plan) => toYaml({ ...definitionOf(plan), values: plan.values, cwd: plan.cwd });
+  const patch = createTwoFilesPatch(from.id, to.id, text(from), text(to));
+  return { from: from.id, to: to.id, diff: patch.includes("\n@@") ? patch.replace(/^=+\n/, "") : "" };
+}
+
+function review(context: Context, plan: Plan, decision: Omit<Review, "by" | "at">): Shown {
+  const made = { ...decision, by: context.actor.name, at: new Date().toISOString() };
+  setReview(context.home.db, plan.id, made);
+  return { plan: { ...plan, review: made }, verdict: verdictOf(context, plan) };
+}
+
+/** Covers one job of this plan, with these inputs, in this folder. */
+export function approve(context: Context, reference: string, options: { inputs?: Fields; cwd?: string } = {}): Shown {
+  requirePerson(context, "approve a plan");
+  const stored = loadPlan(context, reference);
+  capabilitiesOf(context, stored);
+  const plan = withInputs(context, stored, options.inputs);
+  refuseDenied(plan, verdictOf(context, plan));
+  const inputs = completeArguments("the plan", plan.inputs, plan.values);
+  return review(context, plan, { status: "approved", inputs, cwd: folderFor(context, plan, options.cwd) });
+}
+
+export function reject(context: Context, reference: string, { reason }: { reason?: string } = {}): Shown {
+  requirePerson(context, "reject a plan");
+  return review(context, loadPlan(context, reference), { status: "rejected", reason });
+}
+
+/** Makes the capability `workflow.NAME`, with the plan's literals as inputs. */
+export async function save(context: Context, reference: string, name: string, { overwrite = false } = {}) {
+  requirePerson(context, "save a named plan");
+  if (!/^[\w-]+(\.[\w-]+)*$/.test(name)) {
+    throw new BehestError("invalid_argument", `\`${name}\` is not a name.`, {
+      suggestion: "Use letters, digits, _ and -.",
+    });
+  }
+  const id = `workflow.${name}`;
+  const origin = context.catalog.get(id)?.origin;
+  const file =
+    origin?.layer === "user" && origin.file.startsWith(context.home.file("plans"))
+      ? origin.file
+      : context.home.file("plans", `${name}.yaml`);
+  if (existsSync(file) && !overwrite) {
+    throw new BehestError("invalid_argument", `${file} exists.`, {
+      suggestion: "Choose another name, or add --overwrite.",
+    });
+  }
+  const plan = loadPlan(context, reference);
+  const definition = definitionOf(plan);
+  writePrivate(file, (await documents()).toYaml(definition));
+  return { id, file, inputs: Object.keys(definition.inputs ?? {}) };
+}
+
+/** The plan as a file that `behest plan` reads, or as a Mermaid flowchart. */
+export async function serialize(context: Context, reference: string, format: "yaml" | "json" | "mermaid" = "yaml") {
+  const plan = loadPlan(context, reference);
+  if (format === "mermaid") return toMermaid(plan);
+  const definition = definitionOf(plan);
+  return format === "json" ? toJson(definition, 2) : (await documents()).toYaml(definition).trimEnd();
+}
+
+/** The inputs that a plan file, a capability or a stored plan takes. */
+export async function inputsOf(context: Context, source: string): Promise<Inputs> {
+  if (isPlanFile(context, source)) {
+    const data = (await documents()).readDocument(expandPath(source, context.cwd));
+    return (await import("../plan/shapes.ts")).parsePlan(data).definition?.inputs ?? {};
+  }
+  return (source.includes(".") ? requireCapability(context.catalog, source) : loadPlan(context, source)).inputs;
+}

@@ -1,1 +1,114 @@
-export {};
+import { deleteSource, findSource, type SourceFile, writeSource } from "../catalog/sources/files.ts";
+import { IMPORTERS } from "../catalog/sources/importers.ts";
+import type { Imported, ImportReport, Skipped, Source, SourceKind } from "../catalog/sources/source.ts";
+import { BehestError, describeFault, messageOf } from "../errors.ts";
+import { suggest } from "../expression/suggest.ts";
+import type { Manifest } from "../plan/capability.ts";
+import { listSources } from "../store/catalog.ts";
+import { type Context, requirePerson } from "./context.ts";
+
+export type NewSource = Pick<Source, "name" | "kind" | "location"> & Partial<Pick<Source, "options">>;
+
+export const list = ({ home }: Context, kind?: SourceKind) =>
+  listSources<Source>(home.db).filter((source) => !kind || source.kind === kind);
+
+function requireSource(context: Context, name: string, kind: SourceKind | undefined): SourceFile {
+  const all = list(context, kind);
+  const [source, another] = all.filter((known) => known.name === name || `${known.kind}:${known.name}` === name);
+  if (another) {
+    throw new BehestError("invalid_argument", `Several sources are called ${name}.`, {
+      suggestion: `Put its kind first, as in ${another.kind}:${name}.`,
+    });
+  }
+  const file = source && findSource(context.home, source);
+  if (file) return file;
+  throw new BehestError("resource_not_found", `There is no source ${name}.`, {
+    suggestion: suggest(
+      name,
+      all.map((known) => known.name),
+    ),
+  });
+}
+
+/** Stores what was imported. A source that gives nothing leaves what was there before. */
+export async function save(
+  context: Context,
+  imports: { source: NewSource; imported: Imported }[],
+): Promise<ImportReport> {
+  requirePerson(context, "change sources");
+  const { compileManifest } = await import("../catalog/compile.ts");
+  const report: ImportReport = { added: 0, skipped: [] };
+  const soundPart = (manifest: Manifest): Manifest[] => {
+    const { capabilities, faults } = compileManifest(manifest, { layer: "plugin", file: "" });
+    const reasons = new Map<string, string>();
+    for (const fault of faults) {
+      const what = [manifest.namespace, ...(fault.path[0] === "capabilities" ? fault.path.slice(1, 2) : [])].join(".");
+      reasons.set(what, reasons.get(what) ?? describeFault(fault));
+    }
+    report.skipped.push(...[...reasons].map(([what, reason]): Skipped => ({ what, reason })));
+    report.added += capabilities.filter(({ hidden, id }) => !hidden || id.endsWith("._raw")).length;
+    const sound = Object.entries(manifest.capabilities ?? {}).filter(
+      ([name]) => !reasons.has(`${manifest.namespace}.${name}`),
+    );
+    return capabilities.length > 0 ? [{ ...manifest, capabilities: Object.fromEntries(sound) }] : [];
+  };
+
+  for (const { source, imported } of imports) {
+    report.skipped = report.skipped.concat(imported.skipped);
+    const manifests = imported.manifests.flatMap(soundPart);
+    const before = findSource(context.home, source);
+    if (
+      manifests.length === 0 &&
+      (before?.manifests.length || imported.skipped.length + imported.manifests.length > 0) &&
+      source.kind !== "skills" &&
+      source.kind !== "team"
+    )
+      continue;
+    const { name, kind, location, options = {} } = source;
+    const imported_at = new Date().toISOString();
+    writeSource(context.home, {
+      name,
+      kind,
+      location,
+      options,
+      enabled: before?.enabled ?? true,
+      imported_at,
+      manifests,
+    });
+  }
+  await context.catalog.refresh();
+  return report;
+}
+
+export async function add(context: Context, source: NewSource): Promise<ImportReport> {
+  requirePerson(context, "change sources");
+  const { importSource } = await IMPORTERS[source.kind]();
+  return save(context, [{ source, imported: await importSource({ options: {}, ...source }, context.home) }]);
+}
+
+/** Imports one source again, or all of a kind. One that fails keeps what it had. */
+export async function refresh(context: Context, name?: string, kind?: SourceKind): Promise<ImportReport> {
+  if (name) return add(context, requireSource(context, name, kind));
+  const total: ImportReport = { added: 0, skipped: [] };
+  for (const source of list(context, kind).filter(({ enabled }) => enabled)) {
+    const failed = (error: unknown) => ({ added: 0, skipped: [{ what: source.name, reason: messageOf(error) }] });
+    const { added, skipped } = await add(context, source).catch(failed);
+    total.added += added;
+    total.skipped.push(...skipped);
+  }
+  return total;
+}
+
+export function remove(context: Context, name: string, kind?: SourceKind): Source {
+  requirePerson(context, "change sources");
+  const { manifests, ...source } = requireSource(context, name, kind);
+  deleteSource(context.home, source);
+  return source;
+}
+
+export function enable(context: Context, name: string, enabled: boolean, kind?: SourceKind): Source {
+  requirePerson(context, "change sources");
+  const { manifests, ...source } = { ...requireSource(context, name, kind), enabled };
+  writeSource(context.home, { ...source, manifests });
+  return source;
+}

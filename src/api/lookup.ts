@@ -1,0 +1,27 @@
+import type { Catalog } from "../catalog/catalog.ts";
+import { BehestError } from "../errors.ts";
+import { didYouMean } from "../expression/suggest.ts";
+import type { Capability } from "../plan/capability.ts";
+import type { Context } from "./context.ts";
+
+export function noSuchCapability(catalog: Catalog, id: string): BehestError {
+  if (!catalog.isEnabled(id)) {
+    return new BehestError("resource_not_found", `${id} is switched off.`, {
+      suggestion: "Remove it from `disabled` in config.yaml.",
+    });
+  }
+  const paths = [...catalog.ids(), ...catalog.namespaces().map(({ name }) => name)];
+  return new BehestError("resource_not_found", `There is no capability or namespace \`${id}\`.`, {
+    suggestion: didYouMean(id, paths) ?? `Try \`behest search "${id.replaceAll(".", " ")}"\`.`,
+  });
+}
+
+export function requireCapability(catalog: Catalog, id: string): Capability {
+  const capability = catalog.get(id);
+  if (!capability) throw noSuchCapability(catalog, id);
+  return capability;
+}
+
+/** Whether a plan is named by its file. Agents send definitions, and never have behest read a file for them. */
+export const isPlanFile = ({ actor, catalog }: Context, reference: string): boolean =>
+  !actor.agent && /^\.|\/|\.(ya?ml|json)$/i.test(reference) && !catalog.get(reference);
