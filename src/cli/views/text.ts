@@ -48,3 +48,11 @@ export const paint = (kind: keyof typeof PAINT, text: string = kind): string => 
 export function notice(message: string): void {
   process.stderr.write(`${color.yellow("note:")} ${safe(message)}\n`);
 }
+
+export const isPainted = (text: string): text is keyof typeof PAINT => Object.hasOwn(PAINT, text);
+
+/** A stored time in the local zone, to the minute. */
+export function localTime(iso: string): string {
+  const time = new Date(iso);
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
+}

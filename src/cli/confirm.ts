@@ -1,0 +1,24 @@
+import type { Shown } from "../api/plans.ts";
+import { BehestError } from "../errors.ts";
+import type { Cli } from "./action.ts";
+
+/** Tries a job. When it needs approval, a person sees the whole plan and, at a terminal, is asked. */
+export async function withApproval<T>(
+  cli: Cli,
+  yes: boolean | undefined,
+  attempt: (yes: boolean) => Promise<T>,
+): Promise<T> {
+  try {
+    return await attempt(yes ?? false);
+  } catch (error) {
+    const shown = error instanceof BehestError && error.type === "approval_required" && (error.data as Partial<Shown>);
+    if (!shown || !shown.plan || !shown.verdict || !cli.human) throw error;
+    const { showPlan } = await import("./views/plan.ts");
+    process.stderr.write(`${showPlan(shown as Shown)}\n\n`);
+    if (!cli.interactive) throw error;
+    const { confirm } = await import("@clack/prompts");
+    if ((await confirm({ message: "Run it?", initialValue: false, output: process.stderr })) === true)
+      return attempt(true);
+    throw new BehestError("cancelled", "Nothing ran.", { data: shown });
+  }
+}

@@ -1,0 +1,66 @@
+import { BehestError, messageOf } from "../errors.ts";
+import { suggest } from "../expression/suggest.ts";
+import { parseTemplate, render } from "../expression/template.ts";
+import { type Fields, isFields, own, toJson, toText, type Value } from "../expression/value.ts";
+import { toMermaid } from "../plan/mermaid.ts";
+import type { Plan } from "../plan/plan.ts";
+import { safe } from "./views/text.ts";
+
+type Writer = (data: Value) => string | Promise<string>;
+
+/** A job's rows are its output, and a lone value is one row. */
+function rowsOf(data: Value): Fields[] {
+  const result = isFields(data) && isFields(data.job) ? (data.job.output ?? null) : data;
+  return (Array.isArray(result) ? result : [result]).map((row) => (isFields(row) ? row : { value: row }));
+}
+
+function toMarkdown(rows: Fields[]): string {
+  const columns = [...new Set(rows.flatMap(Object.keys))];
+  const cell = (text: string) => text.replace(/[\\|<>[\]`*_]/g, "\\$&").replace(/\r?\n/g, "<br>");
+  const body = rows.map((row) => columns.map((column) => cell(toText(own(row, column)))));
+  const lines = rows.length === 0 ? [] : [columns.map(cell), columns.map(() => "---"), ...body];
+  return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+}
+
+function mermaid(data: Value): string {
+  if (isFields(data) && isFields(data.plan)) return toMermaid(data.plan as unknown as Plan);
+  throw new BehestError("invalid_argument", "Only a plan can be drawn.", { suggestion: "Use another --format.", data });
+}
+
+/** `table` and `json` are the two usual outputs, and need no writer. */
+const WRITERS: Record<string, Writer | undefined> = {
+  table: undefined,
+  json: undefined,
+  jsonl: (data) =>
+    rowsOf(data)
+      .map((row) => toJson(row))
+      .join("\n"),
+  yaml: async (data) => (await import("../home/documents.ts")).toYaml(data).trimEnd(),
+  csv: async (data) => (await import("../drivers/formats/csv.ts")).toCsv(rowsOf(data)).trimEnd(),
+  md: (data) => toMarkdown(rowsOf(data)),
+  mermaid,
+};
+
+/** What `--select` and `--format` do to a result. */
+export function shaping(expression: string | undefined, format = "json") {
+  if (!Object.hasOwn(WRITERS, format)) {
+    throw new BehestError("invalid_argument", `There is no format \`${format}\`.`, {
+      suggestion: `${suggest(format, Object.keys(WRITERS))} (A capability's own \`format\` is \`--input format=…\`.)`,
+    });
+  }
+  const template = expression?.includes("${{") ? expression : `\${{ ${expression ?? "data"} }}`;
+  const selecting = <T>(work: () => T, data?: Value): T => {
+    try {
+      return work();
+    } catch (error) {
+      const suggestion = data === undefined ? "The result is called `data`." : "The command itself succeeded.";
+      throw new BehestError("invalid_argument", `--select: ${messageOf(error)}`, { suggestion, data });
+    }
+  };
+  selecting(() => parseTemplate(template));
+  const writer = WRITERS[format];
+  return {
+    select: (data: Value) => selecting(() => render(template, { ...(isFields(data) && data), data }), data),
+    write: writer && (async (data: Value) => (process.stdout.isTTY ? safe : String)(await writer(data))),
+  };
+}

@@ -1,0 +1,72 @@
+import { InvalidArgumentError, Option } from "commander";
+import { BehestError } from "../errors.ts";
+import type { Schema } from "../expression/schema.ts";
+import { type Fields, own, parseJson, type Value } from "../expression/value.ts";
+import type { Inputs } from "../plan/capability.ts";
+import type { Cli } from "./action.ts";
+
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export const inputOption = new Option("-i, --input <name=value>", "give an input a value; repeat for more").argParser(
+  collect,
+);
+
+export function integer(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Expected a whole number above 0.");
+  return Number(text);
+}
+
+const typesOf = (schema: Schema): string[] => [
+  ...[schema.type ?? schema.enum?.map((choice) => typeof choice) ?? []].flat(),
+  ...[...(schema.anyOf ?? []), ...(schema.oneOf ?? [])].flatMap(typesOf),
+];
+
+function asJson(text: string): Value | undefined {
+  try {
+    return parseJson(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A word of the command line as its schema's type. What does not fit stays text, for the checker to report. */
+function typed(text: string, schema: Schema): Value {
+  const types = typesOf(schema);
+  if (types.includes("string")) return types.includes("array") && text.startsWith("[") ? (asJson(text) ?? text) : text;
+  if (!types.includes("array")) return asJson(text) ?? text;
+  const list = asJson(text);
+  if (Array.isArray(list)) return list;
+  const items = schema.items ?? { type: "string" };
+  // A comma can be part of a text, but not of a number or a choice.
+  const splits = items.enum || items.type === "number" || items.type === "integer";
+  return (splits ? text.split(",") : [text]).map((item) => typed(item, items));
+}
+
+/** Named words as typed arguments. A list's name can be repeated. */
+export function toArguments(words: [name: string, text: string][], inputs: Inputs): Fields {
+  const args = new Map<string, Value>();
+  for (const [name, text] of words) {
+    const schema = own(inputs, name) ?? {};
+    const [earlier, value] = [args.get(name), typed(text, schema)];
+    if (earlier !== undefined && !typesOf(schema).includes("array")) {
+      throw new BehestError("invalid_argument", `\`${name}\` is given twice.`, { suggestion: "It takes one value." });
+    }
+    args.set(name, earlier === undefined ? value : [earlier, value].flat());
+  }
+  return Object.fromEntries(args);
+}
+
+export function splitPair(pair: string): [name: string, text: string] {
+  const at = pair.indexOf("=");
+  if (at > 0) return [pair.slice(0, at), pair.slice(at + 1)];
+  throw new BehestError("invalid_argument", `--input ${pair} has no value.`, {
+    suggestion: "Write --input name=value.",
+  });
+}
+
+export const readInputs = (pairs: string[] = [], inputs: Inputs): Fields => toArguments(pairs.map(splitPair), inputs);
+
+/** `--input` values, typed by the plan, plan file or capability that they are for. */
+export async function inputsFor({ behest }: Cli, source: string, pairs: string[] | undefined): Promise<Fields> {
+  return pairs ? readInputs(pairs, await behest.plans.inputsOf(source)) : {};
+}

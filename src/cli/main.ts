@@ -1,0 +1,86 @@
+#!/usr/bin/env node
+import { Command, CommanderError, Option } from "commander";
+import { description, version } from "../../package.json" with { type: "json" };
+import { BehestError } from "../errors.ts";
+import { COMMANDS } from "./commands/index.ts";
+import { present } from "./output.ts";
+
+const EXAMPLES = `
+Examples:
+  behest ask "show the last 10 commits"     plan it, review it, run it
+  behest git log --limit 5                  call one capability; \`behest git\` lists the rest
+  behest execute last                       run the plan that was just shown`;
+
+function createProgram(): Command {
+  return new Command("behest")
+    .description(description)
+    .usage("<command> [options]\n       behest <namespace> <action> [--name value]")
+    .option("--json", "print the JSON envelope (the default when piped)")
+    .option("--compact", "print the envelope on one line")
+    .option("--human", "print for people (the default at a terminal)")
+    .option("--format <format>", "table, json, jsonl, yaml, csv, md, or mermaid for a plan")
+    .option("--select <expression>", "shape the result, as in 'data.map(row => row.id)'")
+    .option("--cwd <folder>", "work in this folder")
+    .addOption(new Option("--help-json", "describe every command as JSON"))
+    .configureOutput({ outputError: () => {} })
+    .exitOverride();
+}
+
+function declare(program: Command, name: string): Command {
+  const [group, summary] = COMMANDS[name] ?? [];
+  return program
+    .command(name)
+    .helpGroup(`${group}:`)
+    .description(summary ?? "");
+}
+
+async function define(program: Command, name: string): Promise<void> {
+  (await COMMANDS[name]?.[2]())?.(declare(program, name));
+}
+
+async function dispatch(program: Command, argv: string[]): Promise<void> {
+  const probe = createProgram();
+  const [first, second] = probe.parseOptions(argv).operands;
+  if (probe.opts().helpJson) {
+    for (const name of Object.keys(COMMANDS)) await define(program, name);
+    return (await import("./help-json.ts")).printHelpJson(program);
+  }
+  if (first === undefined || first === "help") {
+    program.version(version, "-V, --version", "print the version").addHelpText("after", EXAMPLES);
+    for (const name of Object.keys(COMMANDS)) await (name === second ? define(program, name) : declare(program, name));
+    return void (await program.parseAsync(argv.length > 0 ? argv : ["--help"], { from: "user" }));
+  }
+  // Any other first word is a namespace.
+  const known = Object.hasOwn(COMMANDS, first);
+  await define(program, known ? first : "run");
+  await program.parseAsync(known ? argv : ["run", ...argv], { from: "user" });
+}
+
+async function main(argv: string[]): Promise<void> {
+  // A reader such as `head` may leave early. The job goes on, and ends in a recorded state.
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on("error", (error: NodeJS.ErrnoException) => {
+      if (error.code !== "EPIPE") process.exitCode ||= 105;
+    });
+  }
+  const program = createProgram();
+  try {
+    await dispatch(program, argv);
+  } catch (error) {
+    if (error instanceof CommanderError && error.exitCode === 0) return;
+    const [only, ...others] = program.commands;
+    const command = only && others.length === 0 ? only : program;
+    await present(command, undefined, () => Promise.reject(usageError(error, command)));
+  }
+}
+
+function usageError(error: unknown, command: Command): unknown {
+  if (!(error instanceof CommanderError)) return error;
+  const [message = "", nearest] = error.message.replace(/^error: /, "").split("\n");
+  const help = `See \`behest ${command.parent ? `${command.name()} ` : ""}--help\`.`;
+  return new BehestError("invalid_argument", error.code === "commander.help" ? "A subcommand is missing." : message, {
+    suggestion: nearest?.replace(/^\(|\)$/g, "") ?? help,
+  });
+}
+
+void main(process.argv.slice(2));

@@ -1,0 +1,68 @@
+import type { Command } from "commander";
+import { envelope } from "../envelope.ts";
+import { type BehestError, toBehestError } from "../errors.ts";
+import { toJson, type Value } from "../expression/value.ts";
+import type { View } from "./action.ts";
+import { color, safe } from "./views/text.ts";
+
+export interface Output {
+  human: boolean;
+  envelope: { job_id?: string };
+}
+
+interface OutputFlags {
+  json?: boolean;
+  compact?: boolean;
+  human?: boolean;
+  events?: boolean;
+  format?: string;
+  select?: string;
+}
+
+export const print = (text: string): void => void (text && process.stdout.write(`${text}\n`));
+
+const nameOf = (command: Command): string =>
+  command.parent?.parent ? `${nameOf(command.parent)} ${command.name()}` : command.name();
+
+function isHuman({ json, compact, human, events, format }: OutputFlags): boolean {
+  if (json || compact || events || format === "json") return false;
+  return human || format === "table" || process.stdout.isTTY === true;
+}
+
+function printError({ message, suggestion }: BehestError): void {
+  const advice = suggestion && !message.includes(suggestion) ? `${color.dim(safe(suggestion))}\n` : "";
+  process.stderr.write(`${color.red("error:")} ${safe(message)}\n${advice}`);
+}
+
+/** Runs a command's work, prints its result or its error in the form that the flags ask for, and sets the exit code. */
+export async function present<Data>(
+  command: Command,
+  view: View<NonNullable<Data>> | undefined,
+  work: (output: Output) => Promise<Data>,
+): Promise<void> {
+  const flags = command.optsWithGlobals<OutputFlags>();
+  const output: Output = { human: isHuman(flags), envelope: {} };
+  const printEnvelope = (outcome: { data: unknown } | BehestError) => {
+    const whole = { ...envelope(nameOf(command), performance.now(), outcome), ...output.envelope };
+    print(toJson(whole, flags.compact || flags.events ? undefined : 2));
+  };
+  try {
+    // Made first, so that a slip in --select or --format is found before anything has run.
+    const ownsFormat = command.options.some(({ long }) => long === "--format") && command.parent;
+    const format = ownsFormat ? undefined : flags.format;
+    const shape = flags.select || format ? (await import("./formats.ts")).shaping(flags.select, format) : undefined;
+    const result = await work(output);
+    if (result === undefined) return;
+    const data = shape ? shape.select(result as Value) : result;
+    if (shape?.write) print(await shape.write(data as Value));
+    else if (!output.human) printEnvelope({ data });
+    else if (view && !flags.select && result !== null) print(await view(result));
+    else print((await import("./views/table.ts")).showValue(data as Value));
+  } catch (thrown) {
+    const error = toBehestError(thrown);
+    process.exitCode = error.code;
+    if (output.human) printError(error);
+    else printEnvelope(error);
+    if (process.env.BEHEST_DEBUG) console.error(error.cause ?? error);
+  }
+}

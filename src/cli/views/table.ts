@@ -1,0 +1,95 @@
+import stringWidth from "string-width";
+import { type Fields, isFields, own, toText, type Value } from "../../expression/value.ts";
+import { isBlob } from "../../plan/blob.ts";
+import type { Capability } from "../../plan/capability.ts";
+import { color, indent, isPainted, oneLine, paint, safe } from "./text.ts";
+
+const GAP = "  ";
+const NARROWEST = 12;
+
+function clip(text: string, width: number): string {
+  if (stringWidth(text) <= width) return text;
+  const characters = [...text.slice(0, width * 2)].slice(0, width - 1);
+  while (stringWidth(characters.join("")) >= width) characters.pop();
+  return `${characters.join("")}…`;
+}
+
+/** Narrows the widest columns until a row fits the terminal. Piped output is never clipped. */
+function fit(widths: number[]): number[] {
+  const room = (process.stdout.columns || Number.POSITIVE_INFINITY) - GAP.length * (widths.length - 1);
+  const total = (cap: number) => widths.reduce((sum, width) => sum + Math.min(width, cap), 0);
+  let cap = Math.min(Math.max(...widths), room);
+  while (cap > NARROWEST && total(cap) > room) cap--;
+  return widths.map((width) => Math.min(width, Math.max(cap, NARROWEST)));
+}
+
+function cellText(value: Value | undefined): string {
+  const plain = Array.isArray(value) && value.every((item) => typeof item !== "object");
+  return oneLine(plain ? value.join(", ") : toText(value));
+}
+
+export function table(rows: Fields[]): string {
+  if (rows.length === 0) return color.dim("(none)");
+  const columns = [...new Set(rows.flatMap(Object.keys))];
+  const lines = [columns.map(oneLine), ...rows.map((row) => columns.map((column) => cellText(own(row, column))))];
+  const widths = fit(
+    columns.map((_, at) => lines.reduce((widest, cells) => Math.max(widest, stringWidth(cells[at] ?? "")), 0)),
+  );
+  const numeric = columns.map((column) => rows.every((row) => /number|bigint/.test(typeof (own(row, column) ?? 0))));
+  const layOut = (text: string, at: number, isHeader: boolean) => {
+    const clipped = clip(text, widths[at] ?? 0);
+    const padding = " ".repeat((widths[at] ?? 0) - stringWidth(clipped));
+    const state = /^(effect|status)$/.test(columns[at] ?? "") && isPainted(text) ? paint(text) : clipped;
+    const shown = isHeader ? color.bold(clipped) : state;
+    return numeric[at] ? padding + shown : shown + padding;
+  };
+  return lines
+    .map((cells, line) =>
+      cells
+        .map((text, at) => layOut(text, at, line === 0))
+        .join(GAP)
+        .trimEnd(),
+    )
+    .join("\n");
+}
+
+const isBlock = (value: Value): boolean =>
+  typeof value === "string" ? value.includes("\n") : typeof value === "object" && Object.keys(value ?? {}).length > 0;
+
+function showFields(fields: Fields): string {
+  const entries = Object.entries(fields).filter(([, value]) => value !== undefined);
+  const width = entries.reduce((widest, [name, value]) => (isBlock(value) ? widest : Math.max(widest, name.length)), 0);
+  const lines = entries.map(([name, value]) =>
+    isBlock(value)
+      ? `${color.bold(oneLine(name))}\n${indent(showValue(value))}`
+      : `${color.bold(oneLine(name).padEnd(width))}${GAP}${showValue(value)}`,
+  );
+  return lines.join("\n");
+}
+
+const at = (value: Value, field: string): Value =>
+  field
+    .split(".")
+    .reduce((part, name) => (typeof part === "object" && part ? (own(part as Fields, name) ?? null) : null), value);
+
+function showAs(value: Value, { columns = [], digest = [] }: NonNullable<Capability["display"]>): string {
+  const rows = Array.isArray(value) ? value : [value];
+  const summary = digest.map(({ label, field }) => [label, field === "$count" ? rows.length : at(value, field)]);
+  const cell = (row: Value, { field, width }: (typeof columns)[number]) =>
+    width ? clip(cellText(at(row, field)), width) : at(row, field);
+  const picked = rows.map((row) => Object.fromEntries(columns.map((column) => [column.header, cell(row, column)])));
+  return [showFields(Object.fromEntries(summary)), columns.length > 0 ? table(picked) : showValue(value)]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+/** Any result, for a person: rows as a table, fields as a list, text as it is. */
+export function showValue(value: Value, display?: Capability["display"]): string {
+  if (isBlob(value)) return color.dim(`(${value.bytes} bytes, kept as blobs/${value.$blob} in behest's home)`);
+  if (display) return showAs(value, display);
+  if (isFields(value)) return showFields(value);
+  if (!Array.isArray(value)) return value === null ? "" : safe(toText(value));
+  return value.every(isFields)
+    ? table(value)
+    : value.map((item) => showValue(item)).join(value.some(isBlock) ? "\n\n" : "\n");
+}

@@ -1,0 +1,18 @@
+import { BehestError, type ErrorInfo } from "./errors.ts";
+
+/** How the CLI and the HTTP API answer programs. */
+export interface Envelope<Data = unknown> {
+  version: "1.0";
+  ok: boolean;
+  command: string;
+  duration_ms: number;
+  data: Data;
+  error?: ErrorInfo;
+  job_id?: string;
+}
+
+export function envelope(command: string, elapsedMs: number, outcome: { data: unknown } | BehestError): Envelope {
+  const failed = outcome instanceof BehestError;
+  const head = { version: "1.0", ok: !failed, command, duration_ms: Math.round(elapsedMs) } as const;
+  return failed ? { ...head, data: outcome.data ?? {}, error: outcome.info } : { ...head, data: outcome.data };
+}
