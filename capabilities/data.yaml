@@ -1,0 +1,170 @@
+namespace: data
+description: JSON, YAML, CSV and JSON lines, and the rows in them
+capabilities:
+  read:
+    description: Read a JSON, YAML, CSV, TSV or JSON lines file as data
+    effect: read
+    examples: ["read {path}", "load {path}", "parse {path}", "show the rows of {path}", "show {path} as a table"]
+    inputs:
+      path: &file { type: string, format: path, kind: file, extensions: [json, yaml, yml, csv, tsv, jsonl, ndjson] }
+      format: &format { type: string, enum: [json, yaml, csv, tsv, jsonl], optional: true, description: By default from the name }
+    output: {}
+    builtin: data.read
+
+  write:
+    description: Write data to a new JSON, YAML, CSV, TSV or JSON lines file
+    effect: write
+    examples:
+      - save {value} to {path}
+      - save {value} as {path}
+      - save {value} in {path}
+      - save {value} as {format} to {path}
+      - convert {value} to {path}
+    inputs:
+      path: *file
+      value: { description: Text is written as it is }
+      format: *format
+      overwrite: { type: boolean, default: false, raises: destructive }
+    output:
+      type: object
+      properties: { path: { type: string, format: path }, size: { type: integer, format: bytes } }
+      required: [path, size]
+    builtin: data.write
+
+  format:
+    description: Turn data into JSON, YAML, CSV, TSV or JSON lines text
+    effect: read
+    examples: ["convert {value} to {format}", "show {value} as {format}", "format {value} as {format}"]
+    inputs:
+      value: {}
+      format: { type: string, enum: [json, yaml, csv, tsv, jsonl] }
+    output: { type: string }
+    builtin: data.format
+
+  get:
+    description: One field of a value, or that field of every row
+    effect: read
+    examples:
+      - show the {field} of {value}
+      - show the {field} field of {value}
+      - show the {field} column of {value}
+    inputs:
+      value: { type: [object, array] }
+      field: { type: string, format: field, description: Such as version or scripts.test }
+    output: {}
+    builtin: data.get
+
+  sort:
+    description: Sort rows by a column
+    effect: read
+    examples:
+      - sort {rows} by {by}
+      - order {rows} by {by}
+      - show {rows} sorted by {by}
+      - show {rows} ordered by {by}
+      - { say: "sort {rows} by {by}, highest first", with: { order: descending } }
+      - { say: "sort {rows} by {by}, lowest first", with: { order: ascending } }
+      - { say: "sort {rows} by {by}, largest first", with: { order: descending } }
+      - { say: "sort {rows} by {by}, smallest first", with: { order: ascending } }
+      - { say: "sort {rows} by {by} in descending order", with: { order: descending } }
+      - { say: "sort {rows} by {by} in ascending order", with: { order: ascending } }
+    inputs:
+      rows: &rows { type: array }
+      by: &column { type: string, format: field }
+      order: { type: string, enum: [ascending, descending], default: ascending }
+    output: &table { type: array, items: { type: object } }
+    builtin: data.sort
+
+  top:
+    description: The top rows by a column, or else the first rows
+    effect: read
+    examples:
+      - the top {limit} of {rows}
+      - the top {limit} rows of {rows}
+      - the top {limit} of {rows} by {by}
+      - the top {limit} {rows} by {by}
+      - { say: "the {limit} rows of {rows} with the highest {by}", with: { order: descending } }
+      - { say: "the {limit} rows of {rows} with the lowest {by}", with: { order: ascending } }
+    inputs:
+      rows: *rows
+      by: { type: string, format: field, optional: true }
+      limit: &limit { type: integer, minimum: 1, default: 10 }
+      order:
+        type: string
+        enum: [ascending, descending]
+        optional: true
+        description: By default descending for numbers and dates, ascending for text
+    output: { type: array }
+    builtin: data.top
+
+  first:
+    description: The first rows
+    effect: read
+    examples: ["the first {limit} rows of {rows}", "the first {limit} of {rows}", "keep the first {limit} of {rows}"]
+    inputs: { rows: *rows, limit: *limit }
+    output: { type: array }
+    builtin: data.top
+
+  filter:
+    description: Keep the rows whose column equals, exceeds or is below a value
+    effect: read
+    examples:
+      - show {rows} where {by} is {equals}
+      - show {rows} where {by} equals {equals}
+      - show {rows} where {by} is over {above}
+      - show {rows} where {by} is under {below}
+      - show {rows} with {by} over {above}
+      - show {rows} with {by} under {below}
+      - filter {rows} where {by} is {equals}
+    inputs:
+      rows: *rows
+      by: *column
+      equals: { type: string, optional: true, description: In any letter case }
+      above: { type: number, optional: true }
+      below: { type: number, optional: true }
+    output: *table
+    builtin: data.filter
+
+  group:
+    description: Count the rows for each value of a column, and optionally sum another
+    effect: read
+    examples:
+      - group {rows} by {by}
+      - count {rows} by {by}
+      - count {rows} per {by}
+      - sum {sum} by {by} in {rows}
+      - sum {sum} in {rows} per {by}
+    inputs:
+      rows: *rows
+      by: *column
+      sum: { type: string, format: field, optional: true }
+    output:
+      type: array
+      items:
+        type: object
+        properties: { key: {}, count: { type: integer }, sum: { type: number, optional: true } }
+        required: [key, count]
+    builtin: data.group
+
+  count:
+    description: Count rows
+    effect: read
+    examples: ["count {rows}", "how many {rows}", "how many rows are in {rows}"]
+    inputs: { rows: *rows }
+    output: { type: integer }
+    builtin: data.count
+
+  total:
+    description: The sum, average, minimum or maximum of a column
+    effect: read
+    examples:
+      - the {measure} of {column} in {rows}
+      - the {measure} of the {column} column in {rows}
+      - the {measure} {column} in {rows}
+      - { say: "add up {column} in {rows}", with: { measure: sum } }
+    inputs:
+      rows: *rows
+      column: *column
+      measure: { type: string, enum: [sum, average, minimum, maximum], default: sum }
+    output: { type: [number, "null"] }
+    builtin: data.total

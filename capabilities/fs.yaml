@@ -1,0 +1,275 @@
+namespace: fs
+description: Files and folders
+capabilities:
+  list:
+    description: List a folder's files and folders
+    effect: read
+    examples:
+      - list the files
+      - list the files in {path}
+      - list files and folders
+      - what is in {path}
+      - show the contents of {path}
+      - ls
+      - { say: list hidden files, with: { hidden: true } }
+      - { say: list files including hidden ones, with: { hidden: true } }
+      - { say: list the folders, with: { type: folder } }
+    inputs:
+      path: &folder { type: string, format: path, kind: folder, default: . }
+      type: { type: string, enum: [file, folder, link], optional: true }
+      hidden: { type: boolean, default: false, description: Include names that start with a dot }
+    output: &entries
+      type: array
+      items: &entry
+        type: object
+        properties:
+          path: { type: string, format: path }
+          name: { type: string }
+          type: { type: string, enum: [file, folder, link, other] }
+          size: { type: integer, format: bytes }
+          modified: { type: string, format: date-time }
+        required: [path, name, type, size, modified]
+    display:
+      columns: &columns
+        - { header: path, field: path }
+        - { header: type, field: type }
+        - { header: size, field: size }
+        - { header: modified, field: modified }
+    builtin: fs.list
+
+  find:
+    description: Find files at any depth by name, size or time of change
+    effect: read
+    examples:
+      - find all files
+      - find {glob} files
+      - find {glob}
+      - find files named {glob}
+      - find files matching {glob}
+      - find files ending in {glob}
+      - find files with extension {glob}
+      - where is {glob}
+      - find files in {path}
+      - list files recursively
+      - files changed since {since}
+      - files larger than {min_size}
+      - files smaller than {max_size}
+      - { say: find empty files, with: { max_size: 1 } }
+      - { say: "find folders named {glob}", with: { type: folder } }
+      - { say: "the {limit} largest files", with: { sort: largest } }
+      - { say: "the {limit} smallest files", with: { sort: smallest } }
+      - { say: "the {limit} newest files", with: { sort: newest } }
+      - { say: "the {limit} oldest files", with: { sort: oldest } }
+      - { say: "the {limit} most recently changed files", with: { sort: newest } }
+      - { say: "the {limit} recently changed files", with: { sort: newest } }
+      - { say: "top {limit} files by size", with: { sort: largest } }
+      - { say: "the top {limit} largest files", with: { sort: largest } }
+      - { say: "which files take up the most space", with: { sort: largest } }
+    inputs:
+      path: *folder
+      glob: { type: string, format: glob, optional: true, description: "Such as *.md or src/**/*.{ts,js}" }
+      type: { type: string, enum: [file, folder], default: file }
+      since: &moment
+        type: string
+        optional: true
+        pattern: '^(\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?|\d+ (minute|hour|day|week|month|year)s? ago)$'
+        description: An ISO date or time, or such as "2 days ago"
+      until: *moment
+      min_size: { type: integer, format: bytes, optional: true, description: Larger than this many bytes }
+      max_size: { type: integer, format: bytes, optional: true, description: Smaller than this many bytes }
+      sort: { type: string, enum: [path, largest, smallest, newest, oldest], default: path }
+      limit: &limit { type: integer, minimum: 1, optional: true }
+      ignored: &ignored { type: boolean, default: false, description: Include what git ignores }
+    output: *entries
+    display: { columns: *columns }
+    builtin: fs.find
+
+  info:
+    description: Size, type and time of change of one file or folder
+    effect: read
+    examples:
+      - how big is {path}
+      - the size of {path}
+      - the total size of {path}
+      - how much space does {path} take up
+      - how much disk space does {path} use
+      - disk usage of {path}
+      - when was {path} last changed
+      - when was {path} changed
+      - show details of {path}
+      - { say: how big is this folder, with: { path: . } }
+      - { say: the total size of this folder, with: { path: . } }
+      - { say: the size of this folder, with: { path: . } }
+    inputs:
+      path: &path { type: string, format: path }
+    output: *entry
+    builtin: fs.info
+
+  sizes:
+    description: Disk usage of each entry of a folder, largest first
+    effect: read
+    examples:
+      - what is taking up space
+      - what is taking up the most space
+      - what is using the most disk space
+      - disk usage by folder
+      - show file sizes
+      - { say: show folder sizes, with: { type: folder } }
+      - { say: the size of each folder, with: { type: folder } }
+      - { say: "the {limit} largest folders", with: { type: folder } }
+      - { say: which folders take up the most space, with: { type: folder } }
+    inputs:
+      path: *folder
+      type: { type: string, enum: [file, folder], optional: true }
+      limit: *limit
+    output: *entries
+    display: { columns: *columns }
+    builtin: fs.sizes
+
+  read:
+    description: Read a file's text
+    effect: read
+    examples: ["read {path}", "show the contents of {path}", "cat {path}", "open {path}", "what does {path} say"]
+    inputs:
+      path: &file { type: string, format: path, kind: file }
+    output: { type: string }
+    builtin: fs.read
+
+  head:
+    description: The first lines of a file
+    effect: read
+    examples:
+      - show the first {lines} lines of {path}
+      - the top {lines} lines of {path}
+      - show the beginning of {path}
+      - show the top of {path}
+      - head {path}
+    inputs: &lines
+      path: *file
+      lines: { type: integer, minimum: 1, default: 10 }
+    output: { type: string }
+    builtin: fs.head
+
+  tail:
+    description: The last lines of a file
+    effect: read
+    examples:
+      - show the last {lines} lines of {path}
+      - the bottom {lines} lines of {path}
+      - show the end of {path}
+      - tail {path}
+      - tail the last {lines} lines of {path}
+    inputs: *lines
+    output: { type: string }
+    builtin: fs.tail
+
+  write:
+    description: Write text to a new file
+    effect: write
+    examples:
+      - save {content} to {path}
+      - save {content} as {path}
+      - save {content} in {path}
+      - create a file {path} containing {content}
+      - create a file called {path} with {content}
+      - create {path} with the text {content}
+      - { say: "create an empty file called {path}", with: { content: "" } }
+      - { say: "create a file called {path}", with: { content: "" } }
+      - { say: "touch {path}", with: { content: "" } }
+    inputs:
+      path: *file
+      content: &content { stream: true, description: Text; any other value is written as JSON }
+      overwrite: &overwrite { type: boolean, default: false, raises: destructive }
+    output: &written
+      type: object
+      properties: { path: { type: string, format: path }, size: { type: integer, format: bytes } }
+      required: [path, size]
+    builtin: fs.write
+
+  append:
+    description: Add lines to the end of a file
+    effect: write
+    examples:
+      - append {content} to {path}
+      - add {content} to the end of {path}
+      - add the line {content} to {path}
+      - append the line {content} to {path}
+    inputs: { path: *file, content: *content }
+    output: *written
+    builtin: fs.append
+
+  mkdir:
+    description: Create a folder
+    effect: write
+    idempotent: true
+    examples: ["create a folder called {path}", "create a new folder {path}", "create a {path} folder", "mkdir {path}"]
+    inputs:
+      path: { type: string, format: path, kind: folder }
+    output: &placed
+      type: object
+      properties: { path: { type: string, format: path } }
+      required: [path]
+    builtin: fs.mkdir
+
+  copy:
+    description: Copy a file or folder
+    effect: write
+    examples:
+      - copy {from} to {to}
+      - copy {from} as {to}
+      - make a copy of {from} called {to}
+      - back up {from} to {to}
+      - back up {from} as {to}
+      - cp {from} {to}
+    inputs: &transfer
+      from: *path
+      to: { type: string, format: path, description: "The new path, or a folder to put it in" }
+      overwrite: *overwrite
+    output: *placed
+    builtin: fs.copy
+
+  move:
+    description: Move or rename a file or folder
+    effect: write
+    examples: ["move {from} to {to}", "rename {from} to {to}", "rename {from} as {to}", "mv {from} {to}"]
+    inputs: *transfer
+    output: *placed
+    builtin: fs.move
+
+  delete:
+    description: Delete a file or folder for good
+    effect: destructive
+    examples:
+      - delete {path}
+      - { say: "delete the {path} folder", with: { recursive: true } }
+    inputs:
+      path: *path
+      recursive: { type: boolean, default: false, description: Needed for a folder that is not empty }
+    output: *placed
+    builtin: fs.remove
+
+  archive:
+    description: Pack a file or folder as zip or tar.gz
+    effect: write
+    examples:
+      - { say: "zip {path}", with: { format: zip } }
+      - { say: "zip up {path}", with: { format: zip } }
+      - { say: "tar {path}", with: { format: tar.gz } }
+      - { say: "make a zip of {path}", with: { format: zip } }
+      - { say: "make a tarball of {path}", with: { format: tar.gz } }
+      - archive {path}
+      - archive {path} to {to}
+      - archive {path} as {to}
+      - compress {path}
+      - create an archive of {path}
+    inputs:
+      path: *path
+      to: { type: string, format: path, extensions: [zip, tar, gz, tgz], optional: true, description: By default PATH.zip }
+      format: { type: string, enum: [zip, tar.gz, tar], optional: true, description: By default from the name }
+      ignored: *ignored
+      overwrite: *overwrite
+    output:
+      type: object
+      properties: { path: { type: string, format: path }, size: { type: integer, format: bytes }, files: { type: integer } }
+      required: [path, size, files]
+    builtin: fs.archive

@@ -1,0 +1,584 @@
+namespace: git
+description: The git repository of the working folder
+requires: { program: git, install: "https://git-scm.com/downloads" }
+passthrough: [git]
+
+# Reads switch off the monitor, diff, text-conversion and signature programs that a repository can name.
+# A date with no time gets midnight, where git would take the present time of day.
+capabilities:
+  status:
+    description: Uncommitted changes, one row a file
+    effect: read
+    examples:
+      - what changed
+      - what changed in the working tree
+      - what has changed in the working directory
+      - show uncommitted changes
+      - show uncommitted files
+      - show local changes
+      - what is uncommitted
+      - which files changed
+      - what have I changed
+      - is the working tree clean
+      - show the status
+      - the status of the working tree
+      - { say: list untracked files, with: { only: untracked } }
+      - { say: which files are staged, with: { only: staged } }
+      - { say: what is staged, with: { only: staged } }
+      - { say: which files are unstaged, with: { only: unstaged } }
+    inputs:
+      path: &within { type: string, format: path, optional: true }
+      only: { type: string, enum: [staged, unstaged, untracked], optional: true }
+    output:
+      type: array
+      items:
+        type: object
+        properties:
+          path: { type: string, format: path, description: From the repository's root }
+          status: { type: string, enum: [modified, added, deleted, untracked, conflicted] }
+          staged: { type: boolean }
+          unstaged: { type: boolean }
+        required: [path, status, staged, unstaged]
+    exec:
+      argv: [git, -c, core.fsmonitor=false, status, --porcelain, -z, --no-renames, --untracked-files=all, --, "${{ inputs.path }}"]
+      env: &env { GIT_LITERAL_PATHSPECS: "1", GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1" }
+    select: >-
+      ${{ result.split('\u0000').filter(row => row).map(row => ({
+        path: row.slice(3),
+        status: row.startsWith('??') ? 'untracked'
+          : row.slice(0, 2).includes('U') || ['AA', 'DD'].includes(row.slice(0, 2)) ? 'conflicted'
+          : row.slice(0, 2).includes('D') ? 'deleted'
+          : row.slice(0, 2).includes('A') ? 'added' : 'modified',
+        staged: !' ?'.includes(row.slice(0, 1)),
+        unstaged: !' ?'.includes(row.slice(1, 2))
+      })).filter(file => inputs.only == 'staged' ? file.staged
+        : inputs.only == 'unstaged' ? file.unstaged
+        : inputs.only == 'untracked' ? file.status == 'untracked' : true) }}
+
+  log:
+    description: List commits, newest first
+    effect: read
+    examples:
+      - show the last {limit} commits
+      - list commits
+      - show the commit history
+      - show the commit log
+      - show the history
+      - show the log
+      - show the commit messages
+      - commits by {author}
+      - commits from {author}
+      - commits made by {author}
+      - show {author}'s commits
+      - what did {author} commit
+      - what was committed
+      - commits made since {since}
+      - commits in {path}
+      - commits to {path}
+      - commits that changed {path}
+      - commits that touched {path}
+      - the history of {path}
+      - commits on branch {ref}
+      - commits on the {ref} branch
+      - commits on {ref}
+      - commits mentioning {search}
+      - commits about {search}
+      - search commits for {search}
+      - search commit messages for {search}
+      - { say: "show the {limit} recent commits", with: { limit: 10 } }
+      - { say: "the {limit} most recent commits", with: { limit: 10 } }
+      - { say: show recent history, with: { limit: 10 } }
+      - { say: "who last changed {path}", with: { limit: 1 } }
+      - { say: who made the last commit, with: { limit: 1 } }
+      - { say: when was the last commit, with: { limit: 1 } }
+      - { say: list merge commits, with: { merges: true } }
+    inputs:
+      limit: &limit { type: integer, minimum: 1, optional: true }
+      author: { type: string, optional: true, description: Part of a name or email }
+      since: &moment
+        type: string
+        optional: true
+        pattern: '^(\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?|\d+ (minute|hour|day|week|month|year)s? ago)$'
+        description: An ISO date or time, or such as "2 days ago"
+      until: *moment
+      path: *within
+      ref: { type: string, optional: true, description: "A branch, tag or range such as v1..HEAD" }
+      search: { type: string, optional: true, description: Text in the message }
+      merges: { type: boolean, default: false, description: Only merges }
+    output: &commits
+      type: array
+      items:
+        type: object
+        properties:
+          hash: { type: string }
+          author: { type: string }
+          email: { type: string }
+          date: { type: string, format: date-time }
+          subject: { type: string }
+        required: [hash, author, email, date, subject]
+    display: &history
+      columns:
+        - { header: hash, field: hash }
+        - { header: date, field: date }
+        - { header: author, field: author }
+        - { header: subject, field: subject }
+    exec:
+      argv:
+        - git
+        - log
+        - --no-show-signature
+        - --format=%h%x00%aN%x00%aE%x00%aI%x00%s
+        - { flag: --max-count, value: "${{ inputs.limit }}" }
+        - { flag: -F, value: "${{ !!(inputs.author || inputs.search) }}" }
+        - { flag: -i, value: "${{ !!(inputs.author || inputs.search) }}" }
+        - { flag: --author, value: "${{ inputs.author }}" }
+        - { flag: --grep, value: "${{ inputs.search }}" }
+        - &since { flag: --since, value: "${{ inputs.since && inputs.since.length == 10 && inputs.since.includes('-') ? inputs.since + 'T00:00:00' : inputs.since }}" }
+        - &until { flag: --until, value: "${{ inputs.until && inputs.until.length == 10 && inputs.until.includes('-') ? inputs.until + 'T00:00:00' : inputs.until }}" }
+        - { flag: --merges, value: "${{ inputs.merges }}" }
+        # A repository with no commits has no HEAD yet.
+        - { flag: --ignore-missing, value: "${{ !inputs.ref }}" }
+        - "${{ inputs.ref || 'HEAD' }}"
+        - --
+        - "${{ inputs.path }}"
+      env: *env
+      parse: lines
+    select: >-
+      ${{ result.map(line => line.split('\u0000')).map(f => ({ hash: f[0], author: f[1], email: f[2], date: f[3], subject: f[4] })) }}
+
+  user:
+    description: The email that git commits under here
+    effect: read
+    examples: [what is my git email]
+    output: { type: string }
+    exec:
+      argv: [git, var, GIT_AUTHOR_IDENT]
+    select: ${{ result.split('<')[1].split('>')[0] }}
+
+  mine:
+    description: List the user's own commits
+    effect: read
+    examples:
+      - show my commits
+      - show my last {limit} commits
+      - what did I commit
+      - commits by me
+      - commits I made
+      - { say: show my recent commits, with: { limit: 10 } }
+    inputs: { limit: *limit, since: *moment, until: *moment }
+    output: *commits
+    display: *history
+    steps:
+      - { id: user, use: git.user }
+      - id: commits
+        use: git.log
+        with:
+          author: <${{ steps.user.output }}>
+          limit: ${{ inputs.limit }}
+          since: ${{ inputs.since }}
+          until: ${{ inputs.until }}
+
+  diff:
+    description: The patch of uncommitted changes, or against a revision
+    effect: read
+    examples:
+      - show the diff
+      - show the diff of {path}
+      - show the uncommitted diff
+      - diff {path}
+      - what changed in {path}
+      - show uncommitted changes in {path}
+      - show the changes to {path}
+      - diff against {ref}
+      - diff against the {ref} branch
+      - { say: show the staged diff, with: { staged: true } }
+      - { say: show staged changes, with: { staged: true } }
+    inputs:
+      path: *within
+      staged: { type: boolean, default: false }
+      ref: { type: string, optional: true, description: A revision or range; by default HEAD }
+    output:
+      type: object
+      properties:
+        files: &files
+          type: array
+          items:
+            type: object
+            properties:
+              path: { type: string }
+              added: { type: [integer, "null"], description: Null for a binary file }
+              removed: { type: [integer, "null"] }
+            required: [path, added, removed]
+        patch: &patch { type: string, format: text }
+      required: [files, patch]
+    exec:
+      argv:
+        - git
+        - -c
+        - core.fsmonitor=false
+        - diff
+        - --no-ext-diff
+        - --no-textconv
+        - --no-color
+        - --no-renames
+        - --numstat
+        - --patch
+        - -z
+        - { flag: --cached, value: "${{ inputs.staged }}" }
+        - { flag: --ignore-missing, value: "${{ !inputs.ref }}" }
+        - "${{ inputs.ref || 'HEAD' }}"
+        - --
+        - "${{ inputs.path }}"
+      env: *env
+    select:
+      files: >-
+        ${{ result.split('\u0000\u0000')[0].split('\u0000').filter(row => row).map(row => row.split('\t')).map(f => ({
+          path: f.slice(2).join('\t'), added: f[0] == '-' ? null : Number(f[0]), removed: f[1] == '-' ? null : Number(f[1])
+        })) }}
+      patch: ${{ result && result.split('\u0000\u0000').slice(1).join('\u0000\u0000') + '\n' }}
+
+  show:
+    description: One commit with its message, files and patch
+    effect: read
+    examples:
+      - show the last commit
+      - show the most recent commit
+      - show commit {ref}
+      - what changed in the last commit
+      - which files changed in the last commit
+      - what changed in commit {ref}
+      - show the diff of the last commit
+      - show the diff of commit {ref}
+      - show the details of commit {ref}
+      - show the details of the last commit
+      - show the last commit message
+    inputs:
+      ref: { type: string, pattern: "^[^:]+$", default: HEAD }
+    output:
+      type: object
+      properties:
+        hash: { type: string }
+        author: { type: string }
+        date: { type: string, format: date-time }
+        message: { type: string }
+        files: *files
+        patch: *patch
+      required: [hash, author, date, message, files, patch]
+    exec:
+      argv:
+        - git
+        - show
+        - --no-show-signature
+        - --no-ext-diff
+        - --no-textconv
+        - --no-color
+        - --no-renames
+        - --diff-merges=first-parent
+        - --format=%H%x00%aN%x00%aI%x00%B
+        - --numstat
+        - --patch
+        - -z
+        - --max-count=1
+        - "${{ inputs.ref }}^{commit}"
+        - --
+      env: *env
+    select: >-
+      ${{ [result.split('\u0000')].map(f => [f.slice(4).join('\u0000').split('\u0000\u0000')].map(rest => ({
+        hash: f[0], author: f[1], date: f[2], message: f[3].trim(),
+        files: rest[0].split('\u0000').filter(row => row.includes('\t')).map(row => row.split('\t')).map(c => ({
+          path: c.slice(2).join('\t'),
+          added: c[0].endsWith('-') ? null : Number(c[0].split('\n').slice(-1)[0]),
+          removed: c[1] == '-' ? null : Number(c[1])
+        })),
+        patch: rest.length > 1 ? rest.slice(1).join('\u0000\u0000') + '\n' : ''
+      }))[0])[0] }}
+
+  blame:
+    description: Who last changed each line of a file
+    effect: read
+    examples: ["blame {path}", "who wrote {path}", "who changed each line of {path}", "who wrote each line of {path}"]
+    inputs:
+      path: { type: string, format: path, kind: file }
+    output:
+      type: array
+      items:
+        type: object
+        properties:
+          line: { type: integer }
+          hash: { type: string }
+          author: { type: string }
+          date: { type: string, format: date-time }
+          text: { type: string }
+        required: [line, hash, author, date, text]
+    exec:
+      argv: [git, -c, core.fsmonitor=false, blame, -c, --root, --no-textconv, --date=iso-strict, --, "${{ inputs.path }}"]
+      env: *env
+      parse: lines
+    select: >-
+      ${{ result.map(row => row.split('\t')).map(f => ({
+        line: Number(f[3].split(')')[0]), hash: f[0], author: f[1].slice(1).trim(), date: f[2].trim(),
+        text: f.slice(3).join('\t').split(')').slice(1).join(')')
+      })) }}
+
+  branch:
+    description: The name of the current branch
+    effect: read
+    examples: [which branch am I on, show the current branch, what branch is this, which branch is checked out, the name of the current branch]
+    output: { type: [string, "null"], description: Null when HEAD is detached }
+    exec:
+      argv: [git, branch, --show-current]
+    select: ${{ result || null }}
+
+  branches:
+    description: List branches, most recently changed first
+    effect: read
+    examples:
+      - list the branches
+      - list local branches
+      - which branches exist
+      - { say: list remote branches, with: { remote: true } }
+    inputs:
+      remote: { type: boolean, default: false, description: Those of the remotes }
+    output:
+      type: array
+      items:
+        type: object
+        properties:
+          name: { type: string }
+          current: { type: boolean }
+          date: { type: string, format: date-time }
+          subject: { type: string }
+        required: [name, current, date, subject]
+    exec:
+      argv:
+        - git
+        - for-each-ref
+        - --sort=-committerdate
+        - --format=%(refname:lstrip=2)%00%(HEAD)%00%(committerdate:iso-strict)%00%(subject)
+        - "${{ inputs.remote ? 'refs/remotes' : 'refs/heads' }}"
+      parse: lines
+    select: >-
+      ${{ result.map(line => line.split('\u0000')).map(f => ({ name: f[0], current: f[1] == '*', date: f[2], subject: f[3] })) }}
+
+  tags:
+    description: List tags, newest first
+    effect: read
+    examples:
+      - list the tags
+      - which tags exist
+      - the last {limit} tags
+      - { say: the last tag, with: { limit: 1 } }
+      - { say: the most recent tag, with: { limit: 1 } }
+    inputs: { limit: *limit }
+    output:
+      type: array
+      items:
+        type: object
+        properties: { name: { type: string }, date: { type: string, format: date-time }, subject: { type: string } }
+        required: [name, date, subject]
+    exec:
+      argv:
+        - git
+        - for-each-ref
+        - --sort=-version:refname
+        - --sort=-creatordate
+        - --format=%(refname:lstrip=2)%00%(creatordate:iso-strict)%00%(subject)
+        - { flag: --count, value: "${{ inputs.limit }}" }
+        - refs/tags
+      parse: lines
+    select: >-
+      ${{ result.map(line => line.split('\u0000')).map(f => ({ name: f[0], date: f[1], subject: f[2] })) }}
+
+  remotes:
+    description: List remotes
+    effect: read
+    examples: [list the remotes, show the remote urls]
+    output:
+      type: array
+      items:
+        type: object
+        properties: { name: { type: string }, url: { type: string } }
+        required: [name, url]
+    exec:
+      argv: [git, remote, --verbose]
+      parse: lines
+    # A token in a remote's address stays out of the job log.
+    select: >-
+      ${{ result.filter(line => line.includes(' (fetch)')).map(line => line.split(' (fetch)')[0].split('\t')).map(f => ({
+        name: f[0],
+        url: f[1].startsWith('http') && f[1].includes('@') ? f[1].split('//')[0] + '//' + f[1].split('@').slice(-1)[0] : f[1]
+      })) }}
+
+  contributors:
+    description: Authors with their number of commits, most first
+    effect: read
+    examples:
+      - list the contributors
+      - list the authors
+      - the top {limit} contributors
+      - the top {limit} authors
+      - the top {limit} committers
+      - the {limit} most active contributors
+      - who committed the most
+      - who has the most commits
+      - who made the most commits
+      - who contributed the most
+      - who committed
+      - who contributed to {path}
+      - who worked on {path}
+      - who changed {path}
+      - commits per author
+      - count commits per author
+      - count commits by author
+    inputs: { limit: *limit, since: *moment, until: *moment, path: *within }
+    output:
+      type: array
+      items:
+        type: object
+        properties: { author: { type: string }, commits: { type: integer } }
+        required: [author, commits]
+    exec:
+      argv: [git, shortlog, --summary, --numbered, *since, *until, --ignore-missing, HEAD, --, "${{ inputs.path }}"]
+      env: *env
+      parse: lines
+    select: >-
+      ${{ result.slice(0, inputs.limit ?? result.length).map(line => line.split('\t')).map(f => ({ author: f[1], commits: Number(f[0]) })) }}
+
+  add:
+    description: Stage files for the next commit
+    effect: write
+    idempotent: true
+    examples:
+      - stage {paths}
+      - git add {paths}
+      - add {paths} to git
+      - { say: stage everything, with: { paths: [.] } }
+      - { say: stage all changes, with: { paths: [.] } }
+      - { say: stage all files, with: { paths: [.] } }
+    inputs:
+      paths: { type: array, items: { type: string, format: path }, minItems: 1 }
+    output:
+      type: object
+      properties: { paths: { type: array, items: { type: string } } }
+      required: [paths]
+    exec:
+      argv: [git, add, --, "${{ inputs.paths }}"]
+      env: { GIT_LITERAL_PATHSPECS: "1" }
+    select: { paths: "${{ inputs.paths }}" }
+
+  commit:
+    description: Commit what is staged
+    effect: write
+    examples:
+      - commit with message {message}
+      - commit with {message}
+      - commit {message}
+      - commit as {message}
+      - commit the staged changes with message {message}
+      - commit the staged files with message {message}
+      - make a commit with message {message}
+      - { say: "commit all tracked changes with message {message}", with: { all: true } }
+    inputs:
+      message: { type: string, minLength: 1 }
+      all: { type: boolean, default: false, description: Also the unstaged changes of tracked files }
+    output:
+      type: object
+      properties: { hash: { type: string }, message: { type: string } }
+      required: [hash, message]
+    exec:
+      argv: [git, commit, { flag: --all, value: "${{ inputs.all }}" }, { flag: --message, value: "${{ inputs.message }}" }]
+    select:
+      hash: ${{ result.split('] ')[0].split(' ').slice(-1)[0] }}
+      message: ${{ inputs.message }}
+
+  create-branch:
+    description: Create a branch without switching to it
+    effect: write
+    examples:
+      - create a branch called {branch}
+      - create a new branch {branch}
+      - create a branch {branch} from {from}
+      - create a {branch} branch
+      - start a branch called {branch}
+    inputs:
+      branch: &name { type: string, pattern: '^[^\s:+][^\s:]*$' }
+      from: { type: string, optional: true }
+    output: &branch
+      type: object
+      properties: { branch: { type: string } }
+      required: [branch]
+    exec:
+      argv: [git, branch, "${{ inputs.branch }}", "${{ inputs.from }}"]
+    select: { branch: "${{ inputs.branch }}" }
+
+  switch:
+    description: Switch to a branch
+    effect: write
+    examples:
+      - switch to {branch}
+      - switch to branch {branch}
+      - switch to the {branch} branch
+      - switch back to {branch}
+      - checkout {branch}
+      - checkout branch {branch}
+      - checkout the {branch} branch
+      - { say: "switch to a new branch called {branch}", with: { create: true } }
+      - { say: "checkout a new branch called {branch}", with: { create: true } }
+    inputs:
+      branch: *name
+      create: { type: boolean, default: false }
+    output: *branch
+    exec:
+      argv: [git, switch, --no-overwrite-ignore, { flag: --create, value: "${{ inputs.create }}" }, "${{ inputs.branch }}"]
+    select: { branch: "${{ inputs.branch }}" }
+
+  tag:
+    description: Tag a commit
+    effect: write
+    examples:
+      - create a tag called {tag}
+      - create a new tag {tag}
+      - tag this commit as {tag}
+      - tag the current commit as {tag}
+      - tag the last commit as {tag}
+      - tag as {tag}
+      - tag {tag}
+    inputs:
+      tag: *name
+      message: { type: string, optional: true }
+      ref: { type: string, optional: true }
+    output:
+      type: object
+      properties: { tag: { type: string } }
+      required: [tag]
+    exec:
+      argv: [git, tag, { flag: --message, value: "${{ inputs.message }}" }, "${{ inputs.tag }}", "${{ inputs.ref }}"]
+    select: { tag: "${{ inputs.tag }}" }
+
+  push:
+    description: Push a branch or tag to a remote, never by force
+    effect: write
+    idempotent: true
+    examples:
+      - push
+      - push my commits
+      - push the current branch
+      - push this branch
+      - push to {remote}
+      - push {branch} to {remote}
+      - push branch {branch}
+      - push the {branch} branch
+    inputs:
+      remote: { type: string, pattern: '^\w[\w.-]*$', default: origin }
+      branch: { type: string, pattern: '^[^\s:+][^\s:]*$', default: HEAD }
+    output:
+      type: array
+      items:
+        type: object
+        properties: { ref: { type: string }, result: { type: string } }
+        required: [ref, result]
+    exec:
+      argv: [git, push, --porcelain, "${{ inputs.remote }}", "${{ inputs.branch }}"]
+      parse: lines
+    select: >-
+      ${{ result.map(line => line.split('\t')).filter(f => f.length == 3).map(f => ({ ref: f[1].split(':')[1], result: f[2] })) }}

@@ -1,0 +1,109 @@
+namespace: text
+description: Search, count and replace text
+capabilities:
+  search:
+    description: Search files for text, giving each matching line
+    effect: read
+    examples:
+      - search for {pattern}
+      - search for {pattern} in {path}
+      - search {path} for {pattern}
+      - search for {pattern} in {glob} files
+      - search the files for {pattern}
+      - search the code for {pattern}
+      - grep {pattern}
+      - find {pattern} comments
+      - find {pattern} in {path}
+      - find {pattern} in the code
+      - find {pattern} lines
+      - find lines containing {pattern}
+      - find lines matching {pattern}
+      - find lines with {pattern}
+      - find occurrences of {pattern}
+      - where is {pattern} used
+      - where does {pattern} appear
+      - { say: "search for {pattern} ignoring case", with: { ignore_case: true } }
+      - { say: "search for {pattern} case insensitive", with: { ignore_case: true } }
+    inputs: &search
+      pattern: &pattern { type: string, minLength: 1 }
+      path: { type: string, format: path, default: ., description: A file or folder }
+      glob: { type: string, format: glob, optional: true, description: "Such as *.ts" }
+      regex: &off { type: boolean, default: false }
+      ignore_case: *off
+      ignored: { type: boolean, default: false, description: Include what git ignores }
+    output:
+      type: array
+      items:
+        type: object
+        properties: { path: { type: string, format: path }, line: { type: integer }, text: { type: string } }
+        required: [path, line, text]
+    builtin: text.search
+
+  files:
+    description: The files that contain some text, with the number of matches
+    effect: read
+    examples:
+      - which files contain {pattern}
+      - which {glob} files contain {pattern}
+      - find files with {pattern} in them
+    inputs: *search
+    output:
+      type: array
+      items:
+        type: object
+        properties: { path: { type: string, format: path }, matches: { type: integer } }
+        required: [path, matches]
+    builtin: text.files
+
+  filter:
+    description: Keep the lines of a text that match
+    effect: read
+    examples:
+      - search {text} for {pattern}
+      - grep {text} for {pattern}
+      - keep the lines of {text} containing {pattern}
+      - the lines of {text} containing {pattern}
+      - the {pattern} lines of {text}
+    inputs:
+      text: &text { type: string, format: text }
+      pattern: *pattern
+      regex: *off
+      ignore_case: *off
+    output: { type: array, items: { type: string } }
+    builtin: text.filter
+
+  count:
+    description: Count the lines, words or characters of a file, a folder's files or a text
+    effect: read
+    examples:
+      - how many {unit} are in {path}
+      - count the {unit} of {text}
+      - count {unit} in {glob} files in {path}
+      - { say: "count {unit} in {glob} files", with: { path: . } }
+      - { say: "how long is {path}", with: { unit: lines } }
+    inputs:
+      path: { type: string, format: path, optional: true }
+      text: { type: string, format: text, optional: true, description: In place of path }
+      glob: { type: string, format: glob, optional: true }
+      unit: { type: string, enum: [lines, words, characters], default: lines }
+    output: { type: integer }
+    builtin: text.count
+
+  replace:
+    description: Replace text in a file, in place
+    effect: destructive
+    examples:
+      - replace {pattern} with {replacement} in {path}
+      - replace {pattern} by {replacement} in {path}
+      - change {pattern} to {replacement} in {path}
+    inputs:
+      path: { type: string, format: path, kind: file }
+      pattern: *pattern
+      replacement: { type: string, description: "With regex, $1 is a group" }
+      regex: *off
+      ignore_case: *off
+    output:
+      type: object
+      properties: { path: { type: string, format: path }, replaced: { type: integer } }
+      required: [path, replaced]
+    builtin: text.replace

@@ -1,0 +1,180 @@
+import { extname } from "node:path";
+import { BehestError, messageOf } from "../../errors.ts";
+import { suggest } from "../../expression/suggest.ts";
+import { isFields, own, parseJson, toJson, toText, type Value } from "../../expression/value.ts";
+import { CallFailure } from "../driver.ts";
+import { decode, type Given, loadBytes, writeFile } from "./files.ts";
+
+interface Format {
+  parse(text: string, name: string): Value | Promise<Value>;
+  print(value: Value): string | Promise<string>;
+}
+
+const rowsOf = (value: Value): Value[] => (Array.isArray(value) ? value : [value]);
+
+const table = (separator: string): Format => ({
+  parse: async (text) => (await import("../formats/csv.ts")).parseCsv(text),
+  print: async (value) => (await import("../formats/csv.ts")).toCsv(rowsOf(value), separator),
+});
+
+const FORMATS: Record<string, Format> = {
+  json: { parse: (text) => parseJson(text), print: (value) => `${toJson(value, 2)}\n` },
+  jsonl: {
+    parse: (text) => text.split("\n").flatMap((line) => (line.trim() ? [parseJson(line)] : [])),
+    print: (value) => rowsOf(value).reduce<string>((text, row) => `${text}${toJson(row)}\n`, ""),
+  },
+  yaml: {
+    parse: async (text, name) => (await import("../../home/documents.ts")).parseDocument(text, name),
+    print: async (value) =>
+      (await import("yaml")).stringify(value, { aliasDuplicateObjects: false, compat: "yaml-1.1" }),
+  },
+  csv: table(","),
+  tsv: table("\t"),
+};
+
+function formatOf({ path = "", format }: { path?: string; format?: string }): Format {
+  const extension = extname(path).slice(1).toLowerCase();
+  const found = own(FORMATS, format ?? own({ yml: "yaml", ndjson: "jsonl" }, extension) ?? extension);
+  if (found) return found;
+  throw new BehestError("validation_error", `The name ${path} does not tell its format.`, {
+    suggestion: `Set \`format\` to one of ${Object.keys(FORMATS).join(", ")}.`,
+  });
+}
+
+export async function read({ args, session }: Given<{ path: string; format?: string }>): Promise<Value> {
+  const { parse } = formatOf(args);
+  const text = decode(await loadBytes(session.guard.path(args.path)), args.path);
+  try {
+    return await parse(text, args.path);
+  } catch (error) {
+    const suggestion = (error instanceof BehestError && error.suggestion) || "Correct the file, or set `format`.";
+    throw new CallFailure(`Cannot read ${args.path}: ${messageOf(error)}`, { suggestion });
+  }
+}
+
+export async function write(call: Given<{ path: string; value: Value; format?: string; overwrite: boolean }>) {
+  const { value, path } = call.args;
+  const text = typeof value === "string" ? value : await formatOf(call.args).print(value);
+  return writeFile(call, call.session.guard.path(path), () => [text]);
+}
+
+export const format = async ({ args }: Given<{ value: Value; format: string }>) => formatOf(args).print(args.value);
+
+const loosely = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
+
+/** One column of the rows. Its name may differ from the header in case and spacing, and dots reach inside. */
+function column(rows: Value[], name: string): Value[] {
+  if (rows.length === 0) return [];
+  const names = new Set<string>();
+  for (const row of rows) if (isFields(row)) for (const key of Object.keys(row)) names.add(key);
+  const near = names.has(name) ? [name] : [...names].filter((key) => loosely(key) === loosely(name));
+  const [key] = near;
+  if (key !== undefined && near.length === 1)
+    return rows.map((row) => (isFields(row) ? (own(row, key) ?? null) : null));
+  const dot = name.indexOf(".");
+  if (dot > 0) return column(column(rows, name.slice(0, dot)), name.slice(dot + 1));
+  throw new CallFailure(`There is ${key ? "more than one" : "no"} field called ${name}.`, {
+    suggestion: suggest(name, [...names]),
+  });
+}
+
+const isNumber = (value: Value): value is number | bigint => typeof value === "number" || typeof value === "bigint";
+const isEmpty = (value: Value): boolean => value === null || value === "";
+const isDate = (value: Value): boolean => typeof value === "string" && /^\d{4}-\d\d-\d\d($|[T ]\d\d:)/.test(value);
+const PLAIN_NUMBER = /^-?\d+(\.\d+)?$/;
+
+/** A column's numbers, with null for an empty cell. */
+function numbers(cells: Value[], name: string): (number | bigint | null)[] {
+  return cells.map((cell, index) => {
+    if (isNumber(cell)) return cell;
+    if (isEmpty(cell)) return null;
+    if (PLAIN_NUMBER.test(toText(cell))) return Number(cell);
+    throw new CallFailure(`In row ${index + 1}, ${name} is ${toJson(cell)}, which is not a plain number.`, {
+      suggestion: "Correct that cell, or choose another column.",
+    });
+  });
+}
+
+/** Amounts such as $1,200 and dates such as 3/4/2026, which would be out of order as text. */
+const DISGUISED = /^(?:[-(]?\p{Sc} ?-?[\d.,]+\)?|-?[\d.,]+ ?[\p{Sc}%]|\d\d?([/.])\d\d?\1\d{4})$/u;
+
+function sorted(rows: Value[], by: string, order?: string): Value[] {
+  const cells = column(rows, by);
+  const filled = cells.filter((cell) => !isEmpty(cell));
+  const disguised = filled.find((cell) => DISGUISED.test(toText(cell)));
+  if (disguised) {
+    throw new CallFailure(`${by} holds ${toJson(disguised)}, which cannot be put in order for certain.`, {
+      suggestion: "Save amounts as plain numbers, and dates as 2026-03-14.",
+    });
+  }
+  const isNumeric =
+    filled.filter((cell) => isNumber(cell) || PLAIN_NUMBER.test(toText(cell))).length * 2 > filled.length;
+  const times = filled.every(isDate) && cells.map((cell) => (isEmpty(cell) ? null : Date.parse(cell as string)));
+  const keys = isNumeric ? numbers(cells, by) : times || cells.map((cell) => (isEmpty(cell) ? null : toText(cell)));
+  const sign = (order ? order === "descending" : isNumeric || times) ? -1 : 1;
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  const places = rows.map((_, index) => index);
+  places.sort((left, right) => {
+    const [a = null, b = null] = [keys[left], keys[right]];
+    if (a === null || b === null) return Number(a === null) - Number(b === null);
+    return sign * (typeof a === "string" ? compare(a, b as string) : Number(a > b) - Number(a < b));
+  });
+  return places.map((place) => rows[place] as Value);
+}
+
+type Rows<More = unknown> = Given<{ rows: Value[] } & More>;
+
+export const get = async ({ args: { value, field } }: Given<{ value: Value; field: string }>) =>
+  Array.isArray(value) ? column(value, field) : column([value], field)[0];
+
+export const sort = async ({ args }: Rows<{ by: string; order: string }>) => sorted(args.rows, args.by, args.order);
+
+export const top = async ({ args }: Rows<{ by?: string; order?: string; limit: number }>) =>
+  (args.by ? sorted(args.rows, args.by, args.order) : args.rows).slice(0, args.limit);
+
+export const count = async ({ args }: Rows) => args.rows.length;
+
+export async function filter({ args }: Rows<{ by: string; equals?: string; above?: number; below?: number }>) {
+  const { rows, by, equals, above, below } = args;
+  const cells = column(rows, by);
+  const amounts = (above ?? below) === undefined ? undefined : numbers(cells, by);
+  const isEqual = (cell: Value, text: string) =>
+    typeof cell === "number" && text ? cell === Number(text) : toText(cell).trim().toLowerCase() === text.toLowerCase();
+  return rows.filter((_, index) => {
+    if (equals !== undefined && !isEqual(cells[index] as Value, equals)) return false;
+    const amount = amounts?.[index];
+    return amount === undefined || (amount !== null && amount > (above ?? -Infinity) && amount < (below ?? Infinity));
+  });
+}
+
+/** Rounds away the binary noise of adding decimals, so that 0.1 and 0.2 make 0.3. */
+function add(amounts: (number | bigint)[]): number | bigint {
+  if (amounts.every((amount) => typeof amount === "bigint" || Number.isInteger(amount))) {
+    const exact = amounts.reduce<bigint>((sum, amount) => sum + BigInt(amount), 0n);
+    return Number.isSafeInteger(Number(exact)) ? Number(exact) : exact;
+  }
+  return Number(amounts.reduce<number>((sum, amount) => sum + Number(amount), 0).toPrecision(14));
+}
+
+export async function group({ args: { rows, by, sum } }: Rows<{ by: string; sum?: string }>) {
+  const amounts = sum ? numbers(column(rows, sum), sum) : [];
+  const groups = new Map<string, { key: Value; amounts: (number | bigint)[] }>();
+  for (const [index, key] of column(rows, by).entries()) {
+    const found = groups.get(toJson(key)) ?? { key, amounts: [] };
+    found.amounts.push(amounts[index] ?? 0);
+    groups.set(toJson(key), found);
+  }
+  return [...groups.values()]
+    .map(({ key, amounts }) => ({ key, count: amounts.length, ...(sum && { sum: add(amounts) }) }))
+    .sort((a, b) => Number(b.sum ?? b.count) - Number(a.sum ?? a.count));
+}
+
+export async function total({ args }: Rows<{ column: string; measure: string }>) {
+  const amounts = numbers(column(args.rows, args.column), args.column).filter((amount) => amount !== null);
+  if (args.measure === "sum") return add(amounts);
+  if (amounts.length === 0) return null;
+  if (args.measure === "average") return Number(add(amounts)) / amounts.length;
+  return amounts.reduce((best, amount) =>
+    (args.measure === "maximum" ? amount > best : amount < best) ? amount : best,
+  );
+}

@@ -1,0 +1,4 @@
+export { archive } from "./archive.ts";
+export { append, copy, mkdir, move, remove, write } from "./change.ts";
+export { find, info, list, sizes } from "./list.ts";
+export { head, read, tail } from "./read.ts";

@@ -1,0 +1,51 @@
+import { basename } from "node:path";
+import { type Call, CallFailure } from "../driver.ts";
+import { checkAddress } from "../http/reply.ts";
+import { parseUrl, send } from "../http/send.ts";
+import { type Given, writeFile } from "./files.ts";
+
+function get(call: Given<{ url: string }>, signal: AbortSignal) {
+  const request = { method: "GET", url: parseUrl(call.args.url), headers: {} };
+  return send(request, { signal, check: (url, from) => checkAddress(call as Call, url, from) });
+}
+
+/** A server that is down is this step's answer, not its failure. */
+export async function check(call: Given<{ url: string; seconds: number }>) {
+  const { url, seconds } = call.args;
+  const started = performance.now();
+  const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
+  const outcome = await get(call, AbortSignal.any([call.signal, deadline])).then(
+    ({ status, body }) => {
+      body.destroy();
+      return { ok: status < 400, status, error: null };
+    },
+    (error) => {
+      if (!(error instanceof CallFailure) || call.signal.aborted) throw error;
+      return { ok: false, status: null, error: deadline.aborted ? `No answer in ${seconds} s.` : error.message };
+    },
+  );
+  return { url, ...outcome, ms: Math.round(performance.now() - started) };
+}
+
+/** The name comes from the address as it was given, so that no server chooses it. */
+function fileName(url: URL): string {
+  const name = basename(decodeURIComponent(url.pathname));
+  if (/^[^.~]/.test(name)) return name;
+  throw new CallFailure(`${url.href} does not end in a file's name.`, { suggestion: "Give a `path`." });
+}
+
+export async function download(call: Given<{ url: string; path?: string; overwrite: boolean }>) {
+  const url = parseUrl(call.args.url);
+  const path = call.session.guard.path(call.args.path ?? fileName(url));
+  return writeFile(call, path, async function* () {
+    const { body, status, statusText } = await get(call, call.signal);
+    if (status >= 300) {
+      body.destroy();
+      throw new CallFailure(`${url.origin}${url.pathname} answered ${status} ${statusText}.`, {
+        suggestion: "Check the address.",
+        retryable: status === 429 || status >= 500,
+      });
+    }
+    yield* body;
+  });
+}
