@@ -117,7 +117,9 @@ function sorted(rows: Value[], by: string, order?: string): Value[] {
   places.sort((left, right) => {
     const [a = null, b = null] = [keys[left], keys[right]];
     if (a === null || b === null) return Number(a === null) - Number(b === null);
-    return sign * (typeof a === "string" ? compare(a, b as string) : Number(a > b) - Number(a < b));
+    return (
+      sign * (typeof a === "string" ? compare(a, b as string) : Number(a > (b as number)) - Number(a < (b as number)))
+    );
   });
   return places.map((place) => rows[place] as Value);
 }
