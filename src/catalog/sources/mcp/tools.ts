@@ -1,0 +1,107 @@
+import { z } from "zod";
+import { messageOf } from "../../../errors.ts";
+import type { Schema } from "../../../expression/schema.ts";
+import { type Fields, isFields, mapValues, own, type Value } from "../../../expression/value.ts";
+import type { CapabilityDefinition, Effect, Inputs, McpServer } from "../../../plan/capability.ts";
+import { type Skipped, toName } from "../source.ts";
+
+/** Enough for any real schema; references that fan out further are left open. */
+const MAX_REFERENCES = 2000;
+
+const schemaShape = z.record(z.string(), z.custom<Value>());
+const hint = z.boolean().optional().catch(undefined);
+const toolShape = z.object({
+  name: z.string().min(1),
+  title: z.string().nullish(),
+  description: z.string().nullish(),
+  inputSchema: schemaShape.nullish(),
+  outputSchema: schemaShape.nullish(),
+  annotations: z.object({ readOnlyHint: hint, destructiveHint: hint, idempotentHint: hint }).nullish(),
+  execution: z.object({ taskSupport: z.string().optional() }).nullish(),
+});
+type Tool = z.infer<typeof toolShape>;
+
+/** Each tool as a capability. A tool that cannot be one is skipped, and sinks no other. */
+export function toCapabilities(tools: unknown[], server: McpServer, trust: boolean) {
+  const capabilities = new Map<string, CapabilityDefinition>();
+  const skipped: Skipped[] = [];
+  for (const [index, listed] of tools.entries()) {
+    try {
+      const tool = toolShape.parse(listed);
+      if (tool.execution?.taskSupport === "required") throw new Error("it runs only as an MCP task");
+      const name = tool.name.split(".").map(toName).join(".");
+      const earlier = capabilities.get(name)?.mcp?.tool;
+      if (earlier === undefined) capabilities.set(name, toCapability(tool, server, trust));
+      else if (earlier !== tool.name) throw new Error(`its id would be that of ${earlier}`);
+    } catch (error) {
+      const what = isFields(listed) && listed.name ? String(listed.name) : `tool ${index + 1}`;
+      skipped.push({ what, reason: error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error) });
+    }
+  }
+  return { capabilities: Object.fromEntries(capabilities), skipped };
+}
+
+function toCapability(tool: Tool, server: McpServer, trust: boolean): CapabilityDefinition {
+  const effect = effectOf(tool, trust);
+  return {
+    description: tool.description?.trim() || tool.title || tool.name,
+    effect,
+    idempotent: effect === "read" || (trust && tool.annotations?.idempotentHint === true),
+    inputs: toInputs(inlined(tool.inputSchema ?? {}), trust),
+    ...(tool.outputSchema && { output: inlined(tool.outputSchema) }),
+    mcp: { server, tool: tool.name },
+  };
+}
+
+/** Hints are the server's own claims: they can always raise the effect, and lower it only if the user trusts them. */
+function effectOf({ annotations }: Tool, trust: boolean): Effect {
+  const { readOnlyHint, destructiveHint } = annotations ?? {};
+  // The protocol gives `destructiveHint` no meaning on a read-only tool, and some SDKs fill in its default, true.
+  if (readOnlyHint) return trust ? "read" : "unknown";
+  if (destructiveHint) return "destructive";
+  return trust && destructiveHint === false ? "write" : "unknown";
+}
+
+function toInputs(schema: Schema, trust: boolean): Inputs {
+  const parts = [schema, ...(schema.allOf ?? [])];
+  const required = new Set(parts.flatMap((part) => part.required ?? []));
+  const alternatives = [...(schema.anyOf ?? []), ...(schema.oneOf ?? [])];
+  const properties: Record<string, Schema> = {};
+  for (const [name, property] of [...parts, ...alternatives].flatMap((part) => Object.entries(part.properties ?? {}))) {
+    const earlier = own(properties, name);
+    properties[name] = earlier ? { anyOf: [earlier, property] } : property;
+  }
+  return mapValues(properties, (property, name) => {
+    // These three keywords are behest's own, and not a server's to set.
+    const { raises, stream, optional, default: preset, ...input } = property;
+    return {
+      ...input,
+      // A trusted read runs unasked, so the policy must know when it is being given an address.
+      ...(trust && /^url$/i.test(name) && input.type === "string" && { format: "uri" }),
+      ...(preset !== undefined && preset !== null && { default: preset }),
+      ...(!required.has(name) && { optional: true }),
+    };
+  });
+}
+
+/** Puts each `$ref` in its place, since an input stands apart from the tool's `$defs`. A cycle is cut with `{}`. */
+function inlined(root: Record<string, Value>): Schema {
+  let references = 0;
+  const resolve = (reference: string) =>
+    decodeURIComponent(reference)
+      .split("/")
+      .slice(1)
+      .map((part) => part.replaceAll("~1", "/").replaceAll("~0", "~"))
+      .reduce<Value | undefined>((node, part) => own(node as Fields | undefined, part), root);
+  const expand = (node: Value, open: string[]): Value => {
+    if (Array.isArray(node)) return node.map((item) => expand(item, open));
+    if (!isFields(node)) return node;
+    const { $ref, ...rest } = node;
+    if (typeof $ref !== "string") return mapValues(node, (child) => expand(child, open));
+    const followed = $ref.startsWith("#") && !open.includes($ref) && references++ < MAX_REFERENCES;
+    const target = followed ? resolve($ref) : undefined;
+    return expand({ ...(isFields(target) && target), ...rest }, [...open, $ref]);
+  };
+  const { $defs, definitions, $schema, ...schema } = root;
+  return expand(schema, ["#"]) as Schema;
+}

@@ -1,0 +1,74 @@
+import {
+  InsufficientScopeError,
+  OAuthError,
+  ProtocolError,
+  SdkError,
+  SdkErrorCode,
+  SdkHttpError,
+  SseError,
+  UnauthorizedError,
+} from "@modelcontextprotocol/client";
+import { BehestError, messageOf } from "../../errors.ts";
+import { CallFailure } from "../driver.ts";
+
+export class LoginNeeded extends BehestError {
+  constructor(name: string) {
+    super("config_error", `The MCP server ${name} wants you to sign in.`, {
+      suggestion: `Run \`behest mcp login ${name}\`. If it takes a key instead, add it again with --header.`,
+    });
+  }
+}
+
+export const statusOf = (error: unknown): number | undefined =>
+  error instanceof SdkHttpError ? error.status : error instanceof SseError ? error.code : undefined;
+
+const isRefusedLogin = (error: unknown): boolean =>
+  statusOf(error) === 401 ||
+  [UnauthorizedError, OAuthError, InsufficientScopeError].some((kind) => error instanceof kind);
+
+export interface Circumstances {
+  name: string;
+  /** The request had been sent, rather than the connection still being made. */
+  sent: boolean;
+  stderr?: string;
+  /** The server's definition has its own Authorization header. */
+  hasKey: boolean;
+}
+
+/** Says what an SDK error means: whether to try again, and whether the tool may have acted. */
+export function toFailure(error: unknown, { name, sent, stderr, hasKey }: Circumstances): BehestError {
+  if (error instanceof BehestError) return error;
+  if (isRefusedLogin(error)) {
+    if (!hasKey) return new LoginNeeded(name);
+    return new CallFailure(`The MCP server ${name} refused its Authorization header.`, {
+      suggestion: "Correct the key in the home's .env, or add the server again with another --header.",
+    });
+  }
+  const cause = error instanceof Error && error.cause instanceof Error ? error.cause : undefined;
+  const reason = `${messageOf(error)}${cause ? ` (${cause.message})` : ""}`.slice(0, 4000);
+  const said = stderr?.trim() ? `\nIts last output:\n${stderr.trim()}` : "";
+  const status = statusOf(error);
+  const transient = status === undefined || status === 429 || status >= 500;
+  if (!sent) {
+    return new CallFailure(`Cannot connect to the MCP server ${name}: ${reason}${said}`, {
+      suggestion: "Check its command or address, and the variables that it needs.",
+      retryable: transient,
+    });
+  }
+  if (error instanceof SdkError && error.code === SdkErrorCode.UnsupportedResultType) {
+    return new CallFailure(`The MCP server ${name} asked for more input, which a step cannot give.`, {
+      suggestion: "Pass the tool all that it needs as arguments.",
+    });
+  }
+  if (error instanceof ProtocolError) {
+    return new CallFailure(`The MCP server ${name} refused the call: ${reason}`, {
+      suggestion: `If its tools have changed, run \`behest mcp refresh ${name}\`.`,
+    });
+  }
+  const neverArrived = (cause as NodeJS.ErrnoException | undefined)?.code === "ECONNREFUSED";
+  return new CallFailure(`The MCP server ${name} gave no result: ${reason}${said}`, {
+    suggestion: "Check that the server is well, and what the call did, before you repeat it.",
+    retryable: transient,
+    outcomeUnknown: transient && status !== 429 && !neverArrived,
+  });
+}
