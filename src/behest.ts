@@ -78,5 +78,6 @@ export async function open(options: OpenOptions = {}): Promise<Behest> {
   const actor: Actor = { name, surface: "library", agent: false, ...options.actor };
   const catalog = new Catalog(home);
   await catalog.refresh();
-  return new Behest({ home, catalog, actor, cwd: resolve(options.cwd ?? ".") });
+  const cwd = resolve(options.cwd ?? ".");
+  return new Behest({ home, catalog, actor, cwd, root: cwd });
 }

@@ -9,6 +9,8 @@ export interface Context {
   catalog: Catalog;
   actor: Actor;
   cwd: string;
+  /** The folder that the home was opened in, which bounds an agent's paths whatever `cwd` it asks for. */
+  root: string;
 }
 
 /** A module of operations as its callers see it: without the context, and asynchronous. */

@@ -6,7 +6,7 @@ import { BehestError, invalid } from "../errors.ts";
 import { escapeTemplate } from "../expression/template.ts";
 import { type Fields, toJson, type Value } from "../expression/value.ts";
 import { expandPath } from "../home/files.ts";
-import { completeArguments, withDefaults } from "../plan/arguments.ts";
+import { checkArguments, completeArguments, withDefaults } from "../plan/arguments.ts";
 import { type Capability, gravest } from "../plan/capability.ts";
 import { checkPlan } from "../plan/check.ts";
 import { type Drafting, definitionOf, type Plan, type PlanDefinition } from "../plan/plan.ts";
@@ -33,6 +33,9 @@ export interface Admission {
 }
 
 const masked = <T>({ home }: Context, value: T): T => new Secrets(home).mask(value as Value) as T;
+
+/** A stored plan holds marks in place of secrets. What is checked or stored again starts from the true values. */
+export const unmasked = <T>({ home }: Context, value: T): T => new Secrets(home).unmask(value as Value) as T;
 
 export const verdictOf = ({ home, actor }: Context, plan: Plan): Verdict =>
   judge(plan, home.config.policy, plan.actor.agent ? plan.actor : actor);
@@ -83,10 +86,24 @@ export function capabilitiesOf({ catalog }: Context, plan: Plan): Record<string,
 
 /** Other inputs can change a step's effect or address, so the plan is checked again with them. */
 export function withInputs(context: Context, plan: Plan, given: Fields = {}): Plan {
-  const inputs = { ...plan.values, ...masked(context, given) };
-  if (isDeepStrictEqual(inputs, plan.values)) return plan;
-  const { steps, effect, values } = draftPlan(context, definitionOf(plan), { inputs, piped: plan.piped });
+  if (Object.keys(given).length === 0) return plan;
+  if (isDeepStrictEqual({ ...plan.values, ...masked(context, given) }, plan.values)) return plan;
+  const inputs = { ...unmasked(context, plan.values), ...given };
+  const { steps, effect, values } = draftPlan(context, unmasked(context, definitionOf(plan)), {
+    inputs,
+    piped: plan.piped,
+  });
   return { ...plan, steps, effect, values };
+}
+
+/** The checker has seen the values that are there, so only one that is missing can be a fault. */
+export function inputsToRun({ inputs, values }: Plan): Fields {
+  const missing = checkArguments(inputs, values, new Set(Object.keys(values)));
+  if (missing.length === 0) return withDefaults(inputs, values);
+  throw invalid(
+    "The plan's input",
+    missing.map((fault) => ({ ...fault, suggestion: `add --input ${fault.place}=…` })),
+  );
 }
 
 export function folderFor(context: Context, plan: Plan, given: string | undefined): string {
@@ -114,7 +131,7 @@ export function admit(
   const { home, actor } = context;
   const capabilities = capabilitiesOf(context, stored);
   const plan = withInputs(context, stored, options.inputs);
-  const inputs = completeArguments("the plan", plan.inputs, plan.values);
+  const inputs = inputsToRun(plan);
   const cwd = folderFor(context, plan, options.cwd);
   const verdict = verdictOf(context, plan);
   refuseDenied(plan, verdict);

@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { BehestError, type Fault, invalid } from "../errors.ts";
 import { type Fields, toJson } from "../expression/value.ts";
 import { expandPath, writePrivate } from "../home/files.ts";
-import { completeArguments } from "../plan/arguments.ts";
 import { type Inputs, isRequired } from "../plan/capability.ts";
 import { toMermaid } from "../plan/mermaid.ts";
 import { definitionOf, type Plan, type PlanDefinition, type Review } from "../plan/plan.ts";
@@ -15,8 +14,10 @@ import {
   type DraftOptions,
   draftPlan,
   folderFor,
+  inputsToRun,
   loadPlan,
   refuseDenied,
+  unmasked,
   verdictOf,
   withInputs,
 } from "./gate.ts";
@@ -69,7 +70,8 @@ function draftCall(context: Context, id: string, { inputs: args = {}, drafting }
   return draftPlan(context, definition, { inputs: args, drafting });
 }
 
-function draftAgain(context: Context, parent: Plan, { inputs }: DraftOptions): Plan {
+function draftAgain(context: Context, reference: string, { inputs }: DraftOptions): Plan {
+  const parent = unmasked(context, loadPlan(context, reference));
   const { request, model, piped, cwd, values } = parent;
   const planner = parent.planner === "direct" ? "author" : parent.planner;
   const drafting = { planner, request, model, parent: parent.id };
@@ -87,15 +89,16 @@ export async function create(
   if (typeof source !== "string") plan = draftPlan(context, options.drafting ? source : await parsed(source), options);
   else if (isPlanFile(context, source)) plan = await draftFile(context, expandPath(source, context.cwd), options);
   else if (source.includes(".")) plan = draftCall(context, source, options);
-  else plan = draftAgain(context, loadPlan(context, source), options);
+  else plan = draftAgain(context, source, options);
   insertPlan(context.home.db, plan);
   return shown(context, plan);
 }
 
 /** A changed plan is a new one, which names its parent and keeps its folder and the values that it still takes. */
 export async function edit(context: Context, reference: string, edited: unknown): Promise<Shown> {
-  const parent = loadPlan(context, reference);
-  const definition = await parsed(edited);
+  requirePerson(context, "edit a stored plan");
+  const parent = unmasked(context, loadPlan(context, reference));
+  const definition = unmasked(context, await parsed(edited));
   const kept = (name: string) => Object.hasOwn(definition.inputs ?? {}, name);
   const plan = draftPlan({ ...context, cwd: parent.cwd }, definition, {
     inputs: Object.fromEntries(Object.entries(parent.values).filter(([name]) => kept(name))),
@@ -138,7 +141,7 @@ export function approve(context: Context, reference: string, options: { inputs?:
   capabilitiesOf(context, stored);
   const plan = withInputs(context, stored, options.inputs);
   refuseDenied(plan, verdictOf(context, plan));
-  const inputs = completeArguments("the plan", plan.inputs, plan.values);
+  const inputs = inputsToRun(plan);
   return review(context, plan, { status: "approved", inputs, cwd: folderFor(context, plan, options.cwd) });
 }
 

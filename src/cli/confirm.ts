@@ -11,8 +11,9 @@ export async function withApproval<T>(
   try {
     return await attempt(yes ?? false);
   } catch (error) {
-    const shown = error instanceof BehestError && error.type === "approval_required" && (error.data as Partial<Shown>);
-    if (!shown || !shown.plan || !shown.verdict || !cli.human) throw error;
+    const waits = error instanceof BehestError && error.type === "approval_required";
+    const shown = waits ? (error.data as Partial<Shown> | undefined) : undefined;
+    if (!shown?.verdict || !cli.human) throw error;
     const { showPlan } = await import("./views/plan.ts");
     process.stderr.write(`${showPlan(shown as Shown)}\n\n`);
     if (!cli.interactive) throw error;

@@ -7,7 +7,7 @@ import type { Cli } from "./action.ts";
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-export const inputOption = new Option("-i, --input <name=value>", "give an input a value; repeat for more").argParser(
+export const inputOption = new Option("--input <name=value>", "give an input a value; repeat for more").argParser(
   collect,
 );
 
