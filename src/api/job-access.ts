@@ -1,0 +1,62 @@
+import { currentRow } from "../engine/history.ts";
+import { BehestError } from "../errors.ts";
+import { DURATION, milliseconds } from "../plan/duration.ts";
+import type { JobStatus } from "../plan/job.ts";
+import { resolveId } from "../store/ids.ts";
+import { type JobRow, summaryOf } from "../store/jobs.ts";
+import { eachJob, type JobQuery } from "../store/jobs-queries.ts";
+import type { Context } from "./context.ts";
+
+export const JOB_STATUSES: JobStatus[] = ["running", "succeeded", "failed", "cancelled", "interrupted"];
+
+export interface JobFilter {
+  status?: string;
+  /** The jobs whose plan uses it. `*` stands for any text. */
+  capability?: string;
+  plan?: string;
+  /** A date, or a span back from now such as `2h`. */
+  since?: string;
+  until?: string;
+  /** Found in the title, the inputs, a command or an error. */
+  text?: string;
+}
+
+/** The job that an id, a prefix or `last` stands for. An agent sees only its own: others may hold what it must not read. */
+export function findRow({ home, cwd, actor }: Context, reference: string): JobRow {
+  const row = currentRow(home, resolveId(home.db, "job", reference, cwd));
+  const starter = summaryOf(row).actor;
+  if (!actor.agent || (starter.agent && starter.name === actor.name)) return row;
+  throw new BehestError("denied", `Job ${reference} was started by someone else.`, {
+    suggestion: "An agent can use only its own jobs.",
+  });
+}
+
+/** Records the end of each job whose runner has died, so that a query sees true statuses. */
+export function toQuery({ home, cwd, actor }: Context, filter: JobFilter): JobQuery {
+  const status = JOB_STATUSES.find((known) => known === filter.status);
+  if (status !== filter.status) {
+    throw new BehestError("invalid_argument", `There is no job status ${filter.status}.`, {
+      suggestion: `Use one of: ${JOB_STATUSES.join(", ")}.`,
+    });
+  }
+  for (const { id } of eachJob(home.db, { status: "running" })) currentRow(home, id);
+  return {
+    status,
+    capability: filter.capability,
+    plan: filter.plan && resolveId(home.db, "plan", filter.plan, cwd),
+    since: filter.since && moment(filter.since),
+    until: filter.until && moment(filter.until),
+    text: filter.text,
+    agent: actor.agent ? actor.name : undefined,
+  };
+}
+
+/** A day with no time is the user's own day, not UTC's. */
+export function moment(text: string): string {
+  const date = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.length === 10 ? `${text}T00:00` : text) : Number.NaN;
+  const time = new Date(DURATION.test(text) ? Math.max(0, Date.now() - milliseconds(text)) : date);
+  if (!Number.isNaN(time.getTime())) return time.toISOString();
+  throw new BehestError("invalid_argument", `Cannot read ${text} as a time.`, {
+    suggestion: "Give a span such as 30m, 2h or 7d, or a date such as 2026-03-01 or 2026-03-01T09:00.",
+  });
+}

@@ -1,0 +1,42 @@
+import type { JobEvent } from "../../plan/job.ts";
+import { firstLine, glyph } from "./job-tree.ts";
+import { color, duration, oneLine, paint, plural, safe } from "./text.ts";
+
+/** An event as lines of a log. */
+export function eventLines(event: JobEvent): string[] {
+  const name = "step" in event ? oneLine(event.step) : `job ${event.job_id}`;
+  const why = "error" in event && event.error ? `: ${firstLine(event.error.message)}` : "";
+  switch (event.type) {
+    case "job.started":
+      return [`${name} started by ${oneLine(event.actor.name)}`];
+    case "job.resumed": {
+      const choices = [
+        ...event.retry.map((step) => `, retrying ${step}`),
+        ...event.skip.map((step) => `, skipping ${step}`),
+      ];
+      return [`${name} resumed by ${oneLine(event.actor.name + choices.join(""))}`];
+    }
+    case "job.finished":
+      return [`${name} ${paint(event.status)}`];
+    case "step.expanded":
+      return [`${glyph("running")} ${name} has ${plural(event.total, "part")}`];
+    case "step.started":
+      return [
+        `${glyph("running")} ${name}${event.attempt > 1 ? ` (attempt ${event.attempt})` : ""}: ${oneLine(event.action)}`,
+      ];
+    case "step.log":
+      return safe(event.text)
+        .replace(/\n$/, "")
+        .split("\n")
+        .map((line) => `  ${color.dim(`${name} ${event.stream === "stderr" ? "!" : "|"}`)} ${line}`);
+    case "step.retrying":
+      return [`${color.yellow("↻")} ${name} tries again in ${duration(event.delay_ms)}${why}`];
+    case "step.finished":
+      return [`${glyph(event.status)} ${name} ${paint(event.status)}${why}`];
+  }
+}
+
+const clockTime = (at: string): string => `${new Date(at).toTimeString().slice(0, 8)}${at.slice(19, 23)}`;
+
+export const showEvents = (events: JobEvent[]): string =>
+  events.flatMap((event) => eventLines(event).map((line) => `${color.dim(clockTime(event.at))} ${line}`)).join("\n");

@@ -1,0 +1,56 @@
+import type { JobStep, StepStatus } from "../../plan/job.ts";
+import { color, duration, oneLine, paint } from "./text.ts";
+
+const GLYPHS: Record<StepStatus, string> = {
+  pending: "○",
+  running: "●",
+  succeeded: "✓",
+  failed: "✗",
+  skipped: "-",
+  blocked: "⊘",
+  cancelled: "■",
+  unknown: "?",
+};
+
+export const glyph = (status: StepStatus, symbol = GLYPHS[status]): string => paint(status, symbol);
+
+export const firstLine = (text: string): string => oneLine(text.trim().split("\n", 1)[0] ?? "");
+
+export interface TreeRow {
+  step: JobStep;
+  /** Its own name, indented under its parent's. */
+  label: string;
+}
+
+/** Steps in the order of the plan, each with those of its children that `pick` chooses. */
+export function treeRows(
+  steps: JobStep[],
+  pick: (children: JobStep[]) => JobStep[],
+  parent = "",
+  depth = 0,
+): TreeRow[] {
+  return steps.flatMap((step) => [
+    { step, label: "  ".repeat(depth) + oneLine(step.id.slice(parent.length).replace(/^\//, "")) },
+    ...treeRows(pick(step.children ?? []), pick, step.id, depth + 1),
+  ]);
+}
+
+export const needsAttention = ({ status }: JobStep): boolean => /^(running|failed|unknown)$/.test(status);
+
+/** What there is to say of a step beside its name: progress, time, attempts, and why it did not succeed. */
+export function remarks({ status, children, attempts, error, started_at, duration_ms }: JobStep): string {
+  const count = (pattern: RegExp) => children?.filter((child) => pattern.test(child.status)).length ?? 0;
+  const failures = count(/failed|unknown/);
+  const time = duration_ms ?? (status === "running" && started_at ? Date.now() - Date.parse(started_at) : undefined);
+  const waiting = status === "running" && error !== undefined;
+  const parts = [
+    /^(pending|running|succeeded)$/.test(status) ? "" : paint(status),
+    children ? `${count(/succeeded|skipped|failed/)}/${children.length}` : "",
+    failures > 0 ? color.red(`${failures} failed`) : "",
+    time === undefined ? "" : color.dim(duration(time)),
+    attempts.length > 1 || waiting
+      ? color.yellow(`attempt ${attempts.length}${waiting ? " failed, will retry" : ""}`)
+      : "",
+  ];
+  return parts.filter(Boolean).join("  ");
+}

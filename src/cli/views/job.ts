@@ -1,0 +1,88 @@
+import type { Job, JobStep, JobSummary } from "../../plan/job.ts";
+import { firstLine, glyph, needsAttention, remarks, treeRows } from "./job-tree.ts";
+import { showValue, table } from "./table.ts";
+import { color, duration, indent, oneLine, paint, plural, safe } from "./text.ts";
+
+const TIMELINE_WIDTH = 24;
+const CHILDREN_SHOWN = 20;
+
+/** What a person sees when a job has run. */
+export function showResult({ job }: { job: Job }): string {
+  if (job.status === "running") return `Job ${job.id} is running. Follow it with \`behest jobs watch ${job.id}\`.`;
+  return job.output === null ? `Job ${job.id} ${paint(job.status)}.` : showValue(job.output);
+}
+
+function localTime(at: string): string {
+  const date = new Date(at);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
+}
+
+export const showJobs = (jobs: JobSummary[]): string =>
+  table(
+    jobs.map(({ id, status, started_at, duration_ms, actor, title }) => ({
+      id,
+      status,
+      started: localTime(started_at),
+      took: duration_ms === undefined ? "" : duration(duration_ms),
+      by: actor.surface === "cli" ? actor.name : `${actor.name} (${actor.surface})`,
+      title,
+    })),
+  );
+
+/** When a step ran, as a bar across the job's own span. */
+function bar(job: Job, { started_at, duration_ms, status }: JobStep): string {
+  if (!started_at) return " ".repeat(TIMELINE_WIDTH);
+  const began = Date.parse(job.started_at);
+  const span = Math.max(1, job.duration_ms ?? Date.now() - began);
+  const cell = (ms: number) => Math.min(TIMELINE_WIDTH, Math.max(0, Math.round((ms / span) * TIMELINE_WIDTH)));
+  const offset = Date.parse(started_at) - began;
+  const from = Math.min(cell(offset), TIMELINE_WIDTH - 1);
+  const length = Math.max(1, cell(offset + (duration_ms ?? span)) - from);
+  return " ".repeat(from) + paint(status, "█".repeat(length)) + " ".repeat(TIMELINE_WIDTH - from - length);
+}
+
+function showSteps(job: Job): string {
+  const pick = (children: JobStep[]) =>
+    children.length > CHILDREN_SHOWN ? children.filter(needsAttention).slice(0, CHILDREN_SHOWN) : children;
+  const rows = treeRows(job.steps, pick);
+  const width = rows.reduce((widest, { label }) => Math.max(widest, label.length), 0);
+  return rows
+    .flatMap(({ step, label }) => {
+      const margin = `${/^ */.exec(label)?.[0]}    `;
+      const errors = step.attempts.map(
+        ({ attempt, error }) => error && `${step.attempts.length > 1 ? `attempt ${attempt}: ` : ""}${error.message}`,
+      );
+      if (step.attempts.length === 0 && !step.children) errors.push(step.error?.message);
+      const action = step.attempts.at(-1)?.action;
+      return [
+        `${glyph(step.status)} ${label.padEnd(width)}  ${color.dim("│")}${bar(job, step)}${color.dim("│")}  ${remarks(step)}`.trimEnd(),
+        ...(action ? [margin + color.dim(oneLine(action))] : []),
+        ...errors.flatMap((error) => (error ? margin + color.red(firstLine(error)) : [])),
+      ];
+    })
+    .join("\n");
+}
+
+/** A job's whole record. */
+export function showJob({ job }: { job: Job }): string {
+  const { actor, usage, error } = job;
+  const tokens =
+    usage && `, ${plural(usage.calls, "call")}, ${usage.prompt_tokens} + ${usage.completion_tokens} tokens`;
+  const facts = {
+    plan: job.plan_id,
+    started: `${localTime(job.started_at)} by ${actor.name} through ${actor.surface}${actor.agent ? " (an agent)" : ""}`,
+    folder: job.cwd,
+    ...(job.engine !== "local" && { engine: job.engine }),
+    ...(job.model && { model: job.model + (tokens ?? "") }),
+    ...(job.approved_by && { "approved by": job.approved_by }),
+    ...(Object.keys(job.inputs).length > 0 && { inputs: job.inputs }),
+  };
+  const took = job.duration_ms === undefined ? "" : ` in ${duration(job.duration_ms)}`;
+  const sections = [
+    `${color.bold(`Job ${job.id}`)} ${paint(job.status)}${took}: ${oneLine(job.title)}\n${showValue(facts)}`,
+    showSteps(job),
+    error && `${color.bold("error")}\n${indent(safe(`${error.message}\n${error.suggestion}`.trim()))}`,
+    job.output !== null && `${color.bold("output")}\n${indent(showValue(job.output))}`,
+  ];
+  return sections.filter(Boolean).join("\n\n");
+}

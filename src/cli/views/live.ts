@@ -1,0 +1,115 @@
+import type { JobFold } from "../../engine/fold.ts";
+import type { JobEvent, JobStep } from "../../plan/job.ts";
+import { eventLines } from "./job-events.ts";
+import { firstLine, glyph, needsAttention, remarks, treeRows } from "./job-tree.ts";
+import { color, oneLine, plural } from "./text.ts";
+
+const FRAME_MS = 80;
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const CHILDREN_SHOWN = 8;
+
+interface Progress {
+  show(event: JobEvent, fold: JobFold): void;
+  close(): void;
+}
+
+/** A job's progress on stderr: a live tree at a terminal, plain lines elsewhere. `watching` adds all that steps print. */
+export function progress({ watching = false }): Progress {
+  return process.stderr.isTTY && process.env.TERM !== "dumb" ? liveTree(watching) : plainLines(watching);
+}
+
+const isLone = ({ job: { steps } }: JobFold) => steps.length === 1 && !steps[0]?.children;
+
+function plainLines(watching: boolean): Progress {
+  let unwritten = "";
+  const write = () => {
+    if (unwritten) process.stderr.write(unwritten);
+    unwritten = "";
+  };
+  return {
+    show(event, fold) {
+      if (
+        !watching &&
+        (event.type === "step.log" ? event.stream === "stdout" : isLone(fold) && event.type !== "step.retrying")
+      )
+        return;
+      // Events come in batches, and one write for each is much cheaper than one for each line.
+      if (!unwritten) queueMicrotask(write);
+      unwritten += `${eventLines(event).join("\n")}\n`;
+    },
+    close: write,
+  };
+}
+
+function liveTree(watching: boolean): Progress {
+  const { stderr } = process;
+  const lastPrinted = new Map<string, string>();
+  let current: JobFold | undefined;
+  let above: string[] = [];
+  let height = 0;
+  let tick = 0;
+
+  const erase = () => (height > 0 ? `\x1b[${height}F\x1b[J` : "");
+  function draw(lines: string[]): void {
+    // With wrapping off, each line takes one row however wide it is, so the next frame knows how far up to go.
+    const text = (list: string[]) => list.map((line) => `${line}\n`).join("");
+    stderr.write(`${erase()}${text(above)}\x1b[?7l${text(lines)}\x1b[?7h`);
+    above = [];
+    height = lines.length;
+  }
+
+  function detail({ id, status, error, use, attempts, children }: JobStep): string {
+    if (error && !children && /failed|unknown|running/.test(status)) return firstLine(error.message);
+    const doing = status === "running" ? (lastPrinted.get(id) ?? attempts.at(-1)?.action) : undefined;
+    return oneLine((doing ?? use ?? "").slice(0, stderr.columns));
+  }
+
+  function frame({ job }: JobFold): string[] {
+    const all = treeRows(job.steps, (children) => children.filter(needsAttention).slice(0, CHILDREN_SHOWN));
+    const room = Math.max(3, (stderr.rows || 24) - 3);
+    const rows = all.length > room ? all.filter(({ step }) => needsAttention(step)).slice(0, room) : all;
+    const width = Math.max(0, ...rows.map(({ label }) => label.length));
+    const lines = rows.map(({ step, label }) => {
+      const mark = step.status === "running" ? glyph("running", SPINNER[tick % SPINNER.length]) : glyph(step.status);
+      return [`${mark} ${label.padEnd(width)}`, remarks(step), color.dim(detail(step))].filter(Boolean).join("  ");
+    });
+    const done = job.steps.filter(({ status }) => status === "succeeded" || status === "skipped").length;
+    return rows === all ? lines : [...lines, color.dim(`${done} of ${plural(job.steps.length, "step")} done`)];
+  }
+
+  const timer = setInterval(() => {
+    tick++;
+    if (current) draw(frame(current));
+  }, FRAME_MS);
+  // The terminal has echoed ^C, and a notice is about to follow it.
+  const makeWay = () => {
+    stderr.write(erase());
+    height = 0;
+  };
+  process.prependListener("SIGINT", makeWay);
+
+  return {
+    show(event, fold) {
+      current = fold;
+      if (event.type === "step.finished") lastPrinted.delete(event.step);
+      if (event.type !== "step.log") return;
+      if (watching || event.stream === "note") above = above.concat(eventLines(event));
+      else
+        lastPrinted.set(
+          event.step,
+          event.text
+            .trimEnd()
+            .split(/[\r\n]/)
+            .at(-1) ?? "",
+        );
+    },
+    close() {
+      clearInterval(timer);
+      process.off("SIGINT", makeWay);
+      if (!current) return;
+      // One call's result speaks for itself.
+      const lines = isLone(current) && !watching ? [] : [...frame(current), color.dim(`job ${current.job.id}`), ""];
+      if (lines.length + height + above.length > 0) draw(lines);
+    },
+  };
+}

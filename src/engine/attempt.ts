@@ -1,0 +1,127 @@
+import { CallFailure } from "../drivers/driver.ts";
+import type { Session } from "../drivers/session.ts";
+import { BehestError, toBehestError } from "../errors.ts";
+import type { Fields, Value } from "../expression/value.ts";
+import { describeCall } from "../plan/action.ts";
+import type { Capability } from "../plan/capability.ts";
+import type { Happening } from "../plan/job.ts";
+import type { CallCommand, Event, Failure } from "./protocol.ts";
+import { uncertain } from "./retry.ts";
+
+/** How long a call that was told to stop is waited for. */
+const GRACE_MS = 10_000;
+/** How much of what an attempt prints goes into the log. Its output is kept whole. */
+const LOGGED_CHARACTERS = 256 * 1024;
+/** Node's timers fire at once past this. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Where an attempt reports to. */
+export interface Journal {
+  record(happening: Happening): void;
+  /** Waits until the call may begin, and says whether its start is safely recorded. */
+  secure(call: CallCommand): true | Promise<boolean>;
+}
+
+/** One try at one call: recorded as started, run under its timeout, and turned into the scheduler's answer. */
+export class Attempt {
+  readonly #session: Session;
+  readonly #call: CallCommand;
+  readonly #journal: Journal;
+  readonly #controller = new AbortController();
+  #cut: "timeout" | "abort" | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #giveUp: ((reason: unknown) => void) | undefined;
+  #room = LOGGED_CHARACTERS;
+
+  constructor(session: Session, call: CallCommand, journal: Journal) {
+    this.#session = session;
+    this.#call = call;
+    this.#journal = journal;
+  }
+
+  /** Never rejects. */
+  async run(): Promise<Event> {
+    const { step, attempt, capability, once } = this.#call;
+    try {
+      // Masked before they are quoted or shortened, after which a secret could no longer be found.
+      const args = this.#session.secrets.mask(this.#call.args) as Fields;
+      const action = describe(capability, args);
+      this.#journal.record({
+        type: "step.started",
+        step,
+        attempt,
+        use: capability.id,
+        action,
+        args,
+        once: once || undefined,
+      });
+      const secured = this.#journal.secure(this.#call);
+      if ((secured !== true && !(await secured)) || this.#cut) {
+        return { type: "failed", step, error: stopped().info, cut: "abort", unsent: true };
+      }
+      return { type: "succeeded", step, output: await this.#invoke() };
+    } catch (error) {
+      return { type: "failed", step, ...this.#failure(error) };
+    } finally {
+      clearTimeout(this.#timer);
+      this.#room = -1;
+    }
+  }
+
+  abort(cut: "timeout" | "abort" = "abort"): void {
+    if (this.#cut) return;
+    this.#cut = cut;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#giveUp?.(stopped()), GRACE_MS);
+    this.#controller.abort(stopped());
+  }
+
+  #invoke(): Promise<Value> {
+    const { capability, args, timeout_ms } = this.#call;
+    this.#timer = setTimeout(() => this.abort("timeout"), Math.min(timeout_ms, LONGEST_TIMER_MS));
+    return new Promise((resolve, reject) => {
+      this.#giveUp = reject;
+      this.#session.call(capability, args, { signal: this.#controller.signal, log: this.#log }).then(resolve, reject);
+    });
+  }
+
+  readonly #log = (stream: "stdout" | "stderr" | "note", text: string): void => {
+    if (this.#room < 0) return;
+    const { step } = this.#call;
+    this.#journal.record({ type: "step.log", step, stream, text: text.slice(0, this.#room) });
+    this.#room -= text.length;
+    if (this.#room < 0)
+      this.#journal.record({ type: "step.log", step, stream: "note", text: "The rest of its log is not kept.\n" });
+  };
+
+  #failure(thrown: unknown): Failure {
+    const { capability, timeout_ms, once } = this.#call;
+    const lost = thrown instanceof CallFailure && thrown.outcomeUnknown;
+    const cut = this.#cut ?? (lost ? "lost" : undefined);
+    const error = cut === "abort" ? stopped().info : toBehestError(thrown, "integration_error").info;
+    if (cut === "timeout") {
+      const message = `${capability.id} timed out after ${timeout_ms % 1000 ? `${timeout_ms} ms` : `${timeout_ms / 1000} s`}.`;
+      Object.assign(
+        error,
+        new CallFailure(message, { suggestion: "Raise the step's `timeout`.", retryable: true }).info,
+      );
+    }
+    if (cut && once) return { cut, error: uncertain(error) };
+    if (!cut && error.type === "integration_error") {
+      const hint = `If ${capability.origin.file} is at fault, run \`behest repair ${capability.id}\`.`;
+      error.suggestion = `${error.suggestion} ${hint}`.trim();
+    }
+    return { cut, error, retryAfterMs: thrown instanceof CallFailure ? thrown.retryAfterMs : undefined };
+  }
+}
+
+/** Arguments that make no call are for the driver to refuse, and to explain. */
+function describe(capability: Capability, args: Fields): string {
+  try {
+    return describeCall(capability, args);
+  } catch {
+    return capability.id;
+  }
+}
+
+const stopped = () => new BehestError("cancelled", "It was stopped before it finished.");

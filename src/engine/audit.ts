@@ -1,0 +1,114 @@
+import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { join } from "node:path";
+import type { ErrorInfo } from "../errors.ts";
+import { parseJson, toJson, type Value } from "../expression/value.ts";
+import type { Home } from "../home/home.ts";
+import type { JobEvent, JobStatus, StepStatus } from "../plan/job.ts";
+import type { Database } from "../store/database.ts";
+import { chain, type JobRow, readEventRows, readEvents } from "../store/jobs.ts";
+import { eachJob, type JobQuery, modelUsage, textsWithBlobs } from "../store/jobs-queries.ts";
+
+/** What is wrong with a job's record, if anything. */
+export function flawOf(db: Database, row: JobRow): string | undefined {
+  const rows = readEventRows(db, row).filter(({ seq }) => row.status !== "running" || seq <= row.events);
+  let head = "";
+  for (const [index, { seq, event, hash }] of rows.entries()) {
+    if (seq !== index + 1) return `event ${index + 1} is missing`;
+    head = chain(head, event);
+    if (head !== hash) return `event ${seq} was changed`;
+  }
+  if (rows.length < Math.max(1, row.events)) return `event ${rows.length + 1} is missing`;
+  if (rows.length > row.events || head !== row.head) return "its events were rewritten or added to";
+  const [first, last] = [rows[0], rows.at(-1)].map((stored) => parseJson<JobEvent>(stored?.event ?? "{}"));
+  const began = first?.type === "job.started" && first.job_id === row.id ? first : undefined;
+  const told = [
+    began?.plan_id,
+    began?.cwd,
+    toJson(began?.actor),
+    last?.type === "job.finished" ? last.status : "running",
+  ];
+  const agrees = toJson(told) === toJson([row.plan_id, row.cwd, row.actor, row.status]);
+  return agrees ? undefined : "its summary does not agree with its events";
+}
+
+/** One attempt at a capability. */
+export interface PastCall {
+  job_id: string;
+  cwd: string;
+  step: string;
+  use: string;
+  args: Value;
+  status: StepStatus;
+  output: Value;
+  error?: ErrorInfo;
+  duration_ms: number;
+}
+
+/** A job's attempts that have ended, in the order in which they did. */
+export function callsOf(db: Database, row: JobRow): PastCall[] {
+  const began = new Map<string, JobEvent & { type: "step.started" }>();
+  return readEvents(db, row).flatMap((event) => {
+    if (event.type === "step.started") began.set(event.step, event);
+    if (event.type !== "step.finished" && event.type !== "step.retrying") return [];
+    const start = began.get(event.step);
+    if (!start) return [];
+    began.delete(event.step);
+    const { status, output } = event.type === "step.finished" ? event : ({ status: "failed", output: null } as const);
+    const { job_id, step, use, args } = start;
+    const duration_ms = Date.parse(event.at) - Date.parse(start.at);
+    return { job_id, cwd: row.cwd, step, use, args, status, output, error: event.error, duration_ms };
+  });
+}
+
+function spread(times: number[]) {
+  const sorted = Float64Array.from(times).sort();
+  const at = (share: number) => sorted[Math.ceil(share * sorted.length) - 1] ?? 0;
+  return { median_ms: at(0.5), p95_ms: at(0.95) };
+}
+
+export function statistics(db: Database, query: JobQuery) {
+  const statuses: Record<JobStatus, number> = { running: 0, succeeded: 0, failed: 0, cancelled: 0, interrupted: 0 };
+  const times: number[] = [];
+  const used = new Map<string, { failed: number; times: number[] }>();
+  let jobs = 0;
+  for (const row of eachJob(db, query)) {
+    jobs++;
+    statuses[row.status]++;
+    if (row.duration_ms !== null) times.push(row.duration_ms);
+    for (const { use, status, duration_ms } of callsOf(db, row)) {
+      const tally = used.get(use) ?? { failed: 0, times: [] };
+      used.set(use, tally);
+      tally.times.push(duration_ms);
+      if (status === "failed" || status === "unknown") tally.failed++;
+    }
+  }
+  const capabilities = [...used]
+    .map(([id, { failed, times }]) => ({ id, calls: times.length, failed, ...spread(times) }))
+    .sort((a, b) => b.calls - a.calls || a.id.localeCompare(b.id));
+  return { jobs, statuses, ...spread(times), model: modelUsage(db, query), capabilities };
+}
+
+const BLOB_NAME = /(?<="\$blob":")[0-9a-f]{64}/g;
+
+/** Removes the blobs that nothing stored names, and gives their size. Those written since `before` may be about to be. */
+export function sweepBlobs(home: Home, before: number): number {
+  const folder = home.file("blobs");
+  if (!statSync(folder, { throwIfNoEntry: false })) return 0;
+  const files = new Map(
+    readdirSync(folder).map((name) => [name, statSync(join(folder, name), { throwIfNoEntry: false })]),
+  );
+  const named = new Set(textsWithBlobs(home.db).flatMap((text) => text.match(BLOB_NAME) ?? []));
+  // The spilled output of a `for_each` can name its items' blobs.
+  for (const name of named) {
+    const size = files.get(name)?.size ?? Number.POSITIVE_INFINITY;
+    const text = size < 64 * 1024 * 1024 ? readFileSync(join(folder, name), "latin1") : "";
+    for (const inner of text.match(BLOB_NAME) ?? []) named.add(inner);
+  }
+  let freed = 0;
+  for (const [name, file] of files) {
+    if (!file?.isFile() || named.has(name) || file.mtimeMs >= before) continue;
+    rmSync(join(folder, name), { force: true });
+    freed += file.size;
+  }
+  return freed;
+}

@@ -1,0 +1,75 @@
+import type { ErrorInfo } from "../errors.ts";
+import type { Fields, Value } from "../expression/value.ts";
+import type { Capability } from "../plan/capability.ts";
+import type { Happening, StepStatus } from "../plan/job.ts";
+import type { Program } from "../plan/plan.ts";
+
+/** How a step ended. */
+export interface Outcome {
+  status: StepStatus;
+  output: Value;
+  error?: ErrorInfo;
+}
+
+/** All that a scheduler knows of its job. The same setting and events always give the same commands. */
+export interface Setting {
+  program: Program;
+  capabilities: Record<string, Capability>;
+  inputs: Fields;
+  /** The job's start, which is `now` in expressions. */
+  now: number;
+  /** Makes one job's backoff differ from another's. */
+  seed: string;
+  /** The steps that an earlier run of the job finished, by path. They do not run again. */
+  finished?: ReadonlyMap<string, Outcome>;
+  /** Gives an output with the content of its blobs in their place. */
+  load(output: Value): Value;
+  /** Loads, checks and completes the arguments of a nested plan, which no driver sees. */
+  enter(capability: Capability, args: Fields): Fields;
+}
+
+export interface Failure {
+  error: ErrorInfo;
+  /** Why the call was cut short, when it was: by its timeout, by an `abort`, or by losing the answer. */
+  cut?: "timeout" | "abort" | "lost";
+  /** It was cut short before it began, so it had no effect. */
+  unsent?: boolean;
+  retryAfterMs?: number;
+}
+
+/** What a host tells the scheduler. */
+export type Event =
+  | { type: "start" }
+  | { type: "granted"; step: string }
+  | { type: "succeeded"; step: string; output: Value }
+  | ({ type: "failed"; step: string } & Failure)
+  | { type: "woke"; step: string }
+  | { type: "cancel" };
+
+export interface CallCommand {
+  type: "call";
+  step: string;
+  attempt: number;
+  capability: Capability;
+  args: Fields;
+  timeout_ms: number;
+  /** It may have an effect, so its start must be on the disk first. */
+  effectful: boolean;
+  /** It may have an effect and is not safe to repeat. */
+  once: boolean;
+  runs_on?: string;
+}
+
+/** What the scheduler asks of its host. */
+export type Command =
+  | { type: "record"; happening: Happening }
+  /** Answer `granted` when a slot is free. If no `call` follows at once, the slot is free again. */
+  | { type: "queue"; step: string; capability: Capability }
+  /** Record `step.started`, make the call, and answer `succeeded` or `failed`. */
+  | CallCommand
+  /** Cut a call short. It still gets its answer. */
+  | { type: "abort"; step: string }
+  /** Answer `woke` after this long. */
+  | { type: "wait"; step: string; ms: number }
+  /** Nothing is running, and `job.finished` has been recorded. Drop what is still queued or waiting. */
+  | { type: "finish" };

@@ -1,0 +1,249 @@
+import { BehestError, type ErrorInfo, toBehestError } from "../errors.ts";
+import { milliseconds } from "../plan/duration.ts";
+import type { Happening, JobStatus } from "../plan/job.ts";
+import type { Command, Event, Failure, Outcome, Setting } from "./protocol.ts";
+import { isRepeatable, retryDelay } from "./retry.ts";
+import { capabilityOf, Scope } from "./scope.ts";
+import { failed, type Group, itemGroup, planGroup, type Task } from "./tasks.ts";
+
+const DEFAULT_TIMEOUT = "30m";
+
+/**
+ * Decides what a job does next: `apply(event)` gives the commands for its host. It has no I/O, clock or randomness,
+ * and its work is constant for each task and edge, with no recursion along a chain.
+ */
+export class Scheduler {
+  readonly #setting: Setting;
+  readonly #root: Group;
+  /** The tasks that the host may still name in an event. */
+  readonly #active = new Map<string, Task>();
+  #agenda: (() => void)[] = [];
+  #commands: Command[] = [];
+  #cancelled = false;
+
+  constructor(setting: Setting) {
+    this.#setting = setting;
+    this.#root = planGroup(setting.program, new Scope(setting, setting.program, setting.inputs));
+  }
+
+  apply(event: Event): Command[] {
+    this.#agenda = [];
+    this.#commands = [];
+    if (event.type === "start") this.#open(this.#root);
+    else if (event.type === "cancel") this.#cancel();
+    else this.#hear(event);
+    // The agenda grows while it is walked.
+    for (const next of this.#agenda) next();
+    return this.#commands;
+  }
+
+  #cancel(): void {
+    this.#cancelled = true;
+    this.#halt(this.#root, true);
+  }
+
+  /** A slot or a timer may come after its task has ended, and then it means nothing. */
+  #hear(event: Event & { step: string }): void {
+    const task = this.#active.get(event.step);
+    if (!task) return;
+    const { state } = task;
+    if (event.type === "granted" && state === "queued") this.#guarded(task, this.#call);
+    if (event.type === "woke" && state === "backoff") this.#queue(task);
+    if (event.type === "woke" && state === "open") this.#expire(task);
+    if (event.type === "failed" && state === "running") this.#retryOrFail(task, event);
+    if (event.type === "succeeded" && state === "running") {
+      this.#settle(task, { status: "succeeded", output: event.output });
+    }
+  }
+
+  #open(group: Group): void {
+    group.open = group.tasks.length;
+    if (group.open === 0) this.#agenda.push(() => this.#conclude(group));
+    for (const task of group.tasks) if (task.unmet === 0) this.#ready(task);
+  }
+
+  #ready(task: Task): void {
+    this.#agenda.push(() => task.state === "pending" && this.#guarded(task, this.#begin));
+  }
+
+  /** An expression that cannot be evaluated fails its own step. */
+  #guarded(task: Task, work: (task: Task) => void): void {
+    try {
+      work.call(this, task);
+    } catch (error) {
+      this.#settle(task, failed(toBehestError(error).info));
+    }
+  }
+
+  #begin(task: Task): void {
+    const { step, item } = task;
+    const { scope } = task.group;
+    if (this.#restore(task)) return;
+    if (!scope.allows(step, item)) this.#settle(task, { status: "skipped", output: null });
+    else if (step.for_each !== undefined && !item) this.#expand(task, itemGroup(task, scope.items(step)));
+    else if (step.use === undefined) {
+      this.#settle(task, { status: "succeeded", output: scope.pass(step.value ?? null, step.optional, item) });
+    } else if (step.nested) {
+      const capability = capabilityOf(this.#setting, step.use);
+      const inputs = this.#setting.enter(capability, scope.arguments(step, item));
+      this.#expand(
+        task,
+        planGroup(step.nested, new Scope(this.#setting, step.nested, inputs), task, capability.select),
+      );
+      const timeout = step.timeout ?? capability.timeout;
+      if (timeout !== undefined) this.#commands.push({ type: "wait", step: task.path, ms: milliseconds(timeout) });
+    } else this.#queue(task);
+  }
+
+  #expand(task: Task, inner: Group): void {
+    task.state = "open";
+    task.inner = inner;
+    this.#active.set(task.path, task);
+    this.#record({ type: "step.expanded", step: task.path, total: inner.tasks.length });
+    this.#open(inner);
+  }
+
+  #queue(task: Task): void {
+    task.state = "queued";
+    this.#active.set(task.path, task);
+    this.#commands.push({ type: "queue", step: task.path, capability: this.#capability(task) });
+  }
+
+  #call(task: Task): void {
+    const { step, path } = task;
+    const capability = this.#capability(task);
+    const args = task.group.scope.arguments(step, task.item);
+    task.state = "running";
+    this.#commands.push({
+      type: "call",
+      step: path,
+      attempt: ++task.attempt,
+      capability,
+      args,
+      timeout_ms: milliseconds(step.timeout ?? capability.timeout ?? DEFAULT_TIMEOUT),
+      effectful: step.effect !== "read",
+      once: step.effect !== "read" && !isRepeatable(step, capability),
+      runs_on: task.inherited("runs_on") ?? capability.runs_on,
+    });
+  }
+
+  #retryOrFail(task: Task, failure: Failure): void {
+    const { step, path, attempt, group } = task;
+    const { error, cut, unsent } = failure;
+    const capability = this.#capability(task);
+    const repeatable = isRepeatable(step, capability);
+    const retry = task.inherited("retry") ?? capability.retry;
+    const delay_ms = repeatable ? retryDelay(retry, failure, attempt, `${this.#setting.seed} ${path}`) : undefined;
+    task.error = error;
+    group.incomplete ||= cut === "abort";
+    if (cut && !unsent && !repeatable && step.effect !== "read") {
+      this.#settle(task, { status: "unknown", output: null, error });
+    } else if (cut === "abort") this.#settle(task, { status: "cancelled", output: null, error });
+    else if (delay_ms === undefined) this.#settle(task, failed(error));
+    else if (group.halted) this.#abandon(task);
+    else {
+      task.state = "backoff";
+      this.#record({ type: "step.retrying", step: path, attempt, error, delay_ms });
+      this.#commands.push({ type: "wait", step: path, ms: delay_ms });
+    }
+  }
+
+  /** A nested plan has run out of time. */
+  #expire(task: Task): void {
+    const inner = task.inner as Group;
+    const timeout = task.step.timeout ?? this.#capability(task).timeout;
+    const message = `${task.step.use} did not finish within ${timeout}${typeof timeout === "number" ? " ms" : ""}.`;
+    const { info } = new BehestError("integration_error", message, { suggestion: "Raise the step's `timeout`." });
+    this.#fail(inner, task.path, info);
+    this.#halt(inner, true);
+  }
+
+  /** Gives a task the outcome that an earlier run recorded for it, if any. */
+  #restore(task: Task): boolean {
+    const outcome = this.#setting.finished?.get(task.path);
+    if (outcome) this.#end(task, outcome);
+    return outcome !== undefined;
+  }
+
+  #settle(task: Task, outcome: Outcome, origin = task.path): void {
+    this.#record({ type: "step.finished", step: task.path, ...outcome });
+    this.#end(task, outcome);
+    const { status, error } = outcome;
+    if (status === "blocked" || status === "cancelled") task.group.incomplete = true;
+    else if (error && !task.tolerant) this.#fail(task.group, origin, error);
+  }
+
+  #end(task: Task, outcome: Outcome): void {
+    const { group } = task;
+    task.state = "done";
+    task.output = outcome.output;
+    task.inner = undefined;
+    this.#active.delete(task.path);
+    if (!task.item) group.scope.add(task.step.id, outcome);
+    for (const dependant of task.dependants) if (--dependant.unmet === 0) this.#ready(dependant);
+    if (--group.open === 0) this.#agenda.push(() => this.#conclude(group));
+  }
+
+  /** A failure at once halts every group around it, as far out as the first step that tolerates it. */
+  #fail(group: Group, path: string, error: ErrorInfo): void {
+    if (group.failure) return;
+    group.failure = { path, error };
+    if (group.owner && !group.owner.tolerant) this.#fail(group.owner.group, path, error);
+    else this.#halt(group, false);
+  }
+
+  #halt(group: Group, abort: boolean): void {
+    if (group.halted && !abort) return;
+    group.halted = true;
+    for (const task of group.tasks) {
+      if (task.inner) this.#halt(task.inner, abort);
+      else if (task.state === "running") abort && this.#commands.push({ type: "abort", step: task.path });
+      else if (task.state !== "done" && !this.#restore(task)) this.#abandon(task);
+    }
+  }
+
+  /** Ends a task that is still owed an attempt. A tolerated failure would count as finished, so it is never one. */
+  #abandon(task: Task): void {
+    const { error, tolerant } = task;
+    const status = this.#cancelled ? "cancelled" : error && !tolerant ? "failed" : "blocked";
+    this.#settle(task, { status, output: null, error });
+  }
+
+  #conclude(group: Group): void {
+    const outcome = this.#outcomeOf(group);
+    if (group.owner) this.#settle(group.owner, outcome, group.failure?.path);
+    else this.#finish(outcome, group);
+  }
+
+  /** The job's error is its first failure, and names the step unless there is only the one. */
+  #finish({ status, output, error }: Outcome, { failure, tasks }: Group): void {
+    const obvious = tasks.length === 1 && failure?.path === tasks[0]?.path;
+    const place = status === "failed" && failure && !obvious ? `Step ${failure.path}: ` : "";
+    const placed = error && { ...error, message: place + error.message };
+    this.#record({ type: "job.finished", status: status as JobStatus, output, error: placed });
+    this.#commands.push({ type: "finish" });
+  }
+
+  #outcomeOf({ failure, incomplete, owner, result, tasks }: Group): Outcome {
+    if (this.#cancelled && (failure || incomplete)) {
+      const error = owner ? undefined : new BehestError("cancelled", "The job was cancelled.").info;
+      return { status: "cancelled", output: null, error };
+    }
+    if (failure) return failed(failure.error);
+    if (incomplete) return { status: "blocked", output: null };
+    try {
+      return { status: "succeeded", output: result(tasks) };
+    } catch (error) {
+      const { info } = toBehestError(error);
+      return failed({ ...info, message: `output: ${info.message}` });
+    }
+  }
+
+  #capability({ step }: Task) {
+    return capabilityOf(this.#setting, step.use as string);
+  }
+
+  #record(happening: Happening): void {
+    this.#commands.push({ type: "record", happening });
+  }
+}

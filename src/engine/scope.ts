@@ -1,0 +1,97 @@
+import { BehestError } from "../errors.ts";
+import { references, render } from "../expression/template.ts";
+import { type Fields, mapValues, own, toJson, type Value } from "../expression/value.ts";
+import { LIMITS } from "../plan/limits.ts";
+import type { Program, Step } from "../plan/plan.ts";
+import type { Outcome, Setting } from "./protocol.ts";
+
+const WHOLE_OUTPUT = /^\$\{\{\s*steps\.([\w-]+)\.output\s*\}\}$/;
+
+/** The variables of one `for_each` item. */
+export type Item = { item: Value; index: number };
+
+/** What the expressions of one plan can read: its inputs and its finished steps. */
+export class Scope {
+  readonly #setting: Pick<Setting, "now" | "load">;
+  readonly #names: { inputs: Fields; steps: Record<string, unknown> };
+  readonly #program: Program;
+  readonly #outputs = new Map<string, Value>();
+
+  constructor(setting: Pick<Setting, "now" | "load">, program: Program, inputs: Fields) {
+    this.#setting = setting;
+    this.#program = program;
+    this.#names = { inputs: { ...mapValues(program.inputs, () => null), ...inputs }, steps: Object.create(null) };
+  }
+
+  add(id: string, { status, output, error }: Outcome): void {
+    const { load } = this.#setting;
+    let loaded: Value | undefined;
+    this.#outputs.set(id, output);
+    this.#names.steps[id] =
+      typeof output === "object" && output !== null
+        ? {
+            status,
+            error: error ?? null,
+            get output() {
+              loaded ??= load(output);
+              return loaded;
+            },
+          }
+        : { status, error: error ?? null, output };
+  }
+
+  evaluate(template: Value, optional: string[] | undefined, variables?: object): Value {
+    return render(template, variables ? { ...this.#names, ...variables } : this.#names, {
+      now: this.#setting.now,
+      optional,
+    });
+  }
+
+  /** As `evaluate`, but a step's whole output is handed on as it is stored, so that a blob is not loaded. */
+  pass(template: Value, optional: string[] | undefined, variables?: object): Value {
+    const id = typeof template === "string" ? WHOLE_OUTPUT.exec(template)?.[1] : undefined;
+    const stored = id === undefined ? undefined : this.#outputs.get(id);
+    return stored === undefined ? this.evaluate(template, optional, variables) : stored;
+  }
+
+  arguments(step: Step, item?: Item): Fields {
+    return step.with ? mapValues(step.with, (template) => this.pass(template, step.optional, item)) : {};
+  }
+
+  /** Whether a step, or one of its items, is to run. An `if` that mentions `item` or `index` is asked of each item. */
+  allows(step: Step, item?: Item): boolean {
+    if (step.if === undefined) return true;
+    const perItem =
+      step.for_each !== undefined && references(step.if).some(([name]) => name === "item" || name === "index");
+    return perItem !== (item !== undefined) || Boolean(this.evaluate(step.if, step.optional, item));
+  }
+
+  items(step: Step): Value[] {
+    const items = this.evaluate(step.for_each ?? null, step.optional);
+    if (!Array.isArray(items)) {
+      throw new BehestError("validation_error", `for_each needs a list, but got ${toJson(items).slice(0, 80)}.`, {
+        suggestion: items === null ? "Add `?? []` if there may be nothing to go through." : "Give it a list.",
+      });
+    }
+    if (items.length > LIMITS.fan_out) {
+      throw new BehestError("validation_error", `for_each got ${items.length} items; the limit is ${LIMITS.fan_out}.`, {
+        suggestion: "Filter the list, or go through it in slices.",
+      });
+    }
+    return items;
+  }
+
+  /** The plan's `output`, or else its last step's, shaped by a named plan's `select`. */
+  result(select?: Value): Value {
+    const { output, optional, steps } = this.#program;
+    const result = output === undefined ? this.#outputs.get(steps.at(-1)?.id ?? "") : this.pass(output, optional);
+    if (select === undefined) return result ?? null;
+    return this.evaluate(select, optional, { result: this.#setting.load(result ?? null) });
+  }
+}
+
+export function capabilityOf({ capabilities }: Pick<Setting, "capabilities">, id: string) {
+  const capability = own(capabilities, id);
+  if (!capability) throw new BehestError("internal_error", `The job was started without its capability ${id}.`);
+  return capability;
+}

@@ -1,0 +1,84 @@
+import type { Session } from "../drivers/session.ts";
+import type { ErrorInfo } from "../errors.ts";
+import { isFields, mapValues, toJson, type Value } from "../expression/value.ts";
+import { type Blob, isBlob } from "../plan/blob.ts";
+import type { Happening, Job } from "../plan/job.ts";
+import type { Program } from "../plan/plan.ts";
+
+const ACTION_CHARACTERS = 8192;
+/** A job's result is given in full up to this size, and as a blob beyond it. */
+const RESULT_BYTES = 16 * 1024 * 1024;
+
+/** A happening as the log may hold it: secrets as their names, and large values as blobs. */
+export function storable({ secrets, blobs }: Session, happening: Happening): Happening {
+  const redacted = (error: ErrorInfo) => ({
+    ...error,
+    message: secrets.redact(error.message),
+    suggestion: secrets.redact(error.suggestion),
+  });
+  switch (happening.type) {
+    case "step.started": {
+      const { action, args } = happening;
+      const clipped = action.length > ACTION_CHARACTERS ? `${action.slice(0, ACTION_CHARACTERS)}…` : action;
+      return { ...happening, action: clipped, args: blobs.keep(args) };
+    }
+    case "step.finished":
+    case "job.finished": {
+      const { output, error } = happening;
+      return { ...happening, output: secrets.mask(blobs.keep(output)), error: error && redacted(error) };
+    }
+    case "step.retrying":
+      return { ...happening, error: redacted(happening.error) };
+    default:
+      return happening;
+  }
+}
+
+/** A stored plan with its real values. */
+export function unmasked({ secrets }: Session, { inputs, steps, output, optional }: Program): Program {
+  const program = { inputs, steps, optional, ...(output !== undefined && { output }) };
+  return toJson(program).includes("‹secret ")
+    ? (secrets.unmask(program as unknown as Value) as unknown as Program)
+    : program;
+}
+
+const holdsBlob = (value: Value): boolean =>
+  typeof value === "object" && value !== null && (isBlob(value) || Object.values(value).some(holdsBlob));
+
+function mapBlobs(value: Value, change: (blob: Blob) => Value): Value {
+  if (!holdsBlob(value)) return value;
+  if (isBlob(value)) return change(value);
+  const deeper = (inner: Value) => mapBlobs(inner, change);
+  return isFields(value) ? mapValues(value, deeper) : (value as Value[]).map(deeper);
+}
+
+/** A blob's content, or the blob itself if it is binary or too large to be a value. */
+function contentOf({ blobs }: Session, blob: Blob): Value {
+  try {
+    return blobs.load(blob);
+  } catch (error) {
+    if ((error as Partial<ErrorInfo>).type === "validation_error") return blob;
+    throw error;
+  }
+}
+
+/** An output as expressions see it. A blob inside it that cannot be a value stays, and can be passed on to a stream. */
+export function loaded(session: Session, output: Value): Value {
+  return mapBlobs(isBlob(output) ? session.blobs.load(output) : output, (blob) => contentOf(session, blob));
+}
+
+/** The job with its result in place of the blob that holds it, where that is of a size to hand over. */
+export async function withResult(job: Job, open: () => Session | Promise<Session>): Promise<Job> {
+  if (!holdsBlob(job.output)) return job;
+  const session = await open();
+  let room = RESULT_BYTES;
+  const show = (blob: Blob): Value => {
+    room -= blob.bytes;
+    try {
+      return room < 0 ? blob : session.secrets.mask(session.blobs.load(blob));
+    } catch {
+      return blob;
+    }
+  };
+  return { ...job, output: mapBlobs(job.output, show) };
+}

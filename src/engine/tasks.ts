@@ -1,0 +1,76 @@
+import type { ErrorInfo } from "../errors.ts";
+import type { Value } from "../expression/value.ts";
+import type { Program, Step } from "../plan/plan.ts";
+import type { Outcome } from "./protocol.ts";
+import type { Item, Scope } from "./scope.ts";
+
+/** A step, or one item of a `for_each` step, as the scheduler follows it. */
+export class Task {
+  /** `backoff` between attempts; `open` while the tasks inside it run. */
+  state: "pending" | "queued" | "running" | "backoff" | "open" | "done" = "pending";
+  /** How many of its needs are not yet met. */
+  unmet = 0;
+  readonly dependants: Task[] = [];
+  attempt = 0;
+  /** Of its latest attempt. */
+  error: ErrorInfo | undefined;
+  output: Value = null;
+  inner: Group | undefined;
+
+  constructor(
+    readonly path: string,
+    readonly step: Step,
+    readonly group: Group,
+    readonly item?: Item,
+  ) {}
+
+  /** Whether its failure stops here. */
+  get tolerant(): boolean {
+    return this.step.on_error === "continue";
+  }
+
+  /** A setting of its own, or else of the nearest step that uses the plan it is in. */
+  inherited<Name extends "retry" | "runs_on">(name: Name): Step[Name] {
+    return this.step[name] ?? this.group.owner?.inherited(name);
+  }
+}
+
+/** Tasks that end together: the steps of a plan, or the items of a `for_each`. */
+export class Group {
+  tasks: Task[] = [];
+  /** How many of them have not ended. */
+  open = 0;
+  /** Nothing more starts in it. */
+  halted = false;
+  /** One of its tasks was kept from running, or cut short. */
+  incomplete = false;
+  /** The first failure in it that was not tolerated. */
+  failure: { path: string; error: ErrorInfo } | undefined;
+
+  constructor(
+    readonly scope: Scope,
+    /** The task that it is the inside of; none for the job's own plan. */
+    readonly owner: Task | undefined,
+    readonly result: (tasks: Task[]) => Value,
+  ) {}
+}
+
+export function planGroup(program: Program, scope: Scope, owner?: Task, select?: Value): Group {
+  const group = new Group(scope, owner, () => scope.result(select));
+  const prefix = owner ? `${owner.path}/` : "";
+  const tasks = new Map(program.steps.map((step) => [step.id, new Task(prefix + step.id, step, group)]));
+  group.tasks = [...tasks.values()];
+  for (const task of group.tasks) {
+    task.unmet = task.step.needs.length;
+    for (const need of task.step.needs) tasks.get(need)?.dependants.push(task);
+  }
+  return group;
+}
+
+export function itemGroup(owner: Task, items: Value[]): Group {
+  const group = new Group(owner.group.scope, owner, (tasks) => tasks.map(({ output }) => output));
+  group.tasks = items.map((item, index) => new Task(`${owner.path}[${index}]`, owner.step, group, { item, index }));
+  return group;
+}
+
+export const failed = (error: ErrorInfo): Outcome => ({ status: "failed", output: null, error });

@@ -1,0 +1,91 @@
+import type { JobStatus } from "../plan/job.ts";
+import type { Database } from "./database.ts";
+import type { JobRow } from "./jobs.ts";
+
+export interface JobQuery {
+  status?: JobStatus;
+  /** An id, in which `*` stands for any text. */
+  capability?: string;
+  plan?: string;
+  since?: string;
+  until?: string;
+  text?: string;
+  /** Only the jobs of the agent with this name. */
+  agent?: string;
+}
+
+const CONDITIONS: Record<keyof JobQuery, string> = {
+  status: "status = @status",
+  capability: "seq IN (SELECT job FROM job_capabilities WHERE capability GLOB @capability)",
+  plan: "plan_id = @plan",
+  since: "started_at >= @since",
+  until: "started_at < @until",
+  text: `(instr(lower(title), lower(@text)) OR EXISTS (
+    SELECT 1 FROM job_events WHERE job = jobs.seq AND instr(lower(event), lower(@text))
+    AND instr(lower(concat_ws(' ', event ->> 'action', event ->> 'inputs', event ->> '$.error.message')), lower(@text))))`,
+  agent: "actor ->> 'agent' AND actor ->> 'name' = @agent",
+};
+
+function where(query: JobQuery): string {
+  const given = Object.entries(CONDITIONS).filter(([name]) => query[name as keyof JobQuery] !== undefined);
+  return ["1", ...given.map(([, condition]) => condition)].join(" AND ");
+}
+
+/** Newest first. */
+export const findJobs = (db: Database, query: JobQuery, limit: number, before = Number.MAX_SAFE_INTEGER): JobRow[] =>
+  db.all(`SELECT * FROM jobs WHERE seq < @before AND ${where(query)} ORDER BY seq DESC LIMIT @limit`, {
+    ...query,
+    limit,
+    before,
+  });
+
+/** Every job that fits, newest first, read a page at a time. */
+export function* eachJob(db: Database, query: JobQuery): Generator<JobRow> {
+  for (let page = findJobs(db, query, 500); page.length > 0; page = findJobs(db, query, 500, page.at(-1)?.seq)) {
+    yield* page;
+  }
+}
+
+/** What drafting the plans of these jobs cost. A plan counts once, however often it ran. */
+export const modelUsage = (db: Database, query: JobQuery) =>
+  db.get<{ calls: number; prompt_tokens: number; completion_tokens: number }>(
+    `SELECT total(plan ->> '$.usage.calls') AS calls, total(plan ->> '$.usage.prompt_tokens') AS prompt_tokens,
+            total(plan ->> '$.usage.completion_tokens') AS completion_tokens
+     FROM plans WHERE NOT direct AND id IN (SELECT plan_id FROM jobs WHERE ${where(query)})`,
+    query,
+  );
+
+/** The jobs that have ended, started before `until`, and are not among the newest `keep`. */
+export const prunableJobs = (db: Database, until: string, keep: number): JobRow[] =>
+  db.all(
+    `SELECT * FROM (SELECT * FROM jobs ORDER BY seq DESC LIMIT -1 OFFSET ?) WHERE status != 'running' AND started_at < ?`,
+    keep,
+    until,
+  );
+
+/** A direct call's plan goes with its last job. Other plans stay, to be run again. */
+export function deleteJobs(db: Database, rows: JobRow[]): number {
+  return db.transaction(() => {
+    let deleted = 0;
+    for (const { seq, plan_id } of rows) {
+      if (db.run("DELETE FROM jobs WHERE seq = ? AND status != 'running'", seq) === 0) continue;
+      deleted++;
+      db.run("DELETE FROM job_events WHERE job = ?", seq);
+      db.run(
+        "DELETE FROM plans WHERE id = ? AND direct AND NOT EXISTS (SELECT 1 FROM jobs WHERE plan_id = plans.id)",
+        plan_id,
+      );
+    }
+    db.run("DELETE FROM job_capabilities WHERE job NOT IN (SELECT seq FROM jobs)");
+    return deleted;
+  });
+}
+
+/** The stored events and plans that name a blob. */
+export const textsWithBlobs = (db: Database): string[] =>
+  db
+    .all<{ text: string }>(
+      `SELECT event AS text FROM job_events WHERE instr(event, '"$blob"')
+       UNION ALL SELECT plan FROM plans WHERE instr(plan, '"$blob"')`,
+    )
+    .map(({ text }) => text);

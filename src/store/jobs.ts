@@ -1,0 +1,88 @@
+import { hash } from "node:crypto";
+import { parseJson, toJson } from "../expression/value.ts";
+import type { JobEvent, JobSummary } from "../plan/job.ts";
+import type { Database } from "./database.ts";
+
+export interface JobRow extends Omit<JobSummary, "actor" | "duration_ms"> {
+  seq: number;
+  actor: string;
+  duration_ms: number | null;
+  /** The lock that its runner holds, while it runs on this machine. */
+  owner: string | null;
+  cancelling: 0 | 1;
+  /** How many events it has, and the hash of the last. */
+  events: number;
+  head: string;
+}
+
+export interface EventRow {
+  seq: number;
+  event: string;
+  hash: string;
+}
+
+export function summaryOf(row: JobRow): JobSummary {
+  const { id, plan_id, status, title, actor, cwd, engine, started_at, duration_ms } = row;
+  return {
+    id,
+    plan_id,
+    status,
+    title,
+    actor: parseJson(actor),
+    cwd,
+    engine,
+    started_at,
+    duration_ms: duration_ms ?? undefined,
+  };
+}
+
+export const readJobRow = (db: Database, id: string) => db.get<JobRow>("SELECT * FROM jobs WHERE id = ?", id);
+
+export function insertJob(db: Database, job: JobSummary, capabilities: string[], owner: string | null): JobRow {
+  const row = db.get<JobRow>(
+    `INSERT INTO jobs (id, plan_id, status, title, actor, cwd, engine, started_at, owner)
+     VALUES (@id, @plan_id, @status, @title, @actor, @cwd, @engine, @started_at, @owner) RETURNING *`,
+    { ...job, actor: toJson(job.actor), owner },
+  ) as JobRow;
+  for (const id of capabilities) db.run("INSERT INTO job_capabilities VALUES (?, ?)", id, row.seq);
+  return row;
+}
+
+/** Makes a job that has ended run again under a new owner, unless another process has touched it since `row` was read. */
+export function claimJob(db: Database, row: JobRow, owner: string | null): boolean {
+  const sql = `UPDATE jobs SET status = 'running', owner = ?, cancelling = 0, duration_ms = NULL
+               WHERE seq = ? AND events = ? AND status != 'running'`;
+  return db.run(sql, owner, row.seq, row.events) > 0;
+}
+
+export const chain = (previous: string, event: string): string => hash("sha256", previous + event, "base64url");
+
+/** Adds events to a job's hash chain, inside the caller's transaction, and gives the row as it then is. */
+export function appendEvents(db: Database, row: JobRow, events: JobEvent[]): JobRow {
+  let { head } = row;
+  for (const event of events) {
+    const text = toJson(event);
+    head = chain(head, text);
+    db.run("INSERT INTO job_events VALUES (?, ?, ?, ?)", row.seq, event.seq, text, head);
+    if (event.type === "job.finished") {
+      const sql = "UPDATE jobs SET status = ?, duration_ms = ?, owner = NULL WHERE seq = ?";
+      db.run(sql, event.status, Date.parse(event.at) - Date.parse(row.started_at), row.seq);
+    }
+  }
+  const count = row.events + events.length;
+  db.run("UPDATE jobs SET events = ?, head = ? WHERE seq = ?", count, head, row.seq);
+  return { ...row, events: count, head };
+}
+
+export const readEventRows = (db: Database, row: JobRow, after = 0): EventRow[] =>
+  db.all<EventRow>("SELECT seq, event, hash FROM job_events WHERE job = ? AND seq > ? ORDER BY seq", row.seq, after);
+
+export const readEvents = (db: Database, row: JobRow, after = 0): JobEvent[] =>
+  readEventRows(db, row, after).map(({ event }) => parseJson<JobEvent>(event));
+
+export function requestCancel(db: Database, id: string): void {
+  db.run("UPDATE jobs SET cancelling = 1 WHERE id = ? AND status = 'running'", id);
+}
+
+export const hasSucceeded = (db: Database, planId: string): boolean =>
+  db.get("SELECT 1 FROM jobs INDEXED BY jobs_by_plan WHERE plan_id = ? AND status = 'succeeded'", planId) !== undefined;
