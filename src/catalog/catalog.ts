@@ -13,6 +13,7 @@ import {
 } from "../store/catalog.ts";
 import { readMemo, writeMemo } from "../store/memos.ts";
 import { type Folder, foldersOf, scan, stampOf, statOf } from "./folders.ts";
+import { rescanSkills } from "./sources/skills/rescan.ts";
 
 export interface Summary {
   id: string;
@@ -29,11 +30,16 @@ export class Catalog {
   readonly #cache = new Map<string, Capability | undefined>();
   #started = false;
 
-  constructor(readonly home: Home) {}
+  constructor(
+    readonly home: Home,
+    /** Definitions on trial, which stand in for the installed ones. */
+    readonly candidates: Capability[] = [],
+  ) {}
 
   /** Takes in whatever has changed in the home's settings and folders. With no change, it compiles nothing. */
   async refresh(): Promise<void> {
     await this.home.reload();
+    await rescanSkills(this.home);
     for (const folder of foldersOf(this.home)) {
       if (folder.holds === "sources") await this.#refreshSources(folder);
       else if (folder.layer !== "bundled" || !this.#started) await this.#refreshFolder(folder);
@@ -49,7 +55,8 @@ export class Catalog {
   /** Gives nothing for a capability that is switched off. */
   readonly get = (id: string): Capability | undefined => {
     if (!this.#cache.has(id)) {
-      const stored = this.isEnabled(id) ? findCapability(this.home.db, id) : undefined;
+      const candidate = this.candidates.find((capability) => capability.id === id);
+      const stored = this.isEnabled(id) ? (candidate ?? findCapability(this.home.db, id)) : undefined;
       // Set first, so that named plans that use each other end here and reach the checker.
       this.#cache.set(id, stored);
       if (stored) this.#cache.set(id, this.#withTrueEffect(stored));
