@@ -1,0 +1,90 @@
+import { basename } from "node:path";
+import { BehestError, messageOf } from "../../../errors.ts";
+import type { Env } from "../../../home/home.ts";
+import { findProgram } from "../../../home/programs.ts";
+import type { Skipped } from "../source.ts";
+import { figReader } from "./fig.ts";
+import { blankPage, type Page, type Reader, type Subcommand } from "./page.ts";
+import { Probe } from "./probe.ts";
+import { programReader } from "./program.ts";
+
+export interface TreeOptions {
+  /** Prefers the program's Fig spec. */
+  fig?: boolean;
+  /** How long one help or completion call may take, in seconds. */
+  timeout?: number;
+}
+
+/** Commands that only explain the program. */
+const ABOUT_ITSELF = ["help"];
+
+const namesOf = ({ subcommands }: Page): string => subcommands.map(({ name }) => name).join();
+
+/** A program's commands, each read when it is first wanted. */
+export class CommandTree {
+  /** What the commands are learnt from, such as "Cobra" or "help". */
+  readonly method: string;
+  readonly skipped: Skipped[] = [];
+  readonly #read: Reader;
+  readonly #probe?: Probe;
+  readonly #pages = new Map<string, Promise<Page>>();
+
+  private constructor({ read, method }: { read: Reader; method: string }, probe?: Probe) {
+    this.method = method;
+    this.#read = read;
+    this.#probe = probe;
+  }
+
+  static async open(program: string, env: Env, { fig, timeout = 20 }: TreeOptions): Promise<CommandTree> {
+    const read = fig && (await figReader(basename(program)));
+    if (read) return new CommandTree({ read, method: "Fig" });
+    const file = findProgram(program, env);
+    if (!file)
+      throw new BehestError("resource_not_found", `There is no program \`${program}\` to run.`, {
+        suggestion: "Install it, or give the path of its executable file.",
+      });
+    const probe = new Probe(file, env, timeout);
+    try {
+      const tree = new CommandTree(await programReader(probe, file), probe);
+      if (fig) tree.skipped.push({ what: "--fig", reason: "Fig has no spec for this program, so its help was read" });
+      return tree;
+    } catch (error) {
+      await probe.close();
+      if (error instanceof BehestError) throw error;
+      throw new BehestError("integration_error", `Cannot read the help of ${program}: ${messageOf(error)}`, {
+        suggestion: "Check that it answers --help by itself, or allow it longer with --timeout.",
+      });
+    }
+  }
+
+  page(path: string[]): Promise<Page> {
+    const key = path.join(" ");
+    const page = this.#pages.get(key) ?? this.#load(path);
+    this.#pages.set(key, page);
+    return page;
+  }
+
+  async close(): Promise<void> {
+    await this.#probe?.close();
+  }
+
+  async #load(path: string[]): Promise<Page> {
+    const parent = path.length ? await this.page(path.slice(0, -1)) : undefined;
+    const entry: Partial<Subcommand> = parent?.subcommands.find(({ name }) => name === path.at(-1)) ?? {};
+    let page = entry.page ?? (await this.#read(path));
+    // A group that does not know the word may answer with its own help again.
+    if (parent && page?.subcommands.length && namesOf(parent) === namesOf(withoutHelp(page))) page = undefined;
+    if (!page)
+      this.skipped.push({
+        what: `the flags of ${path.join(" ")}`,
+        reason: "it has no help that is known to be safe to ask for, so it takes only `args`",
+      });
+    page = withoutHelp(page ?? blankPage());
+    return { ...page, description: entry.description || page.description };
+  }
+}
+
+function withoutHelp(page: Page): Page {
+  const subcommands = page.subcommands.filter(({ name }) => !ABOUT_ITSELF.includes(name));
+  return { ...page, subcommands, runnable: page.runnable || !subcommands.length };
+}
