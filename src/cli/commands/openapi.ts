@@ -1,3 +1,55 @@
+import { InvalidArgumentError } from "commander";
+import { expandPath } from "../../home/files.ts";
+import { action } from "../action.ts";
+import { integer } from "../inputs.ts";
+import { showImport } from "../views/sources.ts";
 import type { Define } from "./index.ts";
+import { manageSources } from "./sources.ts";
 
-export const openapi: Define = () => {};
+const DEFAULT_PAGES = 50;
+
+interface Options {
+  baseUrl?: string;
+  header?: Record<string, string>;
+  paginate?: number;
+  externalRefs?: boolean;
+}
+
+function header(line: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, name, value = ""] = /^([\w-]+):\s*(.*)$/.exec(line) ?? [];
+  if (!name) throw new InvalidArgumentError("Expected 'Name: value'.");
+  if (/auth|token|key|secret|cookie/i.test(name) && !value.includes("${{")) {
+    throw new InvalidArgumentError(
+      `Headers are stored, so put the value in .env and write '${name}: \${{ secrets.NAME }}'.`,
+    );
+  }
+  return { ...earlier, [name]: value };
+}
+
+export const openapi: Define = (command) => {
+  command
+    .command("add")
+    .description("Make each operation of an OpenAPI 3 or Swagger 2 document a capability")
+    .argument("<name>", "the namespace of its capabilities")
+    .argument("<spec>", "a JSON or YAML file, or its URL")
+    .option("--base-url <url>", "the API's address, in place of the document's")
+    .option("--header <line>", "send with every call, as 'X-Key: ${{ secrets.KEY }}'; repeat for more", header)
+    .addOption(
+      command
+        .createOption("--paginate [pages]", "lists fetch all their pages, up to this many")
+        .preset(String(DEFAULT_PAGES))
+        .argParser(integer),
+    )
+    .option("--external-refs", "also read the files and URLs that it refers to")
+    .action(
+      action(({ behest }, name: string, spec: string, { baseUrl, header, paginate, externalRefs }: Options) => {
+        const location = /^https?:\/\//i.test(spec) ? spec : expandPath(spec, behest.context.cwd);
+        const given = { base_url: baseUrl, headers: header, max_pages: paginate, external_refs: externalRefs };
+        const options = Object.fromEntries(
+          Object.entries(given).flatMap(([key, value]) => (value ? [[key, value]] : [])),
+        );
+        return behest.sources.add({ name, kind: "openapi", location, options });
+      }, showImport),
+    );
+  manageSources(command, "openapi");
+};

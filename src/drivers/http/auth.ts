@@ -16,22 +16,26 @@ interface Token {
 const basic = (user: string, password: string): string =>
   `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
 
-/** The `Authorization` header. The calls of a job share one OAuth token. */
-export async function authorization(auth: NonNullable<Http["auth"]>, call: Call): Promise<string> {
-  if ("basic" in auth) return basic(auth.basic.user ?? "", auth.basic.password ?? "");
+/** The `Authorization` header, unless the credentials are optional and not set. The calls of a job share one token. */
+export async function signIn(auth: NonNullable<Http["auth"]>, call: Call): Promise<{ authorization?: string }> {
+  if ("basic" in auth) {
+    const { user = "", password = "" } = auth.basic;
+    return user || password ? { authorization: basic(user, password) } : {};
+  }
   const client = auth.client_credentials;
+  if (!client.client_id) return {};
   for (let generation = 0; ; generation++) {
     let isNew = false;
     const token = await call.session.shared(`token ${generation} ${toJson(client)}`, () => {
       isNew = true;
       return requestToken(client, call);
     });
-    if (isNew || token.expires > Date.now()) return token.header;
+    if (isNew || token.expires > Date.now()) return { authorization: token.header };
   }
 }
 
 async function requestToken(
-  { token_url, client_id, client_secret, scope }: ClientCredentials,
+  { token_url, client_id, client_secret = "", scope }: ClientCredentials,
   call: Call,
 ): Promise<Token> {
   const url = parseUrl(token_url);

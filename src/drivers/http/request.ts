@@ -4,7 +4,7 @@ import { isBlob } from "../../plan/blob.ts";
 import type { Http } from "../../plan/capability.ts";
 import { buildUrl, encodeFields, methodOf } from "../../plan/url.ts";
 import type { Call } from "../driver.ts";
-import { authorization } from "./auth.ts";
+import { signIn } from "./auth.ts";
 import { parseUrl, type Request } from "./send.ts";
 
 interface Body {
@@ -29,7 +29,9 @@ export async function buildRequest(http: Http, call: Call): Promise<Request> {
       value === null ? [] : [[name.toLowerCase(), [value].flat().map(toText).join(",")]],
     ),
   );
-  if (http.auth) headers.authorization = await authorization(filler.fill(http.auth as Value) as typeof http.auth, call);
+  if (http.auth && !headers.authorization) {
+    Object.assign(headers, await signIn(filler.fill(http.auth as Value) as typeof http.auth, call));
+  }
   const request = { method: methodOf(http, filler), url, headers };
   const value = filler.fill(http.body ?? null);
   if (value === null) return request;
