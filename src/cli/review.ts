@@ -1,0 +1,105 @@
+import type { Asked, AskOptions } from "../api/planner.ts";
+import { BehestError, toBehestError } from "../errors.ts";
+import { own } from "../expression/value.ts";
+import { isRequired } from "../plan/capability.ts";
+import type { Explanation } from "../planner/draft.ts";
+import type { Cli } from "./action.ts";
+import { toArguments } from "./inputs.ts";
+import { showExplanation } from "./views/explain.ts";
+import { showDiff, showPlan } from "./views/plan.ts";
+import { color, oneLine, safe } from "./views/text.ts";
+
+// The conversation that a person has with `ask`.
+
+const MOST_QUESTIONS = 3;
+const PATIENCE_MS = 300;
+
+const output = process.stderr;
+const say = (text: string) => output.write(`${text}\n\n`);
+const prompts = () => import("@clack/prompts");
+
+export function showAsked(asked: Asked, { withNextStep = false } = {}): string {
+  const next =
+    withNextStep && asked.verdict.action !== "deny" && color.dim(`To run it: behest execute ${asked.plan.id}`);
+  const plan = [showPlan(asked), next].filter(Boolean).join("\n");
+  const diff = asked.diff !== undefined && showDiff({ diff: asked.diff });
+  return [asked.explain && showExplanation(asked.explain), diff, plan].filter(Boolean).join("\n\n");
+}
+
+async function askPerson(message: string): Promise<string | undefined> {
+  const answer = await (await prompts()).text({ message: oneLine(message), output });
+  return (typeof answer === "string" && answer.trim()) || undefined;
+}
+
+async function patiently<T>(work: Promise<T>): Promise<T> {
+  const timer = output.isTTY ? setTimeout(() => output.write(color.dim("Planning… ")), PATIENCE_MS) : undefined;
+  try {
+    return await work;
+  } finally {
+    clearTimeout(timer);
+    if (timer) output.write("\r\x1b[K");
+  }
+}
+
+/** Asks for a plan, and at a terminal passes the model's questions on. */
+export async function draft(cli: Cli, request: string, options: AskOptions, asked = 0): Promise<Asked> {
+  try {
+    return await patiently(cli.behest.ask(request, options));
+  } catch (error) {
+    const { question, explain } = (toBehestError(error).data ?? {}) as { question?: string; explain?: Explanation };
+    if (explain) say(showExplanation(explain));
+    const answer = question && cli.interactive && asked < MOST_QUESTIONS && (await askPerson(question));
+    if (!answer) throw error;
+    return draft(cli, `${request} (${question} ${answer})`, options, asked + 1);
+  }
+}
+
+const missingInputs = ({ plan }: Asked) =>
+  Object.entries(plan.inputs).filter(([name, input]) => isRequired(input) && own(plan.values, name) === undefined);
+
+/** The plan that a choice leads to, or nothing if the person backs out of it. */
+async function change(cli: Cli, asked: Asked, choice: string, { explain }: AskOptions): Promise<Asked | undefined> {
+  const { plan, planner } = asked;
+  if (choice === "edit") return { ...(await (await import("./editor.ts")).editPlan(cli, plan)), planner };
+  if (choice === "revise") {
+    const words = await askPerson("What should change?");
+    return words ? draft(cli, words, { revise: plan.id, explain }) : undefined;
+  }
+  const words: [string, string][] = [];
+  for (const [name, { description }] of missingInputs(asked)) {
+    const value = await askPerson(description ? `${name} (${description})` : name);
+    if (!value) return undefined;
+    words.push([name, value]);
+  }
+  return { ...(await cli.behest.plan(plan.id, { inputs: toArguments(words, plan.inputs) })), planner };
+}
+
+/** Offers run, revise, edit or cancel, until the person chooses to run the plan that they last saw. */
+export async function review(cli: Cli, asked: Asked, options: AskOptions): Promise<Asked> {
+  const { plan, verdict } = asked;
+  const go =
+    missingInputs(asked).length > 0 ? { value: "fill", label: "Fill in its inputs" } : { value: "run", label: "Run" };
+  const mayRun = verdict.action !== "deny";
+  const choice = await (await prompts()).select({
+    message: "What now?",
+    options: [
+      ...(mayRun ? [go] : []),
+      { value: "revise", label: "Revise", hint: "say what to change" },
+      { value: "edit", label: "Edit", hint: "in your editor" },
+      { value: "cancel", label: "Cancel" },
+    ],
+    // A stray Enter must not run what cannot be taken back.
+    initialValue: mayRun && verdict.unseen.length === 0 ? go.value : "cancel",
+    output,
+  });
+  if (choice === "run") return asked;
+  if (typeof choice !== "string" || choice === "cancel") {
+    throw new BehestError("cancelled", "Nothing ran.", { suggestion: `The plan is kept as ${plan.id}.`, data: asked });
+  }
+  const changed = await change(cli, asked, choice, options).catch((error) => {
+    const { message, suggestion } = toBehestError(error);
+    say(`${color.red(safe(message))}\n${color.dim(safe(suggestion))}`);
+  });
+  if (changed) say(`\n${showAsked(changed)}`);
+  return review(cli, changed ?? asked, options);
+}

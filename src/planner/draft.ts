@@ -1,0 +1,147 @@
+import type { Catalog } from "../catalog/catalog.ts";
+import { type ChatReply, chat, type Message, type Usage } from "../drivers/model/chat.ts";
+import type { Mode } from "../drivers/model/dialect.ts";
+import { ModelFailure } from "../drivers/model/failures.ts";
+import { Secrets } from "../drivers/secrets.ts";
+import { BehestError, describeFault, type Fault, invalid } from "../errors.ts";
+import { type Fields, own, toJson } from "../expression/value.ts";
+import type { Inputs } from "../plan/capability.ts";
+import { checkPlan } from "../plan/check.ts";
+import type { PlanDefinition } from "../plan/plan.ts";
+import { parsePlan } from "../plan/shapes.ts";
+import { readAnswer } from "./answer.ts";
+import { placeholders } from "./grounding.ts";
+import { literalsOf } from "./literals.ts";
+import { type Brief, buildPrompt, type Prompt, promptText } from "./prompt.ts";
+import { clip } from "./signature.ts";
+
+export interface Task extends Brief {
+  /** Inputs whose values are at hand, such as piped data. The plan gets those that it reads. */
+  inputs?: Inputs;
+  values?: Fields;
+  /** All that the user has said, where that is more than the request. */
+  said?: string;
+  /** More that can be wrong with a plan for this task. */
+  check?: (definition: PlanDefinition) => Fault[];
+  signal?: AbortSignal;
+}
+
+export interface Attempt {
+  reply: string;
+  faults: Fault[];
+  usage: Usage;
+  duration_ms: number;
+}
+
+/** How a draft came about. It is filled in as the work goes, so that a failure can be explained too. */
+export interface Explanation {
+  candidates: string[];
+  messages: Message[];
+  mode?: Mode;
+  attempts: Attempt[];
+  usage: Usage;
+}
+
+const REPAIRS = 2;
+const FAULTS_SHOWN = 8;
+const REPLY_SHOWN = 4000;
+const SMALLEST_SHARE = 0.25;
+
+/** The plan with the inputs at hand, and all that is wrong with it. */
+function examine(catalog: Catalog, plan: Fields, task: Task): { definition?: PlanDefinition; faults: Fault[] } {
+  const parsed = parsePlan(plan);
+  if (!parsed.definition) return { faults: parsed.faults.map(({ path, ...fault }) => fault) };
+  const inputs = { ...parsed.definition.inputs, ...task.inputs };
+  const definition = { ...parsed.definition, inputs };
+  const values = Object.fromEntries(Object.entries(task.values ?? {}).filter(([name]) => own(inputs, name)));
+  // The values count as unknown, so that no fault quotes them to the model.
+  const { faults } = checkPlan(definition, {
+    lookup: catalog.get,
+    ids: catalog.ids,
+    values,
+    piped: Object.keys(values),
+  });
+  for (const { id, use } of definition.steps.flatMap((step) => [step, { ...step, use: step.undo?.use }])) {
+    const capability = catalog.get(use ?? "");
+    if (capability && (capability.hidden || !catalog.isAvailable(capability))) {
+      const why = capability.hidden ? "is not offered" : "needs a program that is not installed";
+      faults.push({ place: `steps.${id}.use`, message: `\`${use}\` ${why}`, suggestion: "use a listed capability" });
+    }
+  }
+  if (faults.length > 0) return { faults };
+  const invented = placeholders(literalsOf(definition, catalog.get), task.said ?? task.request);
+  return { definition, faults: [...invented, ...(task.check?.(definition) ?? [])] };
+}
+
+/** One call for a plan that is right, one more for a search, and a bounded number for repairs. */
+export async function draft(catalog: Catalog, given: Task, explanation: Explanation): Promise<PlanDefinition> {
+  const { home } = catalog;
+  const secrets = new Secrets(home);
+  let task = given;
+  let share = 1;
+  let prompt: Prompt | undefined;
+  let repair: Message[] = [];
+  const failed: string[] = [];
+
+  while (true) {
+    prompt ??= await buildPrompt(catalog, task, share);
+    const messages = [...prompt.messages, ...repair];
+    Object.assign(explanation, { candidates: prompt.candidates, messages: prompt.messages });
+    const started = performance.now();
+    let reply: ChatReply;
+    try {
+      reply = await chat(home, { messages, schema: prompt.schema, strict: true, signal: task.signal });
+    } catch (error) {
+      if (!(error instanceof ModelFailure && error.kind === "overflow") || share <= SMALLEST_SHARE) throw error;
+      share /= 2;
+      prompt = undefined;
+      continue;
+    }
+    const { text, value, usage, mode } = reply;
+    const attempt: Attempt = { reply: text, faults: [], usage, duration_ms: Math.round(performance.now() - started) };
+    explanation.attempts.push(attempt);
+    explanation.mode = mode;
+    for (const count of ["calls", "prompt_tokens", "completion_tokens"] as const)
+      explanation.usage[count] += usage[count];
+
+    const answer = readAnswer(value === undefined ? value : secrets.unmask(value), catalog.get);
+    if ("question" in answer) {
+      const question = secrets.redact(answer.question);
+      const suggestion = "Ask again, with the answer in the request.";
+      throw new BehestError("validation_error", `The model asks: ${question}`, { suggestion, data: { question } });
+    }
+    if ("refusal" in answer || ("search" in answer && task.search)) {
+      const refusal = secrets.redact("refusal" in answer ? answer.refusal : `nothing was found for "${answer.search}"`);
+      throw new BehestError("resource_not_found", `The model cannot plan this: ${refusal}`, {
+        suggestion: "See `behest search WORDS`, or add a tool with `behest openapi add`, `mcp add` or `discover cli`.",
+        data: { refusal },
+      });
+    }
+    if ("search" in answer) {
+      task = { ...task, search: answer.search.slice(0, 500) };
+      [prompt, repair] = [undefined, []];
+      continue;
+    }
+
+    const { definition, faults } = "plan" in answer ? examine(catalog, answer.plan, task) : { faults: [answer] };
+    if (definition && faults.length === 0) return definition;
+    attempt.faults = faults.map((fault) => ({ ...fault, message: secrets.redact(fault.message) }));
+    const drafted = value === undefined ? text : toJson(value);
+    // A model that repeats itself will not do better. Only a blank reply may be chance.
+    if (failed.length === REPAIRS || (drafted && failed.includes(drafted))) {
+      const { message, data } = invalid("The model's plan, after repair, still", attempt.faults);
+      const suggestion = "Reword the request, or use a stronger model. --explain shows each draft.";
+      throw new BehestError("validation_error", message, { suggestion, data });
+    }
+    failed.push(drafted);
+    const listed = attempt.faults.slice(0, FAULTS_SHOWN).map((fault) => `- ${clip(describeFault(fault), 300)}`);
+    const content = promptText("repair", {
+      faults: listed.join("\n"),
+      request: clip(secrets.mask(task.request) as string, 600),
+    });
+    repair = [
+      { role: "assistant", content: drafted.slice(0, REPLY_SHOWN) || "(nothing)" },
+      { role: "user", content },
+    ];
+  }
+}

@@ -1,0 +1,118 @@
+import { isDeepStrictEqual } from "node:util";
+import { BehestError, type Fault } from "../errors.ts";
+import { render } from "../expression/template.ts";
+import { type Fields, mapValues, toJson, type Value } from "../expression/value.ts";
+import { isBlob } from "../plan/blob.ts";
+import type { Inputs, Lookup } from "../plan/capability.ts";
+import { checkPlan } from "../plan/check.ts";
+import type { Job, JobStep } from "../plan/job.ts";
+import { allSteps, definitionOf, type Plan, type PlanDefinition, type Step } from "../plan/plan.ts";
+import { namesRead } from "./answer.ts";
+import type { Task } from "./draft.ts";
+import { promptText } from "./prompt.ts";
+import { shapeOf } from "./shapes.ts";
+import { clip, typeWithin } from "./signature.ts";
+
+/** What drafting from an earlier plan adds to a task. `data` holds the values of which a model sees only the shape. */
+export type Followup = Pick<Task, "background" | "pinned" | "inputs" | "values" | "check"> & { data: Fields };
+
+const PLAN_BYTES = 6000;
+
+export const describeData = (name: string, value: Value, what: string): string =>
+  `inputs.${name}: ${typeWithin(shapeOf([value]) ?? {}, 700)} is ${what}.`;
+
+function startFrom(plan: Plan, values: Fields) {
+  const { steps, output } = definitionOf(plan);
+  const isData = ([name]: [string, unknown]) => plan.piped?.includes(name);
+  const data = Object.fromEntries(Object.entries(values).filter(isData));
+  const inputs: Inputs = Object.fromEntries(Object.entries(plan.inputs).filter((input) => !isData(input)));
+  const shown = mapValues(inputs, (input, name) => ({ ...input, default: values[name] ?? input.default }));
+  const text = toJson({ inputs: Object.keys(shown).length > 0 ? shown : undefined, steps, output });
+  if (text.length > PLAN_BYTES) {
+    throw new BehestError("invalid_argument", `Plan ${plan.id} is too large to give to a model.`, {
+      suggestion: `Change it with \`behest plans edit ${plan.id}\`.`,
+    });
+  }
+  const request = clip(plan.request ?? plan.description ?? "", 500);
+  const notes = Object.entries(data).map(([name, value]) => describeData(name, value, "data from before"));
+  return { slots: { plan: text, request }, notes, inputs, values, data, pinned: steps.flatMap(({ use }) => use ?? []) };
+}
+
+export function revising(plan: Plan): Followup {
+  const { slots, notes, ...followup } = startFrom(plan, plan.values);
+  return { ...followup, background: [promptText("revise", slots), ...notes] };
+}
+
+/** What the wire schema cannot say stays as it was, on each step that is still the same call. */
+export function keepUnsaid(definition: PlanDefinition, parent: Plan): PlanDefinition {
+  const steps = definition.steps.map((step) => {
+    const before = parent.steps.find(({ id, use }) => id === step.id && use === step.use);
+    const undo = isDeepStrictEqual(before?.with, step.with) ? before?.undo : undefined;
+    const retry = step.retry && { ...before?.retry, ...step.retry };
+    return { ...step, undo: step.undo ?? undo, runs_on: step.runs_on ?? before?.runs_on, retry };
+  });
+  return { ...definition, steps };
+}
+
+/** A step whose outcome is unknown may have taken effect, so it counts as done. */
+const isDone = ({ status }: JobStep): boolean => status === "succeeded" || status === "unknown";
+const isBegun = (step: JobStep): boolean => isDone(step) || (step.children ?? []).some(isBegun);
+const withChildren = (step: JobStep): JobStep[] => [step, ...(step.children ?? []).flatMap(withChildren)];
+
+/** The items that a `for_each` has not begun, if its list can be worked out again. */
+function itemsLeft({ for_each = null, optional }: Step, ran: JobStep, job: Job): Value[] | undefined {
+  const steps = Object.fromEntries(job.steps.map(({ id, output, status, error }) => [id, { output, status, error }]));
+  const begun = new Set(ran.children?.filter(isBegun).map(({ id }) => Number(/(\d+)\]$/.exec(id)?.[1])));
+  try {
+    const items = render(for_each, { inputs: job.inputs, steps }, { optional, now: Date.parse(job.started_at) });
+    return Array.isArray(items) ? items.filter((_, index) => !begun.has(index)) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function fixing(plan: Plan, job: Job, lookup: Lookup): Followup {
+  const { slots, notes, ...followup } = startFrom(plan, { ...plan.values, ...job.inputs });
+  const offer = (name: string, value: Value | undefined, what: string) => {
+    if (value === undefined || value === null || isBlob(value)) return;
+    followup.data[name] = value;
+    notes.push(describeData(name, value, what));
+  };
+  const effects: Step[] = [];
+  const actions = new Set<string>();
+  const lines = plan.steps.map((step) => {
+    const ran = job.steps.find(({ id }) => id === step.id);
+    const name = step.id.replaceAll("-", "_");
+    const cause = ran && withChildren(ran).findLast(({ error }) => error)?.error?.message;
+    const state = `${step.id}: ${ran?.status ?? "pending"}${cause ? `, with the error: ${clip(cause, 500)}` : ""}`;
+    if (!ran || step.effect === "read" || !isBegun(ran)) return state;
+    effects.push(step);
+    for (const { attempts } of withChildren(ran).filter(isDone)) for (const { action } of attempts) actions.add(action);
+    if (isDone(ran)) offer(`output_of_${name}`, ran.output, `the output of ${step.id}`);
+    else if (step.for_each !== undefined)
+      offer(`rest_of_${name}`, itemsLeft(step, ran, job), `the items left in ${step.id}`);
+    return `${state} (${isDone(ran) ? "done" : "partly done"}: do not repeat it)`;
+  });
+  if (job.error && job.steps.every(({ error }) => !error)) lines.push(`The job: ${clip(job.error.message, 500)}`);
+
+  const check = (definition: PlanDefinition): Fault[] => {
+    const { program } = checkPlan(definition, { lookup, values: { ...followup.values, ...followup.data } });
+    const repeats = (step: Step) =>
+      actions.has(step.action ?? "") ||
+      effects.some((done) => {
+        const onlyTheRest = namesRead(step.for_each ?? null, "inputs").includes(
+          `rest_of_${done.id.replaceAll("-", "_")}`,
+        );
+        const sameCall = isDeepStrictEqual(done.with, step.with) || (done.for_each && step.for_each);
+        return done.use === step.use && sameCall && !onlyTheRest;
+      });
+    return allSteps(program)
+      .filter((step) => step.effect !== "read" && repeats(step))
+      .map(({ id }) => ({
+        place: `steps.${id}`,
+        message: "repeats what the job has done",
+        suggestion: "leave it out",
+      }));
+  };
+  return { ...followup, check, background: [promptText("fix", { ...slots, steps: lines.join("\n") }), ...notes] };
+}

@@ -1,0 +1,81 @@
+import { basename } from "node:path";
+import type { Fault } from "../errors.ts";
+import { type Literal, occurrences } from "./literals.ts";
+
+const wordsOf = (text: string): string[] =>
+  (text.toLowerCase().match(/\p{L}+|\d+(?:\.\d+)?/gu) ?? []).map((word) => word.replace(/(?<=\p{L}{3})s$/u, ""));
+
+/** A word of a literal that the request does not have: the model chose it, or worked it out. */
+export interface Addition {
+  word: string;
+  isNumber: boolean;
+  literal: Literal;
+}
+
+export function additions(literals: Literal[], request: string): Addition[] {
+  const given = new Set(wordsOf(request));
+  return literals
+    .filter(({ text, input }) => input?.default === undefined || text !== String(input.default))
+    .flatMap((literal) => wordsOf(literal.text).map((word) => ({ word, isNumber: /^\d/.test(word), literal })))
+    .filter(({ word }) => !given.has(word));
+}
+
+/** A cap on how many results there are, which follows from no date or name. */
+export const isCap = ({ literal, isNumber }: Addition): boolean =>
+  isNumber && /^(limit|count|n|top|lines|max(_?results)?|(per_?)?page(_?size)?)$/i.test(literal.name ?? "");
+
+export const CALENDAR_NAME =
+  /\b((mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|may|june|july|august|september|october|november|december)\b/i;
+
+const DATE = /\d{4}[-/]\d\d?([-/]\d\d?)?|\d\d?[./]\d\d?[./]\d{4}/g;
+const YEAR_OR_EPOCH = /^((19|20)\d\d(\d{4})?|1\d{9}(\d{3})?)$/;
+const FIXED_POINT =
+  /\b(this (morning|afternoon|evening|week|month|quarter|year)|weekend|noon|midnight|christmas|easter)\b/i;
+const MOVING_POINT =
+  /\b(now|today|tonight|yesterday|tomorrow|ago|current|(last|next|past) (\S+ )?(hour|day|week|month|quarter|year)s?)\b/i;
+
+/** Whether something relative in the request, such as "yesterday", was worked out and written down as it was then. */
+export function freezesTime(literals: Literal[], request: string): boolean {
+  if (literals.some(({ text }) => text.match(DATE)?.some((date) => !request.includes(date)))) return true;
+  const fixed = FIXED_POINT.test(request) || CALENDAR_NAME.test(request);
+  const moving = MOVING_POINT.test(request);
+  return additions(literals, request).some((addition) => {
+    const { word, isNumber, literal } = addition;
+    if (isCap(addition)) return false;
+    if (!isNumber) return (fixed || moving) && CALENDAR_NAME.test(word);
+    // "Yesterday" is always one day ago, but "Monday" is not always five.
+    const distance = literal.kind === "constant" || /\bago\b|^-?\d+ ?[a-z]+$/.test(literal.text);
+    return YEAR_OR_EPOCH.test(word) || (fixed ? word !== "0" : moving && !distance);
+  });
+}
+
+/** Whether "here" was written down as the folder's path or name. */
+export const freezesFolder = (literals: Literal[], request: string, cwd: string): boolean =>
+  [cwd, basename(cwd)].some(
+    (name) => !occurrences(name, request) && literals.some(({ text }) => occurrences(name, text) > 0),
+  );
+
+const PLACEHOLDERS = [
+  /(^|[\\/])path[\\/_]to[\\/_]/i,
+  /^(<[\w -]+>|\{\{? ?[a-z_][\w ]* ?\}?\}|\[[A-Za-z_]+[ _][\w ]+\]|\.{3}|x{3,}|\?+|placeholder|TBD|change_?me|replace_?me)$/i,
+  /(^|[/=@])(your|insert|enter)[_-][\w-]+($|[/.&@])/i,
+  /[/=]<[\w -]+>/,
+  /‹secret \S+›/,
+  /^https?:\/\/(www\.)?example\.(com|org)\/?$/,
+];
+
+/** The arguments that stand in for a value which the request did not give. */
+export const placeholders = (literals: Literal[], request: string): Fault[] =>
+  literals
+    .filter(({ name, kind, input }) => name !== undefined && kind !== "constant" && !input?.enum)
+    .filter(({ text }) =>
+      PLACEHOLDERS.some((pattern) => {
+        const found = pattern.exec(text)?.[0].replace(/^[/=@]|[/.&@]$/g, "");
+        return found && !/\n/.test(text) && !request.toLowerCase().includes(found.toLowerCase());
+      }),
+    )
+    .map(({ place, text }) => ({
+      place,
+      message: `\`${text}\` is a placeholder, not a value from the request`,
+      suggestion: "give the real value, or ask a question for it",
+    }));
