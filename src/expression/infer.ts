@@ -249,6 +249,8 @@ export class Inference {
         types[at] = path === undefined ? ANY : this.field(itemsOf(first), path, `an item of ${subject || "the list"}`);
       }
     }
+    const fault = !spread && entry.faultOf?.(...types);
+    if (fault) return this.fault(`\`${name}\` ${fault}`);
     return union(counted.map(({ gives }) => (typeof gives !== "function" ? gives : spread ? ANY : gives(...types))));
   }
 

@@ -233,7 +233,13 @@ export class Lowering {
     // Dates are text, but JavaScript subtracts and orders `new Date(…)` as a number.
     const dated =
       (operator === "-" || isOneOf(ORDERING, operator)) && (isNew(tree.left, "Date") || isNew(tree.right, "Date"));
-    const side = (operand: js.AnyNode): Node => (dated ? this.instant(operand) : this.node(operand));
+    // Comparing with `undefined` asks whether a field is absent, so there its absence is no error.
+    const probing =
+      isOneOf(EQUALITY, operator) && [tree.left, tree.right].some((operand) => this.tableName(operand) === "undefined");
+    const side = (operand: js.AnyNode): Node => {
+      if (probing) return { kind: "logical", operator: "??", left: this.node(operand), right: literal(null) };
+      return dated ? this.instant(operand) : this.node(operand);
+    };
     return { kind: "binary", operator, left: side(tree.left), right: side(tree.right) };
   }
 }

@@ -1,8 +1,9 @@
-import { type Expression as JavaScript, type Options, Parser } from "acorn";
+import type { Expression as JavaScript, Options } from "acorn";
 import { messageOf } from "../errors.ts";
 import { ExpressionError, excerpt, fail } from "./error.ts";
+import { loadAcorn } from "./libraries.cjs";
 import { Lowering } from "./lower.ts";
-import type { Expression } from "./syntax.ts";
+import { type Expression, literal, type Node } from "./syntax.ts";
 
 /** The members of acorn's parser that its plugins build on. */
 interface Extensible {
@@ -24,24 +25,42 @@ function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | n
   return pattern.exec(text);
 }
 
+type ParserClass = new (options: Options, input: string) => Extensible;
+
 /** Reads `steps.list-orders` and `inputs.dry-run` as names, as anyone who knows GitHub Actions expects. */
-class HyphenParser extends (Parser as unknown as new (options: Options, input: string) => Extensible) {
-  override readWord1(): string {
-    const start = this.pos;
-    const word = super.readWord1();
-    const owner = this.input[this.pos] === "-" && matchAt(AFTER_OWNER, this.input, start)?.[1];
-    const tail = (owner && matchAt(owner === "steps" ? STEP_TAIL : INPUT_TAIL, this.input, this.pos)?.[0]) || "";
-    this.pos += tail.length;
-    return word + tail;
-  }
+const withHyphens = (Base: ParserClass): ParserClass =>
+  class extends Base {
+    override readWord1(): string {
+      const start = this.pos;
+      const word = super.readWord1();
+      const owner = this.input[this.pos] === "-" && matchAt(AFTER_OWNER, this.input, start)?.[1];
+      const tail = (owner && matchAt(owner === "steps" ? STEP_TAIL : INPUT_TAIL, this.input, this.pos)?.[0]) || "";
+      this.pos += tail.length;
+      return word + tail;
+    }
+  };
+
+let Parser: ParserClass | undefined;
+
+const PLAIN_PATH = /^ *((?:inputs|steps|item|index|result|secrets)(?:\.[A-Za-z_]\w*){0,20}) *\}\}/;
+
+/** Most expressions are a plain path, and a command that has no others need not load the parser. */
+function plainPath(source: string): Node {
+  const dot = source.lastIndexOf(".");
+  if (dot < 0) return { kind: "name", name: source };
+  const subject = source.slice(0, dot);
+  return { kind: "member", object: plainPath(subject), key: literal(source.slice(dot + 1)), subject };
 }
 
 const LITERAL_HINT = 'For the text `${{` itself, write `${{ "${{" }}`.';
 
 /** Reads the expression that `text` starts with, and its closing braces. The parser decides where it ends. */
 export function parseExpression(text: string): { expression: Expression; length: number } {
+  const [plain, source] = PLAIN_PATH.exec(text) ?? [];
+  if (plain && source) return { expression: { source, node: plainPath(source) }, length: plain.length };
+  Parser ??= withHyphens(loadAcorn().Parser as unknown as ParserClass);
   try {
-    const parser = new HyphenParser({ ecmaVersion: 2023 }, text);
+    const parser = new Parser({ ecmaVersion: 2023 }, text);
     parser.nextToken();
     const tree = parser.parseExpression();
     const end = parser.start;

@@ -3,7 +3,7 @@ import { fail } from "../error.ts";
 import { CONVERT, calculate, fingerprint, isNumeric, type Numeric, nameOf } from "../operators.ts";
 import type { Schema } from "../schema.ts";
 import { mapValues, type Value } from "../value.ts";
-import { INTEGER, itemsOf, NUMBER, orNull, recordOf } from "../variants.ts";
+import { INTEGER, isOnly, itemsOf, mayBe, NUMBER, orNull, recordOf } from "../variants.ts";
 import { type Callback, define, type Entry, type Table } from "./entry.ts";
 import { anItem, order, sameItems } from "./lists.ts";
 
@@ -14,13 +14,18 @@ function column(list: Value[], key: Callback | undefined, budget: Budget): Value
 }
 
 function statistic(gives: Schema, compute: (numbers: Numeric[], budget: Budget) => Value): Entry {
-  return define(["list", "key?"], gives, ({ budget }, list, key) => {
+  const entry = define(["list", "key?"], gives, ({ budget }, list, key) => {
     const values = column(list, key, budget);
     const other = values.find((value) => !isNumeric(value));
     return other === undefined
       ? compute(values as Numeric[], budget)
       : fail(`cannot calculate with ${nameOf(other)}`, CONVERT);
   });
+  const faultOf = (list: Schema, key = itemsOf(list)) =>
+    mayBe(key, "number") || isOnly(key, "null")
+      ? undefined
+      : "needs numbers: give it a key such as `x => Number(x.total)`";
+  return { ...entry, faultOf };
 }
 
 const sum = (numbers: Numeric[]): Numeric => numbers.reduce((total, number) => calculate("+", total, number), 0);

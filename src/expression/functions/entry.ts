@@ -64,6 +64,8 @@ export interface Entry {
   gives: Gives;
   /** The parameters of its arrow function, given the first argument. By default an item, its index and the list. */
   passes?: (first: Schema) => Schema[];
+  /** What is wrong with these types of argument, beyond what `takes` says. */
+  faultOf?: (...args: Schema[]) => string | undefined;
   run: (runtime: Runtime, ...args: unknown[]) => Value | undefined;
 }
 

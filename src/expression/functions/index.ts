@@ -3,6 +3,7 @@ import { KIND_NAMES, type Kind, kindOf, settle } from "../operators.ts";
 import { didYouMean } from "../suggest.ts";
 import { isFields, own, type Value } from "../value.ts";
 import { aggregates } from "./aggregates.ts";
+import { control } from "./control.ts";
 import { dateMethods, dates, instant } from "./dates.ts";
 import type { Runtime, Table } from "./entry.ts";
 import { type Callback, type Entry, type Given, KINDS_TAKEN, type Parameter, parameterAt } from "./entry.ts";
@@ -17,7 +18,7 @@ import { encodings, texts } from "./texts.ts";
 export { CONSTANTS } from "./numbers.ts";
 
 const METHODS = [lists, aggregates, texts, searches, numberMethods, objectMethods, dateMethods];
-const FUNCTIONS = [objects, numbers, encodings, dates, paths];
+const FUNCTIONS = [objects, numbers, encodings, dates, paths, control];
 
 const namesIn = (tables: Table[]): string[] => [...new Set(tables.flatMap(Object.keys))];
 

@@ -10,14 +10,25 @@ export const sameItems = (list: Schema): Schema => listOf(itemsOf(list));
 export const anItem = (list: Schema): Schema => orNull(itemsOf(list));
 
 /** What a value adds to a list that takes lists apart. */
-const unwrapped = (type: Schema): Schema =>
-  union(variants(type).map((variant) => (variant.type === "array" ? itemsOf(variant) : variant)));
+const unwrapped = (...types: Schema[]): Schema =>
+  union(
+    types
+      .flatMap(variants)
+      .filter(({ maxItems }) => maxItems !== 0)
+      .map((one) => (one.type === "array" ? itemsOf(one) : one)),
+  );
 
 function flatten(list: Value[], depth: number, budget: Budget): Value[] {
   let flat = list;
   for (let level = 0; level < depth && flat.some(Array.isArray); level++) {
     budget.items(flat.reduce<number>((count, item) => count + (Array.isArray(item) ? item.length + 1 : 1), 0));
-    flat = flat.flat();
+    // Many times faster than the native `flat`.
+    const next: Value[] = [];
+    for (const item of flat) {
+      if (Array.isArray(item)) for (const inner of item) next.push(inner);
+      else next.push(item);
+    }
+    flat = next;
   }
   budget.spend(flat.length);
   return flat;
@@ -98,7 +109,7 @@ export const lists: Table = {
   slice: define(["list", "number?", "number?"], sameItems, (_, list, start, end) => list.slice(start, end)),
   concat: define(
     ["list", "any..."],
-    (...parts) => listOf(union(parts.map(unwrapped))),
+    (...parts) => listOf(unwrapped(...parts)),
     ({ budget }, list, others) => flatten([list, ...others], 1, budget),
   ),
   join: define(["list", "text?"], TEXT, ({ budget }, list, separator = ",") => budget.join(list, separator)),
@@ -119,7 +130,7 @@ export const lists: Table = {
 
 function range(start: number, end: number, budget: Budget): number[] {
   budget.items(end - start);
-  return Array.from({ length: end - start }, (_, at) => start + at);
+  return new Array(Math.max(Math.ceil(end - start), 0)).fill(0).map((_, at) => start + at);
 }
 
 export const listMakers: Table = {

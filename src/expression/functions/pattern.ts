@@ -1,7 +1,8 @@
-import { RE2JS } from "re2js";
+import type { RE2JS } from "re2js";
 import { messageOf } from "../../errors.ts";
 import type { Budget } from "../budget.ts";
 import { fail } from "../error.ts";
+import { loadRe2 } from "../libraries.cjs";
 
 export interface Match {
   start: number;
@@ -11,16 +12,28 @@ export interface Match {
 }
 
 const MAX_SOURCE = 1000;
+/** Each search is linear, but a few patterns read to the end for every match, which no count of ours can see. */
+const MAX_SEARCH_MS = 5000;
 const MAX_COMPILED = 200;
 const compiled = new Map<string, RE2JS>();
+
+/** RE2's `\s` is ASCII, and JavaScript's also has the no-break space and its kin. */
+function widenSpaces(source: string): string {
+  const spaces = String.raw`\s\v\p{Z}\x{FEFF}`;
+  return source.replace(/\\.|\[(?:\\.|[^\\\]])*\]/gs, (token) => {
+    if (token === "\\s" || token === "\\S") return `[${token === "\\S" ? "^" : ""}${spaces}]`;
+    return token.replace(/\\./gs, (escaped) => (escaped === "\\s" ? spaces : escaped));
+  });
+}
 
 function compile(source: string, flags: string): RE2JS {
   if (source.length > MAX_SOURCE) fail(`a regular expression has more than ${MAX_SOURCE} characters`);
   if (/[^gimsu]/.test(flags)) fail("a regular expression can have only the flags g, i, m, s and u");
+  const { RE2JS } = loadRe2();
   const bits = { i: RE2JS.CASE_INSENSITIVE, m: RE2JS.MULTILINE, s: RE2JS.DOTALL };
   const options = Object.entries(bits).reduce((all, [flag, bit]) => (flags.includes(flag) ? all | bit : all), 0);
   try {
-    return RE2JS.compile(RE2JS.translateRegExp(source), options);
+    return RE2JS.compile(widenSpaces(RE2JS.translateRegExp(source)), options);
   } catch (error) {
     const unsupported = /\(\?<?[=!]|\\[1-9k]/.test(source);
     return fail(
@@ -57,9 +70,11 @@ export class Pattern {
     this.budget.spend(10 + (text.length * this.engine.programSize()) / 8);
     const matcher = this.engine.matcher(text);
     const found: Match[] = [];
+    const deadline = Date.now() + MAX_SEARCH_MS;
     while ((all || found.length === 0) && matcher.find()) {
       const groups = Array.from({ length: matcher.groupCount() + 1 }, (_, group) => matcher.group(group));
       this.budget.spend(20 + 4 * groups.length);
+      if (Date.now() > deadline) this.budget.spend(Number.POSITIVE_INFINITY);
       found.push({ start: matcher.start(), end: matcher.end(), groups });
     }
     return found;
