@@ -5,8 +5,9 @@ import { BehestError } from "../errors.ts";
 import { isFields, mapValues, own, toJson, type Value } from "../expression/value.ts";
 import type { Home } from "../home/home.ts";
 import { type Blob, isBlob } from "../plan/blob.ts";
+import type { Parser } from "../plan/capability.ts";
 import { BlobFile } from "./blob-file.ts";
-import { loadParser, PARSERS, parseAs, type Reading } from "./parse.ts";
+import { loadParser, PARSERS, parseAs } from "./parse.ts";
 import type { Secrets } from "./secrets.ts";
 
 /** Anything larger goes to a file. */
@@ -17,12 +18,12 @@ export const LOAD_BYTES = 64 * 1024 * 1024;
 /** Takes an output as it comes. Writing is synchronous, so a fast writer cannot fill the memory. */
 export interface Spool {
   write(chunk: Uint8Array): void;
-  finish(reading: Reading): Promise<Value>;
+  finish(parser: Parser): Promise<Value>;
   discard(): void;
 }
 
-const decode = (bytes: Uint8Array, reading: string): string =>
-  new TextDecoder("utf-8", { ignoreBOM: reading === "verbatim" }).decode(bytes);
+const decode = (bytes: Uint8Array, parser: string): string =>
+  new TextDecoder("utf-8", { ignoreBOM: parser === "verbatim" }).decode(bytes);
 
 /** Large and binary outputs: files in the home, with secrets masked, named by their SHA-256. */
 export class Blobs {
@@ -88,11 +89,11 @@ export class Blobs {
   }
 
   /** Reads a stream to its end, and gives the parsed value or a blob. */
-  async collect(stream: AsyncIterable<Uint8Array | string>, reading: Reading = "text"): Promise<Value> {
+  async collect(stream: AsyncIterable<Uint8Array | string>, parser: Parser = "text"): Promise<Value> {
     const spool = this.spool();
     try {
       for await (const chunk of stream) spool.write(typeof chunk === "string" ? Buffer.from(chunk) : chunk);
-      return await spool.finish(reading);
+      return await spool.finish(parser);
     } finally {
       spool.discard();
     }
@@ -113,24 +114,24 @@ export class Blobs {
         size += chunk.length;
         if (size > INLINE_BYTES) spill();
       },
-      finish: async (reading) => {
-        if (reading === "binary") return spill().close(reading);
-        const parse = await loadParser(reading);
+      finish: async (parser) => {
+        if (parser === "binary") return spill().close(parser);
+        const parse = await loadParser(parser);
         if (file) {
-          const blob = file.close(reading);
+          const blob = file.close(parser);
           // `load` is synchronous, so what needs a parser that loads on demand is kept as JSON.
-          if (reading in PARSERS || size > LOAD_BYTES) return blob;
-          return this.keep(this.#parse(this.#bytes(blob), reading, parse));
+          if (parser in PARSERS || size > LOAD_BYTES) return blob;
+          return this.keep(this.#parse(this.#bytes(blob), parser, parse));
         }
         const bytes = Buffer.concat(chunks);
-        return isUtf8(bytes) ? this.#parse(bytes, reading, parse) : spill().close("binary");
+        return isUtf8(bytes) ? this.#parse(bytes, parser, parse) : spill().close("binary");
       },
       discard: () => file?.discard(),
     };
   }
 
-  #parse(bytes: Uint8Array, reading: string, parse: (output: string) => Value): Value {
-    return parseAs(reading, parse, decode(bytes, reading), (text) => this.#secrets.redact(text));
+  #parse(bytes: Uint8Array, parser: string, parse: (output: string) => Value): Value {
+    return parseAs(parser, parse, decode(bytes, parser), (text) => this.#secrets.redact(text));
   }
 
   #bytes(blob: Blob): Buffer {

@@ -8,7 +8,7 @@ import { expandPath } from "../home/files.ts";
 import type { Home } from "../home/home.ts";
 import { findProgram } from "../home/programs.ts";
 import type { Capability } from "../plan/capability.ts";
-import { inputsRead, previewFiller } from "../plan/fill.ts";
+import { inputsRead, openInputs, previewFiller } from "../plan/fill.ts";
 import { withFormat } from "../plan/formats.ts";
 import { matches } from "../plan/pattern.ts";
 import type { Actor } from "../plan/plan.ts";
@@ -50,7 +50,7 @@ function linkTarget(path: string): string | undefined {
 
 /** Whether an input, and not the manifest, says which program starts. */
 export const choosesProgram = (capability: Capability): boolean =>
-  inputsRead(capability.exec?.argv[0] ?? null, capability).some((name) => !capability.inputs[name]?.enum);
+  openInputs(capability.exec?.argv[0] ?? null, capability).length > 0;
 
 /** Holds the values of a call to the policy's `paths`, `programs` and `hosts`. */
 export class Guard {

@@ -3,9 +3,6 @@ import { parseJson, type Value } from "../expression/value.ts";
 import type { Parser } from "../plan/capability.ts";
 import { CallFailure } from "./driver.ts";
 
-/** `verbatim` is text that keeps its last newline. */
-export type Reading = Parser | "verbatim";
-
 const text = (output: string): string => output.replace(/\r?\n$/, "");
 const lines = (output: string): string[] => (output === "" ? [] : text(output).split(/\r?\n/));
 const json = (output: string): Value => (output.trim() === "" ? null : parseJson(output.trim()));
@@ -25,16 +22,16 @@ export const PARSERS: Record<string, (output: string) => Value> = {
   },
 };
 
-export async function loadParser(reading: Reading): Promise<(output: string) => Value> {
-  if (reading === "csv") return (await import("./formats/csv.ts")).parseCsv;
-  if (reading !== "yaml") return PARSERS[reading] ?? text;
+export async function loadParser(parser: Parser): Promise<(output: string) => Value> {
+  if (parser === "csv") return (await import("./formats/csv.ts")).parseCsv;
+  if (parser !== "yaml") return PARSERS[parser] ?? text;
   const { parseDocument } = await import("../home/documents.ts");
   return (output) => parseDocument(output, "the output");
 }
 
 /** The message quotes nothing of the output but through `redact`: a parser's excerpt could cut a secret in two. */
 export function parseAs(
-  reading: string,
+  parser: string,
   parse: (output: string) => Value,
   output: string,
   redact: (text: string) => string,
@@ -44,7 +41,7 @@ export function parseAs(
   } catch (error) {
     const safe = redact(output);
     const reason = safe === output ? ` (${messageOf(error)})` : "";
-    throw new CallFailure(`The output is not ${reading.toUpperCase()}${reason}. It starts: ${safe.slice(0, 200)}`, {
+    throw new CallFailure(`The output is not ${parser.toUpperCase()}${reason}. It starts: ${safe.slice(0, 200)}`, {
       suggestion: "Check the manifest's `parse`, and that the call asks for that format.",
       outcomeUnknown: true,
     });

@@ -20,6 +20,7 @@ const isCredential = (name: string, value: string): boolean =>
 
 const digestOf = (form: string): string => createHash("sha256").update(form).digest("hex").slice(0, 6);
 const markOf = (name: string, digest: string, primes = ""): string => `‹secret ${name} #${digest}${primes}›`;
+const plainMark = (name: string): string => `‹secret ${name}›`;
 const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
 
 /** The ways in which a value shows up in output. */
@@ -104,7 +105,10 @@ export class Secrets {
 
   /** For good: for errors, logs and prompts. It is safe to apply twice. */
   redact(text: string): string {
-    return this.#redacting().whole(text);
+    // A message may have cut a value short, in the middle of a secret.
+    return this.#redacting()
+      .whole(text)
+      .replace(/([^…]*)(…|$)/g, (whole, before, dots) => (dots ? this.#withoutCutSecret(before) + dots : whole));
   }
 
   /** For storing. `unmask` takes it back exactly, so apply each of them once. */
@@ -142,6 +146,14 @@ export class Secrets {
     return filterWith(() => this.#unmasking(asBytes));
   }
 
+  #withoutCutSecret(text: string): string {
+    for (const [value, name] of this.#names) {
+      const at = text.lastIndexOf(value.slice(0, 2 * MIN_LENGTH));
+      if (at >= 0 && value.startsWith(text.slice(at))) return text.slice(0, at) + plainMark(name);
+    }
+    return text;
+  }
+
   #read(name: string): string | undefined {
     const value = this.#home.variable(name);
     if (typeof value !== "string") return undefined;
@@ -161,8 +173,7 @@ export class Secrets {
   }
 
   #redacting(): Replacer {
-    const plain = (name: string) => `‹secret ${name}›`;
-    return this.#replacer("redact", () => new Replacer(asText, this.#table(plain), plain));
+    return this.#replacer("redact", () => new Replacer(asText, this.#table(plainMark), plainMark));
   }
 
   #masking(view: View): Replacer {

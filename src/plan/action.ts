@@ -1,16 +1,10 @@
 import { type Fields, toJson, toText, type Value } from "../expression/value.ts";
+import { withDefaults } from "./arguments.ts";
 import { buildArgv, quoteWord } from "./argv.ts";
 import type { Capability, Exec, Http } from "./capability.ts";
 import { type Filler, previewFiller } from "./fill.ts";
 import { withFormat } from "./formats.ts";
 import { buildUrl, hostOf, methodOf } from "./url.ts";
-
-const withDefaults = ({ inputs }: Capability, args: Fields): Fields => ({
-  ...Object.fromEntries(
-    Object.entries(inputs).flatMap(([name, input]) => (input.default === undefined ? [] : [[name, input.default]])),
-  ),
-  ...Object.fromEntries(Object.entries(args).filter(([name, value]) => value !== null || !inputs[name]?.optional)),
-});
 
 /** What a call will do, for review and for the log. It is built by the code that builds the call itself. */
 export function describeCall(capability: Capability, args: Fields, unknown?: Set<string>): string {
@@ -19,7 +13,7 @@ export function describeCall(capability: Capability, args: Fields, unknown?: Set
     if (mcp) return `mcp ${mcp.tool} ${toJson(args)}`;
     return [id, ...Object.entries(args).map(([name, value]) => `${name}=${showArgument(value)}`)].join(" ");
   }
-  const filler = previewFiller(capability, withDefaults(capability, args), unknown);
+  const filler = previewFiller(capability, withDefaults(capability.inputs, args), unknown);
   return exec ? describeExec(exec, filler) : describeHttp(http as Http, filler);
 }
 
@@ -47,7 +41,7 @@ function describeHttp(http: Http, filler: Filler): string {
 /** The hosts that a call reaches and no manifest fixes; `*` stands for one that is not known yet. */
 export function openAddresses(capability: Capability, args: Fields, unknown: Set<string> = new Set()): string[] {
   const { http, inputs } = capability;
-  const given = withDefaults(capability, args);
+  const given = withDefaults(inputs, args);
   if (http) {
     const { url, hostInputs } = buildUrl(http, previewFiller(capability, given, unknown));
     return hostInputs.length > 0 ? [knownHost(url)] : [];

@@ -2,7 +2,7 @@ import { BehestError } from "../errors.ts";
 import { parseTemplate } from "../expression/template.ts";
 import { own, toText, type Value } from "../expression/value.ts";
 import { type Exec, namespaceOf, passthroughId } from "./capability.ts";
-import { type Filler, inputsRead } from "./fill.ts";
+import { type Filler, openInputs } from "./fill.ts";
 
 const END_OF_OPTIONS = ["--", "--end-of-options"];
 
@@ -46,15 +46,15 @@ const isUnsetOption = (template: string, word: string, { fill }: Filler): boolea
 /** A leading dash is the manifest's to write: in the item's text, in a string in its expression, or in an `enum`. */
 function refuseOption(template: string, word: string, { capability, args }: Filler): void {
   if (template.startsWith("-")) return;
-  const names = inputsRead(template, capability);
-  const inputs = names.map((name) => own(capability.inputs, name));
-  if (inputs.every((input) => input?.raw || input?.enum || input?.items?.enum)) return;
+  const names = openInputs(template, capability).filter((name) => !own(capability.inputs, name)?.raw);
+  if (names.length === 0) return;
   const isGiven = names.some((name) => spread(args[name] ?? null).includes(word));
   const written = parseTemplate(template).flatMap((part) =>
     typeof part === "string" ? [] : (part.source.match(/(?<=["'`])-[^"'`$]*/g) ?? []),
   );
+  // As in `'-' + inputs.level`.
+  if (!isGiven && /^\$\{\{\s*["'`]-/.test(template)) return;
   if (written.some((start) => word === start || (!isGiven && start !== "-" && word.startsWith(start)))) return;
-  if (!isGiven && word.length > 1 && /["'`]-(["'`]\s*\+|\$\{)/.test(template.replace(/\+\s*["'`]-/g, ""))) return;
   throw new BehestError(
     "validation_error",
     `${capability.id} would read ${JSON.stringify(word)}, from the input \`${names.join("` or `")}\`, as an option.`,

@@ -14,13 +14,16 @@ export interface Input extends Schema {
   raises?: Effect | Record<string, Effect>;
   /** It takes a large or binary output as it is stored, without loading it. */
   stream?: boolean;
+  /** Its values are a program's own arguments, and may start with a dash. */
+  raw?: boolean;
 }
 
 export type Inputs = Record<string, Input>;
 
 export const isRequired = (input: Input): boolean => !input.optional && input.default === undefined;
 
-export type Parser = "text" | "json" | "jsonl" | "lines" | "csv" | "yaml" | "auto" | "binary";
+/** `text` drops the last newline, and `verbatim` keeps it. */
+export type Parser = "text" | "verbatim" | "json" | "jsonl" | "lines" | "csv" | "yaml" | "auto" | "binary";
 
 export interface Exec {
   argv: (string | number | { flag: string; value: Value })[];
@@ -34,7 +37,9 @@ export interface Exec {
 export interface Http {
   method?: string;
   url: string;
-  headers?: Fields;
+  /** Values in the path keep their slashes, and one that ends it may be empty. */
+  slashes?: boolean;
+  headers?: Fields | string;
   query?: Fields | string;
   body?: Value;
   /** How the body is sent. */

@@ -17,6 +17,13 @@ export const asTemplate = (source: string): string => `\${{ ${source} }}`;
 export const inputsRead = (template: Value, capability: Capability): string[] =>
   references(template).flatMap(([root, name]) => (root === "inputs" ? (name ?? Object.keys(capability.inputs)) : []));
 
+/** Those of them whose values the manifest does not list. */
+export const openInputs = (template: Value, capability: Capability): string[] =>
+  inputsRead(template, capability).filter((name) => {
+    const input = own(capability.inputs, name);
+    return !input?.enum && !input?.items?.enum;
+  });
+
 /** The input that a template is, when it is nothing else. */
 export const soleInput = (template: Value | undefined): string | undefined =>
   typeof template === "string" ? /^\$\{\{\s*inputs\.(\w+)\s*\}\}$/.exec(template)?.[1] : undefined;

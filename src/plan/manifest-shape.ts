@@ -5,7 +5,7 @@ import * as shape from "./shapes.ts";
 const { strict, fields, value, duration, count } = shape;
 const text = z.string();
 const texts = z.record(text, text);
-const parser = z.enum(["text", "json", "jsonl", "lines", "csv", "yaml", "auto", "binary"]);
+const parser = z.enum(["text", "verbatim", "json", "jsonl", "lines", "csv", "yaml", "auto", "binary"]);
 
 const exec = strict({
   argv: z.array(z.union([text, z.number(), strict({ flag: text, value })], "expected text or { flag, value }")).min(1),
@@ -19,7 +19,8 @@ const exec = strict({
 const http = strict({
   method: text.optional(),
   url: text,
-  headers: fields.optional(),
+  slashes: z.boolean().optional(),
+  headers: z.union([fields, text]).optional(),
   query: z.union([fields, text]).optional(),
   body: value.optional(),
   encoding: z.enum(["json", "form", "multipart", "text"]).optional(),

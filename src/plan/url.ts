@@ -2,7 +2,7 @@ import { BehestError } from "../errors.ts";
 import { parseTemplate } from "../expression/template.ts";
 import { isFields, own, toJson, toText, type Value } from "../expression/value.ts";
 import type { Http } from "./capability.ts";
-import { asTemplate, type Filler, inputsRead } from "./fill.ts";
+import { asTemplate, type Filler, openInputs } from "./fill.ts";
 
 export interface Address {
   url: string;
@@ -14,6 +14,7 @@ const BEFORE_PATH = /^[^/?#]*(\/\/[^/?#]*)?$/;
 
 // Half a surrogate pair would make encodeURIComponent throw.
 const encode = (value: Value): string => encodeURIComponent(toText(value).replace(/\p{Cs}/gu, "\uFFFD"));
+const encodeItems = (value: Value): string => (Array.isArray(value) ? value : [value]).map(encode).join(",");
 
 const refuse = (message: string, suggestion: string) => new BehestError("validation_error", message, { suggestion });
 
@@ -33,19 +34,25 @@ export function buildUrl(http: Http, filler: Filler): Address {
     const text = toText(value);
     if (BEFORE_PATH.test(url)) {
       const startsPath = /[^/:]$/.test(url) && text.startsWith("/");
-      if (!startsPath) hostInputs.push(...inputsRead(template, capability));
+      if (!startsPath) hostInputs.push(...openInputs(template, capability));
       if (url && !startsPath && !/^[\w.:[\]-]*$/.test(preview ? text.replace(/‹.*›/s, "") : text)) {
         throw refuse(`${toJson(text)} cannot be part of the host that ${capability.id} calls.`, "Give only a name.");
       }
-      url += url ? text : text.replace(/\/+$/, (slashes) => (http.url.includes("}}/") ? "" : slashes));
+      url += !url && /^[^/]*\}\}\//.test(http.url) ? text.replace(/\/$/, "") : text;
+    } else if (/[?#]/.test(url)) {
+      url += encodeItems(value);
     } else {
-      if (!/[?#]/.test(url)) inPath.push({ at: url.length, source: part.source.trim() });
-      url += Array.isArray(value) ? value.map(encode).join(",") : encode(value);
+      const pieces = http.slashes ? text.split("/").map(encode) : [encodeItems(value)];
+      for (const [index, piece] of pieces.entries()) {
+        if (index > 0) url += "/";
+        inPath.push({ at: url.length, source: part.source.trim() });
+        url += piece;
+      }
     }
   }
   for (const { at, source } of inPath) {
-    const segment = url.slice(url.lastIndexOf("/", at - 1) + 1).split(/[/?#]/, 1)[0] as string;
-    if (/^\.{0,2}$/.test(segment)) {
+    const [, segment = "", next] = /^([^/?#]*)(.?)/.exec(url.slice(url.lastIndexOf("/", at - 1) + 1)) ?? [];
+    if (/^\.\.?$/.test(segment) || (segment === "" && !(http.slashes && next !== "/"))) {
       throw refuse(
         `${capability.id} cannot take ${toJson(segment)} for \`${source}\`: the URL would name another endpoint.`,
         "Give a value that is not empty, `.` or `..`.",

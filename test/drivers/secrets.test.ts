@@ -117,6 +117,11 @@ test("logs and errors are redacted, and the next step gets the true value", asyn
   expect(error.message + error.stack).not.toContain("p@ss");
 });
 
+test("a message that cuts a secret short shows none of it", async () => {
+  const { secrets } = (await sessionOn({ env })).session;
+  expect(secrets.redact(`but got ${SECRET.slice(0, 15)}…; more…`)).toBe("but got ‹secret SHOP_TOKEN›…; more…");
+});
+
 test("a missing secret is named, unless it is optional", async () => {
   const { call } = await sessionOn();
   await expect(call({ exec: { argv: ["echo", "${{ secrets.GONE }}"] } })).rejects.toMatchObject({

@@ -21,6 +21,7 @@ describe("a command line", () => {
     [["--", A], { a: "-rf" }, "tool -- -rf"],
     [["${{ inputs.a ? '--all' : null }}"], { a: true }, "tool --all"],
     [["${{ inputs.a.map(x => '--tag=' + x) }}"], { a: ["p"] }, "tool --tag=p"],
+    [["${{ '-' + inputs.a }}"], { a: 9 }, "tool -9"],
     [["${{ secrets.KEY }}"], {}, "tool ‹secret KEY›"],
   ])("%j with %j", (argv, args, line) => {
     expect(describeCall(exec(...argv), args)).toBe(line);
@@ -65,6 +66,15 @@ describe("a URL", () => {
 
   test.each(["", ".", ".."])("refuses the path segment %j", (a) => {
     expect(() => describeCall(get(`https://h.test/u/${A}/x`), { a })).toThrow("another endpoint");
+  });
+
+  test("with `slashes`, keeps them and still refuses to climb", () => {
+    const call = get(`https://h.test/r/${A}`, { slashes: true });
+    expect(["o/n?", ""].map((a) => describeCall(call, { a }))).toEqual([
+      "GET https://h.test/r/o/n%3F",
+      "GET https://h.test/r/",
+    ]);
+    for (const a of ["o/../x", "/x", "o/."]) expect(() => describeCall(call, { a })).toThrow("another endpoint");
   });
 
   test("keeps a value inside the host's name", () => {

@@ -83,15 +83,18 @@ async function inputOf(value: Value, { session }: Call): Promise<Launch["stdin"]
 function listen({ log }: Call, stream: "stdout" | "stderr", isBinary = false) {
   const decoder = new StringDecoder();
   let tail = "";
+  let length = 0;
   return {
     hear(chunk: Buffer) {
       isBinary ||= stream === "stdout" && chunk.includes(0);
       if (isBinary) return;
       const text = decoder.write(chunk);
       tail = text.length >= TAIL ? text : (tail + text).slice(-TAIL);
+      length += text.length;
       log(stream, text);
     },
-    tail: () => tail,
+    // The cut line goes too, as it may start in the middle of a secret.
+    tail: () => (length > tail.length ? tail.replace(/^.{0,4096}/, "[earlier output left out]") : tail),
   };
 }
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { execa, type Options } from "execa";
-import { SELF_REGISTERING, watch, watchdogPipe } from "./watchdog.ts";
+import { keeping, SELF_REGISTERING, watch, watchdogDescriptor } from "./watchdog.ts";
 
 /** From SIGTERM to SIGKILL. */
 const STOP_GRACE_MS = 2000;
@@ -36,12 +36,12 @@ function signalGroup(pid: number, signal: NodeJS.Signals): void {
 /** Runs a program in a process group of its own, with no terminal. On abort, the whole group ends before this throws. */
 export async function runProcess({ argv, cwd, env, stdin, signal, onOutput }: Launch): Promise<Ending> {
   signal.throwIfAborted();
-  const [file = "", ...args] = [...SELF_REGISTERING, ...argv];
-  const stdio = [stdin === undefined ? "ignore" : "pipe", "pipe", "pipe", watchdogPipe()] as Options["stdio"];
+  const [file = "", ...args] = [...SELF_REGISTERING, ...keeping(env), ...argv];
+  const stdio = [stdin === undefined ? "ignore" : "pipe", "pipe", "pipe", watchdogDescriptor()] as Options["stdio"];
   const child = execa(file, args, { cwd, env, stdio, extendEnv: false, detached: true, buffer: false, reject: false });
   const { pid } = child;
   if (pid === undefined) throw (await child).cause;
-  const release = watch(pid);
+  const release = watch(pid, { registersItself: true });
 
   let failure: { reason: unknown } | undefined;
   let leftBehind = false;

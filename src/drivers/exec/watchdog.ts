@@ -28,6 +28,9 @@ export function watchdogPipe(): Socket {
   return pipe;
 }
 
+/** The pipe's descriptor. Handed the stream, execa would listen to it for every process, at a tenth of a spawn's cost. */
+export const watchdogDescriptor = (): number => (watchdogPipe() as Socket & { _handle: { fd: number } })._handle.fd;
+
 /**
  * Put before a command, with the watchdog's pipe as descriptor 3, this registers the process and then becomes the
  * command. The pipe cannot close while the process holds it, so there is no moment at which a dying runner would leave
@@ -35,12 +38,18 @@ export function watchdogPipe(): Socket {
  */
 export const SELF_REGISTERING = ["/bin/sh", "-c", 'echo + $$ >&3; exec "$@" 3>&-', "behest"];
 
+/** The shell drops variables whose names it cannot hold, and macOS those of its loader, so `env` sets them again. */
+export function keeping(env: Record<string, string>): string[] {
+  const lost = Object.keys(env).filter((name) => /\W|^\d|^DYLD_/.test(name));
+  return lost.length > 0 ? ["/usr/bin/env", "--", ...lost.map((name) => `${name}=${env[name]}`)] : [];
+}
+
 const report = () => void watchdogPipe().write(`= ${[...groups].join(" ")}\n`);
 
 /** Ends this process group if the runner dies, until the function that it returns is called. */
-export function watch(pid: number): () => void {
+export function watch(pid: number, { registersItself = false } = {}): () => void {
   groups.add(pid);
-  report();
+  if (!registersItself) report();
   return () => {
     groups.delete(pid);
     report();

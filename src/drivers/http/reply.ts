@@ -1,9 +1,9 @@
 import { Readable } from "node:stream";
 import { MIMEType } from "node:util";
+import { references } from "../../expression/template.ts";
 import type { Value } from "../../expression/value.ts";
-import type { Http } from "../../plan/capability.ts";
+import type { Http, Parser } from "../../plan/capability.ts";
 import { type Call, CallFailure } from "../driver.ts";
-import type { Reading } from "../parse.ts";
 import { connectionFailure, type Reply, type Request, send } from "./send.ts";
 
 const ERROR_BYTES = 64 * 1024;
@@ -30,18 +30,18 @@ export async function fetchPage(request: Request, http: Pick<Http, "parse" | "ok
   });
   const { status, headers } = reply;
   const isOk = http.ok_codes === "any" || (status >= 200 && status < 300) || http.ok_codes?.includes(status);
-  if (!isOk) throw failure(request, reply, call.session.secrets.redact(await excerpt(body)));
+  if (!isOk) throw failure(request, reply, await excerpt(body), call);
   try {
     const type = headers["content-type"];
-    const reading = http.parse ?? readingOf(type);
-    const result = await call.session.blobs.collect(reading === "binary" ? body : asUtf8(body, type), reading);
+    const parser = http.parse ?? parserFor(type);
+    const result = await call.session.blobs.collect(parser === "binary" ? body : asUtf8(body, type), parser);
     return { ...reply, result: result === "" && !http.parse ? null : result };
   } catch (error) {
     throw connectionFailure(reply.url, error, true);
   }
 }
 
-function readingOf(type = ""): Reading {
+function parserFor(type = ""): Parser {
   if (/ndjson|jsonl/i.test(type)) return "jsonl";
   return type === "" || /[/+]json\b/i.test(type) ? "auto" : "verbatim";
 }
@@ -72,20 +72,31 @@ const ADVICE: Record<number, string> = {
   429: "Wait, or set `limits.rate` in the manifest.",
 };
 
+function advice(status: number, { capability, session: { home } }: Call): string {
+  const secrets = references((capability.http ?? null) as Value).flatMap(
+    ([root, name]) => (root === "secrets" && name) || [],
+  );
+  if ((status === 401 || status === 403) && secrets.length > 0 && !secrets.some((name) => home.variable(name))) {
+    return `To sign in, set ${[...new Set(secrets)].join(" or ")} in ${home.file(".env")}.`;
+  }
+  return (
+    ADVICE[status] ?? (status >= 500 ? "The fault is the server's: try again later." : "Check the call's arguments.")
+  );
+}
+
 function failure(
   { method, url }: Request,
   { status, statusText, headers }: Omit<Reply, "body">,
   said: string,
+  call: Call,
 ): CallFailure {
-  const words = said.replace(/\s+/g, " ").trim().slice(0, 1000);
+  const words = call.session.secrets.redact(said).replace(/\s+/g, " ").trim().slice(0, 1000);
   const wait = headers["retry-after"] ?? "";
   const waitMs = /^\d+(\.\d+)?$/.test(wait) ? Number(wait) * 1000 : Date.parse(wait) - Date.now();
   return new CallFailure(
     `${method} ${url.origin}${url.pathname} answered ${status} ${statusText}${words ? `: ${words}` : "."}`,
     {
-      suggestion:
-        ADVICE[status] ??
-        (status >= 500 ? "The fault is the server's: try again later." : "Check the call's arguments."),
+      suggestion: advice(status, call),
       retryable: status === 408 || status === 429 || status >= 500,
       retryAfterMs: Number.isNaN(waitMs) ? undefined : Math.max(0, waitMs),
       // A gateway gave up waiting, and the server behind it may have gone on.
