@@ -1,11 +1,16 @@
 import { defineConfig } from "rolldown";
+import { dependencies, peerDependencies } from "./package.json" with { type: "json" };
+import { licenses } from "./scripts/licenses.ts";
+
+const installed = Object.keys({ ...dependencies, ...peerDependencies });
 
 // Start-up is most of a short command. Each dynamic import becomes a chunk that loads only when it is needed,
 // and CommonJS spares Node the cost of starting its ES module loader.
 export default defineConfig({
   input: { cli: "src/cli/main.ts", index: "src/index.ts" },
   platform: "node",
-  external: ["better-sqlite3", /^@temporalio\//, /^@withfig\//],
+  external: (id) => installed.some((name) => id === name || id.startsWith(`${name}/`)),
+  plugins: [licenses()],
   output: {
     dir: "dist",
     cleanDir: true,
