@@ -44,7 +44,7 @@ export function checkValue(name: string, input: Input, value: Value): Fault[] {
 
 /** Null stands for "not given", unless the input's type has it as a value. */
 const isGiven = (input: Input, value: Value | undefined): value is Value =>
-  value !== undefined && (value !== null || isRequired(input));
+  value !== undefined && (value !== null || isRequired(input) || [input.type].flat().includes("null"));
 
 export const unknownInput = (name: string, inputs: Inputs): Fault => ({
   place: name,

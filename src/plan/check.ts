@@ -1,9 +1,10 @@
 import { type Fault, messageOf } from "../errors.ts";
 import type { Schema } from "../expression/schema.ts";
 import { didYouMean, suggest } from "../expression/suggest.ts";
-import { hasExpression, references } from "../expression/template.ts";
+import { hasExpression, parseTemplate, references } from "../expression/template.ts";
 import { mismatch, typeOf } from "../expression/types.ts";
 import { type Fields, mapValues, own, type Value } from "../expression/value.ts";
+import { itemsOf } from "../expression/variants.ts";
 import { describeCall, openAddresses } from "./action.ts";
 import { checkArguments, checkValue, withDefaults } from "./arguments.ts";
 import { type Capability, type Effect, gravest, type Inputs, isRequired, type Lookup } from "./capability.ts";
@@ -51,7 +52,8 @@ const ERROR: Schema = {
 const stepType = (output: Schema): Schema => ({ type: "object", properties: { output, status: TEXT, error: ERROR } });
 const UNCHECKED_STEP = stepType({});
 
-export const inputsType = (inputs: Inputs): Schema => ({ type: "object", properties: inputs });
+const exactly = (properties: Scope): Schema => ({ type: "object", properties, additionalProperties: false });
+export const inputsType: (inputs: Inputs) => Schema = exactly;
 
 /** Finds every fault of a plan at once, and works out each step's needs, effect and real command. */
 export function checkPlan(definition: PlanDefinition, { lookup, ids, values = {}, piped = [] }: CheckOptions): Checked {
@@ -104,8 +106,7 @@ class ProgramCheck {
     /** The named plans that this one is inside. */
     readonly within: string[],
   ) {
-    const steps: Schema = { type: "object", properties: this.#stepTypes };
-    this.#scope = { inputs: inputsType(definition.inputs ?? {}), steps };
+    this.#scope = { inputs: exactly(definition.inputs ?? {}), steps: exactly(this.#stepTypes) };
   }
 
   run(): { program: Program; type: Schema } {
@@ -153,8 +154,8 @@ class ProgramCheck {
     const place = `steps.${step.id}`;
     const scope = step.for_each === undefined ? this.#scope : this.#itemScope(step, step.for_each);
     if (step.if !== undefined) {
-      this.#type(`${place}.if`, step.if, scope, step);
-      if (typeof step.if !== "boolean" && !/^\s*\$\{\{.*\}\}\s*$/s.test(String(step.if))) {
+      const type = this.#type(`${place}.if`, step.if, scope, step);
+      if (type.type === "string" && parseTemplate(String(step.if)).some((part) => typeof part === "string")) {
         this.#fault(`${place}.if`, "is text, which is always true", "write the whole condition as one `${{ … }}`");
       }
     }
@@ -181,7 +182,7 @@ class ProgramCheck {
     if (Array.isArray(template) && template.length > LIMITS.fan_out) {
       this.#fault(place, `has more than ${LIMITS.fan_out} items`);
     }
-    return { ...this.#scope, item: list.items ?? {}, index: { type: "integer" } };
+    return { ...this.#scope, item: itemsOf(list), index: { type: "integer" } };
   }
 
   #checkUse(step: Step, id: string, scope: Scope): Schema {
@@ -214,7 +215,10 @@ class ProgramCheck {
     });
     if (!capability.steps) return capability.output ?? {};
     const data = new Set([...pending].filter(isData));
-    const inferred = this.#checkNested(step, capability, foresee(capability.inputs, args, pending, data));
+    const inferred = this.#checkNested(step, capability, {
+      ...foresee(capability.inputs, args, pending, data),
+      partial: args,
+    });
     return capability.output ?? (capability.select === undefined ? inferred : {});
   }
 

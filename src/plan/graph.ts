@@ -19,7 +19,18 @@ export function sortSteps<T extends Node>(steps: T[]): { sorted: T[]; faults: Fa
   // A prefix keeps ids such as `constructor` apart from the library's own objects.
   for (const step of steps) graph.setNode(`:${step.id}`, step);
   for (const { id, needs } of steps) for (const need of needs) graph.setEdge(`:${need}`, `:${id}`);
-  if (alg.isAcyclic(graph)) return { sorted: alg.topsort(graph).map((key) => graph.node(key) as T), faults: [] };
+  // The library's own sort recurses along a chain, so each step is taken once its needs are met.
+  const ready = graph.sources();
+  const met = new Map<string, number>();
+  const sorted: T[] = [];
+  for (const key of ready) {
+    sorted.push(graph.node(key) as T);
+    for (const next of graph.successors(key) ?? []) {
+      met.set(next, (met.get(next) ?? 0) + 1);
+      if (met.get(next) === (graph.node(next) as T).needs.length) ready.push(next);
+    }
+  }
+  if (sorted.length === graph.nodeCount()) return { sorted, faults: [] };
 
   const cycles = steps.length > LONGEST_TRACED ? [[]] : alg.findCycles(graph);
   const faults = cycles.map((cycle) => {

@@ -1,10 +1,12 @@
 import { hasExpression, parseTemplate, references, render } from "../expression/template.ts";
-import { type Fields, isFields, mapValues, toText, type Value } from "../expression/value.ts";
+import { type Fields, isFields, mapValues, own, toText, type Value } from "../expression/value.ts";
 
 /** What is known of a plan's inputs before it runs. */
 export interface Foresight {
   /** The inputs that have their value already. */
   known: Fields;
+  /** The inputs that are known in part, as text with ‹placeholders›. */
+  partial?: Fields;
   /** The inputs that hold a step's output or piped data. */
   data: ReadonlySet<string>;
 }
@@ -30,7 +32,8 @@ export function preview(template: Value, foresight: Foresight): { value: Value; 
       if (typeof piece === "string") return piece;
       if (isKnown(piece.source, foresight)) return render(`\${{ ${piece.source} }}`, scope);
       known = false;
-      return `‹${piece.source.trim()}›`;
+      const source = piece.source.trim();
+      return own(foresight.partial, /^inputs\.(\w+)$/.exec(source)?.[1] ?? "") ?? `‹${source}›`;
     });
     return pieces.length === 1 ? (pieces[0] as Value) : pieces.map(toText).join("");
   };
