@@ -169,8 +169,8 @@ export async function save(context: Context, reference: string, name: string, { 
       suggestion: "Choose another name, or add --overwrite.",
     });
   }
-  const plan = loadPlan(context, reference);
-  const definition = definitionOf(plan);
+  const { liftLiterals } = await import("../planner/literals.ts");
+  const definition = liftLiterals(loadPlan(context, reference), context.catalog.get);
   writePrivate(file, (await documents()).toYaml(definition));
   return { id, file, inputs: Object.keys(definition.inputs ?? {}) };
 }

@@ -1,3 +1,115 @@
-import type { Define } from "./index.ts";
+import type { Command } from "commander";
+import type { Summary } from "../../catalog/catalog.ts";
+import { BehestError } from "../../errors.ts";
+import { didYouMean } from "../../expression/suggest.ts";
+import type { Fields, Value } from "../../expression/value.ts";
+import { type Capability, passthroughId } from "../../plan/capability.ts";
+import { action, type Cli } from "../action.ts";
+import { withApproval } from "../confirm.ts";
+import { isFlag, readFlags } from "../flags.ts";
+import { inputOption } from "../inputs.ts";
+import { print } from "../output.ts";
+import { runJob } from "../running.ts";
+import { summariesView } from "./catalog.ts";
+import { COMMANDS, type Define } from "./index.ts";
 
-export const run: Define = () => {};
+interface Flags {
+  input?: string[];
+  yes?: boolean;
+  events?: boolean;
+  help?: boolean;
+  json?: boolean;
+  select?: string;
+  format?: string;
+}
+
+/** Commander drops a `--` that follows plain words, and here it marks where the raw arguments start. */
+function wordsOf(command: Command): { words: string[]; raw?: string[] } {
+  const at = process.argv.indexOf("--", 2);
+  if (at < 0) return { words: command.args };
+  const raw = process.argv.slice(at + 1);
+  return { words: command.args.slice(0, command.args.length - raw.length).filter((word) => word !== "--"), raw };
+}
+
+/** The longest run of leading words that names a capability, unless more of them name a group. */
+function findTarget({ behest }: Cli, path: string[]): { capability: Capability; length: number } | undefined {
+  const { catalog } = behest.context;
+  for (let length = path.length; length > 0; length--) {
+    const id = path.slice(0, length).join(".");
+    const capability = catalog.get(id);
+    // With capabilities under it, a further word is more likely a slip than a value.
+    if (capability && (length === path.length || catalog.summaries(id).length === 0)) return { capability, length };
+  }
+  return undefined;
+}
+
+async function listUnder({ behest }: Cli, path: string[]): Promise<Summary[]> {
+  try {
+    return await behest.list(path.join("."));
+  } catch (error) {
+    const [first = ""] = path;
+    const namespaces = (await behest.catalog.namespaces()).map(({ name }) => name);
+    const nearest = didYouMean(first, [...namespaces, ...Object.keys(COMMANDS)]);
+    if (!nearest || nearest !== didYouMean(first, Object.keys(COMMANDS))) throw error;
+    throw new BehestError("invalid_argument", `There is no command or namespace \`${first}\`.`, {
+      suggestion: nearest,
+    });
+  }
+}
+
+async function call(cli: Cli, { yes, events }: Flags, id: string, args: Fields): Promise<Value> {
+  const { job } = await withApproval(cli, yes, (yes) =>
+    runJob(cli, { events, quiet: !cli.human }, (observer) => cli.behest.run(id, args, { ...observer, yes })),
+  );
+  return job.output;
+}
+
+function passThrough(cli: Cli, flags: Flags, namespace: string, args: string[]): Promise<Value> {
+  const id = passthroughId(namespace);
+  if (cli.behest.context.catalog.get(id)) return call(cli, flags, id, { args });
+  throw new BehestError("invalid_argument", `\`${namespace}\` does not take raw arguments.`, {
+    suggestion: "Its manifest would have to opt in, with `passthrough`.",
+  });
+}
+
+async function route(cli: Cli, _words: string[], _flags: Flags, command: Command): Promise<unknown> {
+  const flags = command.optsWithGlobals<Flags>();
+  const { words, raw } = wordsOf(command);
+  const firstFlag = words.findIndex(isFlag);
+  const path = firstFlag < 0 ? words : words.slice(0, firstFlag);
+  if (path.length === 0) {
+    if (flags.help) return print(command.helpInformation().trimEnd());
+    throw new BehestError("invalid_argument", "Which capability?", {
+      suggestion: "Name one, as in `behest run git.log`.",
+    });
+  }
+
+  const target = findTarget(cli, path);
+  if (!target && raw && words.length === 1) return passThrough(cli, flags, path.join("."), raw);
+  if (!target) {
+    const summaries = await listUnder(cli, path);
+    return cli.human || (flags.help && !flags.json) ? print(await summariesView(summaries)) : summaries;
+  }
+
+  const { capability, length } = target;
+  if (flags.help) {
+    const inspection = await cli.behest.inspect(capability.id);
+    return flags.json ? inspection : print((await import("../views/capability.ts")).showCapability(inspection));
+  }
+  const args = readFlags(capability, [...words.slice(length), ...(raw ? ["--", ...raw] : [])], flags.input);
+  const output = await call(cli, flags, capability.id, args);
+  if (!cli.human || !capability.display || flags.select || flags.format) return output;
+  return print((await import("../views/table.ts")).showValue(output, capability.display));
+}
+
+export const run: Define = (command) =>
+  command
+    .usage("<id> [--name value]")
+    .argument("[words...]", "the capability's id, then its own flags")
+    .addOption(inputOption)
+    .option("-y, --yes", "approve it without a prompt")
+    .option("--events", "stream the job's events as JSON lines")
+    .helpOption(false)
+    .option("-h, --help", "show the capability's flags")
+    .allowUnknownOption()
+    .action(action(route));

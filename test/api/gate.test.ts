@@ -1,0 +1,102 @@
+import { readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { sandbox } from "../support/sandbox.ts";
+import { refundLarge, shop } from "../support/shop.ts";
+
+async function setUp(variables) {
+  const box = sandbox(variables);
+  box.writeHome("capabilities/shop.yaml", shop);
+  const behest = await box.open();
+  const agent = behest.as({ actor: { name: "bot", surface: "mcp", agent: true } });
+  return { box, behest, agent, plan: (await behest.plan(refundLarge)).plan };
+}
+
+const WAITS = { code: 77, type: "approval_required" };
+
+test("nothing runs before a plan that writes is approved", async () => {
+  const { box, behest, plan } = await setUp();
+  await expect(behest.execute(plan.id)).rejects.toMatchObject({ ...WAITS, data: { plan: { id: plan.id } } });
+  expect(await behest.jobs.list()).toEqual([]);
+  expect((await behest.execute(plan.id.slice(0, 6), { yes: true })).job).toMatchObject({ approved_by: "tester" });
+  expect(box.read("refunds.log")).toBe("b\n");
+});
+
+test("an approval covers one job, with those inputs, in that folder", async () => {
+  const { box, behest, plan } = await setUp();
+  await behest.plans.approve(plan.id, { inputs: { above: 10 } });
+  await expect(behest.execute(plan.id)).rejects.toMatchObject(WAITS);
+  await expect(behest.execute(plan.id, { inputs: { above: 10 }, cwd: box.root })).rejects.toMatchObject(WAITS);
+  const both = await Promise.allSettled([1, 2].map(() => behest.execute(plan.id, { inputs: { above: 10 } })));
+  expect(both.map(({ status }) => status).sort()).toEqual(["fulfilled", "rejected"]);
+  expect(box.read("refunds.log").split("\n").sort()).toEqual(["", "a", "b"]);
+});
+
+test("a denial, a rejection and a malformed policy each beat --yes", async () => {
+  const { box, behest, plan } = await setUp();
+  await behest.plans.reject(plan.id, { reason: "too many" });
+  await expect(behest.execute(plan.id, { yes: true })).rejects.toMatchObject({ type: "denied", message: /too many/ });
+  await behest.plans.approve(plan.id);
+  box.writeHome("config.yaml", { policy: { rules: [{ match: "shop.order.refund", action: "deny" }] } });
+  await expect(behest.execute(plan.id, { yes: true })).rejects.toMatchObject({ type: "denied" });
+  box.writeHome("config.yaml", { policy: { rules: [{ match: "shop.*", action: "dney" }] } });
+  await expect(behest.run("shop.order.list", {}, { yes: true })).rejects.toMatchObject({ code: 78 });
+  expect(box.exists("refunds.log")).toBe(false);
+});
+
+test("an agent cannot approve, and what it asks for waits as a plan that cannot change", async () => {
+  const { box, behest, agent, plan } = await setUp();
+  const { data } = await agent.execute(plan.id, { yes: true, inputs: { above: 100.5 } }).catch((error) => error);
+  expect(data.plan).toMatchObject({ parent: plan.id, values: { above: 100.5 }, review: { status: "waiting" } });
+  await expect(agent.plans.approve(data.plan.id)).rejects.toMatchObject({ type: "denied" });
+  expect(await behest.plans.list({ status: "waiting" })).toMatchObject([{ id: data.plan.id }]);
+  await behest.plans.approve(data.plan.id);
+  await expect(agent.execute(data.plan.id, { inputs: { above: 0 } })).rejects.toMatchObject(WAITS);
+  expect((await agent.execute(data.plan.id)).job).toMatchObject({ status: "succeeded", approved_by: "tester" });
+  expect(box.read("refunds.log")).toBe("b\n");
+});
+
+test("an agent's direct call runs once it is approved, and stays out of the list of plans", async () => {
+  const { behest, agent, plan } = await setUp();
+  const { data } = await agent.run("shop.order.refund", { id: "a" }).catch((error) => error);
+  await behest.plans.approve(data.plan.id);
+  expect((await agent.run("shop.order.refund", { id: "a" })).job.status).toBe("succeeded");
+  await expect(agent.run("shop.order.refund", { id: "a" })).rejects.toMatchObject(WAITS);
+  expect(await behest.plans.list()).toMatchObject([{ id: plan.id }]);
+});
+
+test("a stale plan is refused, and can be checked again as a new one", async () => {
+  const { box, behest, plan } = await setUp();
+  const refund = { ...shop.capabilities["order.refund"], exec: { argv: ["true"] } };
+  box.writeHome("capabilities/shop.yaml", { ...shop, capabilities: { ...shop.capabilities, "order.refund": refund } });
+  await expect(behest.execute(plan.id, { yes: true })).rejects.toMatchObject({ code: 82, message: /stale/ });
+  const { plan: again } = await behest.plan(plan.id);
+  expect(again.parent).toBe(plan.id);
+  expect((await behest.execute(again.id, { yes: true })).job.status).toBe("succeeded");
+});
+
+test("new inputs are checked and judged afresh", async () => {
+  const { box, behest } = await setUp();
+  box.writeHome("config.yaml", { policy: { rules: [{ effect: "write", action: "allow" }] } });
+  const { plan } = await behest.plan({
+    inputs: { force: { type: "boolean", default: false } },
+    steps: [{ id: "save", use: "fs.write", with: { path: "a.txt", content: "a", overwrite: "${{ inputs.force }}" } }],
+  });
+  await expect(behest.execute(plan.id, { inputs: { force: true } })).rejects.toMatchObject(WAITS);
+  await expect(behest.execute(plan.id, { inputs: { force: "yes" } })).rejects.toMatchObject({ code: 82 });
+  await expect(behest.execute(plan.id, { inputs: { froce: true } })).rejects.toThrow(/did you mean `force`/);
+  expect((await behest.execute(plan.id)).job.status).toBe("succeeded");
+});
+
+test("a secret that a person typed is not stored, and every later version of the plan still uses it", async () => {
+  const secret = "tok-4f9a8b7c6d5e";
+  const { box, behest } = await setUp({ SHOP_TOKEN: secret });
+  const definition = {
+    inputs: { suffix: { type: "string", default: "" } },
+    steps: [{ id: "call", use: "shop.order.refund", with: { id: `${secret}\${{ inputs.suffix }}` } }],
+  };
+  const { plan } = await behest.plan(definition);
+  await behest.execute((await behest.plan(plan.id)).plan.id, { yes: true, inputs: { suffix: `/${secret}` } });
+  expect(box.read("refunds.log")).toBe(`${secret}/${secret}\n`);
+  for (const file of ["behest.db", "behest.db-wal"])
+    expect(readFileSync(`${box.home}/${file}`, "latin1")).not.toContain(secret);
+});
