@@ -1,1 +1,122 @@
-export {};
+import { isDeepStrictEqual } from "node:util";
+import { Catalog } from "../catalog/catalog.ts";
+import { compileManifest } from "../catalog/compile.ts";
+import { undoOverride, writeOverride } from "../catalog/overrides.ts";
+import { BehestError, invalid, messageOf } from "../errors.ts";
+import { type Fields, isFields, toJson, type Value } from "../expression/value.ts";
+import { locate, readDocument } from "../home/documents.ts";
+import { expandPath } from "../home/files.ts";
+import type { Capability } from "../plan/capability.ts";
+import { reachOf } from "../plan/reach.ts";
+import { type Context, requirePerson } from "./context.ts";
+import { run } from "./executor.ts";
+import { unmasked } from "./gate.ts";
+import { calls } from "./jobs.ts";
+import { requireCapability } from "./lookup.ts";
+
+export interface Replay {
+  args: Fields;
+  result: "fixed" | "regressed" | "same" | "changed" | "still failing";
+  detail: string;
+}
+
+type Outcome = { output: Value } | { error: string };
+
+const MOST_REPLAYED = 20;
+
+/** A capability with the hidden parts that its steps use. */
+const withParts = (catalog: Catalog, capability: Capability): Capability[] => [
+  capability,
+  ...(capability.steps ?? []).flatMap(({ use }) => (use?.startsWith(`${capability.id}.`) && catalog.get(use)) || []),
+];
+
+/** Puts a definition in the user's folder, to edit, unless it is there already. */
+export function copy(context: Context, id: string): { id: string; file: string; copied: boolean } {
+  requirePerson(context, "repair a capability");
+  const capability = requireCapability(context.catalog, id);
+  if (capability.origin.layer === "user") return { id, file: capability.origin.file, copied: false };
+  return { id, file: writeOverride(context.home, capability, withParts(context.catalog, capability)), copied: true };
+}
+
+/** Runs the last failed call again, through the gate. */
+export async function verify(context: Context, id: string, options: Parameters<typeof run>[3] = {}) {
+  const [failed] = await calls(context, id, { status: "failed", limit: 1 });
+  if (!failed) {
+    throw new BehestError("resource_not_found", `No call of ${id} has failed, so there is none to run again.`, {
+      suggestion: `Try it with \`behest run ${id}\`.`,
+    });
+  }
+  return run({ ...context, cwd: failed.cwd }, id, unmasked(context, failed.args as Fields), options);
+}
+
+async function outcomeOf(context: Context, id: string, args: Fields, yes: boolean | undefined): Promise<Outcome> {
+  try {
+    const { job } = await run(context, id, args, { yes });
+    return job.status === "succeeded" ? { output: job.output } : { error: job.error?.message ?? job.status };
+  } catch (error) {
+    if (error instanceof BehestError && error.code === 77) throw error;
+    return { error: messageOf(error) };
+  }
+}
+
+/** The places in a value that hold something, such as `[].author.name`. */
+function filledPaths(value: Value, path = ""): string[] {
+  if (Array.isArray(value)) return value.flatMap((item) => filledPaths(item, `${path}[]`));
+  if (isFields(value)) return Object.entries(value).flatMap(([name, field]) => filledPaths(field, `${path}.${name}`));
+  return value === null || value === "" ? [] : [path || "the output"];
+}
+
+function compare(before: Outcome, after: Outcome): Omit<Replay, "args"> {
+  if ("error" in after) return { result: "error" in before ? "still failing" : "regressed", detail: after.error };
+  if ("error" in before) return { result: "fixed", detail: "" };
+  if (isDeepStrictEqual(before.output, after.output)) return { result: "same", detail: "" };
+  const kept = new Set(filledPaths(after.output));
+  const lost = [...new Set(filledPaths(before.output))].filter((path) => !kept.has(path));
+  return lost.length > 0
+    ? { result: "regressed", detail: `lost ${lost.join(", ")}` }
+    : { result: "changed", detail: "other values" };
+}
+
+/** Replays recorded calls on both versions, and installs the candidate if it is no worse and reaches nothing new. */
+export async function tryCandidate(context: Context, id: string, path: string, { yes }: { yes?: boolean } = {}) {
+  requirePerson(context, "repair a capability");
+  const current = requireCapability(context.catalog, id);
+  const file = expandPath(path, context.cwd);
+  const { capabilities, faults } = compileManifest(readDocument(file), { layer: "user", file });
+  if (faults.length > 0) throw invalid("The candidate", locate(file, faults));
+  const offered = capabilities.filter((other) => other.id === id || (other.hidden && other.id.startsWith(`${id}.`)));
+  const catalog = new Catalog(context.home, offered);
+  const candidate = offered.some((other) => other.id === id) && catalog.get(id);
+  const refuse = (reason: string, replays: Replay[] = []) =>
+    new BehestError("validation_error", `The candidate was not installed: ${reason}.`, {
+      suggestion: `Change the candidate, or edit the definition yourself with \`behest repair ${id}\`.`,
+      data: { id, installed: false, replays },
+    });
+
+  // All of this is settled before the candidate runs, so that it cannot send anything anywhere new.
+  if (!candidate) throw refuse(`${file} does not define ${id}`);
+  const reached = new Set(reachOf(current, context.catalog.get));
+  const further = reachOf(candidate, catalog.get).filter((reach) => !reached.has(reach));
+  if (further.length > 0) throw refuse(`it also reaches ${further.join(", ")}`);
+  if (current.effect !== "read" || candidate.effect !== "read") throw refuse("only calls that read can be replayed");
+  const recorded = new Map(
+    (await calls(context, id, { limit: 200 })).map((call) => [toJson([call.cwd, call.args]), call]),
+  );
+  if (recorded.size === 0) throw refuse(`there is no recorded call of ${id} to try it on`);
+
+  const replays: Replay[] = [];
+  for (const call of [...recorded.values()].slice(0, MOST_REPLAYED)) {
+    const args = unmasked(context, call.args as Fields);
+    const before = await outcomeOf({ ...context, cwd: call.cwd }, id, args, yes);
+    const after = await outcomeOf({ ...context, cwd: call.cwd, catalog }, id, args, yes);
+    replays.push({ args: call.args as Fields, ...compare(before, after) });
+  }
+  const regressed = replays.filter(({ result }) => result === "regressed").length;
+  if (regressed > 0) throw refuse(`${regressed} of ${replays.length} calls regressed`, replays);
+  return { id, installed: true, file: writeOverride(context.home, current, offered), replays };
+}
+
+export function rollback(context: Context, id: string): { id: string; file: string } {
+  requirePerson(context, "repair a capability");
+  return { id, file: undoOverride(context.home, id) };
+}

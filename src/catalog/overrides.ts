@@ -1,0 +1,57 @@
+import { existsSync, rmSync } from "node:fs";
+import { parseDocument } from "yaml";
+import { BehestError } from "../errors.ts";
+import { parseJson, toJson } from "../expression/value.ts";
+import { readText, writePrivate } from "../home/files.ts";
+import type { Home } from "../home/home.ts";
+import { type Capability, namespaceOf } from "../plan/capability.ts";
+
+/** A file before and after a change. `before` is null if it did not exist. */
+interface Change {
+  file: string;
+  before: string | null;
+  after: string;
+}
+
+const recordOf = (home: Home, id: string): string => home.file("repairs", `${id}.json`);
+
+/** Writes definitions into the user's folder, where they win: in place if the first is the user's already. */
+export function writeOverride(home: Home, current: Capability, definitions: Capability[]): string {
+  const isUsers = current.origin.layer === "user";
+  const file = isUsers ? current.origin.file : home.file("capabilities", `${current.id}.yaml`);
+  const before = existsSync(file) ? readText(file) : null;
+  const document = parseDocument(before ?? `namespace: ${toJson(namespaceOf(current.id))}\n`);
+  const namespace = String(document.get("namespace"));
+  if (document.errors.length > 0 || !current.id.startsWith(`${namespace}.`)) {
+    throw new BehestError("validation_error", `${file} is not a manifest that ${current.id} can be written to.`, {
+      suggestion: "Edit that file yourself.",
+    });
+  }
+  for (const { id, hash, origin, ...definition } of definitions) {
+    document.setIn(["capabilities", id.slice(namespace.length + 1)], definition);
+  }
+  const after = /\.json$/i.test(file) ? toJson(document.toJS(), 2) : document.toString({ lineWidth: 0 });
+  writePrivate(recordOf(home, current.id), toJson({ file, before, after } satisfies Change));
+  writePrivate(file, after);
+  return file;
+}
+
+/** Takes the last override back, unless that would lose an edit made since. */
+export function undoOverride(home: Home, id: string): string {
+  const record = recordOf(home, id);
+  if (!/^[\w.-]+$/.test(id) || !existsSync(record)) {
+    throw new BehestError("resource_not_found", `There is no repair of ${id} to roll back.`, {
+      suggestion: "`behest inspect` names the file that defines it.",
+    });
+  }
+  const { file, before, after } = parseJson<Change>(readText(record));
+  if (existsSync(file) && readText(file) !== after) {
+    throw new BehestError("validation_error", `${file} has been edited since, and a rollback would lose that.`, {
+      suggestion: before === null ? "Delete the file to go back to the original." : `Its earlier text is in ${record}.`,
+    });
+  }
+  if (before === null) rmSync(file, { force: true });
+  else writePrivate(file, before);
+  rmSync(record);
+  return file;
+}
