@@ -1,0 +1,21 @@
+# behest's settings. Everything here is optional, and a change applies from the next command on.
+
+# The model that drafts plans: any OpenAI-compatible endpoint. `behest config model` fills this in.
+# model:
+#   base_url: http://localhost:11434/v1
+#   name: qwen3:4b
+#   api_key_env: MY_MODEL_KEY        # the variable, or the line in .env, that holds the key
+#   embeddings: nomic-embed-text     # adds vector search
+
+# With no rules, reads run and everything else asks first.
+# policy:
+#   rules:                           # the first match wins
+#     - { match: "git.push", action: deny }
+#     - { match: "git.*", effect: write, action: allow }
+#   paths: ["~/work"]                # the folders that steps may touch
+#   programs: [git, npm]             # the programs that steps may start
+#   hosts: ["*.example.com"]         # the hosts that steps may reach
+
+# concurrency: 8                     # steps at once
+# effects: { "kubectl.get*": read }  # overrides what a manifest or an import declares
+# disabled: ["sys.run"]              # capabilities that are switched off
