@@ -1,49 +1,54 @@
-import type { Effect } from "../plan/capability.ts";
 import type { Database } from "./database.ts";
 import { readMemo, writeMemo } from "./memos.ts";
 
-/** A posting is this many numbers: a capability's key, the term's count in each field, and each field's length. */
-export const POSTING_SIZE = 3;
-const KEYS_PER_BLOCK = 1024;
+/** Pairs of numbers, in order of key: a capability's key, then how strongly it has the term. */
+export type Postings = Uint32Array;
 
-/** How many capabilities are indexed, and for each field how many have it and its summed length. */
-export interface Totals {
-  count: number;
-  fields: { count: number; length: number }[];
-}
-
-export const readTotals = (db: Database): Totals => readMemo(db, "search totals") ?? { count: 0, fields: [] };
-export const writeTotals = (db: Database, totals: Totals): void => writeMemo(db, "search totals", totals);
+const KEYS_PER_BLOCK = 2048;
 
 export const blockOf = (key: number): number => Math.floor(key / KEYS_PER_BLOCK);
 
-const toNumbers = (bytes: Uint8Array) => new Uint32Array(new Uint8Array(bytes).buffer);
+export const indexedCount = (db: Database): number => readMemo<number>(db, "indexed") ?? 0;
 
-export function readPostings(db: Database, term: string): Uint32Array {
-  const rows = db.all<{ data: Buffer }>("SELECT data FROM postings WHERE term = ?", term);
-  return toNumbers(Buffer.concat(rows.map(({ data }) => data)));
+export const addToIndexedCount = (db: Database, change: number): void =>
+  writeMemo(db, "indexed", indexedCount(db) + change);
+
+/** Copies the bytes, because a Buffer need not start at a multiple of four. */
+const toPostings = (bytes: Uint8Array): Postings => new Uint32Array(new Uint8Array(bytes).buffer);
+
+export function readPostings(db: Database, term: string): Postings {
+  const rows = db.all<{ data: Buffer }>("SELECT data FROM postings WHERE term = ? ORDER BY block", term);
+  return toPostings(Buffer.concat(rows.map(({ data }) => data)));
 }
 
-export function addPostings(db: Database, term: string, block: number, postings: number[]): void {
-  const sql =
-    "INSERT INTO postings VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET data = CAST(data || excluded.data AS BLOB)";
-  db.run(sql, term, block, Uint32Array.from(postings));
+export function addPostings(db: Database, term: string, block: number, postings: Postings): void {
+  const append = "UPDATE SET data = CAST(data || excluded.data AS BLOB)";
+  db.run(`INSERT INTO postings VALUES (?, ?, ?) ON CONFLICT DO ${append}`, term, block, postings);
 }
 
 export function removePostings(db: Database, term: string, block: number, keys: Set<number>): void {
   const row = db.get<{ data: Buffer }>("DELETE FROM postings WHERE term = ? AND block = ? RETURNING data", term, block);
   if (!row) return;
-  const kept = toNumbers(row.data).filter((_, at, all) => !keys.has(all[at - (at % POSTING_SIZE)] as number));
-  if (kept.length > 0) db.run("INSERT INTO postings VALUES (?, ?, ?)", term, block, kept);
+  const kept = toPostings(row.data).filter((_, at, all) => !keys.has(all[at - (at % 2)] as number));
+  if (kept.length > 0) addPostings(db, term, block, kept);
 }
 
-export interface Findable {
-  key: number;
-  id: string;
-  description: string;
-  effect: Effect;
+export function termsStartingWith(db: Database, prefix: string): string[] {
+  const sql = `SELECT group_concat(term, ' ') AS terms
+    FROM (SELECT DISTINCT term FROM postings WHERE term >= @prefix AND term < @prefix || char(0x10ffff))`;
+  return db.get<{ terms: string | null }>(sql, { prefix })?.terms?.split(" ") ?? [];
 }
 
-/** The capability with this key, unless another definition shadows it. */
-export const findable = (db: Database, key: number): Findable | undefined =>
-  db.get("SELECT key, id, description, effect FROM capabilities WHERE key = ? AND active AND NOT hidden", key);
+/** Undefined while another definition shadows this one. */
+export const idOfKey = (db: Database, key: number): string | undefined =>
+  db.get<{ id: string }>("SELECT id FROM capabilities WHERE key = ? AND active AND NOT hidden", key)?.id;
+
+export const keyOfId = (db: Database, id: string): number | undefined =>
+  db.get<{ key: number }>("SELECT key FROM capabilities WHERE id = ? AND active AND NOT hidden", id)?.key;
+
+/** The keys of the capabilities whose ids continue this one, such as a namespace's. */
+export function keysUnder(db: Database, prefix: string): number[] {
+  const sql =
+    "SELECT json_group_array(key) AS keys FROM capabilities WHERE id > @prefix || '.' AND id < @prefix || '/'";
+  return JSON.parse(db.get<{ keys: string }>(sql, { prefix })?.keys ?? "[]");
+}

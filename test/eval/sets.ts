@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, 
 import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import { open } from "../../src/index.ts";
+import { namespaceOf } from "../../src/plan/capability.ts";
 
 const readLines = (file) =>
   readFileSync(file, "utf8")
@@ -67,13 +68,19 @@ export function readSet({ path }) {
 export async function openSet(set, { config = {}, env = { PATH: process.env.PATH } } = {}) {
   const { manifests, ...data } = readSet(set);
   const home = mkdtempSync(join(tmpdir(), "behest-eval-"));
-  const options = { home, env, onNotice: (message) => console.error(`${set.name}: ${message}`) };
+  const notices = [];
+  const onNotice = (message) => {
+    notices.push(message);
+    console.error(`${set.name}: ${message}`);
+  };
+  const options = { home, env, onNotice };
 
   const empty = await open(options);
   const own = new Set(data.ids.values());
-  const bundled = empty.context.catalog.summaries().map(({ id }) => id);
+  const shared = new Set(manifests.map(({ namespace }) => namespace));
+  const bundled = empty.context.catalog.ids().filter((id) => !own.has(id));
   await empty.close();
-  const disabled = bundled.filter((id) => !own.has(id));
+  const disabled = [...new Set(bundled.map((id) => (shared.has(namespaceOf(id)) ? id : `${namespaceOf(id)}.*`)))];
   writeFileSync(join(home, "config.yaml"), JSON.stringify({ disabled, ...config }));
 
   mkdirSync(join(home, "capabilities"), { recursive: true });
@@ -82,5 +89,5 @@ export async function openSet(set, { config = {}, env = { PATH: process.env.PATH
   });
   const behest = await open(options);
   const close = () => behest.close().then(() => rmSync(home, { recursive: true }));
-  return { ...data, behest, close };
+  return { ...data, behest, notices, close };
 }

@@ -1,18 +1,19 @@
+import { messageOf } from "../../errors.ts";
 import type { Home } from "../../home/home.ts";
-import { type Capability, type Effect, type Lookup, namespaceOf } from "../../plan/capability.ts";
-import { findable, POSTING_SIZE, readPostings } from "../../store/search.ts";
-import { termsOf } from "./terms.ts";
+import type { Capability, Effect } from "../../plan/capability.ts";
+import { idOfKey, keysUnder } from "../../store/search.ts";
+import type { Catalog } from "../catalog.ts";
+import { type Ranked, rank } from "./rank.ts";
+import { type Clause, readRequest } from "./request.ts";
+import type { Aspect } from "./selection.ts";
 
-interface Catalog {
-  home: Home;
-  get: Lookup;
-  isAvailable(capability: Capability): boolean;
-}
+export { related } from "./related.ts";
 
 export interface Hit {
   id: string;
   description: string;
   effect: Effect;
+  /** Orders the hits of one search, and means nothing beside another's. */
   score: number;
 }
 
@@ -21,29 +22,47 @@ export interface SearchOptions {
   namespace?: string;
 }
 
-export async function search(catalog: Catalog, words: string, options: SearchOptions = {}): Promise<Hit[]> {
+async function byMeaning(home: Home, request: string, clauses: Clause[], within?: Set<number>): Promise<Aspect[]> {
+  if (!home.config.model?.embeddings || clauses.length === 0) return [];
+  try {
+    const { meaningAspects } = await import("./meaning.ts");
+    return await meaningAspects(home, request, clauses, within);
+  } catch (error) {
+    home.notify(`Searching by words alone, because the embeddings failed: ${messageOf(error)}`);
+    return [];
+  }
+}
+
+async function find(
+  catalog: Catalog,
+  request: string,
+  { limit = 10, namespace }: SearchOptions,
+  isWanted: (capability: Capability) => boolean,
+): Promise<Ranked[]> {
   const { db } = catalog.home;
-  const scores = new Map<number, number>();
-  for (const term of new Set(termsOf(words))) {
-    const keys = readPostings(db, term).filter((_, at) => at % POSTING_SIZE === 0);
-    for (const key of keys) scores.set(key, (scores.get(key) ?? 0) + 1 / Math.log(1 + keys.length));
-  }
-  const hits: Hit[] = [];
-  for (const [key, score] of [...scores].sort((a, b) => b[1] - a[1])) {
-    if (hits.length >= (options.limit ?? 10)) break;
-    const capability = catalog.get(findable(db, key)?.id ?? "");
-    if (!capability || (options.namespace && namespaceOf(capability.id) !== options.namespace)) continue;
-    hits.push({ id: capability.id, description: capability.description, effect: capability.effect, score });
-  }
-  return hits;
+  const clauses = readRequest(request);
+  const within = namespace ? new Set(keysUnder(db, namespace)) : undefined;
+  const meaning = await byMeaning(catalog.home, request, clauses, within);
+  const load = (key: number) => {
+    const id = within?.has(key) === false ? undefined : idOfKey(db, key);
+    const capability = id === undefined ? undefined : catalog.get(id);
+    return capability && isWanted(capability) ? capability : undefined;
+  };
+  return rank(db, { clauses, meaning, within, load, limit });
+}
+
+export async function search(catalog: Catalog, words: string, options: SearchOptions = {}): Promise<Hit[]> {
+  const ranked = await find(catalog, words, options, () => true);
+  return ranked.map(({ capability: { id, description, effect }, score }) => ({
+    id,
+    description,
+    effect,
+    score: Number(score.toPrecision(3)),
+  }));
 }
 
 /** What the planner may use for a request, best first. */
 export async function candidates(catalog: Catalog, request: string, limit: number): Promise<Capability[]> {
-  const hits = await search(catalog, request, { limit });
-  return hits.flatMap(({ id }) => catalog.get(id) ?? []).filter((capability) => catalog.isAvailable(capability));
-}
-
-export function related(_catalog: Catalog, _capability: Capability): { producers: string[]; consumers: string[] } {
-  return { producers: [], consumers: [] };
+  const ranked = await find(catalog, request, { limit }, (capability) => catalog.isAvailable(capability));
+  return ranked.map(({ capability }) => capability);
 }

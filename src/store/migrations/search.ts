@@ -4,14 +4,14 @@ export default `
     term TEXT NOT NULL,
     block INTEGER NOT NULL,
     data BLOB NOT NULL,
-    PRIMARY KEY (term, block)
-  ) WITHOUT ROWID;
-
-  -- Vectors outlive the rows of capabilities, so that loading a manifest again embeds only what was reworded.
-  CREATE TABLE vectors (
-    model TEXT NOT NULL,
-    digest TEXT NOT NULL,
-    vector BLOB NOT NULL,
-    PRIMARY KEY (model, digest)
+    UNIQUE (term, block)
   );
+
+  -- A vector outlives its capability's row, so that loading a manifest again embeds only what was reworded.
+  CREATE TABLE vectors (
+    key INTEGER PRIMARY KEY,
+    digest TEXT NOT NULL,
+    vector BLOB NOT NULL
+  );
+  CREATE INDEX vectors_by_digest ON vectors (digest);
 `;
