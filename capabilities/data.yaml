@@ -19,24 +19,35 @@ capabilities:
       - save {value} as {path}
       - save {value} in {path}
       - save {value} as {format} to {path}
-      - convert {value} to {path}
     inputs:
       path: *file
       value: { description: Text is written as it is }
       format: *format
       overwrite: { type: boolean, default: false, raises: destructive }
-    output:
+    output: &written
       type: object
       properties: { path: { type: string, format: path }, size: { type: integer, format: bytes } }
       required: [path, size]
     builtin: data.write
+
+  convert:
+    description: Convert a data file to a new file of another format
+    effect: write
+    examples: ["convert {from} to {to}", "convert {from} to {format} as {to}"]
+    inputs: { from: *file, to: *file, format: *format }
+    output: *written
+    steps:
+      - { id: read, use: data.read, with: { path: "${{ inputs.from }}" } }
+      - id: write
+        use: data.write
+        with: { path: "${{ inputs.to }}", value: "${{ steps.read.output }}", format: "${{ inputs.format }}" }
 
   format:
     description: Turn data into JSON, YAML, CSV, TSV or JSON lines text
     effect: read
     examples: ["convert {value} to {format}", "show {value} as {format}", "format {value} as {format}"]
     inputs:
-      value: {}
+      value: { type: [array, object] }
       format: { type: string, enum: [json, yaml, csv, tsv, jsonl] }
     output: { type: string }
     builtin: data.format
@@ -150,7 +161,8 @@ capabilities:
     description: Count rows
     effect: read
     examples: ["count {rows}", "how many {rows}", "how many rows are in {rows}"]
-    inputs: { rows: *rows }
+    inputs:
+      rows: { type: [array, object], description: "A list, or an object whose keys are counted" }
     output: { type: integer }
     builtin: data.count
 

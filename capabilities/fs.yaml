@@ -8,6 +8,7 @@ capabilities:
       - list the files
       - list the files in {path}
       - list files and folders
+      - which files are in {path}
       - what is in {path}
       - show the contents of {path}
       - ls
@@ -44,6 +45,7 @@ capabilities:
       - find all files
       - find {glob} files
       - find {glob}
+      - search for {glob} files
       - find files named {glob}
       - find files matching {glob}
       - find files ending in {glob}
@@ -54,16 +56,17 @@ capabilities:
       - files changed since {since}
       - files larger than {min_size}
       - files smaller than {max_size}
+      - files over {min_size}
+      - files under {max_size}
       - { say: find empty files, with: { max_size: 1 } }
       - { say: "find folders named {glob}", with: { type: folder } }
-      - { say: "the {limit} largest files", with: { sort: largest } }
-      - { say: "the {limit} smallest files", with: { sort: smallest } }
-      - { say: "the {limit} newest files", with: { sort: newest } }
-      - { say: "the {limit} oldest files", with: { sort: oldest } }
-      - { say: "the {limit} most recently changed files", with: { sort: newest } }
-      - { say: "the {limit} recently changed files", with: { sort: newest } }
-      - { say: "top {limit} files by size", with: { sort: largest } }
-      - { say: "the top {limit} largest files", with: { sort: largest } }
+      - { say: "the {limit} largest files", with: { limit: 10, sort: largest } }
+      - { say: "the {limit} smallest files", with: { limit: 10, sort: smallest } }
+      - { say: "the {limit} newest files", with: { limit: 10, sort: newest } }
+      - { say: "the {limit} oldest files", with: { limit: 10, sort: oldest } }
+      - { say: "the {limit} most recently changed files", with: { limit: 10, sort: newest } }
+      - { say: "top {limit} files by size", with: { limit: 10, sort: largest } }
+      - { say: "the top {limit} largest files", with: { limit: 10, sort: largest } }
       - { say: "which files take up the most space", with: { sort: largest } }
     inputs:
       path: *folder
@@ -79,7 +82,7 @@ capabilities:
       max_size: { type: integer, format: bytes, optional: true, description: Smaller than this many bytes }
       sort: { type: string, enum: [path, largest, smallest, newest, oldest], default: path }
       limit: &limit { type: integer, minimum: 1, optional: true }
-      ignored: &ignored { type: boolean, default: false, description: Include what git ignores }
+      include_ignored: &ignored { type: boolean, default: false, description: Also what git ignores }
     output: *entries
     display: { columns: *columns }
     builtin: fs.find
@@ -97,9 +100,6 @@ capabilities:
       - when was {path} last changed
       - when was {path} changed
       - show details of {path}
-      - { say: how big is this folder, with: { path: . } }
-      - { say: the total size of this folder, with: { path: . } }
-      - { say: the size of this folder, with: { path: . } }
     inputs:
       path: &path { type: string, format: path }
     output: *entry
@@ -116,7 +116,7 @@ capabilities:
       - show file sizes
       - { say: show folder sizes, with: { type: folder } }
       - { say: the size of each folder, with: { type: folder } }
-      - { say: "the {limit} largest folders", with: { type: folder } }
+      - { say: "the {limit} largest folders", with: { limit: 10, type: folder } }
       - { say: which folders take up the most space, with: { type: folder } }
     inputs:
       path: *folder
@@ -266,7 +266,7 @@ capabilities:
       path: *path
       to: { type: string, format: path, extensions: [zip, tar, gz, tgz], optional: true, description: By default PATH.zip }
       format: { type: string, enum: [zip, tar.gz, tar], optional: true, description: By default from the name }
-      ignored: *ignored
+      include_ignored: *ignored
       overwrite: *overwrite
     output:
       type: object

@@ -59,8 +59,9 @@ capabilities:
     description: List commits, newest first
     effect: read
     examples:
-      - show the last {limit} commits
-      - list commits
+      - { say: "show the last {limit} commits", with: { limit: 10 } }
+      - list {limit} commits
+      - what changed since {since}
       - show the commit history
       - show the commit log
       - show the history
@@ -85,8 +86,6 @@ capabilities:
       - commits about {search}
       - search commits for {search}
       - search commit messages for {search}
-      - { say: "show the {limit} recent commits", with: { limit: 10 } }
-      - { say: "the {limit} most recent commits", with: { limit: 10 } }
       - { say: show recent history, with: { limit: 10 } }
       - { say: "who last changed {path}", with: { limit: 1 } }
       - { say: who made the last commit, with: { limit: 1 } }
@@ -160,11 +159,10 @@ capabilities:
     effect: read
     examples:
       - show my commits
-      - show my last {limit} commits
+      - { say: "show my last {limit} commits", with: { limit: 10 } }
       - what did I commit
       - commits by me
       - commits I made
-      - { say: show my recent commits, with: { limit: 10 } }
     inputs: { limit: *limit, since: *moment, until: *moment }
     output: *commits
     display: *history
@@ -242,7 +240,6 @@ capabilities:
     effect: read
     examples:
       - show the last commit
-      - show the most recent commit
       - show commit {ref}
       - what changed in the last commit
       - which files changed in the last commit
@@ -367,8 +364,6 @@ capabilities:
       - list the tags
       - which tags exist
       - the last {limit} tags
-      - { say: the last tag, with: { limit: 1 } }
-      - { say: the most recent tag, with: { limit: 1 } }
     inputs: { limit: *limit }
     output:
       type: array
@@ -472,6 +467,7 @@ capabilities:
     examples:
       - commit with message {message}
       - commit with {message}
+      - commit them with message {message}
       - commit {message}
       - commit as {message}
       - commit the staged changes with message {message}
@@ -481,7 +477,7 @@ capabilities:
     inputs:
       message: { type: string, minLength: 1 }
       all: { type: boolean, default: false, description: Also the unstaged changes of tracked files }
-    output:
+    output: &committed
       type: object
       properties: { hash: { type: string }, message: { type: string } }
       required: [hash, message]
@@ -490,6 +486,22 @@ capabilities:
     select:
       hash: ${{ result.split('] ')[0].split(' ').slice(-1)[0] }}
       message: ${{ inputs.message }}
+
+  commit-all:
+    description: Stage every change under the working folder and commit
+    effect: write
+    examples:
+      - commit everything with message {message}
+      - commit everything with {message}
+      - commit everything as {message}
+      - commit all changes with message {message}
+      - commit all changes as {message}
+    inputs:
+      message: { type: string, minLength: 1 }
+    output: *committed
+    steps:
+      - { id: add, use: git.add, with: { paths: [.] } }
+      - { id: commit, use: git.commit, needs: [add], with: { message: "${{ inputs.message }}" } }
 
   create-branch:
     description: Create a branch without switching to it

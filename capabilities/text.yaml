@@ -12,6 +12,7 @@ capabilities:
       - search the files for {pattern}
       - search the code for {pattern}
       - grep {pattern}
+      - find {pattern}
       - find {pattern} comments
       - find {pattern} in {path}
       - find {pattern} in the code
@@ -23,14 +24,13 @@ capabilities:
       - where is {pattern} used
       - where does {pattern} appear
       - { say: "search for {pattern} ignoring case", with: { ignore_case: true } }
-      - { say: "search for {pattern} case insensitive", with: { ignore_case: true } }
     inputs: &search
       pattern: &pattern { type: string, minLength: 1 }
       path: { type: string, format: path, default: ., description: A file or folder }
       glob: { type: string, format: glob, optional: true, description: "Such as *.ts" }
       regex: &off { type: boolean, default: false }
       ignore_case: *off
-      ignored: { type: boolean, default: false, description: Include what git ignores }
+      include_ignored: { type: boolean, default: false, description: Also what git ignores }
     output:
       type: array
       items:
@@ -44,6 +44,7 @@ capabilities:
     effect: read
     examples:
       - which files contain {pattern}
+      - which files contain {pattern} comments
       - which {glob} files contain {pattern}
       - find files with {pattern} in them
     inputs: *search

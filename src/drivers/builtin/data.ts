@@ -134,7 +134,7 @@ export const sort = async ({ args }: Rows<{ by: string; order: string }>) => sor
 export const top = async ({ args }: Rows<{ by?: string; order?: string; limit: number }>) =>
   (args.by ? sorted(args.rows, args.by, args.order) : args.rows).slice(0, args.limit);
 
-export const count = async ({ args }: Rows) => args.rows.length;
+export const count = async ({ args }: Rows) => Object.keys(args.rows).length;
 
 export async function filter({ args }: Rows<{ by: string; equals?: string; above?: number; below?: number }>) {
   const { rows, by, equals, above, below } = args;

@@ -6,7 +6,7 @@ import { linesOf } from "./fs/read.ts";
 import { walk } from "./walk.ts";
 
 type Pattern = { pattern: string; regex: boolean; ignore_case: boolean };
-type Scope = { path: string; glob?: string; ignored?: boolean };
+type Scope = { path: string; glob?: string; include_ignored?: boolean };
 
 interface Matcher {
   count(text: string): number;
@@ -54,7 +54,7 @@ async function* textFiles(call: Given<Scope>): AsyncGenerator<string> {
     call.log("note", `Skipped a file: ${messageOf(error)}`);
     return true;
   };
-  for await (const { path, type } of walk(call, root, call.args)) {
+  for await (const { path, type } of walk(call, root, { glob: call.args.glob, ignored: call.args.include_ignored })) {
     if (path === root || (type === "file" && !(await isBinary(path).catch(unreadable)))) yield path;
   }
 }

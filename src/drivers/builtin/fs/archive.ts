@@ -6,7 +6,7 @@ import { type Given, writeFile } from "../files.ts";
 import { type Found, walk } from "../walk.ts";
 
 type Format = "zip" | "tar.gz" | "tar";
-type Packing = Given<{ path: string; to?: string; format?: Format; ignored: boolean; overwrite: boolean }>;
+type Packing = Given<{ path: string; to?: string; format?: Format; include_ignored: boolean; overwrite: boolean }>;
 
 const ZIP_LIMITS = { entries: 65_535, bytes: 2 ** 32 - 2 ** 26 };
 const ZIP_EPOCH = new Date(1980, 0, 2).getTime();
@@ -60,7 +60,7 @@ export async function archive(call: Packing) {
 
   const top = basename(source);
   const entries: Found[] = (await lstat(source)).isDirectory() ? [{ path: source, inner: top, type: "folder" }] : [];
-  for await (const found of walk(call, source, { ignored: args.ignored, whole: true })) {
+  for await (const found of walk(call, source, { ignored: args.include_ignored, whole: true })) {
     if (found.path === target || found.type === "other") continue;
     entries.push(found.path === source ? found : { ...found, inner: `${top}/${found.inner}` });
   }

@@ -49,11 +49,11 @@ interface Search {
   max_size?: number;
   sort: keyof typeof ORDERS;
   limit?: number;
-  ignored: boolean;
+  include_ignored: boolean;
 }
 
 export async function find(call: Given<Search>): Promise<Entry[]> {
-  const { path, glob, ignored, type, since, until, min_size = -1, max_size = Infinity, sort, limit } = call.args;
+  const { path, glob, include_ignored: ignored, type, since, until, min_size = -1, max_size = Infinity, sort, limit } = call.args;
   const from = since ? await parseMoment(since) : -Infinity;
   const to = until ? await parseMoment(until) : Infinity;
   const entries: Entry[] = [];

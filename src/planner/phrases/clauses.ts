@@ -1,0 +1,73 @@
+import { PREPOSITIONS } from "./lexicon.ts";
+import { readClause } from "./match.ts";
+import { COSTS, type Piped, type Reading, type Scene } from "./reading.ts";
+import { type Token, toToken } from "./tokens.ts";
+
+export interface Part {
+  reading: Reading;
+  tokens: Token[];
+  /** "Then" puts it after all that came before. */
+  waits: boolean;
+}
+
+const MAX_CLAUSE_TOKENS = 40;
+
+const isSeparator = (token?: Token): boolean => /^(,|and|then)$/.test(token?.concept ?? "");
+const costOf = (parts: Part[]): number => parts.reduce((sum, { reading }) => sum + reading.cost + COSTS.clause, 0);
+
+/** A clause with no verb borrows the last one's, which is only safe when both just look and share no words. */
+function canFollow(reading: Reading, before: Reading): boolean {
+  if (reading.hasVerb) return true;
+  const isShared = Object.keys(reading.args).some(
+    (name) => name !== "limit" && name in before.capability.inputs && !(name in before.args),
+  );
+  return before.capability.effect === "read" && Object.keys(before.links).length === 0 && !isShared;
+}
+
+/** The cheapest way to cut a request into clauses that can all be read. */
+export function readRequest(scene: Scene, request: Token[], piped?: Piped): Part[] | undefined {
+  const isOrdered = request[0]?.lower === "first" && request.some(({ concept }) => concept === "then");
+  const tokens = isOrdered ? request.slice(1) : request;
+  const known = new Map<string, Part[] | undefined>();
+
+  function read(clause: Token[], last?: Part): Omit<Part, "waits"> | undefined {
+    const reading = readClause({ scene, tokens: clause, previous: last?.reading ?? piped });
+    if (reading && (!last || canFollow(reading, last.reading))) return { reading, tokens: clause };
+    // After a list of orders, "refund them" is "refund the orders".
+    const pronoun = clause.findIndex(({ concept }) => concept === "it");
+    for (const noun of last && pronoun > 0 ? last.reading.capability.id.split(".").slice(1, -1) : []) {
+      const named = readClause({ scene, tokens: clause.toSpliced(pronoun, 0, toToken(noun)), previous: last?.reading });
+      if (named) return { reading: named, tokens: clause };
+    }
+    if (clause.length !== 1 || !last?.reading.endsInValue) return undefined;
+    // "Delete a.txt and b.txt" says the same again of another value.
+    const again = [...last.tokens.slice(0, -1), ...clause];
+    const repeated = readClause({ scene, tokens: again });
+    const shape = ({ capability, args }: Reading) => [capability.effect, ...Object.keys(args).sort()].join();
+    return repeated?.endsInValue && shape(repeated) === shape(last.reading)
+      ? { reading: repeated, tokens: again }
+      : undefined;
+  }
+
+  function from(start: number, last?: Part): Part[] | undefined {
+    let at = start;
+    while (isSeparator(tokens[at]) || tokens[at]?.concept === "please") at++;
+    if (at === tokens.length) return [];
+    // "…, by Ann" goes on with the clause before it.
+    if (last && PREPOSITIONS.has(tokens[at]?.concept ?? "")) return undefined;
+    const key = `${at} ${last?.tokens.length}`;
+    if (known.has(key)) return known.get(key);
+    const waits = tokens.slice(start, at).some(({ concept }) => concept === "then");
+    let best: Part[] | undefined;
+    for (let end = at + 1; end <= Math.min(tokens.length, at + MAX_CLAUSE_TOKENS); end++) {
+      if (end < tokens.length && (!isSeparator(tokens[end]) || isSeparator(tokens[end - 1]))) continue;
+      const found = read(tokens.slice(at, end), last);
+      const part = found && { ...found, waits };
+      const rest = part && from(end, part);
+      if (rest && (!best || costOf([part, ...rest]) < costOf(best))) best = [part, ...rest];
+    }
+    known.set(key, best);
+    return best;
+  }
+  return from(0);
+}

@@ -1,0 +1,51 @@
+import { closeSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
+import { join, relative } from "node:path";
+import { expandPath } from "../../home/files.ts";
+
+const SAMPLE_BYTES = 65_536;
+
+function attempt<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+/** What the planner can see of the working folder. It looks no further, as the one who asks may be confined to it. */
+export class Folder {
+  constructor(readonly cwd: string) {}
+
+  kindOf(path: string): "file" | "folder" | undefined {
+    const real = this.#inside(path);
+    return real === undefined ? undefined : statSync(real).isDirectory() ? "folder" : "file";
+  }
+
+  /** The path that a bare word stands for: `src` is src, and "the readme" is README.md. */
+  resolve(word: string): string | undefined {
+    const names = attempt(() => readdirSync(this.cwd)) ?? [];
+    if (names.includes(word)) return word;
+    const isDocument = (name: string) => /^[A-Z]{4,}(\.|$)/.test(name);
+    const near = names.filter(
+      (name) => (isDocument(name) ? name.split(".")[0] : name)?.toLowerCase() === word.toLowerCase(),
+    );
+    return near.length === 1 ? near[0] : undefined;
+  }
+
+  /** The start of a data file, to see which fields it has. */
+  sample(path: string): string | undefined {
+    const real = this.#inside(path);
+    if (real === undefined || /[\\/]\./.test(real.slice(this.cwd.length)) || !statSync(real).isFile()) return undefined;
+    return attempt(() => {
+      const [file, buffer] = [openSync(real, "r"), Buffer.alloc(SAMPLE_BYTES)];
+      const length = readSync(file, buffer);
+      closeSync(file);
+      return buffer.toString("utf8", 0, length);
+    });
+  }
+
+  #inside(path: string): string | undefined {
+    const inner = attempt(() => relative(realpathSync(this.cwd), realpathSync(expandPath(path, this.cwd))));
+    return inner === undefined || /^\.\.([\\/]|$)/.test(inner) ? undefined : join(this.cwd, inner);
+  }
+}

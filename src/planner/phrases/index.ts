@@ -1,0 +1,62 @@
+import type { Catalog } from "../../catalog/catalog.ts";
+import { candidates } from "../../catalog/search/index.ts";
+import type { Schema } from "../../expression/schema.ts";
+import type { Capability } from "../../plan/capability.ts";
+import type { PlanDefinition } from "../../plan/plan.ts";
+import { listBundled } from "../../store/phrases.ts";
+import { assemble } from "./assemble.ts";
+import { readRequest } from "./clauses.ts";
+import { decline, diagnose } from "./decline.ts";
+import { Folder } from "./folder.ts";
+import { grammarOf } from "./phrasings.ts";
+import { type Miss, type Scene, takesPipe } from "./reading.ts";
+import { periodReader } from "./time.ts";
+import { tokenize } from "./tokens.ts";
+
+export interface Circumstances {
+  cwd: string;
+  now: Date | number;
+  /** The type of piped data, which the plan then takes as its input `stdin`. */
+  piped?: Schema;
+}
+
+const MAX_TOKENS = 120;
+const CANDIDATES = 20;
+
+/** Plans a request from the capabilities' own phrasings. It accounts for every meaningful word, or declines. */
+export async function planFromPhrases(
+  catalog: Catalog,
+  request: string,
+  given: Circumstances,
+): Promise<PlanDefinition> {
+  const tokens = tokenize(request);
+  if (tokens.length > MAX_TOKENS) throw decline(`it reads at most ${MAX_TOKENS} words`, [], []);
+  const hits = await candidates(catalog, request, CANDIDATES);
+  // The bundled ones are always in play, as "users.csv" or "it" asks for a step that no word names.
+  const bundled = listBundled(catalog.home.db).flatMap((id) => catalog.get(id) ?? []);
+  const needsModel = (capability?: Capability): boolean =>
+    Boolean(capability?.uses_model || capability?.steps?.some(({ use }) => catalog.get(use ?? "")?.uses_model));
+  const usable = [...new Set([...hits, ...bundled])].filter(
+    (capability) => !needsModel(capability) && catalog.isAvailable(capability),
+  );
+
+  const now = new Date(given.now);
+  const misses: Miss[] = [];
+  const scene: Scene = {
+    grammars: usable.map(grammarOf),
+    folder: new Folder(given.cwd),
+    now,
+    readPeriod: await periodReader(request, now),
+    onMiss: (miss) => misses.push(miss),
+  };
+  const piped = given.piped && { schema: given.piped };
+  const parts = readRequest(scene, tokens, piped);
+  if (!parts?.length) {
+    const { reason, unplaced, closest } = diagnose(tokens, misses);
+    throw decline(reason, unplaced, [...closest, ...hits]);
+  }
+  if (piped && !parts.some(({ reading }) => takesPipe(reading))) {
+    throw decline("nothing in the request uses the piped data", [], hits);
+  }
+  return assemble(parts, piped);
+}

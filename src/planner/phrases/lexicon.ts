@@ -1,0 +1,129 @@
+/** Everyday English, as far as the planner knows it. Nothing here names a capability. */
+
+const words = (text: string): string[] => text.trim().split(/\s+/);
+const setOf = (text: string): ReadonlySet<string> => new Set(words(text));
+
+/** Each word, or run of words, stands for the key. */
+export const SYNONYMS: Record<string, string> = {
+  show: "list, display, print, print out, get, give, tell, see, view, read, output, look at, pull up, bring up, a list of, the list of",
+  find: "locate, look for, look up",
+  please:
+    "kindly, pls, plz, thanks, thank you, hey, hi, ok, okay, just, quickly, for me, can you, could you, would you, will you, " +
+    "can i, could i, i want to, i want, i need to, i need, i would like to, i would like, i'd like to, i'd like, let me, " +
+    "let's, go ahead and, help me, to know, right now, currently, at the moment, so far",
+  the: "a, an, any, anything, something, there, that",
+  is: "are, was, were, am, be, been, do, does, did, has, have, had, got, we, our, you",
+  what: "which, what's, whats",
+  who: "who's",
+  where: "where's, whose",
+  i: "me, my, mine, i've, i'm",
+  it: "them, its, their, those, the result, the results, the output, the number, the answer, the list, the response, the input",
+  all: "every, all of",
+  here:
+    "this folder, this directory, this dir, this repo, this repository, this project, this codebase, the project, the repo, " +
+    "the repository, the codebase, my project, my repo, current folder, current directory, the current folder, " +
+    "the current directory, this machine, this computer, my machine, my computer",
+  then: "and then, after that, afterwards, finally, next, followed by",
+  and: "also, and also, plus, as well as, along with, &",
+  in: "inside, within, across, throughout",
+  to: "into, onto",
+  called: "named, titled, with the name, with name",
+  containing: "contain, mention, mentioning, that say, saying, with the word, with the text, with the string",
+  for: "for the word, for the text, for the string, for the phrase, for the term",
+  over: "above, more than, greater than, higher than, exceeding, exceed, >",
+  under: "below, less than, lower than, fewer than, <",
+  larger: "bigger, heavier",
+  largest: "biggest, heaviest",
+  smallest: "tiniest",
+  big: "large",
+  last: "latest, newest, recent, recently, most recent, most recently, final",
+  first: "initial",
+  count: "how many, number of, the number of, total number of, the total number of",
+  folder: "directory, dir, subfolder, subdirectory",
+  change: "modify, modification, edit, update",
+  create: "make",
+  delete: "remove, erase, rm, get rid of",
+  save: "write, export, store, dump, put",
+  copy: "duplicate",
+  convert: "turn, transform",
+  checkout: "check out",
+  search: "grep",
+  free: "available, left, remaining",
+  disk: "drive, hard drive, storage, hard disk",
+  space: "room",
+  memory: "ram",
+  beginning: "start",
+  details: "info, information",
+  sum: "total",
+  average: "mean, avg",
+  maximum: "max",
+  minimum: "min",
+  descending: "desc, decreasing",
+  ascending: "asc, increasing, alphabetically",
+  yaml: "yml",
+  jsonl: "json lines, ndjson",
+  character: "char",
+  row: "record, entry, item",
+  summarize: "summarise",
+  standup: "stand-up, stand up",
+  repository: "repo",
+  insensitive: "case-insensitive, case insensitive, case-insensitively, case insensitively, ignoring case, ignore case",
+  recursive: "recursively",
+  message: "msg, -m",
+  whether: "if",
+};
+
+export const PREPOSITIONS = setOf(
+  "in of for from on at under with to by as per over than about against called containing",
+);
+/** Before a place, any of these says the same. */
+export const LOCATIVES = setOf("in of for from on at under");
+/** Verbs that ask for something and say nothing of what. */
+export const VAGUE_VERBS = setOf("show find check what");
+
+/** Words that no request needs explained, and no example needs matched. */
+export const GLUE = setOf("the please of in on at for from with to");
+/** The same, but only where nothing is changed: a question is not an order. */
+export const READ_GLUE = setOf("show find check what is all");
+/** Ignored in a request, but needed when an example has them. */
+export const ASIDES = setOf("i here");
+
+/** Never taken for a name or any other free value, unless quoted. */
+export const RESERVED = setOf(`
+  not no none never nor neither without except excluding exclude but other others else besides only unless or either
+  everything everyone everybody everywhere anyone anybody anywhere someone somebody nothing nobody some each both most
+  least more less few many much this these us him her his they he she myself why how when so because while until till
+  since before after between during ago now today yesterday tomorrow tonight morning evening noon midnight hour day
+  week weekend weekday month year time date monday tuesday wednesday thursday friday saturday sunday january february
+  march april may june july august september october november december old older oldest new newer small smaller long
+  short same different previous current again back up down out off stuff thing things file name size type unused
+  duplicate empty broken temporary`);
+
+export const NUMBER_WORDS = words(`zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+  fifteen sixteen seventeen eighteen nineteen twenty`);
+
+/** Kinds of file, with their extensions. */
+export const FILE_KINDS: Record<string, string> = {
+  markdown: "md",
+  python: "py",
+  javascript: "{js,jsx,mjs,cjs}",
+  typescript: "{ts,tsx,mts,cts}",
+  rust: "rs",
+  ruby: "rb",
+  golang: "go",
+  shell: "sh",
+  text: "txt",
+  yaml: "{yaml,yml}",
+  html: "{html,htm}",
+  image: "{png,jpg,jpeg,gif,svg,webp}",
+  jpeg: "{jpg,jpeg}",
+  excel: "{xls,xlsx}",
+};
+
+export const EXTENSIONS =
+  setOf(`md py js jsx ts tsx rs rb go sh txt yml json jsonl csv tsv log xml toml ini css scss java
+  kt swift c h cpp cs php sql pdf png jpg gif svg zip tmp bak vue mp3 mp4 docx xlsx`);
+
+/** Files that writing text or JSON under their name does not make. */
+export const FOREIGN_FILE =
+  /\.(pdf|docx?|xlsx?|ods|pptx?|html?|xml|toml|ini|sql|zip|gz|tar|png|jpe?g|svg|db|sqlite|parquet)$/i;

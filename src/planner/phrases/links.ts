@@ -1,0 +1,84 @@
+import type { Schema } from "../../expression/schema.ts";
+import { own, toText, type Value } from "../../expression/value.ts";
+import { namespaceOf } from "../../plan/capability.ts";
+import { inputsOfKind, kindOf, typesOf } from "./inputs.ts";
+import { fieldsOf, type Grammar, type Slot } from "./phrasings.ts";
+import { type Clause, isPiped, type Link, type Piped, type Reading, type Scene } from "./reading.ts";
+import { type Token, toToken, wordsOfName } from "./tokens.ts";
+
+const outputOf = (source: Reading | Piped): Schema =>
+  isPiped(source) ? source.schema : (source.capability.output ?? {});
+
+/** Passes on a whole output, if the input can take it. */
+export function linkData(from: Reading | Piped, { capability }: Grammar, { name, input }: Slot): Link | undefined {
+  if (!isPiped(from) && from.capability.effect !== "read") return undefined;
+  const output = outputOf(from);
+  const body = Object.entries(output.properties ?? {}).find(([, field]) => field.format === "text")?.[0];
+  if (body && (input.format === "text" || name === "content")) return { from, field: body };
+  const [wanted, given] = [typesOf(input), typesOf(output)];
+  // A record is no collection, though one of its fields can be picked.
+  if (output.properties && wanted.includes("array") && inputsOfKind(capability, "field").length === 0) return undefined;
+  // What a data file or a server gives is seldom plain text.
+  const fits = given.length === 0 ? wanted.join() !== "string" : given.some((type) => wanted.includes(type));
+  return fits || wanted.length === 0 ? { from } : undefined;
+}
+
+/** What "it" or "them" means for an input that takes a path, a name or an id. */
+export function referTo(
+  { previous: from }: Clause,
+  { capability }: Grammar,
+  slot: Slot,
+  pronoun: Token,
+): { link: Link } | { value: Value } | undefined {
+  if (!from || isPiped(from) || slot.kind === "field" || slot.kind === "choice") return undefined;
+  const isDestructive = capability.effect === "destructive";
+  const output = outputOf(from);
+  const wanted = slot.kind === "list" ? kindOf(slot.name, slot.input.items ?? {}) : slot.kind;
+  const isSame = (name: string, schema: Schema) =>
+    kindOf(name, schema) === wanted &&
+    (wanted === "path" || wanted === "url" || toToken(name).concept === toToken(slot.name).concept);
+  const field = Object.entries(fieldsOf(output) ?? {}).find(([name, schema]) => isSame(name, schema))?.[0];
+
+  if (output.items) {
+    // Rows stand for things only among their own kind: the lines that a search found are not files to delete.
+    const isKin = namespaceOf(from.capability.id) === namespaceOf(capability.id);
+    const takesOne = wanted !== "path" || inputsOfKind(capability, "path").length <= 1;
+    if (!field || !isKin || !takesOne || from.isCapped || !/^(them|those)$/.test(pronoun.lower)) return undefined;
+    return { link: { from, field, spread: slot.kind === "list" ? "all" : "each" } };
+  }
+  // After "zip docs", it could be the folder or the archive.
+  if (slot.kind === "list" || !/^its?$/.test(pronoun.lower) || (isDestructive && from.capability.effect !== "read"))
+    return undefined;
+  if (slot.input.extensions || slot.input.kind === "folder") return undefined;
+  if (field) return { link: { from, field } };
+  const named = Object.keys(from.args).filter((name) => isSame(name, from.capability.inputs[name] ?? {}));
+  return named.length === 1 ? { value: from.args[named[0] as string] as Value } : undefined;
+}
+
+/** A field's name as the data spells it; null if the data has no such field, and undefined if that is not known yet. */
+export function findField(scene: Scene, source: Reading | Piped, said: string): string | null | undefined {
+  const conceptsOf = (name: string) =>
+    wordsOfName(name)
+      .split(" ")
+      .map((word) => toToken(word).concept)
+      .join(" ");
+  const pick = (names: string[]) =>
+    names.find((name) => name === said) ??
+    names.find((name) => name.toLowerCase() === said.toLowerCase()) ??
+    names.find((name) => conceptsOf(name) === conceptsOf(said) && name[0]?.toLowerCase() === said[0]?.toLowerCase());
+  const fields = fieldsOf(outputOf(source));
+  if (fields) return pick(Object.keys(fields)) ?? (own(fields, said.split(".")[0] as string) ? said : null);
+  if (isPiped(source)) return undefined;
+
+  const [inner] = Object.values(source.links);
+  if (inner) return findField(scene, inner.from, said);
+  const [input] = inputsOfKind(source.capability, "path");
+  const sample = input && scene.folder.sample(toText(source.args[input]));
+  if (!sample) return undefined;
+  const keys = [...sample.matchAll(/([\w.@/-]{1,80})"?:/g)].map(([, key]) => key as string);
+  const header = sample
+    .split(/[\r\n]+/, 4)
+    .flatMap((line) => line.split(/[,;\t|]/).map((cell) => cell.replaceAll('"', "").trim()));
+  const names = /\.[ct]sv$/i.test(toText(source.args[input])) ? header : keys;
+  return pick(names) ?? (said.split(".").every((part) => names.includes(part)) ? said : null);
+}

@@ -1,0 +1,170 @@
+import type { Schema } from "../../expression/schema.ts";
+import { type Fields, toText } from "../../expression/value.ts";
+import { type Capability, type Input, isRequired, namespaceOf } from "../../plan/capability.ts";
+import { inputsOfKind, isCap, type Kind, kindOf } from "./inputs.ts";
+import { GLUE, PREPOSITIONS, READ_GLUE } from "./lexicon.ts";
+import { COSTS } from "./reading.ts";
+import { type Token, tokenize, toToken, wordsOfName } from "./tokens.ts";
+
+export interface Slot {
+  name: string;
+  input: Input;
+  kind: Kind;
+  /** The preposition just before it. */
+  cue?: Token;
+  /** The nearest words on each side, but for articles and the cue. */
+  left?: Token;
+  right?: Token;
+  /** Its words announce a value, as "on branch" and "is" do, so that any word may be one. */
+  isAnnounced: boolean;
+}
+
+/** One way to ask for a capability, or for one of its inputs. */
+export interface Phrasing {
+  /** A request must have all of these, in any order. */
+  words: Token[];
+  /** Having these as well only breaks ties. */
+  glue: Token[];
+  lead?: Token;
+  slots: Slot[];
+  implies: Fields;
+  /** Made from the id, the description or an input's name, where no example says it. */
+  isDerived: boolean;
+  cost: number;
+}
+
+export interface Grammar {
+  capability: Capability;
+  isRead: boolean;
+  /** One of these has to be in the request whole. */
+  anchors: Phrasing[];
+  /** Any number of these can then explain its other words. */
+  modifiers(): Phrasing[];
+  /** Whether a word means something to the capability, and so is no free value. */
+  knows(token: Token): boolean;
+}
+
+export const isGlue = ({ concept }: Token, isRead: boolean): boolean =>
+  GLUE.has(concept) || (isRead && READ_GLUE.has(concept));
+
+export const fieldsOf = (schema: Schema = {}): Record<string, Schema> | undefined =>
+  (schema.items ?? schema).properties;
+
+const slotName = (token?: Token): string | undefined =>
+  token?.text.startsWith("{") ? token.text.slice(1, -1) : undefined;
+
+function compile(say: string, capability: Capability, implies: Fields = {}, isDerived = false): Phrasing[] {
+  const parts = tokenize(say.replace(/["']?(\{[\w-]+\})(?:"|'(?!s))?/g, "$1")).filter(
+    ({ concept }) => concept !== "," && concept !== "the" && concept !== "please",
+  );
+  const slots: Slot[] = [];
+  for (const [at, part] of parts.entries()) {
+    const name = slotName(part);
+    if (name === undefined) continue;
+    const input = capability.inputs[name];
+    if (!input || !Object.hasOwn(capability.inputs, name)) return [];
+    const kind = kindOf(name, input);
+    const before = parts[at - 1];
+    const isTime = (kind === "start" || kind === "end") && /^(since|until|before|after)$/.test(before?.concept ?? "");
+    const cue = isTime || PREPOSITIONS.has(before?.concept ?? "") ? before : undefined;
+    const [left, right] = [parts[at - (cue ? 2 : 1)], parts[at + 1]];
+    const isAnnounced = !!cue || left?.concept === "is" || PREPOSITIONS.has(parts[at - 2]?.concept ?? "");
+    slots.push({ name, input, kind, cue, left, right: slotName(right) ? undefined : right, isAnnounced });
+  }
+  const rest = parts.filter((part) => !slotName(part) && !slots.some(({ cue }) => cue === part));
+  const glue = rest.filter((part) => isGlue(part, capability.effect === "read"));
+  const words = rest.filter((part) => !glue.includes(part));
+  return [
+    {
+      words,
+      glue,
+      lead: slotName(parts[0]) ? undefined : parts[0],
+      slots,
+      implies,
+      isDerived,
+      cost: isDerived ? COSTS.derived : 0,
+    },
+  ];
+}
+
+/** A number or a choice that has a default can go unsaid: "the {limit} largest files" is also "the largest files". */
+function shortenings(phrasing: Phrasing): Phrasing[] {
+  return phrasing.slots.flatMap((slot) => {
+    const isCount = slot.kind === "number" && (isCap(slot.name) || slot.right?.ending === "s");
+    if (slot.cue || isRequired(slot.input) || !(isCount || (slot.kind === "choice" && slot.right))) return [];
+    if (phrasing.words.length === 0 || (slot.kind === "choice" && phrasing.slots.length > 1)) return [];
+    const short = { ...phrasing, slots: phrasing.slots.filter((other) => other !== slot) };
+    const noun = isCount && phrasing.words.length > 1 && phrasing.words.findLast(({ ending }) => ending === "s");
+    if (!noun) return [short];
+    // And "the largest file" asks for one.
+    const words = short.words.map((word) => (word === noun ? { ...word, ending: "" as const } : word));
+    return [short, { ...short, words, implies: { ...short.implies, [slot.name]: 1 }, cost: COSTS.modifier }];
+  });
+}
+
+/** The id and the description, each also followed by the one input that a call cannot do without. */
+function derive(capability: Capability): Phrasing[] {
+  const { id, description, inputs, examples } = capability;
+  const parts = wordsOfName(id.slice(namespaceOf(id).length + 1)).split(" ");
+  const names = examples?.length ? [wordsOfName(id)] : [parts.join(" "), parts.toReversed().join(" ")];
+  const [summary = ""] = description.split(/[,:;(]|\.(?:\s|$)/, 1);
+  const required = Object.keys(inputs).filter((name) => isRequired(inputs[name] as Input));
+  const sayings = [...names, summary].flatMap((say) =>
+    required.length === 1 ? [say, `${say} {${required[0]}}`] : say,
+  );
+  return sayings.flatMap((say) => compile(say, capability, {}, true)).filter(({ words }) => words.length > 0);
+}
+
+/** What needs no example: "status open", "open", "overwrite", "since Monday", "in src". */
+function inputPhrasings(capability: Capability): Phrasing[] {
+  const paths = inputsOfKind(capability, "path");
+  return Object.entries(capability.inputs).flatMap(([name, input]) => {
+    const kind = kindOf(name, input);
+    if (kind === "data") return [];
+    if (kind === "flag") return compile(wordsOfName(name), capability, { [name]: true }, true);
+    const sayings = kind === "start" || kind === "end" ? [`{${name}}`] : [`${wordsOfName(name)} {${name}}`];
+    if (kind === "choice") sayings.push(`{${name}}`);
+    if (kind === "path" && paths.length === 1 && capability.effect === "read") sayings.push(`in {${name}}`);
+    return sayings.flatMap((say) => compile(say, capability, {}, true));
+  });
+}
+
+/** An example without the words that all requests share: "commits by {author}" becomes "by {author}". */
+function modifiersOf(examples: Phrasing[], capability: Capability): Phrasing[] {
+  const optional = ({ slots }: Phrasing) => slots.filter(({ input }) => !isRequired(input));
+  const isPlain = (example: Phrasing) => optional(example).length + Object.keys(example.implies).length === 0;
+  const subject = new Set(examples.filter(isPlain).flatMap(({ words }) => words.map(({ concept }) => concept)));
+  const trimmed = examples.flatMap((example) => {
+    const whole = { ...example, slots: optional(example) };
+    if (whole.slots.some(({ kind }) => kind === "data")) return [];
+    const words = example.words.filter(({ concept }) => !subject.has(concept));
+    return isPlain(example) || words.length === example.words.length ? whole : [whole, { ...whole, words }];
+  });
+  return [...trimmed, ...inputPhrasings(capability)].filter(({ words, slots }) => words.length + slots.length > 0);
+}
+
+const lazy = <T>(make: () => T): (() => T) => {
+  let made: T | undefined;
+  return () => (made ??= make());
+};
+
+export function grammarOf(capability: Capability): Grammar {
+  const examples = (capability.examples ?? [])
+    .flatMap((example) =>
+      typeof example === "string" ? compile(example, capability) : compile(example.say, capability, example.with),
+    )
+    .flatMap((example) => [example, ...shortenings(example)]);
+  const known = lazy(() => {
+    const names = [...Object.keys(capability.inputs), ...Object.keys(fieldsOf(capability.output) ?? {})];
+    const choices = Object.values(capability.inputs).flatMap((input) => input.enum?.map(toText) ?? []);
+    const tokens = [...examples.flatMap(({ words }) => words), ...[...names, ...choices].map(toToken)];
+    return new Set(tokens.map(({ concept }) => concept));
+  });
+  return {
+    capability,
+    isRead: capability.effect === "read",
+    anchors: [...examples, ...derive(capability)],
+    modifiers: lazy(() => modifiersOf(examples, capability)),
+    knows: ({ concept }) => known().has(concept),
+  };
+}

@@ -1,0 +1,95 @@
+import type { Schema } from "../../expression/schema.ts";
+import type { Fields } from "../../expression/value.ts";
+import type { Capability } from "../../plan/capability.ts";
+import type { Folder } from "./folder.ts";
+import type { Grammar } from "./phrasings.ts";
+import type { ReadPeriod } from "./time.ts";
+import type { Token } from "./tokens.ts";
+
+/** Data that was piped in. */
+export interface Piped {
+  schema: Schema;
+}
+
+/** How an input takes its value from another step. */
+export interface Link {
+  from: Reading | Piped;
+  /** One field of the output, or with `each` or `all`, that field of every row. */
+  field?: string;
+  spread?: "each" | "all";
+}
+
+/** A clause, understood as one call. */
+export interface Reading {
+  capability: Capability;
+  args: Fields;
+  links: Record<string, Link>;
+  /** Its list is cut short by a limit that the request did not give. */
+  isCapped: boolean;
+  /** The clause starts with its own verb or question word. */
+  hasVerb: boolean;
+  /** The clause ends in a value, which "and b.txt" can then stand in for. */
+  endsInValue: boolean;
+  /** Of two readings, the cheaper one took fewer liberties. */
+  cost: number;
+}
+
+/** What is known while a request is read. */
+export interface Scene {
+  grammars: Grammar[];
+  folder: Folder;
+  now: Date;
+  readPeriod: ReadPeriod;
+  /** Hears of each reading that came close, to explain a refusal. */
+  onMiss(miss: Miss): void;
+}
+
+export interface Miss {
+  clause: Token[];
+  capability: Capability;
+  unplaced?: Token[];
+  missing?: string[];
+  /** Another capability that fits as well. */
+  rival?: Capability;
+}
+
+export interface Clause {
+  scene: Scene;
+  tokens: Token[];
+  /** What "it" stands for. */
+  previous?: Reading | Piped;
+  /** It is the object of another clause, as in "save the last 20 commits". */
+  isNested?: boolean;
+}
+
+/** A reading in the making. */
+export interface Draft {
+  /** Phrasings can share a word, but not a value. */
+  roles: ("word" | "value" | undefined)[];
+  args: Fields;
+  /** From an example's `with`. A value in the request overrides them. */
+  implied: Fields;
+  links: Record<string, Link>;
+  cost: number;
+}
+
+export const isPiped = (source: Reading | Piped): source is Piped => "schema" in source;
+
+export const takesPipe = ({ links }: Reading): boolean =>
+  Object.values(links).some(({ from }) => isPiped(from) || takesPipe(from));
+
+/** The liberties that a reading can take, and the signs that speak for it. */
+export const COSTS = {
+  modifier: 0.2,
+  otherEnding: 0.45,
+  noCue: 0.5,
+  derived: 0.6,
+  guess: 1,
+  clause: 1,
+  nested: 2,
+  skippedComma: 4,
+  sameGlue: -0.03,
+  sameVerb: -0.3,
+  sameExtension: -0.35,
+  notBundled: -0.01,
+};

@@ -1,0 +1,201 @@
+import { basename } from "node:path";
+import { own, toText, type Value } from "../../expression/value.ts";
+import { isRequired } from "../../plan/capability.ts";
+import { inputsOfKind, isCap, kindOf, typesOf } from "./inputs.ts";
+import { EXTENSIONS, FILE_KINDS, PREPOSITIONS, RESERVED, VAGUE_VERBS } from "./lexicon.ts";
+import type { Grammar, Slot } from "./phrasings.ts";
+import { type Clause, COSTS } from "./reading.ts";
+import { writeMoment } from "./time.ts";
+import { isCommon, numberOf, type Token, textOf, tokenize, toToken, wordsOfName } from "./tokens.ts";
+
+/** A value that starts at some token. */
+export interface Found {
+  value: Value;
+  length: number;
+  cost?: number;
+  /** Its form shows what it is, so it needs no word beside it to say so. */
+  isEvident?: boolean;
+  /** A plain word, which only its place makes a value. */
+  isGuess?: boolean;
+}
+
+export interface Place extends Clause {
+  grammar: Grammar;
+  slot: Slot;
+  at: number;
+  token: Token;
+}
+
+const URL_LIKE = /^https?:\/\/\S+$/i;
+const HOST_LIKE = /^(localhost|www\.[\w.-]+|\d+(\.\d+){3}|[\w.-]+\.(com|org|net|io|dev))(:\d+)?(\/\S*)?$/i;
+const PATH_LIKE = /^(\.{1,2}|~|.*\/.*|.*\.[a-z]\w{0,9})$/i;
+const isPathLike = (text: string): boolean => PATH_LIKE.test(text) && !URL_LIKE.test(text) && !/[*?]/.test(text);
+const one = (value: Value, more: Partial<Found> = {}): Found[] => [{ value, length: 1, ...more }];
+
+function path({ token, tokens, at, slot, scene: { folder }, grammar }: Place): Found[] {
+  const wanted = slot.input.kind;
+  if (token.concept === "here") return wanted === "file" || !grammar.isRead ? [] : one(".", { isEvident: true });
+  const [before, after] = [tokens[at - 1], tokens[at + 1]];
+  const noun = [after, before].find((word) => /^(file|folder)$/.test(word?.concept ?? "") && !word?.ending)?.concept;
+  const isEvident =
+    token.quoted || (isPathLike(token.text) && (!HOST_LIKE.test(token.text) || !!folder.kindOf(token.text)));
+  const isNamed =
+    before?.concept === "called" || (noun === "folder" && !isCommon(token)) || slot.left?.concept === "mkdir";
+  const isFree = /^[\w.-]+$/.test(token.text) && (!isCommon(token) || before?.concept === "called");
+  const existing = isEvident || !isFree || (!noun && grammar.knows(token)) ? undefined : folder.resolve(token.text);
+  const value = isEvident ? token.text : (existing ?? (isNamed && isFree ? token.text : undefined));
+  // "Delete logs" might mean the folder or the files, and "the readme" is a guess.
+  const isVague = !isEvident && (value !== token.text || (!noun && folder.kindOf(value) !== "file"));
+  if (!value || (grammar.capability.effect === "destructive" && (isVague || /^[./~]+$/.test(value)))) return [];
+
+  const kind =
+    folder.kindOf(value) ?? noun ?? (value.endsWith("/") ? "folder" : /\w\.\w+$/.test(value) ? "file" : wanted);
+  if ((wanted && kind !== wanted) || (noun && kind !== noun)) return [];
+  const extensions = slot.input.extensions as string[] | undefined;
+  if (extensions && !extensions.some((extension) => basename(value).toLowerCase().endsWith(`.${extension}`))) return [];
+  const cost = (extensions ? COSTS.sameExtension : 0) + (token.quoted && !folder.kindOf(value) ? COSTS.guess : 0);
+  return one(value, { isEvident, cost });
+}
+
+function url({ token: { text } }: Place): Found[] {
+  if (URL_LIKE.test(text)) return one(text, { isEvident: true });
+  return HOST_LIKE.test(text)
+    ? one(`${/^(localhost|\d)/.test(text) ? "http" : "https"}://${text}`, { isEvident: true })
+    : [];
+}
+
+function glob({ token, tokens, at, slot, scene }: Place): Found[] {
+  const { text, lower } = token;
+  if (text.includes("*")) return one(text, { isEvident: true });
+  const isName = slot.cue?.concept === "called";
+  if (/^\.\w+$/.test(text) && !isName && !scene.folder.kindOf(text)) return one(`*${text}`, { isEvident: true });
+  const extension = own(FILE_KINDS, lower) ?? (EXTENSIONS.has(lower) ? lower : undefined);
+  const isKind = tokens[at + 1]?.concept === "file" || /^(extens|end)$/.test(slot.left?.concept ?? "");
+  if (extension && isKind && !isName) return one(`*.${extension}`);
+  if (slot.right || isKind) return [];
+  if (/^[\w.-]*\.[a-z]\w*$/i.test(text) && !HOST_LIKE.test(text)) return one(text, { cost: COSTS.modifier });
+  return isName && /^[\w -]+$/.test(text) && (token.quoted || !isCommon(token)) ? one(`${text}{,.*}`) : [];
+}
+
+function number({ token, slot }: Place): Found[] {
+  const value = numberOf(token);
+  if (value === undefined || (typesOf(slot.input)[0] === "integer" && !Number.isInteger(value))) return [];
+  const isYear = isCap(slot.name) && value > 1970 && value < 2100 && value !== 2000;
+  return isYear ? [] : one(value);
+}
+
+function bytes({ tokens, at }: Place): Found[] {
+  return [1, 2].flatMap((length) => {
+    const text = textOf(tokens.slice(at, at + length)).toLowerCase();
+    const [, amount, unit = "b"] =
+      /^(\d+(?:\.\d+)?) ?(?:([kmg])(?:i?b|(?:ilo|ega|iga)bytes?)?|b|bytes?)$/.exec(text) ?? [];
+    return amount ? { value: Math.round(Number(amount) * 1024 ** "bkmg".indexOf(unit)), length, isEvident: true } : [];
+  });
+}
+
+function choice({ tokens, at, slot }: Place): Found[] {
+  return (slot.input.enum ?? []).flatMap((value) => {
+    const spellings = [[toToken(toText(value))], tokenize(wordsOfName(toText(value)))];
+    const matches = (word: Token, index: number) => {
+      const token = tokens[at + index];
+      return token && (token.quoted ? token.text === word.text : token.concept === word.concept);
+    };
+    const words = spellings.find((words) => words.length > 0 && words.every(matches));
+    return words ? { value, length: words.length, isEvident: true } : [];
+  });
+}
+
+function date({ tokens, at, slot, scene }: Place): Found[] {
+  return [1, 2, 3, 4].flatMap((length) => {
+    const { from, to } = (at + length <= tokens.length && scene.readPeriod(tokens.slice(at, at + length))) || {};
+    // Without a year, "Friday" or "3 March" could as well be the coming one, which only a read rules out.
+    const isCertain = /\d{4}|today|yesterday/.test(textOf(tokens.slice(at, at + length)));
+    const isDay = from && to && +to - +from < 26 * 3_600_000;
+    return isDay && isCertain ? { value: writeMoment(from, slot.input), length, isEvident: true } : [];
+  });
+}
+
+const isCapitalised = (token?: Token): boolean =>
+  /^\p{Lu}[\p{L}'.-]*$/u.test(token?.text ?? "") && !isCommon(token as Token);
+
+function text(place: Place): Found[] {
+  const { token, tokens, at, slot, grammar, scene } = place;
+  if (token.quoted) return one(token.text, { isEvident: true });
+  const found: Found[] = [];
+  const rest = tokens.slice(at);
+  // After "with message", everything up to the end is the message.
+  const takesRest = !grammar.isRead && /message|text|title|comment|note|body/.test(slot.name);
+  if (takesRest && tokens[at - 1]?.concept === toToken(slot.name).concept && rest.length > 1) {
+    const isOneThought = rest.every(
+      ({ concept, quoted }) => !quoted && !/^(,|and|then|but|unless|whether)$/.test(concept),
+    );
+    if (isOneThought) found.push({ value: textOf(rest), length: rest.length, cost: COSTS.guess });
+  }
+  const isCalled = tokens[at - 1]?.concept === "called";
+  const isClosed = RESERVED.has(token.concept) || PREPOSITIONS.has(token.concept) || !/^[^-,' ][^ ]*$/.test(token.text);
+  if (isClosed || (grammar.isRead && URL_LIKE.test(token.text))) return found;
+  const isShouted = /^[A-Z]{3,}$/.test(token.text) && tokens.some(({ text }) => /[a-z]/.test(text));
+  const isCode = isShouted || /[a-z][A-Z]|[_\d@(#]|\w[./-]\w/.test(token.text);
+  const isPath = !isCalled && (scene.folder.kindOf(token.text) || (isShouted && scene.folder.resolve(token.text)));
+  if (token.text.includes("*") || (isPath && (grammar.isRead || isPathLike(token.text)))) return found;
+  if (isCode) return [...found, ...one(token.text.replace(/^#(?=\d+$)/, ""), { cost: COSTS.modifier })];
+  if (!isCalled && (isCommon(token) || grammar.knows(token))) return found;
+
+  const isVague = !slot.cue && VAGUE_VERBS.has(slot.left?.concept ?? "") && slot.right?.concept !== "'s";
+  if (isVague) return found;
+  if (isCapitalised(token)) {
+    const length = rest.findIndex((word) => !isCapitalised(word));
+    const name = rest.slice(0, length < 0 ? undefined : length);
+    return [...found, { value: textOf(name), length: name.length, cost: COSTS.modifier }];
+  }
+  const isExpected = slot.isAnnounced || slot.right?.concept === "'s" || (isRequired(slot.input) && !takesRest);
+  return isExpected ? [...found, ...one(token.text, { isGuess: true, cost: COSTS.guess })] : found;
+}
+
+/** Checked against the data's own fields once that is known. */
+function field({ token, tokens, at }: Place): Found[] {
+  if (token.quoted) return one(token.text);
+  const isWord = (word?: Token) => /^[a-z][\w.-]*$/i.test(word?.text ?? "") && !PREPOSITIONS.has(word?.concept ?? "");
+  if (!isWord(token) || /^(the|it|is|what|all|i|not|no)$/.test(token.concept)) return [];
+  const pair = isWord(tokens[at + 1]) ? [{ value: textOf(tokens.slice(at, at + 2)), length: 2 }] : [];
+  return [...one(token.text), ...pair];
+}
+
+/** "a, b and c". Each item has to show what it is. */
+function list(place: Place): Found[] {
+  const { tokens, slot } = place;
+  const input = slot.input.items ?? {};
+  const item = { ...slot, input, kind: kindOf(slot.name, input) };
+  const values: Value[] = [];
+  const found: Found[] = [];
+  for (let at = place.at; at < tokens.length; at++) {
+    const token = tokens[at] as Token;
+    if (values.length > 0 && (token.concept === "," || token.concept === "and")) continue;
+    const next = valuesAt({ ...place, slot: item, at, token }).find(({ length, isGuess }) => length === 1 && !isGuess);
+    if (!next) break;
+    values.push(next.value);
+    found.push({ value: [...values], length: at + 1 - place.at, isEvident: next.isEvident });
+  }
+  return found;
+}
+
+const FINDERS = { path, url, glob, number, bytes, choice, date, text, field, list };
+
+export const valuesAt = (place: Place): Found[] =>
+  own<(place: Place) => Found[]>(FINDERS, place.slot.kind)?.(place) ?? [];
+
+/** The arguments for a time phrase, if the capability can take both of its sides. */
+export function periodArguments(
+  { capability }: Grammar,
+  { scene, tokens }: Clause,
+): Record<string, string> | undefined {
+  const { from, to } = scene.readPeriod(tokens) ?? {};
+  const [starts, ends] = [inputsOfKind(capability, "start"), inputsOfKind(capability, "end")];
+  const sides: [string[], Date][] = [];
+  if (from) sides.push([starts, from]);
+  if (to && (!from || to <= scene.now)) sides.push([ends, new Date(+to - 1000)]);
+  if (sides.length === 0 || sides.some(([names]) => names.length !== 1)) return undefined;
+  return Object.fromEntries(
+    sides.map(([[name = ""], date]) => [name, writeMoment(date, capability.inputs[name] ?? {})]),
+  );
+}
