@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Installs the package as a user would, into an empty prefix, and uses it from another folder.
+# The argument is what to install: by default, a tarball packed from this folder.
+set -euo pipefail
+project=$(cd "$(dirname "$0")/.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export BEHEST_HOME="$scratch/home" BEHEST_TOKEN=token-for-the-package-check
+unset OPENAI_BASE_URL OPENAI_MODEL
+
+[ $# -gt 0 ] || (cd "$project" && npm pack --pack-destination "$scratch" >&2)
+cd "$scratch"
+npm install --global --prefix "$scratch/prefix" --loglevel=error "${1:-$(echo "$scratch"/*.tgz)}"
+export PATH="$scratch/prefix/bin:$PATH"
+
+mkdir work && cd work
+echo "# Notes" >notes.md
+behest ask "find all the markdown files" --yes | grep -q notes.md
+
+port=$(node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => { console.log(String(s.address().port)); s.close(); })')
+behest serve --port "$port" >/dev/null 2>&1 &
+server=$!
+trap 'kill $server; wait $server || true; rm -rf "$scratch"' EXIT
+curl --fail --silent --retry 20 --retry-connrefused --retry-delay 1 "http://127.0.0.1:$port/dashboard/" | grep -qi "<title>"
+
+mkdir node_modules && ln -s "$scratch/prefix/lib/node_modules/behest" node_modules/behest
+cat >use.mts <<'TS'
+import { type Job, open } from "behest";
+
+const behest = await open();
+const { plan } = await behest.plan({ steps: [{ id: "sum", value: "${{ 1 + 2 }}" }] });
+const { job }: { job: Job } = await behest.execute(plan.id, { yes: true });
+// @ts-expect-error The types are real, so this is refused.
+await behest.search(job.output).catch(() => {});
+await behest.close();
+console.log(String(job.output));
+TS
+"$project/node_modules/.bin/tsc" use.mts --strict --module nodenext --target es2022 \
+  --types node --typeRoots "$project/node_modules/@types"
+[ "$(node use.mjs)" = 3 ]
+echo "The package works on Node $(node --version), and installs as $(du -sh "$scratch/prefix" | cut -f1)."
