@@ -1,7 +1,6 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { BehestError } from "../../../errors.ts";
 import {
   distinctFlags,
@@ -46,6 +45,7 @@ interface Spec {
   isDangerous?: boolean;
 }
 
+const load = createRequire(import.meta.url);
 const PACKAGE = "@withfig/autocomplete";
 
 const all = <T>(value: Several<T>): T[] => (value === undefined ? [] : Array.isArray(value) ? value : [value]);
@@ -55,7 +55,7 @@ const nameOf = ({ name }: Spec): string => all(name).find(({ length }) => length
 
 function specFolder(): string {
   try {
-    return dirname(createRequire(import.meta.url).resolve(PACKAGE));
+    return dirname(load.resolve(PACKAGE));
   } catch {
     throw new BehestError("config_error", `--fig needs the optional package ${PACKAGE}, which is not installed.`, {
       suggestion: `Install it beside behest (npm install --global ${PACKAGE}), or leave out --fig.`,
@@ -64,10 +64,10 @@ function specFolder(): string {
 }
 
 /** Specs that are functions would run the program to learn its version, so only plain ones are taken. */
-async function loadSpec(name: unknown): Promise<Spec | undefined> {
+function loadSpec(name: unknown): Spec | undefined {
   const file = join(specFolder(), `${name}.js`);
   if (typeof name !== "string" || !existsSync(file)) return undefined;
-  const spec = (await import(pathToFileURL(file).href)).default;
+  const spec = load(file).default;
   return typeof spec === "object" && !Array.isArray(spec) ? spec : undefined;
 }
 
@@ -103,8 +103,8 @@ const toOperand = (argument: Argument): Operand => ({
 });
 
 /** Reads a program's Fig spec, if there is one, and never runs the program or the spec's generators. */
-export async function figReader(program: string): Promise<Reader | undefined> {
-  const root = await loadSpec(program);
+export function figReader(program: string): Reader | undefined {
+  const root = loadSpec(program);
   if (!root) return undefined;
   return async (path) => {
     let spec = root;
@@ -113,7 +113,7 @@ export async function figReader(program: string): Promise<Reader | undefined> {
       inherited.push(...(spec.options ?? []).filter(({ isPersistent }) => isPersistent));
       const child = spec.subcommands?.find((candidate) => nameOf(candidate) === name);
       if (!child) return undefined;
-      spec = { ...child, ...(await loadSpec(child.loadSpec)) };
+      spec = { ...child, ...loadSpec(child.loadSpec) };
     }
     const subcommands = (spec.subcommands ?? []).filter(({ hidden }) => !hidden);
     return {

@@ -13,7 +13,7 @@ function keepBundled(namespace: string, imported: Imported): Imported {
   for (const { capabilities } of imported.manifests) {
     for (const name of bundled.filter((name) => Object.hasOwn(capabilities, name))) {
       delete capabilities[name];
-      imported.skipped.push({
+      imported.skipped.unshift({
         what: `${namespace}.${name}`,
         reason: "the bundled, typed capability is kept; use --name to have both",
       });

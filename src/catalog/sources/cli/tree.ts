@@ -36,7 +36,7 @@ export class CommandTree {
   }
 
   static async open(program: string, env: Env, { fig, timeout = 20 }: TreeOptions): Promise<CommandTree> {
-    const read = fig && (await figReader(basename(program)));
+    const read = fig && figReader(basename(program));
     if (read) return new CommandTree({ read, method: "Fig" });
     const file = findProgram(program, env);
     if (!file)
