@@ -1,7 +1,7 @@
 import type { Job, JobStep, JobSummary } from "../../plan/job.ts";
 import { firstLine, glyph, needsAttention, remarks, treeRows } from "./job-tree.ts";
 import { showValue, table } from "./table.ts";
-import { color, duration, indent, oneLine, paint, plural, safe } from "./text.ts";
+import { color, duration, indent, localTime, oneLine, paint, plural, safe } from "./text.ts";
 
 const TIMELINE_WIDTH = 24;
 const CHILDREN_SHOWN = 20;
@@ -10,11 +10,6 @@ const CHILDREN_SHOWN = 20;
 export function showResult({ job }: { job: Job }): string {
   if (job.status === "running") return `Job ${job.id} is running. Follow it with \`behest jobs watch ${job.id}\`.`;
   return job.output === null ? `Job ${job.id} ${paint(job.status)}.` : showValue(job.output);
-}
-
-function localTime(at: string): string {
-  const date = new Date(at);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
 }
 
 export const showJobs = (jobs: JobSummary[]): string =>

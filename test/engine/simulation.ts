@@ -1,0 +1,94 @@
+import { JobFold } from "../../src/engine/fold.ts";
+import { Scheduler } from "../../src/engine/scheduler.ts";
+import { BehestError } from "../../src/errors.ts";
+import { checkPlan } from "../../src/plan/check.ts";
+
+const origin = { layer: "user", file: "lab.yaml" };
+const inputs = { value: { optional: true } };
+const capability = (id, effect, more = {}) => [
+  id,
+  { id, description: id, effect, idempotent: effect === "read", inputs, builtin: id, hash: id, origin, ...more },
+];
+
+export const capabilities = Object.fromEntries([
+  capability("lab.read", "read"),
+  capability("lab.write", "write"),
+  capability("lab.put", "write", { idempotent: true }),
+  capability("lab.pair", "write", {
+    builtin: undefined,
+    steps: [
+      { id: "first", use: "lab.read", with: { value: "${{ inputs.value }}" } },
+      { id: "second", use: "lab.write", with: { value: "${{ steps.first.output }}" } },
+    ],
+  }),
+]);
+
+export const failure = (more = {}) => ({
+  type: "failed",
+  error: new BehestError("integration_error", "It broke.", more).info,
+  ...more,
+});
+
+export function compile(definition) {
+  const { program, faults } = checkPlan(definition, { lookup: (id) => capabilities[id] });
+  if (faults.length > 0) throw new Error(JSON.stringify(faults));
+  return program;
+}
+
+export function foldOf(program, happenings) {
+  const at = "2026-01-01T00:00:00.000Z";
+  const fold = new JobFold({ id: "job", status: "running", started_at: at }, program);
+  for (const happening of happenings) fold.apply({ ...happening, at });
+  return fold;
+}
+
+/**
+ * Hosts a scheduler with no I/O. `answer` says how each call ends, and `choose` which of the things that could happen
+ * next does. By default the oldest does, and a call gives back its argument.
+ */
+export function simulate(program, options = {}) {
+  const { answer = () => undefined, choose = () => 0, slots = 100, finished, seed = "job", cancelAfter } = options;
+  const setting = { program, capabilities, inputs: {}, now: 0, seed, finished };
+  const scheduler = new Scheduler({ ...setting, load: (output) => output, enter: (_, args) => args });
+  const [happenings, calls, waits, queue, due] = [[], [], [], [], []];
+  const aborted = new Set();
+  let running = 0;
+  let ended = 0;
+
+  function end(call) {
+    running--;
+    const outcome = aborted.has(call.step) ? failure({ cut: "abort" }) : answer(call);
+    send({ step: call.step, ...(outcome ?? { type: "succeeded", output: call.args.value ?? null }) });
+  }
+
+  function send(event) {
+    for (const command of scheduler.apply(event)) {
+      const { type, step } = command;
+      if (type === "record") happenings.push(command.happening);
+      if (type === "queue") queue.push(step);
+      if (type === "abort") aborted.add(step);
+      if (type === "finish") ended++;
+      if (type === "wait") {
+        waits.push(command.ms);
+        due.push(() => send({ type: "woke", step }));
+      }
+      if (type === "call") {
+        running++;
+        calls.push(command);
+        happenings.push({ type: "step.started", step, attempt: command.attempt, once: command.once });
+        due.push(() => end(command));
+      }
+    }
+  }
+
+  send({ type: "start" });
+  for (let turn = 0, next = 0; !ended; turn++) {
+    if (turn === cancelAfter) send({ type: "cancel" });
+    else if (running < slots && next < queue.length) send({ type: "granted", step: queue[next++] });
+    else if (due.length > 0) due.splice(choose(due.length), 1)[0]();
+    else throw new Error("The job is stuck.");
+  }
+  const fold = foldOf(program, happenings);
+  const statuses = Object.fromEntries([...fold.steps].map(([path, { status }]) => [path, status]));
+  return { job: fold.job, fold, statuses, happenings, calls, waits, running, ended };
+}

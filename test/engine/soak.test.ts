@@ -1,0 +1,106 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { isAlive, lab, until } from "../support/lab.ts";
+
+const KILLS = Number(process.env.SOAK_KILLS ?? 5);
+const WRITERS = Number(process.env.SOAK_WRITERS ?? 8);
+
+const script = 'echo $$ >> pids; sleep 0.01; echo "$1" >> marks; sleep 0.01 & echo $! >> pids; wait; echo "$1"';
+const capability = (effect) => ({
+  description: "Leave a mark",
+  effect,
+  inputs: { name: { type: "string" } },
+  exec: { argv: ["sh", "-c", script, "sh", "${{ inputs.name }}"] },
+});
+
+// Each step's mark is its own path.
+const steps = [
+  { id: "first", use: "lab.effect", with: { name: "first" } },
+  { id: "look", use: "lab.read", with: { name: "look" } },
+  {
+    id: "each",
+    use: "lab.effect",
+    needs: ["first"],
+    for_each: [0, 1, 2, 3, 4, 5],
+    with: { name: "each[${{ item }}]" },
+  },
+  { id: "last", use: "lab.effect", needs: ["each", "look"], with: { name: "last" } },
+];
+const EFFECTS = ["first", "last", ...steps[2].for_each.map((item) => `each[${item}]`)].sort();
+
+const leaves = (steps) => steps.flatMap((step) => (step.children ? leaves(step.children) : step));
+
+test(`${KILLS} kills at random moments repeat no effect, lose no finished step and leave no process`, {
+  timeout: 60_000 + KILLS * 10_000,
+}, async () => {
+  const box = lab({ effect: capability("write"), read: capability("read") });
+  const behest = await box.open();
+  const { plan } = await behest.plan({ steps });
+  const moments = fc.sample(fc.noBias(fc.tuple(fc.integer({ min: 1, max: 22 }), fc.nat(25))), {
+    seed: 9,
+    numRuns: KILLS * 4,
+  });
+  let kills = 0;
+
+  /** Runs the CLI, kills it a while after its nth event, and gives the steps that it reported as finished. */
+  async function killed(args) {
+    const [nth, delay] = moments.pop();
+    const runner = box.start([...args, "--events", "--concurrency", "3"]);
+    const heard = [];
+    for await (const line of runner) {
+      if (heard.push(line) === nth && kills < KILLS) void sleep(delay).then(() => runner.kill("SIGKILL"));
+    }
+    if ((await runner).signal === "SIGKILL") kills++;
+    return heard.flatMap((line) => /"step.finished","step":"([^"]+)","status":"succeeded"/.exec(line)?.[1] ?? []);
+  }
+
+  while (kills < KILLS) {
+    box.write("marks", "");
+    let args = ["execute", plan.id, "--yes"];
+    let finished = [];
+    for (;;) {
+      box.write("pids", "");
+      const before = box.marks();
+      const reported = await killed(args);
+      await until(() => !box.read("pids").split("\n").filter(Boolean).some(isAlive));
+      expect(
+        box
+          .marks()
+          .slice(before.filter(Boolean).length)
+          .filter((mark) => finished.includes(mark)),
+      ).toEqual([]);
+      const { job } = await behest.jobs.show((await behest.jobs.list({ limit: 1 }))[0].id);
+      const succeeded = [...job.steps, ...leaves(job.steps)]
+        .filter(({ status }) => status === "succeeded")
+        .map(({ id }) => id);
+      expect(succeeded).toEqual(expect.arrayContaining([...finished, ...reported]));
+      finished = succeeded;
+      if (job.status === "succeeded") break;
+      expect(job.status).toBe("interrupted");
+      // As a person would: look whether each unknown step took effect.
+      const unknown = leaves(job.steps).filter(({ status }) => status === "unknown");
+      args = [
+        "jobs",
+        "resume",
+        job.id,
+        ...unknown.flatMap(({ id }) => [box.marks().includes(id) ? "--skip" : "--retry", id]),
+      ];
+    }
+    expect(
+      box
+        .marks()
+        .filter((mark) => mark !== "look")
+        .sort(),
+    ).toEqual(EFFECTS);
+  }
+  await behest.jobs.verify();
+});
+
+test(`${WRITERS} commands that write to one new home at once all succeed`, { timeout: 300_000 }, async () => {
+  const box = lab();
+  const names = Array.from({ length: WRITERS }, (_, n) => `n${n}`);
+  const results = await Promise.all(names.map((name) => box.cli("run", "lab.mark", "--name", name, "--yes")));
+  expect(results.map(({ data, error }) => error ?? data)).toEqual(names);
+  expect(await (await box.open()).jobs.verify()).toMatchObject({ verified: WRITERS });
+});
