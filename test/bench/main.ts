@@ -1,0 +1,20 @@
+import { cpus } from "node:os";
+
+/** Each suite is a module whose `run` prints its own tables. */
+const SUITES = {
+  executor: () => import("./executor/index.ts"),
+  history: () => import("./history.ts"),
+};
+
+const asked = process.argv.slice(2);
+const unknown = asked.filter((name) => !Object.hasOwn(SUITES, name));
+if (unknown.length > 0) {
+  console.error(`There is no suite ${unknown.join(", ")}. There are: ${Object.keys(SUITES).join(", ")}.`);
+  process.exit(85);
+}
+
+console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}. Medians, in milliseconds.`);
+for (const name of asked.length > 0 ? asked : Object.keys(SUITES)) {
+  console.log(`\n## ${name}\n`);
+  await (await SUITES[name]()).run();
+}
