@@ -8,7 +8,10 @@ import type { Env, Home } from "../../../home/home.ts";
 import type { McpServer } from "../../../plan/capability.ts";
 
 const SECRET_NAME = /key|token|secret|passw|passphrase|auth|credential|cookie|signature|(^|[_-])(pat|pass|pwd|dsn)$/i;
-const PLAIN_VALUE = /^(true|false|\d{0,3}|(~|\.{0,2})\/[^+=]*)$/i;
+const PLAIN_VALUE = /^(true|false|\d{0,3})$/i;
+const PLACE_NAME = /(file|path|dir|folder|root|credentials)$/i;
+const PATH = /^(~|\.{0,2})\//;
+const HOLDS_A_SECRET = /(authorization|key|token|secret|password)["']?\s*[:=]/i;
 const RANDOM_VALUE = /^(?=.*\d)(?=.*[a-z])[\w+/=.-]{20,}$/i;
 const ADDRESS = /^[a-z][\w+.:-]*:\/\//i;
 
@@ -53,15 +56,17 @@ export function liftSecrets(home: Home, name: string, given: McpServer) {
   const named = (label: string, value: string): string => {
     if (ADDRESS.test(value)) return /dsn|webhook/i.test(label) ? lift(label, value) : inAddress(value);
     if (PLAIN_VALUE.test(value)) return value;
+    if (PATH.test(value) && (PLACE_NAME.test(label) || !isSecretName(label))) return value;
     // Only the token is the secret, so that it is also masked where it shows without its scheme.
     const [, scheme = "", rest = value] = /^((?:Bearer|Basic|Token) +)(.+)$/i.exec(value) ?? [];
-    const secret = scheme || isSecretName(label) || RANDOM_VALUE.test(rest) || /authorization|password/i.test(rest);
+    const secret = scheme || isSecretName(label) || RANDOM_VALUE.test(rest) || HOLDS_A_SECRET.test(rest);
     return secret ? scheme + lift(label, rest) : value;
   };
   const argument = (text: string, index: number, all: string[]): string => {
     if (ADDRESS.test(text)) return inAddress(text);
     const [, prefix, label, value] = /^(-{0,2}([\w-]+)(?:=|: *))(.+)$/s.exec(text) ?? [];
     if (label && value && (isSecretName(label) || ADDRESS.test(value))) return prefix + named(label, value);
+    if (text.startsWith("{") && HOLDS_A_SECRET.test(text)) return lift("settings", text);
     const flag = /^--([\w-]+)$/.exec(all[index - 1] ?? "")?.[1];
     // A switch such as `--no-auth` takes no value, so only a flag that ends in a secret's name counts.
     return flag && /(key|token|secret|password)$/i.test(flag) && !text.startsWith("-") ? named(flag, text) : text;
