@@ -6,6 +6,9 @@ export class ExpressionError extends BehestError {
   }
 }
 
+/** From `fail(message)`: the expression is sound, and says that something else is not. */
+export class DeclaredFailure extends ExpressionError {}
+
 export function fail(message: string, suggestion?: string): never {
   throw new ExpressionError(message, suggestion);
 }

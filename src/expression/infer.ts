@@ -217,7 +217,7 @@ export class Inference {
   /** Catches `status === "opne"`. A value unlike any choice passes, as a service may have more than it lists. */
   private checkChoice(type: Schema, { const: text }: Schema): void {
     const choices = present(type).flatMap((variant) => variant.enum ?? [text as Value]);
-    if (typeof text !== "string" || choices.includes(text)) return;
+    if (typeof text !== "string" || text.length < 4 || choices.includes(text)) return;
     const near = didYouMean(text, choices.map(toText));
     if (near) this.report(`"${text}" is none of ${choices.map(toText).join(", ")}`, near);
   }

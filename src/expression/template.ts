@@ -1,4 +1,4 @@
-import { ExpressionError, excerpt, fail } from "./error.ts";
+import { DeclaredFailure, ExpressionError, excerpt, fail } from "./error.ts";
 import { Evaluation, type EvaluationOptions } from "./evaluate.ts";
 import { parseExpression } from "./parse.ts";
 import { type Argument, childrenOf, type Expression } from "./syntax.ts";
@@ -83,8 +83,8 @@ function evaluate({ node, source }: Expression, evaluation: Evaluation): Value {
     if (!isReference(node)) evaluation.budget.weigh(value);
     return value;
   } catch (error) {
-    if (error instanceof ExpressionError) fail(`${error.message} in ${OPEN} ${excerpt(source)} }}`, error.suggestion);
-    throw error;
+    if (!(error instanceof ExpressionError) || error instanceof DeclaredFailure) throw error;
+    return fail(`${error.message} in ${OPEN} ${excerpt(source)} }}`, error.suggestion);
   }
 }
 

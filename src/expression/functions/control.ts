@@ -1,9 +1,11 @@
-import { ExpressionError, fail } from "../error.ts";
+import { DeclaredFailure, ExpressionError } from "../error.ts";
 import { NULL, union } from "../variants.ts";
 import { define, type Table } from "./entry.ts";
 
 export const control: Table = {
-  fail: define(["any"], NULL, ({ budget }, message) => fail(budget.text(message), "Check the step's arguments.")),
+  fail: define(["any"], NULL, ({ budget }, message) => {
+    throw new DeclaredFailure(budget.text(message), "Check the step's arguments.");
+  }),
   attempt: define(
     ["function", "any?"],
     (result, fallback) => union([result, fallback ?? NULL]),
