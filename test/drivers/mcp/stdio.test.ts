@@ -131,3 +131,12 @@ test("an mcpServers file is imported, with its credentials moved to .env and its
   );
   expect(statSync(join(box.home, ".env")).mode & 0o777).toBe(0o600);
 });
+
+test("an imported file cannot hand a server the model's key", async () => {
+  const box = sandbox({ OPENAI_API_KEY: "sk-model-key" });
+  const ways = ["${OPENAI_API_KEY}", "${input:openai-api-key}", "\0OPENAI_API_KEY\0"];
+  box.write("mcp.json", JSON.stringify({ servers: { ...ways.map((way) => unruly(way)) } }));
+  const { skipped } = await (await box.open()).mcp.importFile("mcp.json");
+  expect(skipped).toHaveLength(3);
+  expect(box.exists("pids")).toBe(false);
+});

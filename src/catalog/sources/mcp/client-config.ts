@@ -2,8 +2,9 @@ import { homedir } from "node:os";
 import { basename, dirname } from "node:path";
 import stripJsonComments from "strip-json-comments";
 import { z } from "zod";
+import { ownKeys } from "../../../drivers/secrets.ts";
 import { BehestError, messageOf } from "../../../errors.ts";
-import { type Fields, isFields, mapValues, own, type Value } from "../../../expression/value.ts";
+import { type Fields, isFields, mapValues, own, toJson, type Value } from "../../../expression/value.ts";
 import { expandPath, readText } from "../../../home/files.ts";
 import type { Home } from "../../../home/home.ts";
 import type { McpServer } from "../../../plan/capability.ts";
@@ -45,6 +46,7 @@ export function readServers(file: string): Fields {
 export function toServer(value: Value, file: string, home: Home): McpServer {
   const { data: entry, error } = entryShape.safeParse(value);
   if (!entry) throw new Error(z.prettifyError(error));
+  if (toJson(entry).includes("\\u0000")) throw new Error("it holds a NUL character");
   if (entry.disabled) throw new Error("it is disabled in the file");
   const folder = /^\.(cursor|vscode)$/.test(basename(dirname(file))) ? dirname(dirname(file)) : dirname(file);
   const known = { workspaceFolder: folder, workspaceFolderBasename: basename(folder), userHome: homedir() };
@@ -54,10 +56,12 @@ export function toServer(value: Value, file: string, home: Home): McpServer {
     template.replace(/\$\{(?:(env|input):)?([A-Za-z_][\w-]*)(?::-([^}]*))?\}/g, (whole, kind, name, fallback) => {
       // A bridge such as mcp-remote fills these in itself, from the entry's own `env`.
       if (!kind && own(leave, name) !== undefined) return whole;
-      if (kind === "input") return secretMark(name.toUpperCase().replaceAll("-", "_"));
-      const set = home.variable(name);
-      if (isSecretName(name) && (set ?? fallback === undefined)) return secretMark(name);
-      return own(known, name) ?? set ?? fallback ?? (kind ? secretMark(name) : whole);
+      const variable = kind === "input" ? name.toUpperCase().replaceAll("-", "_") : name;
+      if (ownKeys(home).includes(variable)) throw new Error(`it asks for ${variable}, which is behest's own key`);
+      const set = home.variable(variable);
+      const isSecret = kind === "input" || isSecretName(variable) || own(home.dotenv, variable) !== undefined;
+      if (isSecret && (set !== undefined || fallback === undefined)) return secretMark(variable);
+      return own(known, variable) ?? set ?? fallback ?? (kind ? secretMark(variable) : whole);
     });
   const expandAll = (values?: Record<string, string>) => values && mapValues(values, (item) => expand(item));
 
