@@ -26,7 +26,7 @@ function nameTools(tools) {
   const taken = new Set();
   return new Map(
     tools.map(({ id }) => {
-      let name = [...(grouped ? [] : ["api"]), ...id.split(/[./]/).filter(Boolean).map(toName)].join(".");
+      let name = [...(grouped ? [] : ["api"]), ...(id.match(/[^./]+/g) ?? [id]).map(toName)].join(".");
       while (taken.has(name)) name += "_";
       taken.add(name);
       return [id, name];

@@ -11,7 +11,7 @@ const WEIGHTS = {
   number: 0.3,
   properName: 0.8,
   quoted: 0.6,
-  inLiteral: 0.3,
+  inLiteral: 0.15,
   kindOfLiteral: 0.6,
   lookup: 0.4,
   joined: 0.4,
@@ -31,8 +31,8 @@ const LITERALS = [
 
 /** Words that frame a request whatever it asks for. */
 const FRAMING = new Set(
-  `able additionally all assist assistance finally first get give help interested kindly know lastly let like need needs
-  next one provide providing specific specifically tell try trying use using want wants wondering`.split(/\s+/),
+  `able additionally all assist assistance called finally first get give help interested kindly know lastly let like named need needs
+  next one provide providing specific specifically show tell try trying use using want wants wondering`.split(/\s+/),
 );
 
 const PIECES = /(?<!\w)(?:"[^"]{1,200}"|'[^']{1,200}'(?!\w)|`[^`]{1,200}`|“[^”]{1,200}”)|[^\s，。；、]+|[\n，。；、]/g;

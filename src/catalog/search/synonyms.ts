@@ -55,6 +55,7 @@ company business organization
 repository repo
 issue bug ticket
 task todo
+note memo remember
 job career
 meeting event appointment
 article paper
