@@ -1,5 +1,5 @@
 import type { Catalog } from "../catalog/catalog.ts";
-import { type ChatReply, chat, type Message, type Usage } from "../drivers/model/chat.ts";
+import { type ChatReply, chat, type Message, noUsage, type Usage } from "../drivers/model/chat.ts";
 import type { Mode } from "../drivers/model/dialect.ts";
 import { ModelFailure } from "../drivers/model/failures.ts";
 import { Secrets } from "../drivers/secrets.ts";
@@ -88,21 +88,22 @@ export async function draft(catalog: Catalog, given: Task, explanation: Explanat
     const messages = [...prompt.messages, ...repair];
     Object.assign(explanation, { candidates: prompt.candidates, messages: prompt.messages });
     const started = performance.now();
+    const usage = noUsage();
     let reply: ChatReply;
     try {
-      reply = await chat(home, { messages, schema: prompt.schema, strict: true, signal: task.signal });
+      reply = await chat(home, { messages, schema: prompt.schema, strict: true, signal: task.signal, usage });
     } catch (error) {
       if (!(error instanceof ModelFailure && error.kind === "overflow") || share <= SMALLEST_SHARE) throw error;
       share /= 2;
       prompt = undefined;
       continue;
+    } finally {
+      for (const count of Object.keys(usage) as (keyof Usage)[]) explanation.usage[count] += usage[count];
     }
-    const { text, value, usage, mode } = reply;
+    const { text, value, mode } = reply;
     const attempt: Attempt = { reply: text, faults: [], usage, duration_ms: Math.round(performance.now() - started) };
     explanation.attempts.push(attempt);
     explanation.mode = mode;
-    for (const count of ["calls", "prompt_tokens", "completion_tokens"] as const)
-      explanation.usage[count] += usage[count];
 
     const answer = readAnswer(value === undefined ? value : secrets.unmask(value), catalog.get);
     if ("question" in answer) {

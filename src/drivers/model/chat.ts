@@ -23,6 +23,8 @@ export interface ChatRequest {
   /** The schema is legal in OpenAI's strict mode. */
   strict?: boolean;
   signal?: AbortSignal;
+  /** A tally to add to, which also counts the calls that fail. */
+  usage?: Usage;
 }
 
 export interface Usage {
@@ -30,6 +32,8 @@ export interface Usage {
   prompt_tokens: number;
   completion_tokens: number;
 }
+
+export const noUsage = (): Usage => ({ calls: 0, prompt_tokens: 0, completion_tokens: 0 });
 
 export interface ChatReply {
   text: string;
@@ -61,7 +65,7 @@ export async function chat(home: Home, request: ChatRequest): Promise<ChatReply>
   const { mode: forced, max_tokens, temperature, timeout = TIMEOUT } = home.config.model ?? {};
   const client = openClient(endpoint);
   const format = request.strict ? "strict" : "loose";
-  const usage: Usage = { calls: 0, prompt_tokens: 0, completion_tokens: 0 };
+  const usage = request.usage ?? noUsage();
   const known = recallDialect(home, endpoint);
   const context = contextSize(home, endpoint) ?? Number.POSITIVE_INFINITY;
   let dialect = known;
@@ -137,7 +141,7 @@ async function complete(
   const choice: (OpenAI.ChatCompletion.Choice & Pick<typeof reply, "error">) | undefined = reply?.choices?.[0];
   const error = reply?.error ?? choice?.error;
   if (error) throw new APIError(Number(error.code) || 502, error, undefined, undefined);
-  if (!choice?.message) throw new Error("the reply is not a chat completion");
+  if (!choice?.message) throw new Error("The reply is not a chat completion.");
   const { prompt_tokens = 0, completion_tokens = 0 } = reply.usage ?? {};
   return { message: choice.message, finish: choice.finish_reason, prompt_tokens, completion_tokens };
 }

@@ -1,6 +1,8 @@
+import { buffer } from "node:stream/consumers";
 import { type APIError, OpenAI } from "openai";
 import { BehestError } from "../../errors.ts";
 import { isFields } from "../../expression/value.ts";
+import { send } from "../http/send.ts";
 import type { ModelEndpoint } from "./endpoint.ts";
 
 class Client extends OpenAI {
@@ -13,6 +15,27 @@ class Client extends OpenAI {
   ): APIError {
     const first: unknown = Array.isArray(body) ? body[0] : body;
     return super.makeStatusError(status, isFields(first) && first.error ? first : { error: first }, text, headers);
+  }
+}
+
+/**
+ * In place of `fetch`, which is slow to start and gives up on a local model after five minutes whatever the timeout.
+ * It reads the whole body, so that the timeout covers that too.
+ */
+async function exchange(url: string | URL | Request, init: RequestInit = {}): Promise<Response> {
+  const headers = Object.fromEntries(new Headers(init.headers));
+  const request = {
+    method: init.method ?? "GET",
+    url: new URL(String(url)),
+    headers,
+    body: Buffer.from(String(init.body)),
+  };
+  try {
+    const reply = await send(request, { signal: init.signal ?? undefined });
+    return new Response(await buffer(reply.body), reply);
+  } catch (error) {
+    // The SDK knows a timeout by the signal's own error.
+    throw init.signal?.reason ?? error;
   }
 }
 
@@ -41,5 +64,6 @@ export function openClient({ base_url, api_key, api_key_env }: ModelEndpoint): O
     project: null,
     logLevel: "off",
     maxRetries: 0,
+    fetch: exchange,
   });
 }

@@ -44,7 +44,7 @@ export function explainFailure(error: unknown, { base_url, name, api_key, api_ke
   const said = (api_key ? told.replaceAll(api_key, "‹key›") : told).replace(/\s+/g, " ").slice(0, 500);
   if (error instanceof APIConnectionError || !(error instanceof APIError)) {
     const suggestion = "Check that the server is running at that address. `behest doctor` tests it.";
-    return new ModelFailure("final", `No answer from the model at ${base_url}: ${said}`, suggestion, undefined, true);
+    return new ModelFailure("final", `No answer from the model at ${base_url}. ${said}`, suggestion, undefined, true);
   }
 
   const { status = 500, headers } = error;

@@ -1,0 +1,156 @@
+import { appendFileSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import PQueue from "p-queue";
+import { chat, noUsage } from "../../src/drivers/model/chat.ts";
+import { findJson } from "../../src/drivers/model/content.ts";
+import { modelEndpoint } from "../../src/drivers/model/endpoint.ts";
+import { toJson } from "../../src/expression/value.ts";
+import { open } from "../../src/index.ts";
+import { checkPlan } from "../../src/plan/check.ts";
+import { parsePlan } from "../../src/plan/shapes.ts";
+import { readAnswer } from "../../src/planner/answer.ts";
+import { compare, report } from "./plans-score.ts";
+import { createRepository, TASKS } from "./plans-tasks.ts";
+import { findSets, inputName, openSet, readSet } from "./sets.ts";
+
+const OPTIONS = {
+  sample: { type: "string", default: "20" },
+  skip: { type: "string", default: "0" },
+  log: { type: "string" },
+  report: { type: "boolean" },
+  parallel: { type: "string", default: "1" },
+  context: { type: "string" },
+  "max-tokens": { type: "string" },
+} as const;
+
+/** Drafted plans really run, so they stay in their scratch folder and off the network. */
+const confinedTo = (folder) => ({
+  paths: [folder],
+  hosts: [],
+  rules: [
+    { match: "git.push", action: "deny" },
+    ...["fs.*", "text.*", "data.*", "git.*", "workflow.*", "sys.date"].map((match) => ({ match, action: "allow" })),
+    { match: "*", action: "deny" },
+  ],
+});
+
+const repliesOf = (data) => data?.explain?.attempts.map(({ reply }) => reply);
+
+/** A reply that is cut off counts against the system. Any other failure of the endpoint stops the evaluation. */
+function outcomeOf(error, usage = error.data?.usage) {
+  const ofTheModel = [82, 92].includes(error.code) || /cut off|refused to answer/.test(error.message);
+  if (!ofTheModel) throw error;
+  return { shown: false, valid: false, usage, error: error.message, replies: repliesOf(error.data) };
+}
+
+const SYSTEMS = {
+  async behest(behest, request) {
+    const { plan, explain } = await behest.ask(request, { fresh: true, explain: true });
+    const definition = JSON.parse(await behest.plans.serialize(plan.id, "json"));
+    return { shown: true, valid: true, usage: plan.usage, definition, replies: repliesOf({ explain }) };
+  },
+
+  /** The same prompt and candidates and the same lenient reading, in one call with no schema and no repair. */
+  async baseline(behest, request) {
+    const { home, catalog } = behest.context;
+    const { messages } = await behest.planner.prompt(request);
+    const usage = noUsage();
+    const { text, ...failure } = await chat(home, { messages, usage }).catch((error) => outcomeOf(error, usage));
+    if (text === undefined) return failure;
+    const { plan } = readAnswer(findJson(text), catalog.get);
+    const { definition } = parsePlan(plan);
+    const valid = definition !== undefined && checkPlan(definition, { lookup: catalog.get }).faults.length === 0;
+    return { shown: definition !== undefined, valid, usage, definition, replies: [text] };
+  },
+};
+
+async function onBenchmark(system, { behest, ids }, query) {
+  const outcome = await system(behest, query.query).catch(outcomeOf);
+  const lookup = behest.context.catalog.get;
+  const { matches, ...counts } = compare(outcome.definition?.steps ?? [], query, { ids, inputName, lookup });
+  return { ...outcome, ...counts, correct: outcome.valid && matches };
+}
+
+async function onTask(system, model, { id, query, passes }) {
+  // Both systems see one folder name, and so one prompt.
+  const root = join(realpathSync(tmpdir()), `behest-${process.pid}-${id}`);
+  const [home, cwd] = [join(root, "home"), join(root, "shop")];
+  for (const folder of [root, home, cwd]) mkdirSync(folder);
+  writeFileSync(join(home, "config.yaml"), toJson({ model, policy: confinedTo(cwd) }));
+  const repository = createRepository(cwd);
+  const behest = await open({ home, cwd });
+  try {
+    const outcome = await system(behest, query).catch(outcomeOf);
+    const { job } = outcome.valid ? await behest.execute(outcome.definition, { yes: true }).catch(() => ({})) : {};
+    return {
+      ...outcome,
+      correct: job?.status === "succeeded" && passes({ ...repository, output: toJson(job.output) }),
+    };
+  } finally {
+    await behest.close();
+    rmSync(root, { recursive: true });
+  }
+}
+
+/** The user's model, for scratch homes. */
+async function chooseModel(flags) {
+  const behest = await open();
+  const { home } = behest.context;
+  const endpoint = modelEndpoint(home);
+  await behest.close();
+  if (!endpoint) throw new Error("Set a model first: OPENAI_BASE_URL and OPENAI_MODEL, or `behest config model`.");
+  Object.assign(process.env, { ...home.dotenv, ...process.env });
+  const limits = { context: Number(flags.context) || undefined, max_tokens: Number(flags["max-tokens"]) || undefined };
+  return { name: endpoint.name, config: { temperature: 0, ...home.config.model, ...JSON.parse(toJson(limits)) } };
+}
+
+/**
+ * Runs behest and the baseline on the first requests of each planning set, and on the bundled tasks. The sets take
+ * turns, so a run that stops early is still a fair sample, and with `--log` it goes on from where it stopped.
+ */
+export async function evaluatePlans(folder, argv) {
+  const { values: flags } = parseArgs({ args: argv, options: OPTIONS });
+  const log = flags.log && resolve(process.env.INIT_CWD ?? ".", flags.log);
+  const results =
+    log && existsSync(log)
+      ? readFileSync(log, "utf8")
+          .trim()
+          .split("\n")
+          .map((line) => JSON.parse(line))
+      : [];
+  if (!flags.report) await run(folder, flags, results, (result) => log && appendFileSync(log, `${toJson(result)}\n`));
+  console.log(report(results));
+}
+
+async function run(folder, flags, results, record) {
+  const { name: model, config } = await chooseModel(flags);
+  const sets = [{ name: "bundled", queries: TASKS, judge: (system, task) => onTask(system, config, task) }];
+  for (const set of findSets(folder).filter((set) => readSet(set).queries.some(({ plan, path }) => plan ?? path))) {
+    const opened = await openSet(set, { config: { model: config }, env: process.env });
+    sets.push({ ...set, ...opened, judge: (system, query) => onBenchmark(system, opened, query) });
+  }
+  const turns = Array.from({ length: Number(flags.sample) }, (_, at) =>
+    sets.map((set) => ({ set, query: set.queries[Number(flags.skip) + at] })),
+  ).flat();
+  const left = turns.filter(
+    ({ set, query }) => query && !results.some((done) => done.set === set.name && done.id === query.id),
+  );
+
+  const queue = new PQueue({ concurrency: Number(flags.parallel) });
+  const evaluate = async ({ set, query }) => {
+    const result = { model, set: set.name, id: query.id, request: query.query };
+    for (const [name, system] of Object.entries(SYSTEMS)) result[name] = await set.judge(system, query);
+    results.push(result);
+    record(result);
+    console.error(`${set.name} ${query.id}: behest ${result.behest.correct}, baseline ${result.baseline.correct}`);
+  };
+  try {
+    await queue.addAll(left.map((turn) => () => evaluate(turn)));
+  } finally {
+    queue.clear();
+    await queue.onIdle();
+    for (const set of sets) await set.close?.();
+  }
+}

@@ -1,0 +1,204 @@
+import { Validator } from "@cfworker/json-schema";
+import { describe, expect, test } from "vitest";
+import { failure } from "../support/model.ts";
+import { orders, shop } from "./shop.ts";
+
+const wire = (...steps) => ({ answer: { steps } });
+const call = (id, use, args = {}, options = {}) => ({
+  id,
+  use,
+  with: args,
+  options: Object.entries(options).map(([name, value]) => ({ name, value })),
+});
+const objectsIn = (schema) =>
+  typeof schema === "object"
+    ? [...(schema.type === "object" ? [schema] : []), ...Object.values(schema).flatMap(objectsIn)]
+    : [];
+
+describe("drafting", () => {
+  test("takes one call, and stores who drafted the plan", async () => {
+    const { behest, model } = await shop(orders({ status: "open" }));
+    const { plan, planner, job } = await behest.ask("list open orders");
+    expect({ planner, job }).toEqual({ planner: "model" });
+    expect(plan).toMatchObject({ request: "list open orders", model: "scripted", usage: { calls: 1 } });
+    expect(model.prompt()).toMatch(
+      /shop\.orders\(.*status\?: "open" \| "paid".*\) -> \{ id: string, total: number \}\[\]/,
+    );
+  });
+
+  test("reads the wire's shape: options, controls, loose types, inputs and several results", async () => {
+    const { behest } = await shop(
+      wire(
+        call("list", "shop.orders", {}, { limit: "3", status: "OPEN", tags: "gift", customer: 7, where: '{"a":1}' }),
+        call("shop.refund", "shop.refund", { id: "${{ item.id }}" }, { "@for_each": "${{ steps.list.output }}" }),
+        call("shop.refund", "shop.refund", { id: "${{ inputs.extra }}" }),
+      ),
+    );
+    const { plan } = await behest.ask("refund the orders, and one more");
+    expect(plan.steps[0].with).toEqual({ limit: 3, status: "open", tags: ["gift"], customer: "7", where: { a: 1 } });
+    expect(plan.steps[1]).toMatchObject({ id: "shop_refund", needs: ["list"] });
+    expect(plan.inputs).toEqual({ extra: { type: "string" } });
+    expect(Object.keys(plan.output)).toEqual(["shop_refund", "shop_refund_2"]);
+  });
+
+  test.each([
+    ["an invented capability", { steps: [{ id: "a", use: "shop.weather" }] }, "no capability `shop.weather`"],
+    ["a missing field", orders({}, { id: "n", value: "${{ steps.orders.output[0].totl }}" }), "did you mean `total`"],
+    ["a placeholder", orders({ customer: "<customer name>" }), "placeholder"],
+    ["a placeholder path", { steps: [{ id: "a", use: "fs.read", with: { path: "/path/to/file" } }] }, "placeholder"],
+    ["a secret", orders({ customer: "${{ secrets.KEY }}" }), "secrets"],
+    ["no steps", { steps: [] }, "at least one step"],
+    ["blank content", "   ", "not a JSON object"],
+  ])("hands %s back for repair", async (_, bad, fault) => {
+    const { behest, model } = await shop(bad, orders());
+    const { plan, explain } = await behest.ask("list orders", { explain: true });
+    expect(plan.usage.calls).toBe(2);
+    expect(model.bodies[1].messages.at(-1).content).toContain(fault);
+    expect(explain.attempts.map(({ faults }) => faults.length)).toEqual([1, 0]);
+  });
+
+  test("bounds repairs, and stops at a draft that it has seen", async () => {
+    const varied = await shop(orders({ a: 1 }), orders({ b: 1 }), orders({ c: 1 }), orders());
+    await expect(varied.behest.ask("list orders")).rejects.toMatchObject({ code: 82, data: { usage: { calls: 3 } } });
+    expect(await varied.behest.plans.list()).toEqual([]);
+    const stubborn = await shop(orders({ a: 1 }));
+    await expect(stubborn.behest.ask("list orders")).rejects.toMatchObject({ code: 82, data: { usage: { calls: 2 } } });
+  });
+
+  test("a question and a refusal are answers", async () => {
+    const { behest } = await shop({ question: "Which order?", steps: [] }, { answer: { refusal: "no weather" } });
+    await expect(behest.ask("refund it")).rejects.toMatchObject({ code: 82, data: { question: "Which order?" } });
+    await expect(behest.ask("weather?")).rejects.toMatchObject({ code: 92, data: { refusal: "no weather" } });
+  });
+
+  test("the model may search once more", async () => {
+    const { behest, model } = await shop({ search: "stock levels" }, { search: "inventory" });
+    await expect(behest.ask("Lagerbestand")).rejects.toMatchObject({ code: 92 });
+    expect(model.bodies.map((_, at) => model.prompt(at).includes("shop.stock("))).toEqual([false, true]);
+  });
+
+  test("a plan that nobody has seen runs only if it can do no lasting harm", async () => {
+    const { behest } = await shop(wire(call("a", "shop.refund", { id: "b" })), wire(call("a", "shop.wipe")));
+    expect((await behest.ask("refund order b", { yes: true })).job.output).toEqual({ id: "b" });
+    const error = await behest.ask("tidy up", { yes: true }).catch((error) => error);
+    expect(error).toMatchObject({
+      code: 77,
+      suggestion: expect.stringContaining(`behest execute ${error.data.plan.id}`),
+    });
+    expect(await behest.jobs.list()).toHaveLength(1);
+  });
+});
+
+describe("the prompt", () => {
+  test("has a schema that strict mode takes, and that knows only what exists", async () => {
+    const { behest, model } = await shop(orders());
+    await behest.ask("list and refund orders");
+    const { schema, strict } = model.bodies[0].response_format.json_schema;
+    expect([strict, schema.type, schema.anyOf]).toEqual([true, "object", undefined]);
+    for (const object of objectsIn(schema)) {
+      expect(object).toMatchObject({ additionalProperties: false, required: Object.keys(object.properties) });
+    }
+    expect(objectsIn(schema).flatMap(({ required }) => required).length).toBeLessThanOrEqual(100);
+    expect(JSON.stringify(schema)).not.toMatch(/"(oneOf|allOf|not|pattern|format|minItems|propertyNames)":[^{]/);
+    const fits = (step) => new Validator(schema).validate(wire(step)).valid;
+    expect(fits(call("a", "shop.orders", {}, { status: "open" }))).toBe(true);
+    expect(fits(call("a", "shop.order"))).toBe(false);
+    expect(fits(call("a", "shop.orders", {}, { id: "x" }))).toBe(false);
+    expect(fits(call("a", "shop.refund"))).toBe(false);
+  });
+
+  test("stays under 16 KB in a large and wordy catalogue, and shrinks for a small context", async () => {
+    const tooLong = failure(400, { error: { message: "exceeds the available context size", n_ctx: 2048 } });
+    const { behest, model, writeHome } = await shop(tooLong, orders());
+    const wordy = { type: "string", optional: true, description: "語 ".repeat(300) };
+    const inputs = Object.fromEntries(Array.from({ length: 60 }, (_, at) => [`a_long_option_name_${at}`, wordy]));
+    for (let at = 0; at < 70; at++) {
+      const list = { description: `List orders ${"語 ".repeat(900)}`, inputs, exec: { argv: ["true"] } };
+      writeHome(
+        `capabilities/${at}.json`,
+        JSON.stringify({ namespace: `vendor-number-${at}`, capabilities: { list } }),
+      );
+    }
+    await behest.ask("list orders");
+    await behest.ask("list all orders");
+    expect(Buffer.byteLength(model.requests[0].body)).toBeLessThan(16_000);
+    expect(Buffer.byteLength(model.prompt(2))).toBeLessThan(2048 * 2.5);
+    expect(model.bodies[2].messages[0]).toEqual(model.bodies[0].messages[0]);
+  });
+
+  test("holds no secret, though the plan can use one that the request gave", async () => {
+    const echoMark = (body) => {
+      const [customer] = /‹secret [^›]+›/.exec(body.messages[1].content);
+      return { choices: [{ message: { content: JSON.stringify({ steps: [{ id: "a", value: customer }] }) } }] };
+    };
+    const { behest, model, writeHome } = await shop(echoMark);
+    writeHome(".env", "SHOP_TOKEN=hunter2-hunter2\n");
+    const { plan } = await behest.ask("say hunter2-hunter2");
+    expect(model.requests[0].body + JSON.stringify(plan)).not.toContain("hunter2");
+    expect(plan.request).toBe(`say ${plan.steps[0].value}`);
+  });
+
+  test("offers no capability whose program is missing, and takes none", async () => {
+    const { behest, model, writeHome } = await shop({ steps: [{ id: "a", use: "gone.list" }] });
+    const capabilities = { list: { description: "List orders", exec: { argv: ["no-such-program"] } } };
+    writeHome("capabilities/gone.yaml", { namespace: "gone", requires: { program: "no-such-program" }, capabilities });
+    await expect(behest.ask("list orders")).rejects.toThrow("not installed");
+    expect(model.prompt(0)).not.toContain("gone.list");
+  });
+
+  test("shows the shape of past results, and none of their values", async () => {
+    const { behest } = await shop();
+    await behest.run("shop.stock");
+    const { content } = (await behest.planner.prompt("stock levels")).messages[1];
+    expect(content).toContain("shop.stock() -> { depot: string, keepers: Record<string, number> }");
+    expect(content).not.toMatch(/Harbour|ann@/);
+  });
+
+  test("shows only the shape of piped data, even in a repair", async () => {
+    const refund = (id) => ({ steps: [{ id: "a", use: "shop.refund", with: { id } }] });
+    const { behest, model } = await shop(refund("${{ inputs.stdin }}"), refund("${{ inputs.stdin[0].ref }}"));
+    const { job, plan } = await behest.ask("refund the first", { stdin: [{ ref: "private-1" }], yes: true });
+    expect([job.output, plan.piped]).toEqual([{ id: "private-1" }, ["stdin"]]);
+    expect(model.prompt()).toContain("inputs.stdin: { ref: string }[]");
+    expect(model.prompt()).not.toContain("private-1");
+  });
+});
+
+describe("follow-ups", () => {
+  test("a revision names its parent, shows the diff, and keeps what the model was not asked about", async () => {
+    const { behest, model } = await shop(
+      wire(call("orders", "shop.orders", {}, { status: "open", limit: "${{ inputs.n }}" })),
+    );
+    const steps = [{ id: "orders", use: "shop.orders", with: { limit: "${{ inputs.n }}" }, runs_on: "depot" }];
+    const first = await behest.plan({ inputs: { n: { type: "integer" } }, steps }, { inputs: { n: 4 } });
+    const { plan, diff } = await behest.ask("only the open ones", { revise: first.plan.id });
+    expect(plan).toMatchObject({ parent: first.plan.id, values: { n: 4 }, steps: [{ runs_on: "depot" }] });
+    expect(diff).toMatch(/^\+.*status: open/m);
+    expect(model.prompt()).toContain("shop.orders(");
+  });
+
+  test("a fix gets the error and the items left, repeats no effect, and never runs unread", async () => {
+    const write = (for_each, more) => ({
+      id: "write",
+      use: "fs.write",
+      for_each,
+      with: { path: "${{ item }}", content: "x", ...more },
+    });
+    const note = { id: "note", use: "fs.append", with: { path: "log", content: "begun" } };
+    const rest = write("${{ inputs.rest_of_write }}", { overwrite: true });
+    const box = await shop(
+      { steps: [note, rest] },
+      { steps: [write(["a", "b"], { overwrite: true })] },
+      { steps: [rest] },
+    );
+    box.write("b", "taken");
+    const steps = [note, { ...write(["a", "b"]), needs: ["note"] }];
+    const { job } = await box.behest.execute({ steps }, { yes: true, concurrency: 1 });
+    const { code, data } = await box.behest.ask("", { fix: job.id, yes: true }).catch((error) => error);
+    expect(box.model.prompt(0)).toMatch(/note: succeeded \(done.*\nwrite: failed, with the error: .*exists/);
+    expect([box.model.prompt(1), box.model.prompt(2)]).toEqual(Array(2).fill(expect.stringContaining("repeats what")));
+    expect([code, data.plan.values]).toEqual([77, { rest_of_write: ["b"] }]);
+    await box.behest.execute(data.plan.id, { yes: true });
+    expect([box.read("b"), box.read("log").match(/begun/g).length]).toEqual(["x", 1]);
+  });
+});

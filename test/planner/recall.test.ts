@@ -1,0 +1,132 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { orders, SHOP, shop } from "./shop.ts";
+
+const above = (total) =>
+  orders({}, { id: "large", value: `\${{ steps.orders.output.filter(o => o.total > ${total}) }}` });
+const path = (name) => ({ steps: [{ id: "orders", use: "fs.list", with: { path: name } }] });
+
+async function afterRunning(request, plan) {
+  const box = await shop(plan);
+  for (const file of ["src/a", "docs/a"]) box.write(file, "");
+  const first = await box.behest.ask(request, { yes: true });
+  expect(first.job.status).toBe("succeeded");
+  return { ...box, first };
+}
+
+describe("recall", () => {
+  test.each([
+    ["list orders", orders(), "  List  orders. ", orders()],
+    ["orders by Ann", orders({ customer: "Ann", limit: 50 }), "orders by Bob", orders({ customer: "Bob", limit: 50 })],
+    [
+      "5 orders by Ann Lee",
+      orders({ customer: "Ann Lee", limit: 5 }),
+      "12 orders by Lee Ann",
+      orders({ customer: "Lee Ann", limit: 12 }),
+    ],
+    ['orders by "a b"', orders({ customer: "a b" }), "orders by 'c d e'", orders({ customer: "c d e" })],
+    ["list open orders", orders({ status: "open" }), "list paid orders", orders({ status: "paid" })],
+    ["orders above 100", above(100), "orders above 200", above(200)],
+    [
+      "orders since 2024-01-02",
+      orders({ since: "2024-01-02" }),
+      "orders since 2025-03-04",
+      orders({ since: "2025-03-04" }),
+    ],
+    ["orders since yesterday", orders({ since: '${{ addTime(now(), "-1d") }}' }), "orders since yesterday"],
+    ["orders of the last 7 days", orders({ days: 7 }), "orders of the last 30 days", orders({ days: 30 })],
+    ["list src", path("src"), "list docs", path("docs")],
+  ])("after %j", async (request, plan, again, expected = plan) => {
+    const { behest, model } = await afterRunning(request, plan);
+    expect(await behest.ask(again)).toMatchObject({ planner: "recall", plan: expected });
+    expect(model.bodies).toHaveLength(1);
+  });
+
+  test.each([
+    [
+      "a word that is no value",
+      "orders by Ann",
+      orders({ customer: "Ann" }),
+      ["orders by me", "orders by Everyone", "orders not Ann", "orders by Ann today", "orders by Monday"],
+    ],
+    ["a word that is no choice", "list open orders", orders({ status: "open" }), ["list late orders"]],
+    ["a word that is no folder", "list src", path("src"), ["list branches"]],
+    ["a value given twice", "5 orders of 5 days", orders({ limit: 5, days: 5 }), ["6 orders of 5 days"]],
+    ["a number used twice", "the last 5 orders", orders({ limit: 5, days: 5 }), ["the last 6 orders"]],
+    ["a value that the plan lacks", "orders by Ann", orders(), ["orders by Bob"]],
+    ["a derived text", "orders by Dupont", orders({ customer: "Dupont", country: "FR" }), ["orders by Tanaka"]],
+    ["a derived number", "3 orders a week", orders({ limit: 3, days: 21 }), ["4 orders a week"]],
+    ["a value that needs escaping", "orders by Ann", orders({ customer: '${{ "Ann" }}' }), ["orders by O'Neil"]],
+    ["a value that does not fit", "list 5 orders", orders({ limit: 5 }), ["list 5.5 orders"]],
+    ["a frozen date", "orders since yesterday", orders({ since: "2027-01-01" }), ["orders since yesterday"]],
+    [
+      "a frozen date in any language",
+      "Bestellungen seit gestern",
+      above('Date.parse("2027-01-01")'),
+      ["Bestellungen seit gestern"],
+    ],
+    ["a frozen distance", "orders since Monday", orders({ since: "5 days ago" }), ["orders since Monday"]],
+    ["a frozen month", "orders of last month", orders({ since: "December" }), ["orders of last month"]],
+  ])("not with %s", async (_, request, plan, others) => {
+    const { behest } = await afterRunning(request, plan);
+    for (const other of others) expect((await behest.ask(other)).planner, other).toBe("model");
+  });
+
+  test("not before it has run, nor with --fresh, nor once it is stale", async () => {
+    const { behest, writeHome } = await shop(orders());
+    await behest.ask("list orders");
+    expect((await behest.ask("list orders", { yes: true })).planner).toBe("model");
+    expect((await behest.ask("list orders", { fresh: true })).planner).toBe("model");
+    expect((await behest.ask("list orders")).planner).toBe("recall");
+    const changed = { ...SHOP.capabilities.orders, effect: "write" };
+    writeHome("capabilities/shop.yaml", { ...SHOP, capabilities: { orders: changed } });
+    expect((await behest.ask("list orders")).planner).toBe("model");
+  });
+
+  test("not once it or a copy of it is rejected, until a new plan has run", async () => {
+    const { behest } = await afterRunning("list orders", orders());
+    await behest.plans.reject((await behest.ask("list orders")).plan.id);
+    expect((await behest.ask("list orders", { yes: true })).planner).toBe("model");
+    expect((await behest.ask("list orders")).planner).toBe("recall");
+  });
+
+  test("makes a new plan for this folder, with no approval", async () => {
+    const refund = { steps: [{ id: "a", use: "shop.refund", with: { id: "A-1" } }] };
+    const { behest, first, root } = await afterRunning("refund order A-1", refund);
+    await behest.plans.approve(first.plan.id);
+    const cwd = join(root, "elsewhere");
+    mkdirSync(cwd);
+    const { plan } = await behest.as({ cwd }).ask("refund order B-22");
+    expect(plan).toMatchObject({ planner: "recall", cwd, steps: [{ with: { id: "B-22" } }] });
+    await expect(behest.execute(plan.id)).rejects.toMatchObject({ code: 77 });
+  });
+
+  test("does not carry one folder's path to another", async () => {
+    const box = await shop(() => ({ choices: [{ message: { content: JSON.stringify(path(box.cwd)) } }] }));
+    await box.behest.ask("list this folder", { yes: true });
+    expect((await box.behest.ask("list this folder")).planner).toBe("recall");
+    expect((await box.behest.as({ cwd: box.root }).ask("list this folder")).planner).toBe("model");
+  });
+
+  test("takes new piped data, if it fits", async () => {
+    const { behest } = await shop({ steps: [{ id: "n", value: "${{ inputs.stdin.sum(r => r.n) }}" }] }, orders());
+    await behest.ask("add them up", { stdin: [{ n: 1 }], yes: true });
+    const again = await behest.ask("add them up", { stdin: [{ n: 2 }, { n: 3 }], yes: true });
+    expect([again.planner, again.job.output]).toEqual(["recall", 5]);
+    expect((await behest.ask("add them up", { stdin: [{ m: 2 }] })).planner).toBe("model");
+    expect((await behest.ask("add them up")).planner).toBe("model");
+  });
+});
+
+test("saving a plan lifts its literals into inputs", async () => {
+  const plan = above(100);
+  plan.steps[0].with = { customer: "Ann", status: "open" };
+  const { behest, first } = await afterRunning("orders by Ann above 100", plan);
+  expect((await behest.plans.save(first.plan.id, "large")).inputs.sort()).toEqual(["above", "customer", "status"]);
+  expect(await behest.inspect("workflow.large")).toMatchObject({
+    examples: ["orders by {customer} above {above}"],
+    inputs: { status: { enum: ["open", "paid"], default: "open" } },
+  });
+  expect((await behest.run("workflow.large", { above: 200 })).job.output).toEqual([{ id: "c", total: 250 }]);
+});
