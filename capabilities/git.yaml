@@ -447,6 +447,7 @@ capabilities:
       - stage {paths}
       - git add {paths}
       - add {paths} to git
+      - add {paths} to the staging area
       - { say: stage everything, with: { paths: [.] } }
       - { say: stage all changes, with: { paths: [.] } }
       - { say: stage all files, with: { paths: [.] } }
@@ -554,6 +555,7 @@ capabilities:
       - tag the current commit as {tag}
       - tag the last commit as {tag}
       - tag as {tag}
+      - tag this as {tag}
       - tag {tag}
     inputs:
       tag: *name
@@ -574,6 +576,7 @@ capabilities:
     examples:
       - push
       - push my commits
+      - push my changes
       - push the current branch
       - push this branch
       - push to {remote}

@@ -70,6 +70,7 @@ capabilities:
       - who is using port {port}
       - who is listening on port {port}
       - which process is on port {port}
+      - which process is using port {port}
       - is port {port} in use
       - is port {port} open
       - is port {port} free

@@ -86,7 +86,10 @@ async function plan(context: Context, request: string, options: AskOptions): Pro
   const known = fresh || revise || fix ? undefined : await recalled(context, request, stdin);
   if (known) return known;
   if (revise || fix || modelEndpoint(context.home)) return (await drafting()).draftWithModel(context, request, options);
-  throw new BehestError("config_error", "No model is set.", { suggestion: "Run `behest config model`." });
+  const { planFromPhrases } = await import("../planner/phrases/index.ts");
+  const piped = stdin === undefined ? undefined : (shapeOf([stdin]) ?? {});
+  const definition = await planFromPhrases(context.catalog, request, { cwd: context.cwd, now: new Date(), piped });
+  return { ...(await store(context, definition, request, "phrase", stdin)), planner: "phrase" };
 }
 
 /** Drafts, checks and stores a plan: from an earlier request, else with the model, else from example phrasings. */

@@ -10,6 +10,7 @@ const MODULES: Record<string, () => Promise<object>> = {
   http: () => import("./http.ts"),
   sys: () => import("./sys.ts"),
   llm: () => import("./llm.ts"),
+  markup: () => import("./markup.ts"),
   web: () => import("./web.ts"),
   notes: () => import("./notes.ts"),
   skills: () => import("./skills.ts"),

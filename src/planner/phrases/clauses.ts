@@ -12,7 +12,7 @@ export interface Part {
 
 const MAX_CLAUSE_TOKENS = 40;
 
-const isSeparator = (token?: Token): boolean => /^(,|and|then)$/.test(token?.concept ?? "");
+const isSeparator = (token?: Token): boolean => /^(,|and|next)$/.test(token?.concept ?? "");
 const costOf = (parts: Part[]): number => parts.reduce((sum, { reading }) => sum + reading.cost + COSTS.clause, 0);
 
 /** A clause with no verb borrows the last one's, which is only safe when both just look and share no words. */
@@ -26,7 +26,7 @@ function canFollow(reading: Reading, before: Reading): boolean {
 
 /** The cheapest way to cut a request into clauses that can all be read. */
 export function readRequest(scene: Scene, request: Token[], piped?: Piped): Part[] | undefined {
-  const isOrdered = request[0]?.lower === "first" && request.some(({ concept }) => concept === "then");
+  const isOrdered = request[0]?.lower === "first" && request.some(({ concept }) => concept === "next");
   const tokens = isOrdered ? request.slice(1) : request;
   const known = new Map<string, Part[] | undefined>();
 
@@ -57,7 +57,7 @@ export function readRequest(scene: Scene, request: Token[], piped?: Piped): Part
     if (last && PREPOSITIONS.has(tokens[at]?.concept ?? "")) return undefined;
     const key = `${at} ${last?.tokens.length}`;
     if (known.has(key)) return known.get(key);
-    const waits = tokens.slice(start, at).some(({ concept }) => concept === "then");
+    const waits = tokens.slice(start, at).some(({ concept }) => concept === "next");
     let best: Part[] | undefined;
     for (let end = at + 1; end <= Math.min(tokens.length, at + MAX_CLAUSE_TOKENS); end++) {
       if (end < tokens.length && (!isSeparator(tokens[end]) || isSeparator(tokens[end - 1]))) continue;

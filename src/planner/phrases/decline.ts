@@ -8,7 +8,7 @@ import { type Token, textOf } from "./tokens.ts";
 const NEAREST = 3;
 
 const isMeaningful = (token: Token): boolean =>
-  !isGlue(token, true) && !ASIDES.has(token.concept) && !/^(,|and|then|'s)$/.test(token.concept);
+  !isGlue(token, true) && !ASIDES.has(token.concept) && !/^(,|and|next|'s)$/.test(token.concept);
 
 /** Why no reading was found: the words that the closest attempts left over, or else what the closest one lacked. */
 export function diagnose(

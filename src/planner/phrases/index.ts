@@ -47,6 +47,7 @@ export async function planFromPhrases(
     folder: new Folder(given.cwd),
     now,
     readPeriod: await periodReader(request, now),
+    readings: [],
     onMiss: (miss) => misses.push(miss),
   };
   const piped = given.piped && { schema: given.piped };

@@ -23,7 +23,7 @@ export const SYNONYMS: Record<string, string> = {
     "this folder, this directory, this dir, this repo, this repository, this project, this codebase, the project, the repo, " +
     "the repository, the codebase, my project, my repo, current folder, current directory, the current folder, " +
     "the current directory, this machine, this computer, my machine, my computer",
-  then: "and then, after that, afterwards, finally, next, followed by",
+  next: "then, and then, after that, afterwards, finally, followed by",
   and: "also, and also, plus, as well as, along with, &",
   in: "inside, within, across, throughout",
   to: "into, onto",
@@ -52,6 +52,7 @@ export const SYNONYMS: Record<string, string> = {
   disk: "drive, hard drive, storage, hard disk",
   space: "room",
   memory: "ram",
+  use: "eat, consume, hog, occupy, take up, takes up, taking up, use up, using up, eating up",
   beginning: "start",
   details: "info, information",
   sum: "total",
@@ -86,7 +87,13 @@ export const GLUE = setOf("the please of in on at for from with to");
 /** The same, but only where nothing is changed: a question is not an order. */
 export const READ_GLUE = setOf("show find check what is all");
 /** Ignored in a request, but needed when an example has them. */
-export const ASIDES = setOf("i here");
+export const ASIDES = setOf("i here ,");
+/** Words that start a request of their own. */
+export const OPENERS = setOf("show find check what who when where how is count");
+/** Beside a preposition, the words that can follow a value. */
+export const PHRASE_ENDS = setOf(", and please here since until before after between today yesterday this last");
+/** Common words that are also common names of columns. */
+export const COLUMN_WORDS = setOf("name date size type total count time year month");
 
 /** Never taken for a name or any other free value, unless quoted. */
 export const RESERVED = setOf(`

@@ -3,8 +3,9 @@ import { own, toText, type Value } from "../../expression/value.ts";
 import { namespaceOf } from "../../plan/capability.ts";
 import { inputsOfKind, kindOf, typesOf } from "./inputs.ts";
 import { fieldsOf, type Grammar, type Slot } from "./phrasings.ts";
-import { type Clause, isPiped, type Link, type Piped, type Reading, type Scene } from "./reading.ts";
+import { type Attempt, isPiped, type Link, type Piped, type Reading, type Scene } from "./reading.ts";
 import { type Token, toToken, wordsOfName } from "./tokens.ts";
+import type { Found } from "./values.ts";
 
 const outputOf = (source: Reading | Piped): Schema =>
   isPiped(source) ? source.schema : (source.capability.output ?? {});
@@ -24,14 +25,9 @@ export function linkData(from: Reading | Piped, { capability }: Grammar, { name,
 }
 
 /** What "it" or "them" means for an input that takes a path, a name or an id. */
-export function referTo(
-  { previous: from }: Clause,
-  { capability }: Grammar,
-  slot: Slot,
-  pronoun: Token,
-): { link: Link } | { value: Value } | undefined {
-  if (!from || isPiped(from) || slot.kind === "field" || slot.kind === "choice") return undefined;
-  const isDestructive = capability.effect === "destructive";
+export function referTo({ previous: from, grammar: { capability } }: Attempt, slot: Slot, pronoun: Token): Found[] {
+  if (!from || isPiped(from) || slot.kind === "field" || slot.kind === "choice") return [];
+  const meaning = (value: Value, link?: Link): Found[] => [{ value, link, length: 1, isEvident: true }];
   const output = outputOf(from);
   const wanted = slot.kind === "list" ? kindOf(slot.name, slot.input.items ?? {}) : slot.kind;
   const isSame = (name: string, schema: Schema) =>
@@ -39,20 +35,21 @@ export function referTo(
     (wanted === "path" || wanted === "url" || toToken(name).concept === toToken(slot.name).concept);
   const field = Object.entries(fieldsOf(output) ?? {}).find(([name, schema]) => isSame(name, schema))?.[0];
 
-  if (output.items) {
+  if (output.items && /^(them|those)$/.test(pronoun.lower)) {
     // Rows stand for things only among their own kind: the lines that a search found are not files to delete.
     const isKin = namespaceOf(from.capability.id) === namespaceOf(capability.id);
     const takesOne = wanted !== "path" || inputsOfKind(capability, "path").length <= 1;
-    if (!field || !isKin || !takesOne || from.isCapped || !/^(them|those)$/.test(pronoun.lower)) return undefined;
-    return { link: { from, field, spread: slot.kind === "list" ? "all" : "each" } };
+    const spread = slot.kind === "list" ? "all" : "each";
+    return field && isKin && takesOne && !from.isCapped ? meaning(null, { from, field, spread }) : [];
   }
+  if (output.items || !/^its?$/.test(pronoun.lower) || slot.input.extensions || slot.input.kind === "folder") return [];
   // After "zip docs", it could be the folder or the archive.
-  if (slot.kind === "list" || !/^its?$/.test(pronoun.lower) || (isDestructive && from.capability.effect !== "read"))
-    return undefined;
-  if (slot.input.extensions || slot.input.kind === "folder") return undefined;
-  if (field) return { link: { from, field } };
-  const named = Object.keys(from.args).filter((name) => isSame(name, from.capability.inputs[name] ?? {}));
-  return named.length === 1 ? { value: from.args[named[0] as string] as Value } : undefined;
+  if (slot.kind === "list" || (capability.effect === "destructive" && from.capability.effect !== "read")) return [];
+  if (field) return meaning(null, { from, field });
+  const [named, another] = Object.entries(from.args).filter(([name]) =>
+    isSame(name, from.capability.inputs[name] ?? {}),
+  );
+  return named && !another ? meaning(named[1]) : [];
 }
 
 /** A field's name as the data spells it; null if the data has no such field, and undefined if that is not known yet. */

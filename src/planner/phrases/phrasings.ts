@@ -1,8 +1,8 @@
 import type { Schema } from "../../expression/schema.ts";
 import { type Fields, toText } from "../../expression/value.ts";
 import { type Capability, type Input, isRequired, namespaceOf } from "../../plan/capability.ts";
-import { inputsOfKind, isCap, type Kind, kindOf } from "./inputs.ts";
-import { GLUE, PREPOSITIONS, READ_GLUE } from "./lexicon.ts";
+import { inputsOfKind, isCap, isPerson, type Kind, kindOf } from "./inputs.ts";
+import { ASIDES, GLUE, PREPOSITIONS, READ_GLUE } from "./lexicon.ts";
 import { COSTS } from "./reading.ts";
 import { type Token, tokenize, toToken, wordsOfName } from "./tokens.ts";
 
@@ -35,6 +35,7 @@ export interface Phrasing {
 
 export interface Grammar {
   capability: Capability;
+  namespace: string;
   isRead: boolean;
   /** One of these has to be in the request whole. */
   anchors: Phrasing[];
@@ -42,6 +43,8 @@ export interface Grammar {
   modifiers(): Phrasing[];
   /** Whether a word means something to the capability, and so is no free value. */
   knows(token: Token): boolean;
+  /** Whether a word needs no explaining. */
+  ignores(token: Token): boolean;
 }
 
 export const isGlue = ({ concept }: Token, isRead: boolean): boolean =>
@@ -160,9 +163,19 @@ export function grammarOf(capability: Capability): Grammar {
     const tokens = [...examples.flatMap(({ words }) => words), ...[...names, ...choices].map(toToken)];
     return new Set(tokens.map(({ concept }) => concept));
   });
+  const [namespace, isRead] = [namespaceOf(capability.id), capability.effect === "read"];
+  const fields = Object.entries(fieldsOf(capability.output) ?? {});
+  // An output that holds a person or a time answers "who" or "when".
+  const answers = ({ concept }: Token) =>
+    fields.some(([name, { format }]) =>
+      concept === "who" ? isPerson(name) : concept === "when" && format === "date-time",
+    );
   return {
     capability,
-    isRead: capability.effect === "read",
+    namespace,
+    isRead,
+    ignores: (token) =>
+      isGlue(token, isRead) || ASIDES.has(token.concept) || token.lower === namespace || (isRead && answers(token)),
     anchors: [...examples, ...derive(capability)],
     modifiers: lazy(() => modifiersOf(examples, capability)),
     knows: ({ concept }) => known().has(concept),

@@ -40,6 +40,8 @@ export interface Scene {
   folder: Folder;
   now: Date;
   readPeriod: ReadPeriod;
+  /** The clauses read so far. */
+  readings: [Clause, Reading[]][];
   /** Hears of each reading that came close, to explain a refusal. */
   onMiss(miss: Miss): void;
 }
@@ -58,8 +60,13 @@ export interface Clause {
   tokens: Token[];
   /** What "it" stands for. */
   previous?: Reading | Piped;
-  /** It is the object of another clause, as in "save the last 20 commits". */
-  isNested?: boolean;
+  /** How many clauses it is the object of: one for the commits in "save the last 20 commits". */
+  depth?: number;
+}
+
+/** A clause, tried against one capability. */
+export interface Attempt extends Clause {
+  grammar: Grammar;
 }
 
 /** A reading in the making. */
@@ -88,6 +95,7 @@ export const COSTS = {
   clause: 1,
   nested: 2,
   skippedComma: 4,
+  sameWord: -0.04,
   sameGlue: -0.03,
   sameVerb: -0.3,
   sameExtension: -0.35,

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import { toJson } from "../../expression/value.ts";
-import { LOCATIVES, PREPOSITIONS } from "./lexicon.ts";
+import { LOCATIVES, PHRASE_ENDS, PREPOSITIONS } from "./lexicon.ts";
 import { referTo } from "./links.ts";
-import type { Grammar, Phrasing, Slot } from "./phrasings.ts";
-import { type Clause, COSTS, type Draft } from "./reading.ts";
+import type { Phrasing, Slot } from "./phrasings.ts";
+import { type Attempt, COSTS, type Draft } from "./reading.ts";
 import { type Token, toToken } from "./tokens.ts";
 import { type Found, periodArguments, valuesAt } from "./values.ts";
 
@@ -14,16 +14,29 @@ export function mark(draft: Draft, role: "word" | "value", from: number, to = fr
 }
 
 const isFree = ({ roles }: Draft, from: number, to: number): boolean => roles.slice(from, to).every((role) => !role);
-const isPlace = ({ kind, input }: Slot): boolean =>
-  kind === "path" || kind === "url" || kind === "data" || !!input.items?.format;
+const isPlace = ({ kind, input }: Slot): boolean => /^(path|url|data)$/.test(kind) || Boolean(input.items?.format);
 
 export function sameCue(slot: Slot, given: Token | undefined, isRead: boolean): boolean {
   const [wanted, found = ""] = [slot.cue?.concept, given?.concept];
   return wanted === found || (isRead && isPlace(slot) && LOCATIVES.has(found) && LOCATIVES.has(wanted ?? "in"));
 }
 
-/** Takes in the words that only dress a value: "the file called a.txt", "the docs folder", "the users in users.csv". */
-function widen({ tokens }: Clause, slot: Slot, start: number, end: number): [number, number] {
+/** A value with the words around it. */
+interface Spot extends Found {
+  phrasing: Phrasing;
+  slot: Slot;
+  /** Where it starts and ends, with the words that only dress it. */
+  from: number;
+  to: number;
+  /** The preposition before it. */
+  cue?: Token;
+  /** Whether it has the neighbours that the slot has in its phrasing. */
+  follows: boolean;
+  precedes: boolean;
+}
+
+/** Takes in the words that only dress a value: "the file called a.txt", "my docs folder". */
+function widen({ tokens }: Attempt, slot: Slot, start: number, end: number): [number, number] {
   const isNoun = (token?: Token) =>
     (slot.kind === "path" || slot.kind === "list") && /^(file|folder)$/.test(token?.concept ?? "") && !token?.ending;
   const isOwn = (token?: Token) => token?.concept === slot.cue?.concept || token?.concept === slot.left?.concept;
@@ -34,124 +47,119 @@ function widen({ tokens }: Clause, slot: Slot, start: number, end: number): [num
   return [from, to];
 }
 
-/** The draft with a value in a slot, if the words around the value are those around the slot. */
-function place(
-  clause: Clause,
-  grammar: Grammar,
-  phrasing: Phrasing,
-  slot: Slot,
-  draft: Draft,
-  at: number,
-  found: Found,
-) {
-  const { tokens } = clause;
-  const end = at + found.length;
-  const [from, to] = widen(clause, slot, at, end);
-  const [before, after] = [tokens[from - 1], tokens[to]];
-  const isCued = PREPOSITIONS.has(before?.concept ?? "") && draft.roles[from - 1] !== "value";
-  const follows =
-    before?.concept === slot.left?.concept ||
-    (slot.kind === "field" && before?.concept === "it") ||
-    (slot.left?.text.startsWith("{") && draft.roles[from - 1] === "value");
-  const precedes = slot.right !== undefined && tokens[end]?.concept === slot.right.concept;
-  let cost = found.cost ?? 0;
-
-  if (isCued) {
-    // The cue of "of the last 5 commits" or "with status open" belongs to the words that follow the value.
-    const isIdle = !slot.cue && (precedes || slot.kind === "number") && LOCATIVES.has(before?.concept ?? "");
-    if (!sameCue(slot, before, grammar.isRead) && !(isIdle && grammar.isRead)) return undefined;
-    if (!slot.cue && phrasing.words.length === 0 && isPlace(slot)) return undefined;
-  } else if (slot.cue) {
-    const isImplied = slot.cue.concept === "called" ? follows : grammar.isRead && isPlace(slot) && found.isEvident;
-    if (!isImplied || (slot.cue.concept !== "called" && !LOCATIVES.has(slot.cue.concept))) return undefined;
-    cost += COSTS.noCue;
-  }
-  if (!slot.cue) {
-    const counts =
-      slot.kind === "number" && slot.right && phrasing.words.some(({ concept }) => concept === after?.concept);
-    const isLoose = found.isEvident && (grammar.isRead || slot.kind === "choice");
-    if (!(slot.left && follows) && !precedes && !counts && !isLoose && !(isCued && isPlace(slot))) return undefined;
-  }
-  // In "search for duplicate files", the word describes what follows it.
-  const endsPhrase =
-    !after ||
-    precedes ||
-    PREPOSITIONS.has(after.concept) ||
-    /^(,|and|please|here|since|until|before|after|between|today|yesterday|this|last)$/.test(after.concept);
-  if (
-    found.isGuess &&
-    (!endsPhrase || (phrasing.isDerived && !slot.isAnnounced && phrasing.lead?.lower !== slot.name))
-  ) {
-    return undefined;
-  }
-
-  let placed = mark(mark(draft, "value", at, end), "word", isCued ? from - 1 : from, to);
-  const topic = slot.kind === "path" && isCued && toToken(basename(String(found.value)).split(".")[0] ?? "").concept;
-  const noun = tokens.findLastIndex(({ concept }, index) => index < from - 1 && concept !== "is" && concept !== "the");
-  if (topic && clause.isNested && tokens[noun]?.concept === topic) placed = mark(placed, "word", noun);
-  return { ...placed, cost: draft.cost + cost };
+/** "The users in users.csv" says no more than the file's name does. */
+function topicAt({ tokens, depth }: Attempt, { slot, cue, from, value }: Spot): number {
+  if (!depth || !cue || slot.kind !== "path") return -1;
+  const noun = tokens.findLastIndex(({ concept }, at) => at < from - 1 && concept !== "is" && concept !== "the");
+  return tokens[noun]?.concept === toToken(basename(String(value)).split(".")[0] ?? "").concept ? noun : -1;
 }
 
-function fillPeriod(clause: Clause, grammar: Grammar, draft: Draft, slot: Slot): Draft[] {
+function hasRightCue(attempt: Attempt, spot: Spot): boolean {
+  const { slot, cue, phrasing } = spot;
+  const { isRead } = attempt.grammar;
+  if (!cue) {
+    if (slot.cue?.concept === "called") return spot.follows;
+    return !slot.cue || Boolean(isRead && isPlace(slot) && spot.isEvident && LOCATIVES.has(slot.cue.concept));
+  }
+  if (slot.cue) return sameCue(slot, cue, isRead);
+  // "What is package.json for" does not ask to read it.
+  if (isPlace(slot)) return sameCue(slot, cue, isRead) && (phrasing.words.length > 0 || topicAt(attempt, spot) >= 0);
+  // In "of the 5 largest files", the preposition belongs to the noun.
+  return isRead && LOCATIVES.has(cue.concept) && (spot.precedes || slot.kind === "number");
+}
+
+/** A value with no cue has to stand where the phrasing has it, unless its form or the data shows what it is. */
+function isInPosition({ tokens, grammar }: Attempt, spot: Spot): boolean {
+  const { slot, phrasing } = spot;
+  if (slot.cue || spot.follows || spot.precedes || slot.kind === "choice" || slot.kind === "field") return true;
+  if (slot.kind === "number")
+    return !!slot.right && phrasing.words.some(({ concept }) => concept === tokens[spot.to]?.concept);
+  return grammar.isRead && Boolean(spot.isEvident || (spot.cue && isPlace(slot)));
+}
+
+/** In "search for duplicate files", the word describes what follows it. And only an example vouches for a guess. */
+function isSafeGuess({ tokens }: Attempt, { slot, phrasing, precedes, to }: Spot): boolean {
+  const next = tokens[to]?.concept;
+  const endsPhrase = next === undefined || precedes || PREPOSITIONS.has(next) || PHRASE_ENDS.has(next);
+  return endsPhrase && (!phrasing.isDerived || slot.isAnnounced || phrasing.lead?.lower === slot.name);
+}
+
+/** The draft with a value's words ticked off, if the words around the value are those around the slot. */
+function place(attempt: Attempt, phrasing: Phrasing, slot: Slot, draft: Draft, at: number, found: Found) {
+  const { tokens } = attempt;
+  const end = at + found.length;
+  const [from, to] = widen(attempt, slot, at, end);
+  const [before, isAfterValue] = [tokens[from - 1], draft.roles[from - 1] === "value"];
+  const cue = PREPOSITIONS.has(before?.concept ?? "") && !isAfterValue ? before : undefined;
+  const follows = slot.left?.text.startsWith("{") ? isAfterValue : !!slot.left && before?.concept === slot.left.concept;
+  const precedes = !!slot.right && tokens[end]?.concept === slot.right.concept;
+  const spot = { ...found, phrasing, slot, from, to, cue, follows, precedes };
+  if (!hasRightCue(attempt, spot) || !isInPosition(attempt, spot)) return undefined;
+  if (found.isGuess && !isSafeGuess(attempt, spot)) return undefined;
+  const dressed = mark(mark(draft, "value", at, end), "word", cue ? from - 1 : from, to);
+  const cost = draft.cost + (found.cost ?? 0) + (slot.cue && !cue ? COSTS.noCue : 0);
+  return { ...mark(dressed, "word", topicAt(attempt, spot)), cost };
+}
+
+function fillPeriod(attempt: Attempt, slot: Slot, draft: Draft): Draft[] {
+  const { tokens, scene } = attempt;
   const drafts: Draft[] = [];
-  for (let at = 0; at < clause.tokens.length; at++) {
-    for (let end = Math.min(clause.tokens.length, at + LONGEST_PERIOD); end > at; end--) {
-      const args =
-        isFree(draft, at, end) && periodArguments(grammar, { ...clause, tokens: clause.tokens.slice(at, end) });
-      // "Before Monday" is not "Monday" with a word to spare.
-      if (!args || Object.keys(args).some((name) => name in draft.args)) continue;
-      if (slot.cue || slot.name in args)
-        drafts.push({ ...mark(draft, "value", at, end), args: { ...draft.args, ...args } });
-      at = end - 1;
-      break;
+  for (let at = 0; at < tokens.length; at++) {
+    // The longest phrase wins, so that "before Monday" is never "Monday" with a word to spare.
+    let end = Math.min(tokens.length, at + LONGEST_PERIOD);
+    while (end > at && !(isFree(draft, at, end) && scene.readPeriod(tokens.slice(at, end)))) end--;
+    if (end === at) continue;
+    const args = periodArguments(attempt, tokens.slice(at, end));
+    if (args && (slot.cue || slot.name in args) && !Object.keys(args).some((name) => name in draft.args)) {
+      drafts.push({ ...mark(draft, "value", at, end), args: { ...draft.args, ...args } });
     }
+    at = end - 1;
   }
   return drafts;
 }
 
 /** Every way to fill a slot from the words that are still free. */
-export function fillSlot(clause: Clause, grammar: Grammar, phrasing: Phrasing, slot: Slot, draft: Draft): Draft[] {
-  if (slot.kind === "start" || slot.kind === "end") return fillPeriod(clause, grammar, draft, slot);
+export function fillSlot(attempt: Attempt, phrasing: Phrasing, slot: Slot, draft: Draft): Draft[] {
+  if (slot.kind === "start" || slot.kind === "end") return fillPeriod(attempt, slot, draft);
   if (slot.name in draft.args || slot.name in draft.links) return [];
-  return clause.tokens.flatMap((token, at) => {
+  return attempt.tokens.flatMap((token, at) => {
     if (draft.roles[at]) return [];
-    if (token.concept === "it") {
-      const reference = referTo(clause, grammar, slot, token);
-      const placed =
-        reference && place(clause, grammar, phrasing, slot, draft, at, { value: null, length: 1, isEvident: true });
-      if (!placed || ("link" in reference && reference.link.spread && phrasing.words.length === 0)) return [];
-      return "link" in reference
-        ? { ...placed, links: { ...draft.links, [slot.name]: reference.link } }
-        : { ...placed, args: { ...draft.args, [slot.name]: reference.value } };
-    }
-    return valuesAt({ ...clause, grammar, slot, at, token }).flatMap((found) => {
-      const placed = isFree(draft, at, at + found.length) && place(clause, grammar, phrasing, slot, draft, at, found);
-      return placed ? { ...placed, args: { ...draft.args, [slot.name]: found.value } } : [];
+    const values = token.concept === "it" ? referTo(attempt, slot, token) : valuesAt({ ...attempt, slot, at, token });
+    return values.flatMap((found) => {
+      const placed = isFree(draft, at, at + found.length) && place(attempt, phrasing, slot, draft, at, found);
+      // "List the files and show them" does not ask to read each one.
+      if (!placed || (found.link?.spread && phrasing.words.length === 0)) return [];
+      return found.link
+        ? { ...placed, links: { ...draft.links, [slot.name]: found.link } }
+        : { ...placed, args: { ...draft.args, [slot.name]: found.value } };
     });
   });
 }
 
+/** Whether a word's other ending changes what is asked. */
+function isOtherWord({ tokens }: Attempt, phrasing: Phrasing, word: Token, at: number): boolean {
+  const { ending } = tokens[at] as Token;
+  // "Commit a.txt" is an order, and no question about commits.
+  if (at === 0 && !ending) return true;
+  // "The last commits" are not "the last commit", and "list users" is not "get the user".
+  const differsInNumber = [ending, word.ending].sort().join() === ",s" && word !== phrasing.lead;
+  return differsInNumber && (phrasing.isDerived || ending === "s");
+}
+
 /** The draft with a phrasing's words ticked off and its `with` added, unless one is absent or clashes. */
-export function fillWords({ tokens }: Clause, phrasing: Phrasing, start: Draft): Draft | undefined {
+export function fillWords(attempt: Attempt, phrasing: Phrasing, start: Draft): Draft | undefined {
+  const { tokens } = attempt;
   let draft = start;
   for (const word of phrasing.words) {
     const fits = (token: Token, at: number) => token.concept === word.concept && draft.roles[at] !== "value";
     const fresh = tokens.findIndex((token, at) => fits(token, at) && !draft.roles[at]);
     const at = fresh >= 0 ? fresh : tokens.findIndex(fits);
-    const token = tokens[at];
-    if (!token) return undefined;
-    if (token.ending !== word.ending) {
-      // "Commit a.txt" is an order, and not a question about commits; "list users" is not "get the user".
-      const isOrder = at === 0 && !token.ending && tokens.length > 1 && !phrasing.words.includes(tokens[1] as Token);
-      const isNumbered = [token.ending, word.ending].sort().join() === ",s" && word !== phrasing.lead;
-      if ((isOrder && !start.roles.includes("word")) || (isNumbered && (phrasing.isDerived || word.ending === "")))
-        return undefined;
-      draft = { ...draft, cost: draft.cost + COSTS.otherEnding };
-    }
-    draft = mark(draft, "word", at);
+    const isSame = tokens[at]?.ending === word.ending;
+    if (at < 0 || (!isSame && isOtherWord(attempt, phrasing, word, at))) return undefined;
+    draft = { ...mark(draft, "word", at), cost: draft.cost + (isSame ? 0 : COSTS.otherEnding) };
   }
-  const implied = Object.entries(phrasing.implies);
-  if (implied.some(([name, value]) => name in draft.implied && toJson(draft.implied[name]) !== toJson(value)))
-    return undefined;
+  const clashes = ([name, value]: [string, unknown]) =>
+    name in draft.implied && toJson(draft.implied[name]) !== toJson(value);
+  if (Object.entries(phrasing.implies).some(clashes)) return undefined;
   return { ...draft, implied: { ...draft.implied, ...phrasing.implies } };
 }

@@ -1,16 +1,18 @@
 import { basename } from "node:path";
 import { own, toText, type Value } from "../../expression/value.ts";
 import { isRequired } from "../../plan/capability.ts";
-import { inputsOfKind, isCap, kindOf, typesOf } from "./inputs.ts";
+import { inputsOfKind, isCap, isPerson, kindOf, typesOf } from "./inputs.ts";
 import { EXTENSIONS, FILE_KINDS, PREPOSITIONS, RESERVED, VAGUE_VERBS } from "./lexicon.ts";
-import type { Grammar, Slot } from "./phrasings.ts";
-import { type Clause, COSTS } from "./reading.ts";
+import type { Slot } from "./phrasings.ts";
+import { type Attempt, COSTS, type Link } from "./reading.ts";
 import { writeMoment } from "./time.ts";
 import { isCommon, numberOf, type Token, textOf, tokenize, toToken, wordsOfName } from "./tokens.ts";
 
 /** A value that starts at some token. */
 export interface Found {
   value: Value;
+  /** In place of the value, when another step gives it. */
+  link?: Link;
   length: number;
   cost?: number;
   /** Its form shows what it is, so it needs no word beside it to say so. */
@@ -19,8 +21,7 @@ export interface Found {
   isGuess?: boolean;
 }
 
-export interface Place extends Clause {
-  grammar: Grammar;
+export interface Place extends Attempt {
   slot: Slot;
   at: number;
   token: Token;
@@ -127,7 +128,7 @@ function text(place: Place): Found[] {
   const takesRest = !grammar.isRead && /message|text|title|comment|note|body/.test(slot.name);
   if (takesRest && tokens[at - 1]?.concept === toToken(slot.name).concept && rest.length > 1) {
     const isOneThought = rest.every(
-      ({ concept, quoted }) => !quoted && !/^(,|and|then|but|unless|whether)$/.test(concept),
+      ({ concept, quoted }) => !quoted && !/^(,|and|next|but|unless|whether)$/.test(concept),
     );
     if (isOneThought) found.push({ value: textOf(rest), length: rest.length, cost: COSTS.guess });
   }
@@ -138,6 +139,9 @@ function text(place: Place): Found[] {
   const isCode = isShouted || /[a-z][A-Z]|[_\d@(#]|\w[./-]\w/.test(token.text);
   const isPath = !isCalled && (scene.folder.kindOf(token.text) || (isShouted && scene.folder.resolve(token.text)));
   if (token.text.includes("*") || (isPath && (grammar.isRead || isPathLike(token.text)))) return found;
+  // "From main" and "from v2" name no one.
+  if (isPerson(slot.name) && slot.cue?.concept === "from" && !isCapitalised(token) && !token.text.includes("@"))
+    return found;
   if (isCode) return [...found, ...one(token.text.replace(/^#(?=\d+$)/, ""), { cost: COSTS.modifier })];
   if (!isCalled && (isCommon(token) || grammar.knows(token))) return found;
 
@@ -186,8 +190,8 @@ export const valuesAt = (place: Place): Found[] =>
 
 /** The arguments for a time phrase, if the capability can take both of its sides. */
 export function periodArguments(
-  { capability }: Grammar,
-  { scene, tokens }: Clause,
+  { scene, grammar: { capability } }: Attempt,
+  tokens: Token[],
 ): Record<string, string> | undefined {
   const { from, to } = scene.readPeriod(tokens) ?? {};
   const [starts, ends] = [inputsOfKind(capability, "start"), inputsOfKind(capability, "end")];
