@@ -107,7 +107,7 @@ export class Attempt {
       );
     }
     if (cut && once) return { cut, error: uncertain(error) };
-    if (!cut && error.type === "integration_error") {
+    if (!this.#cut && error.type === "integration_error") {
       const hint = `If ${capability.origin.file} is at fault, run \`behest repair ${capability.id}\`.`;
       error.suggestion = `${error.suggestion} ${hint}`.trim();
     }

@@ -64,7 +64,10 @@ export function checkEngine(name: string): asserts name is Launch["engine"] {
 
 export async function start(home: Home, launch: Launch, observer: Observer, resumption?: Resumption): Promise<Started> {
   const engine = (await ENGINES[launch.engine]?.()) as Engine;
-  return engine.start(home, launch, observer, resumption);
+  const started = await engine.start(home, launch, observer, resumption);
+  // A server may start a job and never wait for it. Its failure must not end that process.
+  started.done.catch(() => {});
+  return started;
 }
 
 export function summarize({ id, plan, actor, cwd, engine }: Launch): JobSummary {

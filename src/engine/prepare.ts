@@ -1,4 +1,5 @@
 import type { Session } from "../drivers/session.ts";
+import { BehestError, toBehestError } from "../errors.ts";
 import { references, render } from "../expression/template.ts";
 import { type Fields, mapValues, own, type Value } from "../expression/value.ts";
 import { completeArguments, withDefaults } from "../plan/arguments.ts";
@@ -29,7 +30,12 @@ export function prepare(session: Session, launch: Launch, startedAt: string, fin
       return complete;
     },
   };
-  checkKnown(session, setting, setting.program, { ...mapValues(launch.plan.inputs, () => null), ...setting.inputs });
+  try {
+    checkKnown(session, setting, setting.program, { ...mapValues(launch.plan.inputs, () => null), ...setting.inputs });
+  } catch (error) {
+    const { type, message, suggestion } = toBehestError(error);
+    throw new BehestError(type, `Nothing ran: ${secrets.redact(message)}`, { suggestion, data: { plan: launch.plan } });
+  }
   return setting;
 }
 

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import Sqlite from "better-sqlite3";
 
@@ -22,8 +22,9 @@ export function isLocked(file: string): boolean {
     probe = new Sqlite(file, { readonly: true, timeout: 0 });
     probe.exec("PRAGMA schema_version");
     return false;
-  } catch (error) {
-    return error instanceof Sqlite.SqliteError && error.code.startsWith("SQLITE_BUSY");
+  } catch {
+    // Whatever keeps the probe out, a job is taken for dead only on evidence.
+    return existsSync(file);
   } finally {
     probe?.close();
   }

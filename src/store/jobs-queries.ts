@@ -72,7 +72,7 @@ export function deleteJobs(db: Database, rows: JobRow[]): number {
       deleted++;
       db.run("DELETE FROM job_events WHERE job = ?", seq);
       db.run(
-        "DELETE FROM plans WHERE id = ? AND direct AND NOT EXISTS (SELECT 1 FROM jobs WHERE plan_id = plans.id)",
+        "DELETE FROM plans WHERE id = ? AND direct AND ifnull(status, 'used') = 'used' AND NOT EXISTS (SELECT 1 FROM jobs WHERE plan_id = plans.id)",
         plan_id,
       );
     }
