@@ -106,11 +106,11 @@ export class Attempt {
         new CallFailure(message, { suggestion: "Raise the step's `timeout`.", retryable: true }).info,
       );
     }
-    if (cut && once) return { cut, error: uncertain(error) };
     if (!this.#cut && error.type === "integration_error") {
       const hint = `If ${capability.origin.file} is at fault, run \`behest repair ${capability.id}\`.`;
       error.suggestion = `${error.suggestion} ${hint}`.trim();
     }
+    if (cut && once) return { cut, error: uncertain(error) };
     return { cut, error, retryAfterMs: thrown instanceof CallFailure ? thrown.retryAfterMs : undefined };
   }
 }

@@ -49,7 +49,9 @@ function closingEvents({ id, cancelling }: JobRow, events: JobEvent[]): Happenin
     { suggestion: `Continue it with \`behest jobs resume ${id}\`.`, retryable: true },
   );
   const steps = [...open].reverse().map(([step, once]): Happening => {
-    const [status, error] = once ? (["unknown", uncertain(info)] as const) : (["cancelled", info] as const);
+    const [status, error] = once
+      ? (["unknown", uncertain({ ...info, suggestion: "" })] as const)
+      : (["cancelled", info] as const);
     return { type: "step.finished", step, status, output: null, error };
   });
   return [

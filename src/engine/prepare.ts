@@ -8,7 +8,7 @@ import type { JobFold } from "./fold.ts";
 import type { Launch } from "./launch.ts";
 import type { Outcome, Setting } from "./protocol.ts";
 import { capabilityOf } from "./scope.ts";
-import { loaded, unmasked } from "./storable.ts";
+import { loaded, outputOf, unmasked } from "./storable.ts";
 
 /** The scheduler's setting for a job on this machine. It throws if the job must not start. */
 export function prepare(session: Session, launch: Launch, startedAt: string, finished?: Setting["finished"]): Setting {
@@ -67,12 +67,12 @@ function attempt(evaluate: () => Value): Value | undefined {
 }
 
 /** The steps that a resumed job does not run again, with their real outputs. */
-export function finishedSteps({ secrets }: Session, fold: JobFold, skip: string[]) {
+export function finishedSteps(session: Session, fold: JobFold, skip: string[]) {
   const finished = new Map<string, Outcome>(skip.map((path) => [path, { status: "skipped", output: null }]));
   for (const step of fold.steps.values()) {
-    const { id, status, output, error } = step;
+    const { id, status, error } = step;
     if (!fold.isFinished(step) || finished.has(id)) continue;
-    finished.set(id, { status, output: secrets.unmask(output), error });
+    finished.set(id, { status, output: outputOf(session, step), error });
   }
   return finished;
 }

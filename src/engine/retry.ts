@@ -45,6 +45,6 @@ function fraction(key: string): number {
 export const uncertain = (error: ErrorInfo): ErrorInfo => ({
   ...error,
   message: `${error.message} It may have taken effect.`,
-  suggestion: "Check whether it did, then resume the job with --retry STEP or --skip STEP.",
+  suggestion: `Check whether it did, then resume with --retry STEP or --skip STEP. ${error.suggestion}`.trim(),
   retryable: false,
 });

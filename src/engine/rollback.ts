@@ -6,7 +6,7 @@ import type { JobEvent } from "../plan/job.ts";
 import type { PlanDefinition, Program, StepDefinition } from "../plan/plan.ts";
 import type { JobFold } from "./fold.ts";
 import { type Item, Scope } from "./scope.ts";
-import { loaded, unmasked } from "./storable.ts";
+import { loaded, outputOf, unmasked } from "./storable.ts";
 
 interface Undo {
   path: string;
@@ -52,7 +52,7 @@ function collect(session: Session, plan: Program, fold: JobFold) {
     const scope = new Scope(setting, program, inputs);
     for (const { id } of program.steps) {
       const step = fold.steps.get(prefix + id);
-      if (step) scope.add(id, { ...step, output: unmask(step.output) });
+      if (step) scope.add(id, { ...step, output: outputOf(session, step) });
     }
     for (const step of program.steps) {
       const { undo, nested, effect, optional } = step;

@@ -10,7 +10,7 @@ import { JobFold } from "./fold.ts";
 import { type Launch, type Observer, type Resumption, type Started, summarize } from "./launch.ts";
 import { JobLog, logFailure, stamp } from "./log.ts";
 import { finishedSteps, prepare } from "./prepare.ts";
-import type { CallCommand, Command, Event } from "./protocol.ts";
+import type { CallCommand, Event } from "./protocol.ts";
 import { Scheduler } from "./scheduler.ts";
 import { Slots } from "./slots.ts";
 import { storable, withResult } from "./storable.ts";
@@ -124,24 +124,21 @@ class Runner implements Journal {
 
   /** Gives the call that the event began, if it began one. */
   #send(event: Event): Promise<void> | undefined {
+    const commands = this.#parts.scheduler.apply(event);
     let call: Promise<void> | undefined;
-    for (const command of this.#parts.scheduler.apply(event)) {
-      if (command.type === "call") call = this.#call(command);
-      else this.#obey(command);
+    for (const command of commands) {
+      if (command.type === "record") this.record(command.happening);
+      else if (command.type === "call") call = this.#call(command);
+      else if (command.type === "abort") this.#attempts.get(command.step)?.abort();
+      else if (command.type === "wait") this.#wait(command.step, command.ms);
+      else if (command.type === "finish") this.#finish();
+    }
+    // A free slot is granted at once, and that event must not come between the commands of this one.
+    for (const command of commands) {
+      if (command.type !== "queue") continue;
+      this.#parts.slots.request(command.capability, () => this.#send({ type: "granted", step: command.step }));
     }
     return call;
-  }
-
-  #obey(command: Exclude<Command, CallCommand>): void {
-    const { slots } = this.#parts;
-    if (command.type === "record") this.record(command.happening);
-    else if (command.type === "queue") {
-      const grant = () => this.#send({ type: "granted", step: command.step });
-      // A free slot is granted at once, which must not come between the commands of one event.
-      queueMicrotask(() => slots.request(command.capability, grant));
-    } else if (command.type === "abort") this.#attempts.get(command.step)?.abort();
-    else if (command.type === "wait") this.#wait(command.step, command.ms);
-    else this.#finish();
   }
 
   #wait(step: string, ms: number): void {

@@ -2,7 +2,7 @@ import type { Session } from "../drivers/session.ts";
 import type { ErrorInfo } from "../errors.ts";
 import { isFields, mapValues, toJson, type Value } from "../expression/value.ts";
 import { type Blob, isBlob } from "../plan/blob.ts";
-import type { Happening, Job } from "../plan/job.ts";
+import type { Happening, Job, JobStep } from "../plan/job.ts";
 import type { Program } from "../plan/plan.ts";
 
 const ACTION_CHARACTERS = 8192;
@@ -40,6 +40,12 @@ export function unmasked({ secrets }: Session, { inputs, steps, output, optional
   return toJson(program).includes("‹secret ")
     ? (secrets.unmask(program as unknown as Value) as unknown as Program)
     : program;
+}
+
+/** A finished step's true output. A `for_each` is put together from its items, as the whole may be too large to load. */
+export function outputOf(session: Session, { id, status, output, children }: JobStep): Value {
+  const fromItems = status === "succeeded" && children?.[0]?.id === `${id}[0]`;
+  return fromItems ? children.map((item) => outputOf(session, item)) : session.secrets.unmask(output);
 }
 
 const holdsBlob = (value: Value): boolean =>

@@ -1,3 +1,4 @@
+import { getEventListeners } from "node:events";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
@@ -121,6 +122,39 @@ describe("large outputs", () => {
     expect([statSync(join(box.cwd, "copy")).size, job.output.length]).toEqual([3_000_000, 3_000_000]);
     expect(JSON.stringify(await behest.jobs.logs(job.id)).length).toBeLessThan(300_000);
   });
+});
+
+test("a resumed job reads a for_each whose list was too large to keep inline", async () => {
+  const box = lab({
+    part: script("head -c 600000 /dev/zero | tr '\\0' x"),
+    big: script("head -c 2000000 /dev/zero | tr '\\0' y"),
+  });
+  const behest = await box.open();
+  const steps = [
+    { id: "parts", use: "lab.part", for_each: [1, 2] },
+    { id: "bigs", use: "lab.big", for_each: [1] },
+    step("gate", "flaky", { needs: ["parts", "bigs"] }),
+  ];
+  const output = "${{ [...steps.parts.output, ...steps.bigs.output].map(text => text.length) }}";
+  const { job } = await behest.execute({ steps, output }, yes);
+  box.go();
+  expect((await behest.jobs.resume(job.id)).job.output).toEqual([600_000, 600_000, 2_000_000]);
+});
+
+test("a process that runs many jobs keeps no timer, listener or file open for them", async () => {
+  const behest = await lab().open();
+  const { signal } = new AbortController();
+  const held = () => [
+    readdirSync("/dev/fd").length,
+    process.getActiveResourcesInfo().filter((kind) => kind === "Timeout").length,
+  ];
+  const run = () => behest.run("text.count", { text: "a" }, { signal });
+  await run();
+  const [files, timers] = held();
+  await Promise.all(Array.from({ length: 40 }, run));
+  expect(held()[0]).toBeLessThanOrEqual(files);
+  expect(held()[1]).toBeLessThan(timers + 5);
+  expect(getEventListeners(signal, "abort")).toEqual([]);
 });
 
 describe("cancelling", () => {
