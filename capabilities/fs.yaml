@@ -129,7 +129,7 @@ capabilities:
   read:
     description: Read a file's text
     effect: read
-    examples: ["read {path}", "show the contents of {path}", "cat {path}", "open {path}", "what does {path} say"]
+    examples: ["read {path}", "show the contents of {path}", "cat {path}", "open {path}", "what does {path} say", "what does {path} contain"]
     inputs:
       path: &file { type: string, format: path, kind: file }
     output: { type: string }
@@ -144,6 +144,7 @@ capabilities:
       - show the beginning of {path}
       - show the top of {path}
       - head {path}
+      - head -n {lines} {path}
     inputs: &lines
       path: *file
       lines: { type: integer, minimum: 1, default: 10 }
@@ -158,6 +159,7 @@ capabilities:
       - the bottom {lines} lines of {path}
       - show the end of {path}
       - tail {path}
+      - tail -n {lines} {path}
       - tail the last {lines} lines of {path}
     inputs: *lines
     output: { type: string }

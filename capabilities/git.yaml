@@ -410,6 +410,7 @@ capabilities:
     examples:
       - list the contributors
       - list the authors
+      - which people have contributed
       - the top {limit} contributors
       - the top {limit} authors
       - the top {limit} committers
@@ -532,6 +533,11 @@ capabilities:
       - switch to branch {branch}
       - switch to the {branch} branch
       - switch back to {branch}
+      - go to the {branch} branch
+      - go to branch {branch}
+      - change to the {branch} branch
+      - { say: "create and switch to a branch called {branch}", with: { create: true } }
+      - { say: "create and checkout a branch called {branch}", with: { create: true } }
       - checkout {branch}
       - checkout branch {branch}
       - checkout the {branch} branch

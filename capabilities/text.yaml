@@ -56,6 +56,14 @@ capabilities:
         required: [path, matches]
     builtin: text.files
 
+  occurrences:
+    description: Count how often some text occurs in files
+    effect: read
+    examples: ["how many times does {pattern} appear in {path}", "how many times does {pattern} appear", "how often does {pattern} appear", "count occurrences of {pattern}"]
+    inputs: *search
+    output: { type: integer }
+    builtin: text.occurrences
+
   filter:
     description: Keep the lines of a text that match
     effect: read

@@ -83,6 +83,9 @@ export async function files(call: Given<Pattern & Scope>) {
   return [...counts].map(([path, matches]) => ({ path, matches }));
 }
 
+export const occurrences = async (call: Given<Pattern & Scope>) =>
+  (await files(call)).reduce((sum, { matches }) => sum + matches, 0);
+
 export async function filter({ args }: Given<Pattern & { text: string }>): Promise<string[]> {
   const matcher = await compile(args);
   const lines = args.text.replace(/\r?\n$/, "").split(/\r?\n/);

@@ -12,7 +12,7 @@ export const SYNONYMS: Record<string, string> = {
     "can i, could i, i want to, i want, i need to, i need, i would like to, i would like, i'd like to, i'd like, let me, " +
     "let's, go ahead and, help me, to know, right now, currently, at the moment, so far",
   the: "a, an, any, anything, something, there, that",
-  is: "are, was, were, am, be, been, do, does, did, has, have, had, got, we, our, you",
+  is: "are, was, were, am, be, been, do, does, did, has, have, had, got, we, our, you, is set, is defined, is listed, are listed, exist, is present",
   what: "which, what's, whats",
   who: "who's",
   where: "where's, whose",
@@ -51,7 +51,9 @@ export const SYNONYMS: Record<string, string> = {
   free: "available, left, remaining",
   disk: "drive, hard drive, storage, hard disk",
   space: "room",
-  memory: "ram",
+  memory: "ram, memory usage, memory use",
+  cpu: "cpu usage, processor",
+  line: "lines of code",
   use: "eat, consume, hog, occupy, take up, takes up, taking up, use up, using up, eating up",
   beginning: "start",
   details: "info, information",
@@ -59,12 +61,15 @@ export const SYNONYMS: Record<string, string> = {
   average: "mean, avg",
   maximum: "max",
   minimum: "min",
-  descending: "desc, decreasing",
-  ascending: "asc, increasing, alphabetically",
+  descending:
+    "desc, decreasing, from high to low, high to low, from highest to lowest, highest to lowest, from largest to smallest",
+  ascending:
+    "asc, increasing, alphabetically, from low to high, low to high, from lowest to highest, lowest to highest, from smallest to largest",
   yaml: "yml",
   jsonl: "json lines, ndjson",
   character: "char",
   row: "record, entry, item",
+  appear: "occur",
   summarize: "summarise",
   standup: "stand-up, stand up",
   repository: "repo",
@@ -85,7 +90,7 @@ export const VAGUE_VERBS = setOf("show find check what");
 /** Words that no request needs explained, and no example needs matched. */
 export const GLUE = setOf("the please of in on at for from with to");
 /** The same, but only where nothing is changed: a question is not an order. */
-export const READ_GLUE = setOf("show find check what is all");
+export const READ_GLUE = setOf("show find check what is all whether");
 /** Ignored in a request, but needed when an example has them. */
 export const ASIDES = setOf("i here ,");
 /** Words that start a request of their own. */

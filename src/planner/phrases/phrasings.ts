@@ -165,10 +165,11 @@ export function grammarOf(capability: Capability): Grammar {
   });
   const [namespace, isRead] = [namespaceOf(capability.id), capability.effect === "read"];
   const fields = Object.entries(fieldsOf(capability.output) ?? {});
-  // An output that holds a person or a time answers "who" or "when".
+  // An output that holds a person, a time or a path answers "who", "when" or "where".
   const answers = ({ concept }: Token) =>
-    fields.some(([name, { format }]) =>
-      concept === "who" ? isPerson(name) : concept === "when" && format === "date-time",
+    fields.some(
+      ([name, { format }]) =>
+        concept === (isPerson(name) ? "who" : format === "path" ? "where" : format === "date-time" && "when"),
     );
   return {
     capability,

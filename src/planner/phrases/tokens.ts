@@ -1,5 +1,5 @@
 import { stemmer } from "stemmer";
-import { NUMBER_WORDS, RESERVED, SYNONYMS } from "./lexicon.ts";
+import { NUMBER_WORDS, PREPOSITIONS, RESERVED, SYNONYMS } from "./lexicon.ts";
 
 export interface Token {
   /** As it was typed, without its quotes. */
@@ -67,6 +67,9 @@ export function tokenize(text: string): Token[] {
     const phrase = () => run.map(({ lower }) => lower).join(" ");
     while (run.length > 1 && !CONCEPTS.has(phrase())) run = run.slice(0, -1);
     const merged = run.length > 1 && { text: textOf(run), lower: phrase(), concept: CONCEPTS.get(phrase()) as string };
+    // In "show me the commits", they are nobody's in particular.
+    if (run.length === 1 && run[0]?.lower === "me" && !PREPOSITIONS.has(tokens.at(-1)?.concept ?? ""))
+      run = [{ ...run[0], concept: "please" }];
     tokens.push(merged ? { ...merged, ending: "" } : (run[0] as Token));
     at += run.length;
   }

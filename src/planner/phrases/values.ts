@@ -35,13 +35,19 @@ const one = (value: Value, more: Partial<Found> = {}): Found[] => [{ value, leng
 
 function path({ token, tokens, at, slot, scene: { folder }, grammar }: Place): Found[] {
   const wanted = slot.input.kind;
-  if (token.concept === "here") return wanted === "file" || !grammar.isRead ? [] : one(".", { isEvident: true });
+  if (token.concept === "here")
+    return wanted === "file" || !grammar.isRead ? [] : one(".", { isEvident: true, cost: COSTS.modifier });
   const [before, after] = [tokens[at - 1], tokens[at + 1]];
   const noun = [after, before].find((word) => /^(file|folder)$/.test(word?.concept ?? "") && !word?.ending)?.concept;
   const isEvident =
     token.quoted || (isPathLike(token.text) && (!HOST_LIKE.test(token.text) || !!folder.kindOf(token.text)));
+  // A new name needs a sign: "called drafts", "the drafts folder", "to drafts-2".
+  const isTarget = !grammar.isRead && slot.cue && /[a-z][\d_-]/i.test(token.text);
   const isNamed =
-    before?.concept === "called" || (noun === "folder" && !isCommon(token)) || slot.left?.concept === "mkdir";
+    before?.concept === "called" ||
+    (noun === "folder" && !isCommon(token)) ||
+    isTarget ||
+    (!grammar.isRead && wanted === "folder");
   const isFree = /^[\w.-]+$/.test(token.text) && (!isCommon(token) || before?.concept === "called");
   const existing = isEvident || !isFree || (!noun && grammar.knows(token)) ? undefined : folder.resolve(token.text);
   const value = isEvident ? token.text : (existing ?? (isNamed && isFree ? token.text : undefined));

@@ -3,7 +3,6 @@ import { homedir } from "node:os";
 import { basename, dirname, join, sep } from "node:path";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
-import { BehestError } from "../../../errors.ts";
 import type { Value } from "../../../expression/value.ts";
 import { isBlob } from "../../../plan/blob.ts";
 import { CallFailure } from "../../driver.ts";
@@ -42,22 +41,11 @@ export async function mkdir(call: Given<{ path: string }>) {
 
 const holds = (folder: string, path: string): boolean => join(path, sep).startsWith(join(folder, sep));
 
-/** The guard judges one path, but a folder takes all that is in it along. */
-async function checkContents(call: Given<unknown>, path: string): Promise<void> {
-  const home = await realpath(call.session.home.path);
-  if (!(await lstat(path)).isDirectory() || !holds(await realpath(path), home) || call.session.guard.allows(home))
-    return;
-  throw new BehestError("denied", `${path} holds behest's home, which agents may not touch.`, {
-    suggestion: "Name a folder further down.",
-  });
-}
-
 /** As with cp and mv, a target that is a folder means the same name inside it. */
 async function endsOf(call: Transfer): Promise<[from: string, to: string]> {
   const { guard } = call.session;
   const from = guard.path(call.args.from);
   const named = guard.path(call.args.to);
-  await checkContents(call, from);
   const isFolder = call.args.to.endsWith("/") || (await stat(named).catch(() => undefined))?.isDirectory();
   const to = isFolder ? guard.path(join(named, basename(from))) : named;
   if (!holds(from, to)) return [from, to];
@@ -103,7 +91,6 @@ export async function move(call: Transfer) {
 export async function remove(call: Given<{ path: string; recursive: boolean }>) {
   const { session, args } = call;
   const path = session.guard.path(args.path);
-  await checkContents(call, path);
   if (!(await lstat(path)).isDirectory()) {
     await rm(path);
     return { path: shown(call, path) };

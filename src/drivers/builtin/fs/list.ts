@@ -53,7 +53,18 @@ interface Search {
 }
 
 export async function find(call: Given<Search>): Promise<Entry[]> {
-  const { path, glob, include_ignored: ignored, type, since, until, min_size = -1, max_size = Infinity, sort, limit } = call.args;
+  const {
+    path,
+    glob,
+    include_ignored: ignored,
+    type,
+    since,
+    until,
+    min_size = -1,
+    max_size = Infinity,
+    sort,
+    limit,
+  } = call.args;
   const from = since ? await parseMoment(since) : -Infinity;
   const to = until ? await parseMoment(until) : Infinity;
   const entries: Entry[] = [];

@@ -1,0 +1,89 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { attempt, furnish, runBatch } from "../../eval/phrases/harness.ts";
+import { sandbox } from "../../support/sandbox.ts";
+
+const BATCHES = join(import.meta.dirname, "../../eval/phrases");
+
+async function project() {
+  const box = sandbox();
+  furnish(box.home, box.cwd);
+  const behest = await box.open();
+  return { ...box, behest, catalog: behest.context.catalog };
+}
+
+test.each(readdirSync(BATCHES).filter((name) => name.endsWith(".txt")))(
+  "batch %s gets its expected plans",
+  async (name) => {
+    const { catalog, cwd } = await project();
+    const results = await runBatch(catalog, cwd, join(BATCHES, name));
+    expect(results.filter(({ outcome }) => outcome === "wrong")).toEqual([]);
+    expect(results.filter(({ outcome }) => outcome === "declined").length).toBeLessThan(results.length / 10);
+  },
+);
+
+test("a negation, an exception or an alternative is never dropped", async () => {
+  const { catalog, cwd } = await project();
+  for (const request of ["list commits by Ann", "find markdown files in src", "delete build.log", "list open orders"]) {
+    const words = request.split(" ");
+    for (const extra of ["not", "except", "or", "without", "don't"]) {
+      for (let at = 0; at <= words.length; at++) {
+        const changed = words.toSpliced(at, 0, extra).join(" ");
+        expect(await attempt(catalog, changed, cwd), changed).toBe("-");
+      }
+    }
+  }
+});
+
+test("a refusal names the words, the nearest capability and the way to a model", async () => {
+  const { behest } = await project();
+  await expect(behest.ask("list the signed commits by Ann")).rejects.toMatchObject({
+    code: 78,
+    message: expect.stringMatching(/cannot place "signed".*git\.log/s),
+    suggestion: expect.stringContaining("behest config model"),
+  });
+  await expect(behest.ask("create a branch")).rejects.toThrow(/git.create-branch also needs branch/);
+});
+
+test("reads run side by side, and a change keeps its place", async () => {
+  const { behest } = await project();
+  const needs = async (request) => (await behest.ask(request)).plan.steps.map((step) => step.needs);
+  expect(await needs("show the tags and the branches")).toEqual([[], []]);
+  expect(await needs("show the tags, then the branches")).toEqual([[], ["tags"]]);
+  expect(await needs("show the tags, delete build.log and list the files")).toEqual([[], ["tags"], ["delete"]]);
+});
+
+test("quoted text stays text", async () => {
+  const { behest, read } = await project();
+  const { planner } = await behest.ask('write "${{ 1 + 1 }}, and then $(id)" to out.txt', { yes: true });
+  expect([planner, read("out.txt")]).toEqual(["phrase", "${{ 1 + 1 }}, and then $(id)"]);
+});
+
+test("piped data is used, or the request is declined", async () => {
+  const { behest } = await project();
+  const output = async (request, stdin) => (await behest.ask(request, { stdin, yes: true })).job.output;
+  expect(await output("sort by total and show the top 1", [{ total: 1 }, { total: 5 }])).toEqual([{ total: 5 }]);
+  expect(await output("search for ERROR and count them", "ERROR a\nok\n")).toBe(1);
+  expect(await output("count the lines", "a\nb\n")).toBe(2);
+  await expect(output("list the branches", "a")).rejects.toThrow(/piped data/);
+  await expect(output("sort by price", [{ total: 1 }])).rejects.toMatchObject({ code: 78 });
+});
+
+test("a named plan and a capability with no examples can be asked for", async () => {
+  const { catalog, cwd, writeHome } = await project();
+  const steps = [{ id: "hello", value: "${{ inputs.name }}" }];
+  writeHome("plans/greet.yaml", { examples: ["say hello to {name}"], inputs: { name: { type: "string" } }, steps });
+  const inputs = {
+    state: { enum: ["open", "closed"], optional: true },
+    created_after: { type: "string", format: "date", optional: true },
+  };
+  const list = { description: "List tickets", effect: "read", inputs, exec: { argv: ["true"] } };
+  writeHome("capabilities/desk.yaml", { namespace: "desk", capabilities: { "ticket.list": list } });
+  await catalog.refresh();
+  expect(await attempt(catalog, "please say hello to Ann Lee", cwd)).toBe("workflow.greet name=Ann Lee");
+  expect(await attempt(catalog, "show closed tickets since Monday", cwd)).toBe(
+    "desk.ticket.list created_after=2026-03-16 state=closed",
+  );
+  expect(await attempt(catalog, "show tickets before Monday", cwd)).toBe("-");
+});
