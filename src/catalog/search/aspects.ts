@@ -13,7 +13,7 @@ const WHOLE_NAME = 0.4;
 const VERY_ID = 10;
 
 const FADES = 0.2;
-const NAMES_COMPARED = 20;
+const NAMES_COMPARED = 12;
 /** "reels" for a name that says `reel`. */
 const OTHER_ENDING = 0.7;
 
@@ -25,7 +25,11 @@ export function splitByClause(concepts: Concept[]): Concept[][] {
 /** A name that the request spells out in full beats a longer one that only contains it. */
 function nameScores(db: Database, concepts: Concept[], whole: Scores): Scores {
   const typed = new Set(concepts.map((concept) => concept.typed));
-  const asked = new Map(concepts.flatMap(({ variants, weight }) => variants.map((variant) => [variant.term, Math.min(1, weight) * variant.weight])));
+  const asked = new Map(
+    concepts.flatMap(({ variants, weight }) =>
+      variants.map((variant) => [variant.term, Math.min(1, weight) * variant.weight]),
+    ),
+  );
   const match = (word: string) => (typed.has(word) ? 1 : OTHER_ENDING * (asked.get(stem(word)) ?? 0));
   return rescale(leaders(whole, NAMES_COMPARED), (score, key) => {
     const words = wordsOf(spaced(nameOf(idOfKey(db, key) ?? "")));

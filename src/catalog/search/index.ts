@@ -1,5 +1,4 @@
 import { messageOf } from "../../errors.ts";
-import type { Home } from "../../home/home.ts";
 import type { Capability, Effect } from "../../plan/capability.ts";
 import { idOfKey, keysUnder } from "../../store/search.ts";
 import type { Catalog } from "../catalog.ts";
@@ -22,13 +21,18 @@ export interface SearchOptions {
   namespace?: string;
 }
 
-async function byMeaning(home: Home, request: string, clauses: Clause[], within?: Set<number>): Promise<Aspect[]> {
-  if (!home.config.model?.embeddings || clauses.length === 0) return [];
+async function byMeaning(
+  catalog: Catalog,
+  request: string,
+  clauses: Clause[],
+  within?: Set<number>,
+): Promise<Aspect[]> {
+  if (!catalog.home.config.model?.embeddings || clauses.length === 0) return [];
   try {
     const { meaningAspects } = await import("./meaning.ts");
-    return await meaningAspects(home, request, clauses, within);
+    return await meaningAspects(catalog, request, clauses, within);
   } catch (error) {
-    home.notify(`Searching by words alone, because the embeddings failed: ${messageOf(error)}`);
+    catalog.home.notify(`Searching by words alone, because the embeddings failed: ${messageOf(error)}`);
     return [];
   }
 }
@@ -42,7 +46,7 @@ async function find(
   const { db } = catalog.home;
   const clauses = readRequest(request);
   const within = namespace ? new Set(keysUnder(db, namespace)) : undefined;
-  const meaning = await byMeaning(catalog.home, request, clauses, within);
+  const meaning = await byMeaning(catalog, request, clauses, within);
   const load = (key: number) => {
     const id = within?.has(key) === false ? undefined : idOfKey(db, key);
     const capability = id === undefined ? undefined : catalog.get(id);

@@ -4,6 +4,7 @@ import { embeddingsEndpoint, type ModelEndpoint } from "../../drivers/model/endp
 import type { Home } from "../../home/home.ts";
 import type { Capability } from "../../plan/capability.ts";
 import * as store from "../../store/search-vectors.ts";
+import type { Catalog } from "../catalog.ts";
 import { phrasings } from "./document.ts";
 import type { Clause } from "./request.ts";
 import { best, highest, normalize, type Scores } from "./scores.ts";
@@ -30,8 +31,10 @@ function gist(capability: Capability): string {
 }
 
 /** Embeds what is new or reworded. Each batch is kept as it arrives, so an interruption loses little. */
-async function embedCatalog({ db, notify }: Home, endpoint: ModelEndpoint): Promise<void> {
-  const lacking = store.withoutVectors(db).map(({ key, capability }) => {
+async function embedCatalog(catalog: Catalog, endpoint: ModelEndpoint): Promise<void> {
+  const { db, notify } = catalog.home;
+  const enabled = store.withoutVectors(db).filter(({ capability }) => catalog.isEnabled(capability.id));
+  const lacking = enabled.map(({ key, capability }) => {
     const text = gist(capability);
     return { key, text, digest: createHash("sha256").update(text).digest("base64") };
   });
@@ -56,13 +59,14 @@ async function embedCatalog({ db, notify }: Home, endpoint: ModelEndpoint): Prom
 const loaded = new WeakMap<Home, { stamp: string; vectors: Promise<store.Embedded[]> }>();
 
 /** A server reads the vectors once, and its concurrent searches wait for the same embedding. */
-function catalogVectors(home: Home, endpoint: ModelEndpoint, dimensions: number): Promise<store.Embedded[]> {
+function catalogVectors(catalog: Catalog, endpoint: ModelEndpoint, dimensions: number): Promise<store.Embedded[]> {
+  const { home } = catalog;
   const model = `${endpoint.name} ${dimensions}`;
-  const stamp = `${model} ${store.catalogStamp(home.db)}`;
+  const stamp = `${model} ${store.catalogStamp(home.db)} ${home.config.disabled}`;
   const known = loaded.get(home);
   if (known?.stamp === stamp) return known.vectors;
   store.useModel(home.db, model);
-  const vectors = embedCatalog(home, endpoint).then(() => store.readVectors(home.db));
+  const vectors = embedCatalog(catalog, endpoint).then(() => store.readVectors(home.db));
   loaded.set(home, { stamp, vectors });
   vectors.catch(() => loaded.delete(home));
   return vectors;
@@ -84,17 +88,17 @@ function nearest(query: Float32Array, all: store.Embedded[]): Scores {
 
 /** What is near in meaning to the request, and to each of its clauses. */
 export async function meaningAspects(
-  home: Home,
+  catalog: Catalog,
   request: string,
   clauses: Clause[],
   within?: Set<number>,
 ): Promise<Aspect[]> {
-  const endpoint = embeddingsEndpoint(home);
+  const endpoint = embeddingsEndpoint(catalog.home);
   if (!endpoint) return [];
   const parts = clauses.map(({ text }) => text).filter((text) => text.split(" ").length >= MIN_CLAUSE_WORDS);
   const texts = [request, ...(parts.length > 1 ? parts : [])].map((text) => text.slice(0, MAX_TEXT));
   const queries = await embed(endpoint, texts, QUERY_TIMEOUT_MS);
-  const all = await catalogVectors(home, endpoint, queries[0]?.length ?? 0);
+  const all = await catalogVectors(catalog, endpoint, queries[0]?.length ?? 0);
   const allowed = within ? all.filter(({ key }) => within.has(key)) : all;
   const found = queries.map((query) => nearest(query, allowed));
   const top = Math.max(...found.map(highest));

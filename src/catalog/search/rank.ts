@@ -8,7 +8,7 @@ import type { Clause } from "./request.ts";
 import { sum } from "./scores.ts";
 import { type Aspect, Selection } from "./selection.ts";
 
-const SHORTLIST = 80;
+const SHORTLIST = 48;
 /** How many are weighed against those before them. The rest follow by score. */
 const TURNS = 100;
 /** The first few results bring their companions. */

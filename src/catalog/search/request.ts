@@ -11,8 +11,8 @@ const WEIGHTS = {
   number: 0.3,
   properName: 0.8,
   quoted: 0.6,
-  inLiteral: 0.15,
-  kindOfLiteral: 0.6,
+  inLiteral: 0.05,
+  kindOfLiteral: 0.7,
   lookup: 0.4,
   joined: 0.4,
   namespace: 0.4,
@@ -86,8 +86,9 @@ function readPiece(piece: string, before: string): Word[] {
     ];
   }
   // A name usually has to be looked up before anything can be done with it.
-  const lookup = weighted("search", WEIGHTS.lookup);
+  const lookup = before === "" ? [] : weighted("search", WEIGHTS.lookup);
   if (/^["'`“]/.test(piece)) return [...weighted(bare, WEIGHTS.quoted), ...lookup];
+  if (/^(called|named|titled)$/i.test(before)) return weighted(bare, WEIGHTS.inLiteral);
   const isName = before !== "" && /^[A-Z][a-z]/.test(bare);
   return [
     ...plainWords(bare, isName ? WEIGHTS.properName : 1),

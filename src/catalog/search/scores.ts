@@ -62,8 +62,9 @@ export function best(keys: number[], scoreOf: (key: number) => number, size: num
   const scores = new Float64Array(keys.length);
   for (let at = 0; at < keys.length; at++) scores[at] = scoreOf(keys[at] as number);
   const sorted = scores.toSorted();
-  const least = sorted[Math.max(0, keys.length - size)] ?? 0;
-  let ties = size - (keys.length - 1 - sorted.lastIndexOf(least));
+  const least = sorted[Math.max(0, keys.length - size)] ?? Number.POSITIVE_INFINITY;
+  const above = keys.length - 1 - sorted.lastIndexOf(least);
+  let ties = size - above;
   const kept: Scores = new Map();
   for (let at = 0; at < keys.length; at++) {
     const score = scores[at] as number;
