@@ -5,6 +5,7 @@ import { isRequired } from "../plan/capability.ts";
 import type { Explanation } from "../planner/draft.ts";
 import type { Cli } from "./action.ts";
 import { toArguments } from "./inputs.ts";
+import { interruptibly } from "./running.ts";
 import { showExplanation } from "./views/explain.ts";
 import { showDiff, showPlan } from "./views/plan.ts";
 import { color, oneLine, safe } from "./views/text.ts";
@@ -44,7 +45,7 @@ async function patiently<T>(work: Promise<T>): Promise<T> {
 /** Asks for a plan, and at a terminal passes the model's questions on. */
 export async function draft(cli: Cli, request: string, options: AskOptions, asked = 0): Promise<Asked> {
   try {
-    return await patiently(cli.behest.ask(request, options));
+    return await patiently(interruptibly((signal) => cli.behest.ask(request, { ...options, signal })));
   } catch (error) {
     const { question, explain } = (toBehestError(error).data ?? {}) as { question?: string; explain?: Explanation };
     if (explain) say(showExplanation(explain));

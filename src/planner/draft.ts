@@ -3,13 +3,12 @@ import { type ChatReply, chat, type Message, noUsage, type Usage } from "../driv
 import type { Mode } from "../drivers/model/dialect.ts";
 import { ModelFailure } from "../drivers/model/failures.ts";
 import { Secrets } from "../drivers/secrets.ts";
-import { BehestError, describeFault, type Fault, invalid } from "../errors.ts";
-import { type Fields, own, toJson } from "../expression/value.ts";
+import { BehestError, describeFault, type Fault, invalid, messageOf } from "../errors.ts";
+import { type Fields, isFields, own, toJson, type Value } from "../expression/value.ts";
 import type { Inputs } from "../plan/capability.ts";
 import { checkPlan } from "../plan/check.ts";
 import type { PlanDefinition } from "../plan/plan.ts";
-import { parsePlan } from "../plan/shapes.ts";
-import { readAnswer } from "./answer.ts";
+import { type Answer, readAnswer } from "./answer.ts";
 import { placeholders } from "./grounding.ts";
 import { literalsOf } from "./literals.ts";
 import { type Brief, buildPrompt, type Prompt, promptText } from "./prompt.ts";
@@ -47,9 +46,29 @@ const FAULTS_SHOWN = 8;
 const REPLY_SHOWN = 4000;
 const SMALLEST_SHARE = 0.25;
 
+const PLAIN_BRACKETS = 50;
+
+/** Most drafts are a few calls and nothing else. Loading zod to confirm that would be a tenth of `ask`'s own time. */
+function isPlain(plan: Fields): plan is Fields & PlanDefinition {
+  const { steps, output, description = "", ...rest } = plan;
+  const isCall = (step: Value) => {
+    const { id, use, with: args = {}, ...more } = isFields(step) ? step : ({} as Fields);
+    const named = typeof id === "string" && /^\w+$/.test(id) && typeof use === "string";
+    return named && isFields(args) && Object.keys(more).length === 0;
+  };
+  const small = toJson(plan).split(/[{[]/).length < PLAIN_BRACKETS;
+  const bare = typeof description === "string" && Object.keys(rest).length === 0;
+  return small && bare && Array.isArray(steps) && steps.length > 0 && steps.every(isCall);
+}
+
+interface Examined {
+  definition?: PlanDefinition;
+  faults: Fault[];
+}
+
 /** The plan with the inputs at hand, and all that is wrong with it. */
-function examine(catalog: Catalog, plan: Fields, task: Task): { definition?: PlanDefinition; faults: Fault[] } {
-  const parsed = parsePlan(plan);
+async function examine(catalog: Catalog, plan: Fields, task: Task): Promise<Examined> {
+  const parsed = isPlain(plan) ? { definition: plan, faults: [] } : (await import("../plan/shapes.ts")).parsePlan(plan);
   if (!parsed.definition) return { faults: parsed.faults.map(({ path, ...fault }) => fault) };
   const inputs = { ...parsed.definition.inputs, ...task.inputs };
   const definition = { ...parsed.definition, inputs };
@@ -71,6 +90,15 @@ function examine(catalog: Catalog, plan: Fields, task: Task): { definition?: Pla
   if (faults.length > 0) return { faults };
   const invented = placeholders(literalsOf(definition, catalog.get), task.said ?? task.request);
   return { definition, faults: [...invented, ...(task.check?.(definition) ?? [])] };
+}
+
+/** A reply that is nested too deep to read, or that garbles a secret's mark, is one more bad draft. */
+function understand(reply: Value | undefined, secrets: Secrets, catalog: Catalog): Answer {
+  try {
+    return readAnswer(secrets.unmask(reply ?? null), catalog.get);
+  } catch (error) {
+    return { place: "", message: `the reply cannot be read: ${messageOf(error)}` };
+  }
 }
 
 /** One call for a plan that is right, one more for a search, and a bounded number for repairs. */
@@ -105,7 +133,7 @@ export async function draft(catalog: Catalog, given: Task, explanation: Explanat
     explanation.attempts.push(attempt);
     explanation.mode = mode;
 
-    const answer = readAnswer(value === undefined ? value : secrets.unmask(value), catalog.get);
+    const answer = understand(value, secrets, catalog);
     if ("question" in answer) {
       const question = secrets.redact(answer.question);
       const suggestion = "Ask again, with the answer in the request.";
@@ -124,10 +152,10 @@ export async function draft(catalog: Catalog, given: Task, explanation: Explanat
       continue;
     }
 
-    const { definition, faults } = "plan" in answer ? examine(catalog, answer.plan, task) : { faults: [answer] };
+    const { definition, faults } = "plan" in answer ? await examine(catalog, answer.plan, task) : { faults: [answer] };
     if (definition && faults.length === 0) return definition;
     attempt.faults = faults.map((fault) => ({ ...fault, message: secrets.redact(fault.message) }));
-    const drafted = value === undefined ? text : toJson(value);
+    const drafted = "plan" in answer ? toJson(value) : text;
     // A model that repeats itself will not do better. Only a blank reply may be chance.
     if (failed.length === REPAIRS || (drafted && failed.includes(drafted))) {
       const { message, data } = invalid("The model's plan, after repair, still", attempt.faults);

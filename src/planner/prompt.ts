@@ -9,6 +9,7 @@ import { toJson, type Value } from "../expression/value.ts";
 import { packageFile, readText } from "../home/files.ts";
 import { type Capability, namespaceOf } from "../plan/capability.ts";
 import { outputOf } from "../plan/check.ts";
+import { wasCalled } from "../store/planner.ts";
 import { shapeOf } from "./shapes.ts";
 import { type Candidate, clip, DETAILS, type Detail, shownInputs, signature } from "./signature.ts";
 import { wireSchema } from "./wire.ts";
@@ -85,10 +86,16 @@ async function find(catalog: Catalog, { request, about = request, pinned = [], s
   return [...new Map(all.map((capability) => [capability.id, capability])).values()];
 }
 
-async function describe(catalog: Catalog, capability: Capability, { results }: Brief): Promise<Candidate> {
-  const declared = outputOf(capability, catalog.get);
+async function describe(
+  catalog: Catalog,
+  capability: Capability,
+  rank: number,
+  { results }: Brief,
+): Promise<Candidate> {
+  // Typing a named plan means checking all of it, which a long shot is not worth.
+  const declared = rank < FAVOURITES * 2 ? outputOf(capability, catalog.get) : capability.output;
   const isKnown = declared && Object.keys(declared).length > 0;
-  if (isKnown) return { capability, output: declared };
+  if (isKnown || !wasCalled(catalog.home.db, capability.id)) return { capability, output: declared };
   return { capability, output: results && shapeOf(await results(capability.id)), learned: true };
 }
 
@@ -129,7 +136,7 @@ export async function buildPrompt(catalog: Catalog, brief: Brief, shrink = 1): P
   const searched = brief.search ? [`You have searched for "${clip(brief.search, 200)}", and cannot search again.`] : [];
   const tail = [...searched, ...(brief.background ?? []), `Request: ${brief.request}`];
   const room = Math.max(LEAST_ROOM, budget - bytesOf([system, head, ...tail].join("\n\n")));
-  const described = await Promise.all(found.map((capability) => describe(catalog, capability, brief)));
+  const described = await Promise.all(found.map((capability, rank) => describe(catalog, capability, rank, brief)));
   const offers = fit(described, brief.about ?? brief.request, room);
 
   const listed = `Capabilities:\n${offers.map(({ text }) => text).join("\n") || "None matched the request."}`;

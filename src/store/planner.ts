@@ -22,3 +22,6 @@ export const wasRejected = (db: Database, sourceId: string): boolean =>
     "SELECT 1 FROM requests JOIN plans ON plans.id = plan_id WHERE source_id = ? AND status = 'rejected'",
     sourceId,
   ) !== undefined;
+
+export const wasCalled = (db: Database, capability: string): boolean =>
+  db.get("SELECT 1 FROM job_capabilities WHERE capability = ?", capability) !== undefined;

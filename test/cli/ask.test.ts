@@ -39,6 +39,13 @@ test("--stdin reads JSON lines as people save them, and --explain shows the repa
   expect(stderr).toMatch(/no input `nope`.*2 calls · 1 repair · 200 tokens in/s);
 });
 
+test("Ctrl-C while the model thinks ends in an envelope", async () => {
+  const { start } = await shop(() => void asking.kill("SIGINT"));
+  const asking = start(["ask", "list orders"]);
+  const { exitCode, stdout } = await asking;
+  expect([exitCode, JSON.parse(stdout).error.type]).toEqual([130, "cancelled"]);
+});
+
 test("config model saves a model and tests it", async () => {
   const model = await scriptedModel({ ok: true }, orders());
   const { cli } = sandbox({ MINE: "my-own-key" });

@@ -47,6 +47,8 @@ describe("drafting", () => {
     ["a placeholder", orders({ customer: "<customer name>" }), "placeholder"],
     ["a placeholder path", { steps: [{ id: "a", use: "fs.read", with: { path: "/path/to/file" } }] }, "placeholder"],
     ["a secret", orders({ customer: "${{ secrets.KEY }}" }), "secrets"],
+    ["a garbled secret", orders({ customer: "‹secret KEY #123456›" }), "cannot be read"],
+    ["endless nesting", `{"steps":${"[".repeat(50_000)}${"]".repeat(50_000)}}`, "cannot be read"],
     ["no steps", { steps: [] }, "at least one step"],
     ["blank content", "   ", "not a JSON object"],
   ])("hands %s back for repair", async (_, bad, fault) => {

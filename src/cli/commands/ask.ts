@@ -3,6 +3,7 @@ import { BehestError } from "../../errors.ts";
 import type { Job } from "../../plan/job.ts";
 import { action, type Cli } from "../action.ts";
 import { integer } from "../inputs.ts";
+import { interruptibly, runJob } from "../running.ts";
 import type { Define } from "./index.ts";
 
 interface Flags extends Omit<AskOptions, "stdin"> {
@@ -14,7 +15,6 @@ interface Flags extends Omit<AskOptions, "stdin"> {
 const conversation = () => import("../review.ts");
 
 async function run(cli: Cli, asked: Asked, flags: Flags): Promise<Asked & { job: Job }> {
-  const { runJob } = await import("../running.ts");
   const { concurrency, yes } = flags;
   const { planner, execute } = cli.behest;
   try {
@@ -36,7 +36,7 @@ async function handle(cli: Cli, words: string[], flags: Flags) {
   const request = words.join(" ");
   if (printPrompt) return cli.behest.planner.prompt(request, options);
   if (!cli.human) {
-    const asked = await cli.behest.ask(request, options);
+    const asked = await interruptibly((signal) => cli.behest.ask(request, { ...options, signal }));
     return yes ? run(cli, asked, flags) : asked;
   }
   const { draft, review, showAsked } = await conversation();
