@@ -6,6 +6,9 @@ import type { Blob } from "../plan/blob.ts";
 import { CallFailure } from "./driver.ts";
 import type { Filter } from "./marks.ts";
 
+/** So that output with no end does not fill the disk. */
+const MAX_BYTES = 16 * 2 ** 30;
+
 /** A blob being written. It gets its name only when it is whole and on the disk. */
 export class BlobFile {
   readonly #folder: string;
@@ -27,6 +30,12 @@ export class BlobFile {
 
   write(chunk: Uint8Array): void {
     this.#bytes += chunk.length;
+    if (this.#bytes > MAX_BYTES) {
+      throw new CallFailure(`The output is over ${MAX_BYTES / 2 ** 30} GiB, which is more than behest stores.`, {
+        suggestion: "Have the program write it to a file of its own.",
+        outcomeUnknown: true,
+      });
+    }
     this.#append(this.#mask(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length).toString("latin1")));
   }
 

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { createReadStream, existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { Readable } from "node:stream";
 import { BehestError } from "../errors.ts";
 import { isFields, mapValues, own, toJson, type Value } from "../expression/value.ts";
@@ -46,19 +47,13 @@ export class Blobs {
 
   /** The exact bytes. */
   read(blob: Blob): Readable {
-    const file = this.path(blob);
-    const unmask = this.#secrets.unmaskBytes();
-    async function* chunks() {
-      for await (const chunk of createReadStream(file, "latin1")) yield Buffer.from(unmask(chunk), "latin1");
-      yield Buffer.from(unmask(), "latin1");
-    }
-    return Readable.from(chunks(), { objectMode: false });
+    return Readable.from(this.#restored(this.path(blob)), { objectMode: false, defaultEncoding: "latin1" });
   }
 
   /** Reads it through once, so that a secret that cannot be restored fails before anything is sent. */
   async measure(blob: Blob): Promise<number> {
     let bytes = 0;
-    for await (const chunk of this.read(blob)) bytes += chunk.length;
+    for await (const chunk of this.#restored(this.path(blob))) bytes += chunk.length;
     return bytes;
   }
 
@@ -132,6 +127,21 @@ export class Blobs {
 
   #parse(bytes: Uint8Array, parser: string, parse: (output: string) => Value): Value {
     return parseAs(parser, parse, decode(bytes, parser), (text) => this.#secrets.redact(text));
+  }
+
+  /** As Latin-1, through one buffer: with one for each chunk, tens of megabytes would wait for the collector. */
+  async *#restored(path: string): AsyncGenerator<string> {
+    const unmask = this.#secrets.unmaskBytes();
+    const buffer = Buffer.allocUnsafe(64 * 1024);
+    const file = await open(path);
+    try {
+      for (let read = await file.read(buffer); read.bytesRead > 0; read = await file.read(buffer)) {
+        yield unmask(buffer.toString("latin1", 0, read.bytesRead));
+      }
+      yield unmask();
+    } finally {
+      await file.close();
+    }
   }
 
   #bytes(blob: Blob): Buffer {

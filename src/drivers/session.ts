@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
 import { BehestError, toBehestError } from "../errors.ts";
+import { DeclaredFailure } from "../expression/error.ts";
 import { references, render } from "../expression/template.ts";
 import { type Fields, mapValues, type Value } from "../expression/value.ts";
 import type { Home } from "../home/home.ts";
@@ -133,6 +134,8 @@ export class Session {
       return this.blobs.keep(render(select, scope));
     } catch (error) {
       const { message, suggestion } = toBehestError(error);
+      if (error instanceof DeclaredFailure)
+        throw new CallFailure(`${capability.id} failed: ${message}`, { suggestion });
       throw new CallFailure(`${capability.id} ran, but its \`select\` failed: ${message}`, {
         suggestion,
         outcomeUnknown: true,

@@ -47,6 +47,13 @@ test.each([
   expect(await (await sessionOn()).call({ http: { url } })).toEqual(value);
 });
 
+test("a reply that differs from its schema is noted, and passed on", async () => {
+  const { url } = await loopback(() => ({ name: null }));
+  const { call, logged } = await sessionOn();
+  expect(await call({ http: { url }, output: { properties: { name: { type: "string" } } } })).toEqual({ name: null });
+  expect(logged.note).toContain("output.name");
+});
+
 test("sends forms, files and blobs", async () => {
   const { url, requests } = await loopback(() => ({}));
   const { call, session } = await sessionOn({ env });

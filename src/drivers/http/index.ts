@@ -1,3 +1,7 @@
+import { describeFault } from "../../errors.ts";
+import type { Value } from "../../expression/value.ts";
+import { checkValue } from "../../plan/arguments.ts";
+import { isBlob } from "../../plan/blob.ts";
 import type { Http } from "../../plan/capability.ts";
 import type { Call } from "../driver.ts";
 import type { Outcome } from "../session.ts";
@@ -12,5 +16,15 @@ export async function callHttp(http: Http, call: Call): Promise<Outcome> {
     ? await fetchPages(request, http, http.paginate, call)
     : { ...(await fetchPage(request, http, call)), partial: false };
   const duration_ms = Math.round(performance.now() - started);
+  await noteMismatch(result, call);
   return { result, response: { status, headers, url: url.href, duration_ms, partial } };
+}
+
+/** Servers often stray from their own documents. That fails no call, and the first reply in a job is enough to tell. */
+async function noteMismatch(result: Value, { capability: { id, output, select }, session, log }: Call): Promise<void> {
+  if (!output || select !== undefined || isBlob(result)) return;
+  await session.shared(`output ${id}`, () => {
+    const [fault] = checkValue("output", output, result);
+    if (fault) log("note", `The reply differs from its schema: ${describeFault(fault)}`);
+  });
 }

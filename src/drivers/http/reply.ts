@@ -77,7 +77,7 @@ function advice(status: number, { capability, session: { home } }: Call): string
     ([root, name]) => (root === "secrets" && name) || [],
   );
   if ((status === 401 || status === 403) && secrets.length > 0 && !secrets.some((name) => home.variable(name))) {
-    return `To sign in, set ${[...new Set(secrets)].join(" or ")} in ${home.file(".env")}.`;
+    return `To sign in, set what it takes in ${home.file(".env")}: ${[...new Set(secrets)].join(", ")}.`;
   }
   return (
     ADVICE[status] ?? (status >= 500 ? "The fault is the server's: try again later." : "Check the call's arguments.")

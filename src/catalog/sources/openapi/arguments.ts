@@ -1,5 +1,6 @@
 import type { Schema } from "../../../expression/schema.ts";
 import { type Fields, mapValues, toJson } from "../../../expression/value.ts";
+import { checkValue } from "../../../plan/arguments.ts";
 import type { Http, Input } from "../../../plan/capability.ts";
 import { toName } from "../source.ts";
 import { isJson, isRequired, type Operation } from "./operations.ts";
@@ -62,7 +63,11 @@ function fromParameter(parameter: Fields, schemas: Schemas): Unnamed {
     throw unsupported(`the parameter ${toJson(field)} has no name or no usable \`in\``);
   const [content] = Object.values(fieldsOf(parameter.content));
   const source = fieldsOf(parameter.schema ?? fieldsOf(content).schema);
-  const schema = schemas.convert(parameter.description ? { ...source, description: parameter.description } : source);
+  const converted = schemas.convert(parameter.description ? { ...source, description: parameter.description } : source);
+  // The server applies no default to what it requires, as with an API's version.
+  const usual = isRequired(parameter) && place !== "path" ? source.default : undefined;
+  const fits = usual !== undefined && checkValue(field, converted, usual).length === 0;
+  const schema = fits ? { ...converted, default: usual } : converted;
   return {
     place,
     field,
@@ -99,7 +104,10 @@ function bodyOf(requestBody: Fields, schemas: Schemas): { fields: Unnamed[]; bod
   }
   const fields = Object.entries(shape.properties).flatMap(([field, property]): Unnamed[] => {
     const required = requestBody.required !== false && shape.required.includes(field);
-    const style = styleOf(fieldsOf(fieldsOf(media.encoding)[field]));
+    // In a form, an object goes as JSON unless the document gives it a style.
+    const declared = styleOf(fieldsOf(fieldsOf(media.encoding)[field]));
+    const isPlain = body.encoding === "form" && property.type === "object" && Object.keys(declared).length === 0;
+    const style = isPlain ? { style: "json" } : declared;
     if (body.encoding !== "multipart" || property.format !== "binary") {
       return [{ place: "body", field, input: asInput(property, required), ...style }];
     }

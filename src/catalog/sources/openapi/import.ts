@@ -4,9 +4,10 @@ import type { Schema } from "../../../expression/schema.ts";
 import { escapeTemplate } from "../../../expression/template.ts";
 import { type Fields, isFields } from "../../../expression/value.ts";
 import type { CapabilityDefinition, Effect, Http } from "../../../plan/capability.ts";
+import { isUrl } from "../remote.ts";
 import { type Importer, type Skipped, toName } from "../source.ts";
 import { type Argument, argumentsOf } from "./arguments.ts";
-import { isUrl, loadSpec } from "./load.ts";
+import { loadSpec } from "./load.ts";
 import { type Endpoint, endpointsOf, isJson, type Operation, readOperation, serverOf } from "./operations.ts";
 import { requestOf } from "./request.ts";
 import { Schemas } from "./schemas.ts";
@@ -78,9 +79,9 @@ export const importSource: Importer = async ({ name, location, options }, home) 
     throw new BehestError("validation_error", `${location} has no operations.`, { suggestion: "Check its `paths`." });
   }
 
-  const secrets = [...security.secrets];
+  const secrets = [...security.secrets].sort((a, b) => a.length - b.length);
   if (secrets.length > 0 && !secrets.some((secret) => home.variable(secret))) {
-    home.notify(`If ${name} needs you to sign in, set ${secrets.join(" or ")} in ${home.file(".env")}.`);
+    home.notify(`If ${name} needs you to sign in, set what it takes in ${home.file(".env")}: ${secrets.join(", ")}.`);
   }
   const description = brief(fieldsOf(spec.root.info).title, 200);
   return { manifests: [{ namespace: name, description, capabilities: Object.fromEntries(capabilities) }], skipped };

@@ -1,20 +1,15 @@
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { Guard } from "../../../drivers/guard.ts";
-import { connectionFailure, parseUrl, send } from "../../../drivers/http/send.ts";
+import { pathToFileURL } from "node:url";
+import { parseUrl } from "../../../drivers/http/send.ts";
 import { BehestError } from "../../../errors.ts";
 import { isFields, toText, type Value } from "../../../expression/value.ts";
-import { parseDocument, readDocument } from "../../../home/documents.ts";
 import type { Home } from "../../../home/home.ts";
-import { LIMITS } from "../../../plan/limits.ts";
+import { isUrl, readFrom } from "../remote.ts";
 import { Spec } from "./spec.ts";
 
-const TIMEOUT_MS = 60_000;
 const MAX_DOCUMENTS = 5000;
 
-export const isUrl = (location: string): boolean => /^https?:\/\//i.test(location);
-
 export async function loadSpec(location: string, home: Home, followsReferences: boolean): Promise<Spec> {
-  const { document, url } = await read(isUrl(location) ? parseUrl(location) : pathToFileURL(location), home);
+  const { document, url } = await readFrom(isUrl(location) ? parseUrl(location) : pathToFileURL(location), home);
   const version = isFields(document) ? toText(document.openapi ?? document.swagger ?? document.swaggerVersion) : "";
   if (!isFields(document) || !/^[23](\.|$)/.test(version)) {
     const what = version ? `is of version ${version}` : "has no `openapi` or `swagger` version";
@@ -46,45 +41,11 @@ async function readOthers(spec: Spec, home: Home): Promise<void> {
         suggestion: "Bundle them into one first.",
       });
     }
-    const { document, url } = await read(new URL(href), home).catch((error: Error) => {
+    const { document, url } = await readFrom(new URL(href), home).catch((error: Error) => {
       home.notify(error.message);
       return { document: null, url: spec.url };
     });
     anchor(document, url);
     spec.others.set(href, document);
   }
-}
-
-async function read(url: URL, home: Home): Promise<{ document: Value; url: URL }> {
-  if (url.protocol === "file:") return { document: readDocument(fileURLToPath(url)), url };
-  const guard = new Guard({ home, cwd: home.path, actor: { name: "import", surface: "library", agent: false } });
-  const request = {
-    method: "GET",
-    url: parseUrl(url.href),
-    headers: { accept: "application/json, application/yaml, */*" },
-  };
-  const reply = await send(request, {
-    signal: AbortSignal.timeout(TIMEOUT_MS),
-    check: (address) => guard.host(address),
-  });
-  const refuse = (problem: string) =>
-    new BehestError("integration_error", `${url.origin}${url.pathname} ${problem}.`, {
-      suggestion: "Give the address of the JSON or YAML document, or download it and give the file.",
-    });
-  const chunks: Buffer[] = [];
-  let size = 0;
-  try {
-    if (reply.status !== 200) throw refuse(`answered ${reply.status} ${reply.statusText}`);
-    for await (const chunk of reply.body) {
-      size += chunk.length;
-      if (size > LIMITS.file_bytes) throw refuse(`is larger than ${LIMITS.file_bytes / 2 ** 20} MB`);
-      chunks.push(chunk);
-    }
-  } catch (error) {
-    reply.body.destroy();
-    throw connectionFailure(url, error, true);
-  }
-  const text = new TextDecoder().decode(Buffer.concat(chunks));
-  if (/^\s*</.test(text)) throw refuse("is a web page");
-  return { document: parseDocument(text, url.href), url: reply.url };
 }

@@ -46,12 +46,12 @@ JWT_SIGNING_ALGORITHM = HS256
   await gitea(
     "admin user create --username ann --random-password --email ann@example.com --must-change-password=false",
   );
-  const { stdout: token } = await gitea("admin user generate-access-token --username ann --scopes all --raw");
+  const { stdout } = await gitea("admin user generate-access-token --username ann --scopes all --raw");
   const server = gitea("web", { reject: false, stdio: "ignore" });
   onTestFinished(async () => void (server.kill("SIGKILL") && (await server)));
   const url = `http://127.0.0.1:${port}`;
   await vi.waitFor(() => fetch(`${url}/api/v1/version`), { timeout: 60_000, interval: 200 });
-  return { url, token };
+  return { url, token: stdout.split("\n").at(-1) };
 }
 
 const inRepository = { owner: "${{ steps.repo.output.owner.login }}", repo: "${{ steps.repo.output.name }}" };
