@@ -9,9 +9,9 @@ import type { Probe } from "./probe.ts";
 
 type HelpCall = (path: string[]) => string[];
 
-/** How argparse, Click, Clap, Commander, yargs, Kingpin, Kong and HashiCorp's library describe a `--help` that subcommands share. */
+/** How argparse, Click, Clap, Commander, yargs, Kingpin, Kong, CLI11 and HashiCorp's library describe a `--help` that subcommands share. */
 const SHARED_HELP =
-  /show this (help )?message and exit|Print(s)? help|display help for command|Show help|context-sensitive help|help for a specified subcommand/i;
+  /(show|print) this (help )?message and exit|Print(s)? help|display help for command|Show help|context-sensitive help|help for a specified subcommand/i;
 
 const helpCommand: HelpCall = (path) => ["help", ...path];
 

@@ -1,6 +1,8 @@
 import { isCommandName, type Subcommand } from "../page.ts";
 import { type Line, toColumns } from "./lines.ts";
 
+const NO_LIST = -1;
+
 const listsCommands = (section: string): boolean =>
   /commands?\b/.test(section) &&
   !/alias|example|topic|option|flag|line|config/.test(section.replace(/config\w* commands/, ""));
@@ -29,14 +31,16 @@ export function listedCommands(lines: Line[], command: string, hasBraces: boolea
     // argparse lists them below `{a,b,c}`, under any heading.
     const braces = hasBraces && section !== "usage" && /^\{([\w,-]+)\}/.exec(text)?.[1];
     if (braces) found.push(...braces.split(",").map((name) => ({ name, description: "" })));
-    if (isHeading || braces || (text.endsWith(":") && !text.includes("  ") && text.includes(" "))) {
+    const isSubheading = rowIndent !== NO_LIST && text.endsWith(":") && text.includes(" ") && !text.includes("  ");
+    if (isHeading || braces || isSubheading) {
       inBraces = Boolean(braces);
       rowIndent = last = undefined;
     } else if (!text || indent === 0) last = undefined;
     else if (!inBraces && !listsCommands(section)) continue;
     else if (rowIndent === undefined || indent === rowIndent) {
       const row = readRow(text, `${command} `).filter(({ name }) => isCommandName(name));
-      if (row.length) rowIndent = indent;
+      // A paragraph or a table of flags can follow a sentence that ends in "commands:". No line of it is a row.
+      rowIndent ??= row.length ? indent : NO_LIST;
       found.push(...row);
       last = row.at(-1);
     } else if (last && indent > rowIndent && last.description.length < 300)

@@ -89,7 +89,9 @@ function splitRow(text: string): { words: string[]; description: string } {
       columns.unshift(tokens.slice(at).join(" "));
       break;
     }
-    if (word !== "|") words.push(word);
+    // pflag prints a word that the description quotes in the place of the type, even another flag's name.
+    const isQuoted = word.startsWith("--") && /^--[\w-]+$/.test(tokens[at - 1] ?? "");
+    if (word !== "|" && !isQuoted) words.push(word);
   }
   // Rich gives each spelling, and the type, a column of its own.
   while (/^--?[\w-]+$/.test(columns[0] ?? "") || TYPE_COLUMN.test(columns[0] ?? ""))
