@@ -49,7 +49,7 @@ capabilities:
     exec: { argv: [npm, ls, --json, --depth=0, { flag: --global, value: "${{ inputs.global }}" }], parse: json, ok_codes: [0, 1], env: *env }
     # npm exits 1 for a missing package too. Any other failure has no `dependencies`, and so fails here.
     select: >-
-      ${{ Object.entries(result.error ? result.dependencies : result.dependencies ?? {}).map(e => ({ name: e[0], version: e[1].version ?? null })) }}
+      ${{ Object.entries(result?.error ? result.dependencies : result.dependencies ?? {}).map(e => ({ name: e[0], version: e[1].version ?? null })) }}
 
   outdated:
     description: List the dependencies that have newer versions
