@@ -1,1 +1,252 @@
-export {};
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, relative } from "node:path";
+import { findSource, type SourceFile } from "../catalog/sources/files.ts";
+import { type Check, examine } from "../catalog/sources/plugin/health.ts";
+import type { Located, Origin, PluginOptions } from "../catalog/sources/plugin/import.ts";
+import { needsOf } from "../catalog/sources/plugin/needs.ts";
+import type { ImportReport, Skipped, Source } from "../catalog/sources/source.ts";
+import { BehestError, invalid, messageOf } from "../errors.ts";
+import { suggest } from "../expression/suggest.ts";
+import { type Fields, toJson } from "../expression/value.ts";
+import { expandPath } from "../home/files.ts";
+import { type Capability, type Effect, gravest } from "../plan/capability.ts";
+import { type Context, requirePerson } from "./context.ts";
+import * as sources from "./sources.ts";
+
+const importer = () => import("../catalog/sources/plugin/import.ts");
+const registries = () => import("../catalog/sources/plugin/registry.ts");
+
+export interface InstallOptions {
+  /** A repository. The target is then a path inside it. */
+  git?: string;
+  ref?: string;
+  /** The path or URL of an index, in place of the one in the settings. */
+  registry?: string;
+}
+
+export const list = (context: Context) => sources.list(context, "plugin");
+
+function requirePlugin(context: Context, name: string): SourceFile {
+  const plugin = findSource(context.home, { kind: "plugin", name });
+  if (plugin) return plugin;
+  const names = list(context).map((known) => known.name);
+  throw new BehestError("resource_not_found", `No plugin ${name} is installed.`, { suggestion: suggest(name, names) });
+}
+
+function originFrom({ cwd }: Context, target: string | undefined, { git, ref }: InstallOptions): Origin {
+  if (git)
+    return { location: existsSync(expandPath(git, cwd)) ? expandPath(git, cwd) : git, git: true, ref, path: target };
+  if (target && !ref) return { location: /^https?:\/\//i.test(target) ? target : expandPath(target, cwd) };
+  throw new BehestError("invalid_argument", ref ? "--ref needs --git." : "Name a plugin.", {
+    suggestion: "Give a path, a name from `behest plugins explore`, or --git URL.",
+  });
+}
+
+/** A plugin of another format keeps its name, and the newcomer's gains its format. */
+function toSources(context: Context, plugins: Located[], listing: Pick<PluginOptions, "entry" | "registry">) {
+  const installed = new Map<string, Pick<Source, "location" | "options">>(
+    list(context).map((source) => [source.name, source]),
+  );
+  return plugins.map(({ name: plugin, format, origin: { location, ...inside }, manifests, skipped }) => {
+    const longName = `${plugin}-${format}`;
+    const isTaken = installed.has(longName) || (installed.get(plugin)?.options.format ?? format) !== format;
+    const name = isTaken ? longName : plugin;
+    const source = {
+      name,
+      kind: "plugin" as const,
+      location,
+      options: { plugin, format, ...inside, ...listing } as Fields,
+    };
+    const before = installed.get(name)?.location ?? location;
+    if (before !== location && manifests.length > 0) context.home.notify(`${name} replaces the plugin from ${before}`);
+    installed.set(name, source);
+    return { source, imported: { manifests, skipped } };
+  });
+}
+
+/** A checkout is kept only while a capability runs a file in it. */
+async function tidy(context: Context): Promise<void> {
+  if (!existsSync(context.home.file("plugins"))) return;
+  const fromGit = list(context).filter(({ options }) => options.git || options.entry);
+  const kept = fromGit.map((source) => toJson(findSource(context.home, source)?.manifests));
+  const { pruneCheckouts } = await import("../catalog/sources/plugin/git.ts");
+  pruneCheckouts(context.home, (commit) => kept.some((manifests) => manifests.includes(commit)));
+}
+
+async function lookUp(context: Context, name: string, given: string | undefined) {
+  const { originOf, readRegistry, registryOf } = await registries();
+  const registry = registryOf(context.home, given, context.cwd);
+  const { plugins } = await readRegistry(registry, context.home);
+  const entry = plugins.find((listed) => listed.name === name);
+  return { entry, origin: entry && originOf(entry, registry), registry, names: plugins.map((listed) => listed.name) };
+}
+
+/** Installs every plugin in a file, a folder or a repository, or the one that an index names. It runs none of their code. */
+export async function install(context: Context, target?: string, options: InstallOptions = {}): Promise<ImportReport> {
+  requirePerson(context, "install plugins");
+  let origin = originFrom(context, target, options);
+  let listing = {};
+  // A name in the index wins over a folder here, which may be a cloned repository's. `./NAME` is always the folder.
+  if (target && !options.git && /^\w[\w-]*$/.test(target)) {
+    const found = await lookUp(context, target, options.registry);
+    if (!found.origin && !existsSync(origin.location)) {
+      throw new BehestError("resource_not_found", `${target} is neither a folder here nor a plugin in the index.`, {
+        suggestion: suggest(target, found.names),
+      });
+    }
+    origin = found.origin ?? origin;
+    if (found.origin) listing = { entry: target, registry: options.registry && found.registry };
+  }
+  try {
+    const { plugins, skipped } = await (await importer()).findPlugins(origin, context.home);
+    const named = "entry" in listing ? plugins.filter(({ name }) => name === target) : [];
+    const report = await sources.save(context, toSources(context, named.length > 0 ? named : plugins, listing));
+    return { ...report, skipped: [...skipped, ...report.skipped] };
+  } finally {
+    await tidy(context);
+  }
+}
+
+/** Reads one plugin again from where it came, or all of them. One that fails keeps what it had. */
+export async function update(context: Context, name?: string): Promise<ImportReport> {
+  requirePerson(context, "update plugins");
+  const { currentOrigin, findPlugins, pickPlugin } = await importer();
+  const imports = [];
+  const failures: Skipped[] = [];
+  // A repository may hold a thousand plugins, and is fetched once for them all.
+  const repositories = new Map<string, Promise<{ plugins: Located[] }>>();
+  const read = (origin: Origin) => {
+    const key = toJson([origin.location, origin.ref]);
+    if (name || !origin.git) return findPlugins(origin, context.home);
+    return (
+      repositories.get(key) ??
+      (repositories.set(key, findPlugins({ ...origin, path: "" }, context.home)).get(key) as Promise<{
+        plugins: Located[];
+      }>)
+    );
+  };
+  try {
+    for (const source of name ? [requirePlugin(context, name)] : list(context)) {
+      try {
+        const origin = await currentOrigin(source, context.home);
+        const { location, ...inside } = origin;
+        const options = { ...source.options, git: undefined, ref: undefined, ...inside } as Fields;
+        imports.push({
+          source: { ...source, location, options },
+          imported: pickPlugin((await read(origin)).plugins, source),
+        });
+      } catch (error) {
+        if (name) throw error;
+        failures.push({ what: source.name, reason: messageOf(error) });
+      }
+    }
+    const report = await sources.save(context, imports);
+    return { ...report, skipped: [...failures, ...report.skipped] };
+  } finally {
+    await tidy(context);
+  }
+}
+
+export async function remove(context: Context, name: string): Promise<Source> {
+  const removed = sources.remove(context, requirePlugin(context, name).name, "plugin");
+  await context.catalog.refresh();
+  await tidy(context);
+  return removed;
+}
+
+/** The index's plugins that have all the words, and one of the tags. */
+export async function explore(
+  context: Context,
+  words = "",
+  { tags = [], registry }: { tags?: string[]; registry?: string } = {},
+) {
+  const { readRegistry, registryOf } = await registries();
+  const { plugins } = await readRegistry(registryOf(context.home, registry, context.cwd), context.home);
+  const installed = new Set(list(context).map(({ options }) => options.entry));
+  const wanted = words.toLowerCase().split(/\s+/);
+  return plugins
+    .filter((entry) =>
+      wanted.every((word) => [entry.name, entry.description, ...entry.tags].join(" ").toLowerCase().includes(word)),
+    )
+    .filter((entry) => tags.length === 0 || tags.some((tag) => entry.tags.includes(tag)))
+    .map(({ name, description, tags }) => ({ name, description, tags, installed: installed.has(name) }));
+}
+
+/** What a plugin offers, starts, reaches and reads. One that is only in the index can be looked at before it is installed. */
+export async function show(context: Context, name: string, { registry }: { registry?: string } = {}) {
+  const installed = findSource(context.home, { kind: "plugin", name });
+  const origin = installed ? undefined : (await lookUp(context, name, registry)).origin;
+  const found =
+    origin && (await (await importer()).findPlugins(origin, context.home).finally(() => tidy(context))).plugins;
+  const listed = found?.find((plugin) => plugin.name === name) ?? found?.[0];
+  const { manifests, location, options } = listed
+    ? { ...listed, ...listed.origin, options: { format: listed.format } }
+    : requirePlugin(context, name);
+  const { compileManifest } = await import("../catalog/compile.ts");
+  const all = manifests.flatMap(
+    (manifest) => compileManifest(manifest, { layer: "plugin", file: location }).capabilities,
+  );
+  const effectOf = ({ id, effect, steps = [] }: Capability): Effect =>
+    (installed && context.catalog.get(id)?.effect) ||
+    gravest(
+      effect,
+      ...steps.map(({ use }) => (use ? (all.find((other) => other.id === use)?.effect ?? "unknown") : "read")),
+    );
+  return {
+    name,
+    description: manifests[0]?.description ?? "",
+    format: options.format as string,
+    location,
+    installed: installed !== undefined,
+    ...needsOf(manifests),
+    capabilities: all
+      .filter(({ hidden }) => !hidden)
+      .map((capability) => ({ id: capability.id, description: capability.description, effect: effectOf(capability) })),
+  };
+}
+
+/** Whether one plugin, or each, has the programs, secrets and folders that it needs. */
+export function doctor(context: Context, name?: string): { ok: boolean; checks: Check[] } {
+  const names = name
+    ? [name]
+    : list(context)
+        .filter(({ enabled }) => enabled)
+        .map((source) => source.name);
+  const checks = names.flatMap((one) => examine(requirePlugin(context, one), context.catalog, context.cwd));
+  return { ok: checks.every(({ ok }) => ok), checks };
+}
+
+/** Checks the plugins at a path or in a repository, and enters them in an index file. */
+export async function publish(
+  context: Context,
+  target: string | undefined,
+  options: InstallOptions & { tags?: string[] } = {},
+) {
+  requirePerson(context, "publish plugins");
+  const { addToRegistry, registryOf } = await registries();
+  const registry =
+    (options.registry ?? context.home.config.registry) && registryOf(context.home, options.registry, context.cwd);
+  if (!registry || /^https?:\/\//i.test(registry)) {
+    throw new BehestError("invalid_argument", "Publishing needs an index file on this machine.", {
+      suggestion: "Name one with --registry FILE, and then share it as you share any file.",
+    });
+  }
+  const { plugins } = await (await importer())
+    .findPlugins(originFrom(context, target, options), context.home)
+    .finally(() => tidy(context));
+  const { compileManifest } = await import("../catalog/compile.ts");
+  const entries = plugins.map(({ name, manifests, skipped, origin: { location, git, ref, path } }) => {
+    const faults = manifests.flatMap(
+      (manifest) => compileManifest(manifest, { layer: "plugin", file: location }).faults,
+    );
+    if (manifests.length === 0)
+      faults.push(...skipped.map(({ what, reason }) => ({ place: what, message: reason, path: [] })));
+    if (faults.length > 0) throw invalid(`The plugin ${name}`, faults);
+    const place = git
+      ? { git: location, ref, path: path || undefined }
+      : { path: isAbsolute(location) ? relative(dirname(registry), location) || "." : location };
+    return { name, description: manifests[0]?.description ?? "", tags: options.tags ?? [], ...place };
+  });
+  await addToRegistry(registry, entries, context.home);
+  return { registry, published: entries };
+}

@@ -1,7 +1,7 @@
 import type { Expression as JavaScript, Options } from "acorn";
 import { messageOf } from "../errors.ts";
 import { ExpressionError, excerpt, fail } from "./error.ts";
-import { loadAcorn } from "./libraries.cjs";
+import { loadAcorn } from "./libraries.ts";
 import { Lowering } from "./lower.ts";
 import { type Expression, literal, type Node } from "./syntax.ts";
 

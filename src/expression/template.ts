@@ -40,7 +40,7 @@ export function hasExpression(value: unknown): boolean {
   return typeof value === "object" && value !== null && Object.values(value).some(hasExpression);
 }
 
-function mapTexts(value: Value, change: (text: string) => Value): Value {
+export function mapTexts(value: Value, change: (text: string) => Value): Value {
   if (typeof value === "string") return change(value);
   if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));
   return isFields(value) ? mapValues(value, (field) => mapTexts(field, change)) : value;

@@ -1,5 +1,4 @@
 import { DomUtils, parseDocument } from "htmlparser2";
-import { NodeHtmlMarkdown } from "node-html-markdown";
 import { type Fields, isFields, mapValues, toText } from "../../expression/value.ts";
 import { CallFailure, type Driver } from "../driver.ts";
 
@@ -44,4 +43,4 @@ export const feed: Driver = async ({ args }) => {
 };
 
 export const markdown: Driver = async ({ args }) =>
-  NodeHtmlMarkdown.translate(toText(args.text).replace(/^\s*<!doctype[^>]*>/i, ""), { bulletMarker: "-" });
+  (await import("../formats/html.ts")).readPage(toText(args.text), toText(args.url)).markdown;

@@ -2,7 +2,7 @@ import type { RE2JS } from "re2js";
 import { messageOf } from "../../errors.ts";
 import type { Budget } from "../budget.ts";
 import { fail } from "../error.ts";
-import { loadRe2 } from "../libraries.cjs";
+import { loadRe2 } from "../libraries.ts";
 
 export interface Match {
   start: number;

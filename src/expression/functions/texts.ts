@@ -1,4 +1,5 @@
 import { fail, quote } from "../error.ts";
+import { own } from "../value.ts";
 import { BOOLEAN, INTEGER, orNull, TEXT } from "../variants.ts";
 import { define, type Entry, type Table } from "./entry.ts";
 
@@ -60,7 +61,24 @@ const coding = (name: string, code: (text: string) => string): Entry =>
     }
   });
 
+const ENTITIES: Record<string, string> = {
+  ...{ amp: "&", lt: "<", gt: ">", quot: '"', apos: "'", nbsp: " ", hellip: "…", mdash: "—", ndash: "–" },
+  ...{ lsquo: "‘", rsquo: "’", ldquo: "“", rdquo: "”", copy: "©", reg: "®", trade: "™", middot: "·" },
+};
+
+function stripHtml(html: string): string {
+  const text = html
+    .replace(/<\/?(?:a|b|i|u|em|strong|span|code|mark)\b[^<>]*>/gi, "")
+    .replace(/<[a-z/!][^<>]*>/gi, " ");
+  const decoded = text.replace(/&(#?)(\w{1,8});/g, (written, numbered: string, name: string) => {
+    const code = Number(`0${name}`);
+    return numbered && code <= 0x10ffff ? String.fromCodePoint(code) : (own(ENTITIES, name) ?? written);
+  });
+  return decoded.replace(/\s+/g, " ").trim();
+}
+
 export const encodings: Table = {
+  stripHtml: coding("stripHtml", stripHtml),
   String: toText,
   encodeURIComponent: coding("encodeURIComponent", encodeURIComponent),
   decodeURIComponent: coding("decodeURIComponent", decodeURIComponent),

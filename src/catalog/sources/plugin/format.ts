@@ -1,0 +1,97 @@
+import * as z from "zod";
+import { messageOf } from "../../../errors.ts";
+import type { JsonType } from "../../../expression/schema.ts";
+import { escapeTemplate } from "../../../expression/template.ts";
+import { type Fields, own, toJson, type Value } from "../../../expression/value.ts";
+import type { Effect, Input } from "../../../plan/capability.ts";
+import { type Imported, type Skipped, toName } from "../source.ts";
+
+/** What one file gives to the plugin `name`. */
+export interface Part extends Imported {
+  name: string;
+  /** Other files that it took in, and that are not plugins by themselves. */
+  includes?: string[];
+}
+
+/** Reads a file of one format, and gives nothing for a file of another. */
+export type Format = (document: Fields, file: string) => Part[] | undefined;
+
+export function reasonOf(error: unknown): string {
+  const [issue] = error instanceof z.ZodError ? error.issues : [];
+  return issue ? [issue.path.join("."), issue.message].filter(Boolean).join(": ") : messageOf(error);
+}
+
+/** Converts one entry. If it cannot be, it is noted as skipped and the others go on. */
+export function trying(skipped: Skipped[], what: string, convert: () => void): void {
+  try {
+    convert();
+  } catch (error) {
+    skipped.push({ what, reason: reasonOf(error) });
+  }
+}
+
+export function unsupported(reason: string): never {
+  throw new Error(reason);
+}
+
+/** Text, as people write it in YAML: a number or a boolean may be meant as text. */
+export const word = z.union([z.string(), z.number(), z.bigint(), z.boolean()]).transform(String);
+export const value = z.custom<Value>();
+
+const TYPES: Record<string, JsonType> = {
+  ...{ int: "integer", integer: "integer", float: "number", number: "number" },
+  ...{ bool: "boolean", boolean: "boolean", flag: "boolean", array: "array", "string[]": "array", object: "object" },
+};
+
+/** The description of a parameter that all the formats share. */
+export const parameterShape = z.object({
+  type: z.string().nullish(),
+  description: word.nullish(),
+  required: z.boolean().nullish(),
+  default: value.optional(),
+  choices: z.array(value).nullish(),
+});
+
+function asType(given: Value, type: JsonType): Value {
+  if (type === "string") return typeof given === "object" ? toJson(given) : String(given);
+  if (typeof given !== "string") return given;
+  if (type === "array") return given.split(",");
+  return type === "boolean" ? given === "true" : Number.isNaN(Number(given)) ? null : Number(given);
+}
+
+export function toInput({ description, required, choices, ...parameter }: z.infer<typeof parameterShape>): Input {
+  const type = own(TYPES, parameter.type ?? "") ?? "string";
+  const input: Input = { type, description: description ?? undefined };
+  if (type === "array") input.items = choices?.length ? { enum: choices.map(String) } : {};
+  else if (choices?.length) input.enum = choices.map((choice) => asType(choice, type));
+  const preset = parameter.default ?? "";
+  const fallback = preset === "" ? null : asType(preset, type);
+  if (fallback !== null) input.default = fallback;
+  else if (!required) input.optional = true;
+  return input;
+}
+
+export const inputName = (name: string): string => toName(name.replace(/^-+/, ""));
+
+/** The source that reads an input. */
+export const inputSource = (name: string): string =>
+  /^[A-Za-z_]\w*$/.test(name) ? `inputs.${name}` : `inputs[${toJson(name)}]`;
+
+export const hole = (source: string): string => `\${{ ${source} }}`;
+
+/** Another tool's template as ours. `pattern` has one group, and a match that `fill` declines stays text. */
+export function convertHoles(text: string, pattern: RegExp, fill: (name: string) => string | undefined): string {
+  let converted = "";
+  let at = 0;
+  for (const { 0: written, 1: name = "", index } of text.matchAll(pattern)) {
+    const source = fill(name);
+    if (source === undefined) continue;
+    converted += escapeTemplate(text.slice(at, index)) + hole(source);
+    at = index + written.length;
+  }
+  return converted + escapeTemplate(text.slice(at));
+}
+
+const METHOD_EFFECTS: Record<string, Effect> = { GET: "read", HEAD: "read", DELETE: "destructive" };
+
+export const effectOfMethod = (method: string): Effect => own(METHOD_EFFECTS, method.toUpperCase()) ?? "write";
