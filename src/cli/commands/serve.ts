@@ -1,3 +1,128 @@
+import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { type Command, InvalidArgumentError } from "commander";
+import { BehestError, describeFault } from "../../errors.ts";
+import { readText } from "../../home/files.ts";
+import { findProgram } from "../../home/programs.ts";
+import { tokenFile } from "../../server/auth.ts";
+import { logFile, serveHere, serversOn, signalReload, startDaemon, stopServers } from "../../server/daemon.ts";
+import { DEFAULT_PORT, type Presence } from "../../server/presence.ts";
+import type { ServeOptions } from "../../server/server.ts";
+import { action, type Cli } from "../action.ts";
+import { integer } from "../inputs.ts";
+import { present } from "../output.ts";
+import { color, oneLine, safe } from "../views/text.ts";
 import type { Define } from "./index.ts";
 
-export const serve: Define = () => {};
+interface Flags extends ServeOptions {
+  daemon?: boolean;
+  open?: boolean;
+}
+
+type Status = Awaited<ReturnType<typeof statusOf>>;
+
+function port(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Expected a port, 0 to 65535.");
+  return Number(text);
+}
+
+/** The link's code is in the fragment, which no server, proxy or log sees. */
+async function statusOf({ behest }: Cli, presence: Presence, { open }: Flags) {
+  const { home } = behest.context;
+  const sign_in = `${presence.url}/dashboard/#/signin/${await behest.tokens.invite()}`;
+  if (open) {
+    const opener = findProgram(process.platform === "darwin" ? "open" : "xdg-open", process.env);
+    if (opener) spawn(opener, [sign_in], { stdio: "ignore", detached: true }).unref();
+    else home.notify("There is no browser to start here, so open the link yourself.");
+  }
+  return {
+    running: true,
+    ...presence,
+    sign_in,
+    token_file: home.variable("BEHEST_TOKEN") ? undefined : tokenFile(home),
+  };
+}
+
+const showStatus = ({ url, pid, cwd, sign_in, token_file }: Status): string =>
+  [
+    `behest is serving ${oneLine(cwd)} ${color.dim(`(process ${pid})`)}`,
+    `  Dashboard  ${oneLine(sign_in)} ${color.dim("(signs in once, within 10 minutes)")}`,
+    `  API        ${oneLine(url)}/api`,
+    `  MCP        ${oneLine(url)}/mcp`,
+    `  Token      ${oneLine(token_file ?? "BEHEST_TOKEN")}`,
+  ].join("\n");
+
+async function start(cli: Cli, flags: Flags, command: Command): Promise<Status | undefined> {
+  const [known] = flags.open && flags.port !== 0 ? serversOn(cli.behest.context.home, flags.port) : [];
+  if (known) return statusOf(cli, known, flags);
+  if (flags.daemon) return statusOf(cli, await startDaemon(cli.behest, flags), flags);
+  await serveHere(cli.behest, flags, (presence) => present(command, showStatus, () => statusOf(cli, presence, flags)));
+}
+
+/** The servers that a subcommand means: the one on `--port`, or else all of this home's. */
+const meant = ({ behest }: Cli, command: Command) => serversOn(behest.context.home, command.optsWithGlobals().port);
+
+async function status(cli: Cli, _: object, command: Command) {
+  const [first, ...others] = meant(cli, command);
+  return first ? { ...(await statusOf(cli, first, command.optsWithGlobals())), others } : { running: false as const };
+}
+
+async function stop(cli: Cli, _: object, command: Command) {
+  const stopped = meant(cli, command);
+  await stopServers(cli.behest.context.home, stopped);
+  return { stopped };
+}
+
+/** Every request sees the files as they are, so this mostly serves to say whether they are sound. */
+async function reload(cli: Cli, _: object, command: Command) {
+  const reloaded = meant(cli, command);
+  if (reloaded.length === 0)
+    throw new BehestError("resource_not_found", "No server is running.", {
+      suggestion: "Start one with `behest serve -d`.",
+    });
+  await cli.behest.settings.show();
+  signalReload(reloaded);
+  return { reloaded, faults: cli.behest.context.catalog.faults().map(describeFault) };
+}
+
+async function logs({ behest }: Cli, { lines }: { lines: number }): Promise<string[]> {
+  const file = logFile(behest.context.home);
+  return existsSync(file) ? readText(file).trimEnd().split("\n").slice(-lines) : [];
+}
+
+const addresses = (servers: Presence[]) => oneLine(servers.map(({ url }) => url).join(", "));
+const NONE = "No server is running.";
+
+export const serve: Define = (command) => {
+  command
+    .option("--port <number>", `0 takes any free one (default: ${DEFAULT_PORT})`, port)
+    .option("--host <address>", "the interface to listen on (default: 127.0.0.1)")
+    .option("--public-url <url>", "the address of a tunnel or proxy in front of it")
+    .option("-d, --daemon", "run in the background")
+    .option("--open", "open the dashboard, signed in")
+    .action(action(start, showStatus));
+
+  command
+    .command("status")
+    .description("Say whether it runs, with a new link that signs a browser in")
+    .action(
+      action(status, (found) =>
+        "url" in found
+          ? showStatus(found) + (found.others.length > 0 ? `\nAlso running: ${addresses(found.others)}` : "")
+          : NONE,
+      ),
+    );
+  command
+    .command("stop")
+    .description("Cancel its jobs and stop it")
+    .action(action(stop, ({ stopped }) => (stopped.length > 0 ? `Stopped ${addresses(stopped)}.` : NONE)));
+  command
+    .command("reload")
+    .description("Check the settings and manifests, and load them now")
+    .action(action(reload, ({ reloaded }) => `Reloaded ${addresses(reloaded)}.`));
+  command
+    .command("logs")
+    .description("Show the end of the background server's log")
+    .option("-n, --lines <count>", "how many lines", integer, 50)
+    .action(action(logs, (lines) => safe(lines.join("\n"))));
+};

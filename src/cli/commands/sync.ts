@@ -1,3 +1,47 @@
+import type { SyncReport } from "../../api/team.ts";
+import { action } from "../action.ts";
+import { color, oneLine } from "../views/text.ts";
 import type { Define } from "./index.ts";
 
-export const sync: Define = () => {};
+const MOST_LISTED = 30;
+
+function listed(mark: string, lines: string[]): string[] {
+  const more = lines.length > MOST_LISTED ? [`… and ${lines.length - MOST_LISTED} more`] : [];
+  return [...lines.slice(0, MOST_LISTED), ...more].map((line) => `  ${mark} ${oneLine(line)}`);
+}
+
+function showSync({ server, changes, overridden, skipped, deny, deny_changed, missing_secrets }: SyncReport): string {
+  const { added, changed, removed } = changes;
+  const counts = Object.entries(changes).flatMap(([kind, ids]) => (ids.length > 0 ? `${ids.length} ${kind}` : []));
+  const denied = deny.map(({ match = "*", effect }) => (effect ? `${match} when it is ${effect}` : match));
+  const section = (title: string, lines: string[]) => (lines.length > 0 ? [title, ...listed("-", lines)] : []);
+  return [
+    `Synced with ${oneLine(server)}: ${counts.join(", ") || "no capability has changed"}.`,
+    ...listed(color.green("+"), added),
+    ...listed(color.yellow("~"), changed),
+    ...listed(color.red("-"), removed),
+    ...section("Your own definitions win for:", overridden),
+    ...section("The team now denies:", deny_changed ? (denied.length > 0 ? denied : ["nothing"]) : []),
+    ...section("Set these secrets yourself, in the environment or .env:", missing_secrets),
+    ...section(
+      "Skipped:",
+      skipped.map(({ what, reason }) => `${what}: ${reason}`),
+    ),
+  ].join("\n");
+}
+
+export const sync: Define = (command) => {
+  command
+    .option("--server <url>", "the team's server, in place of BEHEST_SERVER")
+    .action(action(({ behest }, options: { server?: string }) => behest.team.sync(options), showSync));
+
+  command
+    .command("leave")
+    .description("Give up the team's capabilities and its rules")
+    .action(
+      action(
+        ({ behest }) => behest.team.leave(),
+        ({ removed }) => `Left the team, and removed its ${removed} capabilities.`,
+      ),
+    );
+};

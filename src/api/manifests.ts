@@ -1,0 +1,54 @@
+import { rmSync } from "node:fs";
+import { parseDocument } from "yaml";
+import { compileManifest } from "../catalog/compile.ts";
+import { writeOverride } from "../catalog/overrides.ts";
+import { BehestError, invalid } from "../errors.ts";
+import { type Fields, toJson } from "../expression/value.ts";
+import { readText, writePrivate } from "../home/files.ts";
+import { namespaceOf } from "../plan/capability.ts";
+import { findCapability } from "../store/catalog.ts";
+import { type Context, requirePerson } from "./context.ts";
+import { noSuchCapability } from "./lookup.ts";
+
+const nameOf = (id: string): string => id.slice(namespaceOf(id).length + 1);
+
+/** Defines a capability in the user's folder, where it wins over any other of that id. */
+export async function put(context: Context, id: string, definition: Fields, { overwrite = true } = {}) {
+  requirePerson(context, "define a capability");
+  const { home, catalog } = context;
+  const manifest = { namespace: namespaceOf(id), capabilities: { [nameOf(id)]: definition } };
+  const { capabilities, faults } = compileManifest(manifest, { layer: "plugin", file: "" });
+  const [written] = capabilities;
+  if (!written) throw invalid(`The definition of ${id}`, faults);
+  const current = findCapability(home.db, id);
+  if (current && !overwrite) {
+    throw new BehestError("invalid_argument", `There is already a capability ${id}.`, {
+      suggestion: "Choose another id, or replace it with PUT.",
+    });
+  }
+  const file = writeOverride(home, current ?? written, [written]);
+  await catalog.refresh();
+  return { id, file };
+}
+
+/** Takes one of the user's own capabilities out of its file. A file with nothing else in it goes too. */
+export async function remove(context: Context, id: string) {
+  requirePerson(context, "remove a capability");
+  const { home, catalog } = context;
+  const origin = findCapability(home.db, id)?.origin;
+  if (!origin) throw noSuchCapability(catalog, id);
+  const { layer, file } = origin;
+  if (layer !== "user") {
+    throw new BehestError("invalid_argument", `${id} is not one of your own definitions.`, {
+      suggestion: "Switch it off, or remove its source.",
+    });
+  }
+  const document = parseDocument(readText(file));
+  const isManifest = document.has("capabilities");
+  if (isManifest) document.deleteIn(["capabilities", nameOf(id)]);
+  const { capabilities = {}, passthrough } = document.toJS();
+  if (Object.keys(capabilities).length === 0 && !passthrough) rmSync(file);
+  else writePrivate(file, /\.json$/i.test(file) ? toJson(document.toJS(), 2) : document.toString({ lineWidth: 0 }));
+  await catalog.refresh();
+  return { id, file };
+}

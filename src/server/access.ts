@@ -1,0 +1,55 @@
+import type { Shown } from "../api/plans.ts";
+import type { Behest } from "../behest.ts";
+import { withoutCredentials } from "../catalog/sources/team/credentials.ts";
+import { Secrets } from "../drivers/secrets.ts";
+import { BehestError, toBehestError } from "../errors.ts";
+import { namespaceOf } from "../plan/capability.ts";
+import type { Actor, Plan } from "../plan/plan.ts";
+
+// What the HTTP API and MCP both keep from their callers.
+
+export const mayRead = ({ context: { actor } }: Behest, author: Actor): boolean =>
+  !actor.agent || (author.agent && author.name === actor.name);
+
+/** An agent reads only its own plans. With `handed`, also a person's that it has been given the whole id of. */
+export async function readablePlan(behest: Behest, reference: string, { handed = false } = {}): Promise<Shown> {
+  const refusal = new BehestError("denied", `Plan ${reference} is someone else's.`, {
+    suggestion: "An agent can use only its own plans.",
+  });
+  const shown = await behest.plans.show(reference).catch((error: BehestError) => {
+    // The message for a prefix that several plans share names them.
+    throw behest.context.actor.agent && error.type === "invalid_argument" ? refusal : error;
+  });
+  const { id, actor } = shown.plan;
+  if (mayRead(behest, actor) || (handed && !actor.agent && id === reference)) return shown;
+  throw refusal;
+}
+
+/** A capability's id or a stored plan's, and never a file's name: no request makes the server read a plan file. */
+export async function runnable(behest: Behest, reference: string): Promise<string> {
+  if (reference.includes(".")) return (await behest.inspect(reference)).id;
+  return (await readablePlan(behest, reference, { handed: true })).plan.id;
+}
+
+export const scrubbed = <T>({ context }: Behest, value: T, namespace: string): T =>
+  withoutCredentials(value, namespace, new Secrets(context.home));
+
+export const inspection = async (behest: Behest, id: string) =>
+  scrubbed(behest, await behest.inspect(id), namespaceOf(id));
+
+export const planLink = (url: string, id: string): string => `${url}/dashboard/#/plans/${id}`;
+
+/** Any error as a caller may see it: without secrets, and with the link to a plan that waits. */
+export function publicError({ context }: Behest, thrown: unknown, url: string): BehestError {
+  const { type, message, suggestion, retryable, data, cause } = toBehestError(thrown);
+  if (type === "internal_error") context.home.notify(cause instanceof Error ? String(cause.stack) : message);
+  // Secrets cannot be told apart while the settings are malformed, and nothing has run then.
+  const redact = (text: string) => (type === "config_error" ? text : new Secrets(context.home).redact(text));
+  const plan = type === "approval_required" ? (data as { plan?: Plan } | undefined)?.plan : undefined;
+  if (!plan) return new BehestError(type, redact(message), { suggestion: redact(suggestion), retryable, data });
+  const link = planLink(url, plan.id);
+  const advice = context.actor.agent
+    ? `A person must approve it at ${link} or with \`behest plans approve ${plan.id}\`. Then execute ${plan.id}.`
+    : `Review it at ${link}, or send the same request with "yes": true.`;
+  return new BehestError(type, redact(message), { suggestion: advice, data: { ...(data as object), link } });
+}

@@ -1,0 +1,108 @@
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { closeSync, existsSync, mkdirSync, openSync, renameSync, statSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Behest } from "../behest.ts";
+import { BehestError, type ErrorInfo, messageOf, toBehestError } from "../errors.ts";
+import { packageFile } from "../home/files.ts";
+import type { Home } from "../home/home.ts";
+import { announce, type Presence, runningServers } from "./presence.ts";
+import type { ServeOptions } from "./server.ts";
+
+const STOP_WAIT_MS = 30_000;
+const LOG_BYTES = 5 * 2 ** 20;
+/** SIGHUP is how a terminal says that it has closed. */
+const RELOAD = "SIGUSR2";
+const ENDINGS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+export const logFile = (home: Home): string => home.file("server", "log");
+
+/** Settles at the first signal to end. A second one ends the process at once. */
+export function ending(): Promise<void> {
+  return new Promise((resolve) => {
+    const end = () => {
+      for (const signal of ENDINGS) process.off(signal, end);
+      resolve();
+    };
+    for (const signal of ENDINGS) process.on(signal, end);
+  });
+}
+
+/** Serves in this process until it is told to end. */
+export async function serveHere(behest: Behest, options: ServeOptions, onReady: (presence: Presence) => Promise<void>) {
+  const { home, catalog, cwd } = behest.context;
+  const log = (message: string) => void process.stderr.write(`${new Date().toISOString()} ${message}\n`);
+  const parent = process.env.BEHEST_DAEMON ? process.send?.bind(process) : undefined;
+  delete process.env.BEHEST_DAEMON;
+  const ended = ending();
+  const server = await (await import("./server.ts")).listen(behest, options).catch((error) => {
+    parent?.({ error: toBehestError(error).info });
+    throw error;
+  });
+  process.on(RELOAD, () =>
+    catalog.refresh().then(
+      () => log("reloaded"),
+      (error) => log(messageOf(error)),
+    ),
+  );
+  const presence = { pid: process.pid, port: server.port, url: server.url, cwd, started_at: new Date().toISOString() };
+  const withdraw = announce(home, presence);
+  try {
+    if (parent) {
+      log(`listening at ${server.url}, in ${cwd}`);
+      parent({ presence });
+    } else await onReady(presence);
+    await ended;
+  } finally {
+    await server.stop();
+    withdraw();
+    log("stopped");
+  }
+}
+
+/** Starts a server in a process of its own, and returns once it listens. */
+export async function startDaemon({ context: { home, cwd } }: Behest, options: ServeOptions): Promise<Presence> {
+  const file = logFile(home);
+  mkdirSync(home.file("server"), { recursive: true, mode: 0o700 });
+  if (existsSync(file) && statSync(file).size > LOG_BYTES) renameSync(file, `${file}.old`);
+  const log = openSync(file, "a", 0o600);
+  const flags = Object.entries({ port: options.port, host: options.host, "public-url": options.publicUrl });
+  const args = flags.flatMap(([name, value]) => (value === undefined ? [] : `--${name}=${value}`));
+  const child = fork(packageFile("dist", "cli.cjs"), ["serve", "--human", ...args], {
+    cwd,
+    detached: true,
+    stdio: ["ignore", log, log, "ipc"],
+    execArgv: [],
+    env: { ...home.inherited, BEHEST_HOME: home.path, BEHEST_DAEMON: "1" },
+  });
+  closeSync(log);
+  const [reply] = await Promise.race([once(child, "message"), once(child, "disconnect")]);
+  if (child.connected) child.disconnect();
+  child.unref();
+  const { presence, error }: { presence?: Presence; error?: ErrorInfo } = reply ?? {};
+  if (presence) return presence;
+  throw new BehestError(error?.type ?? "internal_error", error?.message ?? "The server ended as it started.", {
+    suggestion: error?.suggestion ?? "See `behest serve logs`.",
+  });
+}
+
+export const serversOn = (home: Home, port?: number): Presence[] =>
+  runningServers(home).filter((server) => server.port === (port ?? server.port));
+
+export function signalReload(servers: Presence[]): void {
+  for (const { pid } of servers) process.kill(pid, RELOAD);
+}
+
+/** Returns once they have cancelled their jobs and closed. */
+export async function stopServers(home: Home, servers: Presence[]): Promise<void> {
+  const deadline = Date.now() + STOP_WAIT_MS;
+  for (const { pid } of servers) process.kill(pid, "SIGTERM");
+  while (runningServers(home).some(({ pid }) => servers.some((server) => server.pid === pid))) {
+    if (Date.now() > deadline) {
+      throw new BehestError("integration_error", "The server is still waiting for a step to stop.", {
+        suggestion: "Run `behest serve stop` again to end it at once.",
+      });
+    }
+    await sleep(50);
+  }
+}

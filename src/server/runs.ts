@@ -1,0 +1,67 @@
+import { setMaxListeners } from "node:events";
+import type { Behest } from "../behest.ts";
+import type { Observer } from "../engine/launch.ts";
+import { BehestError } from "../errors.ts";
+import type { Job } from "../plan/job.ts";
+
+export type Work = (observer: Observer) => Promise<{ job: Job }>;
+
+export interface Patience extends Observer {
+  /** How long to wait for the end, in seconds. The job goes on after that, and the signal no longer reaches it. */
+  wait: number;
+}
+
+/** The jobs that a server has started. They outlive their requests, and end with the server. */
+export class Runs {
+  readonly #stopping = new AbortController();
+  readonly #running = new Map<Promise<unknown>, AbortController>();
+  /** Aborts when the server stops. */
+  readonly signal = this.#stopping.signal;
+
+  constructor() {
+    setMaxListeners(0, this.signal);
+  }
+
+  /** The job once it has ended, or as it stands when the wait is over. */
+  async start(behest: Behest, work: Work, { wait, signal, onEvent }: Patience): Promise<{ job: Job }> {
+    if (this.signal.aborted) throw new BehestError("cancelled", "The server is stopping.", { retryable: true });
+    const control = new AbortController();
+    const cancel = () => control.abort();
+    let timer: NodeJS.Timeout | undefined;
+    let waiting = true;
+    if (signal?.aborted) cancel();
+    signal?.addEventListener("abort", cancel);
+    try {
+      return await new Promise((resolve, reject) => {
+        const done = work({
+          signal: control.signal,
+          onEvent(event, fold) {
+            if (!waiting) return;
+            timer ??= setTimeout(() => resolve(behest.jobs.show(event.job_id)), wait * 1000);
+            onEvent?.(event, fold);
+          },
+        });
+        const settled: Promise<unknown> = done.then(resolve, reject).finally(() => this.#running.delete(settled));
+        this.#running.set(settled, control);
+      });
+    } finally {
+      waiting = false;
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", cancel);
+    }
+  }
+
+  /** Cancels every job, and waits until the log says so. */
+  async stop(): Promise<void> {
+    this.#stopping.abort();
+    for (const control of this.#running.values()) control.abort();
+    await Promise.all(this.#running.keys());
+  }
+}
+
+/** A job that has failed is an error to the caller who ran it, as it is on the command line. */
+export function failureOf(job: Job, data: unknown = { job }): BehestError | undefined {
+  if (job.status === "running" || job.status === "succeeded") return undefined;
+  const { type = "integration_error", message = `The job is ${job.status}.`, suggestion, retryable } = job.error ?? {};
+  return new BehestError(type, message, { suggestion, retryable, data });
+}

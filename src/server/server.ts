@@ -1,0 +1,73 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { type AddressInfo, isIPv6 } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { getRequestListener } from "@hono/node-server";
+import type { Behest } from "../behest.ts";
+import { BehestError, messageOf } from "../errors.ts";
+import { createApp } from "./app.ts";
+import { ownerToken } from "./auth.ts";
+import { DEFAULT_PORT } from "./presence.ts";
+import { Runs } from "./runs.ts";
+
+export interface ServeOptions {
+  /** 0 takes any free one. */
+  port?: number;
+  host?: string;
+  /** The address of the tunnel or proxy in front of it. */
+  publicUrl?: string;
+}
+
+export interface Server {
+  /** The address that people reach it at, and the one that it listens on. */
+  url: string;
+  local: string;
+  port: number;
+  /** Cancels its jobs, lets their callers hear of it, and closes. */
+  stop(): Promise<void>;
+}
+
+/** How long streams and answers get to finish once the jobs have ended. */
+const FAREWELL_MS = 1000;
+/** Longer than a proxy's, which would otherwise reuse a connection just as it is closed. */
+const KEEP_ALIVE_MS = 75_000;
+
+function checkedUrl(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url && /^https?:$/.test(url.protocol)) return `${url.origin}${url.pathname}`.replace(/\/+$/, "");
+  throw new BehestError("invalid_argument", `--public-url ${text} is not an HTTP address.`, {
+    suggestion: "Give one such as https://behest.example.com.",
+  });
+}
+
+export async function listen(behest: Behest, options: ServeOptions = {}): Promise<Server> {
+  const { port: wanted = DEFAULT_PORT, host = "127.0.0.1" } = options;
+  const publicUrl = options.publicUrl === undefined ? undefined : checkedUrl(options.publicUrl);
+  ownerToken(behest.context.home);
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
+  try {
+    await once(server.listen(wanted, host), "listening");
+  } catch (error) {
+    throw new BehestError("config_error", `Cannot listen on ${host}, port ${wanted}: ${messageOf(error)}`, {
+      suggestion: "See whether it runs already with `behest serve status`, or choose another --port.",
+    });
+  }
+  const { port } = server.address() as AddressInfo;
+  const name = ["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : isIPv6(host) ? `[${host}]` : host;
+  const local = `http://${name}:${port}`;
+  const url = publicUrl ?? local;
+  const runs = new Runs();
+  const app = createApp({ behest, runs, url, local, mcp: async () => new Response(null, { status: 503 }) });
+  // Steps use the platform's own Request and Response.
+  server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+
+  async function stop(): Promise<void> {
+    const closed = once(server.close(), "close");
+    await runs.stop();
+    server.closeIdleConnections();
+    await Promise.race([closed, sleep(FAREWELL_MS, undefined, { ref: false })]);
+    server.closeAllConnections();
+    await closed;
+  }
+  return { url, local, port, stop };
+}

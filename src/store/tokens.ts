@@ -1,0 +1,63 @@
+import { createHash, randomBytes } from "node:crypto";
+import type { Database } from "./database.ts";
+
+export const ROLES = ["viewer", "agent", "owner", "webhook"] as const;
+export type Role = (typeof ROLES)[number];
+
+export interface Token {
+  /** A `code` is in a sign-in link, and is exchanged once for a browser's `session`. */
+  kind: "token" | "code" | "session";
+  name: string;
+  role: Role;
+  /** The one named plan that a webhook starts. */
+  plan: string | null;
+  created_at: string;
+  expires_at: string | null;
+  used_at: string | null;
+}
+
+const COLUMNS = "kind, name, role, plan, created_at, expires_at, used_at";
+const LIVE = "(expires_at IS NULL OR expires_at > @now)";
+/** Recording every use would make each read a write. */
+const USE_PRECISION_MS = 60_000;
+
+const now = () => new Date().toISOString();
+
+/** The text is random and long, so a fast hash is enough. */
+const hashOf = (text: string): string => createHash("sha256").update(text).digest("hex");
+
+export const newSecret = (): string => `behest_${randomBytes(24).toString("hex")}`;
+
+/** Gives the token's text, which is kept nowhere. */
+export function insertToken(
+  db: Database,
+  { kind, name, role, plan }: Pick<Token, "kind" | "name" | "role"> & { plan?: string },
+  lifetimeMs?: number,
+): string {
+  const text = newSecret();
+  const expiry = lifetimeMs === undefined ? null : new Date(Date.now() + lifetimeMs).toISOString();
+  db.run(`DELETE FROM tokens WHERE NOT ${LIVE}`, { now: now() });
+  db.run(
+    "INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?, ?, NULL)",
+    ...[hashOf(text), kind, name, role, plan ?? null, now(), expiry],
+  );
+  return text;
+}
+
+/** The token with this text, unless it has expired. */
+export function useToken(db: Database, text: string): Token | undefined {
+  const key = { hash: hashOf(text), now: now() };
+  const token = db.get<Token>(`SELECT ${COLUMNS} FROM tokens WHERE hash = @hash AND ${LIVE}`, key);
+  if (token && !(Date.now() - Date.parse(token.used_at ?? "") < USE_PRECISION_MS))
+    db.run("UPDATE tokens SET used_at = @now WHERE hash = @hash", key);
+  return token;
+}
+
+export const listTokens = (db: Database): Token[] =>
+  db.all(`SELECT ${COLUMNS} FROM tokens WHERE kind != 'code' AND ${LIVE} ORDER BY created_at`, { now: now() });
+
+export const deleteToken = (db: Database, text: string, kind: Token["kind"]): boolean =>
+  db.run("DELETE FROM tokens WHERE hash = ? AND kind = ?", hashOf(text), kind) > 0;
+
+export const deleteTokensNamed = (db: Database, name: string): number =>
+  db.run("DELETE FROM tokens WHERE name = ?", name);
