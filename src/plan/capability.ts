@@ -47,10 +47,18 @@ export interface Http {
   /** How the reply is read; by its content type when left out. */
   parse?: Parser;
   ok_codes?: number[] | "any";
-  /** OpenAPI's styles, for the query parameters that are not `form` and exploded. */
-  styles?: Record<string, { style?: string; explode?: boolean }>;
+  /** By the name of a query or form field, or by the source of an expression in the path. */
+  styles?: Record<string, Style>;
   auth?: { basic: { user: string; password: string } } | { client_credentials: ClientCredentials };
   paginate?: { max_pages: number; page_param?: string; items?: string };
+}
+
+/** How OpenAPI writes a list or an object into a URL. */
+export interface Style {
+  style?: string;
+  explode?: boolean;
+  /** For `matrix`, which writes the parameter's name. */
+  name?: string;
 }
 
 export interface ClientCredentials {

@@ -1,7 +1,7 @@
 import { BehestError } from "../errors.ts";
 import { parseTemplate } from "../expression/template.ts";
 import { isFields, own, toJson, toText, type Value } from "../expression/value.ts";
-import type { Http } from "./capability.ts";
+import type { Http, Style } from "./capability.ts";
 import { asTemplate, type Filler, openInputs } from "./fill.ts";
 
 export interface Address {
@@ -14,7 +14,6 @@ const BEFORE_PATH = /^[^/?#]*(\/\/[^/?#]*)?$/;
 
 // Half a surrogate pair would make encodeURIComponent throw.
 const encode = (value: Value): string => encodeURIComponent(toText(value).replace(/\p{Cs}/gu, "\uFFFD"));
-const encodeItems = (value: Value): string => (Array.isArray(value) ? value : [value]).map(encode).join(",");
 
 const refuse = (message: string, suggestion: string) => new BehestError("validation_error", message, { suggestion });
 
@@ -29,7 +28,8 @@ export function buildUrl(http: Http, filler: Filler): Address {
       url += part;
       continue;
     }
-    const template = asTemplate(part.source);
+    const source = part.source.trim();
+    const template = asTemplate(source);
     const value = fill(template);
     const text = toText(value);
     if (BEFORE_PATH.test(url)) {
@@ -40,12 +40,12 @@ export function buildUrl(http: Http, filler: Filler): Address {
       }
       url += !url && /^[^/]*\}\}\//.test(http.url) ? text.replace(/\/$/, "") : text;
     } else if (/[?#]/.test(url)) {
-      url += encodeItems(value);
+      url += inStyle(value);
     } else {
-      const pieces = http.slashes ? text.split("/").map(encode) : [encodeItems(value)];
+      const pieces = http.slashes ? text.split("/").map(encode) : [inStyle(value, own(http.styles, source))];
       for (const [index, piece] of pieces.entries()) {
         if (index > 0) url += "/";
-        inPath.push({ at: url.length, source: part.source.trim() });
+        inPath.push({ at: url.length, source });
         url += piece;
       }
     }
@@ -60,6 +60,18 @@ export function buildUrl(http: Http, filler: Filler): Address {
     }
   }
   return { url: withQuery(url, encodeFields(fill(http.query ?? null), http.styles)), hostInputs };
+}
+
+/** A value in a path, by OpenAPI's styles: `a,b`, `.a.b` or `;id=a;id=b`. */
+function inStyle(value: Value, { style, explode, name = "" }: Style = {}): string {
+  if (style === "json") return encode(toJson(value));
+  const items = isFields(value)
+    ? Object.entries(value).map((pair) => pair.map(encode).join(explode ? "=" : ","))
+    : [value].flat().map(encode);
+  if (style === "label") return `.${items.join(explode ? "." : ",")}`;
+  if (style !== "matrix") return items.join(",");
+  const start = explode && isFields(value) ? ";" : `;${encode(name)}=`;
+  return start + items.join(explode ? start : ",");
 }
 
 function withQuery(url: string, query: string): string {

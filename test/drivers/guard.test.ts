@@ -33,6 +33,15 @@ test.each([
   }
 });
 
+test("a path is also read from the program's own folder", async () => {
+  const { call, box } = await sessionOn({ agent: true });
+  box.write("sub/file", "");
+  symlinkSync(box.root, join(box.cwd, "sub/link"));
+  const inSub = { ...show, exec: { ...show.exec, cwd: "sub" } };
+  expect(await call(inSub, { paths: ["file"] })).toBe("file");
+  await expect(call(inSub, { paths: ["link"] })).rejects.toMatchObject(denied);
+});
+
 test("a person is not confined by default, and `~` is expanded", async () => {
   const { call } = await sessionOn();
   expect(await call(show, { paths: ["..", "~/x"] })).toBe(`.. ${homedir()}/x`);

@@ -95,6 +95,17 @@ describe("a URL", () => {
     expect(describeCall(call, { a })).toBe(`GET https://h.test/?${query}`);
   });
 
+  test.each([
+    [{}, { r: 1, g: 2 }, "r,1,g,2"],
+    [{ explode: true }, { r: 1, g: 2 }, "r=1,g=2"],
+    [{ style: "label", explode: true }, [3, 4], ".3.4"],
+    [{ style: "matrix", name: "id" }, [3, 4], ";id=3,4"],
+    [{ style: "matrix", name: "id", explode: true }, [3, 4], ";id=3;id=4"],
+    [{ style: "matrix", explode: true }, { r: 1, g: 2 }, ";r=1;g=2"],
+  ])("writes a path in the style %j", (style, a, path) => {
+    expect(describeCall(get(`https://h.test/${A}`, { styles: { "inputs.a": style } }), { a })).toBe(`GET https://h.test/${path}`);
+  });
+
   test("shows the body, and placeholders as they read", () => {
     const call = get(`https://h.test/${A}`, { method: "post", body: { id: A, note: "${{ inputs.b }}" } });
     expect(describeCall(call, { a: "‹item.id›" }, new Set(["a"]))).toBe(

@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { isAbsolute } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { BehestError, messageOf } from "../../errors.ts";
 import { type Fields, mapValues, toText, type Value } from "../../expression/value.ts";
@@ -8,6 +9,7 @@ import { buildArgv } from "../../plan/argv.ts";
 import { isBlob } from "../../plan/blob.ts";
 import type { Exec } from "../../plan/capability.ts";
 import { inputsRead } from "../../plan/fill.ts";
+import { withFormat } from "../../plan/formats.ts";
 import { type Call, CallFailure } from "../driver.ts";
 import { choosesProgram } from "../guard.ts";
 import type { Outcome } from "../session.ts";
@@ -55,6 +57,7 @@ async function prepare(exec: Exec, call: Call): Promise<Omit<Launch, "signal" | 
   const folder = toText(filler.fill(exec.cwd ?? null));
   const isChosen = folder !== "" && inputsRead(exec.cwd ?? null, capability).length > 0;
   const cwd = isChosen ? session.guard.path(folder) : expandPath(folder, session.cwd);
+  if (cwd !== session.cwd) checkPathsFrom(cwd, exec, call);
   const env = session.environment(mapValues(filler.fill(exec.env ?? {}) as Fields, toText));
   const program = named.includes("/") ? expandPath(named, cwd) : named;
   session.guard.program(program, choosesProgram(capability));
@@ -71,6 +74,15 @@ async function prepare(exec: Exec, call: Call): Promise<Omit<Launch, "signal" | 
     });
   });
   return { argv: [program, ...args], cwd, env, stdin: await inputOf(filler.fill(exec.stdin ?? null), call) };
+}
+
+/** The program reads relative paths from its own folder, where they may lead somewhere else. */
+function checkPathsFrom(cwd: string, exec: Exec, { capability, args, session }: Call): void {
+  const folders = inputsRead(exec.cwd ?? null, capability);
+  const others = Object.fromEntries(Object.entries(args).filter(([name]) => !folders.includes(name)));
+  for (const path of withFormat(capability.inputs, others, "path")) {
+    if (!isAbsolute(path)) session.guard.path(`${cwd}/${path}`);
+  }
 }
 
 async function inputOf(value: Value, { session }: Call): Promise<Launch["stdin"]> {

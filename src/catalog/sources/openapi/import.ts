@@ -60,11 +60,12 @@ export const importSource: Importer = async ({ name, location, options }, home) 
   };
 
   const skipped: Skipped[] = [];
+  let lacksServer: BehestError | undefined;
   const attempt = <T>(what: string, read: () => T[]): T[] => {
     try {
       return read();
     } catch (error) {
-      if (error instanceof BehestError && error.type === "config_error") throw error;
+      if (error instanceof BehestError && error.type === "config_error") lacksServer ??= error;
       skipped.push({ what, reason: messageOf(error) });
       return [];
     }
@@ -75,6 +76,7 @@ export const importSource: Importer = async ({ name, location, options }, home) 
   const capabilities = [...byName(endpoints)].flatMap(([id, endpoint]) =>
     attempt(`${endpoint.method} ${endpoint.path}`, () => [[id, toCapability(endpoint, reading)] as const]),
   );
+  if (lacksServer && capabilities.length === 0) throw lacksServer;
   if (endpoints.length + skipped.length === 0) {
     throw new BehestError("validation_error", `${location} has no operations.`, { suggestion: "Check its `paths`." });
   }

@@ -4,7 +4,6 @@ import type { Http } from "../../../plan/capability.ts";
 import { asTemplate } from "../../../plan/fill.ts";
 import { type Argument, type Body, read } from "./arguments.ts";
 import type { Credentials } from "./security.ts";
-import { unsupported } from "./spec.ts";
 
 const isOfType = ({ input }: Argument, type: string): boolean => [input.type].flat().includes(type as never);
 
@@ -41,12 +40,9 @@ export function requestOf(
   ) {
     headers["Content-Type"] = escapeTemplate(body.type);
   }
-  const styled = all.filter(
-    ({ place, style, explode }) => (place === "query" || place === "body") && (style ?? explode) !== undefined,
-  );
   const parts = {
     query: mapValues(sources("query"), asTemplate),
-    styles: Object.fromEntries(styled.map(({ field, style, explode }) => [field, { style, explode }])),
+    styles: stylesOf(all),
     auth: credentials.auth,
   };
   return {
@@ -74,18 +70,19 @@ function pathOf(path: string, all: Argument[]): string {
   const pieces = path.replace(/#.*/, "").split(/\{([^{}]+)\}/);
   const written = pieces.map((piece, index) => {
     const argument = index % 2 === 1 && all.find(({ place, field }) => place === "path" && field === piece);
-    if (!argument) return escapeTemplate(piece);
-    const { style = "simple", explode, field } = argument;
-    const isObject = isOfType(argument, "object");
-    if (explode && (isObject || (style !== "simple" && isOfType(argument, "array")))) {
-      throw unsupported(
-        `the path parameter ${field} is an exploded ${isObject ? "object" : `${style} list`}, which is not supported`,
-      );
-    }
-    const start = style === "label" ? "." : style === "matrix" ? `;${encodeURIComponent(field)}=` : "";
-    return start + asTemplate(isObject ? `Object.entries(${read(argument)}).flat()` : read(argument));
+    return argument ? asTemplate(read(argument)) : escapeTemplate(piece);
   });
   return written.join("").replace(/^\/?/, "/");
+}
+
+function stylesOf(all: Argument[]): Http["styles"] {
+  const entries = all.flatMap((argument) => {
+    const { place, field, style, explode } = argument;
+    if (place === "query" || place === "body") return (style ?? explode) === undefined ? [] : [[field, { style, explode }]];
+    const isPlain = (style ?? "simple") === "simple" && !explode;
+    return place === "path" && !isPlain ? [[read(argument), { style, explode, name: field }]] : [];
+  });
+  return Object.fromEntries(entries);
 }
 
 function bodyOf(all: Argument[]): Value {
