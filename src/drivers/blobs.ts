@@ -47,7 +47,11 @@ export class Blobs {
 
   /** The exact bytes. */
   read(blob: Blob): Readable {
-    return Readable.from(this.#restored(this.path(blob)), { objectMode: false, defaultEncoding: "latin1" });
+    const chunks = this.#restored(this.path(blob));
+    async function* bytes() {
+      for await (const chunk of chunks) yield Buffer.from(chunk, "latin1");
+    }
+    return Readable.from(bytes(), { objectMode: false });
   }
 
   /** Reads it through once, so that a secret that cannot be restored fails before anything is sent. */

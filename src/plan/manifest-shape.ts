@@ -26,7 +26,9 @@ const http = strict({
   encoding: z.enum(["json", "form", "multipart", "text"]).optional(),
   parse: parser.optional(),
   ok_codes: z.union([z.array(z.int()), z.literal("any")]).optional(),
-  styles: z.record(text, strict({ style: text.optional(), explode: z.boolean().optional(), name: text.optional() })).optional(),
+  styles: z
+    .record(text, strict({ style: text.optional(), explode: z.boolean().optional(), name: text.optional() }))
+    .optional(),
   auth: z
     .union([
       strict({ basic: strict({ user: text, password: text }) }),

@@ -103,7 +103,9 @@ describe("a URL", () => {
     [{ style: "matrix", name: "id", explode: true }, [3, 4], ";id=3;id=4"],
     [{ style: "matrix", explode: true }, { r: 1, g: 2 }, ";r=1;g=2"],
   ])("writes a path in the style %j", (style, a, path) => {
-    expect(describeCall(get(`https://h.test/${A}`, { styles: { "inputs.a": style } }), { a })).toBe(`GET https://h.test/${path}`);
+    expect(describeCall(get(`https://h.test/${A}`, { styles: { "inputs.a": style } }), { a })).toBe(
+      `GET https://h.test/${path}`,
+    );
   });
 
   test("shows the body, and placeholders as they read", () => {

@@ -78,7 +78,8 @@ function pathOf(path: string, all: Argument[]): string {
 function stylesOf(all: Argument[]): Http["styles"] {
   const entries = all.flatMap((argument) => {
     const { place, field, style, explode } = argument;
-    if (place === "query" || place === "body") return (style ?? explode) === undefined ? [] : [[field, { style, explode }]];
+    if (place === "query" || place === "body")
+      return (style ?? explode) === undefined ? [] : [[field, { style, explode }]];
     const isPlain = (style ?? "simple") === "simple" && !explode;
     return place === "path" && !isPlain ? [[read(argument), { style, explode, name: field }]] : [];
   });
