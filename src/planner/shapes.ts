@@ -3,8 +3,9 @@ import { inferSchema } from "../expression/types.ts";
 import { mapValues, parseJson, toJson, type Value } from "../expression/value.ts";
 import { isBlob } from "../plan/blob.ts";
 
-/** An email, a path, a date or an id is no field's name. */
-const FIELD_NAME = /^(?!.*\d{4})(?!(?:\D*\d+){3})(?![a-z]{1,4}[-_]\d+$)[\p{L}_$@][\p{L}\d_$ ()%-]{0,39}$/iu;
+/** An email, a date, a path or an id. */
+const DATUM = /.{60}|@.*\.|\d{4}|\d\D{1,3}\d+\D{1,3}\d|\/.*[/.]|^[A-Za-z]{1,4}[-_]\d+$/;
+const IDENTIFIER = /^[\p{L}_$@][\p{L}\d_$-]*$/u;
 
 const typesIn = (properties: Record<string, Schema>) =>
   new Set(Object.values(properties).map(({ optional, ...type }) => toJson(type)));
@@ -12,7 +13,7 @@ const typesIn = (properties: Record<string, Schema>) =>
 /** Whether an object is a table whose keys are data, such as counts by author, and not a record with fields. */
 function isKeyedByData(properties: Record<string, Schema>): boolean {
   const fields = Object.entries(properties);
-  if (fields.some(([name]) => !FIELD_NAME.test(name))) return true;
+  if (fields.some(([name]) => DATUM.test(name) || !IDENTIFIER.test(name))) return true;
   if (fields.length < 2 || typesIn(properties).size > 1) return false;
   const [, first] = fields[0] as [string, Schema];
   const allVary = fields.every(([, { optional }]) => optional);
@@ -27,8 +28,7 @@ function withoutData(schema: Schema, inRows = false): Schema {
   if (typeof others === "object") return { ...schema, additionalProperties: withoutData(others) };
   if (!properties) return schema;
   // The keys that every row of a list has are its columns, however they are spelt.
-  const columns =
-    inRows && Object.entries(properties).every(([name, { optional }]) => !optional && !/@.*\./.test(name));
+  const columns = inRows && Object.entries(properties).every(([name, { optional }]) => !optional && !DATUM.test(name));
   if (columns || !isKeyedByData(properties)) {
     return { ...schema, properties: mapValues(properties, (field) => withoutData(field)) };
   }

@@ -93,8 +93,14 @@ export async function chat(home: Home, request: ChatRequest): Promise<ChatReply>
       const next =
         failure.kind === "refused" && concede(dialect, failure.message, schema && !forced ? format : undefined);
       const size = failure.kind === "overflow" && namedContext(error);
-      if (size) rememberDialect(home, endpoint, { ...dialect, context: size });
+      if (size) {
+        dialect = { ...dialect, context: size };
+        rememberDialect(home, endpoint, dialect);
+      }
       if (next) dialect = next;
+      // Some servers count the cap against the context, so the prompt itself may fit.
+      else if (size && cap > size / 4 && !max_tokens && /max_tokens|completion/.test(failure.message))
+        cap = Math.floor(size / 4);
       else if (failure.kind !== "busy" || retries++ === RETRIES || wait > LONGEST_WAIT_MS) throw failure;
       else await sleep(wait, undefined, { signal }).catch(() => {});
       continue;

@@ -85,6 +85,13 @@ describe("dialects", () => {
     expect(bodies[3].response_format.type).toBe("json_schema");
   });
 
+  test("lowers a cap that leaves the prompt no room", async () => {
+    const { ask, bodies } = await talk([refused("max_tokens is too large. The maximum context length is 4096"), OK]);
+    await ask();
+    await ask();
+    expect(bodies.map((body) => body.max_tokens)).toEqual([4096, 1024, 1024]);
+  });
+
   test("keeps to a forced mode", async () => {
     const { ask, bodies } = await talk([refused("no")], { mode: "json_object" });
     await expect(ask()).rejects.toMatchObject({ code: 105 });
