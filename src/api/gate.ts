@@ -48,7 +48,15 @@ export function loadPlan({ home, cwd }: Context, reference: string): Plan {
 export function draftPlan(context: Context, definition: PlanDefinition, options: DraftOptions = {}): Plan {
   const { catalog, cwd, actor } = context;
   const { inputs: values = {}, piped, drafting = { planner: "author" } } = options;
-  const { program, hashes, faults } = checkPlan(definition, { lookup: catalog.get, ids: catalog.ids, values, piped });
+  const secrets = new Secrets(context.home);
+  const conceal = (args: Fields) => secrets.mask(args) as Fields;
+  const { program, hashes, faults } = checkPlan(definition, {
+    lookup: catalog.get,
+    ids: catalog.ids,
+    values,
+    piped,
+    conceal,
+  });
   if (faults.length > 0)
     throw invalid(drafting.planner === "direct" ? "The call" : "The plan", masked(context, faults));
   const effect = program.steps.reduce((worst, step) => gravest(worst, step.effect), gravest());

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { typeOf } from "../expression/types.ts";
 import { isFields, mapValues, toJson, type Value } from "../expression/value.ts";
-import { type Capability, type CapabilityDefinition, passthroughId } from "../plan/capability.ts";
-import { inputsType } from "../plan/check.ts";
+import { type Capability, type CapabilityDefinition, type Manifest, passthroughId } from "../plan/capability.ts";
+import { exactly } from "../plan/check.ts";
 import { capabilityShape, manifestHeadShape } from "../plan/manifest-shape.ts";
 import { dottedName, parsePlan, parseShape, type ShapeFault, shapeFault } from "../plan/shapes.ts";
 import type { Compiled } from "../store/catalog.ts";
@@ -50,7 +50,7 @@ function checkDefinition(definition: CapabilityDefinition): ShapeFault[] {
       shapeFault([], `needs exactly one of exec, http, mcp and steps, and has ${drivers.join(" and ") || "none"}`),
     ];
   }
-  const inputs = inputsType(definition.inputs ?? {});
+  const inputs = exactly(definition.inputs ?? {});
   const check = (key: "exec" | "http" | "mcp" | "select", scope: object) =>
     typeOf((definition[key] ?? null) as Value, { inputs, ...scope }).faults.map(({ place, message, suggestion }) =>
       shapeFault([key, ...place.split(/[.[\]]+/).filter(Boolean)], message, suggestion),
@@ -68,26 +68,43 @@ const passthrough = (argv: string[]): CapabilityDefinition => ({
   exec: { argv: [...argv, "${{ inputs.args }}"] },
 });
 
-/** The capabilities of a manifest that are sound, and the faults of those that are not. */
-export function compileManifest(data: unknown, origin: Origin): Result {
+/** A manifest without its faulty capabilities, or none if its own keys are at fault. */
+export function checkManifest(data: unknown): { manifest?: Manifest; faults: ShapeFault[] } {
   const { data: head, faults } = parseShape(manifestHeadShape, data);
-  if (!head) return { capabilities: [], namespaces: [], faults };
-  const { $schema, namespace, description = "", passthrough: program, capabilities: written, ...conditions } = head;
-
-  const capabilities = Object.entries(written).flatMap(([name, entry]) => {
-    const parsed = parseShape(capabilityShape, entry);
-    const found = [
-      ...parseShape(dottedName, name).faults,
-      ...(parsed.data ? checkDefinition(parsed.data) : parsed.faults),
-    ];
-    faults.push(
-      ...found.map((fault) => shapeFault(["capabilities", name, ...fault.path], fault.message, fault.suggestion)),
-    );
-    return found.length > 0 ? [] : toCapability(`${namespace}.${name}`, { ...conditions, ...parsed.data }, origin);
+  if (!head) return { faults };
+  const { $schema, capabilities, ...rest } = head;
+  const sound = Object.entries(capabilities).flatMap(([name, entry]) => {
+    const { data: definition, faults: shapeFaults } = parseShape(capabilityShape, entry);
+    const found = [...parseShape(dottedName, name).faults, ...(definition ? checkDefinition(definition) : shapeFaults)];
+    for (const { path, message, suggestion } of found) {
+      faults.push(shapeFault(["capabilities", name, ...path], message, suggestion));
+    }
+    return definition && found.length === 0 ? [[name, definition] as const] : [];
   });
-  if (program)
-    capabilities.push(toCapability(passthroughId(namespace), { ...conditions, ...passthrough(program) }, origin));
-  return { capabilities, namespaces: [{ name: namespace, description }], faults };
+  return { manifest: { ...rest, capabilities: Object.fromEntries(sound) }, faults };
+}
+
+/** What manifests that have passed the check define. */
+export function compileChecked(manifests: Manifest[], origin: Origin): Omit<Compiled, "faults"> {
+  const capabilities = manifests.flatMap(
+    ({ namespace, description, passthrough: argv, capabilities, ...conditions }) => {
+      const definitions = Object.entries(capabilities).map(([name, definition]) => ({
+        id: `${namespace}.${name}`,
+        definition,
+      }));
+      if (argv) definitions.push({ id: passthroughId(namespace), definition: passthrough(argv) });
+      return definitions.map(({ id, definition }) => toCapability(id, { ...conditions, ...definition }, origin));
+    },
+  );
+  return {
+    capabilities,
+    namespaces: manifests.map(({ namespace, description = "" }) => ({ name: namespace, description })),
+  };
+}
+
+export function compileManifest(data: unknown, origin: Origin): Result {
+  const { manifest, faults } = checkManifest(data);
+  return { ...compileChecked(manifest ? [manifest] : [], origin), faults };
 }
 
 /** A plan file as the capability `workflow.NAME`. */

@@ -1,5 +1,7 @@
 import { hasExpression, parseTemplate, references, render } from "../expression/template.ts";
 import { type Fields, isFields, mapValues, own, toText, type Value } from "../expression/value.ts";
+import { withDefaults } from "./arguments.ts";
+import type { Inputs } from "./capability.ts";
 
 /** What is known of a plan's inputs before it runs. */
 export interface Foresight {
@@ -9,6 +11,17 @@ export interface Foresight {
   partial?: Fields;
   /** The inputs that hold a step's output or piped data. */
   data: ReadonlySet<string>;
+}
+
+/** The inputs in `pending` stay unknown. Any other that was left out has its default, or is null. */
+export function foresee(
+  inputs: Inputs,
+  args: Fields,
+  pending: ReadonlySet<string>,
+  data: ReadonlySet<string>,
+): Foresight {
+  const all = { ...mapValues(inputs, () => null), ...withDefaults(inputs, args) };
+  return { known: Object.fromEntries(Object.entries(all).filter(([name]) => !pending.has(name))), data };
 }
 
 const READS_CLOCK = /\b(now|today|Date)\b/;

@@ -88,7 +88,7 @@ test("new inputs are checked and judged afresh", async () => {
 });
 
 test("a secret that a person typed is not stored, and every later version of the plan still uses it", async () => {
-  const secret = "tok-4f9a8b7c6d5e";
+  const secret = "it's-4f9a8b7c6d5e";
   const { box, behest } = await setUp({ SHOP_TOKEN: secret });
   const definition = {
     inputs: { suffix: { type: "string", default: "" } },
@@ -98,5 +98,5 @@ test("a secret that a person typed is not stored, and every later version of the
   await behest.execute((await behest.plan(plan.id)).plan.id, { yes: true, inputs: { suffix: `/${secret}` } });
   expect(box.read("refunds.log")).toBe(`${secret}/${secret}\n`);
   for (const file of ["behest.db", "behest.db-wal"])
-    expect(readFileSync(`${box.home}/${file}`, "latin1")).not.toContain(secret);
+    expect(readFileSync(`${box.home}/${file}`, "latin1")).not.toContain("4f9a8b7c6d5e");
 });
