@@ -1,13 +1,15 @@
 import { deleteSource, findSource, type SourceFile, writeSource } from "../catalog/sources/files.ts";
 import { IMPORTERS } from "../catalog/sources/importers.ts";
-import type { Imported, ImportReport, Skipped, Source, SourceKind } from "../catalog/sources/source.ts";
-import { BehestError, describeFault, messageOf } from "../errors.ts";
+import type { Imported, ImportReport, Source, SourceKind } from "../catalog/sources/source.ts";
+import { BehestError, messageOf } from "../errors.ts";
 import { suggest } from "../expression/suggest.ts";
-import type { Manifest } from "../plan/capability.ts";
 import { listSources } from "../store/catalog.ts";
 import { type Context, requirePerson } from "./context.ts";
 
 export type NewSource = Pick<Source, "name" | "kind" | "location"> & Partial<Pick<Source, "options">>;
+
+/** Skills can be documents alone, and a team can share nothing but its rules. */
+const MAY_BE_EMPTY: SourceKind[] = ["skills", "team"];
 
 export const list = ({ home }: Context, kind?: SourceKind) =>
   listSources<Source>(home.db).filter((source) => !kind || source.kind === kind);
@@ -36,48 +38,20 @@ export async function save(
   imports: { source: NewSource; imported: Imported }[],
 ): Promise<ImportReport> {
   requirePerson(context, "change sources");
-  const { compileManifest } = await import("../catalog/compile.ts");
-  const report: ImportReport = { added: 0, skipped: [] };
-  const soundPart = (manifest: Manifest): Manifest[] => {
-    const { capabilities, faults } = compileManifest(manifest, { layer: "plugin", file: "" });
-    const reasons = new Map<string, string>();
-    for (const fault of faults) {
-      const what = [manifest.namespace, ...(fault.path[0] === "capabilities" ? fault.path.slice(1, 2) : [])].join(".");
-      reasons.set(what, reasons.get(what) ?? describeFault(fault));
-    }
-    report.skipped.push(...[...reasons].map(([what, reason]): Skipped => ({ what, reason })));
-    report.added += capabilities.filter(({ hidden, id }) => !hidden || id.endsWith("._raw")).length;
-    const sound = Object.entries(manifest.capabilities ?? {}).filter(
-      ([name]) => !reasons.has(`${manifest.namespace}.${name}`),
-    );
-    return capabilities.length > 0 ? [{ ...manifest, capabilities: Object.fromEntries(sound) }] : [];
-  };
-
-  for (const { source, imported } of imports) {
-    report.skipped = report.skipped.concat(imported.skipped);
-    const manifests = imported.manifests.flatMap(soundPart);
-    const before = findSource(context.home, source);
-    if (
-      manifests.length === 0 &&
-      (before?.manifests.length || imported.skipped.length + imported.manifests.length > 0) &&
-      source.kind !== "skills" &&
-      source.kind !== "team"
-    )
-      continue;
+  const { sift, sizeOf } = await import("../catalog/sources/sift.ts");
+  const sifted = imports.map(({ source, imported }) => ({ source, ...sift(imported) }));
+  for (const { source, manifests } of sifted) {
     const { name, kind, location, options = {} } = source;
+    if (manifests.length === 0 && !MAY_BE_EMPTY.includes(kind)) continue;
+    const enabled = findSource(context.home, source)?.enabled ?? true;
     const imported_at = new Date().toISOString();
-    writeSource(context.home, {
-      name,
-      kind,
-      location,
-      options,
-      enabled: before?.enabled ?? true,
-      imported_at,
-      manifests,
-    });
+    writeSource(context.home, { name, kind, location, options, enabled, imported_at, manifests });
   }
   await context.catalog.refresh();
-  return report;
+  return {
+    added: sifted.flatMap(({ manifests }) => manifests).reduce((sum, manifest) => sum + sizeOf(manifest), 0),
+    skipped: sifted.flatMap(({ skipped }) => skipped),
+  };
 }
 
 export async function add(context: Context, source: NewSource): Promise<ImportReport> {

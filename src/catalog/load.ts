@@ -3,7 +3,7 @@ import { toBehestError } from "../errors.ts";
 import { locate, readDocument } from "../home/documents.ts";
 import { type CatalogFile, type Compiled, deleteFile, entriesOf, insertFile, stampsIn } from "../store/catalog.ts";
 import type { Database } from "../store/database.ts";
-import { compileManifest, compileNamedPlan } from "./compile.ts";
+import { compileChecked, compileManifest, compileNamedPlan } from "./compile.ts";
 import type { Folder } from "./folders.ts";
 import { indexCapabilities, unindexCapabilities } from "./search/indexing.ts";
 import { readSourceFile } from "./sources/files.ts";
@@ -14,15 +14,8 @@ function compileSource(path: string): Contents {
   const { manifests, ...source } = readSourceFile(path);
   const layer = source.kind === "team" ? "team" : "plugin";
   const origin = { layer, file: path, source: source.name } as const;
-  const compiled = source.enabled ? manifests.map((manifest) => compileManifest(manifest, origin)) : [];
-  // The import has reported its faults already.
-  return {
-    source,
-    layer,
-    capabilities: compiled.flatMap(({ capabilities }) => capabilities),
-    namespaces: compiled.flatMap(({ namespaces }) => namespaces),
-    faults: [],
-  };
+  // The import has checked them already, and reported their faults.
+  return { source, layer, ...compileChecked(source.enabled ? manifests : [], origin), faults: [] };
 }
 
 function compileFile({ holds, layer }: Folder, file: string): Contents {

@@ -1,4 +1,4 @@
-import { closeSync, openSync } from "node:fs";
+import { closeSync, existsSync, openSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 import { BehestError } from "../errors.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
@@ -10,8 +10,8 @@ export class Database {
   readonly #statements = new Map<string, Sqlite.Statement>();
 
   constructor(file: string) {
-    // SQLite would create the file readable by everyone.
-    closeSync(openSync(file, "a", 0o600));
+    // SQLite would create the file readable by everyone. Closing one that is in use would drop this process's locks.
+    if (!existsSync(file)) closeSync(openSync(file, "a", 0o600));
     this.#sqlite = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS });
     this.#sqlite.exec("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON");
     if (this.get<{ user_version: number }>("PRAGMA user_version")?.user_version !== MIGRATIONS.length) this.#migrate();
