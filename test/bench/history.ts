@@ -1,10 +1,29 @@
 import { join } from "node:path";
 import { execaNode } from "execa";
+import { newId } from "../../src/store/ids.ts";
+import { appendEvents, insertJob, readEvents, readJobRow, summaryOf } from "../../src/store/jobs.ts";
 import { built, inScratch, median, report } from "./measure.ts";
 
 const CLI = join(import.meta.dirname, "../../dist/cli.cjs");
 
-/** Whole commands, on a log that is filled with real jobs. */
+/** Stores a real job over again under new ids, which is much quicker than running it so often. */
+function multiply(db, id, times) {
+  const row = readJobRow(db, id);
+  const events = readEvents(db, row);
+  db.transaction(() => {
+    for (let copy = 0; copy < times; copy++) {
+      const job_id = newId();
+      const added = insertJob(db, { ...summaryOf(row), id: job_id }, ["text.count"], null);
+      appendEvents(
+        db,
+        added,
+        events.map((event) => ({ ...event, job_id })),
+      );
+    }
+  });
+}
+
+/** Times whole commands. */
 async function measure(home) {
   const behest = await built().open({ home });
   const { plan } = await behest.plan({ steps: [{ id: "count", use: "text.count", with: { text: "one line" } }] });
@@ -13,7 +32,8 @@ async function measure(home) {
   const rows = [];
   let stored = 1;
   for (const jobs of [100, 100_000]) {
-    for (; stored < jobs; stored++) await behest.execute(plan.id);
+    multiply(behest.context.home.db, job.id, jobs - stored);
+    stored = jobs;
     rows.push({
       jobs: jobs.toLocaleString("en"),
       "jobs list": await time("jobs", "list"),
