@@ -2,7 +2,7 @@ import { type Fields, toJson, toText, type Value } from "../expression/value.ts"
 import { withDefaults } from "./arguments.ts";
 import { buildArgv, quoteWord } from "./argv.ts";
 import type { Capability, Exec, Http } from "./capability.ts";
-import { type Filler, previewFiller } from "./fill.ts";
+import { type Filler, previewFiller, withoutBlobs } from "./fill.ts";
 import { withFormat } from "./formats.ts";
 import { buildUrl, hostOf, methodOf } from "./url.ts";
 
@@ -10,8 +10,10 @@ import { buildUrl, hostOf, methodOf } from "./url.ts";
 export function describeCall(capability: Capability, args: Fields, unknown?: Set<string>): string {
   const { id, exec, http, mcp } = capability;
   if (!exec && !http) {
-    if (mcp) return `mcp ${mcp.tool} ${toJson(args)}`;
-    return [id, ...Object.entries(args).map(([name, value]) => `${name}=${showArgument(value)}`)].join(" ");
+    if (mcp) return `mcp ${mcp.tool} ${toJson(withoutBlobs(args))}`;
+    return [id, ...Object.entries(withoutBlobs(args)).map(([name, value]) => `${name}=${showArgument(value)}`)].join(
+      " ",
+    );
   }
   const filler = previewFiller(capability, withDefaults(capability.inputs, args), unknown);
   return exec ? describeExec(exec, filler) : describeHttp(http as Http, filler);

@@ -26,7 +26,7 @@ export const isRequired = (input: Input): boolean => !input.optional && input.de
 export type Parser = "text" | "verbatim" | "json" | "jsonl" | "lines" | "csv" | "yaml" | "auto" | "binary";
 
 export interface Exec {
-  argv: (string | number | { flag: string; value: Value })[];
+  argv: (string | number | boolean | { flag: string; value: Value })[];
   parse?: Parser;
   stdin?: Value;
   env?: Fields;

@@ -66,12 +66,15 @@ export function filler(capability: Capability, args: Fields, fillText: (template
   return { capability, args, fill };
 }
 
+/** Arguments for people to read: a stored output is just its size. */
+export const withoutBlobs = (args: Fields): Fields =>
+  mapValues(args, (value) => (isBlob(value) ? `‹${value.bytes} bytes›` : value));
+
 const SECRET_NAMES = secretScope((name) => `‹secret ${name}›`);
 
 /** `unknown` names the arguments that hold placeholders: nothing can be computed from those yet. */
 export function previewFiller(capability: Capability, args: Fields, unknown: Set<string> = new Set()): Filler {
-  const shown = mapValues(args, (value) => (isBlob(value) ? `‹${value.bytes} bytes›` : value));
-  const scope = { inputs: inputScope(capability, shown), secrets: SECRET_NAMES };
+  const scope = { inputs: inputScope(capability, withoutBlobs(args)), secrets: SECRET_NAMES };
   const fillExpression = (source: string): Value => {
     const template = asTemplate(source);
     const isPlain = /^\s*inputs(\.\w+|\["[^"]*"\])?\s*$/.test(source);

@@ -8,7 +8,9 @@ const texts = z.record(text, text);
 const parser = z.enum(["text", "verbatim", "json", "jsonl", "lines", "csv", "yaml", "auto", "binary"]);
 
 const exec = strict({
-  argv: z.array(z.union([text, z.number(), strict({ flag: text, value })], "expected text or { flag, value }")).min(1),
+  argv: z
+    .array(z.union([text, z.number(), z.boolean(), strict({ flag: text, value })], "expected text or { flag, value }"))
+    .min(1),
   parse: parser.optional(),
   stdin: value.optional(),
   env: fields.optional(),

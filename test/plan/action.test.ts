@@ -11,6 +11,7 @@ describe("a command line", () => {
   test.each([
     [[A], { a: "it's; $(rm) `x`" }, `tool 'it'\\''s; $(rm) \`x\`'`],
     [[A], { a: ["x", "y z", 3] }, "tool x 'y z' 3"],
+    [[true, -1], {}, "tool true -1"],
     [[A], { a: "" }, "tool ''"],
     [[A, "--n=${{ inputs.b }}"], {}, "tool"],
     [[{ flag: "-t", value: A }], { a: ["x", "-y"] }, "tool -t x -t -y"],
