@@ -25,6 +25,7 @@ export class Behest {
   readonly executor = this.#bind(() => import("./api/executor.ts"));
   readonly jobs = this.#bind(() => import("./api/jobs.ts"));
   readonly sources = this.#bind(() => import("./api/sources.ts"));
+  readonly manifests = this.#bind(() => import("./api/manifests.ts"));
   readonly plugins = this.#bind(() => import("./api/plugins.ts"));
   readonly skills = this.#bind(() => import("./api/skills.ts"));
   readonly mcp = this.#bind(() => import("./api/mcp.ts"));

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
+import { teamRules } from "../catalog/sources/team/rules.ts";
 import { Secrets } from "../drivers/secrets.ts";
 import { BehestError, invalid } from "../errors.ts";
 import { escapeTemplate } from "../expression/template.ts";
@@ -37,8 +38,12 @@ const masked = <T>({ home }: Context, value: T): T => new Secrets(home).mask(val
 /** A stored plan holds marks in place of secrets. What is checked or stored again starts from the true values. */
 export const unmasked = <T>({ home }: Context, value: T): T => new Secrets(home).unmask(value as Value) as T;
 
-export const verdictOf = ({ home, actor }: Context, plan: Plan): Verdict =>
-  judge(plan, home.config.policy, plan.actor.agent ? plan.actor : actor);
+/** A team's rules are judged apart from the user's, so that no local rule can loosen a denial. */
+export function verdictOf({ home, actor }: Context, plan: Plan): Verdict {
+  const team = judge(plan, { rules: teamRules(home) }, actor);
+  if (team.action !== "deny") return judge(plan, home.config.policy, plan.actor.agent ? plan.actor : actor);
+  return { ...team, reasons: team.reasons.map((reason) => reason.replace("the policy", "the team's policy")) };
+}
 
 export function loadPlan({ home, cwd }: Context, reference: string): Plan {
   return findPlan(home.db, resolveId(home.db, "plan", reference, cwd)) as Plan;

@@ -1,13 +1,15 @@
 import { existsSync } from "node:fs";
 import { BehestError, type Fault, invalid } from "../errors.ts";
+import type { Schema } from "../expression/schema.ts";
 import { type Fields, toJson } from "../expression/value.ts";
 import { expandPath, writePrivate } from "../home/files.ts";
-import { type Inputs, isRequired } from "../plan/capability.ts";
+import { type Capability, type Inputs, isRequired } from "../plan/capability.ts";
+import { checkPlan } from "../plan/check.ts";
 import { toMermaid } from "../plan/mermaid.ts";
 import { definitionOf, type Plan, type PlanDefinition, type Review } from "../plan/plan.ts";
 import type { Verdict } from "../plan/policy.ts";
 import { rememberLast } from "../store/ids.ts";
-import { insertPlan, listPlans, setReview } from "../store/plans.ts";
+import { insertPlan, listPlans, type PlanFilter, setReview } from "../store/plans.ts";
 import { type Context, requirePerson } from "./context.ts";
 import {
   capabilitiesOf,
@@ -111,8 +113,17 @@ export async function edit(context: Context, reference: string, edited: unknown)
 
 export const show = (context: Context, reference: string): Shown => shown(context, loadPlan(context, reference));
 
-export const list = ({ home }: Context, { status, limit = 20 }: { status?: Review["status"]; limit?: number } = {}) =>
-  listPlans(home.db, { status, limit });
+export const list = ({ home, actor }: Context, { status, limit = 20 }: Partial<Omit<PlanFilter, "agent">> = {}) =>
+  listPlans(home.db, { status, limit, agent: actor.agent ? actor.name : undefined });
+
+/** What is known of the result of a plan's jobs: its type, and how the capability that gives it would have it shown. */
+export function resultOf(context: Context, reference: string): { type: Schema; display?: Capability["display"] } {
+  const plan = loadPlan(context, reference);
+  const { get: lookup } = context.catalog;
+  const last = plan.output === undefined ? plan.steps.at(-1) : undefined;
+  const display = last?.use && last.for_each === undefined ? lookup(last.use)?.display : undefined;
+  return { type: checkPlan(definitionOf(plan), { lookup }).type, display };
+}
 
 /** A unified diff: from the first plan to the second, or from one plan's parent to it. */
 export async function diff(context: Context, reference: string, other?: string) {

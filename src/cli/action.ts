@@ -15,7 +15,7 @@ export interface Cli {
 }
 
 /** How people see a result. It returns text that is safe to print: see `views/text.ts`. */
-export type View<Data> = (data: Data) => string | Promise<string>;
+export type View<Data> = (data: Data, cli: Cli) => string | Promise<string>;
 
 /**
  * Makes a commander action: opens the home, runs the handler, and prints its result as an envelope or through `view`
@@ -27,15 +27,12 @@ export function action<Args extends unknown[], Data>(
 ) {
   return async function (this: Command, ...args: unknown[]): Promise<void> {
     const { open } = await import("../behest.ts");
-    await present(this, view, async ({ human, envelope }) => {
-      const { cwd } = this.optsWithGlobals();
-      const behest = await open({ cwd, actor: { surface: "cli" }, onNotice: notice });
-      const interactive = human && Boolean(process.stdin.isTTY && process.stderr.isTTY);
-      try {
-        return await handler({ behest, human, interactive, envelope }, ...(args as Args));
-      } finally {
-        await behest.close();
-      }
+    let cli: Cli | undefined;
+    await present<Data>(this, view && ((data) => view(data, cli as Cli)), async ({ human, envelope }) => {
+      const behest = await open({ cwd: this.optsWithGlobals().cwd, actor: { surface: "cli" }, onNotice: notice });
+      cli = { behest, human, envelope, interactive: human && Boolean(process.stdin.isTTY && process.stderr.isTTY) };
+      return handler(cli, ...(args as Args));
     });
+    await cli?.behest.close();
   };
 }

@@ -2,7 +2,6 @@ import type { Command } from "commander";
 import { envelope } from "../envelope.ts";
 import { type BehestError, toBehestError } from "../errors.ts";
 import { toJson, type Value } from "../expression/value.ts";
-import type { View } from "./action.ts";
 import { color, safe } from "./views/text.ts";
 
 export interface Output {
@@ -37,7 +36,7 @@ function printError({ message, suggestion }: BehestError): void {
 /** Runs a command's work, prints its result or its error in the form that the flags ask for, and sets the exit code. */
 export async function present<Data>(
   command: Command,
-  view: View<NonNullable<Data>> | undefined,
+  view: ((data: NonNullable<Data>) => string | Promise<string>) | undefined,
   work: (output: Output) => Promise<Data>,
 ): Promise<void> {
   const flags = command.optsWithGlobals<OutputFlags>();

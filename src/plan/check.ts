@@ -23,6 +23,8 @@ export interface CheckOptions extends Surroundings {
 
 export interface Checked {
   program: Program;
+  /** Of its output. */
+  type: Schema;
   hashes: Record<string, string>;
   faults: Fault[];
 }
@@ -60,8 +62,8 @@ export function checkPlan(definition: PlanDefinition, options: CheckOptions): Ch
       checking.report("inputs", checkValue(`${name}.default`, input, input.default as Value));
   }
   const foresight = foresee(inputs, values, new Set([...later, ...piped]), new Set(piped));
-  const { program } = new ProgramCheck(checking, definition, foresight).run();
-  return { program, hashes: checking.hashes, faults: checking.faults };
+  const { program, type } = new ProgramCheck(checking, definition, foresight).run();
+  return { program, type, hashes: checking.hashes, faults: checking.faults };
 }
 
 /** A capability's output type. That of a named plan follows from its steps. */

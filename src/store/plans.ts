@@ -31,18 +31,19 @@ export function findPlan(db: Database, id: string): Plan | undefined {
   return row && reviewed<Plan>(row);
 }
 
+export interface PlanFilter {
+  status?: Review["status"];
+  /** Only the plans of the agent of this name. */
+  agent?: string;
+  limit: number;
+}
+
 /** Newest first. Direct calls appear only in the lists of a review status. */
-export function listPlans(
-  db: Database,
-  { status, limit }: { status?: Review["status"]; limit: number },
-): PlanSummary[] {
-  const where = status ? "status = @status" : "NOT direct";
-  return db
-    .all<Row>(`SELECT summary AS json, review FROM plans WHERE ${where} ORDER BY seq DESC LIMIT @limit`, {
-      status,
-      limit,
-    })
-    .map((row) => reviewed<PlanSummary>(row));
+export function listPlans(db: Database, filter: PlanFilter): PlanSummary[] {
+  const conditions = [filter.status ? "status = @status" : "NOT direct"];
+  if (filter.agent) conditions.push("summary ->> '$.actor.agent' AND summary ->> '$.actor.name' = @agent");
+  const sql = `SELECT summary AS json, review FROM plans WHERE ${conditions.join(" AND ")} ORDER BY seq DESC LIMIT @limit`;
+  return db.all<Row>(sql, filter).map((row) => reviewed<PlanSummary>(row));
 }
 
 export function findReview(db: Database, id: string): Review | undefined {

@@ -57,14 +57,21 @@ async function listUnder({ behest }: Cli, path: string[]): Promise<Summary[]> {
   }
 }
 
-async function call(cli: Cli, { yes, events }: Flags, id: string, args: Fields): Promise<Value> {
+async function call(
+  cli: Cli,
+  { yes, events, select, format }: Flags,
+  id: string,
+  args: Fields,
+): Promise<Value | undefined> {
   const { job } = await withApproval(cli, yes, (yes) =>
     runJob(cli, { events, quiet: !cli.human }, (observer) => cli.behest.run(id, args, { ...observer, yes })),
   );
-  return job.output;
+  if (!cli.human || select || format) return job.output;
+  print(await (await import("../views/result.ts")).showResult({ job }, cli));
+  return undefined;
 }
 
-function passThrough(cli: Cli, flags: Flags, namespace: string, args: string[]): Promise<Value> {
+function passThrough(cli: Cli, flags: Flags, namespace: string, args: string[]): Promise<Value | undefined> {
   const id = passthroughId(namespace);
   if (cli.behest.context.catalog.get(id)) return call(cli, flags, id, { args });
   throw new BehestError("invalid_argument", `\`${namespace}\` does not take raw arguments.`, {
@@ -97,9 +104,7 @@ async function route(cli: Cli, _words: string[], _flags: Flags, command: Command
     return flags.json ? inspection : print((await import("../views/capability.ts")).showCapability(inspection));
   }
   const args = readFlags(capability, [...words.slice(length), ...(raw ? ["--", ...raw] : [])], flags.input);
-  const output = await call(cli, flags, capability.id, args);
-  if (!cli.human || !capability.display || flags.select || flags.format) return output;
-  return print((await import("../views/table.ts")).showValue(output, capability.display));
+  return call(cli, flags, capability.id, args);
 }
 
 export const run: Define = (command) =>

@@ -28,6 +28,12 @@ function cellText(value: Value | undefined): string {
   return oneLine(plain ? value.join(", ") : toText(value));
 }
 
+/** Amounts line up on the right. */
+const isAmount = (value: Value): boolean =>
+  typeof value === "string"
+    ? /^[\d.]+ ([kMGT]?B|ms|s)$/.test(value)
+    : typeof value === "number" || typeof value === "bigint";
+
 export function table(rows: Fields[]): string {
   if (rows.length === 0) return color.dim("(none)");
   const columns = [...new Set(rows.flatMap(Object.keys))];
@@ -35,7 +41,7 @@ export function table(rows: Fields[]): string {
   const widths = fit(
     columns.map((_, at) => lines.reduce((widest, cells) => Math.max(widest, stringWidth(cells[at] ?? "")), 0)),
   );
-  const numeric = columns.map((column) => rows.every((row) => /number|bigint/.test(typeof (own(row, column) ?? 0))));
+  const numeric = columns.map((column) => rows.every((row) => isAmount(own(row, column) ?? 0)));
   const layOut = (text: string, at: number, isHeader: boolean) => {
     const clipped = clip(text, widths[at] ?? 0);
     const padding = " ".repeat((widths[at] ?? 0) - stringWidth(clipped));
