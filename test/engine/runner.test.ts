@@ -264,7 +264,7 @@ describe("resuming", () => {
   });
 
   test("a secret is stored by name, and comes back true or not at all", async () => {
-    const secret = "s3cr3t-and-mine";
+    const secret = "s3cr3t-it's-mine";
     const box = lab({ token: script('printf %s "$SHOP_TOKEN"') }, { SHOP_TOKEN: secret });
     const behest = await box.open();
     const steps = [
