@@ -18,6 +18,7 @@ capabilities:
       - save {value} to {path}
       - save {value} as {path}
       - save {value} in {path}
+      - put {value} in {path}
       - save {value} as {format} to {path}
     inputs:
       path: *file
@@ -173,6 +174,8 @@ capabilities:
       - the {measure} of {column} in {rows}
       - the {measure} of the {column} column in {rows}
       - the {measure} {column} in {rows}
+      - { say: "the highest {column} in {rows}", with: { measure: maximum } }
+      - { say: "the lowest {column} in {rows}", with: { measure: minimum } }
       - { say: "add up {column} in {rows}", with: { measure: sum } }
     inputs:
       rows: *rows

@@ -8,6 +8,7 @@ capabilities:
       - list the files
       - list the files in {path}
       - list files and folders
+      - list everything in {path}
       - which files are in {path}
       - what is in {path}
       - show the contents of {path}
@@ -172,6 +173,7 @@ capabilities:
       - save {content} to {path}
       - save {content} as {path}
       - save {content} in {path}
+      - put {content} in {path}
       - create a file {path} containing {content}
       - create a file called {path} with {content}
       - create {path} with the text {content}
@@ -193,6 +195,7 @@ capabilities:
     effect: write
     examples:
       - append {content} to {path}
+      - add {content} to {path}
       - add {content} to the end of {path}
       - add the line {content} to {path}
       - append the line {content} to {path}
@@ -233,7 +236,7 @@ capabilities:
   move:
     description: Move or rename a file or folder
     effect: write
-    examples: ["move {from} to {to}", "rename {from} to {to}", "rename {from} as {to}", "mv {from} {to}"]
+    examples: ["move {from} to {to}", "rename {from} to {to}", "rename {from} as {to}", "put {from} in the {to} folder", "mv {from} {to}"]
     inputs: *transfer
     output: *placed
     builtin: fs.move
@@ -255,7 +258,6 @@ capabilities:
     effect: write
     examples:
       - { say: "zip {path}", with: { format: zip } }
-      - { say: "zip up {path}", with: { format: zip } }
       - { say: "tar {path}", with: { format: tar.gz } }
       - { say: "make a zip of {path}", with: { format: zip } }
       - { say: "make a tarball of {path}", with: { format: tar.gz } }

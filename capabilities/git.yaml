@@ -40,8 +40,19 @@ capabilities:
           unstaged: { type: boolean }
         required: [path, status, staged, unstaged]
     exec:
-      argv: [git, -c, core.fsmonitor=false, status, --porcelain, -z, --no-renames, --untracked-files=all, --, "${{ inputs.path }}"]
-      env: &env { GIT_LITERAL_PATHSPECS: "1", GIT_OPTIONAL_LOCKS: "0", GIT_NO_LAZY_FETCH: "1" }
+      argv:
+        - git
+        - &literal { flag: --literal-pathspecs, value: "${{ !!inputs.path }}" }
+        - --no-optional-locks
+        - -c
+        - core.fsmonitor=false
+        - status
+        - --porcelain
+        - -z
+        - --no-renames
+        - -uall
+        - --
+        - "${{ inputs.path }}"
     select: >-
       ${{ result.split('\u0000').filter(row => row).map(row => ({
         path: row.slice(3),
@@ -70,6 +81,7 @@ capabilities:
       - commits by {author}
       - commits from {author}
       - commits made by {author}
+      - commits {author} made
       - show {author}'s commits
       - what did {author} commit
       - what was committed
@@ -88,8 +100,6 @@ capabilities:
       - search commit messages for {search}
       - { say: show recent history, with: { limit: 10 } }
       - { say: "who last changed {path}", with: { limit: 1 } }
-      - { say: who made the last commit, with: { limit: 1 } }
-      - { say: when was the last commit, with: { limit: 1 } }
       - { say: list merge commits, with: { merges: true } }
     inputs:
       limit: &limit { type: integer, minimum: 1, optional: true }
@@ -124,6 +134,7 @@ capabilities:
     exec:
       argv:
         - git
+        - *literal
         - log
         - --no-show-signature
         - --format=%h%x00%aN%x00%aE%x00%aI%x00%s
@@ -140,7 +151,6 @@ capabilities:
         - "${{ inputs.ref || 'HEAD' }}"
         - --
         - "${{ inputs.path }}"
-      env: *env
       parse: lines
     select: >-
       ${{ result.map(line => line.split('\u0000')).map(f => ({ hash: f[0], author: f[1], email: f[2], date: f[3], subject: f[4] })) }}
@@ -188,6 +198,9 @@ capabilities:
       - show uncommitted changes in {path}
       - show the changes to {path}
       - diff against {ref}
+      - the diff between {ref} and {other}
+      - what changed between {ref} and {other}
+      - compare {ref} with {other}
       - diff against the {ref} branch
       - { say: show the staged diff, with: { staged: true } }
       - { say: show staged changes, with: { staged: true } }
@@ -195,6 +208,7 @@ capabilities:
       path: *within
       staged: { type: boolean, default: false }
       ref: { type: string, optional: true, description: A revision or range; by default HEAD }
+      other: { type: string, optional: true, description: A later revision; by default the working tree }
     output:
       type: object
       properties:
@@ -212,6 +226,7 @@ capabilities:
     exec:
       argv:
         - git
+        - *literal
         - -c
         - core.fsmonitor=false
         - diff
@@ -223,11 +238,11 @@ capabilities:
         - --patch
         - -z
         - { flag: --cached, value: "${{ inputs.staged }}" }
-        - { flag: --ignore-missing, value: "${{ !inputs.ref }}" }
+        - { flag: --ignore-missing, value: "${{ !inputs.ref && !inputs.other }}" }
         - "${{ inputs.ref || 'HEAD' }}"
+        - "${{ inputs.other }}"
         - --
         - "${{ inputs.path }}"
-      env: *env
     select:
       files: >-
         ${{ result.split('\u0000\u0000')[0].split('\u0000').filter(row => row).map(row => row.split('\t')).map(f => ({
@@ -278,7 +293,6 @@ capabilities:
         - --max-count=1
         - "${{ inputs.ref }}^{commit}"
         - --
-      env: *env
     select: >-
       ${{ [result.split('\u0000')].map(f => [f.slice(4).join('\u0000').split('\u0000\u0000')].map(rest => ({
         hash: f[0], author: f[1], date: f[2], message: f[3].trim(),
@@ -309,7 +323,6 @@ capabilities:
         required: [line, hash, author, date, text]
     exec:
       argv: [git, -c, core.fsmonitor=false, blame, -c, --root, --no-textconv, --date=iso-strict, --, "${{ inputs.path }}"]
-      env: *env
       parse: lines
     select: >-
       ${{ result.map(row => row.split('\t')).map(f => ({
@@ -410,6 +423,7 @@ capabilities:
     examples:
       - list the contributors
       - list the authors
+      - the main contributors
       - which people have contributed
       - the top {limit} contributors
       - the top {limit} authors
@@ -434,8 +448,7 @@ capabilities:
         properties: { author: { type: string }, commits: { type: integer } }
         required: [author, commits]
     exec:
-      argv: [git, shortlog, --summary, --numbered, *since, *until, --ignore-missing, HEAD, --, "${{ inputs.path }}"]
-      env: *env
+      argv: [git, *literal, shortlog, --summary, --numbered, *since, *until, --ignore-missing, HEAD, --, "${{ inputs.path }}"]
       parse: lines
     select: >-
       ${{ result.slice(0, inputs.limit ?? result.length).map(line => line.split('\t')).map(f => ({ author: f[1], commits: Number(f[0]) })) }}
@@ -459,8 +472,7 @@ capabilities:
       properties: { paths: { type: array, items: { type: string } } }
       required: [paths]
     exec:
-      argv: [git, add, --, "${{ inputs.paths }}"]
-      env: { GIT_LITERAL_PATHSPECS: "1" }
+      argv: [git, --literal-pathspecs, add, --, "${{ inputs.paths }}"]
     select: { paths: "${{ inputs.paths }}" }
 
   commit:
@@ -470,6 +482,7 @@ capabilities:
       - commit with message {message}
       - commit with {message}
       - commit them with message {message}
+      - commit them as {message}
       - commit {message}
       - commit as {message}
       - commit the staged changes with message {message}
@@ -514,6 +527,7 @@ capabilities:
       - create a branch {branch} from {from}
       - create a {branch} branch
       - start a branch called {branch}
+      - start a new branch called {branch}
     inputs:
       branch: &name { type: string, pattern: '^[^\s:+][^\s:]*$' }
       from: { type: string, optional: true }
@@ -532,7 +546,6 @@ capabilities:
       - switch to {branch}
       - switch to branch {branch}
       - switch to the {branch} branch
-      - switch back to {branch}
       - go to the {branch} branch
       - go to branch {branch}
       - change to the {branch} branch

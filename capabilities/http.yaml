@@ -48,7 +48,7 @@ capabilities:
   download:
     description: Download a URL to a new file
     effect: write
-    examples: ["download {url}", "download {url} to {path}", "download {url} as {path}", "save {url} to {path}", "save {url} as {path}"]
+    examples: ["download {url}", "download {url} to {path}", "download {url} as {path}", "download {url} and save it as {path}", "download {url} and save it to {path}", "save {url} to {path}", "save {url} as {path}"]
     inputs:
       url: *url
       path: { type: string, format: path, optional: true, description: By default the URL's file name }

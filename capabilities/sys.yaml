@@ -67,6 +67,7 @@ capabilities:
       - what is listening on {port}
       - what is running on port {port}
       - what is using port {port}
+      - what is on port {port}
       - who is using port {port}
       - who is listening on port {port}
       - which process is on port {port}
@@ -99,6 +100,7 @@ capabilities:
       - what time is it now
       - what day is it
       - what is the date
+      - what is the time
       - what is today's date
       - the current date and time
       - the current time

@@ -96,7 +96,8 @@ function numbers(cells: Value[], name: string): (number | bigint | null)[] {
 }
 
 /** Amounts such as $1,200 and dates such as 3/4/2026, which would be out of order as text. */
-const DISGUISED = /^(?:[-(]?\p{Sc} ?-?[\d.,]+\)?|-?[\d.,]+ ?[\p{Sc}%]|\d\d?([/.])\d\d?\1\d{4})$/u;
+const DISGUISED =
+  /^(?:[-(]?\p{Sc} ?-?[\d.,]+\)?|-?[\d.,]+ ?[\p{Sc}%]|\d\d?([/.-])\d\d?\1\d{4}( .*)?|(\d\d?[ -]\p{L}{3,9}|\p{L}{3,9} \d\d?,)[ -]\d{4})$/u;
 
 function sorted(rows: Value[], by: string, order?: string): Value[] {
   const cells = column(rows, by);

@@ -36,7 +36,13 @@ function findSeparator(text: string): string {
 /** The header is the first row that is not a title, which is one that fills far fewer cells than the table. */
 function findHeader(rows: string[][]): number {
   const width = Math.max(...rows.slice(0, SAMPLE_ROWS).map(filledWidth));
-  const at = rows.findIndex((row) => filledWidth(row) >= Math.min(width, Math.max(2, Math.floor(width / 2) + 1)));
+  // The first column often holds the rows' labels, and has no name.
+  const named = (row: string[]) => row.filter(isFilled).length + Number(!isFilled(row[0]) && isFilled(row[1]));
+  const wanted = Math.min(width, Math.floor(width / 2) + 1);
+  const at = Math.max(
+    0,
+    rows.findIndex((row) => named(row) >= wanted),
+  );
   const isTitled = rows.slice(0, at).some((row) => row.some(isFilled));
   if (isTitled && rows[at - 1]?.some(isFilled) && rows[at]?.some((cell) => /^-?[\d.,]+$/.test(cell))) {
     throw refuse(
@@ -55,6 +61,21 @@ function nameColumns(header: string[], width: number): string[] {
     for (let count = 2; taken.has(name); count++) name = `${wanted}_${count}`;
     taken.add(name);
     return name;
+  });
+}
+
+/** A last row that is labelled as a total, and adds up, is not one of the records. */
+function endsInTotals(rows: string[][], separator: string): boolean {
+  const last = rows.at(-1) ?? [];
+  if (rows.length < 3 || !/^\s*(grand )?(totals?|sum):?\s*$/i.test(last.find(isFilled) ?? "")) return false;
+  return last.some((_, index) => {
+    const cells = rows.map((row) => row[index] ?? "");
+    const amounts = readColumn(`column ${index + 1}`, cells, separator);
+    const total = amounts.pop();
+    return (
+      typeof total === "number" &&
+      Math.abs(amounts.reduce<number>((rest, amount) => rest - Number(amount), total)) < 0.011
+    );
   });
 }
 
@@ -81,10 +102,12 @@ export function parseCsv(source: string): Fields[] {
       `Put quotes around cells that hold ${JSON.stringify(delimiter)}.`,
     );
   }
-  const rows = data.slice(at + 1).filter((row) => row.some(isFilled));
+  const isPadded = header.length > 1 && header.slice(1).every((name) => name.startsWith(" "));
+  const body = data.slice(at + 1).filter((row) => row.some(isFilled));
+  const rows = endsInTotals(body, delimiter) ? body.slice(0, -1) : body;
   const width = rows.reduce((widest, row) => Math.max(widest, filledWidth(row)), filledWidth(header));
   const columns = nameColumns(header, width).map((name, index) => {
-    const cells = rows.map((row) => row[index] ?? "");
+    const cells = rows.map((row) => (isPadded ? row[index]?.trim() : row[index]) ?? "");
     return { name, values: readColumn(name, cells, delimiter) };
   });
   return rows.map((_, row) => Object.fromEntries(columns.map(({ name, values }) => [name, values[row] ?? null])));

@@ -8,18 +8,22 @@ interface Notation {
 
 /** 1,234.5 */
 const POINT: Notation = {
-  pattern: /^-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?$/,
+  pattern: /^-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?(?:E[+-]\d\d)?$/,
   plain: (cell) => cell.replaceAll(",", ""),
 };
 
 /** 1.234,5 and 1 234,5 */
 const COMMA: Notation = {
-  pattern: /^-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:\.\d{3})+|[1-9]\d{0,2}(?:[ \u00a0\u202f]\d{3})+(?=,))(?:,\d+)?$/,
-  plain: (cell) => cell.replace(/[^\d,-]/g, "").replace(",", "."),
+  pattern:
+    /^-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:\.\d{3})+|[1-9]\d{0,2}(?:[ \u00a0\u202f]\d{3})+(?=,)|[1-9]\d{0,2}(?:[\u00a0\u202f]\d{3})+)(?:,\d+)?(?:E[+-]\d\d)?$/,
+  plain: (cell) => cell.replace(/[.\s]/g, "").replace(",", "."),
 };
 
 const keepsDigits = (plain: string): boolean =>
-  !plain.includes(".") || plain.length < 16 || String(Number(plain)) === plain.replace(/\.?0+$/, "");
+  !plain.includes(".") ||
+  plain.includes("E") ||
+  plain.length < 16 ||
+  String(Number(plain)) === plain.replace(/\.?0+$/, "");
 
 /** A column's cells as numbers if they all are numbers and none would lose a digit, and otherwise as they are. */
 export function readColumn(name: string, cells: string[], separator: string): Value[] {

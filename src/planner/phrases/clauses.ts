@@ -1,6 +1,6 @@
 import { PREPOSITIONS } from "./lexicon.ts";
 import { readClause } from "./match.ts";
-import { COSTS, type Piped, type Reading, type Scene } from "./reading.ts";
+import { COSTS, drawsOn, type Piped, type Reading, type Scene } from "./reading.ts";
 import { type Token, toToken } from "./tokens.ts";
 
 export interface Part {
@@ -8,6 +8,8 @@ export interface Part {
   tokens: Token[];
   /** "Then" puts it after all that came before. */
   waits: boolean;
+  /** It is one of several answers side by side, so that "it" or "them" could mean any. */
+  hasSibling: boolean;
 }
 
 const MAX_CLAUSE_TOKENS = 40;
@@ -24,19 +26,23 @@ function canFollow(reading: Reading, before: Reading): boolean {
   return before.capability.effect === "read" && Object.keys(before.links).length === 0 && !isShared;
 }
 
+const areSiblings = (before: Reading | undefined, reading: Reading): boolean =>
+  before?.capability.effect === reading.capability.effect && !drawsOn(reading, (source) => source === before);
+
 /** The cheapest way to cut a request into clauses that can all be read. */
 export function readRequest(scene: Scene, request: Token[], piped?: Piped): Part[] | undefined {
   const isOrdered = request[0]?.lower === "first" && request.some(({ concept }) => concept === "next");
   const tokens = isOrdered ? request.slice(1) : request;
   const known = new Map<string, Part[] | undefined>();
 
-  function read(clause: Token[], last?: Part): Omit<Part, "waits"> | undefined {
-    const reading = readClause({ scene, tokens: clause, previous: last?.reading ?? piped });
+  function read(clause: Token[], last?: Part): Pick<Part, "reading" | "tokens"> | undefined {
+    const previous = last?.hasSibling ? undefined : (last?.reading ?? piped);
+    const reading = readClause({ scene, tokens: clause, previous });
     if (reading && (!last || canFollow(reading, last.reading))) return { reading, tokens: clause };
     // After a list of orders, "refund them" is "refund the orders".
     const pronoun = clause.findIndex(({ concept }) => concept === "it");
     for (const noun of last && pronoun > 0 ? last.reading.capability.id.split(".").slice(1, -1) : []) {
-      const named = readClause({ scene, tokens: clause.toSpliced(pronoun, 0, toToken(noun)), previous: last?.reading });
+      const named = readClause({ scene, tokens: clause.toSpliced(pronoun, 0, toToken(noun)), previous });
       if (named) return { reading: named, tokens: clause };
     }
     if (clause.length !== 1 || !last?.reading.endsInValue) return undefined;
@@ -62,7 +68,7 @@ export function readRequest(scene: Scene, request: Token[], piped?: Piped): Part
     for (let end = at + 1; end <= Math.min(tokens.length, at + MAX_CLAUSE_TOKENS); end++) {
       if (end < tokens.length && (!isSeparator(tokens[end]) || isSeparator(tokens[end - 1]))) continue;
       const found = read(tokens.slice(at, end), last);
-      const part = found && { ...found, waits };
+      const part = found && { ...found, waits, hasSibling: !waits && areSiblings(last?.reading, found.reading) };
       const rest = part && from(end, part);
       if (rest && (!best || costOf([part, ...rest]) < costOf(best))) best = [part, ...rest];
     }

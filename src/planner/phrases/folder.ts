@@ -1,6 +1,7 @@
-import { closeSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expandPath } from "../../home/files.ts";
+import { cached, lazy } from "./cached.ts";
 
 const SAMPLE_BYTES = 65_536;
 
@@ -23,7 +24,7 @@ export class Folder {
 
   /** The path that a bare word stands for: `src` is src, and "the readme" is README.md. */
   resolve(word: string): string | undefined {
-    const names = attempt(() => readdirSync(this.cwd)) ?? [];
+    const names = this.#names();
     if (names.includes(word)) return word;
     const isDocument = (name: string) => /^[A-Z]{4,}(\.|$)/.test(name);
     const near = names.filter(
@@ -44,8 +45,11 @@ export class Folder {
     });
   }
 
-  #inside(path: string): string | undefined {
-    const inner = attempt(() => relative(realpathSync(this.cwd), realpathSync(expandPath(path, this.cwd))));
-    return inner === undefined || /^\.\.([\\/]|$)/.test(inner) ? undefined : join(this.cwd, inner);
-  }
+  readonly #names = lazy(() => attempt(() => readdirSync(this.cwd)) ?? []);
+
+  readonly #inside = cached((path): string | undefined => {
+    const full = expandPath(path, this.cwd);
+    const inner = existsSync(full) ? relative(realpathSync.native(this.cwd), realpathSync.native(full)) : "..";
+    return /^\.\.([\\/]|$)/.test(inner) ? undefined : join(this.cwd, inner);
+  });
 }

@@ -5,13 +5,13 @@ const setOf = (text: string): ReadonlySet<string> => new Set(words(text));
 
 /** Each word, or run of words, stands for the key. */
 export const SYNONYMS: Record<string, string> = {
-  show: "list, display, print, print out, get, give, tell, see, view, read, output, look at, pull up, bring up, a list of, the list of",
+  show: "list, display, print, print out, pretty print, pretty-print, get, give, tell, see, view, read, output, look at, pull up, bring up, a list of, the list of",
   find: "locate, look for, look up",
   please:
     "kindly, pls, plz, thanks, thank you, hey, hi, ok, okay, just, quickly, for me, can you, could you, would you, will you, " +
     "can i, could i, i want to, i want, i need to, i need, i would like to, i would like, i'd like to, i'd like, let me, " +
-    "let's, go ahead and, help me, to know, right now, currently, at the moment, so far",
-  the: "a, an, any, anything, something, there, that",
+    "let's, go ahead and, help me, to know, right now, currently, at the moment, so far, in total, altogether, overall",
+  the: "a, an, any, anything, something, there, that, the word, the text, the string, the phrase, the term",
   is: "are, was, were, am, be, been, do, does, did, has, have, had, got, we, our, you, is set, is defined, is listed, are listed, exist, is present",
   what: "which, what's, whats",
   who: "who's",
@@ -29,21 +29,23 @@ export const SYNONYMS: Record<string, string> = {
   to: "into, onto",
   called: "named, titled, with the name, with name",
   containing: "contain, mention, mentioning, that say, saying, with the word, with the text, with the string",
-  for: "for the word, for the text, for the string, for the phrase, for the term",
   over: "above, more than, greater than, higher than, exceeding, exceed, >",
   under: "below, less than, lower than, fewer than, <",
   larger: "bigger, heavier",
   largest: "biggest, heaviest",
   smallest: "tiniest",
   big: "large",
-  last: "latest, newest, recent, recently, most recent, most recently, final",
+  last: "latest, newest, recent, recently, most recent, most recently, final, last few, past few",
   first: "initial",
   count: "how many, number of, the number of, total number of, the total number of",
   folder: "directory, dir, subfolder, subdirectory",
   change: "modify, modification, edit, update",
-  create: "make",
+  create: "make, made, generate",
+  zip: "zip up",
+  tar: "tar up",
+  switch: "switch over, switch back",
   delete: "remove, erase, rm, get rid of",
-  save: "write, export, store, dump, put",
+  save: "write, export, store, dump",
   copy: "duplicate",
   convert: "turn, transform",
   checkout: "check out",
@@ -80,7 +82,7 @@ export const SYNONYMS: Record<string, string> = {
 };
 
 export const PREPOSITIONS = setOf(
-  "in of for from on at under with to by as per over than about against called containing",
+  "in of for from on at under with to by as per over than about against between called containing",
 );
 /** Before a place, any of these says the same. */
 export const LOCATIVES = setOf("in of for from on at under");

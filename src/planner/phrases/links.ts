@@ -49,7 +49,7 @@ export function referTo({ previous: from, grammar: { capability } }: Attempt, sl
   const [named, another] = Object.entries(from.args).filter(([name]) =>
     isSame(name, from.capability.inputs[name] ?? {}),
   );
-  return named && !another ? meaning(named[1]) : [];
+  return named && !another && from.capability.effect === "read" ? meaning(named[1]) : [];
 }
 
 /** A field's name as the data spells it; null if the data has no such field, and undefined if that is not known yet. */

@@ -1,4 +1,5 @@
 import { toJson } from "../../expression/value.ts";
+import { isRequired } from "../../plan/capability.ts";
 import { conclude } from "./conclude.ts";
 import { typesOf } from "./inputs.ts";
 import { LOCATIVES, PREPOSITIONS, VAGUE_VERBS } from "./lexicon.ts";
@@ -97,6 +98,13 @@ function explain(attempt: Attempt, start: Draft): Draft[] {
   return queue.filter((draft) => unplacedIn(draft).length === 0);
 }
 
+/** The phrasing's words are there, and what it cannot do without is not. */
+function reportMissing({ scene, tokens, grammar }: Attempt, { words, slots }: Phrasing): void {
+  const missing = slots.filter(({ input }) => isRequired(input)).map(({ name }) => name);
+  const unplaced = tokens.filter((token) => !words.some(({ concept }) => concept === token.concept));
+  if (missing.length > 0) scene.onMiss({ clause: tokens, capability: grammar.capability, unplaced, missing });
+}
+
 /** Every call that accounts for all of a clause's words. */
 function readingsOf({ scene, tokens, previous, depth }: Clause): Reading[] {
   const known = scene.readings.find(
@@ -111,13 +119,14 @@ function readingsOf({ scene, tokens, previous, depth }: Clause): Reading[] {
   const concepts = new Set(tokens.map(({ concept }) => concept));
   const readings = scene.grammars.flatMap((grammar) => {
     const attempt = { scene, tokens, previous, depth, grammar };
-    return grammar.anchors
-      .filter((anchor) => anchor.words.every(({ concept }) => concepts.has(concept)) && opens(attempt, anchor))
-      .flatMap((anchor) =>
-        apply(attempt, anchor, blank)
-          .flatMap((draft) => explain(attempt, draft))
-          .flatMap((draft) => conclude(attempt, anchor, draft)),
-      );
+    return grammar
+      .anchors(concepts)
+      .filter((anchor) => opens(attempt, anchor))
+      .flatMap((anchor) => {
+        const drafts = apply(attempt, anchor, blank);
+        if (drafts.length === 0) reportMissing(attempt, anchor);
+        return drafts.flatMap((draft) => explain(attempt, draft)).flatMap((draft) => conclude(attempt, anchor, draft));
+      });
   });
   scene.readings.push([{ scene, tokens, previous, depth }, readings]);
   return readings;

@@ -1,10 +1,11 @@
 import type { Schema } from "../../expression/schema.ts";
 import { type Fields, toText } from "../../expression/value.ts";
 import { type Capability, type Input, isRequired, namespaceOf } from "../../plan/capability.ts";
+import { cached, lazy } from "./cached.ts";
 import { inputsOfKind, isCap, isPerson, type Kind, kindOf } from "./inputs.ts";
 import { ASIDES, GLUE, PREPOSITIONS, READ_GLUE } from "./lexicon.ts";
 import { COSTS } from "./reading.ts";
-import { type Token, tokenize, toToken, wordsOfName } from "./tokens.ts";
+import { standsAlone, type Token, tokenize, toToken, wordsOfName } from "./tokens.ts";
 
 export interface Slot {
   name: string;
@@ -37,8 +38,8 @@ export interface Grammar {
   capability: Capability;
   namespace: string;
   isRead: boolean;
-  /** One of these has to be in the request whole. */
-  anchors: Phrasing[];
+  /** One of these has to be in a clause whole. Given its concepts, they are those whose words it has. */
+  anchors(concepts: Set<string>): Phrasing[];
   /** Any number of these can then explain its other words. */
   modifiers(): Phrasing[];
   /** Whether a word means something to the capability, and so is no free value. */
@@ -46,6 +47,8 @@ export interface Grammar {
   /** Whether a word needs no explaining. */
   ignores(token: Token): boolean;
 }
+
+const TIME_CUE = /^(since|until|before|after)$/;
 
 export const isGlue = ({ concept }: Token, isRead: boolean): boolean =>
   GLUE.has(concept) || (isRead && READ_GLUE.has(concept));
@@ -68,10 +71,11 @@ function compile(say: string, capability: Capability, implies: Fields = {}, isDe
     if (!input || !Object.hasOwn(capability.inputs, name)) return [];
     const kind = kindOf(name, input);
     const before = parts[at - 1];
-    const isTime = (kind === "start" || kind === "end") && /^(since|until|before|after)$/.test(before?.concept ?? "");
+    const isTime = (kind === "start" || kind === "end") && TIME_CUE.test(before?.concept ?? "");
     const cue = isTime || PREPOSITIONS.has(before?.concept ?? "") ? before : undefined;
     const [left, right] = [parts[at - (cue ? 2 : 1)], parts[at + 1]];
-    const isAnnounced = !!cue || left?.concept === "is" || PREPOSITIONS.has(parts[at - 2]?.concept ?? "");
+    const isAnnounced =
+      !!cue || /^(is|and)$/.test(left?.concept ?? "") || PREPOSITIONS.has(parts[at - 2]?.concept ?? "");
     slots.push({ name, input, kind, cue, left, right: slotName(right) ? undefined : right, isAnnounced });
   }
   const rest = parts.filter((part) => !slotName(part) && !slots.some(({ cue }) => cue === part));
@@ -91,8 +95,8 @@ function compile(say: string, capability: Capability, implies: Fields = {}, isDe
 }
 
 /** A number or a choice that has a default can go unsaid: "the {limit} largest files" is also "the largest files". */
-function shortenings(phrasing: Phrasing): Phrasing[] {
-  return phrasing.slots.flatMap((slot) => {
+function withShortenings(phrasing: Phrasing): Phrasing[] {
+  const shortenings = phrasing.slots.flatMap((slot) => {
     const isCount = slot.kind === "number" && (isCap(slot.name) || slot.right?.ending === "s");
     if (slot.cue || isRequired(slot.input) || !(isCount || (slot.kind === "choice" && slot.right))) return [];
     if (phrasing.words.length === 0 || (slot.kind === "choice" && phrasing.slots.length > 1)) return [];
@@ -103,19 +107,17 @@ function shortenings(phrasing: Phrasing): Phrasing[] {
     const words = short.words.map((word) => (word === noun ? { ...word, ending: "" as const } : word));
     return [short, { ...short, words, implies: { ...short.implies, [slot.name]: 1 }, cost: COSTS.modifier }];
   });
+  return [phrasing, ...shortenings];
 }
 
 /** The id and the description, each also followed by the one input that a call cannot do without. */
-function derive(capability: Capability): Phrasing[] {
+function derive(capability: Capability): string[] {
   const { id, description, inputs, examples } = capability;
   const parts = wordsOfName(id.slice(namespaceOf(id).length + 1)).split(" ");
   const names = examples?.length ? [wordsOfName(id)] : [parts.join(" "), parts.toReversed().join(" ")];
   const [summary = ""] = description.split(/[,:;(]|\.(?:\s|$)/, 1);
   const required = Object.keys(inputs).filter((name) => isRequired(inputs[name] as Input));
-  const sayings = [...names, summary].flatMap((say) =>
-    required.length === 1 ? [say, `${say} {${required[0]}}`] : say,
-  );
-  return sayings.flatMap((say) => compile(say, capability, {}, true)).filter(({ words }) => words.length > 0);
+  return [...names, summary].flatMap((say) => (required.length === 1 ? [say, `${say} {${required[0]}}`] : say));
 }
 
 /** What needs no example: "status open", "open", "overwrite", "since Monday", "in src". */
@@ -140,27 +142,43 @@ function modifiersOf(examples: Phrasing[], capability: Capability): Phrasing[] {
   const trimmed = examples.flatMap((example) => {
     const whole = { ...example, slots: optional(example) };
     if (whole.slots.some(({ kind }) => kind === "data")) return [];
-    const words = example.words.filter(({ concept }) => !subject.has(concept));
+    // In "the last commit", it is the noun that says how many.
+    const isSingular = Object.entries(example.implies).some(([name, value]) => isCap(name) && value === 1);
+    const words = example.words.filter(({ concept }) => isSingular || !subject.has(concept));
     return isPlain(example) || words.length === example.words.length ? whole : [whole, { ...whole, words }];
   });
   return [...trimmed, ...inputPhrasings(capability)].filter(({ words, slots }) => words.length + slots.length > 0);
 }
 
-const lazy = <T>(make: () => T): (() => T) => {
-  let made: T | undefined;
-  return () => (made ??= make());
-};
+/** Words of a saying that a clause must have, found without compiling it: most sayings are ruled out by these alone. */
+const keyWords = (say: string): string[] => say.split(" ").flatMap(keyWord);
+
+const keyWord = cached((word): string[] => {
+  const token = toToken(word);
+  const isKey =
+    /^[a-z]{4,}$/i.test(word) && standsAlone(token) && !isGlue(token, true) && !PREPOSITIONS.has(token.concept);
+  return isKey && !TIME_CUE.test(token.concept) ? [token.concept] : [];
+});
 
 export function grammarOf(capability: Capability): Grammar {
-  const examples = (capability.examples ?? [])
-    .flatMap((example) =>
-      typeof example === "string" ? compile(example, capability) : compile(example.say, capability, example.with),
-    )
-    .flatMap((example) => [example, ...shortenings(example)]);
+  const written = (capability.examples ?? []).map((example) =>
+    typeof example === "string" ? { say: example, with: {} } : example,
+  );
+  const sayings = [
+    ...written.map(({ say, with: implies }) => ({
+      say,
+      phrasings: lazy(() => compile(say, capability, implies).flatMap(withShortenings)),
+    })),
+    ...derive(capability).map((say) => ({
+      say,
+      phrasings: lazy(() => compile(say, capability, {}, true).filter(({ words }) => words.length > 0)),
+    })),
+  ];
+  const examples = lazy(() => sayings.slice(0, written.length).flatMap(({ phrasings }) => phrasings()));
   const known = lazy(() => {
     const names = [...Object.keys(capability.inputs), ...Object.keys(fieldsOf(capability.output) ?? {})];
     const choices = Object.values(capability.inputs).flatMap((input) => input.enum?.map(toText) ?? []);
-    const tokens = [...examples.flatMap(({ words }) => words), ...[...names, ...choices].map(toToken)];
+    const tokens = [...examples().flatMap(({ words }) => words), ...[...names, ...choices].map(toToken)];
     return new Set(tokens.map(({ concept }) => concept));
   });
   const [namespace, isRead] = [namespaceOf(capability.id), capability.effect === "read"];
@@ -177,8 +195,12 @@ export function grammarOf(capability: Capability): Grammar {
     isRead,
     ignores: (token) =>
       isGlue(token, isRead) || ASIDES.has(token.concept) || token.lower === namespace || (isRead && answers(token)),
-    anchors: [...examples, ...derive(capability)],
-    modifiers: lazy(() => modifiersOf(examples, capability)),
+    anchors: (concepts) =>
+      sayings
+        .filter(({ say }) => keyWords(say).every((concept) => concepts.has(concept)))
+        .flatMap(({ phrasings }) => phrasings())
+        .filter(({ words }) => words.every(({ concept }) => concepts.has(concept))),
+    modifiers: lazy(() => modifiersOf(examples(), capability)),
     knows: ({ concept }) => known().has(concept),
   };
 }

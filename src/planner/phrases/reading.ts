@@ -82,8 +82,11 @@ export interface Draft {
 
 export const isPiped = (source: Reading | Piped): source is Piped => "schema" in source;
 
-export const takesPipe = ({ links }: Reading): boolean =>
-  Object.values(links).some(({ from }) => isPiped(from) || takesPipe(from));
+/** Whether a reading, or one nested in it, takes its data from such a source. */
+export const drawsOn = ({ links }: Reading, isSource: (source: Reading | Piped) => boolean): boolean =>
+  Object.values(links).some(({ from }) => isSource(from) || (!isPiped(from) && drawsOn(from, isSource)));
+
+export const takesPipe = (reading: Reading): boolean => drawsOn(reading, isPiped);
 
 /** The liberties that a reading can take, and the signs that speak for it. */
 export const COSTS = {

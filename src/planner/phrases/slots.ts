@@ -59,7 +59,7 @@ function hasRightCue(attempt: Attempt, spot: Spot): boolean {
   const { isRead } = attempt.grammar;
   if (!cue) {
     if (slot.cue?.concept === "called") return spot.follows;
-    return !slot.cue || Boolean(isRead && isPlace(slot) && spot.isEvident && LOCATIVES.has(slot.cue.concept));
+    return !slot.cue || Boolean(isRead && isPlace(slot) && (spot.isEvident || (spot.to === attempt.tokens.length && phrasing.words.length === 0 && phrasing.isDerived)) && LOCATIVES.has(slot.cue.concept));
   }
   if (slot.cue) return sameCue(slot, cue, isRead);
   // "What is package.json for" does not ask to read it.

@@ -1,4 +1,5 @@
 import { stemmer } from "stemmer";
+import { cached } from "./cached.ts";
 import { NUMBER_WORDS, PREPOSITIONS, RESERVED, SYNONYMS } from "./lexicon.ts";
 
 export interface Token {
@@ -12,66 +13,90 @@ export interface Token {
   quoted?: boolean;
 }
 
-const stems = new Map<string, string>();
-const stem = (word: string): string =>
-  stems.get(word) ?? (stems.set(word, /^[a-z]{4,}$/.test(word) ? stemmer(word) : word).get(word) as string);
-
 const CONCEPTS = new Map<string, string>();
+/** The starts of the synonyms that have several words. */
+const OPENINGS = new Set<string>();
 for (const [concept, others] of Object.entries(SYNONYMS)) {
-  for (const phrase of [concept, ...others.split(", ")]) CONCEPTS.set(phrase, concept);
+  for (const phrase of [concept, ...others.split(", ")]) {
+    CONCEPTS.set(phrase, concept);
+    for (let space = phrase.indexOf(" "); space > 0; space = phrase.indexOf(" ", space + 1))
+      OPENINGS.add(phrase.slice(0, space));
+  }
 }
 
 /** Only a plain ending is taken off on the way to a synonym: `listing` is `list`, but `lister` is not. */
 function conceptOf(word: string): string {
-  const roots = [/s$/, /es$/, /d$/, /ed$/, /ing$/].map((ending) => word.replace(ending, ""));
-  const forms = word.length > 3 ? [word, ...roots, word.replace(/ie[sd]$/, "y"), word.replace(/ing$/, "e")] : [word];
-  const known = forms.find((form) => (form === word || form.length > 2) && CONCEPTS.has(form));
-  return CONCEPTS.get(known ?? "") ?? (RESERVED.has(word) ? word : (forms.find(isReservedNoun) ?? stem(word)));
+  if (CONCEPTS.has(word) || RESERVED.has(word) || !/^[a-z]{4,}$/.test(word)) return CONCEPTS.get(word) ?? word;
+  const bare = word.replace(/(es|ed|ing)$/, "");
+  const roots = [word.replace(/s$/, ""), bare, `${bare}e`, bare.replace(/i$/, "y")];
+  const root = roots.find(
+    (root) => root.length > 2 && (bare !== word || word.startsWith(root)) && (CONCEPTS.has(root) || RESERVED.has(root)),
+  );
+  return root ? (CONCEPTS.get(root) ?? root) : stemmer(word);
 }
 
-const isReservedNoun = (word: string): boolean => word.length > 3 && RESERVED.has(word);
-const concepts = new Map<string, string>();
-
-export function toToken(text: string): Token {
+export const toToken = cached((text): Token => {
   const lower = text.toLowerCase();
-  if (!concepts.has(lower)) concepts.set(lower, conceptOf(lower));
   const ending = (/^[a-z]{2,}?(ed|ing|(?<![sui])s)$/.exec(lower)?.[1] ?? "") as Token["ending"];
-  return { text, lower, concept: concepts.get(lower) as string, ending };
-}
+  return { text, lower, concept: conceptOf(lower), ending };
+});
 
 /** A function word, or one with synonyms: too common to be taken for a name. */
 export const isCommon = ({ concept }: Token): boolean => RESERVED.has(concept) || Object.hasOwn(SYNONYMS, concept);
 
-const PIECE = /"([^"]*)"|“([^”]*)”|`([^`]*)`|(?<!\S)['‘](.*?)['’](?![^\s,;.?!])|(\S+)/gs;
-const LONGEST_SYNONYM = 4;
+const JOINERS = new Set(
+  [...CONCEPTS.keys()]
+    .filter((phrase) => phrase.includes(" "))
+    .join(" ")
+    .split(" "),
+);
 
-function split(piece: string): Token[] {
-  const [, body = "", stop = ""] = /^(\.\.?$|.*?)([,;.?!:]*)$/s.exec(piece.replaceAll("’", "'")) ?? [];
-  const owner = CONCEPTS.has(body.toLowerCase()) ? undefined : /^(.+)'s$/.exec(body)?.[1];
+/** Whether a word has the same concept whatever stands beside it. */
+export const standsAlone = ({ lower }: Token): boolean => !JOINERS.has(lower) && !/^(todo|fixme)/.test(lower);
+
+/** A word, with its possessive and its closing punctuation apart. */
+const split = cached((piece): Token[] => {
+  const [, body = "", stop = ""] = /^(\.\.?$|.*?)([,;.?!:]{0,4})$/s.exec(piece) ?? [];
+  const plain = body.replaceAll("’", "'");
+  const owner = CONCEPTS.has(plain.toLowerCase()) ? undefined : /^(.+)'s$/.exec(plain)?.[1];
   // Programmers' "TODOs" are the comments that hold TODO.
-  const [, marker, plural] = /^(todo|fixme)('?s)?$/i.exec(body) ?? [];
-  const parts = marker && plural ? [marker.toUpperCase(), "comments"] : owner ? [owner, "'s"] : [body];
+  const marker = /^(todo|fixme)'?s$/i.exec(plain)?.[1];
+  const parts = marker
+    ? [marker.toUpperCase(), "comments"]
+    : owner
+      ? [owner, "'s"]
+      : [/[./]/.test(body) ? body : plain];
   return [...parts, /[,;.?!]/.test(stop) ? "," : ""].filter(Boolean).map(toToken);
-}
+});
 
+const PIECE = /"[^"]*"|“[^”]*”|`[^`]*`|(?<!\S)['‘].*?['’](?![^\s,;.?!])|\S+/gs;
+const QUOTED = /^["“`'‘].*["”`'’]$/s;
+
+/** Each token is an object of its own, so that two of the same word can be told apart. */
 export function tokenize(text: string): Token[] {
-  const pieces = [...text.matchAll(PIECE)].flatMap(([, ...groups]): Token[] => {
-    const quote = groups.slice(0, -1).find((group) => group !== undefined);
-    return quote === undefined
-      ? split(groups.at(-1) as string)
-      : [{ text: quote, lower: "", concept: "", ending: "", quoted: true }];
-  });
+  const pieces: Token[] = [];
+  for (const piece of text.match(PIECE) ?? []) {
+    if (QUOTED.test(piece)) pieces.push({ text: piece.slice(1, -1), lower: "", concept: "", ending: "", quoted: true });
+    else pieces.push(...split(piece));
+  }
   const tokens: Token[] = [];
-  for (let at = 0; at < pieces.length; ) {
-    let run = pieces.slice(at, at + LONGEST_SYNONYM);
-    const phrase = () => run.map(({ lower }) => lower).join(" ");
-    while (run.length > 1 && !CONCEPTS.has(phrase())) run = run.slice(0, -1);
-    const merged = run.length > 1 && { text: textOf(run), lower: phrase(), concept: CONCEPTS.get(phrase()) as string };
+  for (let at = 0; at < pieces.length; at++) {
+    const start = at;
+    const token = { ...(pieces[at] as Token) };
+    for (let end = at + 1, lower = token.lower; end < pieces.length && OPENINGS.has(lower); end++) {
+      lower += ` ${pieces[end]?.lower}`;
+      if (!CONCEPTS.has(lower)) continue;
+      Object.assign(token, {
+        text: textOf(pieces.slice(start, end + 1)),
+        lower,
+        concept: CONCEPTS.get(lower),
+        ending: "",
+      });
+      at = end;
+    }
     // In "show me the commits", they are nobody's in particular.
-    if (run.length === 1 && run[0]?.lower === "me" && !PREPOSITIONS.has(tokens.at(-1)?.concept ?? ""))
-      run = [{ ...run[0], concept: "please" }];
-    tokens.push(merged ? { ...merged, ending: "" } : (run[0] as Token));
-    at += run.length;
+    if (token.lower === "me" && !PREPOSITIONS.has(tokens.at(-1)?.concept ?? "")) token.concept = "please";
+    tokens.push(token);
   }
   while (tokens.at(-1)?.concept === ",") tokens.pop();
   return tokens;

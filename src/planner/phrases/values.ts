@@ -42,7 +42,7 @@ function path({ token, tokens, at, slot, scene: { folder }, grammar }: Place): F
   const isEvident =
     token.quoted || (isPathLike(token.text) && (!HOST_LIKE.test(token.text) || !!folder.kindOf(token.text)));
   // A new name needs a sign: "called drafts", "the drafts folder", "to drafts-2".
-  const isTarget = !grammar.isRead && slot.cue && /[a-z][\d_-]/i.test(token.text);
+  const isTarget = !grammar.isRead && slot.cue && (/[a-z][\d_-]/i.test(token.text) || tokens.some(({ lower }) => lower === "rename"));
   const isNamed =
     before?.concept === "called" ||
     (noun === "folder" && !isCommon(token)) ||

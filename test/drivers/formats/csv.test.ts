@@ -14,6 +14,8 @@ test.each([
   ["a declared separator", "sep=;\r\nname;zip;total\nAnn, B;01234;1234,5\nBo;99999;7\n"],
   ["tabs", "name\tzip\ttotal\nAnn, B\t01234\t1,234.5\nBo\t99999\t7\n"],
   ["a title and empty rows", 'Sales,,\n,,\nname,zip,total\n"Ann, B",01234,1234.5\n,,\n\nBo,99999,7\n'],
+  ["a row of totals", 'name,zip,total\n"Ann, B",01234,1.2345E+03\nBo,99999,7\nTotal,,1241.5\n'],
+  ["groups above the header", "Who;;;\nname; zip; total\nAnn, B; 01234; 1\u00a0234,5\nBo; 99999; 7\n"],
   ["spare columns and padding", ' name , zip,total,\n"Ann, B",01234, 1234.5,\nBo,99999,7,\n'],
 ])("reads %s", (_, text) => expect(parseCsv(text)).toEqual(ROWS));
 
