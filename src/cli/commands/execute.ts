@@ -36,7 +36,7 @@ export const execute: Define = (command) => {
             ),
           );
         },
-        async (data) => (await import("../views/job.ts")).showResult(data),
+        async (data, cli) => (await import("../views/result.ts")).showResult(data, cli),
       ),
     );
 };

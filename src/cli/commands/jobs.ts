@@ -7,14 +7,14 @@ import type { PruneOptions, ResumeOptions } from "../../api/jobs.ts";
 import { BehestError } from "../../errors.ts";
 import { toJson, toText } from "../../expression/value.ts";
 import type { Job } from "../../plan/job.ts";
-import { action } from "../action.ts";
+import { action, type View } from "../action.ts";
 import { collect, integer } from "../inputs.ts";
 import { interruptibly, runJob } from "../running.ts";
 import { oneLine, plural, safe } from "../views/text.ts";
 import type { Define } from "./index.ts";
 
 const views = () => import("../views/job.ts");
-const showResult = async (data: { job: Job }) => (await views()).showResult(data);
+const showResult: View<{ job: Job }> = async (data, cli) => (await import("../views/result.ts")).showResult(data, cli);
 
 const JOB = ["<job>", "a job's id, the start of one, or `last`"] as const;
 const EVENTS = ["--events", "stream the job's events to stdout as JSON lines"] as const;
