@@ -21,7 +21,7 @@ const NEIGHBOURS = 60;
 const MIN_CLAUSE_WORDS = 3;
 
 // Worth is on the scale where the best match by words scores 1. A power above 1 widens the lead of the nearest.
-const REQUEST = { worth: 2.5, power: 2, fades: 0.2 };
+const REQUEST = { worth: 2.5, power: 1.3, fades: 0.2 };
 const CLAUSE = { worth: 1, power: 4, fades: 0.5 };
 
 function gist(capability: Capability): string {
