@@ -44,6 +44,18 @@ export const typeOfList = (items: Schema[]): Schema =>
 const nameOfType = (type: Schema): string =>
   [...new Set(present(type).map((variant) => KIND_NAMES[kindOfVariant(variant) ?? "null"]))].join(" or ");
 
+/** How many more names of each object may be searched, so that a huge plan full of faults is still checked quickly. */
+const allowances = new WeakMap<object, number>();
+
+function suggestField(name: string, holders: Variant[]): string | undefined {
+  const key = holders[0]?.properties ?? {};
+  const allowance = allowances.get(key) ?? 200_000;
+  if (allowance < 0) return undefined;
+  const names = [...new Set(holders.flatMap(({ properties }) => Object.keys(properties ?? {})))];
+  if (names.length > 1000) allowances.set(key, allowance - names.length);
+  return suggest(name, names);
+}
+
 /** The walk that follows types through an expression. It reports only what is wrong whatever the values are. */
 export class Inference {
   readonly optional = new Set<string>();
@@ -137,8 +149,7 @@ export class Inference {
     if (found.length > 0) return found.length < holders.length ? orNull(union(found)) : union(found);
     if (optional || isOnly(holder, "null")) return ANY;
     if (mayBe(holder, "object")) {
-      const names = [...new Set(holders.flatMap(({ properties }) => Object.keys(properties ?? {})))];
-      return this.fault(`\`${subject}\` has no field \`${name}\``, suggest(name, names));
+      return this.fault(`\`${subject}\` has no field \`${name}\``, suggestField(name, holders));
     }
     const advice = /^-\d/.test(name)
       ? `use \`.at(${name})\``

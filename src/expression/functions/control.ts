@@ -19,5 +19,6 @@ export const control: Table = {
         return fallback;
       }
     },
+    () => [],
   ),
 };

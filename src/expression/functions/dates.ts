@@ -129,7 +129,7 @@ function format(time: number, pattern: string): string {
   );
 }
 
-const DATE_COST = 30;
+export const DATE_COST = 20;
 
 export const dates: Table = {
   now: define([], TEXT, ({ now }) => iso(now)),

@@ -61,6 +61,9 @@ type Gives = Schema | ((...args: Schema[]) => Schema);
 
 export interface Entry {
   takes: Parameter[];
+  /** How many arguments it takes. */
+  least: number;
+  most: number;
   gives: Gives;
   /** The parameters of its arrow function, given the first argument. By default an item, its index and the list. */
   passes?: (first: Schema) => Schema[];
@@ -90,7 +93,9 @@ export function define<const Takes extends Spelling[]>(
     optional: spelling.endsWith("?"),
     rest: spelling.endsWith("..."),
   }));
-  return { takes: parameters, gives, passes, run: run as Entry["run"] };
+  const least = parameters.filter(({ optional, rest }) => !optional && !rest).length;
+  const most = parameters.at(-1)?.rest ? Number.POSITIVE_INFINITY : parameters.length;
+  return { takes: parameters, least, most, gives, passes, run: run as Entry["run"] };
 }
 
 export const parameterAt = ({ takes }: Entry, at: number): Parameter | undefined =>

@@ -4,7 +4,7 @@ import { didYouMean } from "../suggest.ts";
 import { isFields, own, type Value } from "../value.ts";
 import { aggregates } from "./aggregates.ts";
 import { control } from "./control.ts";
-import { dateMethods, dates, instant } from "./dates.ts";
+import { DATE_COST, dateMethods, dates, instant } from "./dates.ts";
 import type { Runtime, Table } from "./entry.ts";
 import { type Callback, type Entry, type Given, KINDS_TAKEN, type Parameter, parameterAt } from "./entry.ts";
 import { lists } from "./lists.ts";
@@ -74,9 +74,7 @@ export function wrongArgument(name: string, entries: Entry[], at: number, given:
   return `\`${name}\` needs ${wanted}, but ${which} is ${given}`;
 }
 
-export function arityFault(name: string, { takes }: Entry, count: number, subject: string): string | undefined {
-  const least = takes.filter(({ optional, rest }) => !optional && !rest).length;
-  const most = takes.at(-1)?.rest ? Number.POSITIVE_INFINITY : takes.length;
+export function arityFault(name: string, { least, most }: Entry, count: number, subject: string): string | undefined {
   if (count >= least && count <= most) return undefined;
   const receiver = subject ? 1 : 0;
   const limit = (count < least ? least : most) - receiver;
@@ -106,7 +104,10 @@ function receive({ kind, optional }: Parameter, arg: Given | undefined, runtime:
   if (arg === undefined || (arg === null && optional && kind !== "any")) return undefined;
   if (typeof arg === "string") runtime.budget.characters(arg.length);
   if (kind === "number") return Number(arg);
-  if (kind === "date") return instant(arg as string | number | bigint);
+  if (kind === "date") {
+    runtime.budget.spend(DATE_COST);
+    return instant(arg as string | number | bigint);
+  }
   return kind === "key" && typeof arg === "string" ? reader(arg, runtime) : arg;
 }
 
@@ -121,7 +122,7 @@ export function invoke(name: string, args: Given[], runtime: Runtime, subject: s
   const entry = entries.find(({ takes }) => accepts(takes[0], args[0])) ?? refuse(entries, 0);
   const fault = arityFault(name, entry, args.length, subject);
   if (fault) fail(fault);
-  for (const [at, arg] of args.entries()) if (!accepts(parameterAt(entry, at), arg)) refuse([entry], at);
+  for (let at = 0; at < args.length; at++) if (!accepts(parameterAt(entry, at), args[at])) refuse([entry], at);
   const received = entry.takes.map((parameter, at) =>
     parameter.rest
       ? args.slice(at).map((arg) => receive(parameter, arg, runtime))

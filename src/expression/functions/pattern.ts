@@ -13,7 +13,8 @@ export interface Match {
 
 const MAX_SOURCE = 1000;
 /** Each search is linear, but a few patterns read to the end for every match, which no count of ours can see. */
-const MAX_SEARCH_MS = 5000;
+const GRACE_MS = 5000;
+const MS_PER_MATCH = 0.1;
 const MAX_COMPILED = 200;
 const compiled = new Map<string, RE2JS>();
 
@@ -70,11 +71,11 @@ export class Pattern {
     this.budget.spend(10 + (text.length * this.engine.programSize()) / 8);
     const matcher = this.engine.matcher(text);
     const found: Match[] = [];
-    const deadline = Date.now() + MAX_SEARCH_MS;
+    const deadline = Date.now() + GRACE_MS + text.length / 1000;
     while ((all || found.length === 0) && matcher.find()) {
       const groups = Array.from({ length: matcher.groupCount() + 1 }, (_, group) => matcher.group(group));
       this.budget.spend(20 + 4 * groups.length);
-      if (Date.now() > deadline) this.budget.spend(Number.POSITIVE_INFINITY);
+      if (Date.now() > deadline + found.length * MS_PER_MATCH) this.budget.spend(Number.POSITIVE_INFINITY);
       found.push({ start: matcher.start(), end: matcher.end(), groups });
     }
     return found;
