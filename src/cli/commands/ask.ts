@@ -46,9 +46,9 @@ async function handle(cli: Cli, words: string[], flags: Flags) {
   return run(cli, yes ? asked : await review(cli, asked, options), flags);
 }
 
-async function view(data: Awaited<ReturnType<typeof handle>>): Promise<string> {
+async function view(data: Awaited<ReturnType<typeof handle>>, cli: Cli): Promise<string> {
   if ("messages" in data) return (await import("../views/explain.ts")).showPrompt(data);
-  if (data.job) return (await import("../views/job.ts")).showResult({ job: data.job });
+  if (data.job) return (await import("../views/result.ts")).showResult({ job: data.job }, cli);
   return (await conversation()).showAsked(data, { withNextStep: true });
 }
 
