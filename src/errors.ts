@@ -68,7 +68,7 @@ export interface Fault {
 }
 
 export const describeFault = ({ place, message, suggestion }: Fault): string =>
-  `${place ? `${place}: ` : ""}${message}${suggestion ? `; ${suggestion}` : ""}`;
+  `${place ? `${place}: ` : ""}${message}${suggestion ? `${message.endsWith(".") ? "" : ";"} ${suggestion}` : ""}`;
 
 /** One error that reports every fault at once. */
 export function invalid(subject: string, faults: Fault[], type: ErrorType = "validation_error"): BehestError {

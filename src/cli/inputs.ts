@@ -1,8 +1,8 @@
 import { InvalidArgumentError, Option } from "commander";
 import { BehestError } from "../errors.ts";
-import type { Schema } from "../expression/schema.ts";
-import { type Fields, own, parseJson, type Value } from "../expression/value.ts";
+import { type Fields, own, type Value } from "../expression/value.ts";
 import type { Inputs } from "../plan/capability.ts";
+import { typed, typesOf } from "../plan/typed.ts";
 import type { Cli } from "./action.ts";
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -14,32 +14,6 @@ export const inputOption = new Option("--input <name=value>", "give an input a v
 export function integer(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Expected a whole number above 0.");
   return Number(text);
-}
-
-const typesOf = (schema: Schema): string[] => [
-  ...[schema.type ?? schema.enum?.map((choice) => typeof choice) ?? []].flat(),
-  ...[...(schema.anyOf ?? []), ...(schema.oneOf ?? [])].flatMap(typesOf),
-];
-
-function asJson(text: string): Value | undefined {
-  try {
-    return parseJson(text);
-  } catch {
-    return undefined;
-  }
-}
-
-/** A word of the command line as its schema's type. What does not fit stays text, for the checker to report. */
-function typed(text: string, schema: Schema): Value {
-  const types = typesOf(schema);
-  if (types.includes("string")) return types.includes("array") && text.startsWith("[") ? (asJson(text) ?? text) : text;
-  if (!types.includes("array")) return asJson(text) ?? text;
-  const list = asJson(text);
-  if (Array.isArray(list)) return list;
-  const items = schema.items ?? { type: "string" };
-  // A comma can be part of a text, but not of a number or a choice.
-  const splits = items.enum || items.type === "number" || items.type === "integer";
-  return (splits ? text.split(",") : [text]).map((item) => typed(item, items));
 }
 
 /** Named words as typed arguments. A list's name can be repeated. */

@@ -1,4 +1,4 @@
-import { type Fault, messageOf } from "../errors.ts";
+import { type Fault, toBehestError } from "../errors.ts";
 import type { Schema } from "../expression/schema.ts";
 import { didYouMean } from "../expression/suggest.ts";
 import { typeOf } from "../expression/types.ts";
@@ -41,7 +41,8 @@ export class Checking {
     try {
       return work();
     } catch (error) {
-      this.fault(place, messageOf(error));
+      const { message, suggestion } = toBehestError(error);
+      this.fault(place, message, suggestion || undefined);
       return undefined;
     }
   }

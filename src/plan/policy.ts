@@ -1,6 +1,7 @@
 import type { Effect } from "./capability.ts";
 import { matches } from "./pattern.ts";
 import type { Actor, Program, Step } from "./plan.ts";
+import { showHost } from "./wording.ts";
 
 export type Action = "allow" | "ask" | "deny";
 
@@ -48,7 +49,7 @@ export function judge(plan: Program & { request?: string }, policy: Policy | und
 
   function judgeAddresses(id: string, { hosts = [], carries_data }: NonNullable<Step["reaches"]>): void {
     for (const host of hosts) {
-      const where = host === "*" ? "an address known only at run time" : host;
+      const where = showHost(host);
       if (carries_data) found.ask.add(`${id} sends data to ${where}`);
       else if (actor.agent) found.ask.add(`${id} reaches ${where} for an agent`);
       if (carries_data && !namesHost(plan.request ?? "", host)) {

@@ -1,41 +1,26 @@
 import type { Shown } from "../../api/plans.ts";
-import { toJson, toText, type Value } from "../../expression/value.ts";
-import { EFFECTS, type Effect, isRequired } from "../../plan/capability.ts";
+import { toJson, type Value } from "../../expression/value.ts";
+import { type Effect, isRequired } from "../../plan/capability.ts";
 import { stagesOf } from "../../plan/graph.ts";
-import { allSteps, type Plan, type Program, type Step } from "../../plan/plan.ts";
-import { color, indent, oneLine, paint, plural, safe } from "./text.ts";
+import type { Plan, Program, Step } from "../../plan/plan.ts";
+import { authorshipOf, effectCounts, mannerOf, showHost, showTemplate } from "../../plan/wording.ts";
+import { color, indent, oneLine, paint, safe } from "./text.ts";
 
 const MARKS: Record<Effect, string> = { read: "○", write: "+", unknown: "?", destructive: "!" };
 
-const PLANNERS: Record<Plan["planner"], string> = {
-  model: "drafted by",
-  phrase: "drafted from example phrasings, with no model",
-  recall: "recalled from an earlier request, with no model",
-  author: "written by",
-  direct: "called by",
-  rollback: "a rollback, made by",
-};
-
 const placeholders = (text: string): string => text.replace(/‹[^›]*›/g, color.cyan);
-const template = (value: Value): string =>
-  placeholders(oneLine(toText(value).replace(/\$\{\{\s*(.*?)\s*\}\}(?!\})/gs, "‹$1›")));
+const template = (value: Value): string => placeholders(oneLine(showTemplate(value)));
 
-function notesOn({ needs, for_each, if: condition, retry, timeout, on_error, undo, runs_on, reaches }: Step): string[] {
-  const hosts = reaches?.hosts?.map((host) => (host === "*" ? "an address known only at run time" : host)).join(", ");
-  const manner = [
-    needs.length > 0 && `after ${needs.join(", ")}`,
-    retry && `up to ${plural(retry.attempts, "attempt")}`,
-    timeout && `timeout ${timeout}`,
-    on_error === "continue" && "may fail",
-    undo && `undone by ${undo.use}`,
-    runs_on && `runs on ${runs_on}`,
-  ].filter(Boolean);
+function notesOn(step: Step): string[] {
+  const { for_each, if: condition, reaches } = step;
+  const hosts = reaches?.hosts?.map(showHost).join(", ");
+  const manner = mannerOf(step);
   return [
     for_each !== undefined && `${color.dim("for each of")} ${template(for_each)}`,
     condition !== undefined && `${color.dim("only if")} ${template(condition)}`,
     reaches?.model && color.yellow("sends data to the configured model"),
     reaches?.carries_data && color.yellow(`sends data to ${oneLine(hosts ?? "")}`),
-    manner.length > 0 && color.dim(oneLine(manner.join(" · "))),
+    manner !== "" && color.dim(oneLine(manner)),
   ].filter((note) => typeof note === "string");
 }
 
@@ -76,9 +61,7 @@ function showInputs({ inputs, values, piped }: Plan): string[] {
 }
 
 function countByEffect(plan: Plan): string {
-  const calls = allSteps(plan).filter(({ use, nested }) => use && !nested);
-  const counts = EFFECTS.flatMap((effect) => {
-    const count = calls.filter((step) => step.effect === effect).length;
+  const counts = effectCounts(plan).flatMap(([effect, count]) => {
     if (count === 0 && effect === "unknown") return [];
     return count === 0 ? `0 ${effect}` : paint(effect, `${count} ${effect}`);
   });
@@ -96,12 +79,7 @@ function standing({ plan: { review }, verdict: { action, reasons } }: Shown): st
 /** The dry run. */
 export function showPlan(shown: Shown): string {
   const { plan } = shown;
-  const author = plan.planner === "model" ? plan.model : PLANNERS[plan.planner].endsWith(" by") && plan.actor.name;
-  const origin = [
-    [PLANNERS[plan.planner], author].filter(Boolean).join(" "),
-    plan.parent && `from ${plan.parent}`,
-    `in ${plan.cwd}`,
-  ];
+  const origin = [authorshipOf(plan), plan.parent && `from ${plan.parent}`, `in ${plan.cwd}`];
   return [
     `${color.bold(`Plan ${plan.id}`)}  ${oneLine(plan.request ?? plan.description ?? "")}`.trimEnd(),
     color.dim(oneLine(origin.filter(Boolean).join(" · "))),

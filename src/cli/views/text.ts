@@ -1,31 +1,19 @@
 import { createColors } from "picocolors";
 import type { Effect } from "../../plan/capability.ts";
 import type { JobStatus, StepStatus } from "../../plan/job.ts";
+import { safe } from "../../plan/wording.ts";
+
+export { duration, plural, safe } from "../../plan/wording.ts";
 
 const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
 export const color = createColors(
   !NO_COLOR && (Boolean(FORCE_COLOR) || (process.stdout.isTTY && TERM !== "dumb") === true),
 );
 
-// Control characters other than tab and newline, and the marks that reorder text.
-const UNSAFE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
-
-/** Text from outside, made safe for a terminal. Apply it before any colour. */
-export const safe = (text: string): string =>
-  text.replaceAll("\r\n", "\n").replace(UNSAFE, (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, "0")}`);
-
 /** As `safe`, on one line, so that it cannot pose as a line of ours. */
 export const oneLine = (text: string): string => safe(text).replaceAll("\n", "\\n").replaceAll("\t", " ");
 
 export const indent = (text: string, by = "  "): string => text.replace(/^(?=.)/gm, by);
-
-export const plural = (count: number, noun: string, many = `${noun}s`): string =>
-  `${count} ${count === 1 ? noun : many}`;
-
-export function duration(ms: number): string {
-  if (ms < 1000) return `${Math.round(ms)} ms`;
-  return ms < 60_000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.floor(ms / 60_000)} min ${Math.floor(ms / 1000) % 60} s`;
-}
 
 const PAINT: Record<Effect | JobStatus | StepStatus, (text: string) => string> = {
   read: color.green,
