@@ -11,6 +11,7 @@ capabilities:
       - list everything in {path}
       - which files are in {path}
       - what is in {path}
+      - what is here
       - show the contents of {path}
       - ls
       - { say: list hidden files, with: { hidden: true } }
@@ -54,6 +55,9 @@ capabilities:
       - where is {glob}
       - find files in {path}
       - list files recursively
+      - { say: list files by size, with: { sort: largest } }
+      - { say: list files sorted by size, with: { sort: largest } }
+      - { say: list files sorted by date, with: { sort: newest } }
       - files changed since {since}
       - files larger than {min_size}
       - files smaller than {max_size}
@@ -195,7 +199,7 @@ capabilities:
     effect: write
     examples:
       - append {content} to {path}
-      - add {content} to {path}
+      - { say: "add {content} to .gitignore", with: { path: .gitignore } }
       - add {content} to the end of {path}
       - add the line {content} to {path}
       - append the line {content} to {path}

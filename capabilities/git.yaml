@@ -72,6 +72,7 @@ capabilities:
     examples:
       - { say: "show the last {limit} commits", with: { limit: 10 } }
       - list {limit} commits
+      - the top {limit} commits
       - what changed since {since}
       - show the commit history
       - show the commit log
@@ -85,6 +86,7 @@ capabilities:
       - show {author}'s commits
       - what did {author} commit
       - what was committed
+      - did anyone commit
       - commits made since {since}
       - commits in {path}
       - commits to {path}
@@ -423,6 +425,7 @@ capabilities:
     examples:
       - list the contributors
       - list the authors
+      - rank the contributors by number of commits
       - the main contributors
       - which people have contributed
       - the top {limit} contributors
@@ -552,6 +555,7 @@ capabilities:
       - { say: "create and switch to a branch called {branch}", with: { create: true } }
       - { say: "create and checkout a branch called {branch}", with: { create: true } }
       - checkout {branch}
+      - check {branch} out
       - checkout branch {branch}
       - checkout the {branch} branch
       - { say: "switch to a new branch called {branch}", with: { create: true } }
@@ -598,8 +602,9 @@ capabilities:
       - push my changes
       - push the current branch
       - push this branch
-      - push to {remote}
-      - push {branch} to {remote}
+      - push to origin
+      - push to the remote
+      - push {branch} to origin
       - push branch {branch}
       - push the {branch} branch
     inputs:

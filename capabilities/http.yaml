@@ -4,7 +4,7 @@ capabilities:
   get:
     description: Fetch a URL and give its body
     effect: read
-    examples: ["fetch {url}", "get {url}", "curl {url}", "call {url}", "what does {url} return"]
+    examples: ["fetch {url}", "get {url}", "curl {url}", "make a GET request to {url}", "call {url}", "what does {url} return"]
     inputs:
       url: &url { type: string, format: uri }
     output: {}
@@ -13,7 +13,7 @@ capabilities:
   check:
     description: Whether a URL answers, with its status and time
     effect: read
-    examples: ["is {url} up", "check whether {url} is up", "the status of {url}", "the status code of {url}", "ping {url}", "is {url} reachable", "is {url} responding"]
+    examples: ["is {url} up", "check whether {url} is up", "the status of {url}", "the status code of {url}", "ping {url}", "is {url} reachable"]
     inputs:
       url: *url
       seconds: { type: number, exclusiveMinimum: 0, default: 10, description: How long to wait }

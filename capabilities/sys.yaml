@@ -24,6 +24,13 @@ capabilities:
       required: [free, used, total, percent_used]
     builtin: sys.disk
 
+  memory:
+    description: Free and total memory
+    effect: read
+    examples: [how much memory is free, how much memory is used, how much memory is there, show free memory, show the memory]
+    output: { type: object, properties: { free: *bytes, total: *bytes }, required: [free, total] }
+    builtin: sys.memory
+
   processes:
     description: List running processes, busiest first
     effect: read

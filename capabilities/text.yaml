@@ -44,6 +44,7 @@ capabilities:
     effect: read
     examples:
       - which files contain {pattern}
+      - which files use {pattern}
       - which files contain {pattern} comments
       - which {glob} files contain {pattern}
       - find files with {pattern} in them
@@ -104,7 +105,6 @@ capabilities:
     examples:
       - replace {pattern} with {replacement} in {path}
       - replace {pattern} by {replacement} in {path}
-      - change {pattern} to {replacement} in {path}
     inputs:
       path: { type: string, format: path, kind: file }
       pattern: *pattern

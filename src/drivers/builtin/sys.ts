@@ -1,4 +1,5 @@
 import { statfs } from "node:fs/promises";
+import { freemem, totalmem } from "node:os";
 import { basename } from "node:path";
 import { findProgram } from "../../home/programs.ts";
 import { CallFailure } from "../driver.ts";
@@ -19,6 +20,8 @@ export async function disk({ args, session }: Given<{ path: string }>) {
   const [free, used] = [bavail * bsize, (blocks - bfree) * bsize];
   return { free, used, total: blocks * bsize, percent_used: Math.round((1000 * used) / (used + free || 1)) / 10 };
 }
+
+export const memory = async () => ({ free: freemem(), total: totalmem() });
 
 /** Gives each program's name and not its arguments, which often hold secrets. */
 export async function processes(call: Given<{ name?: string; sort: "cpu" | "memory"; limit?: number }>) {

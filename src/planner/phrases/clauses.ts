@@ -23,7 +23,9 @@ function canFollow(reading: Reading, before: Reading): boolean {
   const isShared = Object.keys(reading.args).some(
     (name) => name !== "limit" && name in before.capability.inputs && !(name in before.args),
   );
-  return before.capability.effect === "read" && Object.keys(before.links).length === 0 && !isShared;
+  return (
+    before.capability.effect === "read" && Object.keys({ ...before.links, ...reading.links }).length === 0 && !isShared
+  );
 }
 
 const areSiblings = (before: Reading | undefined, reading: Reading): boolean =>

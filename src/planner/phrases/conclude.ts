@@ -2,7 +2,7 @@ import { type Fields, toJson, toText } from "../../expression/value.ts";
 import { isRequired } from "../../plan/capability.ts";
 import { inputsOfKind, isCap, isPerson } from "./inputs.ts";
 import { COLUMN_WORDS, FOREIGN_FILE, OPENERS, VAGUE_VERBS } from "./lexicon.ts";
-import { findField } from "./links.ts";
+import { findField, isTable } from "./links.ts";
 import type { Phrasing } from "./phrasings.ts";
 import { type Attempt, COSTS, type Draft, isPiped, type Reading } from "./reading.ts";
 import { isCommon, type Token, toToken } from "./tokens.ts";
@@ -33,9 +33,14 @@ function resolveFields({ grammar: { capability }, scene, tokens }: Attempt, anch
     const word = toText(draft.args[name]);
     const found = source && findField(scene, source, word);
     // Where the data cannot be seen, "the owner of x.json" may not be about a field at all.
-    const isSignalled = anchor.words.length > 0 || tokens.some(({ lower }) => lower === "its" || lower === "their");
+    const isSignalled =
+      anchor.words.length > 0 ||
+      anchor.slots.length > 2 ||
+      tokens.some(({ lower }) => lower === "its" || lower === "their");
     const isPlausible = isSignalled && !word.includes(" ") && (!isCommon(toToken(word)) || COLUMN_WORDS.has(word));
     if (found === null || (found === undefined && !isPlausible)) return undefined;
+    // "The totals in orders.csv" is a column, but "the total" may be its sum.
+    if (!isSignalled && source && isTable(source) && toToken(word).ending !== "s") return undefined;
     fields[name] = found ?? word;
   }
   if (said.length > 0 || !source || isPiped(source) || !names.some((name) => name in source.args)) return fields;

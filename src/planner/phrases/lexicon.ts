@@ -11,7 +11,7 @@ export const SYNONYMS: Record<string, string> = {
     "kindly, pls, plz, thanks, thank you, hey, hi, ok, okay, just, quickly, for me, can you, could you, would you, will you, " +
     "can i, could i, i want to, i want, i need to, i need, i would like to, i would like, i'd like to, i'd like, let me, " +
     "let's, go ahead and, help me, to know, right now, currently, at the moment, so far, in total, altogether, overall",
-  the: "a, an, any, anything, something, there, that, the word, the text, the string, the phrase, the term",
+  the: "a, an, any, anything, anyone, anybody, something, there, that, the word, the text, the string, the phrase, the term",
   is: "are, was, were, am, be, been, do, does, did, has, have, had, got, we, our, you, is set, is defined, is listed, are listed, exist, is present",
   what: "which, what's, whats",
   who: "who's",
@@ -49,6 +49,7 @@ export const SYNONYMS: Record<string, string> = {
   copy: "duplicate",
   convert: "turn, transform",
   checkout: "check out",
+  reachable: "online, alive, responding",
   search: "grep",
   free: "available, left, remaining",
   disk: "drive, hard drive, storage, hard disk",
@@ -56,7 +57,7 @@ export const SYNONYMS: Record<string, string> = {
   memory: "ram, memory usage, memory use",
   cpu: "cpu usage, processor",
   line: "lines of code",
-  use: "eat, consume, hog, occupy, take up, takes up, taking up, use up, using up, eating up",
+  use: "eat, consume, hog, occupy, take, take up, takes up, taking up, use up, using up, eating up",
   beginning: "start",
   details: "info, information",
   sum: "total",

@@ -10,6 +10,10 @@ import type { Found } from "./values.ts";
 const outputOf = (source: Reading | Piped): Schema =>
   isPiped(source) ? source.schema : (source.capability.output ?? {});
 
+export const isTable = (source: Reading | Piped): boolean =>
+  Boolean(outputOf(source).items) ||
+  (!isPiped(source) && Object.values(source.args).some((arg) => /\.(csv|tsv|jsonl)$/i.test(toText(arg))));
+
 /** Passes on a whole output, if the input can take it. */
 export function linkData(from: Reading | Piped, { capability }: Grammar, { name, input }: Slot): Link | undefined {
   if (!isPiped(from) && from.capability.effect !== "read") return undefined;

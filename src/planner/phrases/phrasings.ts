@@ -75,7 +75,10 @@ function compile(say: string, capability: Capability, implies: Fields = {}, isDe
     const cue = isTime || PREPOSITIONS.has(before?.concept ?? "") ? before : undefined;
     const [left, right] = [parts[at - (cue ? 2 : 1)], parts[at + 1]];
     const isAnnounced =
-      !!cue || /^(is|and)$/.test(left?.concept ?? "") || PREPOSITIONS.has(parts[at - 2]?.concept ?? "");
+      !!cue ||
+      right?.concept === toToken(name).concept ||
+      /^(is|and)$/.test(left?.concept ?? "") ||
+      PREPOSITIONS.has(parts[at - 2]?.concept ?? "");
     slots.push({ name, input, kind, cue, left, right: slotName(right) ? undefined : right, isAnnounced });
   }
   const rest = parts.filter((part) => !slotName(part) && !slots.some(({ cue }) => cue === part));
@@ -115,7 +118,7 @@ function derive(capability: Capability): string[] {
   const { id, description, inputs, examples } = capability;
   const parts = wordsOfName(id.slice(namespaceOf(id).length + 1)).split(" ");
   const names = examples?.length ? [wordsOfName(id)] : [parts.join(" "), parts.toReversed().join(" ")];
-  const [summary = ""] = description.split(/[,:;(]|\.(?:\s|$)/, 1);
+  const [summary = ""] = description.split(examples?.length ? /[(]|\.(?:\s|$)/ : /[,:;(]|\.(?:\s|$)/, 1);
   const required = Object.keys(inputs).filter((name) => isRequired(inputs[name] as Input));
   return [...names, summary].flatMap((say) => (required.length === 1 ? [say, `${say} {${required[0]}}`] : say));
 }
@@ -142,9 +145,10 @@ function modifiersOf(examples: Phrasing[], capability: Capability): Phrasing[] {
   const trimmed = examples.flatMap((example) => {
     const whole = { ...example, slots: optional(example) };
     if (whole.slots.some(({ kind }) => kind === "data")) return [];
-    // In "the last commit", it is the noun that says how many.
+    // In "the last commit", it is the noun that says how many, and in "20 lines" of what.
     const isSingular = Object.entries(example.implies).some(([name, value]) => isCap(name) && value === 1);
-    const words = example.words.filter(({ concept }) => isSingular || !subject.has(concept));
+    const units = example.slots.map(({ kind, right }) => kind === "number" && right?.concept);
+    const words = example.words.filter(({ concept }) => isSingular || !subject.has(concept) || units.includes(concept));
     return isPlain(example) || words.length === example.words.length ? whole : [whole, { ...whole, words }];
   });
   return [...trimmed, ...inputPhrasings(capability)].filter(({ words, slots }) => words.length + slots.length > 0);
@@ -171,7 +175,11 @@ export function grammarOf(capability: Capability): Grammar {
     })),
     ...derive(capability).map((say) => ({
       say,
-      phrasings: lazy(() => compile(say, capability, {}, true).filter(({ words }) => words.length > 0)),
+      phrasings: lazy(() =>
+        compile(say, capability, {}, true).filter(({ words }) =>
+          words.some(({ lower }) => lower !== namespaceOf(capability.id)),
+        ),
+      ),
     })),
   ];
   const examples = lazy(() => sayings.slice(0, written.length).flatMap(({ phrasings }) => phrasings()));

@@ -33,6 +33,8 @@ interface Spot extends Found {
   /** Whether it has the neighbours that the slot has in its phrasing. */
   follows: boolean;
   precedes: boolean;
+  /** Another value follows it, as "open" does in "5 open orders". */
+  isQualified: boolean;
 }
 
 /** Takes in the words that only dress a value: "the file called a.txt", "my docs folder". */
@@ -40,10 +42,14 @@ function widen({ tokens }: Attempt, slot: Slot, start: number, end: number): [nu
   const isNoun = (token?: Token) =>
     (slot.kind === "path" || slot.kind === "list") && /^(file|folder)$/.test(token?.concept ?? "") && !token?.ending;
   const isOwn = (token?: Token) => token?.concept === slot.cue?.concept || token?.concept === slot.left?.concept;
+  const isFiller = (token?: Token) =>
+    /^(the|please)$/.test(token?.concept ?? "") ||
+    token?.lower === "my" ||
+    (slot.kind === "glob" && token?.concept === "all");
   let [from, to] = [start, isNoun(tokens[end]) ? end + 1 : end];
   if (tokens[from - 1]?.concept === "called" && !isOwn(tokens[from - 1])) from--;
   if (isNoun(tokens[from - 1]) && !isOwn(tokens[from - 1]) && to === end) from--;
-  while (/^(the|please)$/.test(tokens[from - 1]?.concept ?? "") || tokens[from - 1]?.lower === "my") from--;
+  while (isFiller(tokens[from - 1])) from--;
   return [from, to];
 }
 
@@ -59,7 +65,13 @@ function hasRightCue(attempt: Attempt, spot: Spot): boolean {
   const { isRead } = attempt.grammar;
   if (!cue) {
     if (slot.cue?.concept === "called") return spot.follows;
-    return !slot.cue || Boolean(isRead && isPlace(slot) && (spot.isEvident || (spot.to === attempt.tokens.length && phrasing.words.length === 0 && phrasing.isDerived)) && LOCATIVES.has(slot.cue.concept));
+    if (!slot.cue) return true;
+    // "Git log src" and "README.md word count" leave out the "in", but "what is in {path}" is nothing without it.
+    const isClear =
+      phrasing.words.length > 0
+        ? spot.isEvident
+        : phrasing.isDerived && (spot.isEvident || spot.to === attempt.tokens.length);
+    return isRead && isPlace(slot) && LOCATIVES.has(slot.cue.concept) && Boolean(isClear);
   }
   if (slot.cue) return sameCue(slot, cue, isRead);
   // "What is package.json for" does not ask to read it.
@@ -72,13 +84,15 @@ function hasRightCue(attempt: Attempt, spot: Spot): boolean {
 function isInPosition({ tokens, grammar }: Attempt, spot: Spot): boolean {
   const { slot, phrasing } = spot;
   if (slot.cue || spot.follows || spot.precedes || slot.kind === "choice" || slot.kind === "field") return true;
-  if (slot.kind === "number")
-    return !!slot.right && phrasing.words.some(({ concept }) => concept === tokens[spot.to]?.concept);
+  const counted = tokens[spot.isQualified ? spot.to + 1 : spot.to];
+  if (slot.kind === "number") return !!slot.right && phrasing.words.some(({ concept }) => concept === counted?.concept);
   return grammar.isRead && Boolean(spot.isEvident || (spot.cue && isPlace(slot)));
 }
 
 /** In "search for duplicate files", the word describes what follows it. And only an example vouches for a guess. */
-function isSafeGuess({ tokens }: Attempt, { slot, phrasing, precedes, to }: Spot): boolean {
+function isSafeGuess({ tokens }: Attempt, { slot, phrasing, precedes, from, to }: Spot): boolean {
+  // "The server" describes a thing, where "the main branch" names one.
+  if (tokens[from]?.lower === "the" && !(precedes && slot.right?.ending !== "ing")) return false;
   const next = tokens[to]?.concept;
   const endsPhrase = next === undefined || precedes || PREPOSITIONS.has(next) || PHRASE_ENDS.has(next);
   return endsPhrase && (!phrasing.isDerived || slot.isAnnounced || phrasing.lead?.lower === slot.name);
@@ -93,7 +107,7 @@ function place(attempt: Attempt, phrasing: Phrasing, slot: Slot, draft: Draft, a
   const cue = PREPOSITIONS.has(before?.concept ?? "") && !isAfterValue ? before : undefined;
   const follows = slot.left?.text.startsWith("{") ? isAfterValue : !!slot.left && before?.concept === slot.left.concept;
   const precedes = !!slot.right && tokens[end]?.concept === slot.right.concept;
-  const spot = { ...found, phrasing, slot, from, to, cue, follows, precedes };
+  const spot = { ...found, phrasing, slot, from, to, cue, follows, precedes, isQualified: draft.roles[to] === "value" };
   if (!hasRightCue(attempt, spot) || !isInPosition(attempt, spot)) return undefined;
   if (found.isGuess && !isSafeGuess(attempt, spot)) return undefined;
   const dressed = mark(mark(draft, "value", at, end), "word", cue ? from - 1 : from, to);

@@ -42,7 +42,8 @@ function path({ token, tokens, at, slot, scene: { folder }, grammar }: Place): F
   const isEvident =
     token.quoted || (isPathLike(token.text) && (!HOST_LIKE.test(token.text) || !!folder.kindOf(token.text)));
   // A new name needs a sign: "called drafts", "the drafts folder", "to drafts-2".
-  const isTarget = !grammar.isRead && slot.cue && (/[a-z][\d_-]/i.test(token.text) || tokens.some(({ lower }) => lower === "rename"));
+  const isTarget =
+    !grammar.isRead && slot.cue && (/[a-z][\d_-]/i.test(token.text) || tokens.some(({ lower }) => lower === "rename"));
   const isNamed =
     before?.concept === "called" ||
     (noun === "folder" && !isCommon(token)) ||
@@ -138,6 +139,7 @@ function text(place: Place): Found[] {
     );
     if (isOneThought) found.push({ value: textOf(rest), length: rest.length, cost: COSTS.guess });
   }
+  if (takesRest && tokens[at - 1]?.concept !== toToken(slot.name).concept) return [];
   const isCalled = tokens[at - 1]?.concept === "called";
   const isClosed = RESERVED.has(token.concept) || PREPOSITIONS.has(token.concept) || !/^[^-,' ][^ ]*$/.test(token.text);
   if (isClosed || (grammar.isRead && URL_LIKE.test(token.text))) return found;
@@ -158,7 +160,7 @@ function text(place: Place): Found[] {
     const name = rest.slice(0, length < 0 ? undefined : length);
     return [...found, { value: textOf(name), length: name.length, cost: COSTS.modifier }];
   }
-  const isExpected = slot.isAnnounced || slot.right?.concept === "'s" || (isRequired(slot.input) && !takesRest);
+  const isExpected = slot.isAnnounced || slot.right?.concept === "'s" || isRequired(slot.input);
   return isExpected ? [...found, ...one(token.text, { isGuess: true, cost: COSTS.guess })] : found;
 }
 
@@ -204,7 +206,7 @@ export function periodArguments(
   const sides: [string[], Date][] = [];
   if (from) sides.push([starts, from]);
   if (to && (!from || to <= scene.now)) sides.push([ends, new Date(+to - 1000)]);
-  if (sides.length === 0 || sides.some(([names]) => names.length !== 1)) return undefined;
+  if (sides.length === 0 || (from && from > scene.now) || sides.some(([names]) => names.length !== 1)) return undefined;
   return Object.fromEntries(
     sides.map(([[name = ""], date]) => [name, writeMoment(date, capability.inputs[name] ?? {})]),
   );

@@ -109,6 +109,7 @@ describe("sys", () => {
     const { call } = await library();
     const { free, total } = await call("sys.disk");
     expect(free).toBeLessThanOrEqual(total);
+    expect((await call("sys.memory")).total).toBeGreaterThan(0);
     expect(Date.parse((await call("sys.date")).iso)).toBeLessThanOrEqual(Date.now());
     expect(await call("sys.run", { program: process.execPath, args: ["-p", "1 + 1"] })).toBe("2");
   });
