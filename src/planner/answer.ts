@@ -1,6 +1,6 @@
 import type { Fault } from "../errors.ts";
 import { hasExpression, references } from "../expression/template.ts";
-import { type Fields, isFields, mapValues, own, parseJson, toText, type Value } from "../expression/value.ts";
+import { type Fields, isFields, mapValues, own, parseJson, toJson, toText, type Value } from "../expression/value.ts";
 import { variants } from "../expression/variants.ts";
 import type { Input, Inputs, Lookup } from "../plan/capability.ts";
 import { CONTROLS } from "./wire.ts";
@@ -61,6 +61,7 @@ function readStep({ options, ...step }: Fields, lookup: Lookup): Fields {
   const args = { ...Object.fromEntries(given.filter((pair) => !controls.includes(pair))), ...(step.with as Fields) };
   const inputs = lookup(toText(step.use))?.inputs;
   return withoutNulls({
+    id: "step",
     ...step,
     with:
       Object.keys(args).length > 0
@@ -92,9 +93,19 @@ function declareInputs(steps: Fields[], lookup: Lookup): Inputs {
   return inputs;
 }
 
+/** Models often name a step after its capability, and then read it as `steps.git.log.output`. */
+function withoutDots(steps: Fields[]): Fields[] {
+  const dotted = steps.map(({ id }) => toText(id)).filter((id) => id.includes("."));
+  const undotted = (id: string) => id.replace(/\W+/g, "_");
+  const text = dotted.reduce((json, id) => json.replaceAll(`steps.${id}.`, `steps.${undotted(id)}.`), toJson(steps));
+  return parseJson<Fields[]>(text).map((step) =>
+    dotted.includes(toText(step.id)) ? { ...step, id: undotted(toText(step.id)) } : step,
+  );
+}
+
 /** The wire leaves out what follows from the steps: the plan's inputs, and its output. */
 function fromWire(plan: Fields, written: Fields[], lookup: Lookup): Fields {
-  const steps = written.map((step) => readStep(step, lookup));
+  const steps = withoutDots(written).map((step) => readStep(step, lookup));
   const read = new Set(namesRead(steps, "steps"));
   // An id that nothing reads is only a label, so a bad or repeated one is not worth a repair.
   const waitedFor = new Set(steps.flatMap(({ needs }) => needs ?? []));

@@ -4,7 +4,8 @@ import { type Capability, type Input, isRequired } from "../plan/capability.ts";
 
 // The schema that an endpoint decodes against. OpenAI's strict mode has no optional fields, free-form maps or root
 // unions, so optional arguments travel as name and value pairs and the union sits under `answer`. Azure takes no
-// constraints but `enum`, and Gemini no large schema, so the checker judges the values.
+// constraints but `enum`, and Gemini no large schema, so the checker judges the values. `use` comes before `id`:
+// a small model spends its first choice on whichever comes first, and avoids repeating it.
 
 /** The fields of a step that travel among its options. The mark keeps them apart from arguments of the same name. */
 export const CONTROLS = ["@for_each", "@if", "@needs", "@on_error", "@retry", "@timeout"];
@@ -35,8 +36,8 @@ export interface Offer {
 function exactStep({ capability, inputs }: Offer): Schema {
   const required = inputs.filter(([, input]) => isRequired(input));
   return record({
-    id: TEXT,
     use: choice([capability.id]),
+    id: TEXT,
     with: record(Object.fromEntries(required.map(([name, { type }]) => [name, type === "string" ? TEXT : VALUE]))),
     options: options(inputs.filter(([, input]) => !isRequired(input)).map(([name]) => name)),
   });
@@ -45,8 +46,8 @@ function exactStep({ capability, inputs }: Offer): Schema {
 /** A step for any of these capabilities, with all its arguments as options. */
 const sharedStep = (offers: Offer[]): Schema =>
   record({
-    id: TEXT,
     use: choice(offers.map(({ capability }) => capability.id)),
+    id: TEXT,
     options: options(offers.flatMap(({ inputs }) => inputs.map(([name]) => name))),
   });
 

@@ -29,14 +29,24 @@ describe("drafting", () => {
   test("reads the wire's shape: options, controls, loose types, inputs and several results", async () => {
     const { behest } = await shop(
       wire(
-        call("list", "shop.orders", {}, { limit: "3", status: "OPEN", tags: "gift", customer: 7, where: '{"a":1}' }),
-        call("shop.refund", "shop.refund", { id: "${{ item.id }}" }, { "@for_each": "${{ steps.list.output }}" }),
+        call(
+          "shop.orders",
+          "shop.orders",
+          {},
+          { limit: "3", status: "OPEN", tags: "gift", customer: 7, where: '{"a":1}' },
+        ),
+        call(
+          "shop.refund",
+          "shop.refund",
+          { id: "${{ item.id }}" },
+          { "@for_each": "${{ steps.shop.orders.output }}" },
+        ),
         call("shop.refund", "shop.refund", { id: "${{ inputs.extra }}" }),
       ),
     );
     const { plan } = await behest.ask("refund the orders, and one more");
     expect(plan.steps[0].with).toEqual({ limit: 3, status: "open", tags: ["gift"], customer: "7", where: { a: 1 } });
-    expect(plan.steps[1]).toMatchObject({ id: "shop_refund", needs: ["list"] });
+    expect(plan.steps[1]).toMatchObject({ id: "shop_refund", needs: ["shop_orders"] });
     expect(plan.inputs).toEqual({ extra: { type: "string" } });
     expect(Object.keys(plan.output)).toEqual(["shop_refund", "shop_refund_2"]);
   });
