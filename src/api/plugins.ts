@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, isAbsolute, relative } from "node:path";
 import { findSource, type SourceFile } from "../catalog/sources/files.ts";
 import { type Check, examine } from "../catalog/sources/plugin/health.ts";
-import type { Located, Origin, PluginOptions } from "../catalog/sources/plugin/import.ts";
+import type { Checkouts, Located, Origin, PluginOptions } from "../catalog/sources/plugin/import.ts";
 import { needsOf } from "../catalog/sources/plugin/needs.ts";
 import type { ImportReport, Skipped, Source } from "../catalog/sources/source.ts";
 import { BehestError, invalid, messageOf } from "../errors.ts";
@@ -113,18 +113,7 @@ export async function update(context: Context, name?: string): Promise<ImportRep
   const { currentOrigin, findPlugins, pickPlugin } = await importer();
   const imports = [];
   const failures: Skipped[] = [];
-  // A repository may hold a thousand plugins, and is fetched once for them all.
-  const repositories = new Map<string, Promise<{ plugins: Located[] }>>();
-  const read = (origin: Origin) => {
-    const key = toJson([origin.location, origin.ref]);
-    if (name || !origin.git) return findPlugins(origin, context.home);
-    return (
-      repositories.get(key) ??
-      (repositories.set(key, findPlugins({ ...origin, path: "" }, context.home)).get(key) as Promise<{
-        plugins: Located[];
-      }>)
-    );
-  };
+  const checkouts: Checkouts = new Map();
   try {
     for (const source of name ? [requirePlugin(context, name)] : list(context)) {
       try {
@@ -133,7 +122,7 @@ export async function update(context: Context, name?: string): Promise<ImportRep
         const options = { ...source.options, git: undefined, ref: undefined, ...inside } as Fields;
         imports.push({
           source: { ...source, location, options },
-          imported: pickPlugin((await read(origin)).plugins, source),
+          imported: pickPlugin((await findPlugins(origin, context.home, checkouts)).plugins, source),
         });
       } catch (error) {
         if (name) throw error;

@@ -14,9 +14,9 @@ import {
   inputSource,
   type Part,
   parameterShape,
+  prose,
   toInput,
   trying,
-  word,
 } from "./format.ts";
 
 const HOLE = /\{([\w-]+)\}/g;
@@ -28,7 +28,7 @@ const paramShape = parameterShape.extend({
 
 const commandShape = z.object({
   exec: z.string(),
-  description: word.nullish(),
+  description: prose,
   params: z.record(z.string(), paramShape).nullish(),
   cwd: z.string().optional(),
   timeout: z.number().positive().default(30),
@@ -48,7 +48,7 @@ function toCapability(entry: Value, toolFolder: Value | undefined): CapabilityDe
         flag && !positional ? { flag, value: hole(sourceOf(name)) } : hole(sourceOf(name)),
     );
   return {
-    description: description ?? undefined,
+    description,
     inputs: Object.fromEntries(used.map(([name, param]) => [inputName(name), toInput(param)])),
     output: { type: "string" },
     timeout: timeout * 1000,

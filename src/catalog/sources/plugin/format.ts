@@ -36,6 +36,7 @@ export function unsupported(reason: string): never {
 
 /** Text, as people write it in YAML: a number or a boolean may be meant as text. */
 export const word = z.union([z.string(), z.number(), z.bigint(), z.boolean()]).transform(String);
+export const prose = word.nullish().transform((text) => text ?? undefined);
 export const value = z.custom<Value>();
 
 const TYPES: Record<string, JsonType> = {
@@ -46,7 +47,7 @@ const TYPES: Record<string, JsonType> = {
 /** The description of a parameter that all the formats share. */
 export const parameterShape = z.object({
   type: z.string().nullish(),
-  description: word.nullish(),
+  description: prose,
   required: z.boolean().nullish(),
   default: value.optional(),
   choices: z.array(value).nullish(),
@@ -61,7 +62,7 @@ function asType(given: Value, type: JsonType): Value {
 
 export function toInput({ description, required, choices, ...parameter }: z.infer<typeof parameterShape>): Input {
   const type = own(TYPES, parameter.type ?? "") ?? "string";
-  const input: Input = { type, description: description ?? undefined };
+  const input: Input = { type, description };
   if (type === "array") input.items = choices?.length ? { enum: choices.map(String) } : {};
   else if (choices?.length) input.enum = choices.map((choice) => asType(choice, type));
   const preset = parameter.default ?? "";

@@ -33,12 +33,8 @@ function refuseUnsafe(url: string, ref: string): void {
   if (!/^\w[\w./+@-]*$/.test(ref)) refuse(`${ref} is not a branch, a tag or a commit.`, "Give its plain name.");
 }
 
-/** Brings one commit of a repository into the home, as plain files. */
-export async function checkOut(
-  url: string,
-  ref: string | undefined,
-  home: Home,
-): Promise<{ folder: string; commit: string }> {
+/** Brings one commit of a repository into the home, as plain files, and gives their folder. */
+export async function checkOut(url: string, ref: string | undefined, home: Home): Promise<string> {
   const wanted = ref ?? "HEAD";
   refuseUnsafe(url, wanted);
   mkdirSync(home.file("plugins"), { recursive: true, mode: 0o700 });
@@ -73,7 +69,7 @@ export async function checkOut(
     const folder = home.file("plugins", commit, nameOf(url));
     mkdirSync(home.file("plugins", commit), { recursive: true });
     if (!existsSync(folder)) renameSync(draft, folder);
-    return { folder, commit };
+    return folder;
   } catch (error) {
     const { stderr, message } = error as Error & { stderr?: string };
     throw new BehestError("integration_error", `Cannot fetch ${wanted} of ${url}: ${stderr || message}`, {

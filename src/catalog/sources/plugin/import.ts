@@ -20,13 +20,19 @@ export const optionsOf = (source: Pick<Source, "options">): PluginOptions => sou
 
 export type Located = Plugin & { origin: Origin };
 
-async function read(origin: Origin, home: Home): Promise<Scan & { folder?: string }> {
+/** The repositories that an operation has fetched. One may hold a thousand plugins, and is fetched once for them all. */
+export type Checkouts = Map<string, Promise<string>>;
+
+async function read(origin: Origin, home: Home, checkouts: Checkouts): Promise<Scan & { folder?: string }> {
   const { location, git, ref, path = "" } = origin;
   if (!git)
     return isUrl(location)
       ? scanDocument((await readFrom(new URL(location), home)).document, location)
       : scan(location);
-  const { folder } = await (await import("./git.ts")).checkOut(location, ref, home);
+  const key = `${ref} ${location}`;
+  const checkout = checkouts.get(key) ?? (await import("./git.ts")).checkOut(location, ref, home);
+  checkouts.set(key, checkout);
+  const folder = await checkout;
   if (!(join(folder, path) + sep).startsWith(folder + sep)) {
     throw new BehestError("invalid_argument", `${path} is outside the repository.`, {
       suggestion: "Give a path inside it.",
@@ -36,8 +42,12 @@ async function read(origin: Origin, home: Home): Promise<Scan & { folder?: strin
 }
 
 /** The plugins at an origin, each with the origin that gives it alone. */
-export async function findPlugins(origin: Origin, home: Home): Promise<Omit<Scan, "plugins"> & { plugins: Located[] }> {
-  const { plugins, skipped, folder } = await read(origin, home);
+export async function findPlugins(
+  origin: Origin,
+  home: Home,
+  checkouts: Checkouts = new Map(),
+): Promise<Omit<Scan, "plugins"> & { plugins: Located[] }> {
+  const { plugins, skipped, folder } = await read(origin, home, checkouts);
   if (plugins.length === 0) {
     const [first] = skipped;
     throw new BehestError(

@@ -1,6 +1,7 @@
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { BehestError } from "../../../errors.ts";
+import { escapeTemplate, mapTexts } from "../../../expression/template.ts";
 import { type Fields, isFields, toText, type Value } from "../../../expression/value.ts";
 import { readDocument } from "../../../home/documents.ts";
 import type { Manifest } from "../../../plan/capability.ts";
@@ -14,10 +15,13 @@ import { xcli } from "./xcli.ts";
 
 const SIDECAR = ".superskills.json";
 
-const behest: Format = (document) =>
-  document.namespace && isFields(document.capabilities)
-    ? [{ name: toName(toText(document.namespace)), manifests: [document as unknown as Manifest], skipped: [] }]
-    : undefined;
+const OWN_FOLDER = /\$\{\{\s*plugin\.dir\s*\}\}/g;
+
+const behest: Format = (document, file) => {
+  if (!document.namespace || !isFields(document.capabilities)) return undefined;
+  const manifest = mapTexts(document, (text) => text.replace(OWN_FOLDER, () => escapeTemplate(dirname(file))));
+  return [{ name: toName(toText(document.namespace)), manifests: [manifest as unknown as Manifest], skipped: [] }];
+};
 
 const superskills: Format = (document, file) => {
   if (basename(file) === SIDECAR) return [{ name: toName(basename(dirname(file))), ...fromFolder(dirname(file)) }];

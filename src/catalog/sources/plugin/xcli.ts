@@ -15,6 +15,7 @@ import {
   inputName,
   inputSource,
   parameterShape,
+  prose,
   toInput,
   trying,
   unsupported,
@@ -32,7 +33,7 @@ const curlShape = z.object({
 });
 
 const commandShape = z.object({
-  description: word.optional(),
+  description: prose,
   params: z.array(parameterShape.extend({ name: word, short: word.optional() })).nullish(),
   command: z.string().optional(),
   curl: curlShape.optional(),

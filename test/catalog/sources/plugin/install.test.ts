@@ -43,6 +43,15 @@ test("a folder is installed, updated and removed, and a failed update keeps what
   await expect(behest.plugins.install("mine/package.json")).rejects.toThrow(failing(82, "no plugin"));
 });
 
+test("a manifest can name the files beside it", async () => {
+  const box = sandbox();
+  box.write("my $& tools/note.txt", "beside");
+  const capabilities = { note: { effect: "read", exec: { argv: ["cat", "${{ plugin.dir }}/note.txt"] } } };
+  const behest = await box.open();
+  await behest.plugins.install(box.write("my $& tools/own.yaml", { namespace: "own", capabilities }));
+  expect((await behest.run("own.note", {})).job.output).toBe("beside");
+});
+
 test("files of one site, and plugins of one name in two formats, do not replace each other", async () => {
   const box = sandbox();
   const behest = await box.open();

@@ -25,7 +25,7 @@ function wholeProgram(
 export const supercli: Format = (document, file) => {
   if (
     !Array.isArray(document.commands) ||
-    !(file.endsWith(".json") && (document.name || basename(file) === "plugin.json"))
+    !(/\.json$/i.test(file) && (document.name || basename(file).toLowerCase() === "plugin.json"))
   )
     return undefined;
   const folder = dirname(file);

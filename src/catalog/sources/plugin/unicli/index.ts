@@ -11,7 +11,18 @@ import {
 import { checkPlan } from "../../../../plan/check.ts";
 import { compileManifest } from "../../../compile.ts";
 import { type Skipped, toName } from "../../source.ts";
-import { type Format, hole, inputName, parameterShape, toInput, trying, unsupported, value, word } from "../format.ts";
+import {
+  type Format,
+  hole,
+  inputName,
+  parameterShape,
+  prose,
+  toInput,
+  trying,
+  unsupported,
+  value,
+  word,
+} from "../format.ts";
 import { Pipeline, stagesShape } from "./pipeline.ts";
 
 const argumentShape = parameterShape.extend({
@@ -24,7 +35,7 @@ const argumentShape = parameterShape.extend({
 });
 
 const adapterShape = z.object({
-  description: word.optional(),
+  description: prose,
   // Uni-CLI takes a map, and its README shows a list.
   args: z.preprocess(
     (args) => (Array.isArray(args) ? Object.fromEntries(args.map((arg) => [arg?.name, arg])) : (args ?? {})),
