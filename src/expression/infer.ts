@@ -1,12 +1,8 @@
-import { messageOf } from "../errors.ts";
-import { Budget } from "./budget.ts";
-import { type Entry, KINDS_TAKEN, type Parameter, parameterAt } from "./functions/entry.ts";
-import { arityFault, entriesOf, wrongArgument } from "./functions/index.ts";
-import { Pattern } from "./functions/pattern.ts";
-import { CONVERT, KIND_NAMES, kindOf } from "./operators.ts";
+import { typeOfCall } from "./infer-call.ts";
+import { CONVERT, kindOf } from "./operators.ts";
 import type { Schema } from "./schema.ts";
 import { didYouMean, suggest } from "./suggest.ts";
-import { type Argument, type Call, EQUALITY, isOneOf, type Node, ORDERING } from "./syntax.ts";
+import { EQUALITY, isOneOf, type Node, ORDERING } from "./syntax.ts";
 import { own, toText, type Value } from "./value.ts";
 import {
   ANY,
@@ -16,11 +12,11 @@ import {
   isOptional,
   isSchema,
   itemsOf,
-  kindOfVariant,
   listOf,
   mayBe,
   NULL,
   NUMBER,
+  nameOfType,
   orNull,
   othersOf,
   present,
@@ -41,9 +37,6 @@ export const typeOfLiteral = (value: Value): Schema =>
 export const typeOfList = (items: Schema[]): Schema =>
   items.length === 0 ? { type: "array", maxItems: 0 } : items.length === 2 ? tupleOf(...items) : listOf(union(items));
 
-const nameOfType = (type: Schema): string =>
-  [...new Set(present(type).map((variant) => KIND_NAMES[kindOfVariant(variant) ?? "null"]))].join(" or ");
-
 /** How many more names of each object may be searched, so that a huge plan full of faults is still checked quickly. */
 const allowances = new WeakMap<object, number>();
 
@@ -59,14 +52,14 @@ function suggestField(name: string, holders: Variant[]): string | undefined {
 /** The walk that follows types through an expression. It reports only what is wrong whatever the values are. */
 export class Inference {
   readonly optional = new Set<string>();
-  private readonly slots: Schema[] = [];
+  readonly slots: Schema[] = [];
 
   constructor(
     private readonly scope: Record<string, Schema>,
     private readonly report: (message: string, suggestion?: string) => void,
   ) {}
 
-  private fault(message: string, suggestion?: string): Schema {
+  fault(message: string, suggestion?: string): Schema {
     this.report(message, suggestion);
     return ANY;
   }
@@ -90,7 +83,7 @@ export class Inference {
         return node.chained ? orNull(type) : type;
       }
       case "call":
-        return node.chained ? orNull(this.call(node)) : this.call(node);
+        return node.chained ? orNull(typeOfCall(node, this)) : typeOfCall(node, this);
       case "list": {
         const items = node.items.map((item) => (item.kind === "spread" ? this.spread(item.value) : this.type(item)));
         return node.items.some(({ kind }) => kind === "spread") ? listOf(union(items)) : typeOfList(items);
@@ -119,7 +112,7 @@ export class Inference {
     }
   }
 
-  private spread(node: Node): Schema {
+  spread(node: Node): Schema {
     const type = this.type(node);
     if (mayBe(type, "string")) return ANY;
     return mayBe(type, "array") ? itemsOf(type) : this.fault(`only a list can be spread, not ${nameOfType(type)}`);
@@ -141,7 +134,7 @@ export class Inference {
     return holder.type === "string" ? TEXT : placed ? within(holder, placed) : itemsOf(holder);
   }
 
-  private field(holder: Schema, name: string, subject: string, optional = false): Schema {
+  field(holder: Schema, name: string, subject: string, optional = false): Schema {
     const holders = present(holder);
     const found = holders.map((variant) => this.fieldOf(variant, name)).filter(isSchema);
     // A field that only some alternatives have is as good as declared optional.
@@ -232,68 +225,4 @@ export class Inference {
     const near = didYouMean(text, choices.map(toText));
     if (near) this.report(`"${text}" is none of ${choices.map(toText).join(", ")}`, near);
   }
-
-  private call(node: Call): Schema {
-    const { name, args, subject } = node;
-    const types = args.map((arg) => this.argument(arg));
-    const [first = ANY] = types;
-    if (node.chained && isOnly(first, "null")) return ANY;
-    const entries = entriesOf(name);
-    const fitting = entries.filter(({ takes }) => fits(takes[0], args[0], first));
-    const spread = args.some(({ kind }) => kind === "spread");
-    if (fitting.length === 0) return this.fault(wrongArgument(name, entries, 0, describe(args[0], first), subject));
-    const counted = fitting.filter((entry) => spread || !arityFault(name, entry, args.length, subject));
-    const [entry] = counted;
-    if (!entry) return this.fault(arityFault(name, fitting[0] as Entry, args.length, subject) as string);
-    for (const [at, arg] of args.entries()) {
-      const type = types[at] as Schema;
-      const parameter = parameterAt(entry, at);
-      if (!spread && !counted.some((other) => fits(parameterAt(other, at), arg, type))) {
-        return this.fault(wrongArgument(name, [entry], at, describe(arg, type), subject));
-      }
-      if (arg.kind === "arrow") {
-        const passed = entry.passes?.(first) ?? [itemsOf(first), INTEGER, first];
-        for (let index = 0; index < arg.count; index++) this.slots[arg.slot + index] = passed[index] ?? ANY;
-        types[at] = this.type(arg.body);
-      } else if (parameter?.kind === "key") {
-        const path = typeof type.const === "string" && !type.const.includes(".") ? type.const : undefined;
-        types[at] = path === undefined ? ANY : this.field(itemsOf(first), path, `an item of ${subject || "the list"}`);
-      }
-    }
-    const fault = !spread && entry.faultOf?.(...types);
-    if (fault) return this.fault(`\`${name}\` ${fault}`);
-    return union(counted.map(({ gives }) => (typeof gives !== "function" ? gives : spread ? ANY : gives(...types))));
-  }
-
-  private argument(arg: Argument): Schema {
-    if (arg.kind === "arrow") return ANY;
-    if (arg.kind === "spread") return this.spread(arg.value);
-    if (arg.kind !== "regex") return this.type(arg);
-    const { const: source } = this.type(arg.source);
-    try {
-      if (typeof source === "string") new Pattern(source, arg.flags, new Budget());
-    } catch (error) {
-      this.report(messageOf(error));
-    }
-    return ANY;
-  }
 }
-
-function fits(parameter: Parameter | undefined, arg: Argument | undefined, type: Schema): boolean {
-  if (!parameter || !arg || arg.kind === "spread") return true;
-  const taken: readonly string[] = KINDS_TAKEN[parameter.kind];
-  if (arg.kind === "arrow" || arg.kind === "regex") return taken.includes(arg.kind);
-  return variants(type).some((variant) => {
-    const kind = kindOfVariant(variant);
-    return kind ? taken.includes(kind) || (kind === "null" && parameter.optional) : parameter.kind !== "function";
-  });
-}
-
-const describe = (arg: Argument | undefined, type: Schema): string =>
-  arg?.kind === "arrow"
-    ? "a function"
-    : arg?.kind === "regex"
-      ? "a regular expression"
-      : variants(type).some(({ type }) => !type)
-        ? "a value"
-        : nameOfType(type);

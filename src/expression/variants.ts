@@ -1,4 +1,4 @@
-import { type Kind, kindOf } from "./operators.ts";
+import { KIND_NAMES, type Kind, kindOf } from "./operators.ts";
 import type { JsonType, Schema } from "./schema.ts";
 import { mapValues, own, type Value } from "./value.ts";
 
@@ -93,6 +93,9 @@ export function present(schema: Schema): Variant[] {
   const others = all.filter(({ type }) => type !== "null");
   return others.length > 0 ? others : all;
 }
+
+export const nameOfType = (type: Schema): string =>
+  [...new Set(present(type).map((variant) => KIND_NAMES[kindOfVariant(variant) ?? "null"]))].join(" or ");
 
 export const mayBe = (schema: Schema, kind: Kind): boolean =>
   variants(schema).some((variant) => !variant.type || kindOfVariant(variant) === kind);

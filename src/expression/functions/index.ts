@@ -51,6 +51,7 @@ const INSTEAD: [RegExp, string][] = [
   [/^(orderBy|sorted)$/, "`sortBy`"],
   [/^(upper|lower)$/, "`toUpperCase` or `toLowerCase`"],
   [/^(take|limit|head)$/, "`slice(0, n)`"],
+  [/^Number\.(parse|isNaN)/, "`parseInt`, `parseFloat` or `isNaN`"],
   [/^(str|int|float)$/, "`String` or `Number`"],
   [/^(set[A-Z]|add[A-Z]|subtract$)/, '`addTime(date, "-7d")` or `startOf(date, "day")`'],
   [/^(format|strftime|to(Locale)?(Date|Time|UTC)String)$/, '`formatDate(date, "YYYY-MM-DD")`'],

@@ -1,0 +1,75 @@
+import { messageOf } from "../errors.ts";
+import { Budget } from "./budget.ts";
+import { type Entry, KINDS_TAKEN, type Parameter, parameterAt } from "./functions/entry.ts";
+import { arityFault, entriesOf, wrongArgument } from "./functions/index.ts";
+import { Pattern } from "./functions/pattern.ts";
+import type { Inference } from "./infer.ts";
+import type { Schema } from "./schema.ts";
+import type { Argument, Call } from "./syntax.ts";
+import { ANY, INTEGER, isOnly, itemsOf, kindOfVariant, nameOfType, union, variants } from "./variants.ts";
+
+/** Checks a call against its entry in the table, and applies that entry's type rule. */
+export function typeOfCall(node: Call, inference: Inference): Schema {
+  const { name, args, subject } = node;
+  const types = args.map((arg) => typeOfArgument(arg, inference));
+  const [first = ANY] = types;
+  if (node.chained && isOnly(first, "null")) return ANY;
+  const entries = entriesOf(name);
+  const fitting = entries.filter(({ takes }) => fits(takes[0], args[0], first));
+  const spread = args.some(({ kind }) => kind === "spread");
+  if (fitting.length === 0) return inference.fault(wrongArgument(name, entries, 0, describe(args[0], first), subject));
+  const counted = fitting.filter((entry) => spread || !arityFault(name, entry, args.length, subject));
+  const [entry] = counted;
+  if (!entry) return inference.fault(arityFault(name, fitting[0] as Entry, args.length, subject) as string);
+  for (const [at, arg] of args.entries()) {
+    const type = types[at] as Schema;
+    const parameter = parameterAt(entry, at);
+    if (!spread && !counted.some((other) => fits(parameterAt(other, at), arg, type))) {
+      return inference.fault(wrongArgument(name, [entry], at, describe(arg, type), subject));
+    }
+    if (arg.kind === "arrow") {
+      const passed = entry.passes?.(first) ?? [itemsOf(first), INTEGER, first];
+      for (let index = 0; index < arg.count; index++) inference.slots[arg.slot + index] = passed[index] ?? ANY;
+      types[at] = inference.type(arg.body);
+    } else if (parameter?.kind === "key") {
+      const path = typeof type.const === "string" && !type.const.includes(".") ? type.const : undefined;
+      types[at] =
+        path === undefined ? ANY : inference.field(itemsOf(first), path, `an item of ${subject || "the list"}`);
+    }
+  }
+  const fault = !spread && entry.faultOf?.(...types);
+  if (fault) return inference.fault(`\`${name}\` ${fault}`);
+  return union(counted.map(({ gives }) => (typeof gives !== "function" ? gives : spread ? ANY : gives(...types))));
+}
+
+function typeOfArgument(arg: Argument, inference: Inference): Schema {
+  if (arg.kind === "arrow") return ANY;
+  if (arg.kind === "spread") return inference.spread(arg.value);
+  if (arg.kind !== "regex") return inference.type(arg);
+  const { const: source } = inference.type(arg.source);
+  try {
+    if (typeof source === "string") new Pattern(source, arg.flags, new Budget());
+  } catch (error) {
+    inference.fault(messageOf(error));
+  }
+  return ANY;
+}
+
+function fits(parameter: Parameter | undefined, arg: Argument | undefined, type: Schema): boolean {
+  if (!parameter || !arg || arg.kind === "spread") return true;
+  const taken: readonly string[] = KINDS_TAKEN[parameter.kind];
+  if (arg.kind === "arrow" || arg.kind === "regex") return taken.includes(arg.kind);
+  return variants(type).some((variant) => {
+    const kind = kindOfVariant(variant);
+    return kind ? taken.includes(kind) || (kind === "null" && parameter.optional) : parameter.kind !== "function";
+  });
+}
+
+const describe = (arg: Argument | undefined, type: Schema): string =>
+  arg?.kind === "arrow"
+    ? "a function"
+    : arg?.kind === "regex"
+      ? "a regular expression"
+      : variants(type).some(({ type }) => !type)
+        ? "a value"
+        : nameOfType(type);
