@@ -1,27 +1,6 @@
-import { join } from "node:path";
 import { execaNode } from "execa";
-import { newId } from "../../src/store/ids.ts";
-import { appendEvents, insertJob, readEvents, readJobRow, summaryOf } from "../../src/store/jobs.ts";
-import { built, inScratch, median, report } from "./measure.ts";
-
-const CLI = join(import.meta.dirname, "../../dist/cli.cjs");
-
-/** Stores a real job over again under new ids, which is much quicker than running it so often. */
-function multiply(db, id, times) {
-  const row = readJobRow(db, id);
-  const events = readEvents(db, row);
-  db.transaction(() => {
-    for (let copy = 0; copy < times; copy++) {
-      const job_id = newId();
-      const added = insertJob(db, { ...summaryOf(row), id: job_id }, ["text.count"], null);
-      appendEvents(
-        db,
-        added,
-        events.map((event) => ({ ...event, job_id })),
-      );
-    }
-  });
-}
+import { multiplyJob } from "./commands/homes.ts";
+import { built, CLI, inScratch, median, report } from "./measure.ts";
 
 /** Times whole commands. */
 async function measure(home) {
@@ -32,7 +11,7 @@ async function measure(home) {
   const rows = [];
   let stored = 1;
   for (const jobs of [100, 100_000]) {
-    multiply(behest.context.home.db, job.id, jobs - stored);
+    multiplyJob(behest.context.home.db, job.id, jobs - stored);
     stored = jobs;
     rows.push({
       jobs: jobs.toLocaleString("en"),

@@ -6,16 +6,22 @@ import { join } from "node:path";
 /** The library as it is built and shipped. */
 export const built = () => createRequire(import.meta.url)("../../dist/index.cjs");
 
-/** The median time of `runs` runs, after one to warm up. */
-export async function median(work, runs = 7) {
-  const times = [];
+export const CLI = join(import.meta.dirname, "../../dist/cli.cjs");
+
+/** The median time of each piece of work, by name. They take turns for `runs` rounds, after one to warm up. */
+export async function interleaved(works, runs) {
+  const entries = Object.entries(works).map(([name, work]) => ({ name, work, times: [] }));
   for (let run = 0; run <= runs; run++) {
-    const began = performance.now();
-    await work();
-    times.push(performance.now() - began);
+    for (const { work, times } of entries) {
+      const began = performance.now();
+      await work();
+      if (run > 0) times.push(performance.now() - began);
+    }
   }
-  return times.slice(1).sort((a, b) => a - b)[Math.floor(runs / 2)];
+  return Object.fromEntries(entries.map(({ name, times }) => [name, times.sort((a, b) => a - b)[runs >> 1]]));
 }
+
+export const median = async (work, runs = 7) => (await interleaved({ work }, runs)).work;
 
 export async function inScratch(work) {
   const folder = mkdtempSync(join(tmpdir(), "behest-bench-"));
