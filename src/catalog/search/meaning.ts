@@ -72,18 +72,26 @@ function catalogVectors(catalog: Catalog, endpoint: ModelEndpoint, dimensions: n
   return vectors;
 }
 
+/** Two sums, so that one multiplication need not wait for the addition before it. */
 function dot(a: Float32Array, b: Float32Array): number {
-  let total = 0;
-  for (let at = 0; at < a.length; at++) total += (a[at] as number) * (b[at] as number);
-  return total;
+  let even = 0;
+  let odd = 0;
+  let at = a.length - 1;
+  for (; at > 0; at -= 2) {
+    even += (a[at] as number) * (b[at] as number);
+    odd += (a[at - 1] as number) * (b[at - 1] as number);
+  }
+  return even + odd + (at === 0 ? (a[0] as number) * (b[0] as number) : 0);
 }
 
 /** The nearest capabilities, by how far they stand above the average: models differ in the range of their cosines. */
 function nearest(query: Float32Array, all: store.Embedded[]): Scores {
-  const cosines = new Map(all.map(({ key, vector }) => [key, dot(query, vector)]));
-  const mean = [...cosines.values()].reduce((total, cosine) => total + cosine, 0) / cosines.size;
-  const above = [...cosines.keys()].filter((key) => (cosines.get(key) as number) > mean);
-  return best(above, (key) => (cosines.get(key) as number) - mean, NEIGHBOURS);
+  const cosines = all.map(({ vector }) => dot(query, vector));
+  const mean = cosines.reduce((total, cosine) => total + cosine, 0) / cosines.length;
+  const leads = best([...cosines.keys()], (at) => (cosines[at] as number) - mean, NEIGHBOURS);
+  return new Map(
+    [...leads].filter(([, lead]) => lead > 0).map(([at, lead]) => [(all[at] as store.Embedded).key, lead]),
+  );
 }
 
 /** What is near in meaning to the request, and to each of its clauses. */
