@@ -11,7 +11,6 @@ capabilities:
       - list everything in {path}
       - which files are in {path}
       - what is in {path}
-      - what is here
       - show the contents of {path}
       - ls
       - { say: list hidden files, with: { hidden: true } }

@@ -86,7 +86,6 @@ capabilities:
       - show {author}'s commits
       - what did {author} commit
       - what was committed
-      - did anyone commit
       - commits made since {since}
       - commits in {path}
       - commits to {path}
@@ -200,6 +199,7 @@ capabilities:
       - show uncommitted changes in {path}
       - show the changes to {path}
       - diff against {ref}
+      - diff with {ref}
       - the diff between {ref} and {other}
       - what changed between {ref} and {other}
       - compare {ref} with {other}
@@ -347,6 +347,8 @@ capabilities:
     examples:
       - list the branches
       - list local branches
+      - the branch list
+      - list the branch names
       - which branches exist
       - { say: list remote branches, with: { remote: true } }
     inputs:
@@ -378,6 +380,7 @@ capabilities:
     examples:
       - list the tags
       - which tags exist
+      - list the tag names
       - the last {limit} tags
     inputs: { limit: *limit }
     output:

@@ -99,6 +99,26 @@ capabilities:
     output: { type: integer }
     builtin: text.count
 
+  diff:
+    description: The differences between two files, as a patch
+    effect: read
+    requires: { program: diff }
+    examples:
+      - compare {before} with {after}
+      - compare {before} and {after}
+      - compare {before} to {after}
+      - diff {before} and {after}
+      - diff {before} {after}
+      - the diff between {before} and {after}
+      - the difference between {before} and {after}
+    inputs:
+      before: &file { type: string, format: path, kind: file }
+      after: *file
+    output: { type: string }
+    exec:
+      argv: [diff, -u, --, "${{ inputs.before }}", "${{ inputs.after }}"]
+      ok_codes: [0, 1]
+
   replace:
     description: Replace text in a file, in place
     effect: destructive
@@ -106,7 +126,7 @@ capabilities:
       - replace {pattern} with {replacement} in {path}
       - replace {pattern} by {replacement} in {path}
     inputs:
-      path: { type: string, format: path, kind: file }
+      path: *file
       pattern: *pattern
       replacement: { type: string, description: "With regex, $1 is a group" }
       regex: *off

@@ -48,6 +48,8 @@ export function readRequest(scene: Scene, request: Token[], piped?: Piped): Part
       if (named) return { reading: named, tokens: clause };
     }
     if (clause.length !== 1 || !last?.reading.endsInValue) return undefined;
+    // "Move a.txt to docs and backup" cannot be done twice.
+    if (last.reading.capability.effect !== "read" && Object.keys(last.reading.args).length > 1) return undefined;
     // "Delete a.txt and b.txt" says the same again of another value.
     const again = [...last.tokens.slice(0, -1), ...clause];
     const repeated = readClause({ scene, tokens: again });

@@ -21,6 +21,7 @@ export interface Circumstances {
 }
 
 const MAX_TOKENS = 120;
+const MAX_TRIES = 10_000;
 const CANDIDATES = 20;
 
 /** Plans a request from the capabilities' own phrasings. It accounts for every meaningful word, or declines. */
@@ -41,6 +42,7 @@ export async function planFromPhrases(
   );
 
   const now = new Date(given.now);
+  let tries = 0;
   const misses: Miss[] = [];
   const scene: Scene = {
     grammars: usable.map(grammarOf),
@@ -48,6 +50,9 @@ export async function planFromPhrases(
     now,
     readPeriod: await periodReader(request, now),
     readings: [],
+    spend() {
+      if (++tries > MAX_TRIES) throw decline("this request can be read in too many ways", [], hits);
+    },
     onMiss: (miss) => misses.push(miss),
   };
   const piped = given.piped && { schema: given.piped };

@@ -73,6 +73,7 @@ export const SYNONYMS: Record<string, string> = {
   character: "char",
   row: "record, entry, item",
   appear: "occur",
+  achieve: "did i do, have i done, did i get done",
   summarize: "summarise",
   standup: "stand-up, stand up",
   repository: "repo",

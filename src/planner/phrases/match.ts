@@ -66,6 +66,7 @@ function fillData(attempt: Attempt, slot: Slot, draft: Draft): Draft[] {
 /** Every way to find a phrasing in the clause. Data comes last, as it takes whatever words are left. */
 function apply(attempt: Attempt, phrasing: Phrasing, start: Draft): Draft[] {
   if (!phrasing.words.every((word) => attempt.tokens.some(({ concept }) => concept === word.concept))) return [];
+  attempt.scene.spend();
   let drafts = [start];
   for (const slot of phrasing.slots) {
     if (slot.kind !== "data")
@@ -87,10 +88,18 @@ function explain(attempt: Attempt, start: Draft): Draft[] {
   for (const draft of queue) {
     const unplaced = unplacedIn(draft);
     if (unplaced.length === 0) continue;
-    scene.onMiss({ clause: tokens, capability: grammar.capability, unplaced });
-    for (const next of grammar.modifiers().flatMap((modifier) => apply(attempt, modifier, draft))) {
+    const options = grammar.modifiers().flatMap((modifier) => apply(attempt, modifier, draft));
+    const hopeless = unplaced.filter((token) => options.every(({ roles }) => !roles[tokens.indexOf(token)]));
+    scene.onMiss({
+      clause: tokens,
+      capability: grammar.capability,
+      unplaced: hopeless.length > 0 ? hopeless : unplaced,
+    });
+    for (const next of options) {
+      // Going from left to right spares trying the same modifiers in every order.
+      if (unplacedIn(next)[0] === unplaced[0]) continue;
       const key = toJson([next.roles, next.args, next.implied, next.cost]);
-      if (unplacedIn(next).length === unplaced.length || seen.has(key) || queue.length > MAX_DRAFTS) continue;
+      if (seen.has(key)) continue;
       seen.add(key);
       queue.push({ ...next, cost: next.cost + COSTS.modifier });
     }

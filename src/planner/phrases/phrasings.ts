@@ -75,10 +75,7 @@ function compile(say: string, capability: Capability, implies: Fields = {}, isDe
     const cue = isTime || PREPOSITIONS.has(before?.concept ?? "") ? before : undefined;
     const [left, right] = [parts[at - (cue ? 2 : 1)], parts[at + 1]];
     const isAnnounced =
-      !!cue ||
-      right?.concept === toToken(name).concept ||
-      /^(is|and)$/.test(left?.concept ?? "") ||
-      PREPOSITIONS.has(parts[at - 2]?.concept ?? "");
+      !!cue || /^(is|and)$/.test(left?.concept ?? "") || PREPOSITIONS.has(parts[at - 2]?.concept ?? "");
     slots.push({ name, input, kind, cue, left, right: slotName(right) ? undefined : right, isAnnounced });
   }
   const rest = parts.filter((part) => !slotName(part) && !slots.some(({ cue }) => cue === part));

@@ -42,6 +42,8 @@ export interface Scene {
   readPeriod: ReadPeriod;
   /** The clauses read so far. */
   readings: [Clause, Reading[]][];
+  /** Counts one try at a phrasing, and throws once there have been far more than any plain request needs. */
+  spend(): void;
   /** Hears of each reading that came close, to explain a refusal. */
   onMiss(miss: Miss): void;
 }

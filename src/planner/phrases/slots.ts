@@ -86,6 +86,8 @@ function isInPosition({ tokens, grammar }: Attempt, spot: Spot): boolean {
   if (slot.cue || spot.follows || spot.precedes || slot.kind === "choice" || slot.kind === "field") return true;
   const counted = tokens[spot.isQualified ? spot.to + 1 : spot.to];
   if (slot.kind === "number") return !!slot.right && phrasing.words.some(({ concept }) => concept === counted?.concept);
+  // Of two paths, only the order tells which is which.
+  if (phrasing.slots.filter(({ kind }) => kind === slot.kind).length > 1) return false;
   return grammar.isRead && Boolean(spot.isEvident || (spot.cue && isPlace(slot)));
 }
 

@@ -40,7 +40,8 @@ function path({ token, tokens, at, slot, scene: { folder }, grammar }: Place): F
   const [before, after] = [tokens[at - 1], tokens[at + 1]];
   const noun = [after, before].find((word) => /^(file|folder)$/.test(word?.concept ?? "") && !word?.ending)?.concept;
   const isEvident =
-    token.quoted || (isPathLike(token.text) && (!HOST_LIKE.test(token.text) || !!folder.kindOf(token.text)));
+    (token.quoted && (isRequired(slot.input) || !grammar.isRead || !!folder.kindOf(token.text))) ||
+    (isPathLike(token.text) && (!HOST_LIKE.test(token.text) || !!folder.kindOf(token.text)));
   // A new name needs a sign: "called drafts", "the drafts folder", "to drafts-2".
   const isTarget =
     !grammar.isRead && slot.cue && (/[a-z][\d_-]/i.test(token.text) || tokens.some(({ lower }) => lower === "rename"));
@@ -75,7 +76,7 @@ function url({ token: { text } }: Place): Found[] {
 function glob({ token, tokens, at, slot, scene }: Place): Found[] {
   const { text, lower } = token;
   if (text.includes("*")) return one(text, { isEvident: true });
-  const isName = slot.cue?.concept === "called";
+  const isName = tokens[at - 1]?.concept === "called";
   if (/^\.\w+$/.test(text) && !isName && !scene.folder.kindOf(text)) return one(`*${text}`, { isEvident: true });
   const extension = own(FILE_KINDS, lower) ?? (EXTENSIONS.has(lower) ? lower : undefined);
   const isKind = tokens[at + 1]?.concept === "file" || /^(extens|end)$/.test(slot.left?.concept ?? "");
@@ -126,6 +127,9 @@ function date({ tokens, at, slot, scene }: Place): Found[] {
 const isCapitalised = (token?: Token): boolean =>
   /^\p{Lu}[\p{L}'.-]*$/u.test(token?.text ?? "") && !isCommon(token as Token);
 
+/** "Ann's" and "the main branch" say what the word before them is. */
+const isLabel = ({ concept }: Token, { name }: Slot): boolean => concept === "'s" || concept === toToken(name).concept;
+
 function text(place: Place): Found[] {
   const { token, tokens, at, slot, grammar, scene } = place;
   if (token.quoted) return one(token.text, { isEvident: true });
@@ -153,14 +157,20 @@ function text(place: Place): Found[] {
   if (isCode) return [...found, ...one(token.text.replace(/^#(?=\d+$)/, ""), { cost: COSTS.modifier })];
   if (!isCalled && (isCommon(token) || grammar.knows(token))) return found;
 
-  const isVague = !slot.cue && VAGUE_VERBS.has(slot.left?.concept ?? "") && slot.right?.concept !== "'s";
+  const isVague =
+    !slot.cue &&
+    (VAGUE_VERBS.has(slot.left?.concept ?? "") || tokens[at - 1]?.lower === "search") &&
+    slot.right?.concept !== "'s";
   if (isVague) return found;
   if (isCapitalised(token)) {
     const length = rest.findIndex((word) => !isCapitalised(word));
     const name = rest.slice(0, length < 0 ? undefined : length);
     return [...found, { value: textOf(name), length: name.length, cost: COSTS.modifier }];
   }
-  const isExpected = slot.isAnnounced || slot.right?.concept === "'s" || isRequired(slot.input);
+  const isExpected =
+    slot.isAnnounced ||
+    (slot.right && slot.right.concept === tokens[at + 1]?.concept && isLabel(slot.right, slot)) ||
+    isRequired(slot.input);
   return isExpected ? [...found, ...one(token.text, { isGuess: true, cost: COSTS.guess })] : found;
 }
 
