@@ -13,9 +13,9 @@ import { noSuchCapability } from "./lookup.ts";
 const nameOf = (id: string): string => id.slice(namespaceOf(id).length + 1);
 
 /** Defines a capability in the user's folder, where it wins over any other of that id. */
-export async function put(context: Context, id: string, definition: Fields, { overwrite = true } = {}) {
+export function put(context: Context, id: string, definition: Fields, { overwrite = true } = {}) {
   requirePerson(context, "define a capability");
-  const { home, catalog } = context;
+  const { home } = context;
   const manifest = { namespace: namespaceOf(id), capabilities: { [nameOf(id)]: definition } };
   const { capabilities, faults } = compileManifest(manifest, { layer: "plugin", file: "" });
   const [written] = capabilities;
@@ -27,12 +27,11 @@ export async function put(context: Context, id: string, definition: Fields, { ov
     });
   }
   const file = writeOverride(home, current ?? written, [written]);
-  await catalog.refresh();
   return { id, file };
 }
 
 /** Takes one of the user's own capabilities out of its file. A file with nothing else in it goes too. */
-export async function remove(context: Context, id: string) {
+export function remove(context: Context, id: string) {
   requirePerson(context, "remove a capability");
   const { home, catalog } = context;
   const origin = findCapability(home.db, id)?.origin;
@@ -49,6 +48,5 @@ export async function remove(context: Context, id: string) {
   const { capabilities = {}, passthrough } = document.toJS();
   if (Object.keys(capabilities).length === 0 && !passthrough) rmSync(file);
   else writePrivate(file, /\.json$/i.test(file) ? toJson(document.toJS(), 2) : document.toString({ lineWidth: 0 }));
-  await catalog.refresh();
   return { id, file };
 }

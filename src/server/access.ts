@@ -3,12 +3,13 @@ import type { Behest } from "../behest.ts";
 import { withoutCredentials } from "../catalog/sources/team/credentials.ts";
 import { Secrets } from "../drivers/secrets.ts";
 import { BehestError, toBehestError } from "../errors.ts";
+import type { Home } from "../home/home.ts";
 import { namespaceOf } from "../plan/capability.ts";
 import type { Actor, Plan } from "../plan/plan.ts";
 
 // What the HTTP API and MCP both keep from their callers.
 
-export const mayRead = ({ context: { actor } }: Behest, author: Actor): boolean =>
+const mayRead = ({ context: { actor } }: Behest, author: Actor): boolean =>
   !actor.agent || (author.agent && author.name === actor.name);
 
 /** An agent reads only its own plans. With `handed`, also a person's that it has been given the whole id of. */
@@ -39,17 +40,26 @@ export const inspection = async (behest: Behest, id: string) =>
 
 export const planLink = (url: string, id: string): string => `${url}/dashboard/#/plans/${id}`;
 
+function redactor(home: Home): (text: string) => string {
+  try {
+    const secrets = new Secrets(home);
+    return (text) => secrets.redact(text);
+  } catch {
+    // The settings are malformed, so nothing has run that could have met a secret.
+    return (text) => text;
+  }
+}
+
 /** Any error as a caller may see it: without secrets, and with the link to a plan that waits. */
-export function publicError({ context }: Behest, thrown: unknown, url: string): BehestError {
+export function publicError({ context }: Behest, thrown: unknown, url: string, next?: string): BehestError {
   const { type, message, suggestion, retryable, data, cause } = toBehestError(thrown);
   if (type === "internal_error") context.home.notify(cause instanceof Error ? String(cause.stack) : message);
-  // Secrets cannot be told apart while the settings are malformed, and nothing has run then.
-  const redact = (text: string) => (type === "config_error" ? text : new Secrets(context.home).redact(text));
+  const redact = redactor(context.home);
   const plan = type === "approval_required" ? (data as { plan?: Plan } | undefined)?.plan : undefined;
   if (!plan) return new BehestError(type, redact(message), { suggestion: redact(suggestion), retryable, data });
   const link = planLink(url, plan.id);
   const advice = context.actor.agent
-    ? `A person must approve it at ${link} or with \`behest plans approve ${plan.id}\`. Then execute ${plan.id}.`
+    ? `A person must approve it at ${link} or with \`behest plans approve ${plan.id}\`. Then ${next ?? `execute ${plan.id}`}.`
     : `Review it at ${link}, or send the same request with "yes": true.`;
   return new BehestError(type, redact(message), { suggestion: advice, data: { ...(data as object), link } });
 }

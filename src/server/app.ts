@@ -11,6 +11,7 @@ import { publicError } from "./access.ts";
 import { bearerOf, type Caller, foreignHeader, hasRole, identify, STRANGER } from "./auth.ts";
 import { readBody, TooLarge } from "./body.ts";
 import { reader } from "./input.ts";
+import type { McpEndpoint } from "./mcp/http.ts";
 import { type Call, partsOf, type Route } from "./route.ts";
 import { ROUTES } from "./routes/index.ts";
 import type { Runs } from "./runs.ts";
@@ -21,7 +22,7 @@ export interface Site {
   /** The address that people reach the server at, and the one that it listens on. */
   url: string;
   local: string;
-  mcp(request: Request, caller: Caller, body: unknown): Promise<Response>;
+  mcp: McpEndpoint;
 }
 
 type Http = Context<{ Bindings: HttpBindings }>;
@@ -119,7 +120,7 @@ export function createApp(site: Site) {
   app.all("/mcp", async (http) => {
     const caller = authorize(site, http, "viewer");
     const body = http.req.method === "POST" ? await readBody(http.env.incoming) : undefined;
-    return site.mcp(http.req.raw, caller, body);
+    return site.mcp.fetch(http.req.raw, caller, body);
   });
 
   // Relative, so that they also hold under a proxy's path.

@@ -7,6 +7,7 @@ import type { Behest } from "../behest.ts";
 import { BehestError, messageOf } from "../errors.ts";
 import { createApp } from "./app.ts";
 import { ownerToken } from "./auth.ts";
+import { McpEndpoint } from "./mcp/http.ts";
 import { DEFAULT_PORT } from "./presence.ts";
 import { Runs } from "./runs.ts";
 
@@ -57,17 +58,24 @@ export async function listen(behest: Behest, options: ServeOptions = {}): Promis
   const local = `http://${name}:${port}`;
   const url = publicUrl ?? local;
   const runs = new Runs();
-  const app = createApp({ behest, runs, url, local, mcp: async () => new Response(null, { status: 503 }) });
+  const mcp = new McpEndpoint(behest, runs, url);
+  const app = createApp({ behest, runs, url, local, mcp });
   // Steps use the platform's own Request and Response.
   server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
 
-  async function stop(): Promise<void> {
+  async function close(): Promise<void> {
     const closed = once(server.close(), "close");
     await runs.stop();
+    await mcp.close();
     server.closeIdleConnections();
     await Promise.race([closed, sleep(FAREWELL_MS, undefined, { ref: false })]);
     server.closeAllConnections();
     await closed;
   }
+  let stopped: Promise<void> | undefined;
+  const stop = () => {
+    stopped ??= close();
+    return stopped;
+  };
   return { url, local, port, stop };
 }

@@ -75,6 +75,18 @@ export const mcp: Define = (command) => {
       ),
     );
 
+  command
+    .command("serve")
+    .description("Be an MCP server over stdio")
+    .option("--profile <name>", "offer that set of capabilities as tools, in place of search, run and the rest")
+    // Only the protocol may go to stdout, and this sends an error to stderr.
+    .hook("preAction", (serve) => void serve.setOptionValue("human", true))
+    .action(
+      action(async ({ behest }, { profile }: { profile?: string }) =>
+        (await import("../../server/mcp/stdio.ts")).serveOverStdio(behest, profile),
+      ),
+    );
+
   manageSources(command, "mcp");
 };
 

@@ -1,5 +1,4 @@
 import * as z from "zod";
-import * as manifests from "../../api/manifests.ts";
 import type { Behest } from "../../behest.ts";
 import type { Fields } from "../../expression/value.ts";
 import { dottedName, fields } from "../../plan/shapes.ts";
@@ -103,14 +102,14 @@ export const catalogRoutes: Route[] = [
     name: "commands.create",
     at: "POST /api/commands",
     summary: "Define a new capability",
-    handle: ({ behest }, { id, definition }) => manifests.put(behest.context, id, definition, { overwrite: false }),
+    handle: ({ behest }, { id, definition }) => behest.manifests.put(id, definition, { overwrite: false }),
   }),
   route({
     ...defining,
     name: "commands.replace",
     at: "PUT /api/commands/:id",
     summary: "Replace a capability's definition",
-    handle: ({ behest }, { id, definition }) => manifests.put(behest.context, id, definition),
+    handle: ({ behest }, { id, definition }) => behest.manifests.put(id, definition),
   }),
   route({
     name: "commands.enable",
@@ -126,7 +125,7 @@ export const catalogRoutes: Route[] = [
     role: "owner",
     summary: "Remove a capability that the owner defined",
     input: { id },
-    handle: ({ behest }, { id }) => manifests.remove(behest.context, id),
+    handle: ({ behest }, { id }) => behest.manifests.remove(id),
   }),
   route({
     name: "run",

@@ -1,16 +1,24 @@
 import { BehestError } from "../../errors.ts";
-import { type Fields, mapValues, toJson } from "../../expression/value.ts";
-import type { Capability } from "../../plan/capability.ts";
+import { type Fields, mapValues, parseJson, toJson, type Value } from "../../expression/value.ts";
+import type { Capability, Input } from "../../plan/capability.ts";
 import type { Plan, PlanDefinition } from "../../plan/plan.ts";
 import { fields } from "../../plan/shapes.ts";
 import { planLink } from "../access.ts";
 import { text } from "../input.ts";
 import { type Call, type Route, route } from "../route.ts";
 
+const SCALAR = /^(true|false|-?(0|[1-9]\d*)(\.\d+)?)$/;
+
+/** A form has only text, also for numbers and switches. */
+function typed(value: Value, { type }: Input): Value {
+  const wantsScalar = type === "integer" || type === "number" || type === "boolean";
+  return wantsScalar && typeof value === "string" && SCALAR.test(value) ? parseJson(value) : value;
+}
+
 /** Senders add fields as they please, so only those that the plan declares are taken. `body` takes them all. */
 function valuesFor({ inputs }: Capability, body: Fields): Fields {
-  const offered = Object.entries({ body, ...body });
-  return Object.fromEntries(offered.filter(([name]) => Object.hasOwn(inputs, name)));
+  const offered = Object.entries({ body, ...body }).filter(([name]) => Object.hasOwn(inputs, name));
+  return mapValues(Object.fromEntries(offered), (value, name) => typed(value, inputs[name] as Input));
 }
 
 function callOf({ id, description, inputs }: Capability): PlanDefinition {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { version } from "../../../package.json" with { type: "json" };
+import { signIn } from "../../api/tokens.ts";
 import { modelEndpoint } from "../../drivers/model/endpoint.ts";
 import { toJson } from "../../expression/value.ts";
 import { ROLES } from "../../store/tokens.ts";
@@ -69,7 +70,8 @@ export const ROUTES: Route[] = [
     role: "anyone",
     summary: "Exchange a sign-in link's code for a session's token",
     input: { code: text },
-    handle: ({ behest }, { code }) => behest.tokens.signIn(code),
+    // Not through `behest.tokens`, which would tell a stranger what is wrong with the settings.
+    handle: ({ behest }, { code }) => signIn(behest.context, code),
   }),
   route({
     name: "session.remove",

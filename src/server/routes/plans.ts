@@ -3,12 +3,9 @@ import type { Behest } from "../../behest.ts";
 import type { Fields } from "../../expression/value.ts";
 import type { PlanDefinition } from "../../plan/plan.ts";
 import { count, dottedName, fields } from "../../plan/shapes.ts";
-import { mayRead, readablePlan, runnable } from "../access.ts";
+import { readablePlan, runnable } from "../access.ts";
 import { barePlan, type InputOf, inputs, text } from "../input.ts";
 import { type Call, flag, limit, type Route, route, runJob, running } from "../route.ts";
-
-/** An agent's own plans are picked from this many of the newest. */
-const AGENT_WINDOW = 5000;
 
 const id = text.describe("A plan's id");
 const plan = z.union([fields, text]).describe("A definition, a stored plan's id, or a capability's");
@@ -61,10 +58,7 @@ export const planRoutes: Route[] = [
     role: "viewer",
     summary: "List stored plans, newest first",
     input: { status: z.enum(["waiting", "approved", "used", "rejected"]).optional(), limit },
-    async handle({ behest, caller }, { status, limit = 20 }) {
-      const plans = await behest.plans.list({ status, limit: caller.actor.agent ? AGENT_WINDOW : limit });
-      return plans.filter(({ actor }) => mayRead(behest, actor)).slice(0, limit);
-    },
+    handle: ({ behest }, options) => behest.plans.list(options),
   }),
   route({
     name: "plans.create",

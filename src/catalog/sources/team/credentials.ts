@@ -1,5 +1,6 @@
 import type { Secrets } from "../../../drivers/secrets.ts";
 import { hasExpression } from "../../../expression/template.ts";
+import { asTemplate } from "../../../plan/fill.ts";
 import { isFields, mapValues, type Value } from "../../../expression/value.ts";
 
 const CREDENTIAL_NAME =
@@ -10,6 +11,9 @@ const HARMLESS_VALUE = /^(true|false|none|null|\d{0,3})$|^(~|\.{0,2})\//i;
 const WELL_KNOWN =
   /\b(sk-[\w-]{20,}|[rs]k_(?:live|test)_\w{16,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[a-z]-[\w-]{10,}|AKIA[A-Z\d]{16}|AIza[\w-]{30,}|npm_\w{30,}|behest_[\da-f]{48}|eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]+)|-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]+-----END [A-Z ]*-----/g;
 const EXPRESSIONS = /(\$\{\{.*?\}\})/s;
+/** Text in an expression, such as a fallback. A field's name in brackets, or a prefix like "Bearer ", is no credential. */
+const QUOTED = /\[?("[^"]*"|'[^']*')/g;
+const QUOTED_CREDENTIAL = /^["'].{5,}[^\s:]["']$(?<!^.[\w.-]+=.)/;
 const SCHEME = /^(?:Bearer|Basic|Token) +/i;
 /** Where a credential stands inside a text: what comes before it, its name if it has one, and the credential. */
 const PLACES = [
@@ -28,8 +32,9 @@ const namesCredential = (name: string): boolean => CREDENTIAL_NAME.test(name) &&
 
 /** A value with `${{ secrets.NAME }}` in the place of each credential that was written out in it. */
 export function withoutCredentials<T>(value: T, namespace: string, secrets: Secrets): T {
-  const reference = (name: string) => `\${{ secrets.${name.replace(/\W+/g, "_").replace(/^\d/, "_$&")} }}`;
-  const named = (label: string) => reference(`${namespace}_${label}`.toUpperCase());
+  const secret = (name: string) => `secrets.${name.replace(/\W+/g, "_").replace(/^\d/, "_$&")}`;
+  const secretFor = (label: string) => secret(`${namespace}_${label}`.toUpperCase());
+  const named = (label: string) => asTemplate(secretFor(label));
   /** Leaves expressions alone, also those that an earlier change has made. */
   const inLiterals = (text: string, change: (literal: string) => string) =>
     text
@@ -39,9 +44,13 @@ export function withoutCredentials<T>(value: T, namespace: string, secrets: Secr
 
   function scrubText(text: string, name: string): string {
     let clean = secrets.redact(text);
-    if (clean !== text) clean = clean.replace(/‹secret ([\w.-]+)›/g, (_, known) => reference(known));
+    if (clean !== text) clean = clean.replace(/‹secret ([\w.-]+)›/g, (_, known) => asTemplate(secret(known)));
     if (namesCredential(name) && !hasExpression(clean) && !HARMLESS_VALUE.test(clean))
       return (SCHEME.exec(clean)?.[0] ?? "") + named(name);
+    if (namesCredential(name)) {
+      const lift = (quoted: string) => (QUOTED_CREDENTIAL.test(quoted) ? secretFor(name) : quoted);
+      clean = clean.replace(new RegExp(EXPRESSIONS, "gs"), (expression) => expression.replace(QUOTED, lift));
+    }
     clean = inLiterals(clean, (literal) => literal.replace(WELL_KNOWN, () => named("token")));
     // One inside an expression cannot become a reference.
     clean = clean.replace(WELL_KNOWN, "‹secret›");
@@ -59,6 +68,8 @@ export function withoutCredentials<T>(value: T, namespace: string, secrets: Secr
 
   function scrub(part: Value, name: string): Value {
     if (typeof part === "string") return scrubText(part, name);
+    if (typeof part === "number" || typeof part === "bigint")
+      return scrubText(String(part), name) === String(part) ? part : named(name);
     if (Array.isArray(part)) return part.map((item, index) => scrub(item, flagOf(part[index - 1], item)));
     if (!isFields(part)) return part;
     return mapValues(part, (field, key) => {
@@ -66,7 +77,7 @@ export function withoutCredentials<T>(value: T, namespace: string, secrets: Secr
       // A bare `key` is far more often a field to sort or group by, unless it is sent with a request.
       if (key === "key" && !SENT.has(name)) return scrub(field, "");
       // An input's default, and a flag's value, go by the name of that input or flag.
-      return scrub(field, key === "default" ? name : key === "value" ? flagOf(part.flag, field) : key);
+      return scrub(field, /^(default|const|example)$/.test(key) ? name : key === "value" ? flagOf(part.flag, field) : key);
     });
   }
 

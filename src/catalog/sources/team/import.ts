@@ -19,7 +19,8 @@ const rule = z.object({
   action: z.enum(["allow", "ask", "deny"]),
 });
 const manifest = z.looseObject({ namespace: z.string(), capabilities: z.record(z.string(), fields) });
-const answer = z.object({ data: z.object({ manifests: z.array(manifest), rules: z.array(rule) }) });
+const skip = z.object({ what: z.string(), reason: z.string() });
+const answer = z.object({ data: z.object({ manifests: z.array(manifest), skipped: z.array(skip), rules: z.array(rule) }) });
 
 async function* capped(body: AsyncIterable<Buffer>, tooLarge: () => Error): AsyncGenerator<Buffer> {
   let size = 0;
@@ -57,7 +58,7 @@ async function fetchShare(server: string, home: Home): Promise<Share> {
 
 /** The rules are stored first, so that no capability arrives without them. */
 export const importSource: Importer = async ({ location }, home) => {
-  const { manifests, rules } = await fetchShare(location, home);
+  const { rules, ...imported } = await fetchShare(location, home);
   writePrivate(rulesFile(home), toJson(rules, 2));
-  return { manifests, skipped: [] };
+  return imported;
 };

@@ -1,15 +1,19 @@
+import { isDeepStrictEqual } from "node:util";
+import { mapValues } from "../../../expression/value.ts";
 import { Secrets } from "../../../drivers/secrets.ts";
-import { type Capability, type Manifest, namespaceOf, passthroughId } from "../../../plan/capability.ts";
+import { type Capability, type CapabilityDefinition, type Manifest, namespaceOf, passthroughId } from "../../../plan/capability.ts";
 import { matches } from "../../../plan/pattern.ts";
 import type { Rule } from "../../../plan/policy.ts";
 import { listSources } from "../../../store/catalog.ts";
 import type { Catalog } from "../../catalog.ts";
-import type { Source } from "../source.ts";
+import type { Skipped, Source } from "../source.ts";
 import { withoutCredentials } from "./credentials.ts";
 
 /** What a server gives its team. */
 export interface Share {
   manifests: Manifest[];
+  /** What cannot be shared without a credential. */
+  skipped: Skipped[];
   rules: Rule[];
 }
 
@@ -43,19 +47,37 @@ function sharedRules(catalog: Catalog): Rule[] {
   return [...byName, ...rules];
 }
 
+/** Gives nothing if a step holds a credential: only a command or a request can name a secret in its place. */
+function shareable({ id, hash, origin, ...written }: Capability, secrets: Secrets): CapabilityDefinition | undefined {
+  const clean = withoutCredentials(written, namespaceOf(id), secrets);
+  const computed = ({ steps, returns, select }: CapabilityDefinition) => [steps?.map(({ description, ...step }) => step), returns, select];
+  if (!isDeepStrictEqual(computed(clean), computed(written))) return undefined;
+  // With its default gone, an input asks each member for their own.
+  const inputs = mapValues(clean.inputs, (input, name) => {
+    const { default: fallback, ...rest } = input;
+    return isDeepStrictEqual(fallback, written.inputs[name]?.default) ? input : rest;
+  });
+  // The folder that an MCP server was added in exists only here.
+  const mcp = clean.mcp?.server.cwd ? { ...clean.mcp, server: { ...clean.mcp.server, cwd: "~" } } : clean.mcp;
+  return { ...clean, inputs, mcp };
+}
+
 export function shareOf(catalog: Catalog): Share {
   const secrets = new Secrets(catalog.home);
   const descriptions = new Map(catalog.namespaces().map(({ name, description }) => [name, description]));
   const manifests = new Map<string, Manifest>();
-  for (const { id, hash, origin, ...definition } of sharedCapabilities(catalog)) {
-    const namespace = namespaceOf(id);
+  const skipped: Skipped[] = [];
+  for (const capability of sharedCapabilities(catalog)) {
+    const namespace = namespaceOf(capability.id);
+    const definition = shareable(capability, secrets);
+    if (!definition) {
+      skipped.push({ what: capability.id, reason: "it seems to hold a credential, so the server keeps it back" });
+      continue;
+    }
     const description = secrets.redact(descriptions.get(namespace) ?? "");
     const manifest = manifests.get(namespace) ?? { namespace, description, capabilities: {} };
-    // The folder that an MCP server was added in exists only here.
-    if (definition.mcp?.server.cwd)
-      definition.mcp = { ...definition.mcp, server: { ...definition.mcp.server, cwd: "~" } };
-    manifest.capabilities[id.slice(namespace.length + 1)] = withoutCredentials(definition, namespace, secrets);
+    manifest.capabilities[capability.id.slice(namespace.length + 1)] = definition;
     manifests.set(namespace, manifest);
   }
-  return { manifests: [...manifests.values()], rules: sharedRules(catalog) };
+  return { manifests: [...manifests.values()], skipped, rules: sharedRules(catalog) };
 }

@@ -1,0 +1,97 @@
+import { createHash } from "node:crypto";
+import type { Behest } from "../../behest.ts";
+import { foldersOf } from "../../catalog/folders.ts";
+import { BehestError, messageOf } from "../../errors.ts";
+import { suggest } from "../../expression/suggest.ts";
+import { type Fields, isFields, mapValues, own, toJson, type Value } from "../../expression/value.ts";
+import { type Capability, isRequired, namespaceOf } from "../../plan/capability.ts";
+import { matches } from "../../plan/pattern.ts";
+import { stampsIn } from "../../store/catalog.ts";
+import { scrubbed } from "../access.ts";
+import { called, type Tool } from "./tools.ts";
+
+/** The strictest hosts take no longer name, and no dots. */
+const NAME_LENGTH = 64;
+const WATCH_MS = 1000;
+
+/** The rest is behest's own, or is what some host rejects every tool for. behest checks the arguments in any case. */
+const PLAIN = ["type", "description", "enum", "const", "default", "minimum", "maximum", "minLength", "maxLength"];
+
+function portable(schema: Value | undefined): Fields {
+  if (!isFields(schema)) return {};
+  const { type, items, properties, required, anyOf = schema.oneOf } = schema;
+  const kept: Fields = Object.fromEntries(Object.entries(schema).filter(([keyword]) => PLAIN.includes(keyword)));
+  if ([type].flat().includes("array")) kept.items = portable(items);
+  if (Array.isArray(anyOf)) kept.anyOf = anyOf.map(portable);
+  if (isFields(properties)) {
+    kept.properties = mapValues(properties, portable);
+    if (Array.isArray(required)) kept.required = required.filter((name) => Object.hasOwn(properties, String(name)));
+  }
+  // A long integer would stop the list from being written.
+  return JSON.parse(toJson(kept));
+}
+
+export function patternsOf({ context }: Behest, profile: string): string[] {
+  const { profiles = {} } = context.home.config;
+  const patterns = own(profiles, profile);
+  if (patterns) return patterns;
+  const names = Object.keys(profiles);
+  throw new BehestError("config_error", `There is no profile ${profile}.`, {
+    suggestion: names.length > 0 ? suggest(profile, names) : "Define it under `profiles` in config.yaml.",
+  });
+}
+
+/** The ids in a profile, by their tools' names. Ids that would share a name all get a suffix, so none inherits another's. */
+export async function namesIn(behest: Behest, profile: string): Promise<Map<string, string>> {
+  const summaries = await behest.list();
+  const patterns = patternsOf(behest, profile);
+  const ids = summaries.map(({ id }) => id).filter((id) => patterns.some((pattern) => matches(pattern, id)));
+  const plain = (id: string) => id.replaceAll(".", "_");
+  const uses = new Map<string, number>();
+  for (const name of ids.map(plain)) uses.set(name, (uses.get(name) ?? 0) + 1);
+  const suffixed = (id: string) =>
+    `${plain(id).slice(0, NAME_LENGTH - 9)}_${createHash("sha256").update(id).digest("hex").slice(0, 8)}`;
+  return new Map(
+    ids.map((id) => [id.length > NAME_LENGTH || uses.get(plain(id)) !== 1 ? suffixed(id) : plain(id), id]),
+  );
+}
+
+export function toolFor(behest: Behest, name: string, capability: Capability): Tool {
+  const { id, effect, idempotent } = capability;
+  const { description, inputs } = scrubbed(
+    behest,
+    { description: capability.description, inputs: capability.inputs },
+    namespaceOf(id),
+  );
+  const required = Object.entries(inputs).flatMap(([name, input]) => (isRequired(input) ? name : []));
+  return {
+    name,
+    description: description || id,
+    inputSchema: { ...portable({ properties: inputs as Fields, required }), type: "object" },
+    annotations: {
+      readOnlyHint: effect === "read",
+      destructiveHint: effect !== "read" && effect !== "write",
+      idempotentHint: idempotent,
+    },
+    call: async ({ behest, run }, args) => called(behest, await run((observer) => behest.run(id, args, observer))),
+  };
+}
+
+/** Calls back when the home's manifests, sources or settings have changed. Gives the function that stops it. */
+export function watchCatalog({ context: { catalog, home } }: Behest, onChange: () => void): () => void {
+  const stamp = () => toJson([home.config, foldersOf(home).map(({ name }) => [...stampsIn(home.db, name)])]);
+  const attempt = () => {
+    try {
+      return stamp();
+    } catch (error) {
+      return messageOf(error);
+    }
+  };
+  let known = attempt();
+  const timer = setInterval(async () => {
+    const latest = await catalog.refresh().then(attempt, () => known);
+    if (latest !== known) onChange();
+    known = latest;
+  }, WATCH_MS).unref();
+  return () => clearInterval(timer);
+}

@@ -1,0 +1,40 @@
+import { once } from "node:events";
+import type { Server } from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import type { Behest } from "../../behest.ts";
+import { ending } from "../daemon.ts";
+import { dashboardAddress } from "../presence.ts";
+import { Runs } from "../runs.ts";
+import { patternsOf, watchCatalog } from "./profile.ts";
+import { createServer } from "./server.ts";
+
+/** Serves until the client closes stdin or a signal comes, and then cancels its jobs. */
+export async function serveOverStdio(behest: Behest, profile?: string): Promise<void> {
+  const { home, actor } = behest.context;
+  if (profile !== undefined) patternsOf(behest, profile);
+  const runs = new Runs();
+  let server: Server | undefined;
+  const handle = serveStdio(
+    () => {
+      server = createServer({
+        behest,
+        runs,
+        name: actor.name,
+        role: "owner",
+        profile,
+        url: () => dashboardAddress(home),
+      });
+      return server;
+    },
+    { onerror: (error) => home.notify(error.message) },
+  );
+  const unwatch =
+    profile === undefined ? undefined : watchCatalog(behest, () => server?.sendToolListChanged().catch(() => {}));
+  // The transport stops reading when the pipe breaks or a message is too large.
+  await Promise.race([ending(), ...["end", "close", "pause"].map((event) => once(process.stdin, event))]).catch(
+    () => {},
+  );
+  unwatch?.();
+  await runs.stop();
+  await handle.close();
+}
