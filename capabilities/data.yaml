@@ -72,6 +72,8 @@ capabilities:
     examples:
       - sort {rows} by {by}
       - order {rows} by {by}
+      - { say: "sort {rows} by {by}, newest first", with: { order: descending } }
+      - { say: "sort {rows} by {by}, oldest first", with: { order: ascending } }
       - show {rows} sorted by {by}
       - show {rows} ordered by {by}
       - { say: "sort {rows} by {by}, highest first", with: { order: descending } }

@@ -48,6 +48,7 @@ capabilities:
       - find {glob}
       - search for {glob} files
       - find files named {glob}
+      - search for files named {glob}
       - find files matching {glob}
       - find files ending in {glob}
       - find files with extension {glob}
@@ -133,7 +134,7 @@ capabilities:
   read:
     description: Read a file's text
     effect: read
-    examples: ["read {path}", "show the contents of {path}", "cat {path}", "open {path}", "what does {path} say", "what does {path} contain"]
+    examples: ["read {path}", "what is in {path}", "show the contents of {path}", "cat {path}", "open {path}", "what does {path} say", "what does {path} contain"]
     inputs:
       path: &file { type: string, format: path, kind: file }
     output: { type: string }

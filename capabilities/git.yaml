@@ -16,6 +16,8 @@ capabilities:
       - show uncommitted changes
       - show uncommitted files
       - show local changes
+      - show pending changes
+      - the state of this repository
       - what is uncommitted
       - which files changed
       - what have I changed
@@ -78,6 +80,7 @@ capabilities:
       - show the commit log
       - show the history
       - show the log
+      - { say: show recent activity, with: { limit: 10 } }
       - show the commit messages
       - commits by {author}
       - commits from {author}
@@ -97,6 +100,7 @@ capabilities:
       - commits on {ref}
       - commits mentioning {search}
       - commits about {search}
+      - commits with {search} in the message
       - search commits for {search}
       - search commit messages for {search}
       - { say: show recent history, with: { limit: 10 } }
@@ -196,6 +200,7 @@ capabilities:
       - show the uncommitted diff
       - diff {path}
       - what changed in {path}
+      - what is different in {path}
       - show uncommitted changes in {path}
       - show the changes to {path}
       - diff against {ref}
@@ -335,7 +340,7 @@ capabilities:
   branch:
     description: The name of the current branch
     effect: read
-    examples: [which branch am I on, show the current branch, what branch is this, which branch is checked out, the name of the current branch]
+    examples: [which branch am I on, which branch is active, show the current branch, what branch is this, which branch is checked out, the name of the current branch]
     output: { type: [string, "null"], description: Null when HEAD is detached }
     exec:
       argv: [git, branch, --show-current]
@@ -529,6 +534,7 @@ capabilities:
     effect: write
     examples:
       - create a branch called {branch}
+      - new branch {branch}
       - create a new branch {branch}
       - create a branch {branch} from {from}
       - create a {branch} branch
@@ -576,6 +582,7 @@ capabilities:
     effect: write
     examples:
       - create a tag called {tag}
+      - add a tag called {tag}
       - create a new tag {tag}
       - tag this commit as {tag}
       - tag the current commit as {tag}

@@ -77,6 +77,7 @@ capabilities:
       - what is on port {port}
       - who is using port {port}
       - who is listening on port {port}
+      - which program is listening on port {port}
       - which process is on port {port}
       - which process is using port {port}
       - is port {port} in use
@@ -106,6 +107,8 @@ capabilities:
       - what time is it
       - what time is it now
       - what day is it
+      - what day is it today
+      - what is the date today
       - what is the date
       - what is the time
       - what is today's date

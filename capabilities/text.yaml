@@ -10,6 +10,7 @@ capabilities:
       - search {path} for {pattern}
       - search for {pattern} in {glob} files
       - search the files for {pattern}
+      - search the {glob} files for {pattern}
       - search the code for {pattern}
       - grep {pattern}
       - find {pattern}
@@ -21,6 +22,7 @@ capabilities:
       - find lines matching {pattern}
       - find lines with {pattern}
       - find occurrences of {pattern}
+      - does {path} contain {pattern}
       - where is {pattern} used
       - where does {pattern} appear
       - { say: "search for {pattern} ignoring case", with: { ignore_case: true } }

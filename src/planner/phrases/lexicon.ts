@@ -17,7 +17,7 @@ export const SYNONYMS: Record<string, string> = {
   who: "who's",
   where: "where's, whose",
   i: "me, my, mine, i've, i'm",
-  it: "them, its, their, those, the result, the results, the output, the number, the answer, the list, the response, the input",
+  it: "them, its, their, those, the result, the results, the output, the number, the count, the answer, the list, the response, the input",
   all: "every, all of",
   here:
     "this folder, this directory, this dir, this repo, this repository, this project, this codebase, the project, the repo, " +
@@ -37,7 +37,7 @@ export const SYNONYMS: Record<string, string> = {
   big: "large",
   last: "latest, newest, recent, recently, most recent, most recently, final, last few, past few",
   first: "initial",
-  count: "how many, number of, the number of, total number of, the total number of",
+  count: "how many, the count of, number of, the number of, total number of, the total number of",
   folder: "directory, dir, subfolder, subdirectory",
   change: "modify, modification, edit, update",
   create: "make, made, generate",

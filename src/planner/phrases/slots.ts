@@ -40,14 +40,15 @@ interface Spot extends Found {
 /** Takes in the words that only dress a value: "the file called a.txt", "my docs folder". */
 function widen({ tokens }: Attempt, slot: Slot, start: number, end: number): [number, number] {
   const isNoun = (token?: Token) =>
-    (slot.kind === "path" || slot.kind === "list") && /^(file|folder)$/.test(token?.concept ?? "") && !token?.ending;
+    /^(path|list|url)$/.test(slot.kind) && /^(file|folder)$/.test(token?.concept ?? "") && !token?.ending;
   const isOwn = (token?: Token) => token?.concept === slot.cue?.concept || token?.concept === slot.left?.concept;
   const isFiller = (token?: Token) =>
     /^(the|please)$/.test(token?.concept ?? "") ||
     token?.lower === "my" ||
     (slot.kind === "glob" && token?.concept === "all");
   let [from, to] = [start, isNoun(tokens[end]) ? end + 1 : end];
-  if (tokens[from - 1]?.concept === "called" && !isOwn(tokens[from - 1])) from--;
+  const namesOwn = isNoun(tokens[from - 2]) || isOwn(tokens[from - 2]);
+  if (tokens[from - 1]?.concept === "called" && !isOwn(tokens[from - 1]) && namesOwn) from--;
   if (isNoun(tokens[from - 1]) && !isOwn(tokens[from - 1]) && to === end) from--;
   while (isFiller(tokens[from - 1])) from--;
   return [from, to];

@@ -154,13 +154,14 @@ function text(place: Place): Found[] {
   // "From main" and "from v2" name no one.
   if (isPerson(slot.name) && slot.cue?.concept === "from" && !isCapitalised(token) && !token.text.includes("@"))
     return found;
-  if (isCode) return [...found, ...one(token.text.replace(/^#(?=\d+$)/, ""), { cost: COSTS.modifier })];
-  if (!isCalled && (isCommon(token) || grammar.knows(token))) return found;
-
   const isVague =
     !slot.cue &&
     (VAGUE_VERBS.has(slot.left?.concept ?? "") || tokens[at - 1]?.lower === "search") &&
     slot.right?.concept !== "'s";
+  if (isVague && isPathLike(token.text)) return found;
+  if (isCode) return [...found, ...one(token.text.replace(/^#(?=\d+$)/, ""), { cost: COSTS.modifier })];
+  if (!isCalled && (isCommon(token) || grammar.knows(token))) return found;
+
   if (isVague) return found;
   if (isCapitalised(token)) {
     const length = rest.findIndex((word) => !isCapitalised(word));
