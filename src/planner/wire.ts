@@ -32,13 +32,21 @@ export interface Offer {
   inputs: [string, Input][];
 }
 
+/** Any other value is a text or an expression. Offered a list in place of an object, a small model writes `[]`. */
+const isSimple = ({ type, items }: Schema): boolean =>
+  [type]
+    .flat()
+    .some((each) =>
+      each === "array" ? items?.type && items.type !== "object" : /^(number|integer|boolean)$/.test(`${each}`),
+    );
+
 /** A step that can only call this capability, and must give what it requires. */
 function exactStep({ capability, inputs }: Offer): Schema {
   const required = inputs.filter(([, input]) => isRequired(input));
   return record({
     use: choice([capability.id]),
     id: TEXT,
-    with: record(Object.fromEntries(required.map(([name, { type }]) => [name, type === "string" ? TEXT : VALUE]))),
+    with: record(Object.fromEntries(required.map(([name, input]) => [name, isSimple(input) ? VALUE : TEXT]))),
     options: options(inputs.filter(([, input]) => !isRequired(input)).map(([name]) => name)),
   });
 }
