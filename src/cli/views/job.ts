@@ -6,12 +6,6 @@ import { color, duration, indent, localTime, oneLine, paint, plural, safe } from
 const TIMELINE_WIDTH = 24;
 const CHILDREN_SHOWN = 20;
 
-/** What a person sees when a job has run. */
-export function showResult({ job }: { job: Job }): string {
-  if (job.status === "running") return `Job ${job.id} is running. Follow it with \`behest jobs watch ${job.id}\`.`;
-  return job.output === null ? `Job ${job.id} ${paint(job.status)}.` : showValue(job.output);
-}
-
 export const showJobs = (jobs: JobSummary[]): string =>
   table(
     jobs.map(({ id, status, started_at, duration_ms, actor, title }) => ({
