@@ -1,24 +1,56 @@
+import { readdirSync } from "node:fs";
+import { resolve } from "node:path";
 import { defineConfig } from "rolldown";
 import { dependencies, peerDependencies } from "./package.json" with { type: "json" };
 import { licenses } from "./scripts/licenses.ts";
 import { page } from "./scripts/page.ts";
 
 const installed = Object.keys({ ...dependencies, ...peerDependencies });
+const isInstalled = (id: string) => installed.some((name) => id === name || id.startsWith(`${name}/`));
+
+/** The common paths, from the shortest. Each is one chunk: these modules, and what they import that no earlier one has. */
+const groups = [
+  { name: "base", test: /package\.json|src\/(errors|expression\/value|plan\/wording)\.ts/ },
+  { name: "cli", test: /node_modules\/commander\/|src\/cli\/(output|commands\/index)\.ts/ },
+  { name: "core", test: /src\/(behest|api\/(catalog|context))\.ts/ },
+  { name: "calling", test: /src\/cli\/commands\/run\.ts/ },
+  { name: "records", test: /src\/(store\/(ids|plans)|engine\/(history|paths|storable))\.ts/ },
+  { name: "gate", test: /src\/api\/gate\.ts/ },
+  { name: "runner", test: /src\/(api\/executor|engine\/runner)\.ts/ },
+  { name: "exec", test: /src\/drivers\/exec\/index\.ts/ },
+];
 
 // Start-up is most of a short command. Each dynamic import becomes a chunk that loads only when it is needed,
 // and CommonJS spares Node the cost of starting its ES module loader.
 const program = defineConfig({
-  input: { cli: "src/cli/main.ts", index: "src/index.ts" },
+  input: { program: "src/cli/main.ts", index: "src/index.ts" },
   platform: "node",
-  external: (id) => installed.some((name) => id === name || id.startsWith(`${name}/`)),
+  // Only the addon of better-sqlite3 stays outside. It must match the bundled half, so package.json pins the version.
+  external: (id) => id !== "better-sqlite3" && isInstalled(id),
+  resolve: { alias: { bindings: resolve("scripts/bindings.cjs") } },
+  // execa's table of signals by number is never read, and takes a millisecond to build.
+  treeshake: { manualPureFunctions: ["getSignalsByNumber"] },
   plugins: [licenses()],
   output: {
     dir: "dist",
     cleanDir: true,
     format: "cjs",
-    entryFileNames: "[name].cjs",
+    entryFileNames: ({ name }) => (name === "index" ? "index.cjs" : "[name]-[hash].cjs"),
     chunkFileNames: "[name]-[hash].cjs",
     dynamicImportInCjs: false,
+    comments: false,
+    charset: "ascii",
+    codeSplitting: { groups },
+  },
+});
+
+const launcher = defineConfig({
+  input: "src/cli/start.ts",
+  platform: "node",
+  output: {
+    file: "dist/cli.cjs",
+    format: "cjs",
+    intro: () => `const MAIN_CHUNK = "${readdirSync("dist").find((name) => name.startsWith("program-"))}";`,
   },
 });
 
@@ -30,4 +62,4 @@ const dashboard = defineConfig({
 });
 
 // In this order, as the first build empties dist/.
-export default [program, dashboard];
+export default [program, launcher, dashboard];

@@ -39,10 +39,13 @@ export class Catalog {
   /** Takes in whatever has changed in the home's settings and folders. With no change, it compiles nothing. */
   async refresh(): Promise<void> {
     await this.home.reload();
-    await rescanSkills(this.home);
     for (const folder of foldersOf(this.home)) {
-      if (folder.holds === "sources") await this.#refreshSources(folder);
-      else if (folder.layer !== "bundled" || !this.#started) await this.#refreshFolder(folder);
+      if (folder.holds === "sources") {
+        // The index says which sources are skills, and a rescan of those may write them again.
+        await this.#refreshSources(folder);
+        await rescanSkills(this.home);
+        await this.#refreshSources(folder);
+      } else if (folder.layer !== "bundled" || !this.#started) await this.#refreshFolder(folder);
     }
     this.#started = true;
     this.#cache.clear();

@@ -1,5 +1,5 @@
 import { readdirSync, type Stats, statSync } from "node:fs";
-import { join } from "node:path";
+import { sep } from "node:path";
 import { version } from "../../package.json" with { type: "json" };
 import { packageFile } from "../home/files.ts";
 import type { Home } from "../home/home.ts";
@@ -31,7 +31,7 @@ export function scan(folder: string, stamps = new Map<string, string>()): Map<st
   if (!statOf(folder)?.isDirectory()) return stamps;
   for (const entry of readdirSync(folder, { withFileTypes: true })) {
     if (entry.name.startsWith(".")) continue;
-    const path = join(folder, entry.name);
+    const path = folder + sep + entry.name;
     if (entry.isDirectory()) scan(path, stamps);
     const stats = /\.(ya?ml|json)$/i.test(entry.name) ? statOf(path) : undefined;
     if (stats?.isFile()) stamps.set(path, stampOf(stats));

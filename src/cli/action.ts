@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Behest } from "../behest.ts";
+import { type Behest, open } from "../behest.ts";
 import { type Output, present } from "./output.ts";
 import { notice } from "./views/text.ts";
 
@@ -26,7 +26,6 @@ export function action<Args extends unknown[], Data>(
   view?: View<NonNullable<Data>>,
 ) {
   return async function (this: Command, ...args: unknown[]): Promise<void> {
-    const { open } = await import("../behest.ts");
     let cli: Cli | undefined;
     await present<Data>(this, view && ((data) => view(data, cli as Cli)), async ({ human, envelope }) => {
       const behest = await open({ cwd: this.optsWithGlobals().cwd, actor: { surface: "cli" }, onNotice: notice });

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError, Option } from "commander";
 import { description, version } from "../../package.json" with { type: "json" };
 import { BehestError } from "../errors.ts";

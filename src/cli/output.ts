@@ -42,7 +42,7 @@ export async function present<Data>(
   const flags = command.optsWithGlobals<OutputFlags>();
   const output: Output = { human: isHuman(flags), envelope: {} };
   const printEnvelope = (outcome: { data: unknown } | BehestError) => {
-    const whole = { ...envelope(nameOf(command), performance.now(), outcome), ...output.envelope };
+    const whole = { ...envelope(nameOf(command), process.uptime() * 1000, outcome), ...output.envelope };
     print(toJson(whole, flags.compact || flags.events ? undefined : 2));
   };
   try {

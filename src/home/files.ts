@@ -1,5 +1,4 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 
@@ -17,7 +16,8 @@ export function writePrivate(file: string, content: string): void {
 /** An absolute path, with a leading `~` as the user's folder. */
 export const expandPath = (path: string, cwd: string): string => resolve(cwd, path.replace(/^~(?=$|\/)/, homedir()));
 
-const packageRoot = dirname(createRequire(import.meta.url).resolve("behest/package.json"));
+/** This file is in one place as source and in another once bundled. */
+const packageRoot = import.meta.dirname.replace(/[\\/](src[\\/]home|dist)$/, "");
 
 /** A file that ships with the package, such as a prompt or a bundled manifest. */
 export const packageFile = (...parts: string[]): string => join(packageRoot, ...parts);

@@ -1,5 +1,4 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import { BehestError, messageOf, toBehestError } from "../errors.ts";
@@ -7,6 +6,7 @@ import { Database } from "../store/database.ts";
 import { readMemo, writeMemo } from "../store/memos.ts";
 import type { Config } from "./config.ts";
 import { readText } from "./files.ts";
+import { homePath } from "./path.ts";
 
 export type Env = Record<string, string | undefined>;
 
@@ -31,7 +31,7 @@ export class Home {
   #config: Config | BehestError = {};
 
   constructor({ home, env = process.env, onNotice = () => {} }: HomeOptions) {
-    this.path = resolve(home ?? (env.BEHEST_HOME || join(homedir(), ".behest")));
+    this.path = resolve(home ?? homePath(env));
     this.inherited = env;
     this.notify = onNotice;
     try {

@@ -105,11 +105,13 @@ export function listFaults(db: Database): Fault[] {
   return rows.flatMap(({ faults }) => parseJson<Fault[]>(faults));
 }
 
-export function listSources<Source>(db: Database): (Source & { capabilities: number })[] {
+/** The sources whose file's path starts with `prefix`; by default all of them. */
+export function listSources<Source>(db: Database, prefix = ""): (Source & { capabilities: number })[] {
   return db
     .all<{ source: string; count: number }>(
       `SELECT source, (SELECT count(*) FROM capabilities WHERE file = path AND NOT hidden) AS count
-       FROM files WHERE source IS NOT NULL ORDER BY path`,
+       FROM files WHERE path >= @prefix AND path < @prefix || char(0x10ffff) AND source IS NOT NULL ORDER BY path`,
+      { prefix },
     )
     .map(({ source, count }) => ({ ...parseJson<Source>(source), capabilities: count }));
 }

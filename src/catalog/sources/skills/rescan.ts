@@ -1,13 +1,14 @@
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { DOCUMENT, SIDECAR, skillFolders } from "../../../drivers/skills/folders.ts";
 import { messageOf } from "../../../errors.ts";
 import { expandPath } from "../../../home/files.ts";
 import type { Home } from "../../../home/home.ts";
+import { listSources } from "../../../store/catalog.ts";
 import { readMemo, writeMemo } from "../../../store/memos.ts";
-import { deleteSource, readSourceFile, type SourceFile, writeSource } from "../files.ts";
-import { toName } from "../source.ts";
+import { deleteSource, writeSource } from "../files.ts";
+import { type Source, toName } from "../source.ts";
 
 /** The source of a folder. Most roots are called `skills`, so the name also stands for the rest of the path. */
 export const sourceOf = (folder: string) => ({
@@ -18,7 +19,9 @@ export const sourceOf = (folder: string) => ({
 
 /** Brings the sources of skills into line with `skills.roots` and with the folders. Unchanged skills are not read. */
 export async function rescanSkills(home: Home): Promise<void> {
-  const known = storedSources(home);
+  const known = listSources<Source>(home.db, home.file("sources", "skills-")).map(
+    ({ capabilities, ...source }) => source,
+  );
   const roots = configuredRoots(home);
   for (const source of known) {
     if (source.options.configured && roots && !roots.includes(source.location)) deleteSource(home, source);
@@ -26,22 +29,8 @@ export async function rescanSkills(home: Home): Promise<void> {
   }
   for (const root of roots ?? []) {
     if (known.some(({ location }) => location === root)) continue;
-    await rescan(home, { ...sourceOf(root), options: { configured: true }, enabled: true, manifests: [] });
+    await rescan(home, { ...sourceOf(root), options: { configured: true }, enabled: true });
   }
-}
-
-function storedSources(home: Home): SourceFile[] {
-  const names = existsSync(home.file("sources")) ? readdirSync(home.file("sources")) : [];
-  return names
-    .filter((name) => /^skills-.*\.json$/.test(name))
-    .flatMap((name) => {
-      try {
-        return readSourceFile(home.file("sources", name));
-      } catch {
-        // The catalogue reports a damaged file when it loads the folder.
-        return [];
-      }
-    });
 }
 
 /** Nothing while `config.yaml` is malformed, which must not stop the commands that mend it. */
@@ -53,7 +42,7 @@ function configuredRoots(home: Home): string[] | undefined {
   }
 }
 
-async function rescan(home: Home, source: Omit<SourceFile, "imported_at">, before?: string): Promise<void> {
+async function rescan(home: Home, source: Omit<Source, "imported_at">, before?: string): Promise<void> {
   try {
     const stamp = stampOf(source.location);
     if (stamp === before) return;

@@ -1,0 +1,84 @@
+import { fstatSync, openSync, readFileSync, readSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { Script } from "node:vm";
+
+/** Where each chunk's code is in the file. */
+type Index = Record<string, [start: number, length: number]>;
+
+/** The start of the file, as JSON padded with spaces. */
+interface Header {
+  key: string;
+  index: Index;
+}
+
+const HEADER_BYTES = 16 * 1024;
+
+/**
+ * What V8 compiled in earlier commands, chunk by chunk, in one file. Compiling is a large part of a short command.
+ * Whatever is wrong with the file only costs that time.
+ */
+export class CodeCache {
+  readonly #scripts = new Map<string, Script>();
+  #index: Index = {};
+  #descriptor = -1;
+  #isComplete = true;
+
+  /** `key` must change with any chunk, since V8 compares only the length of a source. */
+  constructor(
+    readonly file: string,
+    readonly key: string,
+  ) {
+    try {
+      this.#descriptor = openSync(file, "r");
+      const { uid, mode } = fstatSync(this.#descriptor);
+      // It is code, so it counts only if nobody else could have written it.
+      if (uid !== process.getuid?.() || mode & 0o077) return;
+      const header: Header = JSON.parse(this.#read(0, HEADER_BYTES).toString("latin1"));
+      if (header.key === key) this.#index = header.index;
+    } catch {
+      // Missing or damaged: `save` replaces it.
+    }
+  }
+
+  compile(name: string, filename: string): Script {
+    const cachedData = this.#codeOf(name);
+    const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(filename, "utf8")}\n})`;
+    const script = new Script(source, { filename, cachedData });
+    if (!cachedData || script.cachedDataRejected) this.#isComplete = false;
+    this.#scripts.set(name, script);
+    return script;
+  }
+
+  /** After a command that needed a new chunk, keeps every function that has been compiled so far. */
+  save(): void {
+    if (this.#isComplete) return;
+    const index: Index = {};
+    let end = HEADER_BYTES;
+    const parts = [...new Set([...Object.keys(this.#index), ...this.#scripts.keys()])].flatMap((name) => {
+      const code = this.#scripts.get(name)?.createCachedData() ?? this.#codeOf(name);
+      if (!code) return [];
+      index[name] = [end, code.length];
+      end += code.length;
+      return code;
+    });
+    const header = Buffer.alloc(HEADER_BYTES, " ");
+    header.write(JSON.stringify({ key: this.key, index } satisfies Header));
+    const draft = `${this.file}.${process.pid}.tmp`;
+    try {
+      // V8 does not check for damage, so the file has its name only once all of it is on the disk.
+      writeFileSync(draft, Buffer.concat([header, ...parts]), { mode: 0o600, flag: "wx", flush: true });
+      renameSync(draft, this.file);
+    } catch {
+      rmSync(draft, { force: true });
+    }
+  }
+
+  #codeOf(name: string): Buffer | undefined {
+    const place = this.#index[name];
+    return place && this.#read(...place);
+  }
+
+  #read(start: number, length: number): Buffer {
+    const buffer = Buffer.allocUnsafe(length);
+    return buffer.subarray(0, readSync(this.#descriptor, buffer, 0, length, start));
+  }
+}

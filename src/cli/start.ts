@@ -1,0 +1,24 @@
+#!/usr/bin/env node
+import { homePath } from "../home/path.ts";
+import { CodeCache } from "./code-cache.ts";
+
+/** The file of `main.ts` in the bundle. Its name holds a hash of the whole build. */
+declare const MAIN_CHUNK: string;
+
+const cache = new CodeCache(`${homePath(process.env)}/code.cache`, `${MAIN_CHUNK} ${process.version} ${process.arch}`);
+const modules = new Map<string, { exports: unknown }>();
+
+/** The chunks' `require`. They lie side by side, so finding one takes none of Node's searching. */
+function load(id: string): unknown {
+  if (!id.startsWith("./")) return require(id);
+  const known = modules.get(id);
+  if (known) return known.exports;
+  const module = { exports: {} };
+  const file = __dirname + id.slice(1);
+  modules.set(id, module);
+  cache.compile(id, file).runInThisContext()(module.exports, load, module, file, __dirname);
+  return module.exports;
+}
+
+process.once("exit", () => cache.save());
+load(`./${MAIN_CHUNK}`);

@@ -1,0 +1,64 @@
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { sandbox } from "../support/sandbox.ts";
+
+const headerOf = (file) => JSON.parse(readFileSync(file, "latin1").replace(/ {8}.*/s, ""));
+const chunksIn = (file) => Object.keys(headerOf(file).index).map((name) => /\w+/.exec(name)[0]);
+
+async function warmed() {
+  const box = sandbox();
+  mkdirSync(box.home);
+  const { stdout: version } = await box.cli("--version");
+  const file = join(box.home, "code.cache");
+  /** Runs the command again, and tells whether that replaced the cache. */
+  const replaces = async () => {
+    const before = statSync(file).ino;
+    expect(await box.cli("--version")).toMatchObject({ exitCode: 0, stdout: version, stderr: "" });
+    return statSync(file).ino !== before;
+  };
+  return { box, file, replaces };
+}
+
+test("compiled code is kept in a private file, and used as it is", async () => {
+  const { file, replaces } = await warmed();
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+  expect(await replaces()).toBe(false);
+});
+
+test("it makes no home of its own", async () => {
+  const box = sandbox();
+  expect((await box.cli("--version")).exitCode).toBe(0);
+  expect(existsSync(box.home)).toBe(false);
+});
+
+const rewrite = (change) => (file) => writeFileSync(file, change(readFileSync(file, "latin1")), "latin1");
+
+test.each([
+  ["empty", rewrite(() => "")],
+  ["cut short", rewrite((text) => text.slice(0, -100))],
+  ["not a cache", rewrite(() => "null")],
+  ["from another build", rewrite((text) => text.replace('"key":"p', '"key":"q'))],
+  ["open to others", (file) => chmodSync(file, 0o666)],
+])("a cache that is %s is replaced", async (_, damage) => {
+  const { file, replaces } = await warmed();
+  damage(file);
+  expect(await replaces()).toBe(true);
+  expect(await replaces()).toBe(false);
+});
+
+test("short commands load only the chunks of their own path", async () => {
+  const { box, file } = await warmed();
+  expect(chunksIn(file)).not.toContain("core");
+  box.writeHome("capabilities/demo.yaml", {
+    namespace: "demo",
+    capabilities: { say: { description: "Say it", effect: "read", exec: { argv: ["echo", "hi"] } } },
+  });
+  await box.cli("list");
+  rmSync(file);
+  for (const command of ["inspect demo.say", "search say", "jobs list"]) await box.cli(...command.split(" "));
+  expect(chunksIn(file)).not.toContain("gate");
+  rmSync(file);
+  expect((await box.cli("demo", "say")).data).toBe("hi");
+  expect(chunksIn(file).length).toBeLessThanOrEqual(12);
+});
