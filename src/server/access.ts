@@ -5,25 +5,26 @@ import { Secrets } from "../drivers/secrets.ts";
 import { BehestError, toBehestError } from "../errors.ts";
 import type { Home } from "../home/home.ts";
 import { namespaceOf } from "../plan/capability.ts";
-import type { Actor, Plan } from "../plan/plan.ts";
+import type { Plan } from "../plan/plan.ts";
+import { Refusal } from "./refusal.ts";
 
 // What the HTTP API and MCP both keep from their callers.
 
-const mayRead = ({ context: { actor } }: Behest, author: Actor): boolean =>
-  !actor.agent || (author.agent && author.name === actor.name);
-
 /** An agent reads only its own plans. With `handed`, also a person's that it has been given the whole id of. */
 export async function readablePlan(behest: Behest, reference: string, { handed = false } = {}): Promise<Shown> {
-  const refusal = new BehestError("denied", `Plan ${reference} is someone else's.`, {
+  if (!behest.context.actor.agent) return behest.plans.show(reference);
+  const shown = await behest.plans.show(reference).catch((error: BehestError) => {
+    if (error.type !== "invalid_argument" && error.type !== "resource_not_found") throw error;
+  });
+  const author = shown?.plan.actor;
+  if (shown && author?.agent && author.name === behest.context.actor.name) return shown;
+  // The answer to a prefix says nothing of others' plans, or their ids could be found a digit at a time.
+  if (shown?.plan.id !== reference)
+    throw new BehestError("resource_not_found", `You have no plan ${reference}.`, { suggestion: "Give its whole id." });
+  if (handed && !author?.agent) return shown;
+  throw new BehestError("denied", `Plan ${reference} is someone else's.`, {
     suggestion: "An agent can use only its own plans.",
   });
-  const shown = await behest.plans.show(reference).catch((error: BehestError) => {
-    // The message for a prefix that several plans share names them.
-    throw behest.context.actor.agent && error.type === "invalid_argument" ? refusal : error;
-  });
-  const { id, actor } = shown.plan;
-  if (mayRead(behest, actor) || (handed && !actor.agent && id === reference)) return shown;
-  throw refusal;
 }
 
 /** A capability's id or a stored plan's, and never a file's name: no request makes the server read a plan file. */
@@ -52,6 +53,7 @@ function redactor(home: Home): (text: string) => string {
 
 /** Any error as a caller may see it: without secrets, and with the link to a plan that waits. */
 export function publicError({ context }: Behest, thrown: unknown, url: string, next?: string): BehestError {
+  if (thrown instanceof Refusal) return thrown;
   const { type, message, suggestion, retryable, data, cause } = toBehestError(thrown);
   if (type === "internal_error") context.home.notify(cause instanceof Error ? String(cause.stack) : message);
   const redact = redactor(context.home);

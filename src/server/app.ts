@@ -1,17 +1,18 @@
 import type { HttpBindings } from "@hono/node-server";
 import { serveStatic } from "@hono/node-server/serve-static";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
-import type { ContentfulStatusCode as Status } from "hono/utils/http-status";
 import type { Behest } from "../behest.ts";
-import { envelope } from "../envelope.ts";
+import { type Envelope, envelope } from "../envelope.ts";
 import { BehestError, type ErrorType } from "../errors.ts";
 import { toJson } from "../expression/value.ts";
 import { packageFile } from "../home/files.ts";
 import { publicError } from "./access.ts";
 import { bearerOf, type Caller, foreignHeader, hasRole, identify, STRANGER } from "./auth.ts";
-import { readBody, TooLarge } from "./body.ts";
+import { readBody } from "./body.ts";
 import { reader } from "./input.ts";
 import type { McpEndpoint } from "./mcp/http.ts";
+import { Refusal } from "./refusal.ts";
 import { type Call, partsOf, type Route } from "./route.ts";
 import { ROUTES } from "./routes/index.ts";
 import type { Runs } from "./runs.ts";
@@ -23,12 +24,13 @@ export interface Site {
   url: string;
   local: string;
   mcp: McpEndpoint;
+  log(message: string): void;
 }
 
 type Http = Context<{ Bindings: HttpBindings }>;
 
 /** A failed step is no 5xx, which would invite a proxy or a webhook's sender to run the job again. */
-const STATUS: Record<ErrorType, Status> = {
+const STATUS: Record<ErrorType, number> = {
   invalid_argument: 400,
   denied: 403,
   resource_not_found: 404,
@@ -49,14 +51,17 @@ const HEADERS = Object.entries({
   "Cache-Control": "no-store",
 });
 
-const JSON_TYPE = { "Content-Type": "application/json" };
+/** Writes to Node's response itself: making a web Response is a large part of a short call. */
+function answer({ env: { outgoing } }: Http, status: number, body: Envelope): Response {
+  outgoing.statusCode = status;
+  if (status === 401) outgoing.setHeader("WWW-Authenticate", "Bearer");
+  outgoing.setHeader("Content-Type", "application/json").end(toJson(body));
+  return RESPONSE_ALREADY_SENT;
+}
 
-class Unauthorized extends BehestError {}
-
-function refuse(http: Http, error: BehestError, command = "", since = performance.now(), extra = {}): Response {
-  if (error instanceof Unauthorized) http.header("WWW-Authenticate", "Bearer");
-  const status = error instanceof Unauthorized ? 401 : error instanceof TooLarge ? 413 : STATUS[error.type];
-  return http.body(toJson({ ...envelope(command, performance.now() - since, error), ...extra }), status, JSON_TYPE);
+function refuse(http: Http, error: BehestError, command = "", since = performance.now(), job_id?: string): Response {
+  const status = error instanceof Refusal ? error.status : STATUS[error.type];
+  return answer(http, status, { ...envelope(command, performance.now() - since, error), job_id });
 }
 
 function authorize({ behest }: Site, http: Http, role: Route["role"]): Caller {
@@ -67,7 +72,7 @@ function authorize({ behest }: Site, http: Http, role: Route["role"]): Caller {
   const caller = identify(behest, token);
   if (hasRole(caller, role)) return caller;
   if (caller === STRANGER) {
-    throw new Unauthorized("denied", token ? "This token is unknown, expired or revoked." : "This needs a token.", {
+    throw new Refusal(401, "denied", token ? "This token is unknown, expired or revoked." : "This needs a token.", {
       suggestion: "Send `Authorization: Bearer TOKEN`, with BEHEST_TOKEN or one from `behest tokens create`.",
     });
   }
@@ -77,12 +82,12 @@ function authorize({ behest }: Site, http: Http, role: Route["role"]): Caller {
 }
 
 function handler(site: Site, route: Route) {
-  const { hasBody } = partsOf(route);
+  const { method, hasBody } = partsOf(route);
   const read = reader(route);
   const { runs, url } = site;
   return async (http: Http): Promise<Response> => {
     const since = performance.now();
-    const extra: Call["envelope"] = {};
+    const reply: Call["reply"] = { status: 200 };
     let { behest } = site;
     try {
       const caller = authorize(site, http, route.role);
@@ -90,13 +95,14 @@ function handler(site: Site, route: Route) {
       const query = route.role === "webhook" ? {} : http.req.query();
       const body = hasBody ? await readBody(http.env.incoming, { forms: route.role === "webhook" }) : {};
       const input = read({ ...query, ...body }, http.req.param());
-      const data = await route.handle({ behest, caller, http, runs, url, envelope: extra }, input);
+      const data = await route.handle({ behest, caller, http, runs, url, reply }, input);
+      // Jobs have a log of their own. This one is for what changes the server.
+      if (route.role === "owner" && method !== "GET") site.log(`${caller.actor.name}: ${method} ${http.req.path}`);
       if (route.gives) return data as Response;
-      const whole = { ...envelope(route.name, performance.now() - since, { data }), ...extra };
-      return http.body(toJson(whole), { headers: JSON_TYPE });
+      const { status, job_id } = reply;
+      return answer(http, status, { ...envelope(route.name, performance.now() - since, { data }), job_id });
     } catch (error) {
-      const early = error instanceof Unauthorized || error instanceof TooLarge;
-      return refuse(http, early ? error : publicError(behest, error, url), route.name, since, extra);
+      return refuse(http, publicError(behest, error, url), route.name, since, reply.job_id);
     }
   };
 }

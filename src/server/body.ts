@@ -1,25 +1,23 @@
 import type { IncomingMessage } from "node:http";
 import { BehestError, messageOf } from "../errors.ts";
 import { type Fields, isFields, parseJson } from "../expression/value.ts";
+import { Refusal } from "./refusal.ts";
 
 export const BODY_BYTES = 8 * 2 ** 20;
 
-export class TooLarge extends BehestError {
-  constructor() {
-    super("invalid_argument", `A request's body has at most ${BODY_BYTES / 2 ** 20} MB.`, {
-      suggestion: "Put large data in a file, and give its path.",
-    });
-  }
-}
+const tooLarge = () =>
+  new Refusal(413, "invalid_argument", `A request's body has at most ${BODY_BYTES / 2 ** 20} MB.`, {
+    suggestion: "Put large data in a file, and give its path.",
+  });
 
 /** Reads Node's own stream, which costs far less than the web stream that would be made of it. */
 async function readText(incoming: IncomingMessage): Promise<string> {
-  if (Number(incoming.headers["content-length"]) > BODY_BYTES) throw new TooLarge();
+  if (Number(incoming.headers["content-length"]) > BODY_BYTES) throw tooLarge();
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
     size += chunk.length;
-    if (size > BODY_BYTES) throw new TooLarge();
+    if (size > BODY_BYTES) throw tooLarge();
     chunks.push(chunk);
   }
   return new TextDecoder().decode(Buffer.concat(chunks)).trim();

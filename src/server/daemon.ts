@@ -17,6 +17,9 @@ const ENDINGS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export const logFile = (home: Home): string => home.file("server", "log");
 
+const log = (message: string): void =>
+  void process.stderr.write(`${new Date().toISOString()} ${message.replace(/\p{Cc}/gu, " ")}\n`);
+
 /** Settles at the first signal to end. A second one ends the process at once. */
 export function ending(): Promise<void> {
   return new Promise((resolve) => {
@@ -31,11 +34,10 @@ export function ending(): Promise<void> {
 /** Serves in this process until it is told to end. */
 export async function serveHere(behest: Behest, options: ServeOptions, onReady: (presence: Presence) => Promise<void>) {
   const { home, catalog, cwd } = behest.context;
-  const log = (message: string) => void process.stderr.write(`${new Date().toISOString()} ${message}\n`);
   const parent = process.env.BEHEST_DAEMON ? process.send?.bind(process) : undefined;
   delete process.env.BEHEST_DAEMON;
   const ended = ending();
-  const server = await (await import("./server.ts")).listen(behest, options).catch((error) => {
+  const server = await (await import("./server.ts")).listen(behest, { ...options, log }).catch((error) => {
     parent?.({ error: toBehestError(error).info });
     throw error;
   });
@@ -65,17 +67,17 @@ export async function startDaemon({ context: { home, cwd } }: Behest, options: S
   const file = logFile(home);
   mkdirSync(home.file("server"), { recursive: true, mode: 0o700 });
   if (existsSync(file) && statSync(file).size > LOG_BYTES) renameSync(file, `${file}.old`);
-  const log = openSync(file, "a", 0o600);
+  const output = openSync(file, "a", 0o600);
   const flags = Object.entries({ port: options.port, host: options.host, "public-url": options.publicUrl });
   const args = flags.flatMap(([name, value]) => (value === undefined ? [] : `--${name}=${value}`));
   const child = fork(packageFile("dist", "cli.cjs"), ["serve", "--human", ...args], {
     cwd,
     detached: true,
-    stdio: ["ignore", log, log, "ipc"],
+    stdio: ["ignore", output, output, "ipc"],
     execArgv: [],
     env: { ...home.inherited, BEHEST_HOME: home.path, BEHEST_DAEMON: "1" },
   });
-  closeSync(log);
+  closeSync(output);
   const [reply] = await Promise.race([once(child, "message"), once(child, "disconnect")]);
   if (child.connected) child.disconnect();
   child.unref();

@@ -16,8 +16,8 @@ export interface Call {
   runs: Runs;
   /** The address that people reach the server at. */
   url: string;
-  /** Fields to add to the envelope, such as `job_id`. */
-  envelope: { job_id?: string };
+  /** What the handler can set of its answer, besides the data. */
+  reply: { status: 200 | 202; job_id?: string };
 }
 
 export interface Route<Shape extends z.ZodRawShape = z.ZodRawShape> extends Takes<Shape> {
@@ -57,9 +57,9 @@ export const running = { wait, yes: flag.describe("Approves this job. Only an ow
 /** Starts a job, and gives it unless it has failed. */
 export async function runJob(call: Call, seconds: number, work: Work): Promise<{ job: Job }> {
   const { job } = await call.runs.start(call.behest, work, { wait: seconds });
-  call.envelope.job_id = job.id;
+  call.reply.job_id = job.id;
   const failure = failureOf(job);
   if (failure) throw failure;
-  if (job.status === "running") call.http.status(202);
+  if (job.status === "running") call.reply.status = 202;
   return { job };
 }

@@ -1,8 +1,11 @@
-import { setMaxListeners } from "node:events";
 import type { Behest } from "../behest.ts";
 import type { Observer } from "../engine/launch.ts";
 import { BehestError } from "../errors.ts";
 import type { Job } from "../plan/job.ts";
+import { Refusal } from "./refusal.ts";
+
+/** Each holds files open, and may hold processes. */
+export const MOST_RUNNING = 500;
 
 export type Work = (observer: Observer) => Promise<{ job: Job }>;
 
@@ -13,18 +16,16 @@ export interface Patience extends Observer {
 
 /** The jobs that a server has started. They outlive their requests, and end with the server. */
 export class Runs {
-  readonly #stopping = new AbortController();
   readonly #running = new Map<Promise<unknown>, AbortController>();
-  /** Aborts when the server stops. */
-  readonly signal = this.#stopping.signal;
-
-  constructor() {
-    setMaxListeners(0, this.signal);
-  }
+  #stopping = false;
 
   /** The job once it has ended, or as it stands when the wait is over. */
   async start(behest: Behest, work: Work, { wait, signal, onEvent }: Patience): Promise<{ job: Job }> {
-    if (this.signal.aborted) throw new BehestError("cancelled", "The server is stopping.", { retryable: true });
+    if (this.#stopping) throw new BehestError("cancelled", "The server is stopping.", { retryable: true });
+    if (this.#running.size >= MOST_RUNNING) {
+      const details = { suggestion: "Try again when some have ended.", retryable: true };
+      throw new Refusal(429, "integration_error", `The server is running ${MOST_RUNNING} jobs already.`, details);
+    }
     const control = new AbortController();
     const cancel = () => control.abort();
     let timer: NodeJS.Timeout | undefined;
@@ -53,7 +54,7 @@ export class Runs {
 
   /** Cancels every job, and waits until the log says so. */
   async stop(): Promise<void> {
-    this.#stopping.abort();
+    this.#stopping = true;
     for (const control of this.#running.values()) control.abort();
     await Promise.all(this.#running.keys());
   }

@@ -17,6 +17,7 @@ export interface ServeOptions {
   host?: string;
   /** The address of the tunnel or proxy in front of it. */
   publicUrl?: string;
+  log?: (message: string) => void;
 }
 
 export interface Server {
@@ -42,7 +43,7 @@ function checkedUrl(text: string): string {
 }
 
 export async function listen(behest: Behest, options: ServeOptions = {}): Promise<Server> {
-  const { port: wanted = DEFAULT_PORT, host = "127.0.0.1" } = options;
+  const { port: wanted = DEFAULT_PORT, host = "127.0.0.1", log = () => {} } = options;
   const publicUrl = options.publicUrl === undefined ? undefined : checkedUrl(options.publicUrl);
   ownerToken(behest.context.home);
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
@@ -59,7 +60,7 @@ export async function listen(behest: Behest, options: ServeOptions = {}): Promis
   const url = publicUrl ?? local;
   const runs = new Runs();
   const mcp = new McpEndpoint(behest, runs, url);
-  const app = createApp({ behest, runs, url, local, mcp });
+  const app = createApp({ behest, runs, url, local, mcp, log });
   // Steps use the platform's own Request and Response.
   server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
 

@@ -31,7 +31,12 @@ function writeCatalogue(home) {
       NOUNS.flatMap((noun) =>
         KINDS.map((kind) => [
           `${kind}_${noun}.${verb}`,
-          { description: `${verb} the ${kind} ${noun} records of ${area}`, effect: "read", inputs: { id: { type: "string" } }, exec: { argv: ["true"] } },
+          {
+            description: `${verb} the ${kind} ${noun} records of ${area}`,
+            effect: "read",
+            inputs: { id: { type: "string" } },
+            exec: { argv: ["true"] },
+          },
         ]),
       ),
     );
@@ -63,19 +68,27 @@ async function overMcp(transport, mode) {
     const { isError, content } = await client.callTool({ name, arguments: args });
     if (isError) throw new Error(content[0].text);
   };
-  return { search: () => call("search", { query: nextQuery() }), call: () => call("run", CALL), close: () => client.close() };
+  return {
+    search: () => call("search", { query: nextQuery() }),
+    call: () => call("run", CALL),
+    close: () => client.close(),
+  };
 }
 
 /** A whole round trip, the client's own work included. */
 async function latency(behest, url, env) {
-  const remote = () => new StreamableHTTPClientTransport(new URL(`${url}/mcp`), { requestInit: { headers: { authorization: `Bearer ${TOKEN}` } } });
+  const remote = () =>
+    new StreamableHTTPClientTransport(new URL(`${url}/mcp`), {
+      requestInit: { headers: { authorization: `Bearer ${TOKEN}` } },
+    });
   const surfaces = {
     library: () => ({ search: () => behest.search(nextQuery()), call: () => behest.run(CALL.id, CALL.inputs) }),
     HTTP: () => ({
       search: () => http(`${url}/api/search?q=${encodeURIComponent(nextQuery())}`),
       call: () => http(`${url}/api/run`, CALL),
     }),
-    "MCP, stdio": () => overMcp(new StdioClientTransport({ command: process.execPath, args: [CLI, "mcp", "serve"], env }), "legacy"),
+    "MCP, stdio": () =>
+      overMcp(new StdioClientTransport({ command: process.execPath, args: [CLI, "mcp", "serve"], env }), "legacy"),
     "MCP, HTTP, 2025": () => overMcp(remote(), "legacy"),
     "MCP, HTTP, 2026": () => overMcp(remote(), "auto"),
   };
@@ -96,7 +109,11 @@ async function load(behest, url, pid) {
   const ids = [];
   let errors = 0;
   const clients = Array.from({ length: CLIENTS }, async () => {
-    while (Date.now() < end) await http(`${url}/api/run`, CALL).then(({ job_id }) => ids.push(job_id), () => errors++);
+    while (Date.now() < end)
+      await http(`${url}/api/run`, CALL).then(
+        ({ job_id }) => ids.push(job_id),
+        () => errors++,
+      );
   });
   const memory = {};
   for (const quarter of [1, 2, 3, 4]) {
@@ -112,7 +129,8 @@ async function load(behest, url, pid) {
 async function history(behest, url) {
   const { plan } = await behest.plan(CALL.id, { inputs: CALL.inputs });
   const [{ id }] = await behest.jobs.list({ limit: 1 });
-  for (let stored = (await behest.jobs.list({ limit: JOBS })).length; stored < JOBS; stored++) await behest.execute(plan.id);
+  for (let stored = (await behest.jobs.list({ limit: JOBS })).length; stored < JOBS; stored++)
+    await behest.execute(plan.id);
   const rows = [];
   for (const path of ["", "?status=failed", "?capability=text.count", "?text=nowhere", "/ID", "/stats"]) {
     const time = await median(() => http(`${url}/api/jobs${path.replace("ID", id)}`), 5);

@@ -139,10 +139,12 @@ test("an agent sees neither another's plans nor their jobs", async () => {
       ...["cancel", "resume", "rollback"].map((deed) => bot(`POST /api/jobs/${id}/${deed}`)),
       ...["", "/export", `/diff?to=${mine}`].map((path) => bot(`GET /api/plans/${plan_id}${path}`)),
       bot(`GET /api/plans/${mine}/diff?to=${plan_id}`),
-      bot(`POST /api/plans/${plan_id.slice(0, 6)}/execute`),
       bot("POST /api/ask", { request: "again", revise: plan_id }),
     ];
     expect((await Promise.all(attempts)).map(({ status }) => status)).toEqual(attempts.map(() => 403));
+    const prefix = plan_id.slice(0, 6);
+    for (const line of [`POST /api/plans/${prefix}/execute`, `GET /api/jobs?plan=${prefix}`])
+      expect((await bot(line)).status).toBe(404);
   }
   expect((await bot(`POST /api/plans/${others.data.job.plan_id}/execute`)).status).toBe(403);
   expect((await bot("GET /api/plans")).data.map(({ id }) => id)).toEqual([mine]);

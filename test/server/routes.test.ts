@@ -1,5 +1,7 @@
+import { once } from "node:events";
 import { expect, test, vi } from "vitest";
 import { ROUTES } from "../../src/server/routes/index.ts";
+import { MOST_RUNNING, Runs } from "../../src/server/runs.ts";
 import { unruly } from "../drivers/mcp/support.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { refundLarge } from "../support/shop.ts";
@@ -133,6 +135,15 @@ test("stopping the server cancels its jobs, and their callers hear of it", async
   await stop();
   expect((await waiting).error.code).toBe(130);
   expect(await behest.jobs.list()).toMatchObject([{ status: "cancelled" }]);
+});
+
+test("past its limit of running jobs, the server refuses more", async () => {
+  const runs = new Runs();
+  const untilCancelled = ({ signal }) => once(signal, "abort");
+  const start = () => runs.start(undefined, untilCancelled, { wait: 0 });
+  for (let count = 0; count < MOST_RUNNING; count++) start();
+  await expect(start()).rejects.toMatchObject({ status: 429, retryable: true });
+  await runs.stop();
 });
 
 test("a malformed policy refuses everything until it is corrected", async () => {

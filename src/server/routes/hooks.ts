@@ -27,7 +27,7 @@ function callOf({ id, description, inputs }: Capability): PlanDefinition {
 }
 
 /** The sender learns that the job began, or waits, and nothing of what it does. */
-async function deliver({ behest, caller, runs, http, url, envelope }: Call, name: string, body: Fields) {
+async function deliver({ behest, caller, runs, url, reply }: Call, name: string, body: Fields) {
   if (name !== caller.actor.name)
     throw new BehestError("denied", "This token is another webhook's.", {
       suggestion: `Post to /api/hooks/${caller.actor.name}.`,
@@ -35,13 +35,13 @@ async function deliver({ behest, caller, runs, http, url, envelope }: Call, name
   const capability = await behest.inspect(caller.plan as string);
   const inputs = valuesFor(capability, body);
   const { plan } = await behest.plan(callOf(capability), { inputs, piped: Object.keys(inputs) });
-  http.status(202);
+  reply.status = 202;
   try {
     const { job } = await runs.start(behest, (observer) => behest.execute(plan.id, observer), { wait: 0 });
-    envelope.job_id = job.id;
+    reply.job_id = job.id;
     return { status: "started", job_id: job.id };
   } catch (error) {
-    if (!(error instanceof BehestError)) throw error;
+    if (!(error instanceof BehestError) || error.data === undefined) throw error;
     if (error.type !== "approval_required")
       throw new BehestError(error.type, error.message, { suggestion: error.suggestion });
     const { id } = (error.data as { plan: Plan }).plan;

@@ -2,8 +2,10 @@ import { createReadStream } from "node:fs";
 import { Readable } from "node:stream";
 import { streamSSE } from "hono/streaming";
 import * as z from "zod";
-import { JOB_STATUSES } from "../../api/job-access.ts";
+import { JOB_STATUSES, type JobFilter } from "../../api/job-access.ts";
+import type { Behest } from "../../behest.ts";
 import { toJson, toText } from "../../expression/value.ts";
+import { readablePlan } from "../access.ts";
 import { text } from "../input.ts";
 import { type Call, limit, type Route, route, runJob, wait } from "../route.ts";
 
@@ -21,6 +23,11 @@ const filter = {
   until: text.optional(),
   text: text.optional().describe("Found in the title, the inputs, a command or an error"),
 };
+
+async function checked<Filter extends JobFilter>(behest: Behest, filter: Filter): Promise<Filter> {
+  if (filter.plan) await readablePlan(behest, filter.plan, { handed: true });
+  return filter;
+}
 
 async function stream({ behest, http }: Call, id: string, after: number): Promise<Response> {
   const gone = new AbortController();
@@ -45,7 +52,7 @@ export const jobRoutes: Route[] = [
     summary: "List jobs, newest first",
     input: { ...filter, limit },
     aliases: { q: "text", command: "capability" },
-    handle: ({ behest }, options) => behest.jobs.list(options),
+    handle: async ({ behest }, options) => behest.jobs.list(await checked(behest, options)),
   }),
   route({
     name: "jobs.stats",
@@ -53,7 +60,7 @@ export const jobRoutes: Route[] = [
     role: "viewer",
     summary: "Count jobs, and each capability's calls, failures and time",
     input: filter,
-    handle: ({ behest }, options) => behest.jobs.stats(options),
+    handle: async ({ behest }, options) => behest.jobs.stats(await checked(behest, options)),
   }),
   route({
     name: "jobs.show",

@@ -1,7 +1,7 @@
 import type { Secrets } from "../../../drivers/secrets.ts";
 import { hasExpression } from "../../../expression/template.ts";
-import { asTemplate } from "../../../plan/fill.ts";
 import { isFields, mapValues, type Value } from "../../../expression/value.ts";
+import { asTemplate } from "../../../plan/fill.ts";
 
 const CREDENTIAL_NAME =
   /(^|[^a-z])(key|auth|pat|pass|pwd|dsn|sig)$|(api|access|private|secret).?key$|(token|secret|passw(or)?d|passphrase|authorization|credentials?|cookie|signature)$/i;
@@ -77,7 +77,10 @@ export function withoutCredentials<T>(value: T, namespace: string, secrets: Secr
       // A bare `key` is far more often a field to sort or group by, unless it is sent with a request.
       if (key === "key" && !SENT.has(name)) return scrub(field, "");
       // An input's default, and a flag's value, go by the name of that input or flag.
-      return scrub(field, /^(default|const|example)$/.test(key) ? name : key === "value" ? flagOf(part.flag, field) : key);
+      return scrub(
+        field,
+        /^(default|const|example)$/.test(key) ? name : key === "value" ? flagOf(part.flag, field) : key,
+      );
     });
   }
 

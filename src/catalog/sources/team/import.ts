@@ -20,7 +20,9 @@ const rule = z.object({
 });
 const manifest = z.looseObject({ namespace: z.string(), capabilities: z.record(z.string(), fields) });
 const skip = z.object({ what: z.string(), reason: z.string() });
-const answer = z.object({ data: z.object({ manifests: z.array(manifest), skipped: z.array(skip), rules: z.array(rule) }) });
+const answer = z.object({
+  data: z.object({ manifests: z.array(manifest), skipped: z.array(skip), rules: z.array(rule) }),
+});
 
 async function* capped(body: AsyncIterable<Buffer>, tooLarge: () => Error): AsyncGenerator<Buffer> {
   let size = 0;

@@ -1,7 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import { mapValues } from "../../../expression/value.ts";
 import { Secrets } from "../../../drivers/secrets.ts";
-import { type Capability, type CapabilityDefinition, type Manifest, namespaceOf, passthroughId } from "../../../plan/capability.ts";
+import { mapValues } from "../../../expression/value.ts";
+import {
+  type Capability,
+  type CapabilityDefinition,
+  type Manifest,
+  namespaceOf,
+  passthroughId,
+} from "../../../plan/capability.ts";
 import { matches } from "../../../plan/pattern.ts";
 import type { Rule } from "../../../plan/policy.ts";
 import { listSources } from "../../../store/catalog.ts";
@@ -50,7 +56,11 @@ function sharedRules(catalog: Catalog): Rule[] {
 /** Gives nothing if a step holds a credential: only a command or a request can name a secret in its place. */
 function shareable({ id, hash, origin, ...written }: Capability, secrets: Secrets): CapabilityDefinition | undefined {
   const clean = withoutCredentials(written, namespaceOf(id), secrets);
-  const computed = ({ steps, returns, select }: CapabilityDefinition) => [steps?.map(({ description, ...step }) => step), returns, select];
+  const computed = ({ steps, returns, select }: CapabilityDefinition) => [
+    steps?.map(({ description, ...step }) => step),
+    returns,
+    select,
+  ];
   if (!isDeepStrictEqual(computed(clean), computed(written))) return undefined;
   // With its default gone, an input asks each member for their own.
   const inputs = mapValues(clean.inputs, (input, name) => {
