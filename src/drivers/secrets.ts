@@ -59,6 +59,7 @@ export function ownKeys(home: Home): string[] {
   const names = [
     "OPENAI_API_KEY",
     "BEHEST_TOKEN",
+    "TEMPORAL_API_KEY",
     api_key_env,
     typeof embeddings === "object" && embeddings.api_key_env,
   ];

@@ -49,6 +49,7 @@ export const configShape = strict({
     labels: z.array(name).optional(),
     store: text.optional(),
     wait_for_worker: duration.optional(),
+    lost_after: duration.optional(),
   }).optional(),
 }) satisfies z.ZodType<Config>;
 

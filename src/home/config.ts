@@ -36,5 +36,11 @@ export interface Config {
   registry?: string;
   notes?: { dir: string };
   skills?: { roots: string[] };
-  temporal?: { task_queue?: string; labels?: string[]; store?: string; wait_for_worker?: Duration };
+  temporal?: {
+    task_queue?: string;
+    labels?: string[];
+    store?: string;
+    wait_for_worker?: Duration;
+    lost_after?: Duration;
+  };
 }
