@@ -1,4 +1,4 @@
-// How much of each installed program discovery finds: tsx test/eval/discovery.ts [PROGRAM…]
+// How much of each installed program discovery finds: npm run eval -- --discovery [PROGRAM…]
 // What a program lists is read here by a pattern of its own, and never by the parser that is being measured.
 import { crawl } from "../../src/catalog/sources/cli/crawl.ts";
 import { Probe } from "../../src/catalog/sources/cli/probe.ts";
@@ -79,12 +79,14 @@ async function measure(program, file) {
   }
 }
 
-console.log(
-  "| Program | Read by | Listed commands found | Capabilities | Listed flags found | Found flags in the help |",
-);
-console.log("|---|---|---|---|---|---|");
-for (const program of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(LISTS)) {
-  const file = findProgram(program, process.env);
-  if (file && program in LISTS) await measure(program, file);
-  else console.error(`${program} is not installed, or is not one of: ${Object.keys(LISTS).join(", ")}`);
+export async function evaluateDiscovery(programs: string[]): Promise<void> {
+  console.log(
+    "| Program | Read by | Listed commands found | Capabilities | Listed flags found | Found flags in the help |",
+  );
+  console.log("|---|---|---|---|---|---|");
+  for (const program of programs.length > 0 ? programs : Object.keys(LISTS)) {
+    const file = findProgram(program, process.env);
+    if (file && program in LISTS) await measure(program, file);
+    else console.error(`${program} is not installed, or is not one of: ${Object.keys(LISTS).join(", ")}`);
+  }
 }

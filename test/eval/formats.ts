@@ -35,5 +35,3 @@ export async function evaluateFormats(folder: string): Promise<void> {
     rmSync(home, { recursive: true });
   }
 }
-
-if (process.argv[1]?.endsWith("formats.ts")) await evaluateFormats(process.argv[2] ?? ".");

@@ -1,19 +1,24 @@
 const USAGE = `Usage: npm run eval -- FOLDER [--embeddings MODEL --base-url URL [--api-key-env NAME]] [--json]
        npm run eval -- FOLDER --plans [OPTIONS]
+       npm run eval -- FOLDER --formats
+       npm run eval -- --discovery [PROGRAM…]
 
-FOLDER is a set (tools.jsonl and queries.jsonl), or holds several. See docs/search.md.`;
+FOLDER is a set (tools.jsonl and queries.jsonl), or holds several. See docs/search.md.
+With --formats it holds supercli/ and unicli/. See docs/plugins.md.`;
 
-const [folder, ...argv] = process.argv.slice(2).filter((argument) => argument !== "--plans");
+const mode = process.argv.find((argument) => /^--(plans|formats|discovery)$/.test(argument));
+const words = process.argv.slice(2).filter((argument) => argument !== mode);
 
-if (!folder || folder.startsWith("-")) {
-  console.error(USAGE);
-  process.exitCode = 85;
-} else {
-  const evaluate = process.argv.includes("--plans")
-    ? (await import("./plans.ts")).evaluatePlans
-    : (await import("./retrieval.ts")).evaluateRetrieval;
-  await evaluate(folder, argv).catch((error) => {
-    console.error(error.message);
-    process.exitCode = 1;
-  });
+async function evaluate(): Promise<unknown> {
+  if (mode === "--discovery") return (await import("./discovery.ts")).evaluateDiscovery(words);
+  const [folder, ...argv] = words;
+  if (!folder || folder.startsWith("-")) throw Object.assign(new Error(USAGE), { exitCode: 85 });
+  if (mode === "--formats") return (await import("./formats.ts")).evaluateFormats(folder);
+  if (mode === "--plans") return (await import("./plans.ts")).evaluatePlans(folder, argv);
+  return (await import("./retrieval.ts")).evaluateRetrieval(folder, argv);
 }
+
+await evaluate().catch((error) => {
+  console.error(error.message);
+  process.exitCode = error.exitCode ?? 1;
+});
