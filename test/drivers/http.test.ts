@@ -152,6 +152,19 @@ describe("pages", () => {
     expect(requests).toHaveLength(2);
   });
 
+  test.each([
+    ["count from 0", { page: 0 }, (page) => [[1, 2], [3, 4], [5]][page]],
+    ["take 0 for 1", { page: 0 }, (page) => [[1, 2], [1, 2], [3, 4], [5]][page]],
+    ["end with 404", {}, (page = 1) => [undefined, [1, 2, 3, 4, 5]][page]],
+    ["ignore their number", {}, () => [1, 2, 3, 4, 5]],
+  ])("that %s are all there, once", async (_, query, itemsOn) => {
+    const { url } = await loopback(
+      (request, response) => itemsOn(/page=(\d+)/.exec(request.url)?.[1]) ?? response.writeHead(404).end(),
+    );
+    const http = { url, query, paginate: { max_pages: 3, page_param: "page" } };
+    expect(await (await sessionOn()).call({ http })).toEqual([1, 2, 3, 4, 5]);
+  });
+
   test("are joined by link, and a partial list is never passed off as whole", async () => {
     const { url } = await loopback((request, response) => {
       const page = pageOf(request);
@@ -197,4 +210,14 @@ test("the calls of a job share one client-credentials token, which is masked", a
     headers: { authorization: `Basic ${btoa(`app:${env.KEY}`)}` },
   });
   expect(session.secrets.redact("issued-token")).toBe("‹secret ACCESS_TOKEN›");
+});
+
+test.each([
+  ["text/html", "<p>Please sign in</p>", "a web page"],
+  ["application/json", '[{"id":1},{"id"', "broken JSON"],
+])("a read that promises data fails on %s that holds none, and a write does not", async (type, body, problem) => {
+  const { url } = await loopback((_, response) => response.writeHead(200, { "content-type": type }).end(body));
+  const { call } = await sessionOn();
+  await expect(call({ http: { url }, output: { type: "array" } })).rejects.toThrow(problem);
+  expect(await call({ http: { url }, output: { type: "array" }, effect: "write" })).toBe(body);
 });

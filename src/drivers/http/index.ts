@@ -3,7 +3,7 @@ import type { Value } from "../../expression/value.ts";
 import { checkValue } from "../../plan/arguments.ts";
 import { isBlob } from "../../plan/blob.ts";
 import type { Http } from "../../plan/capability.ts";
-import type { Call } from "../driver.ts";
+import { type Call, CallFailure } from "../driver.ts";
 import type { Outcome } from "../session.ts";
 import { fetchPages } from "./pages.ts";
 import { fetchPage } from "./reply.ts";
@@ -16,8 +16,21 @@ export async function callHttp(http: Http, call: Call): Promise<Outcome> {
     ? await fetchPages(request, http, http.paginate, call)
     : { ...(await fetchPage(request, http, call)), partial: false };
   const duration_ms = Math.round(performance.now() - started);
+  refuseNonData(result, headers["content-type"], url, call);
   await noteMismatch(result, call);
   return { result, response: { status, headers, url: url.href, duration_ms, partial } };
+}
+
+/** A sign-in page or a reply that was cut off is no answer to a read. A write has been done, whatever came back. */
+function refuseNonData(result: Value, type: string | undefined, url: URL, { capability }: Call): void {
+  const { effect, output, select } = capability;
+  if (typeof result !== "string" || effect !== "read" || select !== undefined) return;
+  if (output?.type !== "object" && output?.type !== "array") return;
+  const isPage = /^text\/html/i.test(type ?? "");
+  if (!isPage && !(/json/i.test(type ?? "") && /^\s*[[{]/.test(result))) return;
+  throw new CallFailure(`${url.origin}${url.pathname} answered with ${isPage ? "a web page" : "broken JSON"}.`, {
+    suggestion: "Check the address, and that the call signs in.",
+  });
 }
 
 /** Servers often stray from their own documents. That fails no call, and the first reply in a job is enough to tell. */

@@ -20,19 +20,24 @@ export async function fetchPages(
   let opening: Page | undefined;
   let request: Request | undefined = first;
   let partial = false;
+  let isGuess = false;
   while (request && !seen.has(request.url.href)) {
     seen.add(request.url.href);
-    const page = await fetchPage(request, http, call);
+    const page = await fetchPage(request, isGuess ? { ...http, ok_codes: [404] } : http, call);
+    // Some servers answer a page past the end with 404, and some with the last one again.
+    if (isGuess && page.status === 404) break;
     page.result = call.session.blobs.loadAll(page.result);
     opening ??= page;
     const items = itemsOf(page.result, path, call);
-    // Some servers answer a page past the end with the last one again.
     if (items.length === 0 && !nextLink(page)) break;
-    if (items.length > 0 && toJson(items) === toJson(lists.at(-1))) break;
-    partial = lists.length === paging.max_pages;
+    const isRepeat = items.length > 0 && toJson(items) === toJson(lists.at(-1));
+    // A server that counts from 1 may take page 0 for page 1.
+    if (isRepeat && request.url.searchParams.get(paging.page_param ?? "") !== "1") break;
+    partial = !isRepeat && lists.length === paging.max_pages;
     if (partial) break;
-    lists.push(items);
+    if (!isRepeat) lists.push(items);
     const isFull = items.length >= (lists[0]?.length ?? 0);
+    isGuess = !nextLink(page);
     request = nextRequest(request, page, isFull && !opening.headers.link ? paging.page_param : undefined, call);
   }
   if (partial && !references(call.capability.select ?? null).some((read) => read.join(".") === "response.partial")) {
