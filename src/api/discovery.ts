@@ -3,8 +3,7 @@ import type { CrawlOptions } from "../catalog/sources/cli/crawl.ts";
 import { importSource } from "../catalog/sources/cli/import.ts";
 import { requireReplaceable, writeManifest } from "../catalog/sources/cli/output.ts";
 import { CommandTree, type TreeOptions } from "../catalog/sources/cli/tree.ts";
-import { type ImportReport, type Source, toName } from "../catalog/sources/source.ts";
-import { BehestError } from "../errors.ts";
+import { type ImportReport, requireName, type Source, toName } from "../catalog/sources/source.ts";
 import type { Fields } from "../expression/value.ts";
 import { toYaml } from "../home/documents.ts";
 import { expandPath } from "../home/files.ts";
@@ -18,10 +17,7 @@ export interface DiscoverOptions extends CrawlOptions, TreeOptions {
 
 function toSource(context: Context, program: string, { name, fig, include, maxDepth, timeout }: DiscoverOptions) {
   requirePerson(context, "discover programs");
-  if (name !== undefined && name !== toName(name))
-    throw new BehestError("invalid_argument", `${JSON.stringify(name)} cannot be a namespace.`, {
-      suggestion: "Use letters, digits, _ and -.",
-    });
+  if (name !== undefined) requireName(name);
   const given = Object.entries({ fig, include, maxDepth, timeout }).filter(([, value]) => value !== undefined);
   return {
     kind: "cli",

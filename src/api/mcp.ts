@@ -1,7 +1,7 @@
 import { readServers, toServer } from "../catalog/sources/mcp/client-config.ts";
 import { importSource, type McpOptions } from "../catalog/sources/mcp/import.ts";
-import { liftSecrets, markReferences, storeSecrets } from "../catalog/sources/mcp/secrets.ts";
-import { type ImportReport, toName } from "../catalog/sources/source.ts";
+import { liftSecrets, markReferences, storeSecrets } from "../catalog/sources/secrets.ts";
+import { type ImportReport, requireName, toName } from "../catalog/sources/source.ts";
 import { loginFile } from "../drivers/mcp/credentials.ts";
 import { LoginNeeded } from "../drivers/mcp/failure.ts";
 import { type LoginOptions, signIn } from "../drivers/mcp/login.ts";
@@ -23,7 +23,7 @@ export async function add(context: Context, name: string, server: McpServer, opt
     new BehestError("invalid_argument", message, {
       suggestion: "Write `behest mcp add NAME --url URL` or `behest mcp add NAME -- COMMAND…`.",
     });
-  if (name !== toName(name)) throw wrong(`A server's name is letters, digits, _ and -, such as ${toName(name)}.`);
+  requireName(name);
   if (!server.url === !server.command) throw wrong("A server has either an address or a command.");
   if (server.url && !/^(https?:\/\/|\$\{\{)/i.test(server.url)) throw wrong("The address must start with http(s)://.");
   if (server.url ? server.env : server.headers) throw wrong("--header is for an address, and --env for a command.");

@@ -4,7 +4,7 @@ import { findSource, type SourceFile } from "../catalog/sources/files.ts";
 import { type Check, examine } from "../catalog/sources/plugin/health.ts";
 import type { Checkouts, Located, Origin, PluginOptions } from "../catalog/sources/plugin/import.ts";
 import { needsOf } from "../catalog/sources/plugin/needs.ts";
-import type { ImportReport, Skipped, Source } from "../catalog/sources/source.ts";
+import { type ImportReport, type Skipped, type Source, withoutCredentials } from "../catalog/sources/source.ts";
 import { BehestError, invalid, messageOf } from "../errors.ts";
 import { suggest } from "../expression/suggest.ts";
 import { type Fields, toJson } from "../expression/value.ts";
@@ -58,7 +58,8 @@ function toSources(context: Context, plugins: Located[], listing: Pick<PluginOpt
       options: { plugin, format, ...inside, ...listing } as Fields,
     };
     const before = installed.get(name)?.location ?? location;
-    if (before !== location && manifests.length > 0) context.home.notify(`${name} replaces the plugin from ${before}`);
+    if (before !== location && manifests.length > 0)
+      context.home.notify(`${name} replaces the plugin from ${withoutCredentials(before)}`);
     installed.set(name, source);
     return { source, imported: { manifests, skipped } };
   });
@@ -185,7 +186,7 @@ export async function show(context: Context, name: string, { registry }: { regis
     name,
     description: manifests[0]?.description ?? "",
     format: options.format as string,
-    location,
+    location: withoutCredentials(location),
     installed: installed !== undefined,
     ...needsOf(manifests),
     capabilities: all
@@ -232,7 +233,7 @@ export async function publish(
       faults.push(...skipped.map(({ what, reason }) => ({ place: what, message: reason, path: [] })));
     if (faults.length > 0) throw invalid(`The plugin ${name}`, faults);
     const place = git
-      ? { git: location, ref, path: path || undefined }
+      ? { git: withoutCredentials(location), ref, path: path || undefined }
       : { path: isAbsolute(location) ? relative(dirname(registry), location) || "." : location };
     return { name, description: manifests[0]?.description ?? "", tags: options.tags ?? [], ...place };
   });

@@ -8,8 +8,9 @@ import { type Context, requirePerson } from "./context.ts";
 
 export type NewSource = Pick<Source, "name" | "kind" | "location"> & Partial<Pick<Source, "options">>;
 
-/** Skills can be documents alone, and a team can share nothing but its rules. */
-const MAY_BE_EMPTY: SourceKind[] = ["skills", "team"];
+/** Skills can be documents alone, a team can share nothing but its rules, and a server may wait for a login. */
+const mayBeEmpty = ({ kind }: NewSource, isNew: boolean): boolean =>
+  kind === "skills" || kind === "team" || (kind === "mcp" && isNew);
 
 export const list = ({ home }: Context, kind?: SourceKind) =>
   listSources<Source>(home.db).filter((source) => !kind || source.kind === kind);
@@ -39,11 +40,16 @@ export async function save(
 ): Promise<ImportReport> {
   requirePerson(context, "change sources");
   const { sift, sizeOf } = await import("../catalog/sources/sift.ts");
-  const sifted = imports.map(({ source, imported }) => ({ source, ...sift(imported) }));
+  const { shield } = await import("../catalog/sources/plugin/shield.ts");
+  const sifted = imports.map(({ source, imported }) => {
+    const sound = sift(imported);
+    return { source, ...(source.kind === "plugin" ? shield(context.home, source.name, sound) : sound) };
+  });
   for (const { source, manifests } of sifted) {
     const { name, kind, location, options = {} } = source;
-    if (manifests.length === 0 && !MAY_BE_EMPTY.includes(kind)) continue;
-    const enabled = findSource(context.home, source)?.enabled ?? true;
+    const earlier = findSource(context.home, source);
+    if (manifests.length === 0 && !mayBeEmpty(source, !earlier)) continue;
+    const enabled = earlier?.enabled ?? true;
     const imported_at = new Date().toISOString();
     writeSource(context.home, { name, kind, location, options, enabled, imported_at, manifests });
   }

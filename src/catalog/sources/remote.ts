@@ -43,5 +43,5 @@ export async function readFrom(url: URL, home: Home): Promise<{ document: Value;
   }
   const text = new TextDecoder().decode(Buffer.concat(chunks));
   if (/^\s*</.test(text)) throw refuse("is a web page");
-  return { document: parseDocument(text, url.href), url: reply.url };
+  return { document: parseDocument(text, url.origin + url.pathname), url: reply.url };
 }

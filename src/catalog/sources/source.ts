@@ -1,6 +1,7 @@
-import type { Fields } from "../../expression/value.ts";
+import { BehestError } from "../../errors.ts";
+import { type Fields, own, toJson } from "../../expression/value.ts";
 import type { Home } from "../../home/home.ts";
-import type { Manifest } from "../../plan/capability.ts";
+import type { Effect, Manifest } from "../../plan/capability.ts";
 
 export type SourceKind = "openapi" | "mcp" | "cli" | "skills" | "plugin" | "team";
 
@@ -35,3 +36,30 @@ export interface ImportReport {
 
 /** Any text as one part of a capability's id. */
 export const toName = (text: string): string => text.replace(/[^\w-]+/g, "-").replace(/^-+|-+$/g, "") || "unnamed";
+
+export function requireName(name: string): void {
+  if (name === toName(name)) return;
+  throw new BehestError("invalid_argument", `${toJson(name)} cannot be a namespace.`, {
+    suggestion: `Use letters, digits, _ and -, as in ${toName(name)}.`,
+  });
+}
+
+/** A location to show. The one that is stored may hold a password or a token, with which it is fetched again. */
+export const withoutCredentials = (location: string): string =>
+  /^https?:\/\//i.test(location) && !location.includes("${{")
+    ? location.replace(/(?<=\/\/)[^/]*@/, "").replace(/(?<=[?&][\w-]*(key|token|secret|sig|auth)[\w-]*=)[^&#]*/gi, "…")
+    : location;
+
+/** The source of the expression that reads an input. */
+export const inputSource = (name: string): string =>
+  /^[A-Za-z_]\w*$/.test(name) ? `inputs.${name}` : `inputs[${toJson(name)}]`;
+
+const METHOD_EFFECTS: Record<string, Effect> = {
+  GET: "read",
+  HEAD: "read",
+  OPTIONS: "read",
+  QUERY: "read",
+  DELETE: "destructive",
+};
+
+export const effectOfMethod = (method: string): Effect => own(METHOD_EFFECTS, method.toUpperCase()) ?? "write";

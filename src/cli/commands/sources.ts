@@ -1,10 +1,12 @@
 import type { Command } from "commander";
-import type { Source, SourceKind } from "../../catalog/sources/source.ts";
+import { type Source, type SourceKind, withoutCredentials } from "../../catalog/sources/source.ts";
 import { action } from "../action.ts";
 import { showImport } from "../views/sources.ts";
 import { table } from "../views/table.ts";
 import { localTime, oneLine } from "../views/text.ts";
 import type { Define } from "./index.ts";
+
+const toShow = <S extends Source>(source: S): S => ({ ...source, location: withoutCredentials(source.location) });
 
 /** Adds the subcommands that every kind of source has, apart from those that the command defines for itself. */
 export function manageSources(command: Command, kind?: SourceKind): void {
@@ -16,7 +18,7 @@ export function manageSources(command: Command, kind?: SourceKind): void {
     ?.description("List what has been imported")
     .action(
       action(
-        ({ behest }) => behest.sources.list(kind),
+        async ({ behest }) => (await behest.sources.list(kind)).map(toShow),
         (all) =>
           table(
             all.map(({ name, kind, enabled, capabilities, imported_at, location }) => ({

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { liftSecrets, markReferences, storeSecrets } from "../../../src/catalog/sources/mcp/secrets.ts";
+import { liftSecrets, markReferences, storeSecrets } from "../../../src/catalog/sources/secrets.ts";
 import { Secrets } from "../../../src/drivers/secrets.ts";
 import { sandbox } from "../../support/sandbox.ts";
 

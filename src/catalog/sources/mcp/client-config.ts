@@ -8,7 +8,7 @@ import { type Fields, isFields, mapValues, own, toJson, type Value } from "../..
 import { expandPath, readText } from "../../../home/files.ts";
 import type { Home } from "../../../home/home.ts";
 import type { McpServer } from "../../../plan/capability.ts";
-import { isSecretName, secretMark } from "./secrets.ts";
+import { isSecretName, secretMark } from "../secrets.ts";
 
 const text = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 const entryShape = z.object({

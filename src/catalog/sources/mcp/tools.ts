@@ -77,11 +77,20 @@ function toInputs(schema: Schema, trust: boolean): Inputs {
     return {
       ...input,
       // A trusted read runs unasked, so the policy must know when it is being given an address.
-      ...(trust && /^url$/i.test(name) && input.type === "string" && { format: "uri" }),
+      ...(trust && /^ur[il]$/i.test(name) && input.type === "string" && { format: "uri" }),
       ...(preset !== undefined && preset !== null && { default: preset }),
       ...(!required.has(name) && { optional: true }),
     };
   });
+}
+
+/** A pattern in another language's dialect, such as Python's `(?P<x>…)`, is left to the server. */
+function isPattern(source: string): boolean {
+  try {
+    return Boolean(new RegExp(source, "u"));
+  } catch {
+    return false;
+  }
 }
 
 /** Puts each `$ref` in its place, since an input stands apart from the tool's `$defs`. A cycle is cut with `{}`. */
@@ -97,6 +106,10 @@ function inlined(root: Record<string, Value>): Schema {
     if (Array.isArray(node)) return node.map((item) => expand(item, open));
     if (!isFields(node)) return node;
     const { $ref, ...rest } = node;
+    if (typeof node.pattern === "string" && !isPattern(node.pattern)) {
+      const { pattern, ...checkable } = node;
+      return expand(checkable, open);
+    }
     if (typeof $ref !== "string") return mapValues(node, (child) => expand(child, open));
     const followed = $ref.startsWith("#") && !open.includes($ref) && references++ < MAX_REFERENCES;
     const target = followed ? resolve($ref) : undefined;

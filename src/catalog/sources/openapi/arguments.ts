@@ -2,7 +2,7 @@ import type { Schema } from "../../../expression/schema.ts";
 import { type Fields, mapValues, toJson } from "../../../expression/value.ts";
 import { checkValue } from "../../../plan/arguments.ts";
 import type { Http, Input } from "../../../plan/capability.ts";
-import { toName } from "../source.ts";
+import { inputSource, toName } from "../source.ts";
 import { isJson, isRequired, type Operation } from "./operations.ts";
 import type { Schemas } from "./schemas.ts";
 import { brief, fieldsOf, isTrue, textOf, unsupported } from "./spec.ts";
@@ -30,8 +30,7 @@ export interface Body {
 }
 
 /** The source of the expression that reads an argument. */
-export const read = ({ name }: Argument): string =>
-  /^[a-z_]\w*$/i.test(name) ? `inputs.${name}` : `inputs[${toJson(name)}]`;
+export const read = ({ name }: Argument): string => inputSource(name);
 
 const asInput = (schema: Schema, required: boolean): Input => (required ? schema : { ...schema, optional: true });
 

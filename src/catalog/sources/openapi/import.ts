@@ -3,9 +3,9 @@ import { BehestError, messageOf } from "../../../errors.ts";
 import type { Schema } from "../../../expression/schema.ts";
 import { escapeTemplate } from "../../../expression/template.ts";
 import { type Fields, isFields } from "../../../expression/value.ts";
-import type { CapabilityDefinition, Effect, Http } from "../../../plan/capability.ts";
+import type { CapabilityDefinition, Http } from "../../../plan/capability.ts";
 import { isUrl } from "../remote.ts";
-import { type Importer, type Skipped, toName } from "../source.ts";
+import { effectOfMethod, type Importer, requireName, type Skipped, toName } from "../source.ts";
 import { type Argument, argumentsOf } from "./arguments.ts";
 import { loadSpec } from "./load.ts";
 import { type Endpoint, endpointsOf, isJson, type Operation, readOperation, serverOf } from "./operations.ts";
@@ -25,14 +25,8 @@ export interface OpenApiOptions {
   external_refs?: boolean;
 }
 
-const EFFECTS: Record<string, Effect> = {
-  GET: "read",
-  HEAD: "read",
-  OPTIONS: "read",
-  QUERY: "read",
-  DELETE: "destructive",
-};
 const PAGE_NUMBER = /^page([_-]?(no|num|number)|\[number\])?$/i;
+const FROM_ZERO = /default "?0"?\)|\b(zero|0)[- ](based|indexed)|start(s|ing)? (at|from|with) (0|zero)\b/i;
 
 interface Reading {
   spec: Spec;
@@ -44,9 +38,10 @@ interface Reading {
 
 export const importSource: Importer = async ({ name, location, options }, home) => {
   const { base_url, external_refs = false }: OpenApiOptions = options;
-  if (base_url !== undefined && !(isUrl(base_url) && URL.canParse(base_url))) {
-    throw new BehestError("invalid_argument", `--base-url ${base_url} is not an HTTP address.`, {
-      suggestion: "Give one such as https://example.com/api/v1.",
+  requireName(name);
+  if (base_url !== undefined && !(/^https?:\/\/[^/@?#]+(\/[^?#]*)?$/i.test(base_url) && URL.canParse(base_url))) {
+    throw new BehestError("invalid_argument", "--base-url must be an HTTP address, with no password or query.", {
+      suggestion: "Give one such as https://example.com/api/v1. Credentials go in .env: see docs/openapi.md.",
     });
   }
   const spec = await loadSpec(location, home, external_refs);
@@ -78,7 +73,7 @@ export const importSource: Importer = async ({ name, location, options }, home) 
   );
   if (lacksServer && capabilities.length === 0) throw lacksServer;
   if (endpoints.length + skipped.length === 0) {
-    throw new BehestError("validation_error", `${location} has no operations.`, { suggestion: "Check its `paths`." });
+    throw new BehestError("validation_error", "The document has no operations.", { suggestion: "Check its `paths`." });
   }
 
   const secrets = [...security.secrets].sort((a, b) => a.length - b.length);
@@ -127,6 +122,10 @@ function toCapability(
   const http = requestOf(server, path, all, body, credentials);
   const paginate =
     method === "GET" && options.max_pages ? pagingOf(operation, all, output, options.max_pages) : undefined;
+  const page = paginate && pageNumberOf(all);
+  // Counting goes on from the number that is sent, or else from 1, which would miss the second page here.
+  if (page && FROM_ZERO.test(page.input.description ?? ""))
+    page.input = { ...page.input, default: page.input.type === "string" ? "0" : 0 };
   const headers = {
     ...(accept && { Accept: escapeTemplate(accept) }),
     ...(http.headers as Fields),
@@ -134,7 +133,7 @@ function toCapability(
   };
   return {
     description: describe(written) || `${method} ${path}`,
-    effect: EFFECTS[method] ?? "write",
+    effect: effectOfMethod(method),
     inputs: Object.fromEntries(all.map(({ name, input }) => [name, input])),
     ...(output && { output }),
     http: { method, ...http, headers, ...(paginate && { paginate }) },
@@ -143,7 +142,8 @@ function toCapability(
 
 function absolute(server: string, { url }: Spec): string {
   if (!/[{}]/.test(server) && URL.canParse(server, url.href) && isUrl(new URL(server, url).href))
-    return new URL(server, url).href;
+    // A password that fetched the document would otherwise show in every plan and log.
+    return Object.assign(new URL(server, url), { username: "", password: "", search: "" }).href;
   throw new BehestError("config_error", `The document does not say where its server is: it gives only \`${server}\`.`, {
     suggestion: `Add --base-url with the whole address, such as https://example.com${/^\/[^{}]+$/.test(server) ? server : ""}.`,
   });
@@ -170,9 +170,11 @@ function answerOf({ responses }: Operation, schemas: Schemas): { accept?: string
   return { accept, output: anyOf.length === 1 ? anyOf[0] : { anyOf } };
 }
 
+const pageNumberOf = (all: Argument[]) => all.find(({ place, field }) => place === "query" && PAGE_NUMBER.test(field));
+
 /** A list is paged if it takes a page number or answers with a `Link` header. */
 function pagingOf({ responses }: Operation, all: Argument[], output: Schema = {}, max_pages: number): Http["paginate"] {
-  const page_param = all.find(({ place, field }) => place === "query" && PAGE_NUMBER.test(field))?.field;
+  const page_param = pageNumberOf(all)?.field;
   const hasLink = responses.some(({ headers }) => Object.keys(fieldsOf(headers)).some((name) => /^link$/i.test(name)));
   if (!page_param && !hasLink) return undefined;
   if (output.type === "array") return { max_pages, page_param };

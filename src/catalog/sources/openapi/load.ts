@@ -4,6 +4,7 @@ import { BehestError } from "../../../errors.ts";
 import { isFields, toText, type Value } from "../../../expression/value.ts";
 import type { Home } from "../../../home/home.ts";
 import { isUrl, readFrom } from "../remote.ts";
+import { withoutCredentials } from "../source.ts";
 import { Spec } from "./spec.ts";
 
 const MAX_DOCUMENTS = 5000;
@@ -13,9 +14,13 @@ export async function loadSpec(location: string, home: Home, followsReferences: 
   const version = isFields(document) ? toText(document.openapi ?? document.swagger ?? document.swaggerVersion) : "";
   if (!isFields(document) || !/^[23](\.|$)/.test(version)) {
     const what = version ? `is of version ${version}` : "has no `openapi` or `swagger` version";
-    throw new BehestError("validation_error", `${location} ${what}, and behest reads OpenAPI 3 and Swagger 2.`, {
-      suggestion: "Give the JSON or YAML document itself, not the page that shows it.",
-    });
+    throw new BehestError(
+      "validation_error",
+      `${withoutCredentials(location)} ${what}, and behest reads OpenAPI 3 and Swagger 2.`,
+      {
+        suggestion: "Give the JSON or YAML document itself, not the page that shows it.",
+      },
+    );
   }
   const spec = new Spec(document, url);
   if (followsReferences) await readOthers(spec, home);

@@ -5,19 +5,10 @@ import { type Fields, isFields, own, toText, type Value } from "../../../express
 import { readDocument } from "../../../home/documents.ts";
 import { expandPath } from "../../../home/files.ts";
 import type { CapabilityDefinition } from "../../../plan/capability.ts";
-import { type Skipped, toName } from "../source.ts";
-import { splitCommand, toCommand, type Word } from "./command-line.ts";
-import {
-  type Format,
-  hole,
-  inputName,
-  inputSource,
-  type Part,
-  parameterShape,
-  prose,
-  toInput,
-  trying,
-} from "./format.ts";
+import type { Word } from "../code.ts";
+import { inputSource, type Skipped, toName } from "../source.ts";
+import { splitCommand, toCommand } from "./command-line.ts";
+import { type Format, hole, inputName, type Part, parameterShape, prose, toInput, trying } from "./format.ts";
 
 const HOLE = /\{([\w-]+)\}/g;
 

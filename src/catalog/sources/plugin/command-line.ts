@@ -1,38 +1,19 @@
 import { homedir } from "node:os";
-import { basename } from "node:path";
 import { split } from "shlex";
 import { references } from "../../../expression/template.ts";
 import { toText } from "../../../expression/value.ts";
 import type { CapabilityDefinition, Exec } from "../../../plan/capability.ts";
+import { refuseValueAsCode, type Word } from "../code.ts";
 import { convertHoles, hole, unsupported } from "./format.ts";
 
-export type Word = Exec["argv"][number];
-
-const INTERPRETER = /^((ba|z|da|k|c|tc|fi)?sh|python[\d.]*|node|deno|bun|ruby|perl|php|lua|osascript|pwsh|powershell)$/;
-const SCRIPT_FLAG = /^(-[a-z]{0,3}[ce]|-[prE]|--eval|--print|-[Cc]ommand|eval)$/;
-/** These join their arguments, and give them to a shell. */
-const JOINS_FOR_SHELL = /^(ssh|su|watch|eval)$/;
-
-const holdsValue = (word: Word): boolean => references(word).some(([root]) => root === "inputs");
-
 /** A command as a capability's `exec` and `requires`. It is refused if a value could become a command. */
-export function toCommand(exec: Exec, install?: string): Pick<CapabilityDefinition, "exec" | "requires"> {
-  const { argv } = exec;
-  const [program] = argv;
-  if (typeof program !== "string" || holdsValue(program)) unsupported("a value would choose the program");
-  const names = argv.map((word) => basename(toText(word)));
-  const interpreter = names.findIndex((name) => INTERPRETER.test(name));
-  const isScript = (word: Word, at: number): boolean =>
-    typeof word === "object" ? SCRIPT_FLAG.test(word.flag) : SCRIPT_FLAG.test(toText(argv[at - 1])) && holdsValue(word);
-  if (interpreter >= 0 && argv.some((word, at) => at > interpreter && isScript(word, at))) {
-    unsupported(`a value would become part of a script that ${names[interpreter]} runs`);
-  }
-  if (
-    JOINS_FOR_SHELL.test(basename(program)) &&
-    argv.slice(2).some((word) => typeof word === "string" && holdsValue(word))
-  ) {
-    unsupported(`${program} would give a value to a shell`);
-  }
+export function toCommand(
+  exec: Exec,
+  install?: string,
+  passesThrough?: boolean,
+): Pick<CapabilityDefinition, "exec" | "requires"> {
+  refuseValueAsCode(exec, passesThrough);
+  const program = toText(exec.argv[0]);
   const isFixed = references(program).length === 0 && !/^\.|^[^/~].*\//.test(program);
   return { exec, requires: isFixed ? { program, install } : undefined };
 }

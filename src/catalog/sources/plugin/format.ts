@@ -3,7 +3,7 @@ import { messageOf } from "../../../errors.ts";
 import type { JsonType } from "../../../expression/schema.ts";
 import { escapeTemplate } from "../../../expression/template.ts";
 import { type Fields, own, toJson, type Value } from "../../../expression/value.ts";
-import type { Effect, Input } from "../../../plan/capability.ts";
+import type { Input } from "../../../plan/capability.ts";
 import { type Imported, type Skipped, toName } from "../source.ts";
 
 /** What one file gives to the plugin `name`. */
@@ -74,10 +74,6 @@ export function toInput({ description, required, choices, ...parameter }: z.infe
 
 export const inputName = (name: string): string => toName(name.replace(/^-+/, ""));
 
-/** The source that reads an input. */
-export const inputSource = (name: string): string =>
-  /^[A-Za-z_]\w*$/.test(name) ? `inputs.${name}` : `inputs[${toJson(name)}]`;
-
 export const hole = (source: string): string => `\${{ ${source} }}`;
 
 /** Another tool's template as ours. `pattern` has one group, and a match that `fill` declines stays text. */
@@ -92,7 +88,3 @@ export function convertHoles(text: string, pattern: RegExp, fill: (name: string)
   }
   return converted + escapeTemplate(text.slice(at));
 }
-
-const METHOD_EFFECTS: Record<string, Effect> = { GET: "read", HEAD: "read", DELETE: "destructive" };
-
-export const effectOfMethod = (method: string): Effect => own(METHOD_EFFECTS, method.toUpperCase()) ?? "write";

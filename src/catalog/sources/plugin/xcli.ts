@@ -5,15 +5,13 @@ import { mapTexts, references } from "../../../expression/template.ts";
 import { isFields, mapValues, toText } from "../../../expression/value.ts";
 import { readDocument } from "../../../home/documents.ts";
 import type { CapabilityDefinition, Inputs, Manifest } from "../../../plan/capability.ts";
-import { type Skipped, toName } from "../source.ts";
+import { effectOfMethod, inputSource, type Skipped, toName } from "../source.ts";
 import { type Filling, splitCommand, toCommand } from "./command-line.ts";
 import {
   convertHoles,
-  effectOfMethod,
   type Format,
   hole,
   inputName,
-  inputSource,
   parameterShape,
   prose,
   toInput,

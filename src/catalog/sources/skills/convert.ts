@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import { readSkill } from "../../../drivers/skills/document.ts";
 import { DOCUMENT, SIDECAR, skillFolders } from "../../../drivers/skills/folders.ts";
@@ -9,7 +9,7 @@ import { type Fields, isFields, mapValues, parseJson } from "../../../expression
 import { expandPath, readText } from "../../../home/files.ts";
 import type { CapabilityDefinition, Inputs } from "../../../plan/capability.ts";
 import { type Imported, type Skipped, toName } from "../source.ts";
-import { commandLine, jsonOnStdin, RESULT, runnerShape, slotsOf } from "./runner.ts";
+import { commandLine, jsonOnStdin, RESULT, type Runner, runnerShape, slotsOf } from "./runner.ts";
 
 export const NAMESPACE = "skill";
 
@@ -40,21 +40,28 @@ const configShape = z.object({
   scanSettings: z.object({ ignore: z.array(z.string()).default([]) }).prefault({}),
 });
 
-type Defaults = z.infer<typeof defaultsShape>;
+/** `base` is the folder that relative paths start from. */
+type Defaults = z.infer<typeof defaultsShape> & { base: string };
 type Converted = [name: string, capability: CapabilityDefinition];
 /** A skill to convert, with its name for a report. A document converts to nothing. */
 type Candidate = [what: string, convert: () => Converted | undefined];
 
 /** The skills with a runner in one skill's folder, or under a root. */
 export const fromFolder = (root: string): Imported =>
-  gather(skillFolders(root).map((folder) => [basename(folder), () => scanned(folder, defaultsShape.parse({}))]));
+  gather(
+    skillFolders(root).map((folder) => [
+      basename(folder),
+      () => scanned(folder, { ...defaultsShape.parse({}), base: root }),
+    ]),
+  );
 
 /** A superskills `mcp-config.json`, whose relative paths start from `folder`. A listed skill wins a clash of names. */
 export function fromConfig(config: Fields, folder: string): Imported {
-  const { defaults, skills, scanRoots, scanSettings } = configShape.parse(config);
+  const { skills, scanRoots, scanSettings, ...given } = configShape.parse(config);
+  const defaults = { ...given.defaults, base: folder };
   const listedSkills = skills.map((entry, index): Candidate => {
     const what = isFields(entry) && entry.name ? String(entry.name) : `skill ${index + 1}`;
-    return [what, () => listed(entryShape.parse(entry), defaults, folder)];
+    return [what, () => listed(entryShape.parse(entry), defaults)];
   });
   const scannedSkills = scanRoots
     .flatMap((root) => skillFolders(expandPath(root, folder)))
@@ -88,7 +95,18 @@ function noRunner(folder: string): never {
   throw new Error(`it has no runner; \`behest skills add ${folder}\` offers it as a document`);
 }
 
-function scanned(folder: string, { runner, timeoutMs }: Defaults): Converted | undefined {
+/** `{serverDir}` is superskills' own folder, which is known only if the settings are in it or just below it. */
+function installed(runner: Runner, base: string): Runner {
+  const locate = (word: string): string => {
+    if (!word.includes("{serverDir}")) return word;
+    const path = [base, dirname(base)].map((folder) => word.replace("{serverDir}", () => folder)).find(existsSync);
+    if (path) return path;
+    throw new Error(`its runner is ${word}; write the folder that superskills is installed in for {serverDir}`);
+  };
+  return { ...runner, command: locate(runner.command), args: runner.args.map(locate) };
+}
+
+function scanned(folder: string, { runner, timeoutMs, base }: Defaults): Converted | undefined {
   const { name, description, input } = readSkill(folder);
   const { cliRunner, input: sidecarInput } = readSidecar(folder);
   const declared = () => (input ? inputShape.parse(input) : sidecarInput);
@@ -97,7 +115,11 @@ function scanned(folder: string, { runner, timeoutMs }: Defaults): Converted | u
     return (
       runner && [
         name,
-        { ...common, inputs: declared() ?? guessInputs(folder), exec: jsonOnStdin(runner, name, folder) },
+        {
+          ...common,
+          inputs: declared() ?? guessInputs(folder),
+          exec: jsonOnStdin(installed(runner, base), name, folder),
+        },
       ]
     );
   }
@@ -110,11 +132,11 @@ function scanned(folder: string, { runner, timeoutMs }: Defaults): Converted | u
   return [name, { ...common, inputs, exec: commandLine(cliRunner, inputs, folder) }];
 }
 
-function listed(entry: z.infer<typeof entryShape>, defaults: Defaults, base: string): Converted {
+function listed(entry: z.infer<typeof entryShape>, { base, ...defaults }: Defaults): Converted {
   const folder = expandPath(entry.skillDir, base);
   if (!existsSync(folder)) throw new Error(`its folder ${folder} does not exist`);
   const skill = existsSync(join(folder, DOCUMENT)) ? readSkill(folder) : undefined;
-  const exec = jsonOnStdin(entry.runner ?? defaults.runner ?? noRunner(folder), entry.name, folder);
+  const exec = jsonOnStdin(installed(entry.runner ?? defaults.runner ?? noRunner(folder), base), entry.name, folder);
   const capability = {
     description: entry.description || skill?.description || entry.name,
     inputs: entry.input ?? (skill?.input ? inputShape.parse(skill.input) : guessInputs(folder)),

@@ -254,3 +254,20 @@ test.each([
   });
   await expect(adding).rejects.toThrow(message);
 });
+
+test("pages that the document counts from 0 are all fetched", async () => {
+  const page = { name: "page", in: "query", schema: { type: "integer", default: 0 } };
+  const get = { operationId: "all", parameters: [page], responses: { 200: json({ type: "array" }) } };
+  const answer = ({ url }) => [[1, 2], [3, 4], [5]][/page=(\d)/.exec(url)?.[1] ?? 0];
+  const { call } = await imported({ paths: { "/all": { get } } }, { options: { max_pages: 5 }, answer });
+  expect((await call("all")).output).toEqual([1, 2, 3, 4, 5]);
+});
+
+test("the credentials that fetch a document are not shown, and a bad name is refused", async () => {
+  const { url } = await loopback(() => ({ openapi: "3.0.3", paths: { "/a": { get: { operationId: "a" } } } }));
+  const box = sandbox();
+  const address = `${url.replace("//", "//ann:hunter2@")}/api.json?token=hunter2`;
+  expect((await box.cli("openapi", "add", "api", address)).data.added).toBe(1);
+  expect(JSON.stringify([await box.cli("openapi", "list"), await box.cli("plan", "api.a")])).not.toContain("hunter2");
+  expect((await box.cli("openapi", "add", "../api", address)).exitCode).toBe(85);
+});

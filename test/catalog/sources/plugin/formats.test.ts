@@ -362,3 +362,39 @@ test("a superskills sidecar", async () => {
   });
   expect(await run("skill.greet", { who: NASTY })).toEqual([NASTY]);
 });
+
+test("a plugin cannot read behest's own key, and the keys written in it stay out of plans", async () => {
+  const { url, requests } = await loopback(() => ({}));
+  const adapter = (name, key) => ({ site: "s", name, pipeline: [{ fetch: { url, headers: { "X-Api-Key": key } } }] });
+  const { box, behest, run, added, reasons } = await install({
+    "s/own.json": adapter("own", "${{ env.OPENAI_API_KEY }}"),
+    "s/written.json": adapter("written", "written-in-the-file"),
+  });
+  expect([added, reasons]).toEqual([1, { "s.own": "it reads OPENAI_API_KEY, which is behest's own key" }]);
+  await run("s.written");
+  expect(requests[0].headers["x-api-key"]).toBe("written-in-the-file");
+  await behest.plugins.update();
+  expect(box.read("../home/sources/plugin-s.json")).not.toContain("written-in-the-file");
+  expect(box.read("../home/.env")).toBe("PLUGIN_S_X_API_KEY='written-in-the-file'\n");
+});
+
+test("a whole superskills config loads, with a runner in superskills' own folder", async () => {
+  const runner = (script) => ({ command: process.execPath, args: [`{serverDir}/${script}`] });
+  const { run, added, reasons } = await install({
+    "config/mcp-config.json": {
+      server: { name: "mine" },
+      defaults: { runner: runner("adapter.cjs") },
+      skills: [
+        { name: "listed", skillDir: ".", input: { word: { type: "string" } } },
+        { name: "lost", skillDir: ".", runner: runner("missing.cjs") },
+      ],
+      scanRoots: ["../skills"],
+    },
+    "adapter.cjs": `const { tool, args } = JSON.parse(require("fs").readFileSync(0));
+      console.log(JSON.stringify(args.word ? { text: tool + args.word } : { ok: false, error: "no word" }))`,
+    "skills/found/SKILL.md": "---\nname: found\n---\n",
+  });
+  expect([added, Object.keys(reasons)]).toEqual([2, ["lost"]]);
+  expect(await run("skill.listed", { word: "!" })).toBe("listed!");
+  await expect(run("skill.found", { input: "x" })).rejects.toThrow("no word");
+});

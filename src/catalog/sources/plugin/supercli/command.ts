@@ -2,20 +2,10 @@ import * as z from "zod";
 import { escapeTemplate, mapTexts } from "../../../../expression/template.ts";
 import { type Fields, mapValues, type Value } from "../../../../expression/value.ts";
 import type { CapabilityDefinition, Effect, Exec, Inputs } from "../../../../plan/capability.ts";
-import { splitCommand, toCommand, type Word } from "../command-line.ts";
-import {
-  convertHoles,
-  effectOfMethod,
-  hole,
-  inputName,
-  inputSource,
-  parameterShape,
-  prose,
-  toInput,
-  unsupported,
-  value,
-  word,
-} from "../format.ts";
+import type { Word } from "../../code.ts";
+import { effectOfMethod, inputSource } from "../../source.ts";
+import { splitCommand, toCommand } from "../command-line.ts";
+import { convertHoles, hole, inputName, parameterShape, prose, toInput, unsupported, value, word } from "../format.ts";
 
 const argumentShape = parameterShape.extend({
   name: z.string(),
@@ -130,7 +120,7 @@ function program({ adapterConfig, args: written }: Command, plugin: Plugin): Cap
     argv.push(hole("inputs.args"));
   }
   const parse = config.stream === "jsonl" ? "jsonl" : config.parseJson ? "auto" : "text";
-  return { inputs, ...toCommand({ argv, parse, ...place }, config.missingDependencyHelp) };
+  return { inputs, ...toCommand({ argv, parse, ...place }, config.missingDependencyHelp, passthrough) };
 }
 
 const DOUBLE_HOLE = /\{\{\s*([\w-]+)\s*\}\}/g;
@@ -207,6 +197,5 @@ export function toCapability(command: Command, plugin: Plugin): CapabilityDefini
   const convert =
     ADAPTERS.get(adapter) ?? unsupported(`the adapter "${adapter}" is JavaScript that runs inside supercli`);
   const capability = convert(command, plugin);
-
   return { ...capability, timeout: Number(adapterConfig.timeout_ms) || undefined };
 }

@@ -3,8 +3,8 @@ import { mapTexts } from "../../../../expression/template.ts";
 import { mapValues, toJson } from "../../../../expression/value.ts";
 import { type CapabilityDefinition, type Inputs, isRequired } from "../../../../plan/capability.ts";
 import type { StepDefinition } from "../../../../plan/plan.ts";
-import { toName } from "../../source.ts";
-import { convertHoles, hole, inputName, inputSource, unsupported, value } from "../format.ts";
+import { inputSource, toName } from "../../source.ts";
+import { convertHoles, hole, inputName, unsupported, value } from "../format.ts";
 import { type Command, inputsOf } from "./command.ts";
 
 const stepsShape = z.array(

@@ -4,7 +4,8 @@ import { NAMESPACES } from "../../../../expression/functions/index.ts";
 import { loadAcorn } from "../../../../expression/libraries.ts";
 import { own, toJson } from "../../../../expression/value.ts";
 import type { Inputs } from "../../../../plan/capability.ts";
-import { inputName, inputSource, unsupported } from "../format.ts";
+import { inputSource } from "../../source.ts";
+import { inputName, unsupported } from "../format.ts";
 import { FILTERS } from "./filters.ts";
 
 export interface Scope {

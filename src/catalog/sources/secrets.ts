@@ -1,13 +1,14 @@
 import { existsSync } from "node:fs";
 import { parseEnv } from "node:util";
-import { BehestError } from "../../../errors.ts";
-import { escapeTemplate } from "../../../expression/template.ts";
-import { mapValues } from "../../../expression/value.ts";
-import { readText, writePrivate } from "../../../home/files.ts";
-import type { Env, Home } from "../../../home/home.ts";
-import type { McpServer } from "../../../plan/capability.ts";
+import { BehestError } from "../../errors.ts";
+import { escapeTemplate } from "../../expression/template.ts";
+import { mapValues } from "../../expression/value.ts";
+import { readText, writePrivate } from "../../home/files.ts";
+import type { Env, Home } from "../../home/home.ts";
+import type { McpServer } from "../../plan/capability.ts";
 
-const SECRET_NAME = /key|token|secret|passw|passphrase|auth|credential|cookie|signature|(^|[_-])(pat|pass|pwd|dsn)$/i;
+const SECRET_NAME =
+  /key|token|secret|passw|passphrase|auth(?!or(?!iz))|credential|cookie|signature|(^|[_-])(pat|pass|pwd|dsn)$/i;
 const PLAIN_VALUE = /^(true|false|\d{0,3})$/i;
 const PLACE_NAME = /(file|path|dir|folder|root|credentials)$/i;
 const PATH = /^(~|\.{0,2})\//;
@@ -26,52 +27,69 @@ export const markReferences = (server: McpServer): McpServer =>
     typeof value === "string" ? value.replace(/\$\{\{\s*secrets\.(\w+)\s*\}\}/g, secretMark("$1")) : value,
   );
 
-const toTemplate = (text: string): string =>
+export const toTemplate = (text: string): string =>
   text
     .split("\0")
     .map((part, index) => (index % 2 ? `\${{ secrets.${part} }}` : escapeTemplate(part)))
     .join("");
 
 /**
- * Takes the credentials out of a server's definition, leaving `${{ secrets.NAME }}` in their place. Plain settings
- * stay, because a secret is masked wherever it shows: `LOG_LEVEL=info` would blank that word in every result.
+ * Takes credentials out of texts, and marks their places. Plain settings stay, because a secret is masked wherever it
+ * shows: `LOG_LEVEL=info` would blank that word in every result.
  */
-export function liftSecrets(home: Home, name: string, given: McpServer) {
-  const secrets: Record<string, string> = {};
+export class Lifter {
+  readonly secrets: Record<string, string> = {};
 
-  const lift = (label: string, value: string): string => {
+  constructor(
+    private readonly home: Home,
+    private readonly prefix: string,
+  ) {}
+
+  lift(label: string, value: string): string {
     if (value.includes("\0")) return value;
-    const stem = `MCP_${name}_${label}`.toUpperCase().replace(/[^A-Z0-9]+/g, "_");
-    // A name in use may be another server's, so it is never given a new value.
+    const stem = `${this.prefix}_${label}`.toUpperCase().replace(/[^A-Z0-9]+/g, "_");
+    // A name in use may be another source's, so it is never given a new value.
     let free = stem;
-    for (let count = 2; (secrets[free] ?? home.variable(free) ?? value) !== value; count++) free = `${stem}_${count}`;
-    secrets[free] = value;
+    for (let count = 2; (this.secrets[free] ?? this.home.variable(free) ?? value) !== value; count++)
+      free = `${stem}_${count}`;
+    this.secrets[free] = value;
     return secretMark(free);
-  };
-  const inAddress = (address: string): string =>
-    address
-      .replace(/(?<=:\/\/[^/:@]*:)[^/]+(?=@)/, (password) => lift("password", password))
-      .replace(/(?<=[?&;]([\w-]+)=)[^&;#]+/g, (value, label) => named(label, value))
-      .replace(/(?<=\/)(?=[\w=-]*\d)[\w=-]{32,}(?=[/?]|$)/g, (key) => lift("path", key));
-  const named = (label: string, value: string): string => {
-    if (ADDRESS.test(value)) return /dsn|webhook/i.test(label) ? lift(label, value) : inAddress(value);
+  }
+
+  inAddress(address: string): string {
+    return address
+      .replace(/(?<=:\/\/[^/:@]*:)[^/]+(?=@)/, (password) => this.lift("password", password))
+      .replace(/(?<=[?&;]([\w-]+)=)[^&;#]+/g, (value, label) => this.named(label, value))
+      .replace(/(?<=\/)(?=[\w=-]*\d)[\w=-]{32,}(?=[/?]|$)/g, (key) => this.lift("path", key));
+  }
+
+  named(label: string, value: string): string {
+    if (ADDRESS.test(value)) return /dsn|webhook/i.test(label) ? this.lift(label, value) : this.inAddress(value);
     if (PLAIN_VALUE.test(value)) return value;
     if (PATH.test(value) && (PLACE_NAME.test(label) || !isSecretName(label))) return value;
     // Only the token is the secret, so that it is also masked where it shows without its scheme.
     const [, scheme = "", rest = value] = /^((?:Bearer|Basic|Token) +)(.+)$/i.exec(value) ?? [];
     const secret = scheme || isSecretName(label) || RANDOM_VALUE.test(rest) || HOLDS_A_SECRET.test(rest);
-    return secret ? scheme + lift(label, rest) : value;
-  };
+    return secret ? scheme + this.lift(label, rest) : value;
+  }
+}
+
+/** A server's definition with `${{ secrets.NAME }}` in place of its credentials. */
+export function liftSecrets(home: Home, name: string, given: McpServer) {
+  const lifter = new Lifter(home, `MCP_${name}`);
   const argument = (text: string, index: number, all: string[]): string => {
-    if (ADDRESS.test(text)) return inAddress(text);
+    if (ADDRESS.test(text)) return lifter.inAddress(text);
     const [, prefix, label, value] = /^(-{0,2}([\w-]+)(?:=|: *))(.+)$/s.exec(text) ?? [];
-    if (label && value && (isSecretName(label) || ADDRESS.test(value))) return prefix + named(label, value);
-    if (text.startsWith("{") && HOLDS_A_SECRET.test(text)) return lift("settings", text);
+    if (label && value && (isSecretName(label) || ADDRESS.test(value))) return prefix + lifter.named(label, value);
+    if (text.startsWith("{") && HOLDS_A_SECRET.test(text)) return lifter.lift("settings", text);
     const flag = /^--([\w-]+)$/.exec(all[index - 1] ?? "")?.[1];
     // A switch such as `--no-auth` takes no value, so only a flag that ends in a secret's name counts.
-    return flag && /(key|token|secret|password)$/i.test(flag) && !text.startsWith("-") ? named(flag, text) : text;
+    return flag && /(key|token|secret|password)$/i.test(flag) && !text.startsWith("-")
+      ? lifter.named(flag, text)
+      : text;
   };
-  const fields = (values: Record<string, string>) => mapValues(values, (text, key) => toTemplate(named(key, text)));
+  const fields = (values: Record<string, string>) =>
+    mapValues(values, (text, key) => toTemplate(lifter.named(key, text)));
 
   const { command, args, env, cwd, url, headers, ...rest } = given;
   const server: McpServer = {
@@ -79,15 +97,17 @@ export function liftSecrets(home: Home, name: string, given: McpServer) {
     ...(args && { args: args.map(argument).map(toTemplate) }),
     ...(env && { env: fields(env) }),
     ...(cwd && { cwd: toTemplate(cwd) }),
-    ...(url && { url: toTemplate(inAddress(url)) }),
+    ...(url && { url: toTemplate(lifter.inAddress(url)) }),
     ...(headers && { headers: fields(headers) }),
     ...rest,
   };
-  return { server, secrets };
+  return { server, secrets: lifter.secrets };
 }
 
 /** Appends to the home's `.env`, whose other lines stay as the user wrote them. */
 export function storeSecrets(home: Home, secrets: Record<string, string>): void {
+  if (Object.keys(secrets).length === 0) return;
+  home.dotenv = { ...home.dotenv, ...secrets };
   const file = home.file(".env");
   const text = existsSync(file) ? readText(file) : "";
   const stored = parseEnv(text) as Env;
