@@ -1,9 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { Catalog } from "../catalog/catalog.ts";
+import { regression } from "../catalog/comparison.ts";
 import { compileManifest } from "../catalog/compile.ts";
 import { undoOverride, writeOverride } from "../catalog/overrides.ts";
+import { effectOfMethod } from "../catalog/sources/source.ts";
+import type { PastCall } from "../engine/audit.ts";
 import { BehestError, invalid, messageOf } from "../errors.ts";
-import { type Fields, isFields, toJson, type Value } from "../expression/value.ts";
+import { type Fields, toJson, type Value } from "../expression/value.ts";
 import { locate, readDocument } from "../home/documents.ts";
 import { expandPath } from "../home/files.ts";
 import type { Capability } from "../plan/capability.ts";
@@ -24,6 +27,8 @@ type Outcome = { output: Value } | { error: string };
 
 const MOST_REPLAYED = 20;
 
+const keyOf = ({ cwd, args }: PastCall): string => toJson([cwd, args]);
+
 /** A capability with the hidden parts that its steps use. */
 const withParts = (catalog: Catalog, capability: Capability): Capability[] => [
   capability,
@@ -40,7 +45,7 @@ export function copy(context: Context, id: string): { id: string; file: string; 
 
 /** Runs the last failed call again, through the gate. */
 export async function verify(context: Context, id: string, options: Parameters<typeof run>[3] = {}) {
-  const [failed] = await calls(context, id, { status: "failed", limit: 1 });
+  const [failed] = calls(context, id, { status: "failed", limit: 1 });
   if (!failed) {
     throw new BehestError("resource_not_found", `No call of ${id} has failed, so there is none to run again.`, {
       suggestion: `Try it with \`behest run ${id}\`.`,
@@ -59,23 +64,32 @@ async function outcomeOf(context: Context, id: string, args: Fields, yes: boolea
   }
 }
 
-/** The places in a value that hold something, such as `[].author.name`. */
-function filledPaths(value: Value, path = ""): string[] {
-  if (Array.isArray(value)) return value.flatMap((item) => filledPaths(item, `${path}[]`));
-  if (isFields(value)) return Object.entries(value).flatMap(([name, field]) => filledPaths(field, `${path}.${name}`));
-  return value === null || value === "" ? [] : [path || "the output"];
-}
-
-function compare(before: Outcome, after: Outcome): Omit<Replay, "args"> {
+async function replay(
+  current: () => Promise<Outcome>,
+  candidate: () => Promise<Outcome>,
+): Promise<Omit<Replay, "args">> {
+  const [before, after] = [await current(), await candidate()];
   if ("error" in after) return { result: "error" in before ? "still failing" : "regressed", detail: after.error };
   if ("error" in before) return { result: "fixed", detail: "" };
   if (isDeepStrictEqual(before.output, after.output)) return { result: "same", detail: "" };
-  const kept = new Set(filledPaths(after.output));
-  const lost = [...new Set(filledPaths(before.output))].filter((path) => !kept.has(path));
-  return lost.length > 0
-    ? { result: "regressed", detail: `lost ${lost.join(", ")}` }
-    : { result: "changed", detail: "other values" };
+  const again = await current();
+  const detail = regression(before.output, "output" in again ? again.output : before.output, after.output);
+  return detail ? { result: "regressed", detail } : { result: "changed", detail: "nothing steady differs" };
 }
+
+/** The newest distinct calls of each kind, so that a run of failures does not crowd out what used to work. */
+const recordedCalls = (context: Context, id: string) =>
+  (["failed", "succeeded"] as const).flatMap((status) => {
+    const all = calls(context, id, { status, limit: 200 });
+    return [...new Map(all.map((call) => [keyOf(call), call])).values()].slice(0, MOST_REPLAYED / 2);
+  });
+
+/** What a capability and its parts ask of a server, where that can be more than to read. */
+const requestsOf = (catalog: Catalog, capability: Capability): string[] =>
+  withParts(catalog, capability).flatMap(({ http, mcp }) => {
+    const method = http?.method?.toUpperCase() ?? "GET";
+    return mcp ? `the tool ${mcp.tool}` : effectOfMethod(method) === "read" ? [] : `the method ${method}`;
+  });
 
 /** Replays recorded calls on both versions, and installs the candidate if it is no worse and reaches nothing new. */
 export async function tryCandidate(context: Context, id: string, path: string, { yes }: { yes?: boolean } = {}) {
@@ -99,18 +113,20 @@ export async function tryCandidate(context: Context, id: string, path: string, {
   const further = reachOf(candidate, catalog.get).filter((reach) => !reached.has(reach));
   if (further.length > 0) throw refuse(`it also reaches ${further.join(", ")}`);
   if (current.effect !== "read" || candidate.effect !== "read") throw refuse("only calls that read can be replayed");
-  const recorded = new Map(
-    (await calls(context, id, { limit: 200 })).map((call) => [toJson([call.cwd, call.args]), call]),
-  );
+  // Its claim to be a read is its own, and it is about to run unasked.
+  const asked = new Set(requestsOf(context.catalog, current));
+  const novel = requestsOf(catalog, candidate).filter((request) => !asked.has(request));
+  if (novel.length > 0) throw refuse(`it uses ${novel.join(", ")}, which may not be a read`);
+  const recorded = new Map(recordedCalls(context, id).map((call) => [keyOf(call), call]));
   if (recorded.size === 0) throw refuse(`there is no recorded call of ${id} to try it on`);
 
   const replays: Replay[] = [];
-  for (const call of [...recorded.values()].slice(0, MOST_REPLAYED)) {
+  for (const call of recorded.values()) {
     const args = unmasked(context, call.args as Fields);
-    const before = await outcomeOf({ ...context, cwd: call.cwd }, id, args, yes);
-    const after = await outcomeOf({ ...context, cwd: call.cwd, catalog }, id, args, yes);
-    replays.push({ args: call.args as Fields, ...compare(before, after) });
+    const on = (catalog: Catalog) => () => outcomeOf({ ...context, cwd: call.cwd, catalog }, id, args, yes);
+    replays.push({ args: call.args as Fields, ...(await replay(on(context.catalog), on(catalog))) });
   }
+  if (replays.every(({ result }) => result === "still failing")) throw refuse("every call still fails", replays);
   const regressed = replays.filter(({ result }) => result === "regressed").length;
   if (regressed > 0) throw refuse(`${regressed} of ${replays.length} calls regressed`, replays);
   return { id, installed: true, file: writeOverride(context.home, current, offered), replays };
