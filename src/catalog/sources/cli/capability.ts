@@ -1,5 +1,6 @@
 import type { Schema } from "../../../expression/schema.ts";
 import type { CapabilityDefinition, Exec, Input, Inputs } from "../../../plan/capability.ts";
+import { asTemplate } from "../../../plan/fill.ts";
 import { toName } from "../source.ts";
 import type { Flag, Page, Parameter } from "./page.ts";
 
@@ -14,13 +15,23 @@ function shorten(text = ""): string {
 }
 
 /** Defaults stay with the program: an input that is left out adds nothing to the command line. */
-function toInput({ type, choices, many, isPath, required, description, bare }: Parameter & Partial<Flag>): Input {
+function toInput({
+  type,
+  choices,
+  many,
+  isPath,
+  required,
+  description,
+  bare,
+  arity,
+}: Parameter & Partial<Flag>): Input {
   const value: Schema = { type, ...(choices && { enum: choices }), ...(isPath && { format: "path" }) };
   const single = bare
     ? { ...value, type: [type, "boolean"], ...(choices && { enum: [...choices, true, false] }) }
     : value;
   return {
     ...(many ? { type: "array", items: value } : (single as Schema)),
+    ...(arity && { minItems: arity, maxItems: arity }),
     ...(!required && { optional: true }),
     ...(description && { description: shorten(description) }),
   };
@@ -36,7 +47,7 @@ export function toCapability(command: string[], page: Page): CapabilityDefinitio
     let name = wanted;
     for (let count = 2; name in inputs; count++) name = `${wanted}${count}`;
     inputs[name] = toInput(parameter);
-    return `\${{ inputs.${name} }}`;
+    return `inputs.${name}`;
   };
 
   const flags = page.flags.filter(
@@ -46,12 +57,13 @@ export function toCapability(command: string[], page: Page): CapabilityDefinitio
   const dashes = page.operands.findIndex(({ afterDashes }) => afterDashes);
   const operands = page.operands.flatMap((operand, at) => [
     ...(at === dashes ? ["--"] : []),
-    declare(taken.has(operand.name) ? { ...operand, name: `${operand.name}_arg` } : operand),
+    asTemplate(declare(taken.has(operand.name) ? { ...operand, name: `${operand.name}_arg` } : operand)),
   ]);
-  const options: Exec["argv"] = flags.map((flag) => ({
-    flag: `${flag.spellings.at(-1)}${flag.joined ? "=" : ""}`,
-    value: declare(flag),
-  }));
+  const options: Exec["argv"] = flags.flatMap((flag): Exec["argv"] => {
+    const [spelling, source] = [flag.spellings.at(-1) as string, declare(flag)];
+    if (!flag.arity) return [{ flag: `${spelling}${flag.joined ? "=" : ""}`, value: asTemplate(source) }];
+    return [{ flag: spelling, value: asTemplate(`${source} != null`) }, asTemplate(source)];
+  });
   return {
     description: shorten(page.description) || `Run ${command.join(" ")}`,
     ...(page.dangerous && { effect: "destructive" }),

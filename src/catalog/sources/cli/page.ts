@@ -16,6 +16,8 @@ export interface Flag extends Parameter {
   joined?: boolean;
   /** It can stand without its value. */
   bare?: boolean;
+  /** It takes this many values at once, as in `--size W H`. */
+  arity?: number;
 }
 
 export interface Operand extends Parameter {

@@ -1,3 +1,4 @@
+import { readFileSync, statSync } from "node:fs";
 import { BehestError } from "../../../errors.ts";
 import { clickCompletions, isClick } from "./completion/click.ts";
 import { cobraCompletions, isCobra } from "./completion/cobra.ts";
@@ -13,14 +14,25 @@ type HelpCall = (path: string[]) => string[];
 const SHARED_HELP =
   /(show|print) this (help )?message and exit|Print(s)? help|display help for command|Show help|context-sensitive help|help for a specified subcommand/i;
 
+const LARGEST_SCRIPT = 2 ** 20;
+
 const helpCommand: HelpCall = (path) => ["help", ...path];
 
+/** A script that spells such words out itself, and holds one usage text, has no library and no help but that one. */
+function hasOneHelp(file: string, wording: string): boolean {
+  if (statSync(file).size > LARGEST_SCRIPT) return false;
+  const source = readFileSync(file, "utf8");
+  return source.startsWith("#!") && source.includes(wording) && source.split(/usage\b:/i).length <= 2;
+}
+
 /** How the top-level help says that a subcommand's can be had. Without a word on it, no subcommand is run. */
-function findHelpCall(help: string, root: Page): HelpCall | undefined {
+function findHelpCall(help: string, root: Page, file: string): HelpCall | undefined {
   // A help command never enters the subcommand, so it is safe even for one that passes its flags on.
   if (root.subcommands.some(({ name, description }) => name === "help" && description)) return helpCommand;
+  const [wording] = SHARED_HELP.exec(help) ?? [];
   const flag =
-    /(?:[<[]?(?:sub)?command[>\]]|COMMAND) (--help|-h)\b/.exec(help)?.[1] ?? (SHARED_HELP.test(help) && "--help");
+    /(?:[<[]?(?:sub)?command[>\]]|COMMAND) (--help|-h)\b/.exec(help)?.[1] ??
+    (wording && !hasOneHelp(file, wording) && "--help");
   if (flag) return (path) => [...path, flag];
   return /\bhelp [<[]?(sub)?command[>\]]|\bhelp (SUB)?COMMAND/.test(help) ? helpCommand : undefined;
 }
@@ -62,7 +74,7 @@ export async function programReader(probe: Probe, file: string): Promise<{ read:
   const takesOperands = parsed.runnable && parsed.operands.length > 0;
   const cobra = isGroup && !takesOperands && isCobra(help) ? await cobraCompletions(probe, [], parsed) : undefined;
   const click = isGroup && isClick(help);
-  const helpCall = cobra ? helpCommand : findHelpCall(help, parsed);
+  const helpCall = cobra ? helpCommand : findHelpCall(help, parsed, file);
   const script = parseFishScript(cobra || click ? "" : await completionScript(probe, file, parsed, helpCall));
   const flags = await sharedFlags(probe, help);
   const root = await withElsewhere(probe, help, parsed);

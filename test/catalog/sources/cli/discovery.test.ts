@@ -193,3 +193,19 @@ test("--fig reads the spec and does not run the program, or says what to install
   });
   expect(exists("calls")).toBe(false);
 });
+
+test("a script that only borrows a library's wording has no subcommand run", async () => {
+  const { discover, calls } = await withProgram({ "--help": `${LIST}\nOptions:\n  -h, --help  Show help\n` });
+  expect((await discover()).added).toBe(2);
+  expect(calls()).toEqual(["--help"]);
+});
+
+test("a flag of several values takes none of the operands", async () => {
+  const help = "usage: pot [-h] cup\n\noptions:\n  --at H M  When\n  --tags [TAGS ...]  Labels\n";
+  const { behest, discover } = await withProgram({ "--help": help });
+  await discover();
+  const run = async (args) => (await behest.run("pot.run", { cup: "a", ...args }, { yes: true })).job.output;
+  expect(await run({ at: ["7", "30"], tags: "x" })).toBe("<--at><7><30><--tags=x><a>");
+  expect(await run({})).toBe("<a>");
+  await expect(run({ at: ["7"] })).rejects.toMatchObject({ code: 82 });
+});

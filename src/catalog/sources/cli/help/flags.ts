@@ -4,6 +4,8 @@ import { typeOfValue } from "./values.ts";
 
 const FLAG = /^(--?)(\[no-?\])?([a-z\d][\w-]*(?:\.[a-z][\w-]*)*)(.*)$/i;
 const PLACEHOLDER = /^([<[{('"].*|[A-Z][A-Z\d_:=/|,-]*(\.\.\.)?)$/;
+const ONE_VALUE = /^(\w+|<[\w-]+>)$/;
+const SEVERAL_VALUES = /^(-\w[^,]*, )?--[\w-]+( ([A-Z][A-Z\d_]*|<[\w-]+>)){2,4}$/;
 const TYPE_COLUMN = /^(<\S+>|\[[\w-]+(\|[\w-]+)+\]|TEXT|(INTEGER|FLOAT)( RANGE)?|PATH|FILE|FILENAME|DIRECTORY|UUID)$/;
 /** A line that is indented further belongs to the description above it, even if it starts with a dash. */
 const DEEPEST_FLAG = 9;
@@ -62,6 +64,11 @@ export function declaredFlags(words: string[], description = ""): Flag[] {
   if (given === (colon ? "true" : "false")) return [off(colon ? `Turns off: ${description}` : description)];
 
   const value = colon ? fromDefault(given ?? "") : describeValue(attached, placeholder, description);
+  const values = words.slice(words.findLastIndex(isFlagWord) + 1);
+  // A flag that takes any number of words would take the operands too, unless its value is joined to it.
+  if (value && values.some((word) => /(\.\.\.[\]>]|>\.\.\.)$/.test(word))) value.joined = true;
+  else if (value && !attached && values.length > 1 && values.every((word) => ONE_VALUE.test(word)))
+    Object.assign(value, { type: "string", choices: undefined, isPath: false, many: true, arity: values.length });
   // A short flag takes `-j4`, and would read `-j=4` as the value `=4`.
   if (value && long.length === 2) value.joined = false;
   const required = Boolean(value) && /[[(]required[\])]/i.test(description);
@@ -75,6 +82,9 @@ export function declaredFlags(words: string[], description = ""): Flag[] {
 /** Divides a row into the words that declare a flag and the start of its description. */
 function splitRow(text: string): { words: string[]; description: string } {
   const [first = "", ...columns] = toColumns(text);
+  // With a description beside it, a second word in lower case is a value too, as in jq's `--arg name value`.
+  if (SEVERAL_VALUES.test(first) || (columns.length > 0 && /^--[\w-]+ [a-z]+ [a-z]+$/.test(first)))
+    return { words: first.split(/,? /), description: columns.join(" ") };
   // A default may hold spaces and unmatched brackets.
   const declaration = /^((?:-\w, )?--[\w.-]+=)(?:'.*'|\[.+\]):$/.exec(first);
   const tokens = declaration
