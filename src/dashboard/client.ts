@@ -1,0 +1,77 @@
+import { BehestError, type ErrorInfo } from "../errors.ts";
+import { parseJson, toJson } from "../expression/value.ts";
+import { store } from "./store.ts";
+
+const TOKEN = "behest.token";
+
+export const token = store(sessionStorage.getItem(TOKEN) ?? localStorage.getItem(TOKEN));
+export const connected = store(true);
+
+/** A session's token expires, so every tab may share it. A pasted one may not, and stays in its own tab. */
+export function keepToken(text: string, storage: Storage): void {
+  sessionStorage.removeItem(TOKEN);
+  storage.setItem(TOKEN, text);
+  token.set(text);
+}
+
+export function forgetToken(): void {
+  for (const storage of [sessionStorage, localStorage]) {
+    if (storage.getItem(TOKEN) === token.get()) storage.removeItem(TOKEN);
+  }
+  token.set(null);
+}
+
+export class Unreachable extends BehestError {
+  constructor() {
+    super("integration_error", "The server cannot be reached.", {
+      suggestion: "See whether it runs with `behest serve status`.",
+    });
+    connected.set(false);
+  }
+}
+
+interface Sending {
+  method?: string;
+  body?: object;
+  signal?: AbortSignal;
+  bearer?: string | null;
+}
+
+/** The server's answer, unless it is an error. The path is relative, so that it also holds behind a proxy. */
+export async function send(path: string, { method, body, signal, bearer = token.get() }: Sending = {}) {
+  const headers = new Headers(body && { "Content-Type": "application/json" });
+  if (bearer) headers.set("Authorization", `Bearer ${bearer}`);
+  const response = await fetch(`../api/${path}`, { method, headers, signal, body: body && toJson(body) }).catch(() => {
+    throw signal?.aborted ? signal.reason : new Unreachable();
+  });
+  // An error that is no envelope is a proxy's.
+  if (!response.ok && !response.headers.get("Content-Type")?.includes("json")) throw new Unreachable();
+  connected.set(true);
+  if (response.ok) return response;
+  if (response.status === 401 && bearer === token.get()) forgetToken();
+  const { error, data } = parseJson<{ error: ErrorInfo; data: unknown }>(await response.text());
+  throw new BehestError(error.type, error.message, { ...error, data });
+}
+
+export async function request<T>(path: string, sending?: Sending): Promise<T> {
+  return parseJson<{ data: T }>(await (await send(path, sending)).text()).data;
+}
+
+export const post = <T>(path: string, body: object = {}): Promise<T> => request<T>(path, { method: "POST", body });
+
+/** An answer's text, piece by piece as it arrives. Leaving the loop ends the download. */
+export async function* pieces(path: string, signal: AbortSignal): AsyncGenerator<string> {
+  const { body } = await send(path, { signal });
+  const reader = (body as ReadableStream).pipeThrough(new TextDecoderStream()).getReader();
+  try {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+  } finally {
+    reader.cancel().catch(() => {});
+  }
+}
+
+export function download(name: string, content: Blob): void {
+  const href = URL.createObjectURL(content);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

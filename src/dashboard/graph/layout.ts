@@ -1,0 +1,115 @@
+import { Graph, layout } from "@dagrejs/dagre";
+import { stagesOf } from "../../plan/graph.ts";
+import type { Step } from "../../plan/plan.ts";
+
+export const NODE_WIDTH = 224;
+const GAP = { x: 44, y: 16 };
+const MARGIN = 24;
+/** dagre's work grows steeply with the stages that edges cross. Past this many, steps go on a grid. */
+const ROUTED_CROSSINGS = 300;
+const ROUTED_STEPS = 100;
+const GRID_ROWS = 6;
+
+interface Point {
+  x: number;
+  y: number;
+}
+
+/** `x` and `y` are its centre. */
+export interface Box extends Point {
+  step: Step;
+  height: number;
+}
+
+export interface Edge {
+  from: string;
+  to: string;
+  path: string;
+  /** It would cross other steps, and is drawn only while one of its ends is chosen. */
+  far?: boolean;
+}
+
+export interface Drawing {
+  boxes: Box[];
+  edges: Edge[];
+  width: number;
+  height: number;
+}
+
+/** Runs level through each column, and bends only in the gaps between them. */
+function edgeOf(from: Box, to: Box, via: Point[] = []): Edge {
+  const half = NODE_WIDTH / 2;
+  let { x, y } = from;
+  let path = `M${x + half} ${y}`;
+  for (const next of [...via, to]) {
+    const bend = next.x - half - GAP.x / 2;
+    path += `H${bend - GAP.x / 2}C${bend} ${y} ${bend} ${next.y} ${next.x - half} ${next.y}`;
+    ({ x, y } = next);
+  }
+  return { from: from.step.id, to: to.step.id, path: `${path}m-5 -3.5 5 3.5 -5 3.5` };
+}
+
+function routed(steps: Step[], heightOf: (step: Step) => number): Omit<Drawing, "width" | "height"> {
+  const graph = new Graph();
+  graph.setGraph({ rankdir: "LR", ranksep: GAP.x, nodesep: GAP.y, edgesep: GAP.y, marginx: MARGIN, marginy: MARGIN });
+  // A prefix keeps ids such as `constructor` apart from the library's own objects.
+  for (const step of steps) graph.setNode(`:${step.id}`, { step, width: NODE_WIDTH, height: heightOf(step) });
+  for (const { id, needs } of steps) for (const need of needs) graph.setEdge(`:${need}`, `:${id}`, {});
+  layout(graph);
+  const boxOf = (key: string) => graph.node(key) as Box;
+  const edges = graph.edges().map((edge) => {
+    // Every second point lies in a column, and the others in the gaps.
+    const via = (graph.edge(edge).points as Point[]).slice(1, -1).filter((_, at) => at % 2 === 1);
+    return edgeOf(boxOf(edge.v), boxOf(edge.w), via);
+  });
+  return { boxes: steps.map(({ id }) => boxOf(`:${id}`)), edges };
+}
+
+function gridded(stages: Step[][], heightOf: (step: Step) => number): Omit<Drawing, "width" | "height"> {
+  const boxes = new Map<string, Box>();
+  const pitch = NODE_WIDTH + GAP.x;
+  let [x, top] = [MARGIN + NODE_WIDTH / 2 - pitch, 0];
+  for (const stage of stages) {
+    for (const [at, step] of stage.entries()) {
+      if (at % GRID_ROWS === 0) [x, top] = [x + pitch, MARGIN];
+      const height = heightOf(step);
+      boxes.set(step.id, { step, height, x, y: top + height / 2 });
+      top += height + GAP.y;
+    }
+  }
+  const edges = [...boxes.values()].flatMap((to) =>
+    to.step.needs.map((need) => {
+      const from = boxes.get(need) as Box;
+      return { ...edgeOf(from, to), far: to.x - from.x > pitch };
+    }),
+  );
+  return { boxes: [...boxes.values()], edges };
+}
+
+export function draw(steps: Step[], heightOf: (step: Step) => number): Drawing {
+  const stages = stagesOf(steps);
+  const depths = new Map(stages.flatMap((stage, depth) => stage.map(({ id }) => [id, depth] as const)));
+  const crossings = steps
+    .flatMap(({ id, needs }) => needs.map((need) => (depths.get(id) ?? 0) - (depths.get(need) ?? 0)))
+    .reduce((sum, span) => sum + span, 0);
+  const small = steps.length <= ROUTED_STEPS && crossings <= ROUTED_CROSSINGS;
+  const { boxes, edges } = small ? routed(steps, heightOf) : gridded(stages, heightOf);
+  const extent = (edgeOfBox: (box: Box) => number) => Math.max(0, ...boxes.map(edgeOfBox)) + MARGIN;
+  return {
+    boxes,
+    edges,
+    width: extent(({ x }) => x + NODE_WIDTH / 2),
+    height: extent(({ y, height }) => y + height / 2),
+  };
+}
+
+/** The nearest box in a direction, preferring one that is straight ahead. */
+export function neighbour(boxes: Box[], from: Box, { x, y }: Point): Box | undefined {
+  const distance = (box: Box) => {
+    const [dx, dy] = [box.x - from.x, box.y - from.y];
+    const ahead = dx * x + dy * y;
+    return ahead > 1 ? ahead + 2 * Math.abs(dx * y + dy * x) : Number.POSITIVE_INFINITY;
+  };
+  const nearest = boxes.reduce((best, box) => (distance(box) < distance(best) ? box : best), from);
+  return nearest === from ? undefined : nearest;
+}

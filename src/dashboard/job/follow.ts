@@ -1,0 +1,102 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Shown } from "../../api/plans.ts";
+import { JobFold } from "../../engine/fold.ts";
+import { type BehestError, toBehestError } from "../../errors.ts";
+import { parseJson } from "../../expression/value.ts";
+import type { JobEvent, JobSummary } from "../../plan/job.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { pieces, request, Unreachable } from "../client.ts";
+import { type Loading, POLL_MS } from "../hooks.ts";
+
+/** However fast events come, the page is drawn no more often than this. */
+const DRAW_MS = 120;
+
+export type Log = JobEvent & { type: "step.log" };
+
+/** A job as its events have told it so far. */
+export class Followed extends JobFold {
+  readonly logs = new Map<string, Log[]>();
+  seq = 0;
+
+  constructor(
+    summary: JobSummary,
+    readonly plan: Plan,
+  ) {
+    super(summary, plan);
+  }
+
+  override apply(event: JobEvent): void {
+    super.apply(event);
+    this.seq = event.seq;
+    if (event.type !== "step.log") return;
+    if (!this.logs.get(event.step)?.push(event)) this.logs.set(event.step, [event]);
+  }
+}
+
+async function load(id: string, signal: AbortSignal): Promise<Followed> {
+  const [{ job }, events] = await Promise.all([
+    request<{ job: JobSummary }>(`jobs/${id}`, { signal }),
+    request<JobEvent[]>(`jobs/${id}/logs`, { signal }),
+  ]);
+  const followed = new Followed(job, (await request<Shown>(`plans/${job.plan_id}`, { signal })).plan);
+  for (const event of events) followed.apply(event);
+  return followed;
+}
+
+/** `EventSource` cannot send a token. Each event's data is one line. */
+async function* eventsAfter({ job, seq }: Followed, signal: AbortSignal): AsyncGenerator<JobEvent[]> {
+  let rest = "";
+  for await (const piece of pieces(`jobs/${job.id}/events?after=${seq}`, signal)) {
+    const lines = (rest + piece).split("\n");
+    rest = lines.pop() ?? "";
+    yield lines.filter((line) => line.startsWith("data:")).map((line) => parseJson<JobEvent>(line.slice(5)));
+  }
+}
+
+/** Follows a job across dropped connections, and past its end, as anyone may resume it. `reload` looks at once. */
+export function useJob(id: string): Loading<Followed> & { reload(): void } {
+  const followed = useRef<Followed | undefined>(undefined);
+  const [{ error }, setState] = useState<{ error?: BehestError }>({});
+  const [round, setRound] = useState(0);
+  const reload = () => setRound((count) => count + 1);
+
+  useEffect(() => {
+    const control = new AbortController();
+    const { signal } = control;
+    let again = 0;
+    let drawing = false;
+    const draw = () => {
+      drawing = false;
+      setState({});
+    };
+    async function follow(): Promise<void> {
+      try {
+        if (!followed.current) {
+          followed.current = await load(id, signal);
+          draw();
+        }
+        // A browser has six connections to a server, which tabs in the background must not hold.
+        if (document.hidden) return;
+        for await (const events of eventsAfter(followed.current, signal)) {
+          if (signal.aborted) return;
+          for (const event of events) followed.current.apply(event);
+          if (!drawing) setTimeout(draw, DRAW_MS);
+          drawing = true;
+        }
+      } catch (thrown) {
+        if (signal.aborted) return;
+        if (!followed.current) setState({ error: toBehestError(thrown) });
+        if (!followed.current && !(thrown instanceof Unreachable)) return;
+      }
+      again = window.setTimeout(follow, POLL_MS);
+    }
+    follow();
+    document.addEventListener("visibilitychange", reload);
+    return () => {
+      control.abort();
+      clearTimeout(again);
+      document.removeEventListener("visibilitychange", reload);
+    };
+  }, [id, round]);
+  return { data: followed.current, error, reload };
+}

@@ -1,0 +1,38 @@
+import type { JobStep } from "../../plan/job.ts";
+import type { Step } from "../../plan/plan.ts";
+import { EffectBadge, Mark, number, took } from "../parts/labels.tsx";
+
+export const wentWrong = ({ status }: JobStep): boolean => status === "failed" || status === "unknown";
+
+/** How far its items or nested steps are, or else which attempt it is at. */
+export function progressOf({ status, children, attempts, error }: JobStep): string {
+  if (!children) {
+    if (status === "running" && error) return `attempt ${attempts.length} failed`;
+    return attempts.length > 1 ? `${attempts.length} attempts` : "";
+  }
+  const failed = children.filter(wentWrong).length;
+  const done = children.filter((child) => child.status === "succeeded" || child.status === "skipped").length;
+  return `${number(done)}/${number(children.length)}${failed > 0 ? `, ${number(failed)} failed` : ""}`;
+}
+
+export const jobNodeHeight = (): number => 76;
+
+export function jobNode({ use, effect }: Step, step: JobStep) {
+  const content = (
+    <>
+      <span class="line">
+        <Mark status={step.status} />
+        <strong>{step.id}</strong>
+        {use && <EffectBadge effect={effect} />}
+      </span>
+      <span class="line muted">
+        <span>{use ?? "value"}</span>
+      </span>
+      <span class="line muted">
+        <span>{progressOf(step) || step.status}</span>
+        {took(step)}
+      </span>
+    </>
+  );
+  return { tint: step.status, content };
+}

@@ -1,0 +1,114 @@
+import { useState } from "preact/hooks";
+import type { Job, JobStep } from "../../plan/job.ts";
+import { duration } from "../../plan/wording.ts";
+import { Choice } from "../parts/controls.tsx";
+import { Icon } from "../parts/icon.tsx";
+import { Mark, spanOf, type Timed, took } from "../parts/labels.tsx";
+import { Card, usePaged } from "../parts/layout.tsx";
+import { Empty } from "../parts/states.tsx";
+import { progressOf, wentWrong } from "./progress.tsx";
+
+const PAGE = { steps: 100, children: 25 };
+
+interface View {
+  /** When the job began, and how long it has run. */
+  start: number;
+  span: number;
+  problemsOnly: boolean;
+  chosen?: string;
+  onChoose(path: string): void;
+}
+
+const hasProblem = (step: JobStep): boolean => wentWrong(step) || (step.children?.some(hasProblem) ?? false);
+
+function Bar({ timed, view }: { timed: Timed; view: View }) {
+  if (!timed.started_at) return null;
+  const share = (ms: number) => `${Math.min(100, (100 * ms) / view.span)}%`;
+  const style = { left: share(Date.parse(timed.started_at) - view.start), width: share(spanOf(timed) ?? 0) };
+  return <i class={`is-${timed.status}`} style={style} />;
+}
+
+function Row({ step, parent, view }: { step: JobStep; parent: string; view: View }) {
+  const [toggled, setToggled] = useState<boolean>();
+  const { id, status, attempts, children = [] } = step;
+  const holdsChosen = view.chosen !== id && children.some((child) => view.chosen?.startsWith(child.id));
+  const open = toggled ?? (view.problemsOnly || holdsChosen);
+  return (
+    <li>
+      <div class="row" aria-current={id === view.chosen}>
+        {children.length > 0 && (
+          <button
+            type="button"
+            class="toggle"
+            aria-label={`Parts of ${id}`}
+            aria-expanded={open}
+            onClick={() => setToggled(!open)}
+          >
+            <Icon name="chevron" />
+          </button>
+        )}
+        <button type="button" class="span" onClick={() => view.onChoose(id)}>
+          <span class="name">
+            <Mark status={status} />
+            <span>
+              {id.slice(parent.length).replace(/^\//, "")} <span class="muted">{progressOf(step)}</span>
+            </span>
+          </span>
+          <span class="track">
+            {(attempts.length > 0 ? attempts : [step]).map((timed, at) => (
+              <Bar key={at} timed={timed} view={view} />
+            ))}
+          </span>
+          <span class="muted number">{took(step)}</span>
+        </button>
+      </div>
+      {open && children.length > 0 && <Rows steps={children} parent={id} view={view} />}
+    </li>
+  );
+}
+
+function Rows({ steps, parent = "", view }: { steps: JobStep[]; parent?: string; view: View }) {
+  const { shown, more } = usePaged(
+    view.problemsOnly ? steps.filter(hasProblem) : steps,
+    parent ? PAGE.children : PAGE.steps,
+  );
+  return (
+    <ol>
+      {shown.map((step) => (
+        <Row key={step.id} step={step} parent={parent} view={view} />
+      ))}
+      {more && <li>{more}</li>}
+    </ol>
+  );
+}
+
+/** A bar for each attempt, on the job's own scale of time. */
+export function Timeline({ job, ...choice }: { job: Job } & Pick<View, "chosen" | "onChoose">) {
+  const [problemsOnly, setProblemsOnly] = useState(false);
+  const span = Math.max(1, spanOf(job) ?? 0);
+  const options: [boolean, string][] = [
+    [false, "All"],
+    [true, "Problems"],
+  ];
+  return (
+    <Card
+      title="Timeline"
+      aside={<Choice label="Steps to show" options={options} value={problemsOnly} onChange={setProblemsOnly} />}
+    >
+      {problemsOnly && !job.steps.some(hasProblem) ? (
+        <Empty title="No step has gone wrong" />
+      ) : (
+        <div class="timeline">
+          <div class="span axis" aria-hidden="true">
+            <span>Step</span>
+            <span class="line">
+              <span>0</span>
+              <span>{duration(span)}</span>
+            </span>
+          </div>
+          <Rows steps={job.steps} view={{ ...choice, problemsOnly, span, start: Date.parse(job.started_at) }} />
+        </div>
+      )}
+    </Card>
+  );
+}

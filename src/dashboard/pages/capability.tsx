@@ -1,0 +1,90 @@
+import type { Inspection } from "../../api/catalog.ts";
+import { showType } from "../../expression/show-type.ts";
+import { toJson } from "../../expression/value.ts";
+import { namespaceOf } from "../../plan/capability.ts";
+import type { JobSummary } from "../../plan/job.ts";
+import { safe } from "../../plan/wording.ts";
+import { post } from "../client.ts";
+import { useData, useMe } from "../hooks.ts";
+import { InputsForm } from "../parts/inputs.tsx";
+import { Command, EffectBadge } from "../parts/labels.tsx";
+import { Card, Facts, Heading } from "../parts/layout.tsx";
+import { openPlan } from "../parts/navigate.ts";
+import { Loaded, Notice } from "../parts/states.tsx";
+import { JobTable } from "./jobs.tsx";
+
+const links = (ids: string[]) =>
+  ids.length > 0 && (
+    <div class="actions">
+      {ids.map((id) => (
+        <a key={id} href={`#/catalogue/${id}`}>
+          {id}
+        </a>
+      ))}
+    </div>
+  );
+
+function CapabilityView({ capability }: { capability: Inspection }) {
+  const { mayRun } = useMe();
+  const { id, description, effect, idempotent, origin, inputs, output, examples = [], related, requires } = capability;
+  const jobs = useData<JobSummary[]>(`jobs?capability=${id}&limit=5`);
+  const { exec, http, mcp, steps } = capability;
+  const definition = exec ?? http ?? mcp ?? steps;
+  const phrasings = examples.map((example) => (typeof example === "string" ? example : example.say));
+  const summary = {
+    Effect: <EffectBadge effect={effect} />,
+    "Safe to repeat": idempotent ? "yes" : "no",
+    From: safe([origin.layer, origin.source].filter(Boolean).join(", ")),
+    Needs: requires && <code>{safe(requires.program)}</code>,
+  };
+  const details = {
+    "Command line": <Command text={capability.usage} />,
+    Takes: !mayRun && <Command text={showType({ type: "object", properties: inputs })} />,
+    Gives: <Command text={showType(output ?? {})} />,
+    Definition: definition && <Command text={toJson(definition, 2)} />,
+    "Ask for it as": phrasings.length > 0 && (
+      <ul>
+        {phrasings.map((phrasing) => (
+          <li key={phrasing}>{safe(phrasing)}</li>
+        ))}
+      </ul>
+    ),
+    "Takes the output of": links(related.producers),
+    "Its output goes into": links(related.consumers),
+  };
+  return (
+    <>
+      <Heading title={id} within={["catalogue", "Catalogue", namespaceOf(id)]} />
+      <p class="lead">{safe(description)}</p>
+      <Facts class="strip" of={summary} />
+      {!capability.available && (
+        <Notice kind="warning">
+          Its program is not installed. {requires?.install && <code>{safe(requires.install)}</code>}
+        </Notice>
+      )}
+      <div class={mayRun ? "columns even" : ""}>
+        <Card title="About" padded>
+          <Facts class="facts" of={details} />
+        </Card>
+        {mayRun && (
+          <Card title="Call it" padded>
+            <InputsForm
+              inputs={inputs}
+              submit="Review"
+              onSubmit={(given) => openPlan(post("plans", { plan: id, inputs: given }))}
+            />
+          </Card>
+        )}
+      </div>
+      <Card title="Latest jobs" aside={<a href={`#/jobs?capability=${id}`}>All its jobs</a>}>
+        <Loaded from={jobs}>{(found) => <JobTable jobs={found} />}</Loaded>
+      </Card>
+    </>
+  );
+}
+
+export const CapabilityPage = ({ id }: { id: string }) => (
+  <Loaded from={useData<Inspection>(`commands/${id}`)}>
+    {(capability) => <CapabilityView capability={capability} />}
+  </Loaded>
+);

@@ -1,0 +1,119 @@
+import { useMemo } from "preact/hooks";
+import type { Summary } from "../../catalog/catalog.ts";
+import { EFFECTS, namespaceOf } from "../../plan/capability.ts";
+import { plural, safe } from "../../plan/wording.ts";
+import { request } from "../client.ts";
+import { useAction, useData, useMe } from "../hooks.ts";
+import { Filter, Search } from "../parts/controls.tsx";
+import { EffectBadge } from "../parts/labels.tsx";
+import { Columns, Heading, usePaged } from "../parts/layout.tsx";
+import { Empty, Loaded, Problem } from "../parts/states.tsx";
+import { place, withQuery } from "../router.ts";
+
+type Entry = Summary & { enabled: boolean };
+
+function Row({ entry: { id, description, effect, enabled }, onSwitched }: { entry: Entry; onSwitched(): void }) {
+  const { isOwner } = useMe();
+  const { busy, error, run } = useAction();
+  const flip = () => request(`commands/${id}`, { method: "PATCH", body: { enabled: !enabled } }).then(onSwitched);
+  return (
+    <tr>
+      <td class="main">
+        {enabled ? <a href={`#/catalogue/${id}`}>{id}</a> : <span class="muted">{id}</span>}
+        <small>{safe(description)}</small>
+        <Problem error={error} />
+      </td>
+      <td>
+        <EffectBadge effect={effect} />
+      </td>
+      <td class="number">
+        {isOwner ? (
+          <button
+            type="button"
+            class="switch"
+            role="switch"
+            aria-label={id}
+            aria-checked={enabled}
+            aria-busy={busy}
+            onClick={() => run(flip)}
+          />
+        ) : (
+          <span class="muted">{enabled ? "on" : "off"}</span>
+        )}
+      </td>
+    </tr>
+  );
+}
+
+function Table({ entries, onSwitched }: { entries: Entry[]; onSwitched(): void }) {
+  const { effect, state } = place.use().query;
+  const kept = entries.filter(
+    (entry) => (!effect || entry.effect === effect) && (!state || entry.enabled === (state === "on")),
+  );
+  const { shown, more } = usePaged(kept, 100);
+  if (kept.length === 0) {
+    return (
+      <Empty title="No capability matches">
+        <a href="#/catalogue">Clear the filters</a>
+      </Empty>
+    );
+  }
+  return (
+    <>
+      <table>
+        <Columns of={{ [plural(kept.length, "capability", "capabilities")]: "main", Effect: "", On: "number" }} />
+        <tbody>
+          {shown.map((entry) => (
+            <Row key={entry.id} entry={entry} onSwitched={onSwitched} />
+          ))}
+        </tbody>
+      </table>
+      {more}
+    </>
+  );
+}
+
+interface FoundProps {
+  words: string;
+  namespace?: string;
+  entries: Entry[];
+  onSwitched(): void;
+}
+
+/** The planner's own ranking. It leaves out what is switched off, so entries that hold the words follow it. */
+function Found({ words, namespace, entries, onSwitched }: FoundProps) {
+  const hits = useData<Summary[]>(withQuery("search", { q: words, namespace, limit: 30 }));
+  const byId = useMemo(() => new Map(entries.map((entry) => [entry.id, entry])), [entries]);
+  const holding = entries.filter(({ id, description }) =>
+    `${id} ${description}`.toLowerCase().includes(words.toLowerCase()),
+  );
+  const merged = (ranked: Summary[]) => [...new Set([...ranked.flatMap(({ id }) => byId.get(id) ?? []), ...holding])];
+  return <Loaded from={hits}>{(ranked) => <Table entries={merged(ranked)} onSwitched={onSwitched} />}</Loaded>;
+}
+
+export function CataloguePage() {
+  const { q = "", namespace } = place.use().query;
+  const all = useData<Entry[]>("commands?disabled=true");
+  const named = (names: readonly string[]) => Object.fromEntries(names.map((name) => [name, name]));
+  const namespaces = useMemo(() => named(all.data?.map(({ id }) => namespaceOf(id)) ?? []), [all.data]);
+  return (
+    <>
+      <Heading title="Catalogue" />
+      <div class="filters">
+        <Search label="Search by what it does" />
+        <Filter name="namespace" label="Namespace" options={{ "": "Any namespace", ...namespaces }} />
+        <Filter name="effect" label="Effect" options={{ "": "Any effect", ...named(EFFECTS) }} />
+        <Filter name="state" label="State" options={{ "": "On or off", on: "On", off: "Off" }} />
+      </div>
+      <div class="card">
+        <Loaded from={all}>
+          {(found) => {
+            const entries = namespace ? found.filter(({ id }) => namespaceOf(id) === namespace) : found;
+            const table = { entries, onSwitched: all.reload };
+            return q.trim() ? <Found words={q.trim()} namespace={namespace} {...table} /> : <Table {...table} />;
+          }}
+        </Loaded>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,94 @@
+import type { JobStatus, JobSummary } from "../../plan/job.ts";
+import { safe } from "../../plan/wording.ts";
+import { useData, useNow } from "../hooks.ts";
+import { Filter, Search } from "../parts/controls.tsx";
+import { Mark, Time, took, Who } from "../parts/labels.tsx";
+import { Columns, Heading, useLimit } from "../parts/layout.tsx";
+import { Empty, Loaded } from "../parts/states.tsx";
+import { place, setQuery, withQuery } from "../router.ts";
+
+export const STATUSES: Record<JobStatus, string> = {
+  running: "Running",
+  succeeded: "Succeeded",
+  failed: "Failed",
+  cancelled: "Cancelled",
+  interrupted: "Interrupted",
+};
+
+export const SPANS = { "1h": "Last hour", "24h": "Last 24 hours", "7d": "Last 7 days", "30d": "Last 30 days" };
+
+export function JobTable({ jobs }: { jobs: JobSummary[] }) {
+  useNow(jobs.some(({ status }) => status === "running"));
+  if (jobs.length === 0) return <Empty title="No jobs yet">Every run is recorded here, wherever it was started.</Empty>;
+  return (
+    <table>
+      <Columns of={{ Job: "main", By: "extra", Duration: "extra number", Started: "number" }} />
+      <tbody>
+        {jobs.map((job) => (
+          <tr key={job.id}>
+            <td class="main marked">
+              <Mark status={job.status} />
+              <a href={`#/jobs/${job.id}`}>{safe(job.title) || job.id}</a>
+              <small>
+                <code>{job.id}</code> · {job.status}
+              </small>
+            </td>
+            <td class="extra">
+              <Who actor={job.actor} />
+            </td>
+            <td class="extra number">{took(job)}</td>
+            <td class="number muted">
+              <Time at={job.started_at} />
+            </td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export function JobsPage() {
+  const { q, status, since, capability, plan } = place.use().query;
+  const { limit, more } = useLimit();
+  const filter = { text: q?.trim(), status, since, capability, plan };
+  const jobs = useData<JobSummary[]>(withQuery("jobs", { ...filter, limit }), { live: true });
+  return (
+    <>
+      <Heading title="Jobs" />
+      <div class="filters">
+        <Search label="Search titles, inputs, commands and errors" />
+        <Filter name="status" label="Status" options={{ "": "Any status", ...STATUSES }} />
+        <Filter name="since" label="Time" options={{ "": "Any time", ...SPANS }} />
+        {Object.entries({ capability, plan }).map(
+          ([name, value]) =>
+            value && (
+              <button
+                key={name}
+                type="button"
+                title="Remove this filter"
+                onClick={() => setQuery({ [name]: undefined })}
+              >
+                <span class="muted">{name}</span> {value} ×
+              </button>
+            ),
+        )}
+      </div>
+      <div class="card" aria-busy={jobs.stale}>
+        <Loaded from={jobs}>
+          {(found) =>
+            found.length === 0 && Object.values(filter).some(Boolean) ? (
+              <Empty title="No job matches">
+                <a href="#/jobs">Clear the filters</a>
+              </Empty>
+            ) : (
+              <>
+                <JobTable jobs={found} />
+                {more(found)}
+              </>
+            )
+          }
+        </Loaded>
+      </div>
+    </>
+  );
+}

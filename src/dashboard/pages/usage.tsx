@@ -1,0 +1,122 @@
+import { useState } from "preact/hooks";
+import type { statistics } from "../../engine/audit.ts";
+import { duration } from "../../plan/wording.ts";
+import { useData } from "../hooks.ts";
+import { Filter } from "../parts/controls.tsx";
+import { number } from "../parts/labels.tsx";
+import { Card, Facts, Heading, usePaged } from "../parts/layout.tsx";
+import { Empty, Loaded } from "../parts/states.tsx";
+import { place, withQuery } from "../router.ts";
+import { SPANS } from "./jobs.tsx";
+
+type Statistics = ReturnType<typeof statistics>;
+type Tally = Statistics["capabilities"][number];
+
+const percent = new Intl.NumberFormat("en", { style: "percent", maximumSignificantDigits: 3 }).format;
+
+const MEASURES: Record<string, { of(tally: Tally): number; show(value: number): string; class?: string }> = {
+  Calls: { of: ({ calls }) => calls, show: number },
+  "Failure rate": { of: ({ failed, calls }) => failed / calls, show: percent },
+  Median: { of: ({ median_ms }) => median_ms, show: duration, class: "extra" },
+  "95th percentile": { of: ({ p95_ms }) => p95_ms, show: duration, class: "extra" },
+};
+
+function Capabilities({ tallies, since }: { tallies: Tally[]; since?: string }) {
+  const [order, setOrder] = useState("Calls");
+  const rank = (tally: Tally) => MEASURES[order]?.of(tally) ?? 0;
+  const { shown, more } = usePaged(
+    tallies.toSorted((a, b) => rank(b) - rank(a)),
+    50,
+  );
+  const most = tallies[0]?.calls ?? 1;
+  const width = (calls: number) => ({ width: `${(100 * calls) / most}%` });
+  return (
+    <Card title="By capability" aside={<span class="muted">Each attempt is a call</span>}>
+      <table class="usage">
+        <thead>
+          <tr>
+            <th>Capability</th>
+            <td class="extra" />
+            {Object.entries(MEASURES).map(([label, measure]) => (
+              <th
+                key={label}
+                class={`number ${measure.class ?? ""}`}
+                aria-sort={label === order ? "descending" : undefined}
+              >
+                <button type="button" class="link" onClick={() => setOrder(label)}>
+                  {label}
+                </button>
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {shown.map((tally) => (
+            <tr key={tally.id}>
+              <td class="main">
+                <a href={`#/${withQuery("jobs", { capability: tally.id, since })}`}>{tally.id}</a>
+                <small class="narrow">
+                  median {duration(tally.median_ms)}, 95th {duration(tally.p95_ms)}
+                </small>
+              </td>
+              <td class="extra chart">
+                <div class="meter">
+                  <i style={width(tally.calls - tally.failed)} />
+                  <i class="is-failed" style={width(tally.failed)} />
+                </div>
+              </td>
+              {Object.entries(MEASURES).map(([label, measure]) => (
+                <td key={label} class={`number ${measure.class ?? ""}`}>
+                  {measure.show(measure.of(tally))}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {more}
+    </Card>
+  );
+}
+
+function totalsOf({ jobs, statuses, median_ms, p95_ms, model }: Statistics) {
+  const ended = jobs - statuses.running;
+  return {
+    Jobs: number(jobs),
+    Succeeded: ended > 0 ? percent(statuses.succeeded / ended) : "–",
+    Failed: number(statuses.failed),
+    "Median job": duration(median_ms),
+    "95th percentile": duration(p95_ms),
+    "Model tokens": model && number(model.prompt_tokens + model.completion_tokens),
+  };
+}
+
+export function UsagePage() {
+  // All time means reading every job, so it is not where the page starts.
+  const { since: span = "7d" } = place.use().query;
+  const since = span === "all" ? undefined : span;
+  const usage = useData<Statistics>(withQuery("jobs/stats", { since }));
+  return (
+    <>
+      <Heading title="Usage">
+        <Filter name="since" label="Time" fallback="7d" options={{ ...SPANS, all: "All time" }} />
+      </Heading>
+      <div class="stack wide" aria-busy={usage.stale}>
+        <Loaded from={usage}>
+          {(found) =>
+            found.jobs === 0 ? (
+              <div class="card">
+                <Empty title="No jobs in this time">Calls, failures and durations appear once something has run.</Empty>
+              </div>
+            ) : (
+              <>
+                <Facts class="tiles" of={totalsOf(found)} />
+                <Capabilities tallies={found.capabilities} since={since} />
+              </>
+            )
+          }
+        </Loaded>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,158 @@
+import type { ComponentChildren, ComponentProps } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { type Action, useAction } from "../hooks.ts";
+import { place, setQuery } from "../router.ts";
+import { Icon } from "./icon.tsx";
+import { Problem } from "./states.tsx";
+
+const TYPING_PAUSE_MS = 180;
+
+/** It keeps its words in the address, as `q`. */
+export function Search({ label }: { label: string }) {
+  const { q = "", search } = place.use().query;
+  const [text, setText] = useState(q);
+  const box = useRef<HTMLInputElement>(null);
+  useEffect(() => setText(q), [q]);
+  useEffect(() => {
+    if (text === q) return;
+    const timer = setTimeout(() => setQuery({ q: text }), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [text, q]);
+  useEffect(() => {
+    if (!search) return;
+    box.current?.focus();
+    setQuery({ search: undefined });
+  }, [search]);
+  return (
+    <label class="search">
+      <Icon name="search" />
+      <input
+        ref={box}
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        value={text}
+        onInput={(event) => setText(event.currentTarget.value)}
+      />
+      <kbd>/</kbd>
+    </label>
+  );
+}
+
+interface FilterProps {
+  name: string;
+  label: string;
+  options: Record<string, string>;
+  fallback?: string;
+}
+
+/** A choice that is kept in the address, as `name`. */
+export function Filter({ name, label, options, fallback = "" }: FilterProps) {
+  const value = place.use().query[name] ?? fallback;
+  const all = Object.hasOwn(options, value) ? options : { ...options, [value]: value };
+  return (
+    <select aria-label={label} value={value} onChange={(event) => setQuery({ [name]: event.currentTarget.value })}>
+      {Object.entries(all).map(([choice, text]) => (
+        <option key={choice} value={choice}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+interface ChoiceProps<T> {
+  label: string;
+  options: [value: T, text: string][];
+  value: T | undefined;
+  onChange(value: T): void;
+}
+
+export const Choice = <T,>({ label, options, value, onChange }: ChoiceProps<T>) => (
+  <fieldset class="choice" aria-label={label}>
+    {options.map(([option, text]) => (
+      <button key={text} type="button" aria-pressed={option === value} onClick={() => onChange(option)}>
+        {text}
+      </button>
+    ))}
+  </fieldset>
+);
+
+function submitOnEnter(event: KeyboardEvent): void {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  (event.target as HTMLTextAreaElement).form?.requestSubmit();
+}
+
+/** It grows with its text, and keeps line breaks. Enter sends the form, and Shift+Enter starts a line. */
+export const TextBox = (props: ComponentProps<"textarea">) => (
+  <textarea rows={1} onKeyDown={submitOnEnter} {...props} />
+);
+
+export function TextField({ label, ...box }: { label: string; name: string } & ComponentProps<"textarea">) {
+  return (
+    <div class="field">
+      <label for={box.name}>{label}</label>
+      <TextBox id={box.name} {...box} />
+    </div>
+  );
+}
+
+interface FormProps {
+  /** The words on its button. */
+  submit: string;
+  onSubmit(fields: FormData): Promise<unknown>;
+  onCancel?(): void;
+  danger?: boolean;
+  disabled?: boolean;
+  hint?: ComponentChildren;
+  children?: ComponentChildren;
+}
+
+export function Form({ submit, onSubmit, onCancel, danger, disabled, hint, children }: FormProps) {
+  const { busy, error, run } = useAction();
+  return (
+    <form
+      class="stack"
+      onSubmit={(event) => {
+        event.preventDefault();
+        const fields = new FormData(event.currentTarget);
+        run(() => onSubmit(fields));
+      }}
+    >
+      {children}
+      <Problem error={error} />
+      <div class="actions end">
+        {hint && <p class="hint">{hint}</p>}
+        {onCancel && (
+          <button type="button" onClick={onCancel}>
+            Close
+          </button>
+        )}
+        <button type="submit" class={danger ? "danger" : "primary"} disabled={disabled} aria-busy={busy}>
+          {busy && <Icon name="running" />}
+          {submit}
+        </button>
+      </div>
+    </form>
+  );
+}
+
+interface ButtonProps {
+  /** With one, the button waits for its work, and the action holds any error. */
+  action?: Action;
+  onClick(): unknown;
+  class?: string;
+  children: ComponentChildren;
+}
+
+export const Button = ({ action, onClick, class: kind, children }: ButtonProps) => (
+  <button
+    type="button"
+    class={kind}
+    aria-busy={action?.busy}
+    onClick={() => (action ? action.run(async () => onClick()) : onClick())}
+  >
+    {children}
+  </button>
+);

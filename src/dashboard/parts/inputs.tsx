@@ -1,0 +1,113 @@
+import { useId } from "preact/hooks";
+import { BehestError } from "../../errors.ts";
+import { showType } from "../../expression/show-type.ts";
+import { type Fields, own, toJson, toText, type Value } from "../../expression/value.ts";
+import { isBlob } from "../../plan/blob.ts";
+import { type Input, type Inputs, isRequired } from "../../plan/capability.ts";
+import { typed } from "../../plan/typed.ts";
+import { safe } from "../../plan/wording.ts";
+import { Form, TextBox } from "./controls.tsx";
+
+const choicesOf = (input: Input): Value[] | undefined =>
+  input.enum ?? (input.type === "boolean" ? [true, false] : undefined);
+
+/** A browser gives back each line end as a newline. */
+const textOf = (value: Value | undefined): string => toText(value).replace(/\r\n?/g, "\n");
+
+function Field({ name, input, value }: { name: string; input: Input; value: Value | undefined }) {
+  const id = useId();
+  const choices = choicesOf(input);
+  const fallback = input.default === undefined ? "" : `Default: ${toText(input.default)}`;
+  const control = { id, name, required: isRequired(input) && value !== "", "aria-describedby": `${id}-hint` };
+  return (
+    <div class="field">
+      <div>
+        <label for={id}>{safe(name)}</label>
+        <span class="muted">
+          {!choices && showType(input, 1)} {!isRequired(input) && "(optional)"}
+        </span>
+      </div>
+      {choices ? (
+        <select {...control}>
+          <option value="">{fallback || "Not set"}</option>
+          {choices.map(textOf).map((choice) => (
+            <option key={choice} value={choice} selected={choice === textOf(value)}>
+              {safe(choice)}
+            </option>
+          ))}
+        </select>
+      ) : (
+        <TextBox {...control} class="mono" spellcheck={false} placeholder={fallback} defaultValue={textOf(value)} />
+      )}
+      <p id={`${id}-hint`} class="hint">
+        {safe(input.description ?? "")} {/^(array|object)$/.test(String(input.type)) && "Write it as JSON."}
+      </p>
+    </div>
+  );
+}
+
+/** A field that was left alone keeps its very value, and an emptied one is not given. */
+function read(fields: FormData, name: string, input: Input, value: Value = null): Value {
+  const text = textOf(fields.get(name) as string | null);
+  if (!fields.has(name) || text === textOf(value)) return value;
+  if (text === "") return null;
+  return choicesOf(input)?.find((choice) => textOf(choice) === text) ?? typed(text, input);
+}
+
+interface InputsProps {
+  inputs: Inputs;
+  /** What the fields start with. */
+  values?: Fields;
+  /** What the server has already, and is not sent again. */
+  stored?: Fields;
+  submit: string;
+  onSubmit(changed: Fields): Promise<unknown>;
+  onCancel?(): void;
+}
+
+/** A form made from a schema. The server checks what it gives. */
+export function InputsForm({ inputs, values = {}, stored = values, onSubmit, ...form }: InputsProps) {
+  const entries = Object.entries(inputs);
+  async function submit(fields: FormData): Promise<unknown> {
+    const changed = entries
+      .map(([name, input]) => [name, read(fields, name, input, own(values, name))] as const)
+      .filter(([name, value]) => toJson(value) !== toJson(own(stored, name)));
+    const masked = changed.find(([, value]) => toJson(value).includes("‹secret "));
+    if (!masked) return onSubmit(Object.fromEntries(changed));
+    throw new BehestError("invalid_argument", `\`${masked[0]}\` holds a secret, of which only the name is shown.`, {
+      suggestion: "Type its whole value again.",
+    });
+  }
+  return (
+    <Form {...form} onSubmit={submit} hint="Nothing runs until you have seen the plan.">
+      {entries.map(
+        ([name, input]) =>
+          !isBlob(own(values, name)) && <Field key={name} name={name} input={input} value={own(values, name)} />,
+      )}
+    </Form>
+  );
+}
+
+export function InputValues({ inputs, values }: { inputs: Inputs; values: Fields }) {
+  return (
+    <dl class="values">
+      {Object.entries(inputs).map(([name, input]) => {
+        const value = own(values, name) ?? input.default;
+        return (
+          <div key={name}>
+            <dt>{safe(name)}</dt>
+            <dd>
+              {value === undefined ? (
+                <span class={isRequired(input) ? "badge is-write" : "muted"}>
+                  {isRequired(input) ? "needs a value" : "not set"}
+                </span>
+              ) : (
+                <code>{safe(toJson(value))}</code>
+              )}
+            </dd>
+          </div>
+        );
+      })}
+    </dl>
+  );
+}

@@ -1,0 +1,94 @@
+import type { Effect } from "../../plan/capability.ts";
+import type { JobStatus, StepStatus } from "../../plan/job.ts";
+import type { Actor } from "../../plan/plan.ts";
+import { duration, safe } from "../../plan/wording.ts";
+import { Icon } from "./icon.tsx";
+
+export const number = (count: number): string => count.toLocaleString("en");
+
+export const EffectBadge = ({ effect, count }: { effect: Effect; count?: number }) => (
+  <span class={`badge is-${effect}`}>{count === undefined ? effect : `${number(count)} ${effect}`}</span>
+);
+
+export const Status = ({ status }: { status: JobStatus | StepStatus }) => (
+  <span class={`status is-${status}`}>
+    <Icon name={status} />
+    {status}
+  </span>
+);
+
+/** A status where there is room only for its icon. */
+export const Mark = ({ status }: { status: JobStatus | StepStatus }) => (
+  <span class="mark" role="img" aria-label={status} title={status}>
+    <Icon name={status} />
+  </span>
+);
+
+export const Who = ({ actor: { name, agent, surface } }: { actor: Actor }) => (
+  <>
+    {safe(name)} <span class="muted">{agent && surface !== "webhook" ? `agent, ${surface}` : surface}</span>
+  </>
+);
+
+const UNITS = [
+  ["day", 86_400_000],
+  ["hour", 3_600_000],
+  ["minute", 60_000],
+] as const;
+
+const relative = new Intl.RelativeTimeFormat("en");
+const absolute = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
+
+export function Time({ at, exact }: { at: string; exact?: boolean }) {
+  const age = Date.now() - Date.parse(at);
+  const unit = UNITS.find(([, size]) => age >= size);
+  const whole = absolute.format(new Date(at));
+  const ago = unit ? relative.format(-Math.floor(age / unit[1]), unit[0]) : "just now";
+  return (
+    <time dateTime={at} title={whole}>
+      {exact ? whole : ago}
+    </time>
+  );
+}
+
+export interface Timed {
+  status: JobStatus | StepStatus;
+  started_at?: string;
+  duration_ms?: number;
+}
+
+/** How long it took, or has taken so far. */
+export function spanOf({ status, started_at, duration_ms }: Timed): number | undefined {
+  if (status !== "running" || !started_at) return duration_ms;
+  return Math.max(0, Date.now() - Date.parse(started_at));
+}
+
+export function took(timed: Timed): string {
+  const span = spanOf(timed);
+  return span === undefined ? "" : duration(span);
+}
+
+/** Outside text, with what is known only at run time marked. */
+export const Marked = ({ text }: { text: string }) => (
+  <>
+    {safe(text)
+      .split(/(‹[^‹›]*›)/)
+      .map((part, at) => (at % 2 === 1 ? <var key={at}>{part}</var> : part))}
+  </>
+);
+
+/** It wraps, and is never clipped. */
+export const Command = ({ text }: { text: string }) => (
+  <pre class="command">
+    <Marked text={text} />
+  </pre>
+);
+
+/** One of behest's messages, with its `code` set as code. */
+export const Prose = ({ text }: { text: string }) => (
+  <>
+    {safe(text)
+      .split(/`([^`\n]+)`/)
+      .map((part, at) => (at % 2 === 1 ? <code key={at}>{part}</code> : part))}
+  </>
+);

@@ -1,0 +1,152 @@
+import type { Shown } from "../../api/plans.ts";
+import { own } from "../../expression/value.ts";
+import { isRequired } from "../../plan/capability.ts";
+import { allSteps, type Plan } from "../../plan/plan.ts";
+import { effectCounts, safe } from "../../plan/wording.ts";
+import { post } from "../client.ts";
+import { useAction, useMe } from "../hooks.ts";
+import { Button } from "../parts/controls.tsx";
+import { InputValues } from "../parts/inputs.tsx";
+import { EffectBadge, Time } from "../parts/labels.tsx";
+import { Card, Facts } from "../parts/layout.tsx";
+import { openPlan, startJob } from "../parts/navigate.ts";
+import { Notice, Problem } from "../parts/states.tsx";
+import { go } from "../router.ts";
+import type { Change } from "./changes.tsx";
+import { reachesOf } from "./steps.tsx";
+
+const List = ({ of }: { of: string[] }) => (
+  <ul>
+    {of.map((line) => (
+      <li key={line}>{safe(line)}</li>
+    ))}
+  </ul>
+);
+
+function Standing({ plan: { review }, verdict: { action, reasons } }: Shown) {
+  if (action === "deny") {
+    return (
+      <Notice kind="failed">
+        <strong>It cannot run</strong>
+        <List of={reasons} />
+      </Notice>
+    );
+  }
+  if (review?.status === "rejected" || review?.status === "approved") {
+    const approved = review.status === "approved";
+    return (
+      <Notice kind={approved ? "succeeded" : "blocked"}>
+        <strong>
+          {approved ? "Approved" : "Rejected"} by {safe(review.by)}
+        </strong>{" "}
+        <Time at={review.at} />
+        <p>{approved ? "The approval covers one job." : safe(review.reason ?? "")}</p>
+      </Notice>
+    );
+  }
+  if (action === "allow") return <Notice kind="succeeded">The policy lets it run without approval.</Notice>;
+  const waiting = review?.status === "waiting" && `${safe(review.by)} is waiting for approval`;
+  return (
+    <Notice kind="waiting">
+      <strong>{waiting || (review ? "It has run, and needs approval again" : "It needs approval")}</strong>
+      <List of={reasons} />
+    </Notice>
+  );
+}
+
+const lacksInputs = ({ inputs, values }: Plan): boolean =>
+  Object.entries(inputs).some(([name, input]) => isRequired(input) && own(values, name) === undefined);
+
+interface ReviewProps extends Shown {
+  onReviewed(): void;
+  onChange(change: Change): void;
+}
+
+function Decision({ plan, verdict, onReviewed, onChange }: ReviewProps) {
+  const { isOwner } = useMe();
+  const action = useAction();
+  const status = plan.review?.status;
+  const asks = verdict.action === "ask" && status !== "approved";
+  const grave = plan.effect === "destructive" ? "danger" : "primary";
+  const approve = () => post(`plans/${plan.id}/approve`).then(onReviewed);
+  // `yes` goes only with a button that says Approve.
+  const run = async () => go(`jobs/${(await startJob(`plans/${plan.id}/execute`, { yes: asks && isOwner })).id}`);
+
+  function choose(): [label: string, kind: string, work: () => unknown] | undefined {
+    if (verdict.action === "deny") return undefined;
+    if (lacksInputs(plan)) return ["Give inputs", "primary", () => onChange("inputs")];
+    if (status === "rejected") return isOwner ? ["Approve after all", "", approve] : undefined;
+    // Whoever waits runs it, within their own limits.
+    if (status === "waiting") return isOwner ? ["Approve", grave, approve] : undefined;
+    if (!asks)
+      return status === "approved" && plan.actor.agent && isOwner
+        ? ["Run it myself", "", run]
+        : ["Run", "primary", run];
+    return isOwner ? ["Approve and run", grave, run] : ["Ask for approval", "primary", () => run().finally(onReviewed)];
+  }
+  const [label, kind, work] = choose() ?? [];
+  return (
+    <>
+      <Problem error={action.error}>
+        {action.error?.type === "validation_error" && (
+          <Button action={action} onClick={() => openPlan(post("plans", { plan: plan.id }))}>
+            Check it again as a new plan
+          </Button>
+        )}
+      </Problem>
+      <div class="actions fill">
+        {work && (
+          <Button key={label} action={action} class={kind} onClick={work}>
+            {label}
+          </Button>
+        )}
+        {isOwner && status !== "rejected" && <Button onClick={() => onChange("reject")}>Reject</Button>}
+      </div>
+    </>
+  );
+}
+
+/** All that an approval covers, with the buttons under it. */
+export function Review(props: ReviewProps) {
+  const { plan, verdict } = props;
+  const { mayRun } = useMe();
+  const reaches = [
+    ...new Set(allSteps(plan).flatMap((step) => reachesOf(step).map((reach) => `${step.use} ${reach}`))),
+  ];
+  const effects = effectCounts(plan).filter(([, count]) => count > 0);
+  const approval = plan.review?.status === "approved" ? plan.review : undefined;
+  const hasInputs = Object.keys(plan.inputs).length > 0;
+  const facts = {
+    Effects: (
+      <div class="actions">
+        {effects.map(([effect, count]) => (
+          <EffectBadge key={effect} effect={effect} count={count} />
+        ))}
+        {effects.length === 0 && <span class="muted">None</span>}
+        {allSteps(plan).some(({ use, for_each }) => use && for_each !== undefined) && (
+          <span class="muted">some once for each item</span>
+        )}
+      </div>
+    ),
+    "Open addresses":
+      reaches.length > 0 ? (
+        <div class="reach">
+          <List of={reaches} />
+        </div>
+      ) : (
+        <span class="muted">None</span>
+      ),
+    Folder: <code>{safe(plan.cwd)}</code>,
+    Inputs: hasInputs && <InputValues inputs={plan.inputs} values={plan.values} />,
+    // The command line can approve other values than the plan's own.
+    "Approved in": approval?.cwd && approval.cwd !== plan.cwd && <code>{safe(approval.cwd)}</code>,
+    "Approved with": hasInputs && approval?.inputs && <InputValues inputs={plan.inputs} values={approval.inputs} />,
+  };
+  return (
+    <Card title="Review" padded>
+      <Standing plan={plan} verdict={verdict} />
+      <Facts class="facts" of={facts} />
+      {mayRun && <Decision {...props} />}
+    </Card>
+  );
+}

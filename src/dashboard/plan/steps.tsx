@@ -1,0 +1,96 @@
+import type { Program, Step } from "../../plan/plan.ts";
+import { mannerOf, plural, safe, showHost, showTemplate } from "../../plan/wording.ts";
+import { Command, EffectBadge, Marked } from "../parts/labels.tsx";
+
+const NODE_COLUMNS = 30;
+const NODE_LINES = 4;
+
+const commandOf = ({ use, action = "", value = null }: Step): string => (use ? action : showTemplate(value));
+
+/** A node shows a command whole or not at all, as its start alone could mislead. */
+function nodeText(step: Step): string | undefined {
+  const text = safe(commandOf(step));
+  return step.nested || /[\n\t]/.test(text) || text.length > NODE_COLUMNS * NODE_LINES ? undefined : text;
+}
+
+export const planNodeHeight = (step: Step): number => 60 + 16 * Math.ceil((nodeText(step)?.length || 1) / NODE_COLUMNS);
+
+export function planNode(step: Step) {
+  const { id, use, effect, nested, for_each } = step;
+  const text = nodeText(step);
+  const absent = nested ? `A plan of ${plural(nested.steps.length, "step")}` : "Too long to draw: see below";
+  const content = (
+    <>
+      <span class="line">
+        <strong>{id}</strong>
+        {use && <EffectBadge effect={effect} />}
+      </span>
+      <span class="line muted">
+        <span>{use ?? "value"}</span>
+        {[for_each !== undefined && "for each", step.if !== undefined && "if"].filter(Boolean).join(", ")}
+      </span>
+      {text === undefined ? (
+        <em class="muted">{absent}</em>
+      ) : (
+        <code>
+          <Marked text={text} />
+        </code>
+      )}
+    </>
+  );
+  return { tint: use ? effect : "value", content };
+}
+
+/** Where a step sends data that no manifest fixes. */
+export function reachesOf({ reaches }: Step): string[] {
+  const verb = reaches?.carries_data ? "sends data to" : "reaches";
+  const hosts = reaches?.hosts?.map((host) => `${verb} ${safe(showHost(host))}`) ?? [];
+  return reaches?.model ? [...hosts, "sends data to the configured model"] : hosts;
+}
+
+const Clause = ({ label, text }: { label: string; text: string }) => (
+  <p class="clause">
+    <span class="muted">{label}</span>{" "}
+    <code>
+      <Marked text={text} />
+    </code>
+  </p>
+);
+
+function StepEntry({ step, anchored, chosen }: { step: Step; anchored: boolean; chosen: boolean }) {
+  const { id, use, effect, description, nested, for_each, if: condition } = step;
+  return (
+    <li id={anchored ? `step-${id}` : undefined} class={`is-${use ? effect : "value"}`} aria-current={chosen}>
+      <div class="line">
+        <strong>{id}</strong>
+        {use && (step.hidden ? <span class="muted">{use}</span> : <a href={`#/catalogue/${use}`}>{use}</a>)}
+        <span class="muted">{safe(mannerOf(step))}</span>
+        {use && <EffectBadge effect={effect} />}
+      </div>
+      {description && <p class="muted">{safe(description)}</p>}
+      {for_each !== undefined && <Clause label="For each of" text={showTemplate(for_each)} />}
+      {condition !== undefined && <Clause label="Only if" text={showTemplate(condition)} />}
+      {commandOf(step) && <Command text={commandOf(step)} />}
+      {reachesOf(step).map((reach) => (
+        <p key={reach} class="reach">
+          It {reach}.
+        </p>
+      ))}
+      {nested && <StepList program={nested} nested />}
+    </li>
+  );
+}
+
+/** Every step with its whole command. Nothing here is folded away or paged. */
+export const StepList = ({ program, chosen, nested }: { program: Program; chosen?: string; nested?: boolean }) => (
+  <ol class="steps">
+    {program.steps.map((step) => (
+      <StepEntry key={step.id} step={step} anchored={!nested} chosen={step.id === chosen} />
+    ))}
+    {program.output !== undefined && (
+      <li>
+        <Clause label="Output" text={showTemplate(program.output)} />
+      </li>
+    )}
+  </ol>
+);
