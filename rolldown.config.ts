@@ -4,6 +4,7 @@ import { defineConfig } from "rolldown";
 import { dependencies, peerDependencies } from "./package.json" with { type: "json" };
 import { licenses } from "./scripts/licenses.ts";
 import { page } from "./scripts/page.ts";
+import { precompile } from "./scripts/precompile.ts";
 
 const installed = Object.keys({ ...dependencies, ...peerDependencies });
 const isInstalled = (id: string) => installed.some((name) => id === name || id.startsWith(`${name}/`));
@@ -30,7 +31,7 @@ const program = defineConfig({
   resolve: { alias: { bindings: resolve("scripts/bindings.cjs") } },
   // execa's table of signals by number is never read, and takes a millisecond to build.
   treeshake: { manualPureFunctions: ["getSignalsByNumber"] },
-  plugins: [licenses()],
+  plugins: [licenses(), precompile()],
   output: {
     dir: "dist",
     cleanDir: true,

@@ -133,7 +133,7 @@ export class Catalog {
     const stamps = scan(folder.path);
     const known = stampsIn(this.home.db, folder.name);
     if (stamps.size === known.size && [...stamps].every(([path, stamp]) => known.get(path) === stamp)) return;
-    (await import("./load.ts")).loadFolder(this.home.db, folder, stamps);
+    await (await import("./load.ts")).loadFolder(this.home.db, folder, stamps);
   }
 
   /** There may be thousands, and each is written by a rename, so the folder's own stamp tells whether to look. */

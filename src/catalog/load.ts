@@ -1,48 +1,37 @@
-import { basename, extname } from "node:path";
-import { toBehestError } from "../errors.ts";
-import { locate, readDocument } from "../home/documents.ts";
-import { type CatalogFile, type Compiled, deleteFile, entriesOf, insertFile, stampsIn } from "../store/catalog.ts";
+import { hash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
+import { parseJson } from "../expression/value.ts";
+import { type CatalogFile, deleteFile, entriesOf, insertFile, stampsIn } from "../store/catalog.ts";
 import type { Database } from "../store/database.ts";
-import { compileChecked, compileManifest, compileNamedPlan } from "./compile.ts";
+import type { Contents } from "./compile-file.ts";
 import type { Folder } from "./folders.ts";
 import { indexCapabilities, unindexCapabilities } from "./search/indexing.ts";
-import { readSourceFile } from "./sources/files.ts";
 
-type Contents = Compiled & Partial<Pick<CatalogFile, "source" | "layer">>;
+export const fingerprint = (file: string): string => `${basename(file)} ${hash("sha256", readFileSync(file))}`;
 
-function compileSource(path: string): Contents {
-  const { manifests, ...source } = readSourceFile(path);
-  const layer = source.kind === "team" ? "team" : "plugin";
-  const origin = { layer, file: path, source: source.name } as const;
-  // The import has checked them already, and reported their faults.
-  return { source, layer, ...compileChecked(source.enabled ? manifests : [], origin), faults: [] };
+/** Spares a new home the loading of YAML and zod, which would be most of its first command. */
+async function fromBuild(file: string): Promise<Contents | undefined> {
+  const json = (await import("./precompiled.ts")).default[fingerprint(file)];
+  if (!json) return undefined;
+  const contents = parseJson<Contents>(json);
+  for (const { origin } of contents.capabilities) origin.file = file;
+  return contents;
 }
 
-function compileFile({ holds, layer }: Folder, file: string): Contents {
-  try {
-    if (holds === "sources") return compileSource(file);
-    const data = readDocument(file);
-    const compiled =
-      holds === "plans"
-        ? compileNamedPlan(basename(file, extname(file)), data, { layer, file })
-        : compileManifest(data, { layer, file });
-    return { ...compiled, faults: locate(file, compiled.faults) };
-  } catch (error) {
-    const { message, suggestion } = toBehestError(error);
-    return {
-      capabilities: [],
-      namespaces: [],
-      faults: [{ place: message.includes(file) ? "" : file, message, suggestion }],
-    };
-  }
+async function contentsOf(folder: Folder, file: string): Promise<Contents> {
+  const precompiled = folder.layer === "bundled" ? await fromBuild(file) : undefined;
+  return precompiled ?? (await import("./compile-file.ts")).compileFile(folder, file);
 }
 
 /** Brings the index up to date with a folder's files, compiling only those whose stamp has changed. */
-export function loadFolder(db: Database, folder: Folder, stamps: Map<string, string>): void {
+export async function loadFolder(db: Database, folder: Folder, stamps: Map<string, string>): Promise<void> {
   const known = stampsIn(db, folder.name);
-  const changed = [...stamps]
-    .filter(([path, stamp]) => known.get(path) !== stamp)
-    .map(([path, stamp]) => ({ path, stamp, folder: folder.name, layer: folder.layer, ...compileFile(folder, path) }));
+  const changed: CatalogFile[] = [];
+  for (const [path, stamp] of stamps) {
+    if (known.get(path) === stamp) continue;
+    changed.push({ path, stamp, folder: folder.name, layer: folder.layer, ...(await contentsOf(folder, path)) });
+  }
 
   db.transaction(() => {
     // Another process may have done some of this while we compiled.
