@@ -135,7 +135,7 @@ test("an agent sees neither another's plans nor their jobs", async () => {
   const mine = (await bot("POST /api/plans", { steps: [{ id: "mine", value: 1 }] })).data.plan.id;
   for (const { id, plan_id } of [owners.data.job, others.data.job]) {
     const attempts = [
-      ...["", "/logs", "/events", "/output"].map((path) => bot(`GET /api/jobs/${id}${path}`)),
+      ...["", "/summary", "/logs", "/events", "/output"].map((path) => bot(`GET /api/jobs/${id}${path}`)),
       ...["cancel", "resume", "rollback"].map((deed) => bot(`POST /api/jobs/${id}/${deed}`)),
       ...["", "/export", `/diff?to=${mine}`].map((path) => bot(`GET /api/plans/${plan_id}${path}`)),
       bot(`GET /api/plans/${mine}/diff?to=${plan_id}`),

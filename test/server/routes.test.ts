@@ -121,6 +121,7 @@ test("a job is cancelled, and a failed one resumed", async () => {
   const { owner, box } = await served();
   const { job_id } = await owner("POST /api/run", { id: "chores.wait", wait: 0 });
   expect((await owner(`POST /api/jobs/${job_id}/cancel`)).data.job.status).toBe("cancelled");
+  expect((await owner(`GET /api/jobs/${job_id}/summary`)).data).toMatchObject({ title: "chores.wait" });
   const failed = await owner("POST /api/run", { id: "chores.flaky" });
   expect(failed).toMatchObject({ status: 424, error: { code: 105 }, data: { job: { status: "failed" } } });
   expect((await owner("GET /api/jobs?status=failed")).data).toMatchObject([{ id: failed.job_id }]);

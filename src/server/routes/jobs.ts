@@ -2,9 +2,10 @@ import { createReadStream } from "node:fs";
 import { Readable } from "node:stream";
 import { streamSSE } from "hono/streaming";
 import * as z from "zod";
-import { JOB_STATUSES, type JobFilter } from "../../api/job-access.ts";
+import { findRow, JOB_STATUSES, type JobFilter } from "../../api/job-access.ts";
 import type { Behest } from "../../behest.ts";
 import { toJson, toText } from "../../expression/value.ts";
+import { summaryOf } from "../../store/jobs.ts";
 import { readablePlan } from "../access.ts";
 import { text } from "../input.ts";
 import { type Call, limit, type Route, route, runJob, wait } from "../route.ts";
@@ -69,6 +70,14 @@ export const jobRoutes: Route[] = [
     summary: "Show a job, with its steps and attempts",
     input: { id },
     handle: ({ behest }, { id }) => behest.jobs.show(id),
+  }),
+  route({
+    name: "jobs.summary",
+    at: "GET /api/jobs/:id/summary",
+    role: "viewer",
+    summary: "Show a job without its steps and output",
+    input: { id },
+    handle: ({ behest }, { id }) => summaryOf(findRow(behest.context, id)),
   }),
   route({
     name: "jobs.logs",
