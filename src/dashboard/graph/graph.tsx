@@ -43,6 +43,14 @@ export function StepGraph({ steps, heightOf, node, chosen, onChoose }: GraphProp
       view.current.querySelector<HTMLElement>("[tabindex='0']")?.focus();
   }, [focused]);
 
+  // The chosen step comes into view within the drawing, and the page stays where it is.
+  useLayoutEffect(() => {
+    const box = boxes.find(({ step }) => step.id === chosen);
+    const frame = view.current;
+    if (!box || !frame || frame.contains(document.activeElement)) return;
+    frame.scrollTo(box.x * zoom - frame.clientWidth / 2, box.y * zoom - frame.clientHeight / 2);
+  }, [boxes, chosen, zoom]);
+
   function move(event: KeyboardEvent, from: Box): void {
     const direction = DIRECTIONS[event.key];
     const end = { Home: boxes[0], End: boxes.at(-1) }[event.key];
@@ -59,7 +67,6 @@ export function StepGraph({ steps, heightOf, node, chosen, onChoose }: GraphProp
 
   const tools = (
     <>
-      {lines.some && <span class="muted">Choose a step to see all its edges</span>}
       <button type="button" class="quiet" aria-label="Zoom out" onClick={() => zoomTo(zoom / ZOOM.step)}>
         <Icon name="minus" />
       </button>
@@ -113,6 +120,9 @@ export function StepGraph({ steps, heightOf, node, chosen, onChoose }: GraphProp
           </div>
         </div>
       </div>
+      {lines.some && (
+        <p class="hint caption">Only edges between neighbours are drawn. Choose a step to see all of its own.</p>
+      )}
     </Card>
   );
 }

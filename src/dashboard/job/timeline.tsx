@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { isWithin } from "../../engine/paths.ts";
 import type { Job, JobStep } from "../../plan/job.ts";
 import { duration } from "../../plan/wording.ts";
 import { Choice } from "../parts/controls.tsx";
@@ -31,7 +32,7 @@ function Bar({ timed, view }: { timed: Timed; view: View }) {
 function Row({ step, parent, view }: { step: JobStep; parent: string; view: View }) {
   const [toggled, setToggled] = useState<boolean>();
   const { id, status, attempts, children = [] } = step;
-  const holdsChosen = view.chosen !== id && children.some((child) => view.chosen?.startsWith(child.id));
+  const holdsChosen = view.chosen !== id && isWithin(view.chosen ?? "", id);
   const open = toggled ?? (view.problemsOnly || holdsChosen);
   return (
     <li>

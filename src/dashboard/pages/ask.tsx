@@ -28,8 +28,8 @@ function AskBox() {
   }
   const hint = (
     <>
-      {model ? `${safe(model)} drafts it` : "With no model set, behest matches example phrasings"}, for{" "}
-      <code>{safe(cwd)}</code>. Nothing runs until you say so.
+      {model ? `${safe(model)} drafts it` : "With no model set, behest matches example phrasings"}. It is for{" "}
+      <code>{safe(cwd)}</code>, and nothing runs until you say so.
     </>
   );
   return (

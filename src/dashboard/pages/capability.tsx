@@ -41,7 +41,6 @@ function CapabilityView({ capability }: { capability: Inspection }) {
     "Command line": <Command text={capability.usage} />,
     Takes: !mayRun && <Command text={showType({ type: "object", properties: inputs })} />,
     Gives: <Command text={showType(output ?? {})} />,
-    Definition: definition && <Command text={toJson(definition, 2)} />,
     "Ask for it as": phrasings.length > 0 && (
       <ul>
         {phrasings.map((phrasing) => (
@@ -65,6 +64,12 @@ function CapabilityView({ capability }: { capability: Inspection }) {
       <div class={mayRun ? "columns even" : ""}>
         <Card title="About" padded>
           <Facts class="facts" of={details} />
+          {definition && (
+            <details>
+              <summary>Definition</summary>
+              <Command text={toJson(definition, 2)} />
+            </details>
+          )}
         </Card>
         {mayRun && (
           <Card title="Call it" padded>

@@ -13,7 +13,7 @@ export const WAITING = "plans?status=waiting&limit=1000";
 const REVIEWS: Record<Review["status"], string> = {
   waiting: "Waiting",
   approved: "Approved",
-  used: "Approved and run",
+  used: "Used",
   rejected: "Rejected",
 };
 

@@ -124,15 +124,17 @@ export function Form({ submit, onSubmit, onCancel, danger, disabled, hint, child
       <Problem error={error} />
       <div class="actions end">
         {hint && <p class="hint">{hint}</p>}
-        {onCancel && (
-          <button type="button" onClick={onCancel}>
-            Close
+        <div class="actions">
+          {onCancel && (
+            <button type="button" onClick={onCancel}>
+              Close
+            </button>
+          )}
+          <button type="submit" class={danger ? "danger" : "primary"} disabled={disabled} aria-busy={busy}>
+            {busy && <Icon name="running" />}
+            {submit}
           </button>
-        )}
-        <button type="submit" class={danger ? "danger" : "primary"} disabled={disabled} aria-busy={busy}>
-          {busy && <Icon name="running" />}
-          {submit}
-        </button>
+        </div>
       </div>
     </form>
   );
@@ -151,7 +153,12 @@ export const Button = ({ action, onClick, class: kind, children }: ButtonProps) 
     type="button"
     class={kind}
     aria-busy={action?.busy}
-    onClick={() => (action ? action.run(async () => onClick()) : onClick())}
+    onClick={(event) => {
+      // The second half of a double click must not press whatever has taken this button's place.
+      if (event.detail > 1) return;
+      if (action) action.run(async () => onClick());
+      else onClick();
+    }}
   >
     {children}
   </button>

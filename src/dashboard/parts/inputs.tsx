@@ -1,4 +1,4 @@
-import { useId } from "preact/hooks";
+import { useId, useMemo, useState } from "preact/hooks";
 import { BehestError } from "../../errors.ts";
 import { showType } from "../../expression/show-type.ts";
 import { type Fields, own, toJson, toText, type Value } from "../../expression/value.ts";
@@ -6,7 +6,11 @@ import { isBlob } from "../../plan/blob.ts";
 import { type Input, type Inputs, isRequired } from "../../plan/capability.ts";
 import { typed } from "../../plan/typed.ts";
 import { safe } from "../../plan/wording.ts";
-import { Form, TextBox } from "./controls.tsx";
+import { Button, Form, TextBox } from "./controls.tsx";
+import { number } from "./labels.tsx";
+
+/** A longer value, such as piped data, is folded, and says so. */
+const FOLDED_AT = 600;
 
 const choicesOf = (input: Input): Value[] | undefined =>
   input.enum ?? (input.type === "boolean" ? [true, false] : undefined);
@@ -88,6 +92,20 @@ export function InputsForm({ inputs, values = {}, stored = values, onSubmit, ...
   );
 }
 
+function Given({ value }: { value: Value }) {
+  const text = useMemo(() => toJson(value), [value]);
+  const [whole, setWhole] = useState(false);
+  if (whole || text.length <= FOLDED_AT) return <code>{safe(text)}</code>;
+  return (
+    <>
+      <code>{safe(text.slice(0, FOLDED_AT / 3))}…</code>{" "}
+      <Button class="link" onClick={() => setWhole(true)}>
+        Show all {number(text.length)} characters
+      </Button>
+    </>
+  );
+}
+
 export function InputValues({ inputs, values }: { inputs: Inputs; values: Fields }) {
   return (
     <dl class="values">
@@ -102,7 +120,7 @@ export function InputValues({ inputs, values }: { inputs: Inputs; values: Fields
                   {isRequired(input) ? "needs a value" : "not set"}
                 </span>
               ) : (
-                <code>{safe(toJson(value))}</code>
+                <Given value={value} />
               )}
             </dd>
           </div>

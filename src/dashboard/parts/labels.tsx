@@ -26,7 +26,10 @@ export const Mark = ({ status }: { status: JobStatus | StepStatus }) => (
 
 export const Who = ({ actor: { name, agent, surface } }: { actor: Actor }) => (
   <>
-    {safe(name)} <span class="muted">{agent && surface !== "webhook" ? `agent, ${surface}` : surface}</span>
+    {safe(name)}{" "}
+    <span class="hint">
+      {agent && "agent "}via {surface}
+    </span>
   </>
 );
 

@@ -68,7 +68,11 @@ export const Facts = ({ of, class: kind }: { of: Record<string, ComponentChildre
 export function Dialog({ title, onClose, children }: { title: string; onClose(): void; children: ComponentChildren }) {
   const dialog = useRef<HTMLDialogElement>(null);
   const label = useId();
-  useEffect(() => dialog.current?.showModal(), []);
+  useEffect(() => {
+    const opener = document.activeElement as HTMLElement | null;
+    dialog.current?.showModal();
+    return () => opener?.focus();
+  }, []);
   return (
     <dialog ref={dialog} onClose={onClose} aria-labelledby={label}>
       <h2 id={label}>{title}</h2>

@@ -78,9 +78,9 @@ function PlanView({ plan, verdict, reload }: Shown & { reload(): void }) {
         {isOwner && <Button onClick={() => setChange("save")}>Save as…</Button>}
       </Heading>
       <Facts class="strip" of={facts} />
-      <StepGraph steps={steps} heightOf={planNodeHeight} node={planNode} chosen={chosen} onChoose={choose} />
       <div class="columns">
         <div class="stack wide">
+          <StepGraph steps={steps} heightOf={planNodeHeight} node={planNode} chosen={chosen} onChoose={choose} />
           {parent && plan.planner !== "rollback" && <Diff id={id} parent={parent} />}
           <Card title="Steps" aside={<span class="muted">{plural(steps.length, "step")}</span>}>
             <StepList program={plan} chosen={chosen} />

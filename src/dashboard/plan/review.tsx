@@ -87,7 +87,7 @@ function Decision({ plan, verdict, onReviewed, onChange }: ReviewProps) {
   const [label, kind, work] = choose() ?? [];
   return (
     <>
-      <Problem error={action.error}>
+      <Problem error={action.error} kind={action.error?.type === "approval_required" ? "waiting" : "failed"}>
         {action.error?.type === "validation_error" && (
           <Button action={action} onClick={() => openPlan(post("plans", { plan: plan.id }))}>
             Check it again as a new plan
@@ -124,7 +124,7 @@ export function Review(props: ReviewProps) {
         ))}
         {effects.length === 0 && <span class="muted">None</span>}
         {allSteps(plan).some(({ use, for_each }) => use && for_each !== undefined) && (
-          <span class="muted">some once for each item</span>
+          <span class="hint">A step with “for each” counts once.</span>
         )}
       </div>
     ),

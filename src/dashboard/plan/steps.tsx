@@ -13,7 +13,10 @@ function nodeText(step: Step): string | undefined {
   return step.nested || /[\n\t]/.test(text) || text.length > NODE_COLUMNS * NODE_LINES ? undefined : text;
 }
 
-export const planNodeHeight = (step: Step): number => 60 + 16 * Math.ceil((nodeText(step)?.length || 1) / NODE_COLUMNS);
+/** A line as the browser wraps it: up to a space if there is one, and otherwise full. */
+const NODE_LINE = new RegExp(`.{1,${NODE_COLUMNS}}$|.{1,${NODE_COLUMNS - 1}} |.{${NODE_COLUMNS}}`, "g");
+
+export const planNodeHeight = (step: Step): number => 60 + 16 * (nodeText(step)?.match(NODE_LINE)?.length ?? 1);
 
 export function planNode(step: Step) {
   const { id, use, effect, nested, for_each } = step;
@@ -27,13 +30,14 @@ export function planNode(step: Step) {
       </span>
       <span class="line muted">
         <span>{use ?? "value"}</span>
-        {[for_each !== undefined && "for each", step.if !== undefined && "if"].filter(Boolean).join(", ")}
+        {[for_each !== undefined && "for each", step.if !== undefined && "only if"].filter(Boolean).join(", ")}
       </span>
       {text === undefined ? (
         <em class="muted">{absent}</em>
       ) : (
         <code>
-          <Marked text={text} />
+          {/* The word joiner keeps a flag with its dashes. */}
+          <Marked text={text.replaceAll("-", "-\u2060")} />
         </code>
       )}
     </>
