@@ -59,7 +59,9 @@ async function main(argv: string[]): Promise<void> {
   // A reader such as `head` may leave early. The job goes on, and ends in a recorded state.
   for (const stream of [process.stdout, process.stderr]) {
     stream.on("error", (error: NodeJS.ErrnoException) => {
-      if (error.code !== "EPIPE") process.exitCode ||= 105;
+      if (error.code === "EPIPE" || process.exitCode) return;
+      process.exitCode = 105;
+      if (stream === process.stdout) process.stderr.write(`error: Cannot write the result: ${error.message}\n`);
     });
   }
   const program = createProgram();

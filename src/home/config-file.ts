@@ -9,6 +9,9 @@ import { locate, readDocument } from "./documents.ts";
 import { readText, writePrivate } from "./files.ts";
 import type { Home } from "./home.ts";
 
+/** A rule whose pattern could fit no id would deny nothing, in silence. */
+const pattern = z.string().regex(/^[\w.*-]+$/, "a pattern is one id, such as git.push, with * for any text");
+
 const text = z.string();
 const texts = z.array(text);
 const endpoint = {
@@ -19,7 +22,7 @@ const endpoint = {
 
 export const policyShape = strict({
   rules: z
-    .array(strict({ match: text.optional(), effect: effect.optional(), action: z.enum(["allow", "ask", "deny"]) }))
+    .array(strict({ match: pattern.optional(), effect: effect.optional(), action: z.enum(["allow", "ask", "deny"]) }))
     .optional(),
   paths: texts.optional(),
   programs: texts.optional(),
@@ -38,8 +41,8 @@ export const configShape = strict({
   }).optional(),
   policy: policyShape.optional(),
   concurrency: count.optional(),
-  effects: z.record(text, effect).optional(),
-  disabled: texts.optional(),
+  effects: z.record(pattern, effect).optional(),
+  disabled: z.array(pattern).optional(),
   profiles: z.record(name, texts).optional(),
   registry: text.optional(),
   notes: strict({ dir: text }).optional(),

@@ -3,11 +3,16 @@ import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument as parseYaml
 import { BehestError, type Fault, messageOf } from "../errors.ts";
 import { parseJson, parseNumber, type Value } from "../expression/value.ts";
 import { LIMITS } from "../plan/limits.ts";
-import { readText } from "./files.ts";
+import { readText, readWritten } from "./files.ts";
 
 const OPTIONS = { intAsBigInt: true, merge: true, prettyErrors: false, logLevel: "silent" } as const;
 
 const narrow = (_key: unknown, value: unknown) => (typeof value === "bigint" ? parseNumber(String(value)) : value);
+
+function adviceFor(line: string): string {
+  if (/[“”‘’]/.test(line)) return "Replace its curly quotes with straight ones.";
+  return /[[{,:]\s*\$\{\{/.test(line) ? 'Put the expression in quotes: "${{ … }}".' : "Correct that line.";
+}
 
 /** YAML or JSON. An error names the line. */
 export function parseDocument(text: string, name: string): Value {
@@ -20,9 +25,16 @@ export function parseDocument(text: string, name: string): Value {
   const [error] = document.errors;
   if (error) {
     const { line } = lineCounter.linePos(error.pos[0]);
-    const bare = /[[{,:]\s*\$\{\{/.test(text.split("\n")[line - 1] ?? "");
+    const lines = text.split("\n");
+    // Text pasted from a web page can be indented with these, and then fails somewhere further down.
+    const pasted = lines.findIndex((written) => /^ *\u00a0/.test(written)) + 1;
+    if (pasted) {
+      throw new BehestError("validation_error", `${name}:${pasted}: It is indented with no-break spaces.`, {
+        suggestion: "Replace them with ordinary spaces.",
+      });
+    }
     throw new BehestError("validation_error", `${name}:${line}: ${error.message}`, {
-      suggestion: bare ? 'Put the expression in quotes: "${{ … }}".' : "Correct that line.",
+      suggestion: adviceFor(lines[line - 1] ?? ""),
     });
   }
   try {
@@ -42,11 +54,7 @@ export function readDocument(file: string): Value {
       suggestion: "Split it.",
     });
   }
-  const text = readText(file);
-  if (text.includes("\0")) {
-    throw new BehestError("validation_error", `${file} is not UTF-8 text.`, { suggestion: "Save it as UTF-8." });
-  }
-  return parseDocument(text, file);
+  return parseDocument(readWritten(file, "validation_error"), file);
 }
 
 export const toYaml = (value: unknown): string => stringify(value, { lineWidth: 0, aliasDuplicateObjects: false });

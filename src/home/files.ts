@@ -1,9 +1,17 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { BehestError, type ErrorType } from "../errors.ts";
 
 /** Drops a byte-order mark, as editors on Windows write one. */
 export const readText = (file: string): string => new TextDecoder().decode(readFileSync(file));
+
+/** As `readText`, for a file that people write. Some of their tools save UTF-16, which would read as nonsense. */
+export function readWritten(file: string, type: ErrorType): string {
+  const text = readText(file);
+  if (!text.includes("\0")) return text;
+  throw new BehestError(type, `${file} is not UTF-8 text.`, { suggestion: "Save it as UTF-8." });
+}
 
 /** Writes one of behest's own files, so that a reader sees the old content or the new and never a part. */
 export function writePrivate(file: string, content: string): void {

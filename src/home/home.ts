@@ -5,7 +5,7 @@ import { BehestError, messageOf, toBehestError } from "../errors.ts";
 import { Database } from "../store/database.ts";
 import { readMemo, writeMemo } from "../store/memos.ts";
 import type { Config } from "./config.ts";
-import { readText } from "./files.ts";
+import { readWritten } from "./files.ts";
 import { homePath } from "./path.ts";
 
 export type Env = Record<string, string | undefined>;
@@ -54,7 +54,7 @@ export class Home {
     return this.inherited[name] || this.dotenv[name] || undefined;
   }
 
-  /** Throws while `config.yaml` is malformed, so that nothing runs under a policy that was not understood. */
+  /** Throws while `config.yaml` or `.env` is malformed, so that nothing runs under a policy that was not understood. */
   get config(): Config {
     if (this.#config instanceof BehestError) throw this.#config;
     return this.#config;
@@ -62,8 +62,13 @@ export class Home {
 
   /** Reads `.env` and `config.yaml` again. */
   async reload(): Promise<void> {
-    this.dotenv = existsSync(this.file(".env")) ? (parseEnv(readText(this.file(".env"))) as Env) : {};
-    this.#config = await this.#readConfig().catch((error) => toBehestError(error, "config_error"));
+    try {
+      const file = this.file(".env");
+      this.dotenv = existsSync(file) ? (parseEnv(readWritten(file, "config_error")) as Env) : {};
+      this.#config = await this.#readConfig();
+    } catch (error) {
+      this.#config = toBehestError(error, "config_error");
+    }
   }
 
   /** Loading YAML and zod would double a short command's time, so the checked result is kept until the file changes. */

@@ -14,8 +14,11 @@ export interface Filler {
 export const asTemplate = (source: string): string => `\${{ ${source} }}`;
 
 /** The inputs that a template reads. */
-export const inputsRead = (template: Value, capability: Capability): string[] =>
-  references(template).flatMap(([root, name]) => (root === "inputs" ? (name ?? Object.keys(capability.inputs)) : []));
+export const inputsRead = (template: Value, capability: Capability): string[] => [
+  ...new Set(
+    references(template).flatMap(([root, name]) => (root === "inputs" ? (name ?? Object.keys(capability.inputs)) : [])),
+  ),
+];
 
 /** Those of them whose values the manifest does not list. */
 export const openInputs = (template: Value, capability: Capability): string[] =>

@@ -25,6 +25,16 @@ describe("a direct call", () => {
     expect((await cli("plans", "list")).data).toEqual([]);
   });
 
+  test("a value that starts like -y or -h stays whole, and approves nothing", async () => {
+    const { cli } = setUp();
+    expect((await cli("shop", "echo", "--text", "-yes", "--tags", "-hello")).data).toMatchObject({
+      text: "-yes",
+      tags: ["-hello"],
+    });
+    expect((await cli("shop", "order", "refund", "--id", "-yx")).ok).toBe(false);
+    expect((await cli("shop", "order", "refund", "-y", "--id", "a")).ok).toBe(true);
+  });
+
   test("types its flags by the schema, and keeps text as text", async () => {
     const flags = "--dry-run --no-colour --sizes 1,2 --sizes=3 --tags a,b --tags 007 --input format=x".split(" ");
     const { data } = await setUp().cli("run", "shop.echo", "${{ 1 + 1 }}", ...flags);
@@ -45,6 +55,7 @@ describe("a direct call", () => {
     ["shop order list --limit many", 82, /expected integer/],
     ["shop order refund", 82, /required/],
     ["shop order refund --id a", 77, /--yes/],
+    ["shop order refund --id a -yx", 85, /no flag --yx/],
     ["shop order lst", 92, /shop.order.list/],
     ["serch files", 85, /search/],
     ["plans lst", 85, /list/],

@@ -31,6 +31,17 @@ function wordsOf(command: Command): { words: string[]; raw?: string[] } {
   return { words: command.args.slice(0, command.args.length - raw.length).filter((word) => word !== "--"), raw };
 }
 
+/** Given these short flags, commander would read a value such as `-yada` as `-y -ada`, and so approve the call. */
+function readCommandLine(command: Command): { flags: Flags; words: string[]; raw?: string[] } {
+  const { words, raw } = wordsOf(command);
+  const flags = command.optsWithGlobals<Flags>();
+  return {
+    flags: { ...flags, yes: flags.yes || words.includes("-y"), help: flags.help || words.includes("-h") },
+    words: words.filter((word) => word !== "-y" && word !== "-h"),
+    raw,
+  };
+}
+
 /** The longest run of leading words that names a capability, unless more of them name a group. */
 function findTarget({ behest }: Cli, path: string[]): { capability: Capability; length: number } | undefined {
   const { catalog } = behest.context;
@@ -80,8 +91,7 @@ function passThrough(cli: Cli, flags: Flags, namespace: string, args: string[]):
 }
 
 async function route(cli: Cli, _words: string[], _flags: Flags, command: Command): Promise<unknown> {
-  const flags = command.optsWithGlobals<Flags>();
-  const { words, raw } = wordsOf(command);
+  const { flags, words, raw } = readCommandLine(command);
   const firstFlag = words.findIndex(isFlag);
   const path = firstFlag < 0 ? words : words.slice(0, firstFlag);
   if (path.length === 0) {
@@ -112,9 +122,9 @@ export const run: Define = (command) =>
     .usage("<id> [--name value]")
     .argument("[words...]", "the capability's id, then its own flags")
     .addOption(inputOption)
-    .option("-y, --yes", "approve it without a prompt")
+    .option("--yes", "approve it without a prompt (or -y)")
     .option("--events", "stream the job's events as JSON lines")
     .helpOption(false)
-    .option("-h, --help", "show the capability's flags")
+    .option("--help", "show the capability's flags (or -h)")
     .allowUnknownOption()
     .action(action(route));
