@@ -60,7 +60,7 @@ capabilities:
         - ${{ inputs.database }}
         - SELECT * FROM pragma_table_info('${{ inputs.table.replaceAll("'", "''") }}')
       parse: json
-    select: "${{ (result ?? []).map(c => ({ name: c.name, type: c.type, nullable: c.notnull == 0, primary_key: c.pk > 0 })) }}"
+    select: "${{ (result ?? fail('There is no table ' + inputs.table)).map(c => ({ name: c.name, type: c.type, nullable: c.notnull == 0, primary_key: c.pk > 0 })) }}"
 
   execute:
     description: Run SQL that changes a database, all of it or none; the file is created if it is missing

@@ -4,7 +4,7 @@ import { findSource, type SourceFile } from "../catalog/sources/files.ts";
 import { type Check, examine } from "../catalog/sources/plugin/health.ts";
 import type { Checkouts, Located, Origin, PluginOptions } from "../catalog/sources/plugin/import.ts";
 import { needsOf } from "../catalog/sources/plugin/needs.ts";
-import { type ImportReport, type Skipped, type Source, withoutCredentials } from "../catalog/sources/source.ts";
+import { type ImportReport, isUrl, type Skipped, type Source, withoutCredentials } from "../catalog/sources/source.ts";
 import { BehestError, invalid, messageOf } from "../errors.ts";
 import { suggest } from "../expression/suggest.ts";
 import { type Fields, toJson } from "../expression/value.ts";
@@ -36,7 +36,7 @@ function requirePlugin(context: Context, name: string): SourceFile {
 function originFrom({ cwd }: Context, target: string | undefined, { git, ref }: InstallOptions): Origin {
   if (git)
     return { location: existsSync(expandPath(git, cwd)) ? expandPath(git, cwd) : git, git: true, ref, path: target };
-  if (target && !ref) return { location: /^https?:\/\//i.test(target) ? target : expandPath(target, cwd) };
+  if (target && !ref) return { location: isUrl(target) ? target : expandPath(target, cwd) };
   throw new BehestError("invalid_argument", ref ? "--ref needs --git." : "Name a plugin.", {
     suggestion: "Give a path, a name from `behest plugins explore`, or --git URL.",
   });
@@ -123,7 +123,7 @@ export async function update(context: Context, name?: string): Promise<ImportRep
         const options = { ...source.options, git: undefined, ref: undefined, ...inside } as Fields;
         imports.push({
           source: { ...source, location, options },
-          imported: pickPlugin((await findPlugins(origin, context.home, checkouts)).plugins, source),
+          imported: pickPlugin(await findPlugins(origin, context.home, checkouts), source),
         });
       } catch (error) {
         if (name) throw error;
@@ -216,7 +216,7 @@ export async function publish(
   const { addToRegistry, registryOf } = await registries();
   const registry =
     (options.registry ?? context.home.config.registry) && registryOf(context.home, options.registry, context.cwd);
-  if (!registry || /^https?:\/\//i.test(registry)) {
+  if (!registry || isUrl(registry)) {
     throw new BehestError("invalid_argument", "Publishing needs an index file on this machine.", {
       suggestion: "Name one with --registry FILE, and then share it as you share any file.",
     });
@@ -233,7 +233,7 @@ export async function publish(
       faults.push(...skipped.map(({ what, reason }) => ({ place: what, message: reason, path: [] })));
     if (faults.length > 0) throw invalid(`The plugin ${name}`, faults);
     const place = git
-      ? { git: withoutCredentials(location), ref, path: path || undefined }
+      ? { git: location, ref, path: path || undefined }
       : { path: isAbsolute(location) ? relative(dirname(registry), location) || "." : location };
     return { name, description: manifests[0]?.description ?? "", tags: options.tags ?? [], ...place };
   });

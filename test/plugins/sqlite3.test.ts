@@ -20,6 +20,7 @@ describe.skipIf(missing("sqlite3"))("the sqlite3 manifest", () => {
     expect(await query(`SELECT id FROM "it's" ORDER BY id DESC;\n`)).toEqual([{ id: 9007199254740993n }, { id: 1 }]);
     expect(await query("-- none\nWITH t AS (SELECT 1) SELECT * FROM t WHERE 0 -- at all")).toEqual([]);
     expect(await call("tables", { database })).toMatchObject([{ name: "it's", type: "table" }]);
+    await expect(call("columns", { database, table: "missing" })).rejects.toThrow("no table missing");
     expect(await call("columns", { database, table: "it's" })).toMatchObject([
       { name: "id", primary_key: true },
       { name: "name", type: "TEXT", nullable: false },

@@ -9,8 +9,6 @@ import { LIMITS } from "../../plan/limits.ts";
 
 const TIMEOUT_MS = 60_000;
 
-export const isUrl = (location: string): boolean => /^https?:\/\//i.test(location);
-
 /** A JSON or YAML document from a `file:` or web address, with the address that it came from in the end. */
 export async function readFrom(url: URL, home: Home): Promise<{ document: Value; url: URL }> {
   if (url.protocol === "file:") return { document: readDocument(fileURLToPath(url)), url };

@@ -1,5 +1,5 @@
 import { BehestError } from "../../errors.ts";
-import { type Fields, own, toJson } from "../../expression/value.ts";
+import { type Fields, own, toJson, type Value } from "../../expression/value.ts";
 import type { Home } from "../../home/home.ts";
 import type { Effect, Manifest } from "../../plan/capability.ts";
 
@@ -35,7 +35,12 @@ export interface ImportReport {
 }
 
 /** Any text as one part of a capability's id. */
-export const toName = (text: string): string => text.replace(/[^\w-]+/g, "-").replace(/^-+|-+$/g, "") || "unnamed";
+export const toName = (text: string): string =>
+  text
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .replace(/[^\w-]+/g, "-")
+    .replace(/^-+|-+$/g, "") || "unnamed";
 
 export function requireName(name: string): void {
   if (name === toName(name)) return;
@@ -44,9 +49,11 @@ export function requireName(name: string): void {
   });
 }
 
+export const isUrl = (location: string): boolean => /^https?:\/\//i.test(location);
+
 /** A location to show. The one that is stored may hold a password or a token, with which it is fetched again. */
 export const withoutCredentials = (location: string): string =>
-  /^https?:\/\//i.test(location) && !location.includes("${{")
+  isUrl(location) && !location.includes("${{")
     ? location.replace(/(?<=\/\/)[^/]*@/, "").replace(/(?<=[?&][\w-]*(key|token|secret|sig|auth)[\w-]*=)[^&#]*/gi, "…")
     : location;
 
@@ -63,3 +70,13 @@ const METHOD_EFFECTS: Record<string, Effect> = {
 };
 
 export const effectOfMethod = (method: string): Effect => own(METHOD_EFFECTS, method.toUpperCase()) ?? "write";
+
+/** What a JSON pointer, such as `#/$defs/Pet`, points at. */
+export const atPointer = (root: Value | undefined, pointer: string): Value | undefined =>
+  decodeURIComponent(pointer)
+    .split("/")
+    .slice(1)
+    .reduce(
+      (node, key) => own((node ?? undefined) as Fields | undefined, key.replaceAll("~1", "/").replaceAll("~0", "~")),
+      root,
+    );

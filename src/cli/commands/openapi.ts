@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from "commander";
+import { isUrl } from "../../catalog/sources/source.ts";
 import { expandPath } from "../../home/files.ts";
 import { action } from "../action.ts";
 import { integer } from "../inputs.ts";
@@ -43,7 +44,7 @@ export const openapi: Define = (command) => {
     .option("--external-refs", "also read the files and URLs that it refers to")
     .action(
       action(({ behest }, name: string, spec: string, { baseUrl, header, paginate, externalRefs }: Options) => {
-        const location = /^https?:\/\//i.test(spec) ? spec : expandPath(spec, behest.context.cwd);
+        const location = isUrl(spec) ? spec : expandPath(spec, behest.context.cwd);
         const given = { base_url: baseUrl, headers: header, max_pages: paginate, external_refs: externalRefs };
         const options = Object.fromEntries(
           Object.entries(given).flatMap(([key, value]) => (value ? [[key, value]] : [])),

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { messageOf } from "../../../errors.ts";
 import type { Schema } from "../../../expression/schema.ts";
-import { type Fields, isFields, mapValues, own, type Value } from "../../../expression/value.ts";
+import { isFields, mapValues, own, type Value } from "../../../expression/value.ts";
 import type { CapabilityDefinition, Effect, Inputs, McpServer } from "../../../plan/capability.ts";
-import { type Skipped, toName } from "../source.ts";
+import { atPointer, type Skipped, toName } from "../source.ts";
+import { trying } from "../trying.ts";
 
 /** Enough for any real schema; references that fan out further are left open. */
 const MAX_REFERENCES = 2000;
@@ -26,17 +26,14 @@ export function toCapabilities(tools: unknown[], server: McpServer, trust: boole
   const capabilities = new Map<string, CapabilityDefinition>();
   const skipped: Skipped[] = [];
   for (const [index, listed] of tools.entries()) {
-    try {
+    trying(skipped, isFields(listed) && listed.name ? String(listed.name) : `tool ${index + 1}`, () => {
       const tool = toolShape.parse(listed);
       if (tool.execution?.taskSupport === "required") throw new Error("it runs only as an MCP task");
       const name = tool.name.split(".").map(toName).join(".");
       const earlier = capabilities.get(name)?.mcp?.tool;
       if (earlier === undefined) capabilities.set(name, toCapability(tool, server, trust));
       else if (earlier !== tool.name) throw new Error(`its id would be that of ${earlier}`);
-    } catch (error) {
-      const what = isFields(listed) && listed.name ? String(listed.name) : `tool ${index + 1}`;
-      skipped.push({ what, reason: error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error) });
-    }
+    });
   }
   return { capabilities: Object.fromEntries(capabilities), skipped };
 }
@@ -96,12 +93,6 @@ function isPattern(source: string): boolean {
 /** Puts each `$ref` in its place, since an input stands apart from the tool's `$defs`. A cycle is cut with `{}`. */
 function inlined(root: Record<string, Value>): Schema {
   let references = 0;
-  const resolve = (reference: string) =>
-    decodeURIComponent(reference)
-      .split("/")
-      .slice(1)
-      .map((part) => part.replaceAll("~1", "/").replaceAll("~0", "~"))
-      .reduce<Value | undefined>((node, part) => own(node as Fields | undefined, part), root);
   const expand = (node: Value, open: string[]): Value => {
     if (Array.isArray(node)) return node.map((item) => expand(item, open));
     if (!isFields(node)) return node;
@@ -112,7 +103,7 @@ function inlined(root: Record<string, Value>): Schema {
     }
     if (typeof $ref !== "string") return mapValues(node, (child) => expand(child, open));
     const followed = $ref.startsWith("#") && !open.includes($ref) && references++ < MAX_REFERENCES;
-    const target = followed ? resolve($ref) : undefined;
+    const target = followed ? atPointer(root, $ref) : undefined;
     return expand({ ...(isFields(target) && target), ...rest }, [...open, $ref]);
   };
   const { $defs, definitions, $schema, ...schema } = root;

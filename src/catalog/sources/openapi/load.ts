@@ -3,8 +3,8 @@ import { parseUrl } from "../../../drivers/http/send.ts";
 import { BehestError } from "../../../errors.ts";
 import { isFields, toText, type Value } from "../../../expression/value.ts";
 import type { Home } from "../../../home/home.ts";
-import { isUrl, readFrom } from "../remote.ts";
-import { withoutCredentials } from "../source.ts";
+import { readFrom } from "../remote.ts";
+import { isUrl, withoutCredentials } from "../source.ts";
 import { Spec } from "./spec.ts";
 
 const MAX_DOCUMENTS = 5000;

@@ -1,5 +1,6 @@
 import { BehestError } from "../../../errors.ts";
-import { type Fields, isFields, own, type Value } from "../../../expression/value.ts";
+import { type Fields, isFields, type Value } from "../../../expression/value.ts";
+import { atPointer } from "../source.ts";
 
 /** Real documents break their own rules, so every part is read as what it should be, or else as empty. */
 export const fieldsOf = (value: Value | undefined): Fields => (isFields(value) ? value : {});
@@ -46,11 +47,7 @@ export class Spec {
   /** What one `$ref` points at, if it is there. */
   target(reference: string): Value | undefined {
     const [file = "", pointer = ""] = reference.split("#");
-    const keys = decodeURIComponent(pointer).split("/").slice(1);
-    return keys.reduce<Value | undefined>(
-      (value, key) => own((value ?? undefined) as Fields | undefined, key.replaceAll("~1", "/").replaceAll("~0", "~")),
-      file === "" || file === this.url.href ? this.root : this.others.get(file),
-    );
+    return atPointer(file === "" || file === this.url.href ? this.root : this.others.get(file), pointer);
   }
 
   /** An object, or the one that it refers to. */

@@ -7,8 +7,9 @@ import { expandPath } from "../../../home/files.ts";
 import type { CapabilityDefinition } from "../../../plan/capability.ts";
 import type { Word } from "../code.ts";
 import { inputSource, type Skipped, toName } from "../source.ts";
+import { trying } from "../trying.ts";
 import { splitCommand, toCommand } from "./command-line.ts";
-import { type Format, hole, inputName, type Part, parameterShape, prose, toInput, trying } from "./format.ts";
+import { type Format, hole, inputName, type Part, parameterShape, prose, toInput, unsupported } from "./format.ts";
 
 const HOLE = /\{([\w-]+)\}/g;
 
@@ -42,7 +43,7 @@ function toCapability(entry: Value, toolFolder: Value | undefined): CapabilityDe
     description,
     inputs: Object.fromEntries(used.map(([name, param]) => [inputName(name), toInput(param)])),
     output: { type: "string" },
-    timeout: timeout * 1000,
+    timeout: `${timeout}s`,
     ...toCommand({ ...exec, argv: [...exec.argv, ...following], cwd: escapeTemplate(cwd) || undefined }),
   };
 }
@@ -68,6 +69,7 @@ function toPart(tool: string, { discovered, commands, cwd }: Fields, file: strin
   const capabilities: Record<string, CapabilityDefinition> = {};
   for (const [name, entry] of Object.entries({ ...entries, ...(isFields(commands) ? commands : {}) })) {
     trying(skipped, `${namespace}.${name}`, () => {
+      if (own(capabilities, toName(name))) unsupported("an earlier command has the same id");
       capabilities[toName(name)] = toCapability(entry, cwd);
     });
   }

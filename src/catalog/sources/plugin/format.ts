@@ -1,10 +1,10 @@
 import * as z from "zod";
-import { messageOf } from "../../../errors.ts";
 import type { JsonType } from "../../../expression/schema.ts";
 import { escapeTemplate } from "../../../expression/template.ts";
 import { type Fields, own, toJson, type Value } from "../../../expression/value.ts";
 import type { Input } from "../../../plan/capability.ts";
-import { type Imported, type Skipped, toName } from "../source.ts";
+import { asTemplate } from "../../../plan/fill.ts";
+import { type Imported, toName } from "../source.ts";
 
 /** What one file gives to the plugin `name`. */
 export interface Part extends Imported {
@@ -15,20 +15,6 @@ export interface Part extends Imported {
 
 /** Reads a file of one format, and gives nothing for a file of another. */
 export type Format = (document: Fields, file: string) => Part[] | undefined;
-
-export function reasonOf(error: unknown): string {
-  const [issue] = error instanceof z.ZodError ? error.issues : [];
-  return issue ? [issue.path.join("."), issue.message].filter(Boolean).join(": ") : messageOf(error);
-}
-
-/** Converts one entry. If it cannot be, it is noted as skipped and the others go on. */
-export function trying(skipped: Skipped[], what: string, convert: () => void): void {
-  try {
-    convert();
-  } catch (error) {
-    skipped.push({ what, reason: reasonOf(error) });
-  }
-}
 
 export function unsupported(reason: string): never {
   throw new Error(reason);
@@ -74,7 +60,7 @@ export function toInput({ description, required, choices, ...parameter }: z.infe
 
 export const inputName = (name: string): string => toName(name.replace(/^-+/, ""));
 
-export const hole = (source: string): string => `\${{ ${source} }}`;
+export const hole = asTemplate;
 
 /** Another tool's template as ours. `pattern` has one group, and a match that `fill` declines stays text. */
 export function convertHoles(text: string, pattern: RegExp, fill: (name: string) => string | undefined): string {

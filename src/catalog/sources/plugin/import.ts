@@ -1,8 +1,9 @@
 import { join, relative, sep } from "node:path";
 import { BehestError } from "../../../errors.ts";
 import type { Home } from "../../../home/home.ts";
-import { isUrl, readFrom } from "../remote.ts";
+import { readFrom } from "../remote.ts";
 import type { Imported, Importer, Source } from "../source.ts";
+import { isUrl, withoutCredentials } from "../source.ts";
 import { type Plugin, type Scan, scan, scanDocument } from "./scan.ts";
 
 /** Where plugins are read from: a file, a folder, the URL of a file, or a repository with a path inside it. */
@@ -64,13 +65,17 @@ export async function findPlugins(
   return { plugins: plugins.map((plugin) => ({ ...plugin, origin: locate(plugin) })), skipped };
 }
 
-export function pickPlugin(plugins: Located[], source: Pick<Source, "location" | "options">): Imported {
+export function pickPlugin({ plugins, skipped }: Scan, source: Pick<Source, "location" | "options">): Imported {
   const { plugin, format } = optionsOf(source);
   const found = plugins.find((one) => one.name === plugin && one.format === format);
-  if (found) return found;
-  throw new BehestError("resource_not_found", `${source.location} no longer has the plugin ${plugin}.`, {
-    suggestion: "Install it from its new place, or remove it.",
-  });
+  if (found) return { manifests: found.manifests, skipped: [...skipped, ...found.skipped] };
+  throw new BehestError(
+    "resource_not_found",
+    `${withoutCredentials(source.location)} no longer has the plugin ${plugin}.`,
+    {
+      suggestion: "Install it from its new place, or remove it.",
+    },
+  );
 }
 
 /** Where an installed plugin is now. For one that came from an index, the index says. */
@@ -86,4 +91,4 @@ export async function currentOrigin(source: Pick<Source, "location" | "options">
 }
 
 export const importSource: Importer = async (source, home) =>
-  pickPlugin((await findPlugins(await currentOrigin(source, home), home)).plugins, source);
+  pickPlugin(await findPlugins(await currentOrigin(source, home), home), source);

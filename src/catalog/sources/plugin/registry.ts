@@ -8,7 +8,8 @@ import { toYaml } from "../../../home/documents.ts";
 import { expandPath, packageFile } from "../../../home/files.ts";
 import type { Home } from "../../../home/home.ts";
 import { parseShape } from "../../../plan/shapes.ts";
-import { isUrl, readFrom } from "../remote.ts";
+import { readFrom } from "../remote.ts";
+import { isUrl } from "../source.ts";
 import type { Origin } from "./import.ts";
 
 const entryShape = z

@@ -6,6 +6,7 @@ import { isFields, mapValues, toText } from "../../../expression/value.ts";
 import { readDocument } from "../../../home/documents.ts";
 import type { CapabilityDefinition, Inputs, Manifest } from "../../../plan/capability.ts";
 import { effectOfMethod, inputSource, type Skipped, toName } from "../source.ts";
+import { trying } from "../trying.ts";
 import { type Filling, splitCommand, toCommand } from "./command-line.ts";
 import {
   convertHoles,
@@ -15,7 +16,6 @@ import {
   parameterShape,
   prose,
   toInput,
-  trying,
   unsupported,
   value,
   word,

@@ -3,12 +3,12 @@ import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import { readSkill } from "../../../drivers/skills/document.ts";
 import { DOCUMENT, SIDECAR, skillFolders } from "../../../drivers/skills/folders.ts";
-import { messageOf } from "../../../errors.ts";
 import { escapeTemplate } from "../../../expression/template.ts";
 import { type Fields, isFields, mapValues, parseJson } from "../../../expression/value.ts";
 import { expandPath, readText } from "../../../home/files.ts";
 import type { CapabilityDefinition, Inputs } from "../../../plan/capability.ts";
 import { type Imported, type Skipped, toName } from "../source.ts";
+import { reasonOf, trying } from "../trying.ts";
 import { commandLine, jsonOnStdin, RESULT, type Runner, runnerShape, slotsOf } from "./runner.ts";
 
 export const NAMESPACE = "skill";
@@ -74,14 +74,12 @@ function gather(candidates: Candidate[]): Imported {
   const capabilities = new Map<string, CapabilityDefinition>();
   const skipped: Skipped[] = [];
   for (const [what, convert] of candidates) {
-    try {
+    trying(skipped, what, () => {
       const [name, capability] = convert() ?? [];
-      if (name === undefined || !capability) continue;
+      if (name === undefined || !capability) return;
       if (capabilities.has(toName(name))) throw new Error(`another skill is already called ${name}`);
       capabilities.set(toName(name), capability);
-    } catch (error) {
-      skipped.push({ what, reason: error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error) });
-    }
+    });
   }
   const manifest = {
     namespace: NAMESPACE,
@@ -110,7 +108,7 @@ function scanned(folder: string, { runner, timeoutMs, base }: Defaults): Convert
   const { name, description, input } = readSkill(folder);
   const { cliRunner, input: sidecarInput } = readSidecar(folder);
   const declared = () => (input ? inputShape.parse(input) : sidecarInput);
-  const common = { description: description || name, timeout: timeoutMs, select: RESULT };
+  const common = { description: description || name, timeout: `${timeoutMs}ms`, select: RESULT };
   if (!cliRunner) {
     return (
       runner && [
@@ -141,7 +139,7 @@ function listed(entry: z.infer<typeof entryShape>, { base, ...defaults }: Defaul
     description: entry.description || skill?.description || entry.name,
     inputs: entry.input ?? (skill?.input ? inputShape.parse(skill.input) : guessInputs(folder)),
     exec: { ...exec, ...(entry.env && { env: mapValues(entry.env, (text) => escapeTemplate(text)) }) },
-    timeout: entry.timeoutMs ?? defaults.timeoutMs,
+    timeout: `${entry.timeoutMs ?? defaults.timeoutMs}ms`,
     select: RESULT,
   };
   return [entry.name, capability];
@@ -153,7 +151,7 @@ function readSidecar(folder: string): z.infer<typeof sidecarShape> {
   try {
     return sidecarShape.parse(parseJson(readText(file)));
   } catch (error) {
-    throw new Error(`${SIDECAR}: ${error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)}`);
+    throw new Error(`${SIDECAR}: ${reasonOf(error)}`);
   }
 }
 

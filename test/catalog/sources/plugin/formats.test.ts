@@ -398,3 +398,13 @@ test("a whole superskills config loads, with a runner in superskills' own folder
   expect(await run("skill.listed", { word: "!" })).toBe("listed!");
   await expect(run("skill.found", { input: "x" })).rejects.toThrow("no word");
 });
+
+test("an update reports the file that it can no longer read", async () => {
+  const adapter = (name) => ({ site: "s", name, pipeline: [{ exec: { command: "args" } }] });
+  const { box, behest } = await install({ "s/a.json": adapter("a"), "s/b.json": adapter("b") });
+  box.write("tree/s/b.json", "{ broken");
+  expect(await behest.plugins.update("s")).toMatchObject({
+    added: 1,
+    skipped: [{ what: expect.stringMatching(/b.json$/) }],
+  });
+});

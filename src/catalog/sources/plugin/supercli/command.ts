@@ -197,5 +197,6 @@ export function toCapability(command: Command, plugin: Plugin): CapabilityDefini
   const convert =
     ADAPTERS.get(adapter) ?? unsupported(`the adapter "${adapter}" is JavaScript that runs inside supercli`);
   const capability = convert(command, plugin);
-  return { ...capability, timeout: Number(adapterConfig.timeout_ms) || undefined };
+  const timeout = Number(adapterConfig.timeout_ms);
+  return { ...capability, timeout: timeout > 0 ? `${timeout}ms` : undefined };
 }

@@ -2,7 +2,8 @@ import { basename, dirname } from "node:path";
 import { type Fields, isFields, own, toText, type Value } from "../../../../expression/value.ts";
 import { type CapabilityDefinition, gravest, type Manifest } from "../../../../plan/capability.ts";
 import { type Skipped, toName } from "../../source.ts";
-import { type Format, trying, unsupported } from "../format.ts";
+import { trying } from "../../trying.ts";
+import { type Format, unsupported } from "../format.ts";
 import { type Command, commandShape, declaredEffect, toCapability } from "./command.ts";
 import { isWorkflow, toWorkflow } from "./workflow.ts";
 

@@ -86,5 +86,9 @@ export function toProcess(config: Value, scope: Scope, install?: string): Capabi
     stdin: stdin && convert(stdin),
   };
   const rows = parse === "lines" ? hole("result.filter(Boolean).map(line => ({ line }))") : undefined;
-  return { ...toCommand(exec, install), timeout, select: output_file ? { file: convert(output_file) } : rows };
+  return {
+    ...toCommand(exec, install),
+    timeout: timeout ? `${timeout}ms` : undefined,
+    select: output_file ? { file: convert(output_file) } : rows,
+  };
 }

@@ -11,18 +11,8 @@ import {
 import { checkPlan } from "../../../../plan/check.ts";
 import { compileManifest } from "../../../compile.ts";
 import { type Skipped, toName } from "../../source.ts";
-import {
-  type Format,
-  hole,
-  inputName,
-  parameterShape,
-  prose,
-  toInput,
-  trying,
-  unsupported,
-  value,
-  word,
-} from "../format.ts";
+import { trying } from "../../trying.ts";
+import { type Format, hole, inputName, parameterShape, prose, toInput, unsupported, value, word } from "../format.ts";
 import { Pipeline, stagesShape } from "./pipeline.ts";
 
 const argumentShape = parameterShape.extend({
