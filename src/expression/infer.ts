@@ -29,6 +29,12 @@ import {
   within,
 } from "./variants.ts";
 
+/** Names that exist in other places than this one. */
+const ELSEWHERE = {
+  secrets: "only a manifest's `exec`, `http` or `mcp` can read a secret, so use a capability that does",
+  item: "it exists only in a step with `for_each`",
+};
+
 export const typeOfLiteral = (value: Value): Schema =>
   value === null
     ? NULL
@@ -73,7 +79,10 @@ export class Inference {
       case "name":
         return (
           own(this.scope, node.name) ??
-          this.fault(`unknown name \`${node.name}\``, suggest(node.name, Object.keys(this.scope)))
+          this.fault(
+            `unknown name \`${node.name}\``,
+            own(ELSEWHERE, node.name) ?? suggest(node.name, Object.keys(this.scope)),
+          )
         );
       case "member": {
         const holder = this.type(node.object);

@@ -4,7 +4,9 @@ import { closest, distance } from "fastest-levenshtein";
 export function didYouMean(name: string, known: string[]): string | undefined {
   if (known.length === 0) return undefined;
   const nearest = closest(name, known);
-  const near = distance(name.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, name.length / 3);
+  // Any two short names are within two letters of each other.
+  const reach = Math.min(name.length - 1, Math.max(2, name.length / 3));
+  const near = distance(name.toLowerCase(), nearest.toLowerCase()) <= reach;
   return near ? `did you mean \`${nearest}\`?` : undefined;
 }
 

@@ -4,6 +4,7 @@ import { type Fields, own } from "../expression/value.ts";
 import { describeCall, openAddresses } from "./action.ts";
 import { checkArguments, withDefaults } from "./arguments.ts";
 import { type Capability, type Effect, gravest } from "./capability.ts";
+import { checkPaths } from "./check-slips.ts";
 import type { Checking, Scope } from "./checking.ts";
 import type { Step } from "./plan.ts";
 import { carriesData, type Foresight, preview } from "./preview.ts";
@@ -13,6 +14,8 @@ export interface Site {
   step: Step;
   scope: Scope;
   foresight: Foresight;
+  /** The steps before it that can be skipped, or fail and let the job go on. */
+  mayBeNull: ReadonlySet<string>;
 }
 
 /** A call's arguments as far as they are known. */
@@ -77,6 +80,7 @@ export function checkCall(checking: Checking, capability: Capability, site: Site
   const { args, pending } = foreseen;
   checking.hashes[capability.id] = capability.hash;
   step.effect = effectOf(capability, foreseen);
+  if (step.effect === "destructive") checkPaths(checking, capability, site);
   if (capability.hidden) step.hidden = true;
   checking.attempt(`${place}.with`, () => {
     step.action = describeCall(capability, checking.surroundings.conceal?.(args) ?? args, pending);

@@ -1,13 +1,14 @@
 import type { Fault } from "../errors.ts";
 import type { Schema } from "../expression/schema.ts";
 import { suggest } from "../expression/suggest.ts";
-import { parseTemplate, references } from "../expression/template.ts";
+import { references } from "../expression/template.ts";
 import { mismatch } from "../expression/types.ts";
 import type { Fields, Value } from "../expression/value.ts";
 import { itemsOf } from "../expression/variants.ts";
 import { checkArguments, checkValue } from "./arguments.ts";
 import { type Capability, gravest, isRequired, type Lookup } from "./capability.ts";
 import { checkCall, checkWith, dataArguments, type Site } from "./check-call.ts";
+import { checkCondition } from "./check-slips.ts";
 import { Checking, type Scope, type Surroundings } from "./checking.ts";
 import { sortSteps } from "./graph.ts";
 import { LIMITS } from "./limits.ts";
@@ -84,6 +85,7 @@ function readableReferences(template: Value | undefined): string[][] {
 class ProgramCheck {
   readonly #stepTypes: Scope = Object.create(null);
   readonly #scope: Scope;
+  readonly #mayBeNull = new Set<string>();
 
   constructor(
     readonly checking: Checking,
@@ -136,11 +138,9 @@ class ProgramCheck {
     const { checking, foresight } = this;
     const place = `steps.${step.id}`;
     const scope = step.for_each === undefined ? this.#scope : this.#itemScope(step, step.for_each);
-    const site = { step, scope, foresight };
-    const condition = step.if === undefined ? {} : checking.type(`${place}.if`, step.if, scope, step);
-    if (condition.type === "string" && parseTemplate(String(step.if)).some((part) => typeof part === "string")) {
-      checking.fault(`${place}.if`, "is text, which is always true", "write the whole condition as one `${{ … }}`");
-    }
+    const site = { step, scope, foresight, mayBeNull: this.#mayBeNull };
+    checkCondition(checking, site);
+    if (step.if !== undefined || step.on_error === "continue") this.#mayBeNull.add(step.id);
     if ((step.use === undefined) === (step.value === undefined) || (step.with && step.use === undefined)) {
       checking.fault(place, "a step has either `use` (and `with`) or `value`");
       return {};

@@ -43,6 +43,12 @@ const namesHost = (request: string, host: string): boolean =>
     .split(/[^\w.:[\]-]+/)
     .some((word) => [word, word.replace(/:\d*$/, "")].some((named) => named.replace(/\.$/, "") === host));
 
+/** A denial is read widely, so that `git` or `Git.*` does not leave open what it was written to close. */
+function covers({ match = "*", action }: Rule, id: string): boolean {
+  if (action !== "deny") return matches(match, id);
+  return [match, `${match}.*`].some((pattern) => matches(pattern.toLowerCase(), id.toLowerCase()));
+}
+
 /** Judges a whole plan, with the plans nested in it, before its first step. */
 export function judge(plan: Program & { request?: string }, policy: Policy | undefined, actor: Actor): Verdict {
   const found = { deny: new Set<string>(), ask: new Set<string>(), unseen: new Set<string>() };
@@ -63,7 +69,7 @@ export function judge(plan: Program & { request?: string }, policy: Policy | und
     const { use, effect, nested } = step;
     const id = step.hidden && parent ? parent : use;
     const rule = policy?.rules?.find(
-      ({ match = "*", effect: only = effect }) => only === effect && (matches(match, id) || matches(match, use)),
+      (rule) => (rule.effect ?? effect) === effect && (covers(rule, id) || covers(rule, use)),
     );
     // A named plan that does no more than its steps do is left to their verdicts.
     const harmless = effect === "read" || nested?.steps.some((inner) => inner.effect === effect);

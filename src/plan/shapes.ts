@@ -27,7 +27,9 @@ export const effect = z.enum(EFFECTS);
 export const count = z.int().positive();
 
 const DURATION_HINT = "expected a duration such as 200ms, 30s or 5m";
-export const duration = z.union([z.string().regex(DURATION, DURATION_HINT), z.number().nonnegative()], DURATION_HINT);
+/** `timeout: 30` could mean minutes, seconds or milliseconds, so it has to say which. */
+export const withUnit = z.string(DURATION_HINT).regex(DURATION, DURATION_HINT);
+export const duration = z.union([withUnit, z.number().nonnegative()], DURATION_HINT);
 
 const jsonType = z.enum(["string", "number", "integer", "boolean", "array", "object", "null"]);
 const keywords = {
@@ -57,18 +59,21 @@ export const retry = strict({
   max_backoff: duration.optional(),
 });
 
+/** YAML's `>` and `|` end a text with a newline, which would turn a condition or a list into text. */
+const expression = value.overwrite((given) => (typeof given === "string" ? given.trim() : given));
+
 const step = strict({
   id: name,
   description: z.string().optional(),
   use: z.string().optional(),
   with: fields.optional(),
   value: value.optional(),
-  if: value.optional(),
-  for_each: value.optional(),
+  if: expression.optional(),
+  for_each: expression.optional(),
   needs: z.array(z.string()).optional(),
   on_error: z.enum(["fail", "continue"]).optional(),
   retry: retry.optional(),
-  timeout: duration.optional(),
+  timeout: withUnit.optional(),
   undo: strict({ use: z.string(), with: fields.optional() }).optional(),
   runs_on: name.optional(),
 });

@@ -18,6 +18,8 @@ function asJson(text: string): Value | undefined {
 export function typed(text: string, schema: Schema): Value {
   const types = typesOf(schema);
   if (types.includes("string")) return types.includes("array") && text.startsWith("[") ? (asJson(text) ?? text) : text;
+  // With no type to go by, 1.10 may be a version and 1e5 a commit.
+  if (types.length === 0 && /^-?\d/.test(text) && String(asJson(text)) !== text) return text;
   if (!types.includes("array")) return asJson(text) ?? text;
   const list = asJson(text);
   if (Array.isArray(list)) return list;

@@ -177,3 +177,15 @@ describe("the policy", () => {
     ["git.log", "git.logs", false],
   ])("%s against %s is %s", (pattern, id, fits) => expect(matches(pattern, id)).toBe(fits));
 });
+
+test("a denial covers the ids under its match, in any letter case, and an allowance does not", () => {
+  const { program } = check([{ id: "a", use: "shop.order.refund", with: { id: "a" } }]);
+  const verdict = (match, action) => judge(program, { rules: [{ match, action }] }, { agent: false }).action;
+  expect(["shop", "Shop.*", "shop.order", "sho"].map((match) => verdict(match, "deny"))).toEqual([
+    "deny",
+    "deny",
+    "deny",
+    "ask",
+  ]);
+  expect(verdict("shop", "allow")).toBe("ask");
+});
