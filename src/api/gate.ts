@@ -81,9 +81,13 @@ export function directPlan(context: Context, id: string, args: Fields): Plan {
   return plan;
 }
 
+/** The capabilities that have changed or gone since a plan was checked. */
+export const staleIn = ({ catalog }: Context, { hashes }: Plan): string[] =>
+  Object.keys(hashes).filter((id) => catalog.get(id)?.hash !== hashes[id]);
+
 /** The capabilities that a plan uses, if each still takes, gives and does what it did when the plan was checked. */
-export function capabilitiesOf({ catalog }: Context, plan: Plan): Record<string, Capability> {
-  const changed = Object.keys(plan.hashes).filter((id) => catalog.get(id)?.hash !== plan.hashes[id]);
+export function capabilitiesOf(context: Context, plan: Plan): Record<string, Capability> {
+  const changed = staleIn(context, plan);
   if (changed.length > 0) {
     throw new BehestError(
       "validation_error",
@@ -94,7 +98,7 @@ export function capabilitiesOf({ catalog }: Context, plan: Plan): Record<string,
       },
     );
   }
-  return Object.fromEntries(Object.keys(plan.hashes).map((id) => [id, catalog.get(id) as Capability]));
+  return Object.fromEntries(Object.keys(plan.hashes).map((id) => [id, context.catalog.get(id) as Capability]));
 }
 
 /** Other inputs can change a step's effect or address, so the plan is checked again with them. */
@@ -130,7 +134,7 @@ export function folderFor(context: Context, plan: Plan, given: string | undefine
 export function refuseDenied(plan: Plan, verdict: Verdict): void {
   if (verdict.action !== "deny") return;
   throw new BehestError("denied", `Nothing ran: ${verdict.reasons.join("; ")}.`, {
-    suggestion: "Only a change to `policy.rules` allows it.",
+    suggestion: "Only a change to `policy` in config.yaml allows it.",
     data: { plan, verdict },
   });
 }

@@ -1,5 +1,5 @@
 import type { Catalog } from "../catalog/catalog.ts";
-import { BehestError } from "../errors.ts";
+import { BehestError, describeFault } from "../errors.ts";
 import { didYouMean } from "../expression/suggest.ts";
 import type { Capability } from "../plan/capability.ts";
 import type { Context } from "./context.ts";
@@ -10,9 +10,18 @@ export function noSuchCapability(catalog: Catalog, id: string): BehestError {
       suggestion: "Remove it from `disabled` in config.yaml.",
     });
   }
+  if (catalog.summaries(id).length > 0) {
+    return new BehestError("resource_not_found", `\`${id}\` is a group of capabilities, not one of them.`, {
+      suggestion: `See them with \`behest list ${id}\`.`,
+    });
+  }
+  const unloaded = catalog.faults().slice(0, 3).map(describeFault);
   const paths = [...catalog.ids(), ...catalog.namespaces().map(({ name }) => name)];
   return new BehestError("resource_not_found", `There is no capability or namespace \`${id}\`.`, {
-    suggestion: didYouMean(id, paths) ?? `Try \`behest search "${id.replaceAll(".", " ")}"\`.`,
+    suggestion: [
+      didYouMean(id, paths) ?? `Try \`behest search "${id.replaceAll(".", " ")}"\`.`,
+      ...unloaded.map((fault) => `It may be in what did not load: ${fault}`),
+    ].join("\n"),
   });
 }
 

@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
-import { BehestError, type Fault, invalid } from "../errors.ts";
+import type { Launch } from "../engine/launch.ts";
+import { BehestError, type Fault, invalid, toBehestError } from "../errors.ts";
 import type { Schema } from "../expression/schema.ts";
 import { type Fields, toJson } from "../expression/value.ts";
 import { expandPath, writePrivate } from "../home/files.ts";
 import { type Capability, type Inputs, isRequired } from "../plan/capability.ts";
 import { checkPlan } from "../plan/check.ts";
 import { toMermaid } from "../plan/mermaid.ts";
-import { definitionOf, type Plan, type PlanDefinition, type Review } from "../plan/plan.ts";
+import { allSteps, definitionOf, type Plan, type PlanDefinition, type Review } from "../plan/plan.ts";
 import type { Verdict } from "../plan/policy.ts";
 import { rememberLast } from "../store/ids.ts";
 import { insertPlan, listPlans, type PlanFilter, setReview } from "../store/plans.ts";
@@ -19,6 +20,7 @@ import {
   inputsToRun,
   loadPlan,
   refuseDenied,
+  staleIn,
   unmasked,
   verdictOf,
   withInputs,
@@ -28,14 +30,37 @@ import { isPlanFile, requireCapability } from "./lookup.ts";
 export interface Shown {
   plan: Plan;
   verdict: Verdict;
+  /** The capabilities that have changed since it was checked, if any. */
+  stale?: string[];
 }
 
 const documents = () => import("../home/documents.ts");
 
-function shown(context: Context, plan: Plan): Shown {
+/** The verdict, with what a job would find before its first step: a path, program or host that is not allowed. */
+async function fullVerdict(context: Context, plan: Plan, cwd = plan.cwd): Promise<Verdict> {
+  const { home, actor, root } = context;
+  const verdict = verdictOf(context, plan);
+  const { paths, programs, hosts } = home.config.policy ?? {};
+  if (verdict.action === "deny" || !(paths || programs || hosts)) return verdict;
+  const [{ prepare }, { Session }] = await Promise.all([
+    import("../engine/prepare.ts"),
+    import("../drivers/session.ts"),
+  ]);
+  try {
+    const launch = { id: plan.id, plan, inputs: inputsToRun(plan), capabilities: capabilitiesOf(context, plan) };
+    prepare(new Session({ home, cwd, actor, root }), launch as Launch, new Date().toISOString());
+  } catch (error) {
+    const { type, message } = toBehestError(error);
+    if (type === "denied") return { ...verdict, action: "deny", reasons: [message.replace(/^Nothing ran: |\.$/g, "")] };
+  }
+  return verdict;
+}
+
+async function shown(context: Context, plan: Plan): Promise<Shown> {
   if (context.actor.surface === "cli" && !context.actor.agent)
     rememberLast(context.home.db, "plan", context.cwd, plan.id);
-  return { plan, verdict: verdictOf(context, plan) };
+  const stale = staleIn(context, plan);
+  return { plan, verdict: await fullVerdict(context, plan), ...(stale.length > 0 && { stale }) };
 }
 
 async function parsed(data: unknown): Promise<PlanDefinition> {
@@ -111,7 +136,7 @@ export async function edit(context: Context, reference: string, edited: unknown)
   return shown(context, plan);
 }
 
-export const show = (context: Context, reference: string): Shown => shown(context, loadPlan(context, reference));
+export const show = (context: Context, reference: string) => shown(context, loadPlan(context, reference));
 
 export const list = ({ home, actor }: Context, { status, limit = 20 }: Partial<Omit<PlanFilter, "agent">> = {}) =>
   listPlans(home.db, { status, limit, agent: actor.agent ? actor.name : undefined });
@@ -134,7 +159,18 @@ export async function diff(context: Context, reference: string, other?: string) 
   }
   const [from, to] = [loadPlan(context, parent), other ? loadPlan(context, other) : named];
   const [{ createTwoFilesPatch }, { toYaml }] = await Promise.all([import("diff"), documents()]);
-  const text = (plan: Plan) => toYaml({ ...definitionOf(plan), values: plan.values, cwd: plan.cwd });
+  // A plan that was checked again has the same definition, and differs in what its capabilities do.
+  const changed = (id = "") => id in from.hashes && id in to.hashes && from.hashes[id] !== to.hashes[id];
+  const text = (plan: Plan) => {
+    const calls = allSteps(plan).filter(({ use }) => changed(use));
+    const capabilities = calls.map(({ use = "", effect, action }) => ({ use, hash: plan.hashes[use], effect, action }));
+    return toYaml({
+      ...definitionOf(plan),
+      values: plan.values,
+      cwd: plan.cwd,
+      ...(calls.length > 0 && { capabilities }),
+    });
+  };
   const patch = createTwoFilesPatch(from.id, to.id, text(from), text(to));
   return { from: from.id, to: to.id, diff: patch.includes("\n@@") ? patch.replace(/^=+\n/, "") : "" };
 }
@@ -146,14 +182,14 @@ function review(context: Context, plan: Plan, decision: Omit<Review, "by" | "at"
 }
 
 /** Covers one job of this plan, with these inputs, in this folder. */
-export function approve(context: Context, reference: string, options: { inputs?: Fields; cwd?: string } = {}): Shown {
+export async function approve(context: Context, reference: string, options: { inputs?: Fields; cwd?: string } = {}) {
   requirePerson(context, "approve a plan");
   const stored = loadPlan(context, reference);
   capabilitiesOf(context, stored);
   const plan = withInputs(context, stored, options.inputs);
-  refuseDenied(plan, verdictOf(context, plan));
-  const inputs = inputsToRun(plan);
-  return review(context, plan, { status: "approved", inputs, cwd: folderFor(context, plan, options.cwd) });
+  const cwd = folderFor(context, plan, options.cwd);
+  refuseDenied(plan, await fullVerdict(context, plan, cwd));
+  return review(context, plan, { status: "approved", inputs: inputsToRun(plan), cwd });
 }
 
 export function reject(context: Context, reference: string, { reason }: { reason?: string } = {}): Shown {

@@ -100,3 +100,27 @@ test("a secret that a person typed is not stored, and every later version of the
   for (const file of ["behest.db", "behest.db-wal"])
     expect(readFileSync(`${box.home}/${file}`, "latin1")).not.toContain("4f9a8b7c6d5e");
 });
+
+test("the dry run says that a plan is stale, and its diff says what changed", async () => {
+  const { box, behest, plan } = await setUp();
+  const refund = { ...shop.capabilities["order.refund"], effect: "destructive" };
+  box.writeHome("capabilities/shop.yaml", { ...shop, capabilities: { ...shop.capabilities, "order.refund": refund } });
+  expect((await behest.plans.show(plan.id)).stale).toEqual(["shop.order.refund"]);
+  const { diff } = await behest.plans.diff((await behest.plan(plan.id)).plan.id);
+  expect(diff).toMatch(/^- +effect: write$[\s\S]*^\+ +effect: destructive$/m);
+});
+
+test("a path that is not allowed shows in the dry run, and cannot be approved", async () => {
+  const { box, behest } = await setUp();
+  box.writeHome("config.yaml", { policy: { paths: [`${box.root}/elsewhere`] } });
+  const { plan, verdict } = await behest.plan("fs.write", { inputs: { path: "a.txt", content: "a" } });
+  expect(verdict).toMatchObject({ action: "deny", reasons: [expect.stringMatching(/^a.txt is outside/)] });
+  await expect(behest.plans.approve(plan.id)).rejects.toMatchObject({ type: "denied" });
+});
+
+test("a missing capability points to the manifest that did not load", async () => {
+  const { box, behest } = await setUp();
+  box.writeHome("capabilities/mine.yaml", "namespace: mine\ncapabilities:\n\ta: {}\n");
+  await expect(behest.run("mine.a")).rejects.toMatchObject({ suggestion: expect.stringMatching(/mine\.yaml:3/) });
+  await expect(behest.inspect("shop")).rejects.toThrow(/a group/);
+});

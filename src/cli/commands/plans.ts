@@ -1,6 +1,8 @@
 import { type Command, Option } from "commander";
+import { quote } from "shlex";
 import type { Shown } from "../../api/plans.ts";
 import { BehestError } from "../../errors.ts";
+import { isRequired } from "../../plan/capability.ts";
 import type { Review } from "../../plan/plan.ts";
 import type { PlanSummary } from "../../store/plans.ts";
 import { action, type Cli } from "../action.ts";
@@ -8,15 +10,20 @@ import { inputOption, inputsFor, integer } from "../inputs.ts";
 import { print } from "../output.ts";
 import { showDiff, showPlan } from "../views/plan.ts";
 import { table } from "../views/table.ts";
-import { color, localTime, safe } from "../views/text.ts";
+import { color, localTime, oneLine, safe } from "../views/text.ts";
 import type { Define } from "./index.ts";
 
 type InputFlags = { input?: string[] };
 
-const showWithNextStep = (shown: Shown) =>
-  shown.verdict.action === "deny"
-    ? showPlan(shown)
-    : `${showPlan(shown)}\n${color.dim(`To run it: behest execute ${shown.plan.id}`)}`;
+function showWithNextStep(shown: Shown, flags: string[] = []): string {
+  const { id, inputs, values } = shown.plan;
+  const missing = Object.entries(inputs).filter(([name, input]) => isRequired(input) && !Object.hasOwn(values, name));
+  const words = [id, ...flags, ...missing.map(([name]) => `--input ${name}=…`)].join(" ");
+  const next = color.dim(oneLine(`To run it: behest execute ${words}`));
+  return shown.verdict.action === "deny" ? showPlan(shown) : `${showPlan(shown)}\n${next}`;
+}
+
+const showDraft = (shown: Shown) => showWithNextStep(shown);
 
 const showList = (summaries: PlanSummary[]) =>
   table(
@@ -41,8 +48,14 @@ async function edit(cli: Cli, id: string) {
 }
 
 async function approve(cli: Cli, id: string, { input }: InputFlags, command: Command) {
-  const cwd = command.optsWithGlobals().cwd && cli.behest.context.cwd;
-  return cli.behest.plans.approve(id, { inputs: await inputsFor(cli, id, input), cwd });
+  const { cwd: folder, select, format } = command.optsWithGlobals();
+  const cwd = folder && cli.behest.context.cwd;
+  const shown = await cli.behest.plans.approve(id, { inputs: await inputsFor(cli, id, input), cwd });
+  if (!cli.human || select || format) return shown;
+  // The approval covers only a job that is given the same inputs and folder.
+  const flags = [...(input ?? []).map((pair) => `--input ${quote(pair)}`), ...(cwd ? [`--cwd ${quote(cwd)}`] : [])];
+  print(showWithNextStep(shown, flags));
+  return undefined;
 }
 
 async function exportPlan({ behest }: Cli, id: string, _flags: unknown, command: Command) {
@@ -60,7 +73,7 @@ export const plan: Define = (command) =>
   command
     .argument("<source>", "a plan file, a stored plan's id, or a capability")
     .addOption(inputOption)
-    .action(action(create, showWithNextStep));
+    .action(action(create, showDraft));
 
 export const plans: Define = (command) => {
   const about = (name: string, description: string) =>
@@ -85,10 +98,10 @@ export const plans: Define = (command) => {
   about("diff", "Compare a plan with its parent, or with another plan")
     .argument("[other]", "the plan to compare it with")
     .action(action(({ behest }, id: string, other: string | undefined) => behest.plans.diff(id, other), showDiff));
-  about("edit", "Change a plan in your editor, as a new plan").action(action(edit, showWithNextStep));
+  about("edit", "Change a plan in your editor, as a new plan").action(action(edit, showDraft));
   about("approve", "Allow one job of a plan, with these inputs, in its folder")
     .addOption(inputOption)
-    .action(action(approve, showWithNextStep));
+    .action(action(approve, showPlan));
   about("reject", "Refuse a plan, so that it cannot run")
     .option("--reason <text>", "tell its author why")
     .action(action(({ behest }, id: string, flags: { reason?: string }) => behest.plans.reject(id, flags), showPlan));

@@ -2,7 +2,7 @@ import type { Shown } from "../../api/plans.ts";
 import { toJson, type Value } from "../../expression/value.ts";
 import { type Effect, isRequired } from "../../plan/capability.ts";
 import { stagesOf } from "../../plan/graph.ts";
-import type { Plan, Program, Step } from "../../plan/plan.ts";
+import type { Plan, Program, Review, Step } from "../../plan/plan.ts";
 import { authorshipOf, effectCounts, mannerOf, showHost, showTemplate } from "../../plan/wording.ts";
 import { color, indent, oneLine, paint, safe } from "./text.ts";
 
@@ -68,11 +68,22 @@ function countByEffect(plan: Plan): string {
   return `${color.bold("Plan:")} ${counts.join(", ")}.`;
 }
 
-function standing({ plan: { review }, verdict: { action, reasons } }: Shown): string {
-  if (action === "deny") return color.red(`It cannot run: ${reasons.join("; ")}.`);
+function approval({ values, inputs, cwd }: Plan, review: Review): string {
+  const others = Object.entries(review.inputs ?? {})
+    .filter(([name, value]) => toJson(value) !== toJson(values[name] ?? inputs[name]?.default ?? null))
+    .map(([name, value]) => `${name} = ${toJson(value)}`);
+  const terms = [others.length > 0 && ` with ${others.join(", ")}`, review.cwd !== cwd && ` in ${review.cwd}`];
+  return `Approved by ${review.by}, for one job${terms.filter(Boolean).join("")}.`;
+}
+
+function standing({ plan, stale, verdict: { action, reasons } }: Shown): string {
+  const { review } = plan;
+  if (stale)
+    return color.red(`It is stale: ${stale.join(", ")} changed. Check it again with \`behest plan ${plan.id}\`.`);
+  if (action === "deny") return color.red(oneLine(`It cannot run: ${reasons.join("; ")}.`));
   if (review?.status === "rejected")
     return color.red(oneLine(`Rejected by ${review.by}. ${review.reason ?? ""}`.trim()));
-  if (review?.status === "approved") return color.green(oneLine(`Approved by ${review.by}, for one job.`));
+  if (review?.status === "approved") return color.green(oneLine(approval(plan, review)));
   return action === "ask" ? color.yellow(oneLine(`It needs approval: ${reasons.join("; ")}.`)) : "";
 }
 
