@@ -11,6 +11,8 @@ export function readFlags({ id, inputs }: Capability, words: string[], pairs: st
   const names = Object.keys(inputs);
   const inputFor = (flag: string) =>
     names.find((name) => name === flag) ?? names.find((name) => name.replaceAll("_", "-") === flag);
+  const isOwnFlag = (word: string) =>
+    word.startsWith("--") && inputFor(word.replace(/^--(no-)?|=.*/gs, "")) !== undefined;
   const refuse = (message: string, nearest?: string) =>
     new BehestError("invalid_argument", message, {
       suggestion: nearest ?? `See \`behest ${id.replaceAll(".", " ")} -h\`.`,
@@ -39,7 +41,9 @@ export function readFlags({ id, inputs }: Capability, words: string[], pairs: st
       } else {
         const isSwitch = inputs[name]?.type === "boolean" && !/^(true|false)$/.test(rest[0] ?? "");
         const text = attached ?? (isSwitch ? "true" : rest.shift());
-        if (text === undefined) throw refuse(`--${flag} needs a value.`);
+        if (text === undefined || (attached === undefined && isOwnFlag(text))) {
+          throw refuse(`--${flag} needs a value.`, `Write one that looks like a flag as --${flag}=VALUE.`);
+        }
         named.push([name, text]);
       }
     }

@@ -51,6 +51,7 @@ describe("a direct call", () => {
   test.each([
     ["shop order list --limt 1", 85, /--limit/],
     ["shop order list --limit", 85, /needs a value/],
+    ["shop echo a --tags --dry-run", 85, /--tags needs a value/],
     ["shop order list extra", 85, /extra/],
     ["shop order list --limit many", 82, /expected integer/],
     ["shop order refund", 82, /required/],
@@ -159,7 +160,17 @@ test("completion offers commands, capabilities, choices and plan ids", async () 
   const offered = async (...words) => (await cli("completion", "words", "--", ...words)).stdout.split("\n");
   const { plan } = (await cli("plan", "refund.yaml")).data;
   expect(await offered("s")).toEqual(expect.arrayContaining(["search", "shop"]));
+  expect(await offered("--json", "--cwd", "a", "sho")).toEqual(["shop"]);
   expect(await offered("shop", "order", "")).toEqual(["list", "refund"]);
   expect(await offered("shop", "order", "list", "--status", "")).toEqual(["open", "paid"]);
   expect(await offered("execute", "")).toEqual(["last", plan.id]);
+});
+
+test("an approval with inputs says how to use it", async () => {
+  const { cli } = setUp();
+  await cli("plan", "refund.yaml");
+  expect((await cli("plans", "approve", "last", "--input", "above=7", "--human")).stdout).toMatch(
+    /execute \w+ --input above=7$/,
+  );
+  expect((await cli("plans", "show", "last", "--human")).stdout).toContain("for one job with above = 7");
 });

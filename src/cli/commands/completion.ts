@@ -16,6 +16,7 @@ complete -o default -F _behest behest`,
   found=(\${(f)"$(behest completion words -- "\${(@)words[2,CURRENT]}" 2>/dev/null)"})
   if (( $#found )); then compadd -a found; else _files; fi
 }
+(( $+functions[compdef] )) || { autoload -Uz compinit && compinit -i }
 compdef _behest behest`,
   fish: `function __behest
   set -l current (commandline -ct)
@@ -28,6 +29,13 @@ complete -c behest -f -a '(__behest)'`,
 const RECENT = { limit: 20 };
 const idsOf = (rows: { id: string }[]) => rows.map(({ id }) => id);
 const flagsOf = (command: Command) => command.options.flatMap(({ long, hidden }) => (long && !hidden ? long : []));
+
+/** Global flags can stand anywhere. One that still waits for its value stays. */
+function withoutGlobals(words: string[], { options }: Command): string[] {
+  const optionAt = (at: number) => options.find(({ long }) => long === words[at]);
+  const awaits = (at: number) => at === words.length - 1 && optionAt(at)?.required;
+  return words.filter((_, at) => awaits(at) || !(optionAt(at) || optionAt(at - 1)?.required));
+}
 
 /** The next words of a capability's path, or its flags, or the choices of the flag before the cursor. */
 function underPath({ behest }: Cli, before: string[]): string[] {
@@ -83,7 +91,8 @@ export const completion: Define = (command) => {
     .action(
       action(async (cli, words: string[]) => {
         const current = words.at(-1) ?? "";
-        const found = await candidates(cli, words.slice(0, -1), current, flagsOf(command.parent as Command));
+        const program = command.parent as Command;
+        const found = await candidates(cli, withoutGlobals(words.slice(0, -1), program), current, flagsOf(program));
         // A shell may expand what it is offered, and imported names can hold anything.
         print([...new Set(found)].filter((word) => word.startsWith(current) && /^[\w.-]+$/.test(word)).join("\n"));
       }),

@@ -40,13 +40,15 @@ export const needsAttention = ({ status }: JobStep): boolean => /^(running|faile
 /** What there is to say of a step beside its name: progress, time, attempts, and why it did not succeed. */
 export function remarks({ status, children, attempts, error, started_at, duration_ms }: JobStep): string {
   const count = (pattern: RegExp) => children?.filter((child) => pattern.test(child.status)).length ?? 0;
-  const failures = count(/failed|unknown/);
   const time = duration_ms ?? (status === "running" && started_at ? Date.now() - Date.parse(started_at) : undefined);
   const waiting = status === "running" && error !== undefined;
   const parts = [
     /^(pending|running|succeeded)$/.test(status) ? "" : paint(status),
     children ? `${count(/succeeded|skipped|failed/)}/${children.length}` : "",
-    failures > 0 ? color.red(`${failures} failed`) : "",
+    ...(["failed", "unknown"] as const).map((kind) => {
+      const many = count(new RegExp(kind));
+      return many > 0 ? paint(kind, `${many} ${kind}`) : "";
+    }),
     time === undefined ? "" : color.dim(duration(time)),
     attempts.length > 1 || waiting
       ? color.yellow(`attempt ${attempts.length}${waiting ? " failed, will retry" : ""}`)

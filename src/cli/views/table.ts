@@ -1,5 +1,5 @@
 import stringWidth from "string-width";
-import { type Fields, isFields, own, toText, type Value } from "../../expression/value.ts";
+import { type Fields, isFields, mapValues, own, toText, type Value } from "../../expression/value.ts";
 import { isBlob } from "../../plan/blob.ts";
 import type { Capability } from "../../plan/capability.ts";
 import { color, indent, isPainted, oneLine, paint, safe } from "./text.ts";
@@ -14,13 +14,14 @@ function clip(text: string, width: number): string {
   return `${characters.join("")}…`;
 }
 
-/** Narrows the widest columns until a row fits the terminal. Piped output is never clipped. */
-function fit(widths: number[]): number[] {
+/** Narrows the widest columns, but for those that must stay whole, until a row fits the terminal, if it can. */
+function fit(widths: number[], whole: boolean[]): number[] | undefined {
   const room = (process.stdout.columns || Number.POSITIVE_INFINITY) - GAP.length * (widths.length - 1);
-  const total = (cap: number) => widths.reduce((sum, width) => sum + Math.min(width, cap), 0);
-  let cap = Math.min(Math.max(...widths), room);
-  while (cap > NARROWEST && total(cap) > room) cap--;
-  return widths.map((width) => Math.min(width, Math.max(cap, NARROWEST)));
+  for (let cap = Math.max(NARROWEST, Math.min(Math.max(...widths), room)); cap >= NARROWEST; cap--) {
+    const capped = widths.map((width, at) => (whole[at] ? width : Math.min(width, cap)));
+    if (capped.reduce((sum, width) => sum + width, 0) <= room) return capped;
+  }
+  return undefined;
 }
 
 function cellText(value: Value | undefined): string {
@@ -38,10 +39,14 @@ export function table(rows: Fields[]): string {
   if (rows.length === 0) return color.dim("(none)");
   const columns = [...new Set(rows.flatMap(Object.keys))];
   const lines = [columns.map(oneLine), ...rows.map((row) => columns.map((column) => cellText(own(row, column))))];
+  const numeric = columns.map((column) => rows.every((row) => isAmount(own(row, column) ?? 0)));
+  // Part of a number or of an id is of no use.
+  const whole = columns.map((column, at) => numeric[at] || column === "id");
   const widths = fit(
     columns.map((_, at) => lines.reduce((widest, cells) => Math.max(widest, stringWidth(cells[at] ?? "")), 0)),
+    whole,
   );
-  const numeric = columns.map((column) => rows.every((row) => isAmount(own(row, column) ?? 0)));
+  if (!widths) return rows.map((row) => showFields(mapValues(row, cellText))).join("\n\n");
   const layOut = (text: string, at: number, isHeader: boolean) => {
     const clipped = clip(text, widths[at] ?? 0);
     const padding = " ".repeat((widths[at] ?? 0) - stringWidth(clipped));
@@ -64,11 +69,14 @@ const isBlock = (value: Value): boolean =>
 
 function showFields(fields: Fields): string {
   const entries = Object.entries(fields).filter(([, value]) => value !== undefined);
-  const width = entries.reduce((widest, [name, value]) => (isBlock(value) ? widest : Math.max(widest, name.length)), 0);
+  const width = entries.reduce(
+    (widest, [name, value]) => (isBlock(value) ? widest : Math.max(widest, stringWidth(name))),
+    0,
+  );
   const lines = entries.map(([name, value]) =>
     isBlock(value)
       ? `${color.bold(oneLine(name))}\n${indent(showValue(value))}`
-      : `${color.bold(oneLine(name).padEnd(width))}${GAP}${showValue(value)}`,
+      : `${color.bold(oneLine(name))}${" ".repeat(width - stringWidth(name))}${GAP}${showValue(value)}`,
   );
   return lines.join("\n");
 }
