@@ -55,7 +55,8 @@ async function measure(program, file) {
       (name) => capabilities[name] && !skipped.some(({ what }) => what === `the flags of ${name}`),
     );
     const flags = { listed: 0, missed: [], found: 0, invented: [] };
-    const shared = program === "kubectl" ? await probe.ask(["options"]) : "";
+    const sharedAt = { kubectl: "options", flask: "--help" }[program];
+    const shared = sharedAt ? await probe.ask([sharedAt]) : "";
     for (const name of safe.filter((_, at) => at % SAMPLE_EVERY === 0)) {
       const help = await probe.ask([...name.split("."), program === "git" ? "-h" : "--help"]);
       const found = capabilities[name].exec.argv.flatMap(({ flag }) => flag?.replace(/=.*/, "") ?? []);

@@ -1,4 +1,4 @@
-import stringWidth from "string-width";
+import stringWidth from "fast-string-width";
 import { toCapability } from "../../catalog/sources/cli/capability.ts";
 import { showType } from "../../expression/types.ts";
 import { isRequired } from "../../plan/capability.ts";

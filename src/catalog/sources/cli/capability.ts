@@ -59,16 +59,20 @@ export function toCapability(command: string[], page: Page): CapabilityDefinitio
     ...(at === dashes ? ["--"] : []),
     asTemplate(declare(taken.has(operand.name) ? { ...operand, name: `${operand.name}_arg` } : operand)),
   ]);
-  const options: Exec["argv"] = flags.flatMap((flag): Exec["argv"] => {
+  const toWords = (flag: Flag): Exec["argv"] => {
     const [spelling, source] = [flag.spellings.at(-1) as string, declare(flag)];
     if (!flag.arity) return [{ flag: `${spelling}${flag.joined ? "=" : ""}`, value: asTemplate(source) }];
     return [{ flag: spelling, value: asTemplate(`${source} != null`) }, asTemplate(source)];
-  });
+  };
+  const withFlags = command.flatMap((word, at) => [
+    word,
+    ...flags.filter(({ above = 0 }) => above === command.length - 1 - at).flatMap(toWords),
+  ]);
   return {
     description: shorten(page.description) || `Run ${command.join(" ")}`,
     ...(page.dangerous && { effect: "destructive" }),
     inputs,
     // Flags come first, as everything after an operand may belong to another program (`docker run IMAGE …`).
-    exec: { argv: [...command, ...options, ...operands] },
+    exec: { argv: [...withFlags, ...operands] },
   };
 }

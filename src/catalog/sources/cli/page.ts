@@ -18,6 +18,8 @@ export interface Flag extends Parameter {
   bare?: boolean;
   /** It takes this many values at once, as in `--size W H`. */
   arity?: number;
+  /** It belongs to the group this many levels up, and goes right after that group's name. */
+  above?: number;
 }
 
 export interface Operand extends Parameter {
@@ -41,6 +43,8 @@ export interface Page {
   /** It does something without a subcommand. */
   runnable: boolean;
   dangerous?: boolean;
+  /** Its flags also apply to its subcommands, but only if they come before the subcommand's name. */
+  flagsGoFirst?: boolean;
 }
 
 /** Gives the page of the command at a path, or nothing if it has no help that can be asked for safely. */

@@ -75,6 +75,7 @@ export async function programReader(probe: Probe, file: string): Promise<{ read:
   const cobra = isGroup && !takesOperands && isCobra(help) ? await cobraCompletions(probe, [], parsed) : undefined;
   const click = isGroup && isClick(help);
   const helpCall = cobra ? helpCommand : findHelpCall(help, parsed, file);
+  const flagsGoFirst = click || help.includes("show this help message and exit");
   const script = parseFishScript(cobra || click ? "" : await completionScript(probe, file, parsed, helpCall));
   const flags = await sharedFlags(probe, help);
   const root = await withElsewhere(probe, help, parsed);
@@ -97,7 +98,9 @@ export async function programReader(probe: Probe, file: string): Promise<{ read:
     method: cobra ? "Cobra" : click ? "Click" : script.size ? "completion script" : "help",
     async read(path) {
       const page = (await helpPage(path)) ?? script.get(path.join(" "));
-      return page && extendPage(extendPage(page, (await completions(path, page)) ?? {}), { flags });
+      return (
+        page && extendPage(extendPage({ ...page, flagsGoFirst }, (await completions(path, page)) ?? {}), { flags })
+      );
     },
   };
 }

@@ -4,7 +4,7 @@ import type { Env } from "../../../home/home.ts";
 import { findProgram } from "../../../home/programs.ts";
 import type { Skipped } from "../source.ts";
 import { figReader } from "./fig.ts";
-import { blankPage, type Page, type Reader, type Subcommand } from "./page.ts";
+import { blankPage, extendPage, type Page, type Reader, type Subcommand } from "./page.ts";
 import { Probe } from "./probe.ts";
 import { programReader } from "./program.ts";
 
@@ -15,8 +15,8 @@ export interface TreeOptions {
   timeout?: number;
 }
 
-/** Commands that only explain the program. */
-const ABOUT_ITSELF = ["help"];
+/** Flags that only explain the program, and end it. */
+const ABOUT_ITSELF = /^(help|version|(install|show)-completion)$/;
 
 const namesOf = ({ subcommands }: Page): string => subcommands.map(({ name }) => name).join();
 
@@ -80,11 +80,15 @@ export class CommandTree {
         reason: "it has no help that is known to be safe to ask for, so it takes only `args`",
       });
     page = withoutHelp(page ?? blankPage());
+    if (parent?.flagsGoFirst) {
+      const flags = parent.flags.filter(({ name }) => !ABOUT_ITSELF.test(name));
+      page = extendPage(page, { flags: flags.map((flag) => ({ ...flag, above: (flag.above ?? 0) + 1 })) });
+    }
     return { ...page, description: entry.description || page.description };
   }
 }
 
 function withoutHelp(page: Page): Page {
-  const subcommands = page.subcommands.filter(({ name }) => !ABOUT_ITSELF.includes(name));
+  const subcommands = page.subcommands.filter(({ name }) => name !== "help");
   return { ...page, subcommands, runnable: page.runnable || !subcommands.length };
 }

@@ -209,3 +209,9 @@ test("a flag of several values takes none of the operands", async () => {
   expect(await run({})).toBe("<a>");
   await expect(run({ at: ["7"] })).rejects.toMatchObject({ code: 82 });
 });
+
+test("a group's flag goes before the subcommand, where Click and argparse want it", async () => {
+  const { behest, discover } = await withProgram({ ...POT, "--help": `${SHARED}  --site TEXT  Which kitchen\n` });
+  await discover();
+  expect((await behest.run("pot.lid.open", { site: "a" }, { yes: true })).job.output).toBe("<--site><a><lid><open>");
+});
