@@ -8,7 +8,7 @@ import { type ImportReport, isUrl, type Skipped, type Source, withoutCredentials
 import { BehestError, invalid, messageOf } from "../errors.ts";
 import { suggest } from "../expression/suggest.ts";
 import { type Fields, toJson } from "../expression/value.ts";
-import { expandPath } from "../home/files.ts";
+import { expandPath, readText } from "../home/files.ts";
 import { type Capability, type Effect, gravest } from "../plan/capability.ts";
 import { type Context, requirePerson } from "./context.ts";
 import * as sources from "./sources.ts";
@@ -70,6 +70,9 @@ async function tidy(context: Context): Promise<void> {
   if (!existsSync(context.home.file("plugins"))) return;
   const fromGit = list(context).filter(({ options }) => options.git || options.entry);
   const kept = fromGit.map((source) => toJson(findSource(context.home, source)?.manifests));
+  // A repaired copy in the user's folder may still run the files of an earlier commit.
+  const { globSync } = await import("tinyglobby");
+  kept.push(...globSync("capabilities/**", { cwd: context.home.path, absolute: true }).map((file) => readText(file)));
   const { pruneCheckouts } = await import("../catalog/sources/plugin/git.ts");
   pruneCheckouts(context.home, (commit) => kept.some((manifests) => manifests.includes(commit)));
 }

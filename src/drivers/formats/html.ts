@@ -45,7 +45,14 @@ function mainContent(page: Document): Element {
 }
 
 function selected(page: Document, selector: string): string[] {
-  const outermost = all(page, selector).filter((part) => !part.parentElement?.closest(selector));
+  let outermost: Element[];
+  try {
+    outermost = all(page, selector).filter((part) => !part.parentElement?.closest(selector));
+  } catch {
+    throw new BehestError("validation_error", `${selector} is not a CSS selector.`, {
+      suggestion: "Give one such as `article` or `table.prices`.",
+    });
+  }
   if (outermost.length > 0) return outermost.map((part) => `<div>${part.outerHTML}</div>`);
   throw new BehestError("integration_error", `Nothing on the page matches ${selector}.`, {
     suggestion: "Leave `selector` out. A page that is built by its scripts needs a browser: see docs/mcp-tools.md.",

@@ -45,7 +45,9 @@ export function toFailure(error: unknown, { name, sent, stderr, hasKey }: Circum
     });
   }
   const cause = error instanceof Error && error.cause instanceof Error ? error.cause : undefined;
-  const reason = `${messageOf(error)}${cause ? ` (${cause.message})` : ""}`.slice(0, 4000);
+  // The SDK's complaint about a message's shape is pages of JSON.
+  const message = (error as Error)?.name === "ZodError" ? "its answer is not an MCP message" : messageOf(error);
+  const reason = `${message}${cause ? ` (${cause.message})` : ""}`.slice(0, 4000);
   const said = stderr?.trim() ? `\nIts last output:\n${stderr.trim()}` : "";
   const status = statusOf(error);
   const transient = status === undefined || status === 429 || status >= 500;

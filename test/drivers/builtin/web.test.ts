@@ -53,4 +53,5 @@ test("what is not a page, or not on it, is a failure that says so", async () => 
   expect(failureOf(await extract("/deep")).message).toContain("500 deep");
   expect(failureOf(await extract("/pdf")).message).toContain("application/pdf");
   expect(failureOf(await extract("/old", { selector: ".price" })).message).toContain(".price");
+  expect(failureOf(await extract("/old", { selector: "p[[" })).message).toContain("not a CSS selector");
 });

@@ -151,3 +151,9 @@ test("OAuth: sign in, refresh an expired token, and name the command when that f
   await behest.mcp.logout("far");
   expect(readdirSync(join(box.home, "oauth"))).toEqual([]);
 });
+
+test("an address that answers with other JSON is said not to speak MCP", async () => {
+  const { url } = await loopback(() => ({ hello: "world" }));
+  const behest = await sandbox().open();
+  await expect(behest.mcp.add("far", { url })).rejects.toThrow("not an MCP message");
+});

@@ -110,6 +110,17 @@ test("git: a tag or commit stays put, a branch follows, and only the checkout in
   expect(readdirSync(join(box.home, "plugins"))).toEqual([]);
 });
 
+test("git: a repaired copy keeps the checkout that it runs in", async () => {
+  const { commit, git } = repository();
+  commit("one");
+  const behest = await sandbox().open();
+  await behest.plugins.install(undefined, { git });
+  await behest.repairs.copy("tool.note.show");
+  commit("two");
+  await behest.plugins.update();
+  expect((await behest.run("tool.note.show", {}, { yes: true })).job.output).toBe("one");
+});
+
 test("git: no hook or filter runs, and neither a link nor a path leads out", async () => {
   const { origin, commit, git } = repository();
   const box = sandbox();
