@@ -55,8 +55,18 @@ export class BehestError extends Error {
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
+const DATABASE_TROUBLE = /^SQLITE_(FULL|IOERR|READONLY|CANTOPEN|CORRUPT|NOTADB|BUSY)/;
+
+/** What the machine refuses, such as a full disk, is not reported as a bug of ours. */
 export function toBehestError(error: unknown, type: ErrorType = "internal_error"): BehestError {
-  return error instanceof BehestError ? error : new BehestError(type, messageOf(error), { cause: error });
+  if (error instanceof BehestError) return error;
+  const { syscall, code = "" } = (error ?? {}) as NodeJS.ErrnoException;
+  if (type === "internal_error" && (syscall || DATABASE_TROUBLE.test(code))) {
+    const suggestion = "Check that the path is right and yours to use, and that its disk has room.";
+    return new BehestError("config_error", messageOf(error), { suggestion, cause: error });
+  }
+  const suggestion = type === "internal_error" ? "This is a bug. BEHEST_DEBUG=1 shows where, for a report." : "";
+  return new BehestError(type, messageOf(error), { suggestion, cause: error });
 }
 
 /** One thing wrong with a plan, a manifest or an input. */

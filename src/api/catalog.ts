@@ -14,7 +14,7 @@ export interface Inspection extends Capability {
 }
 
 export function search({ catalog }: Context, words: string, options: { limit?: number; namespace?: string } = {}) {
-  if (words.trim()) return catalog.search(words, options);
+  if (words?.trim()) return catalog.search(words, options);
   throw new BehestError("invalid_argument", "There are no words to search for.", {
     suggestion: 'Say what you want to do, as in `behest search "list files"`.',
   });

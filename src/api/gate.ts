@@ -33,7 +33,7 @@ export interface Admission {
   capabilities: Record<string, Capability>;
 }
 
-const masked = <T>({ home }: Context, value: T): T => new Secrets(home).mask(value as Value) as T;
+export const masked = <T>({ home }: Context, value: T): T => new Secrets(home).mask(value as Value) as T;
 
 /** A stored plan holds marks in place of secrets. What is checked or stored again starts from the true values. */
 export const unmasked = <T>({ home }: Context, value: T): T => new Secrets(home).unmask(value as Value) as T;
@@ -49,10 +49,29 @@ export function loadPlan({ home, cwd }: Context, reference: string): Plan {
   return findPlan(home.db, resolveId(home.db, "plan", reference, cwd)) as Plan;
 }
 
+function isJson(value: unknown): boolean {
+  if (typeof value === "number") return Number.isFinite(value);
+  if (typeof value !== "object" || value === null) return typeof value !== "function" && typeof value !== "symbol";
+  return / (Object|Array)\]/.test(Object.prototype.toString.call(value)) && Object.values(value).every(isJson);
+}
+
+/** A library's caller can pass anything. Once stored, NaN would be null and a Date or a Map an empty object. */
+function refuseNonJson(values: Fields): void {
+  const faults = Object.keys(values)
+    .filter((name) => !isJson(values[name]))
+    .map((place) => ({
+      place,
+      message: "is not JSON",
+      suggestion: "give text, finite numbers, lists and plain objects",
+    }));
+  if (faults.length > 0) throw invalid("The input", faults);
+}
+
 /** A checked plan, not yet stored. */
 export function draftPlan(context: Context, definition: PlanDefinition, options: DraftOptions = {}): Plan {
   const { catalog, cwd, actor } = context;
   const { inputs: values = {}, piped, drafting = { planner: "author" } } = options;
+  refuseNonJson(values);
   const secrets = new Secrets(context.home);
   const conceal = (args: Fields) => secrets.mask(args) as Fields;
   const { program, hashes, faults } = checkPlan(definition, {
@@ -72,6 +91,7 @@ export function draftPlan(context: Context, definition: PlanDefinition, options:
 
 /** The one-step plan of a direct call. The same call has the same id, so that an approval of it finds it again. */
 export function directPlan(context: Context, id: string, args: Fields): Plan {
+  refuseNonJson(args);
   completeArguments(id, requireCapability(context.catalog, id).inputs, args);
   const steps = [{ id: "call", use: id, with: escapeTemplate(args) as Fields }];
   const draft = draftPlan(context, { description: id, steps }, { drafting: { planner: "direct" } });
@@ -104,6 +124,7 @@ export function capabilitiesOf(context: Context, plan: Plan): Record<string, Cap
 /** Other inputs can change a step's effect or address, so the plan is checked again with them. */
 export function withInputs(context: Context, plan: Plan, given: Fields = {}): Plan {
   if (Object.keys(given).length === 0) return plan;
+  refuseNonJson(given);
   if (isDeepStrictEqual({ ...plan.values, ...masked(context, given) }, plan.values)) return plan;
   const inputs = { ...unmasked(context, plan.values), ...given };
   const { steps, effect, values } = draftPlan(context, unmasked(context, definitionOf(plan)), {
@@ -164,7 +185,7 @@ export function admit(
   const approver = review?.status === "approved" ? useApproval(context, admission) : undefined;
   if (approver) return { ...admission, approved_by: approver };
   if (verdict.action === "allow") return admission;
-  if (options.yes && !actor.agent) {
+  if (options.yes === true && !actor.agent) {
     if (review?.status === "waiting") setReview(home.db, plan.id, { ...review, status: "used", by: actor.name });
     return { ...admission, approved_by: actor.name };
   }

@@ -1,6 +1,8 @@
+import { existsSync } from "node:fs";
 import type { Catalog } from "../catalog/catalog.ts";
 import { BehestError, describeFault } from "../errors.ts";
 import { didYouMean } from "../expression/suggest.ts";
+import { expandPath } from "../home/files.ts";
 import type { Capability } from "../plan/capability.ts";
 import type { Context } from "./context.ts";
 
@@ -32,5 +34,7 @@ export function requireCapability(catalog: Catalog, id: string): Capability {
 }
 
 /** Whether a plan is named by its file. Agents send definitions, and never have behest read a file for them. */
-export const isPlanFile = ({ actor, catalog }: Context, reference: string): boolean =>
-  !actor.agent && /^\.|\/|\.(ya?ml|json)$/i.test(reference) && !catalog.get(reference);
+export function isPlanFile({ actor, catalog, cwd }: Context, reference: string): boolean {
+  if (actor.agent || !/[./]/.test(reference) || catalog.get(reference)) return false;
+  return /^\.|\/|\.(ya?ml|json)$/i.test(reference) || existsSync(expandPath(reference, cwd));
+}

@@ -19,6 +19,7 @@ import {
   folderFor,
   inputsToRun,
   loadPlan,
+  masked,
   refuseDenied,
   staleIn,
   unmasked,
@@ -69,9 +70,21 @@ async function parsed(data: unknown): Promise<PlanDefinition> {
   return definition;
 }
 
+/** The secret whose mark a value holds. In a file a mark is mere text, and would be sent in the secret's place. */
+const markIn = (value: unknown): string | undefined => /‹secret ([\w.-]+) #[0-9a-f]{6}›/.exec(toJson(value))?.[1];
+
+function refuseMarks(definition: unknown): void {
+  const name = markIn(definition);
+  if (name === undefined) return;
+  throw new BehestError("validation_error", `The plan holds a mask in place of the secret ${name}.`, {
+    suggestion: `Make that value an input, or have a manifest read it as \${{ secrets.${name} }}.`,
+  });
+}
+
 async function draftFile(context: Context, file: string, options: DraftOptions): Promise<Plan> {
   const { readDocument, locate } = await documents();
   const data = readDocument(file);
+  refuseMarks(data);
   try {
     return draftPlan(context, await parsed(data), options);
   } catch (error) {
@@ -194,7 +207,10 @@ export async function approve(context: Context, reference: string, options: { in
 
 export function reject(context: Context, reference: string, { reason }: { reason?: string } = {}): Shown {
   requirePerson(context, "reject a plan");
-  return review(context, loadPlan(context, reference), { status: "rejected", reason });
+  return review(context, loadPlan(context, reference), {
+    status: "rejected",
+    reason: reason && masked(context, reason),
+  });
 }
 
 /** Makes the capability `workflow.NAME`, with the plan's literals as inputs. */
@@ -218,6 +234,8 @@ export async function save(context: Context, reference: string, name: string, { 
   }
   const { liftLiterals } = await import("../planner/literals.ts");
   const definition = liftLiterals(loadPlan(context, reference), context.catalog.get);
+  for (const input of Object.values(definition.inputs ?? {})) if (markIn(input.default)) delete input.default;
+  refuseMarks(definition);
   writePrivate(file, (await documents()).toYaml(definition));
   return { id, file, inputs: Object.keys(definition.inputs ?? {}) };
 }

@@ -3,12 +3,12 @@ import { ExpressionError } from "./error.ts";
 import { Inference, typeOfList, typeOfLiteral } from "./infer.ts";
 import { kindOf } from "./operators.ts";
 import type { Schema } from "./schema.ts";
+import { showType } from "./show-type.ts";
 import { suggest } from "./suggest.ts";
 import { parseTemplate } from "./template.ts";
 import { isFields, mapValues, own, toJson, toText, type Value } from "./value.ts";
 import {
   ANY,
-  isOptional,
   itemsOf,
   kindOfVariant,
   listOf,
@@ -22,6 +22,8 @@ import {
   variants,
   within,
 } from "./variants.ts";
+
+export { showType };
 
 export interface Typing {
   type: Schema;
@@ -109,48 +111,6 @@ export function mismatch(actual: Schema, wanted: Schema, depth = 0): string | un
   }
   return closest ?? `expected ${showType(wanted, 1)}, got ${showType(actual, 1)}`;
 }
-
-const MAX_SHOWN_FIELDS = 40;
-const MAX_SHOWN_CHOICES = 12;
-
-function showVariant(variant: Variant, depth: number): string[] {
-  if (!variant.type) return ["any"];
-  const choices = variant.enum?.filter((choice) => kindOf(choice) === kindOfVariant(variant)) ?? [];
-  if (choices.length > 0) {
-    return [
-      ...choices.slice(0, MAX_SHOWN_CHOICES).map((choice) => toJson(choice)),
-      ...(choices.length > MAX_SHOWN_CHOICES ? ["…"] : []),
-    ];
-  }
-  if (variant.type === "array") {
-    // A list of lists costs a level, so that a list of itself ends.
-    const items = itemsOf(variant);
-    const nested = variants(items).some(({ type }) => type === "array");
-    const shown = depth < 0 ? ["any"] : showVariants(items, nested ? depth - 1 : depth);
-    return [shown.length > 1 ? `(${shown.join(" | ")})[]` : `${shown[0]}[]`];
-  }
-  if (variant.type !== "object") return [variant.type];
-  if (depth <= 0) return ["object"];
-  const listed = Object.entries(variant.properties ?? {});
-  const others = othersOf(variant);
-  if (listed.length === 0) {
-    const values = others ? showType(others, depth - 1) : "any";
-    return [values === "any" ? "object" : `Record<string, ${values}>`];
-  }
-  const fields = listed.slice(0, MAX_SHOWN_FIELDS).map(([name, field]) => {
-    const label = /^[A-Za-z_$][\w$]*$/.test(name) ? name : toJson(name);
-    return `${label}${isOptional(variant, name) ? "?" : ""}: ${showType(within(variant, field), depth - 1)}`;
-  });
-  return [`{ ${[...fields, ...(others || listed.length > MAX_SHOWN_FIELDS ? ["…"] : [])].join(", ")} }`];
-}
-
-function showVariants(schema: Schema, depth: number): string[] {
-  const shown = new Set(variants(schema).flatMap((variant) => showVariant(variant, depth)));
-  return shown.has("any") ? ["any"] : [...shown];
-}
-
-/** A schema as TypeScript would write it, with `depth` levels of objects spelt out. */
-export const showType = (schema: Schema, depth = 3): string => showVariants(schema, depth).join(" | ");
 
 const MAX_INFERRED_DEPTH = 8;
 /** An object with more names than this is a table keyed by data, and its names are values too. */

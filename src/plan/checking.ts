@@ -41,7 +41,7 @@ export class Checking {
     try {
       return work();
     } catch (error) {
-      const { message, suggestion } = toBehestError(error);
+      const { message, suggestion } = toBehestError(error, "validation_error");
       this.fault(place, message, suggestion || undefined);
       return undefined;
     }

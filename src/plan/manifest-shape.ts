@@ -60,7 +60,7 @@ const conditions = {
   requires: strict({ program: text, install: text.optional() }).optional(),
   limits: strict({
     concurrency: count.optional(),
-    rate: strict({ calls: count, per: shape.withUnit }).optional(),
+    rate: strict({ calls: count, per: duration }).optional(),
   }).optional(),
   timeout: duration.optional(),
   runs_on: shape.name.optional(),

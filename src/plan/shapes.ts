@@ -28,8 +28,7 @@ export const count = z.int().positive();
 
 const DURATION_HINT = "expected a duration such as 200ms, 30s or 5m";
 /** `timeout: 30` could mean minutes, seconds or milliseconds, so it has to say which. */
-export const withUnit = z.string(DURATION_HINT).regex(DURATION, DURATION_HINT);
-export const duration = z.union([withUnit, z.number().nonnegative()], DURATION_HINT);
+export const duration = z.string(DURATION_HINT).regex(DURATION, DURATION_HINT);
 
 const jsonType = z.enum(["string", "number", "integer", "boolean", "array", "object", "null"]);
 const keywords = {
@@ -53,10 +52,13 @@ export const inputs = z.record(
 
 export const examples = z.array(z.union([z.string(), strict({ say: z.string(), with: fields })]));
 
+/** A wait that is too short does no harm, so it may also be milliseconds. */
+const wait = z.union([duration, z.number().nonnegative()], DURATION_HINT);
+
 export const retry = strict({
   attempts: count.max(LIMITS.attempts),
-  backoff: duration.optional(),
-  max_backoff: duration.optional(),
+  backoff: wait.optional(),
+  max_backoff: wait.optional(),
 });
 
 /** YAML's `>` and `|` end a text with a newline, which would turn a condition or a list into text. */
@@ -73,12 +75,15 @@ const step = strict({
   needs: z.array(z.string()).optional(),
   on_error: z.enum(["fail", "continue"]).optional(),
   retry: retry.optional(),
-  timeout: withUnit.optional(),
+  timeout: duration.optional(),
   undo: strict({ use: z.string(), with: fields.optional() }).optional(),
   runs_on: name.optional(),
 });
 
-export const steps = z.array(step).min(1, "a plan needs at least one step").max(LIMITS.steps);
+export const steps = z
+  .array(step)
+  .min(1, "a plan needs at least one step")
+  .max(LIMITS.steps, `a plan has at most ${LIMITS.steps} steps; use \`for_each\``);
 
 export const planShape = strict({
   $schema: z.string().optional(),
@@ -108,6 +113,7 @@ const tooDeep = (data: unknown, room: number): boolean =>
 
 function wording(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "invalid_type" && issue.input === undefined) return "is missing";
+  if (issue.code === "invalid_type" && issue.input === null) return `is empty; expected ${issue.expected}`;
   if (issue.code !== "invalid_value") return undefined;
   const known = issue.values.map(String);
   return [`expected ${known.join(" or ")}`, didYouMean(String(issue.input), known)].filter(Boolean).join("; ");

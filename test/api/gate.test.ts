@@ -124,3 +124,27 @@ test("a missing capability points to the manifest that did not load", async () =
   await expect(behest.run("mine.a")).rejects.toMatchObject({ suggestion: expect.stringMatching(/mine\.yaml:3/) });
   await expect(behest.inspect("shop")).rejects.toThrow(/a group/);
 });
+
+test("a secret's mark is never saved or run as a value, and a rejection's reason is masked", async () => {
+  const secret = "tok-4f9a8b7c6d5e";
+  const { box, behest } = await setUp({ SHOP_TOKEN: secret });
+  const { plan } = await behest.plan({ steps: [{ id: "call", use: "shop.order.refund", with: { id: secret } }] });
+  await behest.plans.save(plan.id, "again");
+  await expect(behest.run("workflow.again", {}, { yes: true })).rejects.toThrow(/id: is required/);
+  await expect(behest.plan(box.write("copy.yaml", await behest.plans.serialize(plan.id)))).rejects.toThrow(/a mask/);
+  expect((await behest.plans.reject(plan.id, { reason: secret })).plan.review.reason).toMatch(/^‹secret SHOP_TOKEN/);
+});
+
+test("a library's caller approves only with true, and gives only JSON", async () => {
+  const { behest, plan } = await setUp();
+  await expect(behest.execute(plan.id, { yes: "false" })).rejects.toMatchObject(WAITS);
+  for (const above of [Number.NaN, new Date(), [new Map()]])
+    await expect(behest.execute(plan.id, { inputs: { above }, yes: true })).rejects.toThrow(/not JSON/);
+});
+
+test("a plan file can have any ending, and a path that the system refuses is no bug", async () => {
+  const { box, behest } = await setUp();
+  box.write("plan.txt", "steps: [{ id: a, value: 1 }]");
+  expect((await behest.execute("plan.txt")).job.output).toBe(1);
+  await expect(behest.plan("plan.txt/a.yaml")).rejects.not.toMatchObject({ code: 110 });
+});

@@ -1,4 +1,4 @@
-import stringWidth from "string-width";
+import stringWidth from "fast-string-width";
 import { type Fields, isFields, mapValues, own, toText, type Value } from "../../expression/value.ts";
 import { isBlob } from "../../plan/blob.ts";
 import type { Capability } from "../../plan/capability.ts";
