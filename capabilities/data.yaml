@@ -46,7 +46,7 @@ capabilities:
   format:
     description: Turn data into JSON, YAML, CSV, TSV or JSON lines text
     effect: read
-    examples: ["convert {value} to {format}", "show {value} as {format}", "format {value} as {format}"]
+    examples: ["convert {value} to {format}", "show {value} as {format}", "show {value} in {format} format", "format {value} as {format}"]
     inputs:
       value: { type: [array, object] }
       format: { type: string, enum: [json, yaml, csv, tsv, jsonl] }
@@ -97,6 +97,7 @@ capabilities:
       - the top {limit} rows of {rows}
       - the top {limit} of {rows} by {by}
       - the top {limit} {rows} by {by}
+      - { say: "the bottom {limit} of {rows} by {by}", with: { order: ascending } }
       - { say: "the {limit} rows of {rows} with the highest {by}", with: { order: descending } }
       - { say: "the {limit} rows of {rows} with the lowest {by}", with: { order: ascending } }
     inputs:
@@ -114,10 +115,18 @@ capabilities:
   first:
     description: The first rows
     effect: read
-    examples: ["the first {limit} rows of {rows}", "the first {limit} of {rows}", "keep the first {limit} of {rows}"]
+    examples: ["the first {limit} rows of {rows}", "the first {limit} of {rows}", "the first {limit} {rows}", "keep the first {limit} of {rows}"]
     inputs: { rows: *rows, limit: *limit }
     output: { type: array }
     builtin: data.top
+
+  last:
+    description: The last rows
+    effect: read
+    examples: ["the last {limit} rows of {rows}"]
+    inputs: { rows: *rows, limit: *limit }
+    output: { type: array }
+    builtin: data.last
 
   filter:
     description: Keep the rows whose column equals, exceeds or is below a value
@@ -148,6 +157,7 @@ capabilities:
       - count {rows} per {by}
       - sum {sum} by {by} in {rows}
       - sum {sum} in {rows} per {by}
+      - sum {sum} per {by} in {rows}
     inputs:
       rows: *rows
       by: *column
@@ -159,6 +169,14 @@ capabilities:
         properties: { key: {}, count: { type: integer }, sum: { type: number, optional: true } }
         required: [key, count]
     builtin: data.group
+
+  distinct:
+    description: The different values of a column
+    effect: read
+    examples: ["the distinct {column} in {rows}", "the different {column} in {rows}", "the distinct values of {column} in {rows}"]
+    inputs: { rows: *rows, column: *column }
+    output: { type: array }
+    builtin: data.distinct
 
   count:
     description: Count rows

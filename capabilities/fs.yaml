@@ -12,7 +12,12 @@ capabilities:
       - which files are in {path}
       - what is in {path}
       - show the contents of {path}
+      - show the folder contents
       - ls
+      - ls -l
+      - { say: ls -a, with: { hidden: true } }
+      - { say: ls -la, with: { hidden: true } }
+      - { say: ls -al, with: { hidden: true } }
       - { say: list hidden files, with: { hidden: true } }
       - { say: list files including hidden ones, with: { hidden: true } }
       - { say: list the folders, with: { type: folder } }
@@ -61,6 +66,7 @@ capabilities:
       - files changed since {since}
       - files larger than {min_size}
       - files smaller than {max_size}
+      - files between {min_size} and {max_size}
       - files over {min_size}
       - files under {max_size}
       - { say: find empty files, with: { max_size: 1 } }
@@ -98,6 +104,8 @@ capabilities:
     examples:
       - how big is {path}
       - the size of {path}
+      - how much is the size of {path}
+      - du -sh {path}
       - the total size of {path}
       - how much space does {path} take up
       - how much disk space does {path} use
@@ -119,6 +127,7 @@ capabilities:
       - what is using the most disk space
       - disk usage by folder
       - show file sizes
+      - du
       - { say: show folder sizes, with: { type: folder } }
       - { say: the size of each folder, with: { type: folder } }
       - { say: "the {limit} largest folders", with: { limit: 10, type: folder } }
@@ -149,6 +158,7 @@ capabilities:
       - show the beginning of {path}
       - show the top of {path}
       - head {path}
+      - head {lines} {path}
       - head -n {lines} {path}
     inputs: &lines
       path: *file
@@ -164,6 +174,7 @@ capabilities:
       - the bottom {lines} lines of {path}
       - show the end of {path}
       - tail {path}
+      - tail {lines} {path}
       - tail -n {lines} {path}
       - tail the last {lines} lines of {path}
     inputs: *lines
@@ -183,6 +194,7 @@ capabilities:
       - create {path} with the text {content}
       - { say: "create an empty file called {path}", with: { content: "" } }
       - { say: "create a file called {path}", with: { content: "" } }
+      - { say: "new file {path}", with: { content: "" } }
       - { say: "touch {path}", with: { content: "" } }
     inputs:
       path: *file
@@ -199,7 +211,7 @@ capabilities:
     effect: write
     examples:
       - append {content} to {path}
-      - { say: "add {content} to .gitignore", with: { path: .gitignore } }
+      - add {content} to {path}
       - add {content} to the end of {path}
       - add the line {content} to {path}
       - append the line {content} to {path}
@@ -211,7 +223,7 @@ capabilities:
     description: Create a folder
     effect: write
     idempotent: true
-    examples: ["create a folder called {path}", "create a new folder {path}", "create a {path} folder", "mkdir {path}"]
+    examples: ["create a folder called {path}", "create a new folder {path}", "create a {path} folder", "new folder {path}", "mkdir {path}", "mkdir -p {path}"]
     inputs:
       path: { type: string, format: path, kind: folder }
     output: &placed
@@ -225,14 +237,20 @@ capabilities:
     effect: write
     examples:
       - copy {from} to {to}
+      - copy from {from} to {to}
       - copy {from} as {to}
       - make a copy of {from} called {to}
+      - make a copy of {from} to {to}
+      - make a copy of {from} as {to}
+      - make a backup of {from} called {to}
+      - make a backup of {from} as {to}
+      - backup {from} to {to}
       - back up {from} to {to}
       - back up {from} as {to}
       - cp {from} {to}
-    inputs: &transfer
+    inputs:
       from: *path
-      to: { type: string, format: path, description: "The new path, or a folder to put it in" }
+      to: &target { type: string, format: path, description: "The new path, or a folder to put it in" }
       overwrite: *overwrite
     output: *placed
     builtin: fs.copy
@@ -240,8 +258,18 @@ capabilities:
   move:
     description: Move or rename a file or folder
     effect: write
-    examples: ["move {from} to {to}", "rename {from} to {to}", "rename {from} as {to}", "put {from} in the {to} folder", "mv {from} {to}"]
-    inputs: *transfer
+    examples:
+      - move {from} to {to}
+      - move from {from} to {to}
+      - put {from} in the {to} folder
+      - mv {from} {to}
+      - { say: "rename {from} to {to}", with: { in_place: true } }
+      - { say: "rename {from} as {to}", with: { in_place: true } }
+    inputs:
+      from: *path
+      to: *target
+      in_place: { type: boolean, default: false, description: "`to` is the new name, in the same folder unless it names another" }
+      overwrite: *overwrite
     output: *placed
     builtin: fs.move
 
@@ -262,6 +290,7 @@ capabilities:
     effect: write
     examples:
       - { say: "zip {path}", with: { format: zip } }
+      - { say: "put {path} in a zip", with: { format: zip } }
       - { say: "tar {path}", with: { format: tar.gz } }
       - { say: "make a zip of {path}", with: { format: zip } }
       - { say: "make a tarball of {path}", with: { format: tar.gz } }

@@ -22,6 +22,9 @@ capabilities:
       - which files changed
       - what have I changed
       - is the working tree clean
+      - is the working tree dirty
+      - is this repository clean
+      - is this repository dirty
       - show the status
       - the status of the working tree
       - { say: list untracked files, with: { only: untracked } }
@@ -69,10 +72,10 @@ capabilities:
         : inputs.only == 'untracked' ? file.status == 'untracked' : true) }}
 
   log:
-    description: List commits, newest first
+    description: List commits (newest first)
     effect: read
     examples:
-      - { say: "show the last {limit} commits", with: { limit: 10 } }
+      - { say: "show the last {limit} commits", with: { limit: 10, oldest: false } }
       - list {limit} commits
       - the top {limit} commits
       - what changed since {since}
@@ -80,7 +83,14 @@ capabilities:
       - show the commit log
       - show the history
       - show the log
-      - { say: show recent activity, with: { limit: 10 } }
+      - git log {limit}
+      - git log -n {limit}
+      - git log --oneline
+      - what has {author} been working on
+      - what did {author} work on
+      - what did {author} change
+      - { say: who made the last commit, with: { limit: 1, oldest: false } }
+      - { say: show recent activity, with: { limit: 10, oldest: false } }
       - show the commit messages
       - commits by {author}
       - commits from {author}
@@ -98,13 +108,24 @@ capabilities:
       - commits on branch {ref}
       - commits on the {ref} branch
       - commits on {ref}
+      - commits in {ref}
+      - commits to {ref}
+      - commits from {ref}
+      - the history of {ref}
+      - { say: commits newest first, with: { oldest: false } }
+      - { say: commits oldest first, with: { oldest: true } }
+      - commits since {base}
+      - commits since tag {base}
+      - what changed since {base}
+      - { say: "the first {limit} commits", with: { limit: 10, oldest: true } }
+      - { say: "the oldest {limit} commits", with: { limit: 10, oldest: true } }
       - commits mentioning {search}
       - commits about {search}
       - commits with {search} in the message
       - search commits for {search}
       - search commit messages for {search}
-      - { say: show recent history, with: { limit: 10 } }
-      - { say: "who last changed {path}", with: { limit: 1 } }
+      - { say: show recent history, with: { limit: 10, oldest: false } }
+      - { say: "who last changed {path}", with: { limit: 1, oldest: false } }
       - { say: list merge commits, with: { merges: true } }
     inputs:
       limit: &limit { type: integer, minimum: 1, optional: true }
@@ -116,9 +137,11 @@ capabilities:
         description: An ISO date or time, or such as "2 days ago"
       until: *moment
       path: *within
-      ref: { type: string, optional: true, description: "A branch, tag or range such as v1..HEAD" }
+      ref: { type: string, format: revision, optional: true, description: "A branch, tag or range such as v1..HEAD" }
+      base: { type: string, format: revision, optional: true, description: Only the commits that this one lacks }
       search: { type: string, optional: true, description: Text in the message }
       merges: { type: boolean, default: false, description: Only merges }
+      oldest: { type: boolean, default: false, description: Start from the oldest }
     output: &commits
       type: array
       items:
@@ -143,7 +166,9 @@ capabilities:
         - log
         - --no-show-signature
         - --format=%h%x00%aN%x00%aE%x00%aI%x00%s
-        - { flag: --max-count, value: "${{ inputs.limit }}" }
+        # Git cuts the list before it reverses it.
+        - { flag: --max-count, value: "${{ !inputs.oldest && inputs.limit }}" }
+        - { flag: --reverse, value: "${{ inputs.oldest }}" }
         - { flag: -F, value: "${{ !!(inputs.author || inputs.search) }}" }
         - { flag: -i, value: "${{ !!(inputs.author || inputs.search) }}" }
         - { flag: --author, value: "${{ inputs.author }}" }
@@ -152,13 +177,14 @@ capabilities:
         - &until { flag: --until, value: "${{ inputs.until && inputs.until.length == 10 && inputs.until.includes('-') ? inputs.until + 'T00:00:00' : inputs.until }}" }
         - { flag: --merges, value: "${{ inputs.merges }}" }
         # A repository with no commits has no HEAD yet.
-        - { flag: --ignore-missing, value: "${{ !inputs.ref }}" }
+        - { flag: --ignore-missing, value: "${{ !inputs.ref && !inputs.base }}" }
         - "${{ inputs.ref || 'HEAD' }}"
+        - "${{ inputs.base ? '^' + inputs.base : null }}"
         - --
         - "${{ inputs.path }}"
       parse: lines
     select: >-
-      ${{ result.map(line => line.split('\u0000')).map(f => ({ hash: f[0], author: f[1], email: f[2], date: f[3], subject: f[4] })) }}
+      ${{ result.slice(0, inputs.limit ?? result.length).map(line => line.split('\u0000')).map(f => ({ hash: f[0], author: f[1], email: f[2], date: f[3], subject: f[4] })) }}
 
   user:
     description: The email that git commits under here
@@ -203,19 +229,27 @@ capabilities:
       - what is different in {path}
       - show uncommitted changes in {path}
       - show the changes to {path}
+      - diff {ref}
+      - diff {ref} {other}
       - diff against {ref}
       - diff with {ref}
       - the diff between {ref} and {other}
       - what changed between {ref} and {other}
+      - the difference between {ref} and {other}
+      - what is different between {ref} and {other}
       - compare {ref} with {other}
+      - compare {ref} and {other}
       - diff against the {ref} branch
       - { say: show the staged diff, with: { staged: true } }
+      - { say: show the diff of the staged files, with: { staged: true } }
       - { say: show staged changes, with: { staged: true } }
+      - { say: git diff --staged, with: { staged: true } }
+      - { say: git diff --cached, with: { staged: true } }
     inputs:
       path: *within
       staged: { type: boolean, default: false }
-      ref: { type: string, optional: true, description: A revision or range; by default HEAD }
-      other: { type: string, optional: true, description: A later revision; by default the working tree }
+      ref: { type: string, format: revision, optional: true, description: A revision or range; by default HEAD }
+      other: { type: string, format: revision, optional: true, description: A later revision; by default the working tree }
     output:
       type: object
       properties:
@@ -272,7 +306,7 @@ capabilities:
       - show the details of the last commit
       - show the last commit message
     inputs:
-      ref: { type: string, pattern: "^[^:]+$", default: HEAD }
+      ref: { type: string, format: revision, pattern: "^[^:]+$", default: HEAD }
     output:
       type: object
       properties:
@@ -340,7 +374,7 @@ capabilities:
   branch:
     description: The name of the current branch
     effect: read
-    examples: [which branch am I on, which branch is active, show the current branch, what branch is this, which branch is checked out, the name of the current branch]
+    examples: [which branch am I on, which branch are we on, which branch is active, show the current branch, what branch is this, which branch is checked out, the name of the current branch]
     output: { type: [string, "null"], description: Null when HEAD is detached }
     exec:
       argv: [git, branch, --show-current]
@@ -445,9 +479,11 @@ capabilities:
       - who made the most commits
       - who contributed the most
       - who committed
+      - who contributed
       - who contributed to {path}
       - who worked on {path}
       - who changed {path}
+      - who touched {path}
       - commits per author
       - count commits per author
       - count commits by author
@@ -486,6 +522,18 @@ capabilities:
       argv: [git, --literal-pathspecs, add, --, "${{ inputs.paths }}"]
     select: { paths: "${{ inputs.paths }}" }
 
+  ignore:
+    description: Add a path or a pattern to the working folder's .gitignore
+    effect: write
+    examples: ["add {path} to .gitignore", "add {path} to gitignore", "append {path} to .gitignore", "gitignore {path}", "git ignore {path}"]
+    inputs:
+      path: { type: string, format: path }
+    output: { type: object }
+    steps:
+      - id: append
+        use: fs.append
+        with: { path: .gitignore, content: "${{ inputs.path.startsWith('./') ? inputs.path.slice(1) : inputs.path }}" }
+
   commit:
     description: Commit what is staged
     effect: write
@@ -495,6 +543,7 @@ capabilities:
       - commit them with message {message}
       - commit them as {message}
       - commit {message}
+      - { say: "commit -am {message}", with: { all: true } }
       - commit as {message}
       - commit the staged changes with message {message}
       - commit the staged files with message {message}
@@ -522,6 +571,7 @@ capabilities:
       - commit everything as {message}
       - commit all changes with message {message}
       - commit all changes as {message}
+      - commit all files with message {message}
     inputs:
       message: { type: string, minLength: 1 }
     output: *committed
@@ -537,12 +587,13 @@ capabilities:
       - new branch {branch}
       - create a new branch {branch}
       - create a branch {branch} from {from}
+      - create a branch {branch} off {from}
       - create a {branch} branch
       - start a branch called {branch}
       - start a new branch called {branch}
     inputs:
       branch: &name { type: string, pattern: '^[^\s:+][^\s:]*$' }
-      from: { type: string, optional: true }
+      from: { type: string, format: revision, optional: true }
     output: &branch
       type: object
       properties: { branch: { type: string } }
@@ -566,11 +617,13 @@ capabilities:
       - checkout {branch}
       - check {branch} out
       - checkout branch {branch}
+      - { say: "checkout -b {branch}", with: { create: true } }
+      - { say: "switch -c {branch}", with: { create: true } }
       - checkout the {branch} branch
       - { say: "switch to a new branch called {branch}", with: { create: true } }
       - { say: "checkout a new branch called {branch}", with: { create: true } }
     inputs:
-      branch: *name
+      branch: { type: string, format: revision, pattern: '^[^\s:+][^\s:]*$' }
       create: { type: boolean, default: false }
     output: *branch
     exec:
@@ -593,7 +646,7 @@ capabilities:
     inputs:
       tag: *name
       message: { type: string, optional: true }
-      ref: { type: string, optional: true }
+      ref: { type: string, format: revision, optional: true }
     output:
       type: object
       properties: { tag: { type: string } }
@@ -612,14 +665,18 @@ capabilities:
       - push my changes
       - push the current branch
       - push this branch
+      - push my branch
       - push to origin
       - push to the remote
       - push {branch} to origin
+      - push {branch}
+      - push origin {branch}
+      - push tag {branch}
       - push branch {branch}
       - push the {branch} branch
     inputs:
       remote: { type: string, pattern: '^\w[\w.-]*$', default: origin }
-      branch: { type: string, pattern: '^[^\s:+][^\s:]*$', default: HEAD }
+      branch: { type: string, format: revision, pattern: '^[^\s:+][^\s:]*$', default: HEAD }
     output:
       type: array
       items:

@@ -11,6 +11,10 @@ capabilities:
       - show disk usage
       - how much disk space is used
       - how full is the disk
+      - is the disk full
+      - am I running out of disk space
+      - df
+      - df -h
       - free space on the disk
     inputs:
       path: { type: string, format: path, default: ., description: Any path on the disk }
@@ -43,12 +47,15 @@ capabilities:
       - is {name} running
       - list {name} processes
       - processes named {name}
+      - how much memory does {name} use
       - { say: "the top {limit} processes by memory", with: { sort: memory } }
       - { say: "the top {limit} processes by cpu", with: { sort: cpu } }
       - { say: which processes use the most memory, with: { sort: memory } }
       - { say: which processes use the most cpu, with: { sort: cpu } }
       - { say: what is using the most memory, with: { sort: memory } }
       - { say: what is using the most cpu, with: { sort: cpu } }
+      - { say: what is using the cpu, with: { sort: cpu } }
+      - { say: what is using the memory, with: { sort: memory } }
     inputs:
       name: { type: string, optional: true, description: Part of the program's name }
       sort: { type: string, enum: [cpu, memory], default: cpu }
@@ -73,9 +80,11 @@ capabilities:
       - what is listening on port {port}
       - what is listening on {port}
       - what is running on port {port}
+      - what is running on {port}
       - what is using port {port}
       - what is on port {port}
       - who is using port {port}
+      - who is on port {port}
       - who is listening on port {port}
       - which program is listening on port {port}
       - which process is on port {port}

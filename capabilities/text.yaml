@@ -13,6 +13,10 @@ capabilities:
       - search the {glob} files for {pattern}
       - search the code for {pattern}
       - grep {pattern}
+      - grep -r {pattern}
+      - grep -rn {pattern}
+      - { say: "grep -i {pattern}", with: { ignore_case: true } }
+      - search word {pattern}
       - find {pattern}
       - find {pattern} comments
       - find {pattern} in {path}
@@ -22,8 +26,16 @@ capabilities:
       - find lines matching {pattern}
       - find lines with {pattern}
       - find occurrences of {pattern}
+      - find references to {pattern}
+      - find usages of {pattern}
+      - find calls to {pattern}
+      - find mentions of {pattern}
+      - where is {pattern} called
+      - where do we call {pattern}
+      - find {pattern} comments left
       - does {path} contain {pattern}
       - where is {pattern} used
+      - where is {pattern} mentioned
       - where does {pattern} appear
       - { say: "search for {pattern} ignoring case", with: { ignore_case: true } }
     inputs: &search
@@ -92,6 +104,8 @@ capabilities:
       - count the {unit} of {text}
       - count {unit} in {glob} files in {path}
       - { say: "count {unit} in {glob} files", with: { path: . } }
+      - how many {unit} does {path} contain
+      - { say: "wc -l {path}", with: { unit: lines } }
       - { say: "how long is {path}", with: { unit: lines } }
     inputs:
       path: { type: string, format: path, optional: true }
@@ -127,6 +141,8 @@ capabilities:
     examples:
       - replace {pattern} with {replacement} in {path}
       - replace {pattern} by {replacement} in {path}
+      - replace all {pattern} with {replacement} in {path}
+      - replace all occurrences of {pattern} with {replacement} in {path}
     inputs:
       path: *file
       pattern: *pattern

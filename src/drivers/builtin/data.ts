@@ -135,6 +135,13 @@ export const sort = async ({ args }: Rows<{ by: string; order: string }>) => sor
 export const top = async ({ args }: Rows<{ by?: string; order?: string; limit: number }>) =>
   (args.by ? sorted(args.rows, args.by, args.order) : args.rows).slice(0, args.limit);
 
+export const last = async ({ args }: Rows<{ limit: number }>) => args.rows.slice(-args.limit);
+
+export async function distinct({ args }: Rows<{ column: string }>) {
+  const cells = column(args.rows, args.column).filter((cell) => !isEmpty(cell));
+  return [...new Map(cells.map((cell) => [toJson(cell), cell])).values()];
+}
+
 export const count = async ({ args }: Rows) => Object.keys(args.rows).length;
 
 export async function filter({ args }: Rows<{ by: string; equals?: string; above?: number; below?: number }>) {
@@ -150,13 +157,19 @@ export async function filter({ args }: Rows<{ by: string; equals?: string; above
   });
 }
 
+function decimalsOf(amount: number | bigint): number {
+  const [, fraction = "", exponent = 0] = /(?:\.(\d+))?(?:e(.+))?$/.exec(String(amount)) ?? [];
+  return fraction.length - Number(exponent);
+}
+
 /** Rounds away the binary noise of adding decimals, so that 0.1 and 0.2 make 0.3. */
 function add(amounts: (number | bigint)[]): number | bigint {
   if (amounts.every((amount) => typeof amount === "bigint" || Number.isInteger(amount))) {
     const exact = amounts.reduce<bigint>((sum, amount) => sum + BigInt(amount), 0n);
     return Number.isSafeInteger(Number(exact)) ? Number(exact) : exact;
   }
-  return Number(amounts.reduce<number>((sum, amount) => sum + Number(amount), 0).toPrecision(14));
+  const decimals = amounts.reduce<number>((most, amount) => Math.max(most, decimalsOf(amount)), 0);
+  return Number(amounts.reduce<number>((sum, amount) => sum + Number(amount), 0).toFixed(Math.min(decimals, 100)));
 }
 
 export async function group({ args: { rows, by, sum } }: Rows<{ by: string; sum?: string }>) {

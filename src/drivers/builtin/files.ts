@@ -12,7 +12,7 @@ export type Given<Args> = Omit<Call, "args"> & { args: Args };
 
 export type Content = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
-const MAX_LOADED_BYTES = 256 * 2 ** 20;
+const MAX_LOADED_BYTES = 256e6;
 
 /** A path as outputs give it: from the working folder if it is inside. */
 export function shown({ session }: Given<unknown>, path: string): string {
@@ -23,6 +23,12 @@ export function shown({ session }: Given<unknown>, path: string): string {
 }
 
 export const lookAt = (path: string): Promise<Stats | undefined> => lstat(path).catch(() => undefined);
+
+/** Where a path is once the links among its folders are followed. It need not exist. */
+export async function placeOf(path: string): Promise<string> {
+  const folder = dirname(path);
+  return folder === path ? path : join(await realpath(folder).catch(() => placeOf(folder)), basename(path));
+}
 
 /** Refuses a device or a pipe, which might never end. */
 export async function checkFile(path: string): Promise<Stats> {
@@ -35,7 +41,7 @@ export async function checkFile(path: string): Promise<Stats> {
 
 export async function loadBytes(path: string): Promise<Buffer> {
   if ((await checkFile(path)).size <= MAX_LOADED_BYTES) return readFile(path);
-  throw new CallFailure(`${path} is larger than the ${MAX_LOADED_BYTES / 2 ** 20} MB that a step can load.`, {
+  throw new CallFailure(`${path} is larger than the ${MAX_LOADED_BYTES / 1e6} MB that a step can load.`, {
     suggestion: "Take a part of it with `fs.head`, `fs.tail` or `text.search`.",
   });
 }
@@ -47,6 +53,9 @@ export function decode(bytes: Uint8Array, path: string, keepMark = false): strin
     throw new CallFailure(`${path} is not UTF-8 text.`, { suggestion: "Save it as UTF-8." });
   }
 }
+
+export const usesCrlf = (text: string): boolean => text.includes("\r\n") && !/[^\r]\n/.test(text);
+export const toCrlf = (text: string): string => text.replace(/\r?\n/g, "\r\n");
 
 /** Text as it is, a stored output as its bytes, a list of texts as lines, and any other value as JSON. */
 export function contentOf({ session }: Given<unknown>, value: Value): Content {

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { open } from "node:fs/promises";
 import { BehestError, messageOf } from "../../errors.ts";
-import { checkFile, decode, type Given, loadBytes, shown, writeFile } from "./files.ts";
+import { checkFile, decode, type Given, loadBytes, shown, toCrlf, usesCrlf, writeFile } from "./files.ts";
 import { linesOf } from "./fs/read.ts";
 import { walk } from "./walk.ts";
 
@@ -122,10 +122,15 @@ export async function count(call: Given<Partial<Scope> & { text?: string; unit: 
 export async function replace(call: Given<Pattern & { path: string; replacement: string }>) {
   const path = call.session.guard.path(call.args.path);
   const matcher = await compile(call.args);
-  const text = decode(await loadBytes(path), path, true);
+  const saved = decode(await loadBytes(path), path, true);
+  // A byte-order mark and CRLF are kept, but out of the pattern's way, so that ^ and $ work as they do in a search.
+  const mark = saved.startsWith("\ufeff") ? "\ufeff" : "";
+  const isCrlf = usesCrlf(saved) && !(call.args.regex ? /\r|\\r/ : /\r/).test(call.args.pattern);
+  const text = (isCrlf ? saved.replaceAll("\r\n", "\n") : saved).slice(mark.length);
   const replaced = matcher.count(text);
   if (replaced > 0) {
-    await writeFile({ ...call, args: { overwrite: true } }, path, () => [matcher.replace(text, call.args.replacement)]);
+    const changed = matcher.replace(text, call.args.replacement);
+    await writeFile({ ...call, args: { overwrite: true } }, path, () => [mark, isCrlf ? toCrlf(changed) : changed]);
   }
   return { path: shown(call, path), replaced };
 }

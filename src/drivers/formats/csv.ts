@@ -6,6 +6,10 @@ import { readColumn } from "./numbers.ts";
 const SEPARATORS = [",", ";", "\t", "|"];
 const SAMPLE_ROWS = 200;
 
+/** Text that a spreadsheet would run as a formula, which is saved with a ' before it. A plain negative number is not. */
+const FORMULA = /^'*(?!-\d+(?:\.\d+)?$)(?:\s*[=+\-@]|[\t\r])/;
+const unguard = (cell: string): string => (cell.startsWith("'") && FORMULA.test(cell) ? cell.slice(1) : cell);
+
 const refuse = (cause: string, suggestion: string) => new CallFailure(`The CSV ${cause}.`, { suggestion });
 const isFilled = (cell: string | undefined): boolean => Boolean(cell?.trim());
 const filledWidth = (row: string[]): number => row.findLastIndex(isFilled) + 1;
@@ -56,7 +60,7 @@ function findHeader(rows: string[][]): number {
 function nameColumns(header: string[], width: number): string[] {
   const taken = new Set<string>();
   return Array.from({ length: width }, (_, index) => {
-    const wanted = header[index]?.trim() || `column_${index + 1}`;
+    const wanted = unguard(header[index]?.trim() ?? "") || `column_${index + 1}`;
     let name = wanted;
     for (let count = 2; taken.has(name); count++) name = `${wanted}_${count}`;
     taken.add(name);
@@ -107,14 +111,11 @@ export function parseCsv(source: string): Fields[] {
   const rows = endsInTotals(body, delimiter) ? body.slice(0, -1) : body;
   const width = rows.reduce((widest, row) => Math.max(widest, filledWidth(row)), filledWidth(header));
   const columns = nameColumns(header, width).map((name, index) => {
-    const cells = rows.map((row) => (isPadded ? row[index]?.trim() : row[index]) ?? "");
+    const cells = rows.map((row) => unguard((isPadded ? row[index]?.trim() : row[index]) ?? ""));
     return { name, values: readColumn(name, cells, delimiter) };
   });
   return rows.map((_, row) => Object.fromEntries(columns.map(({ name, values }) => [name, values[row] ?? null])));
 }
-
-/** Text that a spreadsheet would run as a formula. A plain negative number is not. */
-const FORMULA = /^(?!-\d+(?:\.\d+)?$)(?:\s*[=+\-@]|[\t\r])/;
 
 export function toCsv(rows: Value[], delimiter = ","): string {
   const records = rows.map((row) => (isFields(row) ? row : { value: row }));

@@ -1,4 +1,5 @@
-import { PREPOSITIONS } from "./lexicon.ts";
+import { inputsOfKind } from "./inputs.ts";
+import { PREPOSITIONS, WONDERING } from "./lexicon.ts";
 import { readClause } from "./match.ts";
 import { COSTS, drawsOn, type Piped, type Reading, type Scene } from "./reading.ts";
 import { type Token, toToken } from "./tokens.ts";
@@ -15,6 +16,7 @@ export interface Part {
 const MAX_CLAUSE_TOKENS = 40;
 
 const isSeparator = (token?: Token): boolean => /^(,|and|next)$/.test(token?.concept ?? "");
+const isCourtesy = (token?: Token): boolean => token?.concept === "please" && !WONDERING.test(token.lower);
 const costOf = (parts: Part[]): number => parts.reduce((sum, { reading }) => sum + reading.cost + COSTS.clause, 0);
 
 /** A clause with no verb borrows the last one's, which is only safe when both just look and share no words. */
@@ -31,10 +33,24 @@ function canFollow(reading: Reading, before: Reading): boolean {
 const areSiblings = (before: Reading | undefined, reading: Reading): boolean =>
   before?.capability.effect === reading.capability.effect && !drawsOn(reading, (source) => source === before);
 
+/** "Move a.txt and b.txt to docs" is "move a.txt to docs and move b.txt to docs", if docs is a folder. */
+function spreadSources({ folder }: Scene, tokens: Token[]): Token[] {
+  const [verb, ...rest] = tokens.filter((token) => !isCourtesy(token));
+  const to = rest.findIndex(({ concept }) => concept === "to");
+  const [listed, target] = [rest.slice(0, to), rest.slice(to)];
+  const sources = listed.filter((token) => !/^(,|and)$/.test(token.concept));
+  const isList =
+    sources.length > 1 && sources.length < listed.length && sources.every(({ text }) => folder.kindOf(text));
+  const named = target.filter(({ concept }) => !/^(to|the|folder)$/.test(concept));
+  if (!verb || to < 0 || !isList || named.length > 1 || folder.kindOf(named[0]?.text ?? "?") !== "folder")
+    return tokens;
+  return sources.flatMap((source) => [toToken("and"), verb, source, ...target]).map((token) => ({ ...token }));
+}
+
 /** The cheapest way to cut a request into clauses that can all be read. */
 export function readRequest(scene: Scene, request: Token[], piped?: Piped): Part[] | undefined {
   const isOrdered = request[0]?.lower === "first" && request.some(({ concept }) => concept === "next");
-  const tokens = isOrdered ? request.slice(1) : request;
+  const tokens = spreadSources(scene, isOrdered ? request.slice(1) : request);
   const known = new Map<string, Part[] | undefined>();
 
   function read(clause: Token[], last?: Part): Pick<Part, "reading" | "tokens"> | undefined {
@@ -48,8 +64,12 @@ export function readRequest(scene: Scene, request: Token[], piped?: Piped): Part
       if (named) return { reading: named, tokens: clause };
     }
     if (clause.length !== 1 || !last?.reading.endsInValue) return undefined;
-    // "Move a.txt to docs and backup" cannot be done twice.
-    if (last.reading.capability.effect !== "read" && Object.keys(last.reading.args).length > 1) return undefined;
+    const { capability, args, links } = last.reading;
+    // "Sort it by age and name" is one sort.
+    if (Object.keys(links).length > 0) return undefined;
+    // "Move a.txt to docs and backup" cannot be done twice, and "zip a.txt and b.txt" may ask for one archive.
+    const places = Math.max(Object.keys(args).length, inputsOfKind(capability, "path").length);
+    if (capability.effect !== "read" && places > 1) return undefined;
     // "Delete a.txt and b.txt" says the same again of another value.
     const again = [...last.tokens.slice(0, -1), ...clause];
     const repeated = readClause({ scene, tokens: again });
@@ -61,7 +81,7 @@ export function readRequest(scene: Scene, request: Token[], piped?: Piped): Part
 
   function from(start: number, last?: Part): Part[] | undefined {
     let at = start;
-    while (isSeparator(tokens[at]) || tokens[at]?.concept === "please") at++;
+    while (isSeparator(tokens[at]) || isCourtesy(tokens[at])) at++;
     if (at === tokens.length) return [];
     // "…, by Ann" goes on with the clause before it.
     if (last && PREPOSITIONS.has(tokens[at]?.concept ?? "")) return undefined;

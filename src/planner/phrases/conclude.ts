@@ -2,7 +2,7 @@ import { type Fields, toJson, toText } from "../../expression/value.ts";
 import { isRequired } from "../../plan/capability.ts";
 import { inputsOfKind, isCap, isPerson } from "./inputs.ts";
 import { COLUMN_WORDS, FOREIGN_FILE, OPENERS, VAGUE_VERBS } from "./lexicon.ts";
-import { findField, isTable } from "./links.ts";
+import { findField, isColumn, isTable } from "./links.ts";
 import type { Phrasing } from "./phrasings.ts";
 import { type Attempt, COSTS, type Draft, isPiped, type Reading } from "./reading.ts";
 import { isCommon, type Token, toToken } from "./tokens.ts";
@@ -49,14 +49,36 @@ function resolveFields({ grammar: { capability }, scene, tokens }: Attempt, anch
   return Object.fromEntries(Object.entries(source.args).filter(([name]) => kept.includes(name)));
 }
 
+/** "Search the last 3 commits for X" and "is the last commit by Ann" cut the list first, where a call filters first. */
+function isAboutFew({ tokens }: Attempt, args: Fields): boolean {
+  const opener = tokens.find(({ concept }) => concept !== "please")?.concept;
+  const names = Object.keys(args);
+  return (opener === "search" || opener === "is") && names.some(isCap) && names.length > 1;
+}
+
+/** To "add" something to code or settings takes knowing where it goes, unless the request says "line" or "end". */
+function addsBlindly({ tokens, grammar: { capability } }: Attempt, args: Fields): boolean {
+  const says = (pattern: RegExp) => tokens.some(({ concept }) => pattern.test(concept));
+  const isStructured = inputsOfKind(capability, "path").some((name) => !/\.(txt|md|log)$/i.test(toText(args[name])));
+  return says(/^add$/) && !says(/^(line|end)$/) && isStructured && inputsOfKind(capability, "data").length > 0;
+}
+
 /** Whether the call would do something other than what the words say, though each has its place. */
 function misleads(attempt: Attempt, draft: Draft, args: Fields, isCapped: boolean): boolean {
-  const { capability, isRead } = attempt.grammar;
+  const { tokens, grammar } = attempt;
+  const { capability, isRead } = grammar;
   const source = sourceOf(draft);
   const saysMine = idleIn(attempt, draft).some(({ lower }) => /^(i|i've|my|mine)$/.test(lower));
   if (saysMine && Object.keys(capability.inputs).some(isPerson)) return true;
   if (isCapped && saysAll(attempt, draft)) return true;
+  if (isAboutFew(attempt, args)) return true;
+  // "Remove it from the repository" may well mean to keep the file.
+  const saysFromHere = tokens.some(({ concept }, at) => concept === "here" && tokens[at - 1]?.concept === "from");
+  if (capability.effect === "destructive" && saysFromHere) return true;
+  if (addsBlindly(attempt, args)) return true;
   if (!source) return false;
+  // "How many customers are in orders.csv" may count each of them once.
+  if (capability.output?.type === "integer" && isColumn(source)) return true;
   // A count or a ranking of the first twenty is not one of the whole.
   if (isRead) return !isPiped(source) && source.isCapped && capability.output?.type !== "string";
   return inputsOfKind(capability, "path").some((name) => FOREIGN_FILE.test(toText(args[name])));
@@ -87,7 +109,11 @@ export function conclude(attempt: Attempt, anchor: Phrasing, draft: Draft): Read
   const { capability } = attempt.grammar;
   const [merged, fields] = [mergeArguments(attempt, draft), resolveFields(attempt, anchor, draft)];
   if (!merged || !fields) return [];
-  const args = { ...merged, ...fields };
+  // An example sets a flag to false only to rule out those that set it.
+  const stated = Object.entries(merged).filter(
+    ([name, value]) => value !== false || capability.inputs[name]?.default !== false,
+  );
+  const args = { ...Object.fromEntries(stated), ...fields };
   const unsaid = Object.entries(capability.inputs).filter(([name]) => !(name in draft.args) && !(name in draft.links));
   const missing = unsaid.filter(([name, input]) => isRequired(input) && !(name in args)).map(([name]) => name);
   if (missing.length > 0) attempt.scene.onMiss({ clause: attempt.tokens, capability, missing });

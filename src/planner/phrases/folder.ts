@@ -1,6 +1,8 @@
+import { execFileSync } from "node:child_process";
 import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expandPath } from "../../home/files.ts";
+import { findProgram } from "../../home/programs.ts";
 import { cached, lazy } from "./cached.ts";
 
 const SAMPLE_BYTES = 65_536;
@@ -15,7 +17,15 @@ function attempt<T>(look: () => T): T | undefined {
 
 /** What the planner can see of the working folder. It looks no further, as the one who asks may be confined to it. */
 export class Folder {
-  constructor(readonly cwd: string) {}
+  constructor(
+    readonly cwd: string,
+    private readonly env: NodeJS.ProcessEnv,
+  ) {}
+
+  /** Whether its repository has a branch or tag of that name, here or on a remote. */
+  hasRevision(name: string): boolean {
+    return this.#refs().some((ref) => ref.replace(/^refs\/(heads|tags|remotes\/[^/]+)\//, "") === name);
+  }
 
   kindOf(path: string): "file" | "folder" | undefined {
     const real = this.#inside(path);
@@ -46,6 +56,14 @@ export class Folder {
   }
 
   readonly #names = lazy(() => attempt(() => readdirSync(this.cwd)) ?? []);
+
+  readonly #refs = lazy(() => {
+    const git = findProgram("git", this.env);
+    const options = { cwd: this.cwd, env: this.env, stdio: "pipe", maxBuffer: Number.POSITIVE_INFINITY } as const;
+    return String(
+      (git && attempt(() => execFileSync(git, ["for-each-ref", "--format=%(refname)"], options))) ?? "",
+    ).split("\n");
+  });
 
   readonly #inside = cached((path): string | undefined => {
     const full = expandPath(path, this.cwd);

@@ -5,13 +5,14 @@ import type { Capability } from "../../plan/capability.ts";
 import type { PlanDefinition } from "../../plan/plan.ts";
 import { listBundled } from "../../store/phrases.ts";
 import { assemble } from "./assemble.ts";
-import { readRequest } from "./clauses.ts";
+import { type Part, readRequest } from "./clauses.ts";
 import { decline, diagnose } from "./decline.ts";
 import { Folder } from "./folder.ts";
 import { grammarOf } from "./phrasings.ts";
-import { type Miss, type Scene, takesPipe } from "./reading.ts";
+import { type Miss, type Piped, type Scene, takesPipe } from "./reading.ts";
+import { respell } from "./spelling.ts";
 import { periodReader } from "./time.ts";
-import { tokenize } from "./tokens.ts";
+import { type Token, tokenize } from "./tokens.ts";
 
 export interface Circumstances {
   cwd: string;
@@ -23,6 +24,12 @@ export interface Circumstances {
 const MAX_TOKENS = 120;
 const MAX_TRIES = 10_000;
 const CANDIDATES = 20;
+
+/** A guess at a mistyped word is good enough to look at something, and never to change it. */
+function readRespelt(scene: Scene, tokens?: Token[], piped?: Piped): Part[] | undefined {
+  const parts = tokens && readRequest({ ...scene, readings: [], onMiss() {} }, tokens, piped);
+  return parts?.every(({ reading }) => reading.capability.effect === "read") ? parts : undefined;
+}
 
 /** Plans a request from the capabilities' own phrasings. It accounts for every meaningful word, or declines. */
 export async function planFromPhrases(
@@ -46,7 +53,7 @@ export async function planFromPhrases(
   const misses: Miss[] = [];
   const scene: Scene = {
     grammars: usable.map(grammarOf),
-    folder: new Folder(given.cwd),
+    folder: new Folder(given.cwd, catalog.home.inherited),
     now,
     readPeriod: await periodReader(request, now),
     readings: [],
@@ -56,7 +63,7 @@ export async function planFromPhrases(
     onMiss: (miss) => misses.push(miss),
   };
   const piped = given.piped && { schema: given.piped };
-  const parts = readRequest(scene, tokens, piped);
+  const parts = readRequest(scene, tokens, piped) ?? readRespelt(scene, respell(tokens, usable), piped);
   if (!parts?.length) {
     const { reason, unplaced, closest } = diagnose(tokens, misses);
     throw decline(reason, unplaced, [...closest, ...hits]);

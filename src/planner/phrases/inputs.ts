@@ -12,6 +12,7 @@ export type Kind =
   | "url"
   | "glob"
   | "field"
+  | "revision"
   | "start"
   | "end"
   | "date"
@@ -27,6 +28,7 @@ const FORMATS: Record<string, Kind> = {
   url: "url",
   glob: "glob",
   field: "field",
+  revision: "revision",
   text: "data",
 };
 

@@ -5,16 +5,18 @@ const setOf = (text: string): ReadonlySet<string> => new Set(words(text));
 
 /** Each word, or run of words, stands for the key. */
 export const SYNONYMS: Record<string, string> = {
-  show: "list, display, print, print out, pretty print, pretty-print, get, give, tell, see, view, read, output, look at, pull up, bring up, a list of, the list of",
+  show: "list, display, print, print out, pretty print, pretty-print, get, give, tell, see, view, read, output, look at, pull up, bring up, a list of, the list of, provide, gimme, remind, know, find out, preview, peek at, take a look at, have a look at",
   find: "locate, look for, look up",
   please:
     "kindly, pls, plz, thanks, thank you, hey, hi, ok, okay, just, quickly, for me, can you, could you, would you, will you, " +
     "can i, could i, i want to, i want, i need to, i need, i would like to, i would like, i'd like to, i'd like, let me, " +
-    "let's, go ahead and, help me, to know, right now, currently, at the moment, so far, in total, altogether, overall",
-  the: "a, an, any, anything, anyone, anybody, something, there, that, the word, the text, the string, the phrase, the term",
-  is: "are, was, were, am, be, been, do, does, did, has, have, had, got, we, our, you, is set, is defined, is listed, are listed, exist, is present",
+    "let's, go ahead and, help me, to know, i want know, i wanna, wanna, i wonder, do you know, hello, yo, thx, ty, cheers, " +
+    "good morning, good afternoon, good evening, is it possible to, would it be possible to, may i, i am needing, i was wondering, " +
+    "many thanks, thanks a lot, thanks in advance, asap, um, hmm, oh, alright, sorry, quick question, quick one, real quick, can u, could u, would you mind, if you can, if possible, if you don't mind, exactly, actually, right now, currently, at the moment, so far, in total, altogether, overall",
+  the: "a, an, any, anything, anyone, anybody, anywhere, something, there, that, the word, the text, the string, the phrase, the term",
+  is: "are, was, were, am, be, been, do, does, did, has, have, had, got, we, we're, we've, there's, our, you, is set, is defined, is listed, are listed, exist, is present",
   what: "which, what's, whats",
-  who: "who's",
+  who: "who's, whos",
   where: "where's, whose",
   i: "me, my, mine, i've, i'm",
   it: "them, its, their, those, the result, the results, the output, the number, the count, the answer, the list, the response, the input",
@@ -34,8 +36,8 @@ export const SYNONYMS: Record<string, string> = {
   larger: "bigger, heavier",
   largest: "biggest, heaviest",
   smallest: "tiniest",
-  big: "large",
-  last: "latest, newest, recent, recently, most recent, most recently, final, last few, past few",
+  big: "large, heavy",
+  last: "latest, newest, recent, recently, lately, most recent, most recently, final, last few, past few",
   first: "initial",
   count: "how many, the count of, number of, the number of, total number of, the total number of",
   folder: "directory, dir, subfolder, subdirectory",
@@ -43,7 +45,7 @@ export const SYNONYMS: Record<string, string> = {
   create: "make, made, generate",
   zip: "zip up",
   tar: "tar up",
-  switch: "switch over, switch back",
+  switch: "switch over, switch back, go back, jump, hop",
   delete: "remove, erase, rm, get rid of",
   save: "write, export, store, dump",
   copy: "duplicate",
@@ -57,11 +59,14 @@ export const SYNONYMS: Record<string, string> = {
   memory: "ram, memory usage, memory use",
   cpu: "cpu usage, processor",
   line: "lines of code",
-  use: "eat, consume, hog, occupy, take, take up, takes up, taking up, use up, using up, eating up",
+  use: "eat, consume, hog, hogging, occupy, take, take up, takes up, taking up, use up, using up, eating up",
   beginning: "start",
   details: "info, information",
   sum: "total",
   average: "mean, avg",
+  distinct: "unique",
+  uncommitted:
+    "anything to commit, something to commit, left to commit, not committed, not yet committed, not committed yet",
   maximum: "max",
   minimum: "min",
   descending:
@@ -82,6 +87,9 @@ export const SYNONYMS: Record<string, string> = {
   message: "msg, -m",
   whether: "if",
 };
+
+/** Courtesies that can as well ask whether to do a thing: "can I delete it?" */
+export const WONDERING = /^(can|could|may) i$|wonder|know|question|possible to/;
 
 export const PREPOSITIONS = setOf(
   "in of for from on at under with to by as per over than about against between called containing",
@@ -113,7 +121,7 @@ export const RESERVED = setOf(`
   week weekend weekday month year time date monday tuesday wednesday thursday friday saturday sunday january february
   march april may june july august september october november december old older oldest new newer small smaller long
   short same different previous current again back up down out off stuff thing things file name size type unused
-  duplicate empty broken temporary`);
+  duplicate empty broken temporary comma semicolon newline tab whitespace underscore uppercase lowercase`);
 
 export const NUMBER_WORDS = words(`zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
   fifteen sixteen seventeen eighteen nineteen twenty`);
@@ -140,6 +148,6 @@ export const EXTENSIONS =
   setOf(`md py js jsx ts tsx rs rb go sh txt yml json jsonl csv tsv log xml toml ini css scss java
   kt swift c h cpp cs php sql pdf png jpg gif svg zip tmp bak vue mp3 mp4 docx xlsx`);
 
-/** Files that writing text or JSON under their name does not make. */
+/** Files that are not made by writing another step's text or JSON under their name. */
 export const FOREIGN_FILE =
-  /\.(pdf|docx?|xlsx?|ods|pptx?|html?|xml|toml|ini|sql|zip|gz|tar|png|jpe?g|svg|db|sqlite|parquet)$/i;
+  /\.(pdf|docx?|xlsx?|ods|pptx?|html?|xml|toml|ini|sql|zip|gz|tar|png|jpe?g|svg|db|sqlite|parquet|\w+ignore)$/i;

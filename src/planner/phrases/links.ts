@@ -14,6 +14,13 @@ export const isTable = (source: Reading | Piped): boolean =>
   Boolean(outputOf(source).items) ||
   (!isPiped(source) && Object.values(source.args).some((arg) => /\.(csv|tsv|jsonl)$/i.test(toText(arg))));
 
+/** Whether it is one field of every row of a table. */
+export const isColumn = (source: Reading | Piped): boolean =>
+  !isPiped(source) &&
+  !outputOf(source).type &&
+  inputsOfKind(source.capability, "field").length > 0 &&
+  Object.values(source.links).some(({ from }) => isTable(from));
+
 /** Passes on a whole output, if the input can take it. */
 export function linkData(from: Reading | Piped, { capability }: Grammar, { name, input }: Slot): Link | undefined {
   if (!isPiped(from) && from.capability.effect !== "read") return undefined;
@@ -35,7 +42,7 @@ export function referTo({ previous: from, grammar: { capability } }: Attempt, sl
   const output = outputOf(from);
   const wanted = slot.kind === "list" ? kindOf(slot.name, slot.input.items ?? {}) : slot.kind;
   const isSame = (name: string, schema: Schema) =>
-    kindOf(name, schema) === wanted &&
+    (kindOf(name, schema) === wanted || (wanted === "revision" && kindOf(name, schema) === "text")) &&
     (wanted === "path" || wanted === "url" || toToken(name).concept === toToken(slot.name).concept);
   const field = Object.entries(fieldsOf(output) ?? {}).find(([name, schema]) => isSame(name, schema))?.[0];
 

@@ -2,7 +2,7 @@ import { toJson } from "../../expression/value.ts";
 import { isRequired } from "../../plan/capability.ts";
 import { conclude } from "./conclude.ts";
 import { typesOf } from "./inputs.ts";
-import { LOCATIVES, PREPOSITIONS, VAGUE_VERBS } from "./lexicon.ts";
+import { LOCATIVES, PREPOSITIONS, VAGUE_VERBS, WONDERING } from "./lexicon.ts";
 import { linkData } from "./links.ts";
 import { isGlue, type Phrasing, type Slot } from "./phrasings.ts";
 import { type Attempt, type Clause, COSTS, type Draft, isPiped, type Reading, takesPipe } from "./reading.ts";
@@ -13,13 +13,26 @@ const TIE = 0.001;
 const MAX_DRAFTS = 200;
 const MAX_NESTING = 3;
 
+/** "Commit 'x'" and "open port 80" have the words of "what did Ann commit" and "is port 80 open", but do not ask. */
+function isOrder(tokens: Token[], { lead, words, slots }: Phrasing): boolean {
+  const [verb, noun, number] = tokens.filter(({ concept }) => concept !== "please");
+  const closer = /^(is|what)$/.test(lead?.concept ?? "") && slots.at(-1)?.right ? words.at(-1) : undefined;
+  if (closer && !closer.ending && verb?.lower === closer.lower) return true;
+  return /^(open|free|use)$/.test(verb?.lower ?? "") && !noun?.ending && /^\d+$/.test(number?.text ?? "");
+}
+
 /** A change has to be ordered, with its verb first. And a phrasing such as "read {path}" is nothing without its verb. */
-function opens({ tokens, depth, grammar }: Attempt, { lead, words, glue, slots }: Phrasing): boolean {
+function opens({ tokens, depth, grammar }: Attempt, phrasing: Phrasing): boolean {
+  const { lead, words, glue, slots } = phrasing;
   if (!grammar.isRead) {
-    const isPreamble = ({ concept, lower }: Token) => /^(please|,)$/.test(concept) || lower === grammar.namespace;
-    const first = tokens.find((token) => token.concept === lead?.concept || !isPreamble(token));
+    const isPreamble = ({ concept, lower }: Token) =>
+      (/^(please|,)$/.test(concept) && !WONDERING.test(lower)) || lower === grammar.namespace;
+    // "In a.txt, replace…"
+    const order = tokens[0]?.concept === "in" && /[./]/.test(tokens[1]?.text ?? "") ? tokens.slice(2) : tokens;
+    const first = order.find((token) => token.concept === lead?.concept || !isPreamble(token));
     return !depth && first !== undefined && first.concept === lead?.concept && first.ending === lead.ending;
   }
+  if (isOrder(tokens, phrasing)) return false;
   if (words.length > 0) return true;
   const verbs = tokens.map(({ concept }) => concept).filter((concept) => VAGUE_VERBS.has(concept));
   if (slots.length > 1 && slots.some(({ kind }) => kind === "data")) return !verbs.includes("find");
@@ -41,7 +54,9 @@ function fillData(attempt: Attempt, slot: Slot, draft: Draft): Draft[] {
   };
   const stated = freeRuns(draft).flatMap(([from, to]) => {
     const run = tokens.slice(from, to);
-    const [first, second] = run.filter((token) => !isGlue(token, true) && token.concept !== ",");
+    const [first, second] = run.filter(
+      (token, at) => !isGlue(token, true) && token.concept !== "," && (at > 0 || token.concept !== slot.cue?.concept),
+    );
     if (!first || run.length === tokens.length) return [];
     const at = run.indexOf(first);
     const cue = run.slice(0, at + 1).find(({ concept }) => PREPOSITIONS.has(concept));
@@ -54,7 +69,9 @@ function fillData(attempt: Attempt, slot: Slot, draft: Draft): Draft[] {
     if (!second && first.quoted && typesOf(slot.input).every((type) => type === "string")) {
       return [{ ...taken, args: { ...taken.args, [slot.name]: first.text } }];
     }
-    if (depth === MAX_NESTING) return [];
+    // "Add build.log to list.txt" may be about the name, and not what the file holds.
+    const isLiteral = /^(add|line)$/.test(slot.left?.concept ?? "") || cue?.concept === "containing";
+    if (depth === MAX_NESTING || (!second && isLiteral)) return [];
     const inner = { ...attempt, tokens: run.slice(cue === first ? at + 1 : at), depth: depth + 1 };
     const fitting = readingsOf(inner).filter((reading) => linkData(reading, grammar, slot));
     const source = choose(inner, fitting);

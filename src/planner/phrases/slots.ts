@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { toJson } from "../../expression/value.ts";
+import { isPerson } from "./inputs.ts";
 import { LOCATIVES, PHRASE_ENDS, PREPOSITIONS } from "./lexicon.ts";
 import { referTo } from "./links.ts";
 import type { Phrasing, Slot } from "./phrasings.ts";
@@ -89,13 +90,14 @@ function isInPosition({ tokens, grammar }: Attempt, spot: Spot): boolean {
   if (slot.kind === "number") return !!slot.right && phrasing.words.some(({ concept }) => concept === counted?.concept);
   // Of two paths, only the order tells which is which.
   if (phrasing.slots.filter(({ kind }) => kind === slot.kind).length > 1) return false;
-  return grammar.isRead && Boolean(spot.isEvident || (spot.cue && isPlace(slot)));
+  return grammar.isRead && !isPerson(slot.name) && Boolean(spot.isEvident || (spot.cue && isPlace(slot)));
 }
 
 /** In "search for duplicate files", the word describes what follows it. And only an example vouches for a guess. */
 function isSafeGuess({ tokens }: Attempt, { slot, phrasing, precedes, from, to }: Spot): boolean {
+  const isNamed = precedes && slot.right?.ending !== "ing" && !PREPOSITIONS.has(slot.right?.concept ?? "");
   // "The server" describes a thing, where "the main branch" names one.
-  if (tokens[from]?.lower === "the" && !(precedes && slot.right?.ending !== "ing")) return false;
+  if (tokens[from]?.lower === "the" && !isNamed) return false;
   const next = tokens[to]?.concept;
   const endsPhrase = next === undefined || precedes || PREPOSITIONS.has(next) || PHRASE_ENDS.has(next);
   return endsPhrase && (!phrasing.isDerived || slot.isAnnounced || phrasing.lead?.lower === slot.name);
@@ -172,7 +174,10 @@ export function fillWords(attempt: Attempt, phrasing: Phrasing, start: Draft): D
     const fresh = tokens.findIndex((token, at) => fits(token, at) && !draft.roles[at]);
     const at = fresh >= 0 ? fresh : tokens.findIndex(fits);
     const isSame = tokens[at]?.ending === word.ending;
-    if (at < 0 || (!isSame && isOtherWord(attempt, phrasing, word, at))) return undefined;
+    // "Anything to commit" is still to be done.
+    const isToDo =
+      tokens[at - 1]?.lower === "to" && !draft.roles[at - 1] && !phrasing.glue.some(({ lower }) => lower === "to");
+    if (at < 0 || isToDo || (!isSame && isOtherWord(attempt, phrasing, word, at))) return undefined;
     draft = { ...mark(draft, "word", at), cost: draft.cost + (isSame ? 0 : COSTS.otherEnding) };
   }
   const clashes = ([name, value]: [string, unknown]) =>

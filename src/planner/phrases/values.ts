@@ -1,4 +1,4 @@
-import { basename } from "node:path";
+import { basename, parse } from "node:path";
 import { own, toText, type Value } from "../../expression/value.ts";
 import { isRequired } from "../../plan/capability.ts";
 import { inputsOfKind, isCap, isPerson, kindOf, typesOf } from "./inputs.ts";
@@ -30,26 +30,37 @@ export interface Place extends Attempt {
 const URL_LIKE = /^https?:\/\/\S+$/i;
 const HOST_LIKE = /^(localhost|www\.[\w.-]+|\d+(\.\d+){3}|[\w.-]+\.(com|org|net|io|dev))(:\d+)?(\/\S*)?$/i;
 const PATH_LIKE = /^(\.{1,2}|~|.*\/.*|.*\.[a-z]\w{0,9})$/i;
-const isPathLike = (text: string): boolean => PATH_LIKE.test(text) && !URL_LIKE.test(text) && !/[*?]/.test(text);
+/** Such as s3://bucket or ann@host:/tmp. */
+const ELSEWHERE = /^[\w@.-]{2,}:/;
+const isPathLike = (text: string): boolean => PATH_LIKE.test(text) && !ELSEWHERE.test(text) && !/[*?]/.test(text);
+const REVISION_LIKE =
+  /^(main|master|develop|dev|trunk|HEAD([~^]\d*)*|v\d[\w.-]*|(?=.*\d)[\da-f]{7,40}|[a-z][\w-]*[/-][\w/-]+(\.\d+)*)$/;
 const one = (value: Value, more: Partial<Found> = {}): Found[] => [{ value, length: 1, ...more }];
 
-function path({ token, tokens, at, slot, scene: { folder }, grammar }: Place): Found[] {
+/** "Copy docs to docs2" and "rename docs to guides" give a name, but "to S3" and "a.txt to uppercase" do not. */
+function isNewName({ token, tokens, at, scene }: Place): boolean {
+  const sources = tokens.slice(0, at).filter(({ text }) => isPathLike(text) || scene.folder.kindOf(text));
+  const isRenamed = tokens.some(({ lower }) => lower === "rename");
+  return sources.some(({ text }) => {
+    const { name, ext } = parse(text);
+    return (name.length > 1 && token.text.includes(name)) || (isRenamed && !ext);
+  });
+}
+
+function path(place: Place): Found[] {
+  const { token, tokens, at, slot, grammar, depth } = place;
+  const { folder } = place.scene;
   const wanted = slot.input.kind;
   if (token.concept === "here")
     return wanted === "file" || !grammar.isRead ? [] : one(".", { isEvident: true, cost: COSTS.modifier });
   const [before, after] = [tokens[at - 1], tokens[at + 1]];
   const noun = [after, before].find((word) => /^(file|folder)$/.test(word?.concept ?? "") && !word?.ending)?.concept;
   const isEvident =
-    (token.quoted && (isRequired(slot.input) || !grammar.isRead || !!folder.kindOf(token.text))) ||
+    (token.quoted && ((isRequired(slot.input) && !depth) || !grammar.isRead || !!folder.kindOf(token.text))) ||
     (isPathLike(token.text) && (!HOST_LIKE.test(token.text) || !!folder.kindOf(token.text)));
-  // A new name needs a sign: "called drafts", "the drafts folder", "to drafts-2".
-  const isTarget =
-    !grammar.isRead && slot.cue && (/[a-z][\d_-]/i.test(token.text) || tokens.some(({ lower }) => lower === "rename"));
-  const isNamed =
-    before?.concept === "called" ||
-    (noun === "folder" && !isCommon(token)) ||
-    isTarget ||
-    (!grammar.isRead && wanted === "folder");
+  // A new name needs a sign: "called drafts", "to drafts-2". "The parent folder" only describes one.
+  const isTarget = !grammar.isRead && slot.cue && isNewName(place);
+  const isNamed = before?.concept === "called" || isTarget || (!grammar.isRead && wanted === "folder");
   const isFree = /^[\w.-]+$/.test(token.text) && (!isCommon(token) || before?.concept === "called");
   const existing = isEvident || !isFree || (!noun && grammar.knows(token)) ? undefined : folder.resolve(token.text);
   const value = isEvident ? token.text : (existing ?? (isNamed && isFree ? token.text : undefined));
@@ -57,13 +68,18 @@ function path({ token, tokens, at, slot, scene: { folder }, grammar }: Place): F
   const isVague = !isEvident && (value !== token.text || (!noun && folder.kindOf(value) !== "file"));
   if (!value || (grammar.capability.effect === "destructive" && (isVague || /^[./~]+$/.test(value)))) return [];
 
+  if (grammar.isRead && /^[^.]+\/[^.]+$/.test(value) && !folder.kindOf(value) && folder.hasRevision(value)) return [];
+
   const kind =
     folder.kindOf(value) ?? noun ?? (value.endsWith("/") ? "folder" : /\w\.\w+$/.test(value) ? "file" : wanted);
   if ((wanted && kind !== wanted) || (noun && kind !== noun)) return [];
   const extensions = slot.input.extensions as string[] | undefined;
   if (extensions && !extensions.some((extension) => basename(value).toLowerCase().endsWith(`.${extension}`))) return [];
   const cost = (extensions ? COSTS.sameExtension : 0) + (token.quoted && !folder.kindOf(value) ? COSTS.guess : 0);
-  return one(value, { isEvident, cost });
+  // The slash keeps "into a folder called drafts" from making a file of that name.
+  const isNewFolder = slot.cue?.concept === "to" && !wanted && !folder.kindOf(value) && !value.endsWith("/");
+  const isFolder = noun === "folder" || (before?.concept === "called" && tokens[at - 2]?.concept === "folder");
+  return one(isNewFolder && isFolder ? `${value}/` : value, { isEvident, cost });
 }
 
 function url({ token: { text } }: Place): Found[] {
@@ -87,7 +103,10 @@ function glob({ token, tokens, at, slot, scene }: Place): Found[] {
 }
 
 function number({ token, slot }: Place): Found[] {
-  const value = numberOf(token);
+  // As in `head -5`.
+  const isOption =
+    /^-[1-9]\d*$/.test(token.text) && slot.input.minimum === 1 && /^(head|tail|log)$/.test(slot.left?.lower ?? "");
+  const value = isOption ? -Number(token.text) : numberOf(token);
   if (value === undefined || (typesOf(slot.input)[0] === "integer" && !Number.isInteger(value))) return [];
   const isYear = isCap(slot.name) && value > 1970 && value < 2100 && value !== 2000;
   return isYear ? [] : one(value);
@@ -98,7 +117,8 @@ function bytes({ tokens, at }: Place): Found[] {
     const text = textOf(tokens.slice(at, at + length)).toLowerCase();
     const [, amount, unit = "b"] =
       /^(\d+(?:\.\d+)?) ?(?:([kmg])(?:i?b|(?:ilo|ega|iga)bytes?)?|b|bytes?)$/.exec(text) ?? [];
-    return amount ? { value: Math.round(Number(amount) * 1024 ** "bkmg".indexOf(unit)), length, isEvident: true } : [];
+    const factor = (text.endsWith("ib") ? 1024 : 1000) ** "bkmg".indexOf(unit);
+    return amount ? { value: Math.round(Number(amount) * factor), length, isEvident: true } : [];
   });
 }
 
@@ -159,10 +179,13 @@ function text(place: Place): Found[] {
     (VAGUE_VERBS.has(slot.left?.concept ?? "") || tokens[at - 1]?.lower === "search") &&
     slot.right?.concept !== "'s";
   if (isVague && isPathLike(token.text)) return found;
+  // "30 lines" counts them.
+  if (!slot.cue && numberOf(token) !== undefined && tokens[at + 1]?.ending === "s") return found;
   if (isCode) return [...found, ...one(token.text.replace(/^#(?=\d+$)/, ""), { cost: COSTS.modifier })];
   if (!isCalled && (isCommon(token) || grammar.knows(token))) return found;
 
-  if (isVague) return found;
+  // "Errors" and "emails" are kinds of text, and not the text itself.
+  if (isVague || (token.ending === "s" && !isCalled && /pattern|replacement/.test(slot.name))) return found;
   if (isCapitalised(token)) {
     const length = rest.findIndex((word) => !isCapitalised(word));
     const name = rest.slice(0, length < 0 ? undefined : length);
@@ -173,6 +196,17 @@ function text(place: Place): Found[] {
     (slot.right && slot.right.concept === tokens[at + 1]?.concept && isLabel(slot.right, slot)) ||
     isRequired(slot.input);
   return isExpected ? [...found, ...one(token.text, { isGuess: true, cost: COSTS.guess })] : found;
+}
+
+/** A branch, tag or commit: by its form, by the word beside it, or because the repository has it. */
+function revision(place: Place): Found[] {
+  const { token, tokens, at, scene } = place;
+  const isPath = scene.folder.kindOf(token.text);
+  if (!isPath && REVISION_LIKE.test(token.text)) return one(token.text, { cost: COSTS.modifier });
+  const isLabelled = [tokens[at - 1], tokens[at + 1]].some((near) => /^(branch|tag|called)$/.test(near?.concept ?? ""));
+  if (isLabelled) return text(place);
+  const isThere = !isPath && !isCommon(token) && scene.folder.hasRevision(token.text);
+  return isThere ? one(token.text, { cost: COSTS.modifier }) : [];
 }
 
 /** Checked against the data's own fields once that is known. */
@@ -202,7 +236,7 @@ function list(place: Place): Found[] {
   return found;
 }
 
-const FINDERS = { path, url, glob, number, bytes, choice, date, text, field, list };
+const FINDERS = { path, url, glob, number, bytes, choice, date, text, revision, field, list };
 
 export const valuesAt = (place: Place): Found[] =>
   own<(place: Place) => Found[]>(FINDERS, place.slot.kind)?.(place) ?? [];

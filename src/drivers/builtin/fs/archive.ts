@@ -58,10 +58,15 @@ export async function archive(call: Packing) {
     throw new CallFailure(`${args.to} is not a name for a ${format} archive.`, { suggestion: `End it in .${format}.` });
   }
 
+  const place = await realpath(target).catch(() => target);
+  if (place === source) {
+    throw new CallFailure(`${args.path} cannot be packed into itself.`, { suggestion: "Choose another target." });
+  }
+
   const top = basename(source);
   const entries: Found[] = (await lstat(source)).isDirectory() ? [{ path: source, inner: top, type: "folder" }] : [];
   for await (const found of walk(call, source, { ignored: args.include_ignored, whole: true })) {
-    if (found.path === target || found.type === "other") continue;
+    if (found.path === place || found.type === "other") continue;
     entries.push(found.path === source ? found : { ...found, inner: `${top}/${found.inner}` });
   }
   const written = await writeFile(call, target, () =>

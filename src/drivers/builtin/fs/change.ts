@@ -6,10 +6,25 @@ import { buffer } from "node:stream/consumers";
 import type { Value } from "../../../expression/value.ts";
 import { isBlob } from "../../../plan/blob.ts";
 import { CallFailure } from "../../driver.ts";
-import { alreadyThere, checkFile, claim, contentOf, type Given, lookAt, publish, shown, writeFile } from "../files.ts";
+import {
+  alreadyThere,
+  checkFile,
+  claim,
+  contentOf,
+  type Given,
+  lookAt,
+  placeOf,
+  publish,
+  shown,
+  toCrlf,
+  usesCrlf,
+  writeFile,
+} from "../files.ts";
 
 type Writing = Given<{ path: string; content: Value; overwrite?: boolean }>;
-type Transfer = Given<{ from: string; to: string; overwrite: boolean }>;
+type Transfer = Given<{ from: string; to: string; in_place?: boolean; overwrite: boolean }>;
+
+const SAMPLE_BYTES = 4096;
 
 export const write = (call: Writing) =>
   writeFile(call, call.session.guard.path(call.args.path), () => contentOf(call, call.args.content));
@@ -24,9 +39,11 @@ export async function append(call: Writing) {
   const file = await open(path, "a+");
   try {
     const isBinary = isBlob(content) && content.parse === "binary";
-    const lineEnd = (last: number | undefined) => Buffer.from(isBinary || (last ?? 10) === 10 ? "" : "\n");
-    const last = size > 0 ? (await file.read(Buffer.alloc(1), 0, 1, size - 1)).buffer[0] : undefined;
-    await file.appendFile(Buffer.concat([lineEnd(last), added, lineEnd(added.at(-1))]));
+    const length = Math.min(size, SAMPLE_BYTES);
+    // As latin1, any bytes come back as they were.
+    const end = (await file.read(Buffer.alloc(length), 0, length, size - length)).buffer.toString("latin1");
+    const lines = `${/[^\n]$/.test(end) ? "\n" : ""}${added.toString("latin1").replace(/[^\n]$/, "$&\n")}`;
+    await file.appendFile(isBinary ? added : Buffer.from(usesCrlf(end) ? toCrlf(lines) : lines, "latin1"));
     return { path: shown(call, path), size: (await file.stat()).size };
   } finally {
     await file.close();
@@ -45,10 +62,14 @@ const holds = (folder: string, path: string): boolean => join(path, sep).startsW
 async function endsOf(call: Transfer): Promise<[from: string, to: string]> {
   const { guard } = call.session;
   const from = guard.path(call.args.from);
-  const named = guard.path(call.args.to);
+  const isNewName = call.args.in_place && !call.args.to.includes("/");
+  const named = guard.path(isNewName ? join(dirname(from), call.args.to) : call.args.to);
   const isFolder = call.args.to.endsWith("/") || (await stat(named).catch(() => undefined))?.isDirectory();
-  const to = isFolder ? guard.path(join(named, basename(from))) : named;
-  if (!holds(from, to)) return [from, to];
+  const to = isFolder && !call.args.in_place ? guard.path(join(named, basename(from))) : named;
+  // A link that took the place of its own file would leave nothing of it.
+  const [place, target] = [await placeOf(from), await placeOf(to)];
+  const source = await realpath(from).catch(() => place);
+  if (!holds(place, target) && !holds(source, target)) return [from, to];
   throw new CallFailure(`${call.args.from} cannot go onto or into itself.`, { suggestion: "Choose another target." });
 }
 
