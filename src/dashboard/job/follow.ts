@@ -34,8 +34,8 @@ export class Followed extends JobFold {
 }
 
 async function load(id: string, signal: AbortSignal): Promise<Followed> {
-  const [{ job }, events] = await Promise.all([
-    request<{ job: JobSummary }>(`jobs/${id}`, { signal }),
+  const [job, events] = await Promise.all([
+    request<JobSummary>(`jobs/${id}/summary`, { signal }),
     request<JobEvent[]>(`jobs/${id}/logs`, { signal }),
   ]);
   const followed = new Followed(job, (await request<Shown>(`plans/${job.plan_id}`, { signal })).plan);

@@ -79,7 +79,8 @@ export function Logs({ name, logs }: { name: string; logs: Log[] }) {
   const view = useRef<HTMLPreElement>(null);
   const following = useRef(true);
   const all = useMemo(() => logs.map(linesOf).join(""), [logs, logs.length]);
-  const end = useMemo(() => plain(all.slice(-SHOWN)), [all]);
+  // A progress bar redraws its line after a carriage return.
+  const end = useMemo(() => plain(all.slice(-SHOWN).replace(/\r\n?/g, "\n")), [all]);
   useLayoutEffect(() => {
     if (following.current) view.current?.scrollTo({ top: view.current.scrollHeight });
   }, [end]);
