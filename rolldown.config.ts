@@ -5,6 +5,7 @@ import { dependencies, peerDependencies } from "./package.json" with { type: "js
 import { licenses } from "./scripts/licenses.ts";
 import { page } from "./scripts/page.ts";
 import { precompile } from "./scripts/precompile.ts";
+import { workflow } from "./scripts/workflow.ts";
 
 const installed = Object.keys({ ...dependencies, ...peerDependencies });
 const isInstalled = (id: string) => installed.some((name) => id === name || id.startsWith(`${name}/`));
@@ -63,4 +64,4 @@ const dashboard = defineConfig({
 });
 
 // In this order, as the first build empties dist/.
-export default [program, launcher, dashboard];
+export default [program, launcher, dashboard, workflow];

@@ -34,6 +34,7 @@ export class Behest {
   readonly settings = this.#bind(() => import("./api/settings.ts"));
   readonly tokens = this.#bind(() => import("./api/tokens.ts"));
   readonly team = this.#bind(() => import("./api/team.ts"));
+  readonly worker = this.#bind(() => import("./api/worker.ts"));
 
   readonly search = this.catalog.search;
   readonly list = this.catalog.list;

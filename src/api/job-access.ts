@@ -1,4 +1,4 @@
-import { currentRow } from "../engine/history.ts";
+import { catchUp, currentRow } from "../engine/history.ts";
 import { BehestError } from "../errors.ts";
 import { DURATION, milliseconds } from "../plan/duration.ts";
 import type { JobStatus } from "../plan/job.ts";
@@ -22,16 +22,25 @@ export interface JobFilter {
 }
 
 /** The job that an id, a prefix or `last` stands for. An agent sees only its own: others may hold what it must not read. */
-export function findRow({ home, cwd, actor }: Context, reference: string): JobRow {
+export async function findRow({ home, cwd, actor }: Context, reference: string): Promise<JobRow> {
   const row = currentRow(home, resolveId(home.db, "job", reference, cwd));
   const starter = summaryOf(row).actor;
-  if (!actor.agent || (starter.agent && starter.name === actor.name)) return row;
-  throw new BehestError("denied", `Job ${reference} was started by someone else.`, {
-    suggestion: "An agent can use only its own jobs.",
-  });
+  if (actor.agent && !(starter.agent && starter.name === actor.name)) {
+    throw new BehestError("denied", `Job ${reference} was started by someone else.`, {
+      suggestion: "An agent can use only its own jobs.",
+    });
+  }
+  await catchUp(home, [row]);
+  return currentRow(home, row.id);
 }
 
-/** Records the end of each job whose runner has died, so that a query sees true statuses. */
+/** A query that sees true statuses, also for the jobs that run elsewhere. */
+export async function freshQuery(context: Context, filter: JobFilter): Promise<JobQuery> {
+  await catchUp(context.home, [...eachJob(context.home.db, { status: "running" })]);
+  return toQuery(context, filter);
+}
+
+/** Records the end of each job whose runner has died. */
 export function toQuery({ home, cwd, actor }: Context, filter: JobFilter): JobQuery {
   const status = JOB_STATUSES.find((known) => known === filter.status);
   if (status !== filter.status) {

@@ -1,7 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { callsOf, flawOf, type PastCall, statistics, sweepBlobs } from "../engine/audit.ts";
 import type { JobFold } from "../engine/fold.ts";
-import { currentRow, type EventOptions, replay, streamEvents } from "../engine/history.ts";
+import { type EventOptions, replay, streamEvents } from "../engine/history.ts";
 import type { Observer } from "../engine/launch.ts";
 import { isWithin } from "../engine/paths.ts";
 import { decide } from "../engine/resume.ts";
@@ -13,10 +12,10 @@ import type { Job, JobEvent, JobStep, JobSummary, StepStatus } from "../plan/job
 import type { Plan } from "../plan/plan.ts";
 import { rememberLast } from "../store/ids.ts";
 import { type JobRow, readEvents, requestCancel, summaryOf } from "../store/jobs.ts";
-import { deleteJobs, eachJob, findJobs, prunableJobs } from "../store/jobs-queries.ts";
+import { deleteJobs, eachJob, findJobs, type JobQuery, prunableJobs } from "../store/jobs-queries.ts";
 import { findPlan } from "../store/plans.ts";
 import type { Context } from "./context.ts";
-import { findRow, type JobFilter, moment, toQuery } from "./job-access.ts";
+import { findRow, freshQuery, type JobFilter, moment, toQuery } from "./job-access.ts";
 
 const CANCEL_WAIT_MS = 20_000;
 
@@ -38,28 +37,31 @@ async function openSession({ home }: Context, { cwd, actor }: JobSummary) {
 }
 
 /** Newest first. */
-export function list(context: Context, { limit = 20, ...filter }: JobFilter & { limit?: number } = {}): JobSummary[] {
-  return findJobs(context.home.db, toQuery(context, filter), limit).map(summaryOf);
+export async function list(
+  context: Context,
+  { limit = 20, ...filter }: JobFilter & { limit?: number } = {},
+): Promise<JobSummary[]> {
+  return findJobs(context.home.db, await freshQuery(context, filter), limit).map(summaryOf);
 }
 
-export function show(context: Context, id: string): Promise<{ job: Job }> {
-  return shown(context, foldOf(context, findRow(context, id)).job);
+export async function show(context: Context, id: string): Promise<{ job: Job }> {
+  return shown(context, foldOf(context, await findRow(context, id)).job);
 }
 
 /** The output of a job or of one step. A large or binary one is in `file`, with secrets masked. */
 export async function output(context: Context, id: string, { step }: { step?: string } = {}) {
-  const fold = foldOf(context, findRow(context, id));
+  const fold = foldOf(context, await findRow(context, id));
   const { output } = step === undefined ? fold.job : stepOf(fold, step);
   return { output, file: isBlob(output) ? (await openSession(context, fold.job)).blobs.path(output) : undefined };
 }
 
-export function events(context: Context, id: string, options: EventOptions = {}): AsyncGenerator<JobEvent> {
-  return streamEvents(context.home, findRow(context, id).id, options);
+export async function events(context: Context, id: string, options: EventOptions = {}) {
+  return streamEvents(context.home, (await findRow(context, id)).id, options);
 }
 
 /** Follows a job from its first event to its last, wherever it runs. The signal ends the watch, not the job. */
 export async function watch(context: Context, id: string, { signal, onEvent }: Observer = {}): Promise<{ job: Job }> {
-  const row = findRow(context, id);
+  const row = await findRow(context, id);
   const fold = replay(context.home, row, planOf(context, row), []);
   for await (const event of streamEvents(context.home, row.id, { follow: true, signal })) {
     fold.apply(event);
@@ -69,8 +71,8 @@ export async function watch(context: Context, id: string, { signal, onEvent }: O
 }
 
 /** A job's events, with what its steps printed. */
-export function logs(context: Context, id: string, { step }: { step?: string } = {}): JobEvent[] {
-  const row = findRow(context, id);
+export async function logs(context: Context, id: string, { step }: { step?: string } = {}): Promise<JobEvent[]> {
+  const row = await findRow(context, id);
   if (step !== undefined) stepOf(foldOf(context, row), step);
   const all = readEvents(context.home.db, row);
   return step === undefined ? all : all.filter((event) => "step" in event && isWithin(event.step, step));
@@ -88,7 +90,7 @@ export interface ResumeOptions extends Observer {
 export async function resume(context: Context, id: string, options: ResumeOptions = {}): Promise<{ job: Job }> {
   const { home, actor } = context;
   const { retry = [], skip = [], concurrency } = options;
-  const row = findRow(context, id);
+  const row = await findRow(context, id);
   if (row.status === "running" || row.status === "succeeded") {
     const [state, next] =
       row.status === "running"
@@ -129,16 +131,16 @@ export async function resume(context: Context, id: string, options: ResumeOption
 
 /** Asks a job to stop, in this process or any other, and waits until it has. */
 export async function cancel(context: Context, id: string): Promise<{ job: Job }> {
-  const row = findRow(context, id);
-  const deadline = Date.now() + CANCEL_WAIT_MS;
+  const row = await findRow(context, id);
   requestCancel(context.home.db, row.id);
-  while (currentRow(context.home, row.id).status === "running" && Date.now() < deadline) await sleep(25);
+  const signal = AbortSignal.timeout(CANCEL_WAIT_MS);
+  for await (const _ of streamEvents(context.home, row.id, { after: row.events, follow: true, signal }));
   return show(context, row.id);
 }
 
 /** Makes a plan of the `undo` calls of a job's finished steps, to review like any other. It runs nothing. */
 export async function rollback(context: Context, id: string) {
-  const row = findRow(context, id);
+  const row = await findRow(context, id);
   if (row.status === "running") {
     throw new BehestError("invalid_argument", `Job ${row.id} is still running.`, {
       suggestion: `Run \`behest jobs cancel ${row.id}\` first.`,
@@ -162,21 +164,24 @@ export async function rollback(context: Context, id: string) {
   return { ...created, remaining };
 }
 
-export function stats(context: Context, filter: JobFilter = {}) {
-  return statistics(context.home.db, toQuery(context, filter));
+export async function stats(context: Context, filter: JobFilter = {}) {
+  return statistics(context.home.db, await freshQuery(context, filter));
 }
 
 /** Whole jobs, newest first, each read when it is asked for. `head` is the end of its hash chain. */
-function* exportJobs(context: Context, filter: JobFilter = {}): Generator<Job & { head: string }> {
-  for (const row of eachJob(context.home.db, toQuery(context, filter)))
-    yield { ...foldOf(context, row).job, head: row.head };
+async function exportJobs(context: Context, filter: JobFilter = {}) {
+  return wholeJobs(context, await freshQuery(context, filter));
+}
+
+function* wholeJobs(context: Context, query: JobQuery): Generator<Job & { head: string }> {
+  for (const row of eachJob(context.home.db, query)) yield { ...foldOf(context, row).job, head: row.head };
 }
 
 export { exportJobs as export };
 
 /** Checks the hash chain of one job, or of all. It throws if an event was changed or is missing. */
-export function verify(context: Context, id?: string): { verified: number; head?: string } {
-  const one = id === undefined ? undefined : findRow(context, id);
+export async function verify(context: Context, id?: string): Promise<{ verified: number; head?: string }> {
+  const one = id === undefined ? undefined : await findRow(context, id);
   const flawed: { id: string; flaw: string }[] = [];
   let verified = 0;
   for (const row of one ? [one] : eachJob(context.home.db, toQuery(context, {}))) {

@@ -21,16 +21,19 @@ export interface ExecuteOptions extends Observer {
   detach?: boolean;
 }
 
+export function concurrencyOf({ home }: Context, options: { concurrency?: number }): number {
+  const concurrency = options.concurrency ?? home.config.concurrency ?? DEFAULT_CONCURRENCY;
+  if (Number.isInteger(concurrency) && concurrency >= 1) return concurrency;
+  throw new BehestError("invalid_argument", `The concurrency must be a whole number from 1 up, not ${concurrency}.`, {
+    suggestion: "Try --concurrency 8.",
+  });
+}
+
 /** Takes a plan through the gate. The options are checked first, as the gate may use up an approval. */
 export function clear(context: Context, plan: Plan, options: ExecuteOptions): Launch {
   const { inputs, yes, cwd, engine = "local" } = options;
-  const concurrency = options.concurrency ?? context.home.config.concurrency ?? DEFAULT_CONCURRENCY;
+  const concurrency = concurrencyOf(context, options);
   checkEngine(engine);
-  if (!Number.isInteger(concurrency) || concurrency < 1) {
-    throw new BehestError("invalid_argument", `The concurrency must be a whole number from 1 up, not ${concurrency}.`, {
-      suggestion: "Try --concurrency 8.",
-    });
-  }
   return {
     ...admit(context, plan, { inputs, yes, cwd }),
     id: newId(),

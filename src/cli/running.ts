@@ -9,7 +9,10 @@ const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** A wrapper such as npm passes on a Ctrl-C that the terminal has already delivered. That is not a second one. */
 const ECHO_MS = 50;
 
-/** Runs work that a signal stops cleanly. A second Ctrl-C exits at once, and the watchdog ends the steps' processes. */
+/**
+ * Runs work that a signal stops cleanly, with the signal's name as the reason's message.
+ * A second Ctrl-C exits at once, and the watchdog ends the steps' processes.
+ */
 export async function interruptibly<T>(work: (signal: AbortSignal) => Promise<T>, announce = false): Promise<T> {
   const controller = new AbortController();
   let firstAt: number | undefined;
@@ -17,7 +20,7 @@ export async function interruptibly<T>(work: (signal: AbortSignal) => Promise<T>
     if (name === "SIGINT" && firstAt !== undefined && performance.now() - firstAt > ECHO_MS) process.exit(130);
     if (firstAt === undefined && announce && name === "SIGINT") notice("Stopping. Press Ctrl-C again to force it.");
     firstAt ??= performance.now();
-    controller.abort();
+    controller.abort(new DOMException(name, "AbortError"));
   };
   for (const name of SIGNALS) process.on(name, stop);
   try {

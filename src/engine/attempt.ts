@@ -1,11 +1,11 @@
 import { CallFailure } from "../drivers/driver.ts";
 import type { Session } from "../drivers/session.ts";
-import { BehestError, toBehestError } from "../errors.ts";
+import { toBehestError } from "../errors.ts";
 import type { Fields, Value } from "../expression/value.ts";
 import { describeCall } from "../plan/action.ts";
 import type { Capability } from "../plan/capability.ts";
 import type { Happening } from "../plan/job.ts";
-import type { CallCommand, Event, Failure } from "./protocol.ts";
+import { type CallCommand, type Event, type Failure, startOf, stopped } from "./protocol.ts";
 import { uncertain } from "./retry.ts";
 
 /** How long a call that was told to stop is waited for. */
@@ -41,20 +41,11 @@ export class Attempt {
 
   /** Never rejects. */
   async run(): Promise<Event> {
-    const { step, attempt, capability, once } = this.#call;
+    const { step, capability } = this.#call;
     try {
       // Masked before they are quoted or shortened, after which a secret could no longer be found.
       const args = this.#session.secrets.mask(this.#call.args) as Fields;
-      const action = describe(capability, args);
-      this.#journal.record({
-        type: "step.started",
-        step,
-        attempt,
-        use: capability.id,
-        action,
-        args,
-        once: once || undefined,
-      });
+      this.#journal.record(startOf(this.#call, args, describe(capability, args)));
       const secured = this.#journal.secure(this.#call);
       if ((secured !== true && !(await secured)) || this.#cut) {
         return { type: "failed", step, error: stopped().info, cut: "abort", unsent: true };
@@ -91,7 +82,12 @@ export class Attempt {
     this.#journal.record({ type: "step.log", step, stream, text: text.slice(0, this.#room) });
     this.#room -= text.length;
     if (this.#room < 0)
-      this.#journal.record({ type: "step.log", step, stream: "note", text: "The rest of its log is not kept.\n" });
+      this.#journal.record({
+        type: "step.log",
+        step,
+        stream: "note",
+        text: "The log keeps no more of what it prints; its output is kept whole.\n",
+      });
   };
 
   #failure(thrown: unknown): Failure {
@@ -106,7 +102,8 @@ export class Attempt {
         new CallFailure(message, { suggestion: "Raise the step's `timeout`.", retryable: true }).info,
       );
     }
-    if (!this.#cut && error.type === "integration_error") {
+    const isOurs = capability.builtin !== undefined || error.message.startsWith("Cannot store the output");
+    if (!this.#cut && !isOurs && error.type === "integration_error") {
       const hint = `If ${capability.origin.file} is at fault, run \`behest repair ${capability.id}\`.`;
       error.suggestion = `${error.suggestion} ${hint}`.trim();
     }
@@ -116,12 +113,10 @@ export class Attempt {
 }
 
 /** Arguments that make no call are for the driver to refuse, and to explain. */
-function describe(capability: Capability, args: Fields): string {
+export function describe(capability: Capability, args: Fields): string {
   try {
     return describeCall(capability, args);
   } catch {
     return capability.id;
   }
 }
-
-const stopped = () => new BehestError("cancelled", "It was stopped before it finished.");

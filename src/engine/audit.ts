@@ -90,6 +90,18 @@ export function statistics(db: Database, query: JobQuery) {
 
 const BLOB_NAME = /(?<="\$blob":")[0-9a-f]{64}/g;
 
+/** The blobs that some JSON names, and those that these name in turn, as the spilled output of a `for_each` can. */
+export function* blobNames(home: Home, texts: string[]): Generator<string> {
+  const named = new Set(texts.flatMap((text) => text.match(BLOB_NAME) ?? []));
+  for (const name of named) {
+    yield name;
+    const file = home.file("blobs", name);
+    const size = statSync(file, { throwIfNoEntry: false })?.size ?? Number.POSITIVE_INFINITY;
+    const text = size < 64 * 1024 * 1024 ? readFileSync(file, "latin1") : "";
+    for (const inner of text.match(BLOB_NAME) ?? []) named.add(inner);
+  }
+}
+
 /** Removes the blobs that nothing stored names, and gives their size. Those written since `before` may be about to be. */
 export function sweepBlobs(home: Home, before: number): number {
   const folder = home.file("blobs");
@@ -97,13 +109,7 @@ export function sweepBlobs(home: Home, before: number): number {
   const files = new Map(
     readdirSync(folder).map((name) => [name, statSync(join(folder, name), { throwIfNoEntry: false })]),
   );
-  const named = new Set(textsWithBlobs(home.db).flatMap((text) => text.match(BLOB_NAME) ?? []));
-  // The spilled output of a `for_each` can name its items' blobs.
-  for (const name of named) {
-    const size = files.get(name)?.size ?? Number.POSITIVE_INFINITY;
-    const text = size < 64 * 1024 * 1024 ? readFileSync(join(folder, name), "latin1") : "";
-    for (const inner of text.match(BLOB_NAME) ?? []) named.add(inner);
-  }
+  const named = new Set(blobNames(home, textsWithBlobs(home.db)));
   let freed = 0;
   for (const [name, file] of files) {
     if (!file?.isFile() || named.has(name) || file.mtimeMs >= before) continue;

@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { BehestError } from "../errors.ts";
+import { BehestError, type ErrorType, toBehestError } from "../errors.ts";
 import type { Home } from "../home/home.ts";
 import type { Happening, JobEvent } from "../plan/job.ts";
 import { appendEvents, type JobRow, readEvents, readJobRow, summaryOf } from "../store/jobs.ts";
@@ -8,6 +8,7 @@ import { isLocked } from "../store/jobs-lock.ts";
 import { JobFold, type Outline } from "./fold.ts";
 import { stamp } from "./log.ts";
 import { uncertain } from "./retry.ts";
+import { withTemporal } from "./temporal/packages.ts";
 
 const FOLLOW_POLL_MS = 50;
 
@@ -17,26 +18,31 @@ export function currentRow(home: Home, id: string): JobRow {
   if (!row) {
     throw new BehestError("resource_not_found", `There is no job ${id}.`, { suggestion: "See `behest jobs list`." });
   }
-  // A job on another engine has no owner here, and outlives this machine's processes.
-  if (row.status !== "running" || row.owner === null) return row;
+  // A job on another engine outlives this machine's processes.
+  if (row.status !== "running" || row.owner === null || row.engine !== "local") return row;
   const lock = home.file("locks", row.owner);
   if (isLocked(lock)) return row;
-  home.db.transaction(() => {
-    const latest = readJobRow(home.db, id);
-    if (latest?.owner !== row.owner) return;
-    const closing = closingEvents(latest, readEvents(home.db, latest));
-    appendEvents(
-      home.db,
-      latest,
-      closing.map((happening, index) => stamp(latest, happening, index)),
-    );
-  });
+  closeJob(home, row, "integration_error", "The process that ran the job died.");
   rmSync(lock, { force: true });
   return currentRow(home, id);
 }
 
-/** Ends what a dead runner left open, innermost first. */
-function closingEvents({ id, cancelling }: JobRow, events: JobEvent[]): Happening[] {
+/** Records the end of a job whose host is gone, unless another process has already done so. */
+export function closeJob({ db }: Home, row: JobRow, type: ErrorType, cause: string): void {
+  db.transaction(() => {
+    const latest = readJobRow(db, row.id);
+    if (latest?.status !== "running" || latest.owner !== row.owner) return;
+    const closing = closingEvents(latest, readEvents(db, latest), type, cause);
+    appendEvents(
+      db,
+      latest,
+      closing.map((happening, index) => stamp(latest, happening, index)),
+    );
+  });
+}
+
+/** Ends what a dead host left open, innermost first. */
+function closingEvents({ id, cancelling }: JobRow, events: JobEvent[], type: ErrorType, cause: string): Happening[] {
   const open = new Map<string, boolean>();
   for (const event of events) {
     if (event.type === "step.finished") open.delete(event.step);
@@ -44,8 +50,8 @@ function closingEvents({ id, cancelling }: JobRow, events: JobEvent[]): Happenin
     if (event.type === "step.expanded") open.set(event.step, false);
   }
   const { info } = new BehestError(
-    cancelling ? "cancelled" : "integration_error",
-    cancelling ? "The job was stopped by force." : "The process that ran the job died.",
+    cancelling ? "cancelled" : type,
+    cancelling ? "The job was stopped by force." : cause,
     { suggestion: `Continue it with \`behest jobs resume ${id}\`.`, retryable: true },
   );
   const steps = [...open].reverse().map(([step, once]): Happening => {
@@ -69,17 +75,44 @@ export interface EventOptions {
   signal?: AbortSignal;
 }
 
-/** Reads the log, so it works the same wherever the job runs. */
+const isRemote = ({ status, engine }: JobRow) => status === "running" && engine === "temporal";
+const mirror = () => withTemporal(() => import("./temporal/mirror.ts"));
+
+/** Brings the log up to date for those of these jobs that run elsewhere. If it cannot, it says so and leaves them. */
+export async function catchUp(home: Home, rows: JobRow[]): Promise<void> {
+  const remote = rows.filter(isRemote);
+  if (remote.length === 0) return;
+  try {
+    await (await mirror()).catchUp(home, remote);
+  } catch (error) {
+    const { message, suggestion } = toBehestError(error);
+    home.notify(`A job on Temporal may be further on than is shown. ${message} ${suggestion}`.trim());
+  }
+}
+
+/** Reads the log, and keeps it up to date meanwhile if the job runs elsewhere. */
 export async function* streamEvents(home: Home, id: string, options: EventOptions): AsyncGenerator<JobEvent> {
   let { after = 0, follow, signal } = options;
-  while (!signal?.aborted) {
-    const row = currentRow(home, id);
-    for (const event of row.events > after ? readEvents(home.db, row, after) : []) {
-      after = event.seq;
-      yield event;
+  let mirroring: Promise<void> | undefined;
+  const leaving = new AbortController();
+  try {
+    while (!signal?.aborted) {
+      const row = currentRow(home, id);
+      for (const event of row.events > after ? readEvents(home.db, row, after) : []) {
+        after = event.seq;
+        yield event;
+      }
+      if (!follow || row.status !== "running") return;
+      if (!mirroring && isRemote(row)) {
+        mirroring = mirror().then(({ follow }) => follow(home, row, leaving.signal));
+        mirroring.catch(() => {});
+      }
+      if (await Promise.race([sleep(FOLLOW_POLL_MS), ...(mirroring ? [mirroring.then(() => true)] : [])]))
+        mirroring = undefined;
     }
-    if (!follow || row.status !== "running") return;
-    await sleep(FOLLOW_POLL_MS);
+  } finally {
+    leaving.abort();
+    await mirroring?.catch(() => {});
   }
 }
 

@@ -7,6 +7,7 @@ import type { Actor, Plan } from "../plan/plan.ts";
 import type { JobRow } from "../store/jobs.ts";
 import { titleOf } from "../store/plans.ts";
 import type { JobFold } from "./fold.ts";
+import { withTemporal } from "./temporal/packages.ts";
 
 /** A plan that has passed the gate, as plain data. */
 export interface Launch {
@@ -53,6 +54,7 @@ export interface Engine {
 
 const ENGINES: Record<string, () => Promise<Engine>> = {
   local: () => import("./runner.ts"),
+  temporal: () => withTemporal(() => import("./temporal/submit.ts")),
 };
 
 export function checkEngine(name: string): asserts name is Launch["engine"] {

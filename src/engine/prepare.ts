@@ -3,16 +3,16 @@ import { BehestError, toBehestError } from "../errors.ts";
 import { references, render } from "../expression/template.ts";
 import { type Fields, mapValues, own, type Value } from "../expression/value.ts";
 import { completeArguments, withDefaults } from "../plan/arguments.ts";
+import type { Capability } from "../plan/capability.ts";
 import type { Program } from "../plan/plan.ts";
-import type { JobFold } from "./fold.ts";
-import type { Launch } from "./launch.ts";
+import type { Launch, Resumption } from "./launch.ts";
 import type { Outcome, Setting } from "./protocol.ts";
 import { capabilityOf } from "./scope.ts";
 import { loaded, outputOf, unmasked } from "./storable.ts";
 
 /** The scheduler's setting for a job on this machine. It throws if the job must not start. */
 export function prepare(session: Session, launch: Launch, startedAt: string, finished?: Setting["finished"]): Setting {
-  const { secrets, guard } = session;
+  const { secrets } = session;
   const setting: Setting = {
     program: unmasked(session, launch.plan),
     capabilities: launch.capabilities,
@@ -21,14 +21,7 @@ export function prepare(session: Session, launch: Launch, startedAt: string, fin
     seed: launch.id,
     finished,
     load: (output) => loaded(session, output),
-    enter(capability, args) {
-      const given = mapValues(args, (value, name) =>
-        own(capability.inputs, name)?.stream ? value : loaded(session, value),
-      );
-      const complete = completeArguments(capability.id, capability.inputs, given);
-      guard.check(capability, complete);
-      return complete;
-    },
+    enter: (capability, args) => enter(session, capability, args),
   };
   try {
     checkKnown(session, setting, setting.program, { ...mapValues(launch.plan.inputs, () => null), ...setting.inputs });
@@ -37,6 +30,16 @@ export function prepare(session: Session, launch: Launch, startedAt: string, fin
     throw new BehestError(type, `Nothing ran: ${secrets.redact(message)}`, { suggestion, data: { plan: launch.plan } });
   }
   return setting;
+}
+
+/** Loads, checks and completes the arguments of a nested plan. */
+export function enter(session: Session, capability: Capability, args: Fields): Fields {
+  const given = mapValues(args, (value, name) =>
+    own(capability.inputs, name)?.stream ? value : loaded(session, value),
+  );
+  const complete = completeArguments(capability.id, capability.inputs, given);
+  session.guard.check(capability, complete);
+  return complete;
 }
 
 /** A step that the guard is sure to refuse stops the job before its first step, not halfway through. */
@@ -66,13 +69,13 @@ function attempt(evaluate: () => Value): Value | undefined {
   }
 }
 
-/** The steps that a resumed job does not run again, with their real outputs. */
-export function finishedSteps(session: Session, fold: JobFold, skip: string[]) {
+/** The steps that a resumed job does not run again. */
+export function finishedSteps({ fold, skip }: Resumption, unmask: (output: Value) => Value) {
   const finished = new Map<string, Outcome>(skip.map((path) => [path, { status: "skipped", output: null }]));
   for (const step of fold.steps.values()) {
     const { id, status, error } = step;
     if (!fold.isFinished(step) || finished.has(id)) continue;
-    finished.set(id, { status, output: outputOf(session, step), error });
+    finished.set(id, { status, output: outputOf(step, unmask), error });
   }
   return finished;
 }

@@ -1,4 +1,6 @@
-import type { ErrorInfo } from "../errors.ts";
+import { BehestError, type ErrorInfo, toBehestError } from "../errors.ts";
+import { ExpressionError } from "../expression/error.ts";
+import type { render } from "../expression/template.ts";
 import type { Fields, Value } from "../expression/value.ts";
 import type { Capability } from "../plan/capability.ts";
 import type { Happening, StepStatus } from "../plan/job.ts";
@@ -26,6 +28,13 @@ export interface Setting {
   load(output: Value): Value;
   /** Loads, checks and completes the arguments of a nested plan, which no driver sees. */
   enter(capability: Capability, args: Fields): Fields;
+  /** Takes the place of the expression language's own. */
+  render?: typeof render;
+}
+
+/** What `enter` or `render` throws when its host must first ask elsewhere. It is called again once that is answered. */
+export class Deferred {
+  constructor(readonly question: string) {}
 }
 
 export interface Failure {
@@ -44,6 +53,7 @@ export type Event =
   | { type: "succeeded"; step: string; output: Value }
   | ({ type: "failed"; step: string } & Failure)
   | { type: "woke"; step: string }
+  | { type: "answered"; id: number }
   | { type: "cancel" };
 
 export interface CallCommand {
@@ -60,6 +70,35 @@ export interface CallCommand {
   runs_on?: string;
 }
 
+/** `args` and `action` are masked. */
+export const startOf = ({ step, attempt, capability, once }: CallCommand, args: Fields, action: string): Happening => ({
+  type: "step.started",
+  step,
+  attempt,
+  use: capability.id,
+  action,
+  args,
+  once: once || undefined,
+});
+
+/** An expression that fails in a job is a failed step. `validation_error` would tell a script that nothing ran. */
+export function stepError(thrown: unknown): ErrorInfo {
+  const { message, suggestion, info } = toBehestError(thrown);
+  return thrown instanceof ExpressionError ? new BehestError("integration_error", message, { suggestion }).info : info;
+}
+
+/** The error of a call that was aborted. */
+export const stopped = () => new BehestError("cancelled", "It was stopped before it finished.");
+
+export interface ConsultCommand {
+  type: "consult";
+  id: number;
+  question: string;
+  /** None for the job's own output. */
+  step?: string;
+  runs_on?: string;
+}
+
 /** What the scheduler asks of its host. */
 export type Command =
   | { type: "record"; happening: Happening }
@@ -67,6 +106,8 @@ export type Command =
   | { type: "queue"; step: string; capability: Capability }
   /** Record `step.started`, make the call, and answer `succeeded` or `failed`. */
   | CallCommand
+  /** Find the answer to a question that was `Deferred`, and answer `answered`. */
+  | ConsultCommand
   /** Cut a call short. It still gets its answer. */
   | { type: "abort"; step: string }
   /** Answer `woke` after this long. */

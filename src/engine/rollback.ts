@@ -52,7 +52,7 @@ function collect(session: Session, plan: Program, fold: JobFold) {
     const scope = new Scope(setting, program, inputs);
     for (const { id } of program.steps) {
       const step = fold.steps.get(prefix + id);
-      if (step) scope.add(id, { ...step, output: outputOf(session, step) });
+      if (step) scope.add(id, { ...step, output: outputOf(step, (output) => session.secrets.unmask(output)) });
     }
     for (const step of program.steps) {
       const { undo, nested, effect, optional } = step;

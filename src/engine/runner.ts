@@ -1,14 +1,16 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Session } from "../drivers/session.ts";
-import { BehestError, messageOf } from "../errors.ts";
+import type { BehestError } from "../errors.ts";
 import type { Home } from "../home/home.ts";
+import type { Capability } from "../plan/capability.ts";
 import type { Happening, Job, JobEvent } from "../plan/job.ts";
-import { newId } from "../store/ids.ts";
-import { appendEvents, claimJob, insertJob, type JobRow, readJobRow, requestCancel } from "../store/jobs.ts";
-import { holdLock } from "../store/jobs-lock.ts";
+import { type JobRow, readJobRow, requestCancel } from "../store/jobs.ts";
 import { Attempt, type Journal, LONGEST_TIMER_MS } from "./attempt.ts";
 import { JobFold } from "./fold.ts";
+import { carryOut, type Host } from "./host.ts";
 import { type Launch, type Observer, type Resumption, type Started, summarize } from "./launch.ts";
-import { JobLog, logFailure, stamp } from "./log.ts";
+import { JobLog, logFailure } from "./log.ts";
+import { openJob, publish } from "./opening.ts";
 import { finishedSteps, prepare } from "./prepare.ts";
 import type { CallCommand, Event } from "./protocol.ts";
 import { Scheduler } from "./scheduler.ts";
@@ -21,55 +23,34 @@ const BACKLOG = 512;
 
 /** Runs a job in this process. */
 export function start(home: Home, launch: Launch, observer: Observer, resumption?: Resumption): Started {
-  const { id, plan, cwd, actor, inputs, approved_by } = launch;
+  const { id, plan, cwd, actor, concurrency } = launch;
   const session = new Session({ home, cwd, actor, root: launch.root });
   const summary = summarize(launch);
   const fold = resumption?.fold ?? new JobFold(summary, plan);
-  const finished = resumption && finishedSteps(session, fold, resumption.skip);
+  const finished = resumption && finishedSteps(resumption, (output) => session.secrets.unmask(output));
   const scheduler = new Scheduler(prepare(session, launch, fold.job.started_at, finished));
-  const opening: Happening[] = resumption
-    ? [
-        { type: "job.resumed", actor: resumption.actor, retry: resumption.retry, skip: resumption.skip },
-        ...resumption.skip.map((step) => ({ type: "step.finished", step, status: "skipped", output: null }) as const),
-      ]
-    : [{ type: "job.started", plan_id: plan.id, inputs, cwd, actor, approved_by }];
-
-  const owner = newId();
-  const release = holdLock(home.file("locks", owner));
-  try {
-    const { row, events } = home.db.transaction(() => {
-      if (resumption && !claimJob(home.db, resumption.row, owner)) {
-        throw new BehestError("invalid_argument", `Another process has just resumed job ${id}.`, {
-          suggestion: `Follow it with \`behest jobs watch ${id}\`.`,
-        });
-      }
-      const row = resumption?.row ?? insertJob(home.db, summary, Object.keys(launch.capabilities), owner);
-      const events = opening.map((happening, index) => stamp(row, happening, index));
-      return { row: appendEvents(home.db, row, events), events };
-    });
-    const runner = new Runner({ session, scheduler, fold, observer, row, slots: new Slots(launch.concurrency) });
-    return { id, done: runner.run(events).finally(release) };
-  } catch (error) {
-    release();
-    throw error instanceof BehestError ? error : logFailure(error);
-  }
+  const { row, events, release } = openJob(home, launch, summary, resumption);
+  const runner = new Runner({ session, scheduler, fold, observer, row, concurrency });
+  return { id, done: runner.run(events).finally(release) };
 }
 
 interface Parts {
   session: Session;
   scheduler: Scheduler;
-  slots: Slots;
+  concurrency: number;
   fold: JobFold;
   observer: Observer;
   row: JobRow;
 }
 
-/** The local host of the scheduler: it carries out commands, and decides nothing. */
-class Runner implements Journal {
+/** The local host of the scheduler. */
+class Runner implements Host, Journal {
   readonly #parts: Parts;
   readonly #log: JobLog;
+  readonly #slots: Slots;
   readonly #attempts = new Map<string, Attempt>();
   readonly #timers = new Set<NodeJS.Timeout>();
+  #closing: AbortController | undefined;
   #finish: () => void = () => {};
   /** Why the log could not be kept. Nothing runs unrecorded, so this ends the job. */
   #broken: BehestError | undefined;
@@ -77,10 +58,17 @@ class Runner implements Journal {
   constructor(parts: Parts) {
     this.#parts = parts;
     this.#log = new JobLog(parts.session.home.db, parts.row, this.#publish, this.#break);
+    this.#slots = new Slots(parts.concurrency, {
+      now: () => performance.now(),
+      sleep: (ms) => {
+        this.#closing ??= new AbortController();
+        return sleep(ms, null, { signal: this.#closing.signal });
+      },
+    });
   }
 
   async run(opening: JobEvent[]): Promise<{ job: Job }> {
-    const { session, slots, fold, observer, row } = this.#parts;
+    const { session, fold, observer, row } = this.#parts;
     const { db } = session.home;
     const cancel = () => {
       this.#carefully(() => requestCancel(db, row.id));
@@ -98,7 +86,8 @@ class Runner implements Journal {
     observer.signal?.removeEventListener("abort", cancel);
     clearInterval(polling);
     for (const timer of this.#timers) clearTimeout(timer);
-    slots.close();
+    this.#slots.close();
+    this.#closing?.abort();
     this.#log.flush();
     await session.close();
     if (this.#broken) throw this.#broken;
@@ -122,32 +111,25 @@ class Runner implements Journal {
     return canRunAhead || this.#log.committed(effectful);
   }
 
-  /** Gives the call that the event began, if it began one. */
-  #send(event: Event): Promise<void> | undefined {
-    const commands = this.#parts.scheduler.apply(event);
-    let call: Promise<void> | undefined;
-    for (const command of commands) {
-      if (command.type === "record") this.record(command.happening);
-      else if (command.type === "call") call = this.#call(command);
-      else if (command.type === "abort") this.#attempts.get(command.step)?.abort();
-      else if (command.type === "wait") this.#wait(command.step, command.ms);
-      else if (command.type === "finish") this.#finish();
-    }
-    // A free slot is granted at once, and that event must not come between the commands of this one.
-    for (const command of commands) {
-      if (command.type !== "queue") continue;
-      this.#parts.slots.request(command.capability, () => this.#send({ type: "granted", step: command.step }));
-    }
-    return call;
+  queue(step: string, capability: Capability): void {
+    this.#slots.request(capability, () => this.#send({ type: "granted", step }));
   }
 
-  #wait(step: string, ms: number): void {
+  abort(step: string): void {
+    this.#attempts.get(step)?.abort();
+  }
+
+  finish(): void {
+    this.#finish();
+  }
+
+  wait(step: string, ms: number): void {
     const wake = () => this.#timers.delete(timer) && this.#send({ type: "woke", step });
     const timer: NodeJS.Timeout = setTimeout(wake, Math.min(ms, LONGEST_TIMER_MS));
     this.#timers.add(timer);
   }
 
-  async #call(command: CallCommand): Promise<void> {
+  async call(command: CallCommand): Promise<void> {
     const attempt = new Attempt(this.#parts.session, command, this);
     this.#attempts.set(command.step, attempt);
     const answer = await attempt.run();
@@ -155,16 +137,13 @@ class Runner implements Journal {
     this.#send(answer);
   }
 
+  #send(event: Event): Promise<void> | undefined {
+    return carryOut(this.#parts.scheduler.apply(event), this);
+  }
+
   readonly #publish = (events: JobEvent[]): void => {
     const { fold, observer, session } = this.#parts;
-    for (const event of events) {
-      fold.apply(event);
-      try {
-        observer.onEvent?.(event, fold);
-      } catch (error) {
-        session.home.notify(`A listener to job ${fold.job.id} failed: ${messageOf(error)}`);
-      }
-    }
+    for (const event of events) publish(session.home, fold, observer, event);
   };
 
   #carefully(work: () => unknown): void {

@@ -1,7 +1,7 @@
-import { BehestError, type ErrorInfo, toBehestError } from "../errors.ts";
+import { BehestError, type ErrorInfo } from "../errors.ts";
 import { milliseconds } from "../plan/duration.ts";
 import type { Happening, JobStatus } from "../plan/job.ts";
-import type { Command, Event, Failure, Outcome, Setting } from "./protocol.ts";
+import { type Command, Deferred, type Event, type Failure, type Outcome, type Setting, stepError } from "./protocol.ts";
 import { isRepeatable, retryDelay } from "./retry.ts";
 import { capabilityOf, Scope } from "./scope.ts";
 import { failed, type Group, itemGroup, planGroup, type Task } from "./tasks.ts";
@@ -17,9 +17,12 @@ export class Scheduler {
   readonly #root: Group;
   /** The tasks that the host may still name in an event. */
   readonly #active = new Map<string, Task>();
+  /** What goes on once each question is answered. */
+  readonly #deferred: (() => void)[] = [];
   #agenda: (() => void)[] = [];
   #commands: Command[] = [];
   #cancelled = false;
+  #unknown = 0;
 
   constructor(setting: Setting) {
     this.#setting = setting;
@@ -31,6 +34,7 @@ export class Scheduler {
     this.#commands = [];
     if (event.type === "start") this.#open(this.#root);
     else if (event.type === "cancel") this.#cancel();
+    else if (event.type === "answered") this.#deferred[event.id]?.();
     else this.#hear(event);
     // The agenda grows while it is walked.
     for (const next of this.#agenda) next();
@@ -71,8 +75,15 @@ export class Scheduler {
     try {
       work.call(this, task);
     } catch (error) {
-      this.#settle(task, failed(toBehestError(error).info));
+      if (!(error instanceof Deferred)) this.#settle(task, failed(stepError(error)));
+      else this.#defer(error, task, () => (task.state === "queued" ? this.#queue(task) : this.#ready(task)));
     }
+  }
+
+  /** Every expression is evaluated before anything changes, so the work that asked can simply be done again. */
+  #defer({ question }: Deferred, task: Task | undefined, again: () => void): void {
+    const id = this.#deferred.push(again) - 1;
+    this.#commands.push({ type: "consult", id, question, step: task?.path, runs_on: task && this.#label(task) });
   }
 
   #begin(task: Task): void {
@@ -123,7 +134,7 @@ export class Scheduler {
       timeout_ms: milliseconds(step.timeout ?? capability.timeout ?? DEFAULT_TIMEOUT),
       effectful: step.effect !== "read",
       once: step.effect !== "read" && !isRepeatable(step, capability),
-      runs_on: task.inherited("runs_on") ?? capability.runs_on,
+      runs_on: this.#label(task),
     });
   }
 
@@ -137,6 +148,7 @@ export class Scheduler {
     task.error = error;
     group.incomplete ||= cut === "abort";
     if (cut && !unsent && !repeatable && step.effect !== "read") {
+      this.#unknown++;
       this.#settle(task, { status: "unknown", output: null, error });
     } else if (cut === "abort") this.#settle(task, { status: "cancelled", output: null, error });
     else if (delay_ms === undefined) this.#settle(task, failed(error));
@@ -211,7 +223,8 @@ export class Scheduler {
 
   #conclude(group: Group): void {
     const outcome = this.#outcomeOf(group);
-    if (group.owner) this.#settle(group.owner, outcome, group.failure?.path);
+    if (outcome instanceof Deferred) this.#defer(outcome, group.owner, () => this.#conclude(group));
+    else if (group.owner) this.#settle(group.owner, outcome, group.failure?.path);
     else this.#finish(outcome, group);
   }
 
@@ -224,9 +237,11 @@ export class Scheduler {
     this.#commands.push({ type: "finish" });
   }
 
-  #outcomeOf({ failure, incomplete, owner, result, tasks }: Group): Outcome {
+  #outcomeOf({ failure, incomplete, owner, result, tasks }: Group): Outcome | Deferred {
     if (this.#cancelled && (failure || incomplete)) {
-      const error = owner ? undefined : new BehestError("cancelled", "The job was cancelled.").info;
+      const doubt = ` ${this.#unknown} ${this.#unknown === 1 ? "step" : "steps"} may have taken effect.`;
+      const message = `The job was cancelled.${this.#unknown > 0 ? doubt : ""}`;
+      const error = owner ? undefined : new BehestError("cancelled", message).info;
       return { status: "cancelled", output: null, error };
     }
     if (failure) return failed(failure.error);
@@ -234,13 +249,18 @@ export class Scheduler {
     try {
       return { status: "succeeded", output: result(tasks) };
     } catch (error) {
-      const { info } = toBehestError(error);
+      if (error instanceof Deferred) return error;
+      const info = stepError(error);
       return failed({ ...info, message: `output: ${info.message}` });
     }
   }
 
   #capability({ step }: Task) {
     return capabilityOf(this.#setting, step.use as string);
+  }
+
+  #label(task: Task): string | undefined {
+    return task.inherited("runs_on") ?? (task.step.use === undefined ? undefined : this.#capability(task).runs_on);
   }
 
   #record(happening: Happening): void {

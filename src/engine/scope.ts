@@ -10,14 +10,16 @@ const WHOLE_OUTPUT = /^\$\{\{\s*steps\.([\w-]+)\.output\s*\}\}$/;
 /** The variables of one `for_each` item. */
 export type Item = { item: Value; index: number };
 
+type Reader = Pick<Setting, "now" | "load" | "render">;
+
 /** What the expressions of one plan can read: its inputs and its finished steps. */
 export class Scope {
-  readonly #setting: Pick<Setting, "now" | "load">;
+  readonly #setting: Reader;
   readonly #names: { inputs: Fields; steps: Record<string, unknown> };
   readonly #program: Program;
   readonly #outputs = new Map<string, Value>();
 
-  constructor(setting: Pick<Setting, "now" | "load">, program: Program, inputs: Fields) {
+  constructor(setting: Reader, program: Program, inputs: Fields) {
     this.#setting = setting;
     this.#program = program;
     this.#names = { inputs: { ...mapValues(program.inputs, () => null), ...inputs }, steps: Object.create(null) };
@@ -41,10 +43,8 @@ export class Scope {
   }
 
   evaluate(template: Value, optional: string[] | undefined, variables?: object): Value {
-    return render(template, variables ? { ...this.#names, ...variables } : this.#names, {
-      now: this.#setting.now,
-      optional,
-    });
+    const names = variables ? { ...this.#names, ...variables } : this.#names;
+    return (this.#setting.render ?? render)(template, names, { now: this.#setting.now, optional });
   }
 
   /** As `evaluate`, but a step's whole output is handed on as it is stored, so that a blob is not loaded. */
@@ -69,14 +69,18 @@ export class Scope {
   items(step: Step): Value[] {
     const items = this.evaluate(step.for_each ?? null, step.optional);
     if (!Array.isArray(items)) {
-      throw new BehestError("validation_error", `for_each needs a list, but got ${toJson(items).slice(0, 80)}.`, {
+      throw new BehestError("integration_error", `for_each needs a list, but got ${toJson(items).slice(0, 80)}.`, {
         suggestion: items === null ? "Add `?? []` if there may be nothing to go through." : "Give it a list.",
       });
     }
     if (items.length > LIMITS.fan_out) {
-      throw new BehestError("validation_error", `for_each got ${items.length} items; the limit is ${LIMITS.fan_out}.`, {
-        suggestion: "Filter the list, or go through it in slices.",
-      });
+      throw new BehestError(
+        "integration_error",
+        `for_each got ${items.length} items; the limit is ${LIMITS.fan_out}.`,
+        {
+          suggestion: "Filter the list, or go through it in slices.",
+        },
+      );
     }
     return items;
   }

@@ -1,10 +1,15 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import PQueue from "p-queue";
 import { type Capability, namespaceOf } from "../plan/capability.ts";
 import { milliseconds } from "../plan/duration.ts";
 
 /** Holds its slot until what it returns has settled. */
 type Work = () => unknown;
+
+/** The time, as a host keeps it. */
+export interface Clock {
+  now(): number;
+  sleep(ms: number): Promise<unknown>;
+}
 
 interface Source {
   running: PQueue;
@@ -18,9 +23,15 @@ interface Source {
 export class Slots {
   readonly #slots: PQueue;
   readonly #sources = new Map<string, Source>();
-  #closing: AbortController | undefined;
+  readonly #clock: Clock;
 
-  constructor(concurrency: number) {
+  /** `starts` is its memory of each rate, for a host that hands its job on. */
+  constructor(
+    concurrency: number,
+    clock: Clock,
+    readonly starts: Record<string, number[]> = {},
+  ) {
+    this.#clock = clock;
     this.#slots = new PQueue({ concurrency });
   }
 
@@ -32,16 +43,17 @@ export class Slots {
   #limited(id: string, limits: NonNullable<Capability["limits"]>, work: Work): void {
     const { concurrency = Number.POSITIVE_INFINITY, rate } = limits;
     const key = `${namespaceOf(id)} ${concurrency} ${rate?.calls} ${rate?.per}`;
+    this.starts[key] ??= [];
     const source = this.#sources.get(key) ?? {
       running: new PQueue({ concurrency }),
       turnstile: new PQueue({ concurrency: 1 }),
-      starts: [],
+      starts: this.starts[key],
     };
     this.#sources.set(key, source);
     const enter = rate
       ? () => this.#paced(source, rate.calls, milliseconds(rate.per), work)
       : () => this.#slots.add(work);
-    // Closing rejects whatever waits for its rate.
+    // The clock may reject whatever still waits for its rate when the job ends.
     source.running.add(enter).catch(() => {});
   }
 
@@ -51,19 +63,16 @@ export class Slots {
       running.clear();
       turnstile.clear();
     }
-    this.#closing?.abort();
   }
 
   async #paced({ turnstile, starts }: Source, calls: number, per: number, work: Work): Promise<void> {
     let finished: unknown;
     await turnstile.add(async () => {
-      this.#closing ??= new AbortController();
-      const due = starts.length < calls ? 0 : (starts.shift() as number) + per;
-      if (due > performance.now())
-        await sleep(Math.ceil(due - performance.now()), null, { signal: this.#closing.signal });
+      const early = starts.length < calls ? 0 : (starts[0] as number) + per - this.#clock.now();
+      if (early > 0) await this.#clock.sleep(Math.ceil(early));
       await new Promise<void>((begun) => {
         finished = this.#slots.add(() => {
-          starts.push(performance.now());
+          if (starts.push(this.#clock.now()) > calls) starts.shift();
           begun();
           return work();
         });

@@ -1,3 +1,4 @@
+import type { Secrets } from "../drivers/secrets.ts";
 import type { Session } from "../drivers/session.ts";
 import type { ErrorInfo } from "../errors.ts";
 import { isFields, mapValues, toJson, type Value } from "../expression/value.ts";
@@ -9,26 +10,27 @@ const ACTION_CHARACTERS = 8192;
 /** A job's result is given in full up to this size, and as a blob beyond it. */
 const RESULT_BYTES = 16 * 1024 * 1024;
 
+export const redacted = (secrets: Secrets, error: ErrorInfo): ErrorInfo => ({
+  ...error,
+  message: secrets.redact(error.message),
+  suggestion: secrets.redact(error.suggestion),
+});
+
+export const clipped = (action: string): string =>
+  action.length > ACTION_CHARACTERS ? `${action.slice(0, ACTION_CHARACTERS)}…` : action;
+
 /** A happening as the log may hold it: secrets as their names, and large values as blobs. */
 export function storable({ secrets, blobs }: Session, happening: Happening): Happening {
-  const redacted = (error: ErrorInfo) => ({
-    ...error,
-    message: secrets.redact(error.message),
-    suggestion: secrets.redact(error.suggestion),
-  });
   switch (happening.type) {
-    case "step.started": {
-      const { action, args } = happening;
-      const clipped = action.length > ACTION_CHARACTERS ? `${action.slice(0, ACTION_CHARACTERS)}…` : action;
-      return { ...happening, action: clipped, args: blobs.keep(args) };
-    }
+    case "step.started":
+      return { ...happening, action: clipped(happening.action), args: blobs.keep(happening.args) };
     case "step.finished":
     case "job.finished": {
       const { output, error } = happening;
-      return { ...happening, output: secrets.mask(blobs.keep(output)), error: error && redacted(error) };
+      return { ...happening, output: secrets.mask(blobs.keep(output)), error: error && redacted(secrets, error) };
     }
     case "step.retrying":
-      return { ...happening, error: redacted(happening.error) };
+      return { ...happening, error: redacted(secrets, happening.error) };
     default:
       return happening;
   }
@@ -42,10 +44,10 @@ export function unmasked({ secrets }: Session, { inputs, steps, output, optional
     : program;
 }
 
-/** A finished step's true output. A `for_each` is put together from its items, as the whole may be too large to load. */
-export function outputOf(session: Session, { id, status, output, children }: JobStep): Value {
+/** A finished step's output. A `for_each` is put together from its items, as the whole may be too large to load. */
+export function outputOf({ id, status, output, children }: JobStep, unmask: (output: Value) => Value): Value {
   const fromItems = status === "succeeded" && children?.[0]?.id === `${id}[0]`;
-  return fromItems ? children.map((item) => outputOf(session, item)) : session.secrets.unmask(output);
+  return fromItems ? children.map((item) => outputOf(item, unmask)) : unmask(output);
 }
 
 const holdsBlob = (value: Value): boolean =>

@@ -9,6 +9,8 @@ export interface JobRow extends Omit<JobSummary, "actor" | "duration_ms"> {
   duration_ms: number | null;
   /** The lock that its runner holds, while it runs on this machine. */
   owner: string | null;
+  /** Where to find a job that runs elsewhere, in its engine's own words. */
+  remote: string | null;
   cancelling: 0 | 1;
   /** How many events it has, and the hash of the last. */
   events: number;
@@ -79,6 +81,10 @@ export const readEventRows = (db: Database, row: JobRow, after = 0): EventRow[] 
 
 export const readEvents = (db: Database, row: JobRow, after = 0): JobEvent[] =>
   readEventRows(db, row, after).map(({ event }) => parseJson<JobEvent>(event));
+
+export function setRemote(db: Database, id: string, remote: string): void {
+  db.run("UPDATE jobs SET remote = ? WHERE id = ?", remote, id);
+}
 
 export function requestCancel(db: Database, id: string): void {
   db.run("UPDATE jobs SET cancelling = 1 WHERE id = ? AND status = 'running'", id);

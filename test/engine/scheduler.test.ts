@@ -50,7 +50,7 @@ describe("conditions and fan-out", () => {
   ])("refuses to go through what is no list, or too long a one", (output, message) => {
     const steps = [read("a"), read("b", { for_each: "${{ steps.a.output }}" })];
     const { job } = run(steps, { answer: () => ({ type: "succeeded", output }) });
-    expect(job.error).toMatchObject({ code: 82, message: expect.stringMatching(message) });
+    expect(job.error).toMatchObject({ code: 105, message: expect.stringMatching(message) });
   });
 
   test("each item of a named plan has steps of its own", () => {

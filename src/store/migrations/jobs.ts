@@ -11,6 +11,7 @@ export default `
     started_at TEXT NOT NULL,
     duration_ms INTEGER,
     owner TEXT,
+    remote TEXT,
     cancelling INTEGER NOT NULL DEFAULT 0,
     events INTEGER NOT NULL DEFAULT 0,
     head TEXT NOT NULL DEFAULT ''

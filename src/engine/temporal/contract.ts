@@ -1,0 +1,107 @@
+import { BehestError, type ErrorInfo } from "../../errors.ts";
+import type { RenderOptions } from "../../expression/template.ts";
+import type { Fields, Value } from "../../expression/value.ts";
+import type { Capability } from "../../plan/capability.ts";
+import type { Happening } from "../../plan/job.ts";
+import type { Actor, Program, Step } from "../../plan/plan.ts";
+import type { CallCommand, Failure, Outcome } from "../protocol.ts";
+
+// What the client, the workflow and the workers say to each other. All of it is masked, and travels as JSON text,
+// because Temporal's own converter would lose the digits of big integers.
+
+export const WORKFLOW = "behestJob";
+/** The memo to which the workflow writes each `Batch`. Its history then holds the job's log, with no worker needed. */
+export const EVENTS_MEMO = "events";
+/** The signal that carries what a long call has printed so far. */
+export const LOG_SIGNAL = "log";
+
+export const callQueue = (queue: string, label?: string): string => (label ? `${queue}.${label}` : queue);
+/** For short work, so that a worker answers it even when all its slots are busy. */
+export const asideQueue = (queue: string, label?: string): string => `${callQueue(queue, label)}/aside`;
+
+/** Temporal refuses a payload of 2 MiB. */
+export const PAYLOAD_BYTES = 1_900_000;
+
+export const sizeOf = (text: string): number => new TextEncoder().encode(JSON.stringify(text)).length;
+
+export const needsStore = (what: string): BehestError =>
+  new BehestError("config_error", `${what} cannot pass through Temporal, and no store is set for it.`, {
+    suggestion:
+      "Set `temporal.store` to a shared folder or s3://BUCKET in config.yaml, for the client and each worker.",
+  });
+
+/** What a worker must know of the job that a request belongs to. */
+export interface Origin {
+  id: string;
+  cwd: string;
+  root: string;
+  actor: Actor;
+}
+
+/** A capability without what it does, which may hold credentials. Workers use their own. */
+export type Outline = Pick<
+  Capability,
+  "id" | "hash" | "effect" | "idempotent" | "timeout" | "retry" | "limits" | "runs_on" | "select"
+>;
+
+export interface Submission {
+  origin: Origin;
+  program: Program;
+  capabilities: Record<string, Outline>;
+  inputs: Fields;
+  now: number;
+  finished: [path: string, Outcome][];
+  concurrency: number;
+  /** Whether a store takes the payloads that are too large for Temporal. */
+  stored: boolean;
+  wait_for_worker_ms: number;
+  lost_after_ms: number;
+}
+
+/** What one run of the workflow hands to the next. */
+export interface Progress {
+  /** How many events the job's log has. */
+  events: number;
+  /** All that the scheduler has been told. */
+  journal: unknown[];
+  /** When each waiting step wakes. */
+  wakes: [step: string, at: number][];
+  starts: Record<string, number[]>;
+}
+
+export interface Batch {
+  /** The `seq` of the first. */
+  first: number;
+  events: (Happening & { at: string })[];
+}
+
+export type Named = Pick<Capability, "id" | "hash">;
+/** A step as a policy sees it. */
+export type Judged = Pick<Step, "use" | "effect" | "hidden">;
+
+export interface CallRequest {
+  origin: Origin;
+  call: Omit<CallCommand, "capability"> & { capability: Named };
+  /** The steps that use the named plans around the call, outermost first, and then its own. */
+  steps: Judged[];
+}
+
+export type Question =
+  | { type: "render"; template: Value; names: Fields; options: RenderOptions }
+  | { type: "enter"; capability: Named; args: Fields };
+
+export interface ConsultRequest {
+  origin: Origin;
+  question: string;
+}
+
+export type Answer = { output: Value } | { failure: Failure };
+
+/** A worker that refuses a request has done nothing, and another may take it. */
+export type Reply = (Answer & { logs?: Happening[] }) | { refusal: ErrorInfo };
+
+export interface Activities {
+  call(request: string): Promise<string>;
+  consult(request: string): Promise<string>;
+  ping(): Promise<void>;
+}

@@ -1,0 +1,72 @@
+import { condition, sleep, upsertMemo, workflowInfo } from "@temporalio/workflow";
+import { toJson } from "../../expression/value.ts";
+import type { Happening } from "../../plan/job.ts";
+import { EVENTS_MEMO, PAYLOAD_BYTES, sizeOf } from "./contract.ts";
+
+/** All that one workflow task sends is one message, which Temporal refuses at 4 MiB. */
+const TASK_BYTES = 1_500_000;
+
+type Item = { bytes: number; event?: string; depart?: () => void };
+
+/** Sends events and requests in order, so that no call leaves before its start is in the history. */
+export class Outbox {
+  /** How many events the job's log has. */
+  events: number;
+  readonly #stored: boolean;
+  #items: Item[] = [];
+  #task = { id: 0, bytes: 0 };
+
+  constructor(events: number, stored: boolean) {
+    this.events = events;
+    this.#stored = stored;
+  }
+
+  get isEmpty(): boolean {
+    return this.#items.length === 0;
+  }
+
+  fits(bytes: number): boolean {
+    return this.#stored || bytes <= PAYLOAD_BYTES;
+  }
+
+  /** Says whether the event is of a size that can be sent. */
+  record(happening: Happening): boolean {
+    const event = toJson({ at: new Date().toISOString(), ...happening });
+    const bytes = sizeOf(event);
+    if (this.fits(bytes)) this.#items.push({ bytes, event });
+    return this.fits(bytes);
+  }
+
+  /** Waits until a request of this size may leave. */
+  turn(bytes: number): Promise<void> {
+    return new Promise((depart) => this.#items.push({ bytes, depart }));
+  }
+
+  async pump(): Promise<never> {
+    for (;;) {
+      await condition(() => !this.isEmpty);
+      this.#send(this.#take());
+      if (!this.isEmpty) await sleep(1);
+    }
+  }
+
+  #take(): Item[] {
+    const id = workflowInfo().historyLength;
+    if (id !== this.#task.id) this.#task = { id, bytes: 0 };
+    const task = this.#task;
+    let count = 0;
+    for (const { bytes } of this.#items) {
+      if (task.bytes > 0 && task.bytes + bytes > TASK_BYTES) break;
+      task.bytes += bytes;
+      count++;
+    }
+    return this.#items.splice(0, count);
+  }
+
+  #send(items: Item[]): void {
+    const events = items.flatMap(({ event }) => event ?? []);
+    if (events.length > 0) upsertMemo({ [EVENTS_MEMO]: `{"first":${this.events + 1},"events":[${events.join()}]}` });
+    this.events += events.length;
+    for (const { depart } of items) depart?.();
+  }
+}
