@@ -5,6 +5,7 @@ const SUITES = {
   commands: () => import("./commands/index.ts"),
   executor: () => import("./executor/index.ts"),
   history: () => import("./history.ts"),
+  temporal: () => import("./temporal/index.ts"),
 };
 
 const asked = process.argv.slice(2);
