@@ -1,4 +1,4 @@
-import { fstatSync, openSync, readFileSync, readSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { fstatSync, fsyncSync, openSync, readFileSync, readSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { Script } from "node:vm";
 
 /** Where each chunk's code is in the file. */
@@ -11,6 +11,12 @@ interface Header {
 }
 
 const HEADER_BYTES = 16 * 1024;
+
+/** The file is code, so it counts only if nobody else could have written it. */
+function isPrivate(descriptor: number): boolean {
+  const { uid, mode } = fstatSync(descriptor);
+  return uid === process.getuid?.() && (mode & 0o077) === 0;
+}
 
 /**
  * What V8 compiled in earlier commands, chunk by chunk, in one file. Compiling is a large part of a short command.
@@ -29,9 +35,7 @@ export class CodeCache {
   ) {
     try {
       this.#descriptor = openSync(file, "r");
-      const { uid, mode } = fstatSync(this.#descriptor);
-      // It is code, so it counts only if nobody else could have written it.
-      if (uid !== process.getuid?.() || mode & 0o077) return;
+      if (!isPrivate(this.#descriptor)) return;
       const header: Header = JSON.parse(this.#read(0, HEADER_BYTES).toString("latin1"));
       if (header.key === key) this.#index = header.index;
     } catch {
@@ -51,6 +55,24 @@ export class CodeCache {
   /** After a command that needed a new chunk, keeps every function that has been compiled so far. */
   save(): void {
     if (this.#isComplete) return;
+    const draft = `${this.file}.${process.pid}.tmp`;
+    try {
+      const descriptor = openSync(draft, "wx", 0o600);
+      try {
+        if (!isPrivate(descriptor)) return;
+        writeFileSync(descriptor, this.#contents());
+        // V8 does not check for damage, so the file gets its name only once all of it is on the disk.
+        fsyncSync(descriptor);
+        renameSync(draft, this.file);
+      } finally {
+        rmSync(draft, { force: true });
+      }
+    } catch {
+      // There is no home yet, or no room in it.
+    }
+  }
+
+  #contents(): Buffer {
     const index: Index = {};
     let end = HEADER_BYTES;
     const parts = [...new Set([...Object.keys(this.#index), ...this.#scripts.keys()])].flatMap((name) => {
@@ -62,14 +84,7 @@ export class CodeCache {
     });
     const header = Buffer.alloc(HEADER_BYTES, " ");
     header.write(JSON.stringify({ key: this.key, index } satisfies Header));
-    const draft = `${this.file}.${process.pid}.tmp`;
-    try {
-      // V8 does not check for damage, so the file has its name only once all of it is on the disk.
-      writeFileSync(draft, Buffer.concat([header, ...parts]), { mode: 0o600, flag: "wx", flush: true });
-      renameSync(draft, this.file);
-    } catch {
-      rmSync(draft, { force: true });
-    }
+    return Buffer.concat([header, ...parts]);
   }
 
   #codeOf(name: string): Buffer | undefined {

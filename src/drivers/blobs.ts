@@ -1,6 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { existsSync, readFileSync, statSync } from "node:fs";
-import { open } from "node:fs/promises";
+import { existsSync, promises, readFileSync, statSync } from "node:fs";
 import { Readable } from "node:stream";
 import { BehestError } from "../errors.ts";
 import { isFields, mapValues, own, toJson, type Value } from "../expression/value.ts";
@@ -137,7 +136,7 @@ export class Blobs {
   async *#restored(path: string): AsyncGenerator<string> {
     const unmask = this.#secrets.unmaskBytes();
     const buffer = Buffer.allocUnsafe(64 * 1024);
-    const file = await open(path);
+    const file = await promises.open(path);
     try {
       for (let read = await file.read(buffer); read.bytesRead > 0; read = await file.read(buffer)) {
         yield unmask(buffer.toString("latin1", 0, read.bytesRead));

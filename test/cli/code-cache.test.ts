@@ -32,6 +32,12 @@ test("it makes no home of its own", async () => {
   expect(existsSync(box.home)).toBe(false);
 });
 
+test("a home that cannot hold it makes no difference", async () => {
+  const box = sandbox();
+  writeFileSync(box.home, "");
+  expect(await box.cli("--version")).toMatchObject({ exitCode: 0, stderr: "" });
+});
+
 const rewrite = (change) => (file) => writeFileSync(file, change(readFileSync(file, "latin1")), "latin1");
 
 test.each([
