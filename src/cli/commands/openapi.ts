@@ -1,7 +1,8 @@
 import { InvalidArgumentError } from "commander";
 import { isUrl } from "../../catalog/sources/source.ts";
+import { mapValues } from "../../expression/value.ts";
 import { expandPath } from "../../home/files.ts";
-import { action } from "../action.ts";
+import { action, type Cli } from "../action.ts";
 import { integer } from "../inputs.ts";
 import { showImport } from "../views/sources.ts";
 import type { Define } from "./index.ts";
@@ -19,12 +20,21 @@ interface Options {
 function header(line: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, name, value = ""] = /^([\w-]+):\s*(.*)$/.exec(line) ?? [];
   if (!name) throw new InvalidArgumentError("Expected 'Name: value'.");
-  if (/auth|token|key|secret|cookie/i.test(name) && !value.includes("${{")) {
-    throw new InvalidArgumentError(
-      `Headers are stored, so put the value in .env and write '${name}: \${{ secrets.NAME }}'.`,
-    );
-  }
   return { ...earlier, [name]: value };
+}
+
+async function add({ behest }: Cli, name: string, spec: string, { baseUrl, header, paginate, externalRefs }: Options) {
+  const { home, cwd } = behest.context;
+  const { Lifter, storeSecrets, toTemplate } = await import("../../catalog/sources/secrets.ts");
+  const lifter = new Lifter(home, `OPENAPI_${name}`);
+  const headers =
+    header && mapValues(header, (text, field) => (text.includes("${{") ? text : toTemplate(lifter.named(field, text))));
+  const given = { base_url: baseUrl, headers, max_pages: paginate, external_refs: externalRefs };
+  const options = Object.fromEntries(Object.entries(given).flatMap(([key, value]) => (value ? [[key, value]] : [])));
+  const location = isUrl(spec) ? spec : expandPath(spec, cwd);
+  const report = await behest.sources.add({ name, kind: "openapi", location, options });
+  storeSecrets(home, lifter.secrets);
+  return report;
 }
 
 export const openapi: Define = (command) => {
@@ -42,15 +52,6 @@ export const openapi: Define = (command) => {
         .argParser(integer),
     )
     .option("--external-refs", "also read the files and URLs that it refers to")
-    .action(
-      action(({ behest }, name: string, spec: string, { baseUrl, header, paginate, externalRefs }: Options) => {
-        const location = isUrl(spec) ? spec : expandPath(spec, behest.context.cwd);
-        const given = { base_url: baseUrl, headers: header, max_pages: paginate, external_refs: externalRefs };
-        const options = Object.fromEntries(
-          Object.entries(given).flatMap(([key, value]) => (value ? [[key, value]] : [])),
-        );
-        return behest.sources.add({ name, kind: "openapi", location, options });
-      }, showImport),
-    );
+    .action(action(add, showImport));
   manageSources(command, "openapi");
 };

@@ -263,11 +263,16 @@ test("pages that the document counts from 0 are all fetched", async () => {
   expect((await call("all")).output).toEqual([1, 2, 3, 4, 5]);
 });
 
-test("the credentials that fetch a document are not shown, and a bad name is refused", async () => {
-  const { url } = await loopback(() => ({ openapi: "3.0.3", paths: { "/a": { get: { operationId: "a" } } } }));
+test("the credentials in a document's address or in a header are not shown, and a bad name is refused", async () => {
+  const { url, requests } = await loopback(() => ({
+    openapi: "3.0.3",
+    paths: { "/a": { get: { operationId: "a" } } },
+  }));
   const box = sandbox();
   const address = `${url.replace("//", "//ann:hunter2@")}/api.json?token=hunter2`;
-  expect((await box.cli("openapi", "add", "api", address)).data.added).toBe(1);
+  expect((await box.cli("openapi", "add", "api", address, "--header", "X-Key: hunter2")).data.added).toBe(1);
+  await box.cli("api", "a");
+  expect(requests.at(-1).headers["x-key"]).toBe("hunter2");
   expect(JSON.stringify([await box.cli("openapi", "list"), await box.cli("plan", "api.a")])).not.toContain("hunter2");
   expect((await box.cli("openapi", "add", "../api", address)).exitCode).toBe(85);
 });
