@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
-import type { Launch } from "../engine/launch.ts";
-import { BehestError, type Fault, invalid, toBehestError } from "../errors.ts";
+import { BehestError, type Fault, invalid } from "../errors.ts";
 import type { Schema } from "../expression/schema.ts";
 import { type Fields, toJson } from "../expression/value.ts";
 import { expandPath, writePrivate } from "../home/files.ts";
@@ -27,41 +26,26 @@ import {
   withInputs,
 } from "./gate.ts";
 import { isPlanFile, requireCapability } from "./lookup.ts";
+import { fullVerdict, missingFor } from "./standing.ts";
 
 export interface Shown {
   plan: Plan;
   verdict: Verdict;
   /** The capabilities that have changed since it was checked, if any. */
   stale?: string[];
+  /** The programs that it needs and this machine lacks, if any. */
+  missing?: NonNullable<Capability["requires"]>[];
 }
 
 const documents = () => import("../home/documents.ts");
-
-/** The verdict, with what a job would find before its first step: a path, program or host that is not allowed. */
-async function fullVerdict(context: Context, plan: Plan, cwd = plan.cwd): Promise<Verdict> {
-  const { home, actor, root } = context;
-  const verdict = verdictOf(context, plan);
-  const { paths, programs, hosts } = home.config.policy ?? {};
-  if (verdict.action === "deny" || !(paths || programs || hosts)) return verdict;
-  const [{ prepare }, { Session }] = await Promise.all([
-    import("../engine/prepare.ts"),
-    import("../drivers/session.ts"),
-  ]);
-  try {
-    const launch = { id: plan.id, plan, inputs: inputsToRun(plan), capabilities: capabilitiesOf(context, plan) };
-    prepare(new Session({ home, cwd, actor, root }), launch as Launch, new Date().toISOString());
-  } catch (error) {
-    const { type, message } = toBehestError(error);
-    if (type === "denied") return { ...verdict, action: "deny", reasons: [message.replace(/^Nothing ran: |\.$/g, "")] };
-  }
-  return verdict;
-}
 
 async function shown(context: Context, plan: Plan): Promise<Shown> {
   if (context.actor.surface === "cli" && !context.actor.agent)
     rememberLast(context.home.db, "plan", context.cwd, plan.id);
   const stale = staleIn(context, plan);
-  return { plan, verdict: await fullVerdict(context, plan), ...(stale.length > 0 && { stale }) };
+  const missing = missingFor(context, plan);
+  const verdict = await fullVerdict(context, plan);
+  return { plan, verdict, ...(stale.length > 0 && { stale }), ...(missing.length > 0 && { missing }) };
 }
 
 async function parsed(data: unknown): Promise<PlanDefinition> {

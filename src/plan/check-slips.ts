@@ -1,11 +1,11 @@
 import type { Schema } from "../expression/schema.ts";
 import { type Expression, parseTemplate, references } from "../expression/template.ts";
 import { typeOf } from "../expression/types.ts";
-import { own } from "../expression/value.ts";
+import { own, type Value } from "../expression/value.ts";
 import { isOnly, variants } from "../expression/variants.ts";
 import type { Capability } from "./capability.ts";
 import type { Site } from "./check-call.ts";
-import type { Checking } from "./checking.ts";
+import type { Checking, Scope } from "./checking.ts";
 
 // Slips that are well typed, and would run with a meaning that nobody intends.
 
@@ -34,6 +34,14 @@ export function checkCondition(checking: Checking, site: Site): void {
   } else if (isOnly(type, "array") && !isNullable(only, site)) {
     checking.fault(place, "is a list, which is true even when it is empty", "add `.length > 0`");
   }
+}
+
+/** YAML's `>` and `|` end a text with a newline, which turns a list or an object into JSON text. */
+export function checkBlock(checking: Checking, place: string, template: Value | undefined, scope: Scope): void {
+  if (typeof template !== "string" || !template.endsWith("}}\n")) return;
+  const { type } = typeOf(template.slice(0, -1), scope);
+  if (!isOnly(type, "array") && !isOnly(type, "object")) return;
+  checking.fault(place, "ends in a newline, which makes it text", "write `>-` or `|-`, or use `JSON.stringify`");
 }
 
 const isPath = ({ format, items }: Schema): boolean => (items?.format ?? format) === "path";

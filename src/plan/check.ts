@@ -8,7 +8,7 @@ import { itemsOf } from "../expression/variants.ts";
 import { checkArguments, checkValue } from "./arguments.ts";
 import { type Capability, gravest, isRequired, type Lookup } from "./capability.ts";
 import { checkCall, checkWith, dataArguments, type Site } from "./check-call.ts";
-import { checkCondition } from "./check-slips.ts";
+import { checkBlock, checkCondition } from "./check-slips.ts";
 import { Checking, type Scope, type Surroundings } from "./checking.ts";
 import { sortSteps } from "./graph.ts";
 import { LIMITS } from "./limits.ts";
@@ -112,6 +112,7 @@ class ProgramCheck {
     checking.report("", faults);
     for (const step of sorted) this.#stepTypes[step.id] = stepType(this.#checkStep(step));
 
+    checkBlock(checking, "output", output, this.#scope);
     const program: Program = { inputs, steps, output };
     const last = this.#stepTypes[steps.at(-1)?.id ?? ""]?.properties?.output ?? {};
     return { program, type: output === undefined ? last : checking.type("output", output, this.#scope, program) };
@@ -145,6 +146,7 @@ class ProgramCheck {
       checking.fault(place, "a step has either `use` (and `with`) or `value`");
       return {};
     }
+    checkBlock(checking, `${place}.value`, step.value, scope);
     const output =
       step.use === undefined
         ? checking.type(`${place}.value`, step.value ?? null, scope, step)

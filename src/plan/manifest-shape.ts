@@ -80,7 +80,7 @@ export const capabilityShape = strict({
   builtin: text.optional(),
   steps: shape.steps.optional(),
   returns: value.optional(),
-  select: value.optional(),
+  select: shape.expression.optional(),
   retry: shape.retry.optional(),
   uses_model: z.boolean().optional(),
   hidden: z.boolean().optional(),

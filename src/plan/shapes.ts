@@ -62,7 +62,7 @@ export const retry = strict({
 });
 
 /** YAML's `>` and `|` end a text with a newline, which would turn a condition or a list into text. */
-const expression = value.overwrite((given) => (typeof given === "string" ? given.trim() : given));
+export const expression = value.overwrite((given) => (typeof given === "string" ? given.trim() : given));
 
 const step = strict({
   id: name,

@@ -148,3 +148,10 @@ test("a plan file can have any ending, and a path that the system refuses is no 
   expect((await behest.execute("plan.txt")).job.output).toBe(1);
   await expect(behest.plan("plan.txt/a.yaml")).rejects.not.toMatchObject({ code: 110 });
 });
+
+test("the dry run names a program that is not installed", async () => {
+  const { box, behest } = await setUp();
+  const requires = { program: "no-such-shopctl", install: "brew install shopctl" };
+  box.writeHome("capabilities/shop.yaml", { ...shop, requires });
+  expect((await behest.plan(refundLarge)).missing).toEqual([requires]);
+});

@@ -11,6 +11,7 @@ const remove = (path, more = {}) => ({ id: "remove", use: "fs.delete", with: { p
 test.each([
   [{ id: "a", value: 1, if: "${{ inputs.list.filter(x => x) }}" }, /true even when it is empty/],
   [{ id: "a", value: 1, if: ["${{ false }}"] }, /not a condition/],
+  [{ id: "a", value: "${{ inputs.list }}\n" }, /ends in a newline/],
   [{ id: "a", use: "fs.list", timeout: 30 }, /such as 200ms/],
   [{ id: "a", value: "${{ secrets.TOKEN }}" }, /only a manifest/],
   [remove("build/${{ inputs.name }}"), /can be null/],

@@ -99,6 +99,9 @@ export function showPlan(shown: Shown): string {
     showSteps(plan),
     ...(plan.output === undefined ? [] : [`  ${color.dim("output")} ${template(plan.output)}`]),
     "",
+    ...(shown.missing ?? []).map(({ program, install }) =>
+      color.yellow(oneLine(`${program} is not installed${install ? `: ${install}` : "."}`)),
+    ),
     `${countByEffect(plan)} ${standing(shown)}`.trimEnd(),
   ].join("\n");
 }
