@@ -64,6 +64,14 @@ describe.skipIf(!CHROMIUM)("reviewing in a browser", () => {
     await button("Approve and run").click();
     await card("Result").getByRole("button", { name: "Download" }).waitFor();
     expect(box.read("note.txt")).toBe("second");
+
+    // The file is there now, so the same plan fails.
+    await button("Replay").click();
+    await button("Review").click();
+    await button("Approve and run").click();
+    await button("Draft a fix").click();
+    await card("Review").waitFor();
+    expect(model.bodies).toHaveLength(4);
   });
 
   test("edits, saves and calls a plan, checks it again when stale, and rolls its job back", async () => {
@@ -129,6 +137,24 @@ describe.skipIf(!CHROMIUM)("reviewing in a browser", () => {
       await page.locator("main .card :is(td.main, pre)").first().waitFor();
       expect(await page.evaluate(() => document.documentElement.scrollWidth), path).toBe(375);
     }
+  });
+
+  test("an agent's token can only ask for approval, and an approval of other inputs starts nothing", async () => {
+    const { box, api, button, card, enter, tokenFor } = await dashboard();
+    const agent = await tokenFor("agent");
+    const { plan } = await api("plans", { plan: writing("x") }, agent);
+    await enter(`plans/${plan.id}`, agent);
+    await button("Ask for approval").click();
+    await sees(card("Review"), "some-agent is waiting");
+    expect(await card("Review").getByRole("button").count()).toBe(0);
+
+    await api(`plans/${plan.id}/approve`, { inputs: { path: "other.txt" } });
+    await button("Sign out").click();
+    await enter(`plans/${plan.id}`);
+    await sees(card("Review"), '"other.txt"');
+    await button("Run it myself").click();
+    await button("Approve and run").waitFor();
+    expect([box.exists("note.txt"), box.exists("other.txt")]).toEqual([false, false]);
   });
 
   test("a viewer has no button that it cannot use", async () => {

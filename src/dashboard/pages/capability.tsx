@@ -30,7 +30,7 @@ function CapabilityView({ capability }: { capability: Inspection }) {
   const jobs = useData<JobSummary[]>(`jobs?capability=${id}&limit=5`);
   const { exec, http, mcp, steps } = capability;
   const definition = exec ?? http ?? mcp ?? steps;
-  const phrasings = examples.map((example) => (typeof example === "string" ? example : example.say));
+  const phrasings = examples.slice(0, 8).map((example) => (typeof example === "string" ? example : example.say));
   const summary = {
     Effect: <EffectBadge effect={effect} />,
     "Safe to repeat": idempotent ? "yes" : "no",
@@ -41,7 +41,7 @@ function CapabilityView({ capability }: { capability: Inspection }) {
     "Command line": <Command text={capability.usage} />,
     Takes: !mayRun && <Command text={showType({ type: "object", properties: inputs })} />,
     Gives: <Command text={showType(output ?? {})} />,
-    "Ask for it as": phrasings.length > 0 && (
+    "Ways to ask for it": phrasings.length > 0 && (
       <ul>
         {phrasings.map((phrasing) => (
           <li key={phrasing}>{safe(phrasing)}</li>

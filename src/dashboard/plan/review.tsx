@@ -66,7 +66,8 @@ function Decision({ plan, verdict, onReviewed, onChange }: ReviewProps) {
   const { isOwner } = useMe();
   const action = useAction();
   const status = plan.review?.status;
-  const asks = verdict.action === "ask" && status !== "approved";
+  // An approval from the command line may be for other inputs, which the gate then says.
+  const asks = verdict.action === "ask" && (status !== "approved" || action.error?.type === "approval_required");
   const grave = plan.effect === "destructive" ? "danger" : "primary";
   const approve = () => post(`plans/${plan.id}/approve`).then(onReviewed);
   // `yes` goes only with a button that says Approve.
