@@ -19,6 +19,9 @@ export interface HomeOptions {
   onNotice?: (message: string) => void;
 }
 
+/** After a change of Node's version, or an install that ran no scripts. */
+const ADDON_FAULTS: unknown[] = ["ERR_DLOPEN_FAILED", "MODULE_NOT_FOUND"];
+
 /** The user's folder: settings, secrets and the database. */
 export class Home {
   readonly path: string;
@@ -39,6 +42,12 @@ export class Home {
       this.db = new Database(this.file("behest.db"));
     } catch (error) {
       if (error instanceof BehestError) throw error;
+      if (ADDON_FAULTS.includes((error as NodeJS.ErrnoException).code)) {
+        throw new BehestError("config_error", `SQLite is not built for this Node, ${process.version}.`, {
+          suggestion: "Install behest again, or run `npm rebuild better-sqlite3` in its folder.",
+          cause: error,
+        });
+      }
       throw new BehestError("config_error", `Cannot open behest's home, ${this.path}: ${messageOf(error)}`, {
         suggestion: "Check that the folder is yours and its disk has room, or set BEHEST_HOME to another.",
       });

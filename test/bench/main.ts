@@ -5,6 +5,7 @@ const SUITES = {
   commands: () => import("./commands/index.ts"),
   executor: () => import("./executor/index.ts"),
   history: () => import("./history.ts"),
+  server: () => import("./server.ts"),
   temporal: () => import("./temporal/index.ts"),
 };
 
