@@ -94,7 +94,7 @@ export async function catchUp(home: Home, rows: JobRow[]): Promise<void> {
 export async function* streamEvents(home: Home, id: string, options: EventOptions): AsyncGenerator<JobEvent> {
   let { after = 0, follow, signal } = options;
   let mirroring: Promise<void> | undefined;
-  const leaving = new AbortController();
+  let mirrored = new AbortController();
   try {
     while (!signal?.aborted) {
       const row = currentRow(home, id);
@@ -103,15 +103,17 @@ export async function* streamEvents(home: Home, id: string, options: EventOption
         yield event;
       }
       if (!follow || row.status !== "running") return;
-      if (!mirroring && isRemote(row)) {
-        mirroring = mirror().then(({ follow }) => follow(home, row, leaving.signal));
-        mirroring.catch(() => {});
+      if (isRemote(row) && (!mirroring || mirrored.signal.aborted)) {
+        await mirroring;
+        mirrored = new AbortController();
+        mirroring = mirror().then(({ follow }) => follow(home, row, mirrored.signal));
+        mirroring.finally(() => mirrored.abort()).catch(() => {});
       }
-      if (await Promise.race([sleep(FOLLOW_POLL_MS), ...(mirroring ? [mirroring.then(() => true)] : [])]))
-        mirroring = undefined;
+      // The mirror's end cuts the wait short.
+      await sleep(FOLLOW_POLL_MS, null, { signal: mirrored.signal }).catch(() => {});
     }
   } finally {
-    leaving.abort();
+    mirrored.abort();
     await mirroring?.catch(() => {});
   }
 }

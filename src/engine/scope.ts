@@ -1,6 +1,7 @@
 import { BehestError } from "../errors.ts";
+import { KIND_NAMES, kindOf } from "../expression/operators.ts";
 import { references, render } from "../expression/template.ts";
-import { type Fields, mapValues, own, toJson, type Value } from "../expression/value.ts";
+import { type Fields, mapValues, own, type Value } from "../expression/value.ts";
 import { LIMITS } from "../plan/limits.ts";
 import type { Program, Step } from "../plan/plan.ts";
 import type { Outcome, Setting } from "./protocol.ts";
@@ -69,7 +70,7 @@ export class Scope {
   items(step: Step): Value[] {
     const items = this.evaluate(step.for_each ?? null, step.optional);
     if (!Array.isArray(items)) {
-      throw new BehestError("integration_error", `for_each needs a list, but got ${toJson(items).slice(0, 80)}.`, {
+      throw new BehestError("integration_error", `for_each needs a list, but got ${KIND_NAMES[kindOf(items)]}.`, {
         suggestion: items === null ? "Add `?? []` if there may be nothing to go through." : "Give it a list.",
       });
     }

@@ -29,7 +29,7 @@ import {
 import type { Store } from "./store.ts";
 
 /** A cancellation comes as the answer to a heartbeat. */
-export const HEARTBEAT_MS = 500;
+export const HEARTBEAT_MS = 1000;
 /** Each report of what a call has printed adds to the history, so they grow rarer. */
 const REPORTS = { first_ms: 1000, growth: 1.5 };
 /** How long a job's connections stay open after its last call here. */

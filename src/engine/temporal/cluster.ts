@@ -29,9 +29,10 @@ export class Cluster {
     return { payloadCodecs: [this.store.codec] };
   }
 
-  /** Runs some work with a client of its own. */
-  async withClient<T>(work: (client: Client) => Promise<T>): Promise<T> {
-    const connection = await this.reach(() => Connection.connect({ ...this.options, connectTimeout: CONNECT_MS }));
+  /** Runs some work with a client of its own. Work that is `patient` begins whether or not the server is there. */
+  async withClient<T>(work: (client: Client) => Promise<T>, { patient = false } = {}): Promise<T> {
+    const options = { ...this.options, connectTimeout: CONNECT_MS };
+    const connection = await this.reach(async () => (patient ? Connection.lazy(options) : Connection.connect(options)));
     try {
       return await work(new Client({ connection, namespace: this.namespace, dataConverter: this.dataConverter }));
     } finally {

@@ -21,6 +21,7 @@ const POLL_MS = 100;
 const RECONNECT_MS = 1000;
 /** How long a job waits for any worker at all before that is said, or before a cancellation is forced. */
 const PATIENCE_MS = 5000;
+const PAGE_MS = 10_000;
 const GRPC = { cancelled: 1, deadline: 4, notFound: 5, exhausted: 8, unavailable: 14 };
 
 type History = Awaited<ReturnType<Client["workflowService"]["getWorkflowExecutionHistory"]>>;
@@ -41,7 +42,8 @@ export async function catchUp(home: Home, rows: JobRow[]): Promise<void> {
 /** Copies a job's events into the log as they happen, until it ends or the signal is aborted. */
 export function follow(home: Home, row: JobRow, signal: AbortSignal): Promise<void> {
   const cluster = new Cluster(home);
-  return cluster.withClient((client) => cluster.reach(() => new Mirror(home, cluster, client, row).follow(signal)));
+  const work = (client: Client) => cluster.reach(() => new Mirror(home, cluster, client, row).follow(signal));
+  return cluster.withClient(work, { patient: true });
 }
 
 /** Reads one job's history. Events are numbered by the workflow, so any number of processes may do so at once. */
@@ -54,8 +56,8 @@ class Mirror {
   readonly #said = new Set<string>();
   #token: Uint8Array | undefined;
   #remote: Remote | undefined;
-  /** Since when the workflow has had something to do and no worker to do it. */
-  #idleSince: number | undefined;
+  /** Since when the workflow has had something to do and no worker to do it, by this clock and by the server's. */
+  #idle: { seen: number; scheduled: number } | undefined;
   #begun = false;
   #cancelled = false;
 
@@ -68,7 +70,9 @@ class Mirror {
   }
 
   async catchUp(): Promise<void> {
-    while (this.#running() && (await this.#read(false)));
+    while (this.#running() && (await this.#client.withDeadline(Date.now() + PAGE_MS, () => this.#read(false))));
+    if (this.#running() && Date.now() - (this.#idle?.scheduled ?? Date.now()) > waitForWorker(this.#home))
+      this.#say(this.#absence);
     await this.#steer();
   }
 
@@ -88,7 +92,7 @@ class Mirror {
           if (!isGrpcServiceError(error) || !Object.values(GRPC).includes(error.code)) throw error;
           this.#say(`Temporal at ${this.#cluster.name} does not answer. Job ${this.#row.id} goes on once it does.`);
           await sleep(RECONNECT_MS);
-          this.#idleSince &&= Date.now();
+          if (this.#idle) this.#idle.seen = Date.now();
         }
       }
     } finally {
@@ -187,8 +191,9 @@ class Mirror {
   }
 
   #note(event: HistoryEvent): void {
-    if (event.workflowTaskScheduledEventAttributes) this.#idleSince ??= Date.now();
-    if (event.workflowTaskCompletedEventAttributes) this.#idleSince = undefined;
+    if (event.workflowTaskScheduledEventAttributes)
+      this.#idle ??= { seen: Date.now(), scheduled: Number(event.eventTime?.seconds) * 1000 };
+    if (event.workflowTaskCompletedEventAttributes) this.#idle = undefined;
     this.#begun ||= Boolean(
       event.workflowTaskStartedEventAttributes ||
         event.workflowExecutionStartedEventAttributes?.continuedExecutionRunId,
@@ -215,13 +220,16 @@ class Mirror {
         this.#cancelled = false;
       });
     }
-    const idle = Date.now() - (this.#idleSince ?? Date.now());
-    const absence = `No worker is taking work from the task queue ${this.#cluster.queue}. Start one with \`behest worker\`.`;
-    if (idle > PATIENCE_MS) this.#say(absence);
+    const idle = Date.now() - (this.#idle?.seen ?? Date.now());
+    if (idle > PATIENCE_MS) this.#say(this.#absence);
     if (row.cancelling ? idle > PATIENCE_MS : !this.#begun && idle > waitForWorker(this.#home)) {
-      this.#idleSince = Date.now();
-      await handle.terminate(absence);
+      if (this.#idle) this.#idle.seen = Date.now();
+      await handle.terminate(this.#absence);
     }
+  }
+
+  get #absence(): string {
+    return `No worker is taking work from the task queue ${this.#cluster.queue}. Start one with \`behest worker\`.`;
   }
 
   #move(remote: Remote): void {

@@ -28,7 +28,7 @@ export async function start(home: Home, launch: Launch, observer: Observer, resu
   const fold = resumption?.fold ?? new JobFold(summary, plan);
   const { now } = prepare(session, launch, fold.job.started_at);
   const finished = resumption ? [...finishedSteps(resumption, (masked) => masked)] : [];
-  const submission = toJson({ ...submissionOf(home, launch), now, finished, stored: cluster.store.isSet });
+  const submission = toJson({ ...submissionOf(session, launch), now, finished, stored: cluster.store.isSet });
   if (!cluster.store.isSet && sizeOf(submission) > PAYLOAD_BYTES) throw needsStore("A plan and values of this size");
   await cluster.store.share(submission);
 
@@ -50,14 +50,24 @@ export async function start(home: Home, launch: Launch, observer: Observer, resu
   return { id, done: attend(session, fold, observer, opening) };
 }
 
-function submissionOf(home: Home, launch: Launch): Omit<Submission, "now" | "finished" | "stored"> {
+function submissionOf({ home, secrets }: Session, launch: Launch): Omit<Submission, "now" | "finished" | "stored"> {
   const { id, cwd, root, actor, plan, inputs, concurrency } = launch;
   return {
     origin: { id, cwd, root, actor },
     program: { inputs: plan.inputs, steps: plan.steps, output: plan.output, optional: plan.optional },
     capabilities: mapValues(launch.capabilities, (capability) => {
       const { id, hash, effect, idempotent, timeout, retry, limits, runs_on, steps, select } = capability;
-      return { id, hash, effect, idempotent, timeout, retry, limits, runs_on, select: steps && select };
+      return {
+        id,
+        hash,
+        effect,
+        idempotent,
+        timeout,
+        retry,
+        limits,
+        runs_on,
+        select: steps && select && secrets.mask(select),
+      };
     }),
     inputs,
     concurrency,

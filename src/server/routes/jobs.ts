@@ -77,7 +77,7 @@ export const jobRoutes: Route[] = [
     role: "viewer",
     summary: "Show a job without its steps and output",
     input: { id },
-    handle: ({ behest }, { id }) => summaryOf(findRow(behest.context, id)),
+    handle: async ({ behest }, { id }) => summaryOf(await findRow(behest.context, id)),
   }),
   route({
     name: "jobs.logs",
