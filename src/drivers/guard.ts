@@ -1,4 +1,4 @@
-import { readlinkSync, realpathSync } from "node:fs";
+import { existsSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, sep } from "node:path";
 import { BehestError } from "../errors.ts";
@@ -112,11 +112,15 @@ export class Guard {
     if (!actor.agent && !this.#policy.paths && !this.#policy.programs && !this.#policy.hosts) return;
     const { inputs, exec, http, mcp } = capability;
     if (actor.agent && cwd !== this.#root) this.path(cwd);
+    if (actor.agent && capability.id.startsWith("git.")) this.#repository();
     for (const path of withFormat(inputs, args, "path")) {
       const target = realPath(this.path(path));
-      if (this.#forbidden && capability.effect !== "read" && isWithin(target, this.#forbidden)) {
+      if (!this.#forbidden || capability.effect === "read") continue;
+      if (isWithin(target, this.#forbidden))
         throw this.#denied(`${path} holds behest's home, which agents cannot change.`, "paths");
-      }
+      // A repository's settings and hooks name programs, which its next read would start.
+      if (target.toLowerCase().split(sep).includes(".git"))
+        throw this.#denied(`${path} is one of git's own files, which agents cannot change.`, "paths");
     }
     for (const program of withFormat(inputs, args, "program")) this.program(program, true);
     if (!http) for (const address of withFormat(inputs, args, "uri")) this.host(address);
@@ -133,6 +137,18 @@ export class Guard {
     const origin = /^\w+:\/\/[^/?#]+/.exec(url)?.[0];
     const address = origin && !hasExpression(origin) ? origin : known(url);
     if (address) this.host(address);
+  }
+
+  /** git shows files from all of its repository, and outside one, `git diff` takes any two files for its revisions. */
+  #repository(): void {
+    const { cwd } = this.#setting;
+    const has = (folder: string, name: string) => existsSync(join(folder, name));
+    let top = realPath(cwd);
+    // git takes a folder with a HEAD for a bare repository, whose settings an agent could have written.
+    while (!has(top, ".git") && !has(top, "HEAD") && top !== dirname(top)) top = dirname(top);
+    if (!has(top, ".git")) throw this.#denied(`${cwd} is not in a git repository's working tree.`, "paths");
+    const objection = this.#objection(top);
+    if (objection) throw this.#denied(`The repository ${objection}`, "paths");
   }
 
   #objection(path: string): string | undefined {

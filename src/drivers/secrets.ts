@@ -150,7 +150,8 @@ export class Secrets {
   #withoutCutSecret(text: string): string {
     for (const [value, name] of this.#names) {
       const at = text.lastIndexOf(value.slice(0, 2 * MIN_LENGTH));
-      if (at >= 0 && value.startsWith(text.slice(at))) return text.slice(0, at) + plainMark(name);
+      // The rest is not compared, or a caller who has its own text echoed could guess it a character at a time.
+      if (at >= 0 && text.length - at <= value.length) return text.slice(0, at) + plainMark(name);
     }
     return text;
   }
