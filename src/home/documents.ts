@@ -1,5 +1,16 @@
 import { statSync } from "node:fs";
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument as parseYaml, stringify } from "yaml";
+import {
+  type Document,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument as parseYaml,
+  stringify,
+  visit,
+} from "yaml";
 import { BehestError, type Fault, messageOf } from "../errors.ts";
 import { parseJson, parseNumber, type Value } from "../expression/value.ts";
 import { LIMITS } from "../plan/limits.ts";
@@ -8,6 +19,21 @@ import { readText, readWritten } from "./files.ts";
 const OPTIONS = { intAsBigInt: true, merge: true, prettyErrors: false, logLevel: "silent" } as const;
 
 const narrow = (_key: unknown, value: unknown) => (typeof value === "bigint" ? parseNumber(String(value)) : value);
+
+/** The places in a manifest whose values become a command line, an environment or part of a request. */
+const WORDS = /\/((exec|http|server)\/(argv|args|env|headers|query)|passthrough)\//;
+
+/** YAML reads `0755` as 755 and `1.10` as 1.1, and a program would be given those. */
+function keepWordsAsWritten(document: Document): void {
+  visit(document, {
+    Scalar(_, node, path) {
+      const isNumeric = typeof node.value === "number" || typeof node.value === "bigint";
+      if (!isNumeric || String(node.value) === node.source) return;
+      const keys = path.filter(isPair).map(({ key }) => String(key));
+      if (WORDS.test(`/${keys.join("/")}/`)) node.value = node.source;
+    },
+  });
+}
 
 function adviceFor(line: string): string {
   if (/[“”‘’]/.test(line)) return "Replace its curly quotes with straight ones.";
@@ -37,6 +63,7 @@ export function parseDocument(text: string, name: string): Value {
       suggestion: adviceFor(lines[line - 1] ?? ""),
     });
   }
+  if (/\bnamespace\b/.test(text)) keepWordsAsWritten(document);
   try {
     return document.toJS({ reviver: narrow });
   } catch (cause) {

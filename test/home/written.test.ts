@@ -27,3 +27,16 @@ test("YAML that was pasted from a page names the cause of its error", () => {
     expect.objectContaining({ suggestion: expect.stringContaining("curly") }),
   );
 });
+
+test("numbers in a command line stay as they were written, and others stay numbers", () => {
+  const manifest = `namespace: a
+capabilities:
+  b:
+    inputs: { ratio: { default: 1.10 } }
+    exec: { argv: [echo, 1.10, { flag: -m, value: 0755 }, 20], env: { N: 007 } }
+`;
+  expect(parseDocument(manifest, "f").capabilities.b).toEqual({
+    inputs: { ratio: { default: 1.1 } },
+    exec: { argv: ["echo", "1.10", { flag: "-m", value: "0755" }, 20], env: { N: "007" } },
+  });
+});
