@@ -66,6 +66,17 @@ export function ownKeys(home: Home): string[] {
   return names.filter((name) => typeof name === "string");
 }
 
+/** Replacers are slow to build, and one call makes several `Secrets`, so those that start alike share theirs. */
+const shared = new WeakMap<Home, { known: string; replacers: Map<string, Replacer> }>();
+
+function replacersFor(home: Home, names: Map<string, string>): Map<string, Replacer> {
+  const known = JSON.stringify([...names]);
+  const last = shared.get(home);
+  const replacers = last?.known === known ? last.replacers : new Map();
+  shared.set(home, { known, replacers });
+  return replacers;
+}
+
 /** Knows the user's secrets, and keeps them out of what is stored, shown or sent to a model. */
 export class Secrets {
   /** `secrets` in a manifest's templates. What is read through it is masked from then on. */
@@ -73,7 +84,8 @@ export class Secrets {
   readonly #home: Home;
   /** The name of each value. */
   readonly #names = new Map<string, string>();
-  readonly #replacers = new Map<string, Replacer>();
+  #replacers = new Map<string, Replacer>();
+  readonly #unmaskers = new Map<string, Replacer>();
 
   constructor(home: Home) {
     this.#home = home;
@@ -81,13 +93,15 @@ export class Secrets {
     for (const [name, value = ""] of Object.entries(home.inherited))
       if (isCredential(name, value)) this.add(name, value);
     for (const name of ownKeys(home)) this.#read(name);
+    this.#replacers = replacersFor(home, this.#names);
   }
 
   /** Masks one more value, such as a token that a server has just issued. */
   add(name: string, value: string): void {
     if (value.length < MIN_LENGTH || this.#names.has(value)) return;
     this.#names.set(value, name.replace(/[^\w.-]/g, "_"));
-    this.#replacers.clear();
+    this.#replacers = new Map();
+    this.#unmaskers.clear();
   }
 
   /** Renders a manifest's template, and says which secret to set if one is missing. */
@@ -163,9 +177,9 @@ export class Secrets {
     return value;
   }
 
-  #replacer(key: string, create: () => Replacer): Replacer {
-    if (!this.#replacers.has(key)) this.#replacers.set(key, create());
-    return this.#replacers.get(key) as Replacer;
+  #replacer(key: string, create: () => Replacer, kept = this.#replacers): Replacer {
+    if (!kept.has(key)) kept.set(key, create());
+    return kept.get(key) as Replacer;
   }
 
   #table(replacement: (name: string, form: string) => string): [string, string][] {
@@ -192,7 +206,7 @@ export class Secrets {
       if (!restored.has(name + digest)) restored.set(name + digest, this.#restore(name, digest));
       return restored.get(name + digest) as string;
     };
-    return this.#replacer(`unmask ${view === asText}`, () => new Replacer(view, [], restore));
+    return this.#replacer(`unmask ${view === asText}`, () => new Replacer(view, [], restore), this.#unmaskers);
   }
 
   #restore(name: string, digest: string): string {

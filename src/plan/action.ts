@@ -40,9 +40,18 @@ function describeHttp(http: Http, filler: Filler): string {
   return `${methodOf(http, filler)} ${url} ${toText(filler.fill(http.body ?? null))}`.trimEnd();
 }
 
+const addressed = new WeakMap<object, boolean>();
+
+/** Whether `format: uri` is anywhere in a schema. A long plan asks this of the same few again and again. */
+function takesAddress(schema: object): boolean {
+  if (!addressed.has(schema)) addressed.set(schema, toJson(schema).includes('"format":"uri"'));
+  return addressed.get(schema) as boolean;
+}
+
 /** The hosts that a call reaches and no manifest fixes; `*` stands for one that is not known yet. */
 export function openAddresses(capability: Capability, args: Fields, unknown: Set<string> = new Set()): string[] {
   const { http, inputs } = capability;
+  if (!http && !takesAddress(inputs)) return [];
   const given = withDefaults(inputs, args);
   if (http) {
     const { url, hostInputs } = buildUrl(http, previewFiller(capability, given, unknown));
@@ -50,7 +59,7 @@ export function openAddresses(capability: Capability, args: Fields, unknown: Set
   }
   const hosts = Object.entries(given).flatMap(([name, value]) => {
     // A placeholder may stand for a whole list or object that holds addresses.
-    const mayHoldOne = unknown.has(name) && toJson(inputs[name]).includes('"format":"uri"');
+    const mayHoldOne = unknown.has(name) && takesAddress(inputs[name] ?? {});
     if (mayHoldOne && (typeof value !== "string" || inputs[name]?.format !== "uri")) return "*";
     return withFormat(inputs, { [name]: value }, "uri").map(knownHost);
   });
