@@ -4,8 +4,9 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { execaNode } from "execa";
 import { built, CLI, inScratch, interleaved, median, report } from "../measure.ts";
-import { addEcho, addPlugins, multiplyJob } from "./homes.ts";
+import { addEcho } from "./homes.ts";
 import { KNOWN_REQUEST, OPERATIONS, PLAN } from "./operations.ts";
 
 /** One home grows through these. */
@@ -98,12 +99,9 @@ async function measure(folder) {
   const setting = await setUp(folder);
   const [commands, calls] = [[], []];
   for (const [index, size] of SIZES.entries()) {
-    const before = SIZES[index - 1] ?? size;
-    await withLibrary(setting, async (behest, withModel) => {
-      await addPlugins(behest, before.plugins, size.plugins);
-      multiplyJob(behest.context.home.db, setting.ids.job, size.jobs - before.jobs);
-      calls.push(await timeCalls(behest, withModel, setting.ids));
-    });
+    const growth = { home: setting.home, job: setting.ids.job, from: SIZES[index - 1] ?? size, to: size };
+    await execaNode(join(import.meta.dirname, "grow.ts"), [JSON.stringify(growth)]);
+    calls.push(await withLibrary(setting, (behest, withModel) => timeCalls(behest, withModel, setting.ids)));
     commands.push(await timeCommands(setting, size));
   }
   return { commands, calls, first: await timeFirstCommand(setting) };
