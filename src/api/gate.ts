@@ -16,6 +16,7 @@ import { newId, resolveId } from "../store/ids.ts";
 import { findPlan, findReview, insertPlan, setReview } from "../store/plans.ts";
 import type { Context } from "./context.ts";
 import { requireCapability } from "./lookup.ts";
+import { confined } from "./standing.ts";
 
 export interface DraftOptions {
   inputs?: Fields;
@@ -171,7 +172,9 @@ export function admit(
   const plan = withInputs(context, stored, options.inputs);
   const inputs = inputsToRun(plan);
   const cwd = folderFor(context, plan, options.cwd);
-  const verdict = verdictOf(context, plan);
+  const ruled = verdictOf(context, plan);
+  // Nobody is asked about what cannot run. What needs no asking meets the same check as its job starts.
+  const verdict = ruled.action === "ask" ? confined(context, plan, ruled, cwd) : ruled;
   refuseDenied(plan, verdict);
 
   const review = findReview(home.db, plan.id);

@@ -26,7 +26,7 @@ import {
   withInputs,
 } from "./gate.ts";
 import { isPlanFile, requireCapability } from "./lookup.ts";
-import { fullVerdict, missingFor } from "./standing.ts";
+import { confined, missingFor } from "./standing.ts";
 
 export interface Shown {
   plan: Plan;
@@ -39,12 +39,12 @@ export interface Shown {
 
 const documents = () => import("../home/documents.ts");
 
-async function shown(context: Context, plan: Plan): Promise<Shown> {
+function shown(context: Context, plan: Plan): Shown {
   if (context.actor.surface === "cli" && !context.actor.agent)
     rememberLast(context.home.db, "plan", context.cwd, plan.id);
   const stale = staleIn(context, plan);
   const missing = missingFor(context, plan);
-  const verdict = await fullVerdict(context, plan);
+  const verdict = confined(context, plan, verdictOf(context, plan));
   return { plan, verdict, ...(stale.length > 0 && { stale }), ...(missing.length > 0 && { missing }) };
 }
 
@@ -179,13 +179,13 @@ function review(context: Context, plan: Plan, decision: Omit<Review, "by" | "at"
 }
 
 /** Covers one job of this plan, with these inputs, in this folder. */
-export async function approve(context: Context, reference: string, options: { inputs?: Fields; cwd?: string } = {}) {
+export function approve(context: Context, reference: string, options: { inputs?: Fields; cwd?: string } = {}) {
   requirePerson(context, "approve a plan");
   const stored = loadPlan(context, reference);
   capabilitiesOf(context, stored);
   const plan = withInputs(context, stored, options.inputs);
   const cwd = folderFor(context, plan, options.cwd);
-  refuseDenied(plan, await fullVerdict(context, plan, cwd));
+  refuseDenied(plan, confined(context, plan, verdictOf(context, plan), cwd));
   return review(context, plan, { status: "approved", inputs: inputsToRun(plan), cwd });
 }
 

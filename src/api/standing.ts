@@ -1,25 +1,30 @@
+import { Session } from "../drivers/session.ts";
 import type { Launch } from "../engine/launch.ts";
+import { prepare } from "../engine/prepare.ts";
 import { toBehestError } from "../errors.ts";
+import { checkArguments, withDefaults } from "../plan/arguments.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Verdict } from "../plan/policy.ts";
 import type { Context } from "./context.ts";
-import { capabilitiesOf, inputsToRun, verdictOf } from "./gate.ts";
 
-// What would stop a plan, found for the dry run.
+// What would stop a plan, found before anyone is asked to approve it.
 
-/** The verdict, with what a job would find before its first step: a path, program or host that is not allowed. */
-export async function fullVerdict(context: Context, plan: Plan, cwd = plan.cwd): Promise<Verdict> {
-  const { home, actor, root } = context;
-  const verdict = verdictOf(context, plan);
+/** A verdict, with what a job would find before its first step: a path, program or host that is not allowed. */
+export function confined(
+  { home, actor, root, catalog }: Context,
+  plan: Plan,
+  verdict: Verdict,
+  cwd = plan.cwd,
+): Verdict {
   const { paths, programs, hosts } = home.config.policy ?? {};
-  if (verdict.action === "deny" || !(paths || programs || hosts)) return verdict;
-  const [{ prepare }, { Session }] = await Promise.all([
-    import("../engine/prepare.ts"),
-    import("../drivers/session.ts"),
-  ]);
+  if (verdict.action === "deny" || !(paths || programs || hosts || actor.agent)) return verdict;
+  const { id, inputs, values, hashes } = plan;
+  const lacksInput = checkArguments(inputs, values, new Set(Object.keys(values))).length > 0;
+  if (lacksInput) return verdict;
+  const capabilities = Object.fromEntries(Object.keys(hashes).map((used) => [used, catalog.get(used)]));
   try {
-    const launch = { id: plan.id, plan, inputs: inputsToRun(plan), capabilities: capabilitiesOf(context, plan) };
-    prepare(new Session({ home, cwd, actor, root }), launch as Launch, new Date().toISOString());
+    const launch = { id, plan, inputs: withDefaults(inputs, values), capabilities } as Launch;
+    prepare(new Session({ home, cwd, actor, root }), launch, new Date().toISOString());
   } catch (error) {
     const { type, message } = toBehestError(error);
     if (type === "denied") return { ...verdict, action: "deny", reasons: [message.replace(/^Nothing ran: |\.$/g, "")] };

@@ -155,3 +155,11 @@ test("the dry run names a program that is not installed", async () => {
   box.writeHome("capabilities/shop.yaml", { ...shop, requires });
   expect((await behest.plan(refundLarge)).missing).toEqual([requires]);
 });
+
+test("what an agent may not reach is denied at once, and waits for nobody", async () => {
+  const { behest, agent, box } = await setUp();
+  const inputs = { path: `${box.root}/elsewhere` };
+  expect((await agent.plan("fs.read", { inputs })).verdict.action).toBe("deny");
+  await expect(agent.run("fs.delete", inputs)).rejects.toMatchObject({ type: "denied" });
+  expect(await behest.plans.list({ status: "waiting" })).toEqual([]);
+});
