@@ -196,6 +196,7 @@ capabilities:
       - the {measure} {column} in {rows}
       - { say: "the highest {column} in {rows}", with: { measure: maximum } }
       - { say: "the lowest {column} in {rows}", with: { measure: minimum } }
+      - { say: "add up the {column} column in {rows}", with: { measure: sum } }
       - { say: "add up {column} in {rows}", with: { measure: sum } }
     inputs:
       rows: *rows

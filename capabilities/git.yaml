@@ -129,7 +129,7 @@ capabilities:
       - { say: list merge commits, with: { merges: true } }
     inputs:
       limit: &limit { type: integer, minimum: 1, optional: true }
-      author: { type: string, optional: true, description: Part of a name or email }
+      author: { type: string, format: author, optional: true, description: Part of a name or email }
       since: &moment
         type: string
         optional: true

@@ -6,7 +6,7 @@ import { CallFailure, type Driver } from "../driver.ts";
 const MODULES: Record<string, () => Promise<object>> = {
   fs: () => import("./fs/index.ts"),
   text: () => import("./text.ts"),
-  data: () => import("./data.ts"),
+  data: () => import("./data/index.ts"),
   http: () => import("./http.ts"),
   sys: () => import("./sys.ts"),
   llm: () => import("./llm.ts"),

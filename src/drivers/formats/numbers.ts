@@ -30,6 +30,8 @@ export function readColumn(name: string, cells: string[], separator: string): Va
   const filled = cells.map((cell) => cell.trim()).filter(Boolean);
   const [notation, other] = [POINT, COMMA].filter(({ pattern }) => filled.every((cell) => pattern.test(cell)));
   if (!notation || filled.length === 0) return cells;
+  // Version 3.10 is not 3.1.
+  if (/version|release/i.test(name) && filled.some((cell) => /\.\d*0$/.test(cell))) return cells;
 
   // Semicolons separate cells where the comma is the decimal mark, so there a point may group thousands.
   const doubtful = other && separator !== "," && filled.find((cell) => (separator === ";" ? /[.,]/ : /,/).test(cell));

@@ -27,6 +27,11 @@ export class Folder {
     return this.#refs().some((ref) => ref.replace(/^refs\/(heads|tags|remotes\/[^/]+)\//, "") === name);
   }
 
+  /** Whether part of the name or email of one of its repository's authors is this word. */
+  readonly hasAuthor = cached((word) =>
+    Boolean(this.#git("rev-list", "--all", "--max-count=1", "-i", "-F", `--author=${word}`)),
+  );
+
   kindOf(path: string): "file" | "folder" | undefined {
     const real = this.#inside(path);
     return real === undefined ? undefined : statSync(real).isDirectory() ? "folder" : "file";
@@ -57,13 +62,13 @@ export class Folder {
 
   readonly #names = lazy(() => attempt(() => readdirSync(this.cwd)) ?? []);
 
-  readonly #refs = lazy(() => {
+  readonly #refs = lazy(() => this.#git("for-each-ref", "--format=%(refname)").split("\n"));
+
+  #git(...args: string[]): string {
     const git = findProgram("git", this.env);
     const options = { cwd: this.cwd, env: this.env, stdio: "pipe", maxBuffer: Number.POSITIVE_INFINITY } as const;
-    return String(
-      (git && attempt(() => execFileSync(git, ["for-each-ref", "--format=%(refname)"], options))) ?? "",
-    ).split("\n");
-  });
+    return String((git && attempt(() => execFileSync(git, args, options))) ?? "");
+  }
 
   readonly #inside = cached((path): string | undefined => {
     const full = expandPath(path, this.cwd);

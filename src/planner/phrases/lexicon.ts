@@ -12,13 +12,13 @@ export const SYNONYMS: Record<string, string> = {
     "can i, could i, i want to, i want, i need to, i need, i would like to, i would like, i'd like to, i'd like, let me, " +
     "let's, go ahead and, help me, to know, i want know, i wanna, wanna, i wonder, do you know, hello, yo, thx, ty, cheers, " +
     "good morning, good afternoon, good evening, is it possible to, would it be possible to, may i, i am needing, i was wondering, " +
-    "many thanks, thanks a lot, thanks in advance, asap, um, hmm, oh, alright, sorry, quick question, quick one, real quick, can u, could u, would you mind, if you can, if possible, if you don't mind, exactly, actually, right now, currently, at the moment, so far, in total, altogether, overall",
-  the: "a, an, any, anything, anyone, anybody, anywhere, something, there, that, the word, the text, the string, the phrase, the term",
+    "many thanks, thanks a lot, thanks in advance, asap, um, hmm, oh, alright, sorry, ok so, okay so, i'm curious, i am curious, quick question, quick one, real quick, can u, could u, would you mind, if you can, if possible, if you don't mind, exactly, actually, right now, currently, at the moment, so far, in total, altogether, overall",
+  the: "a, an, the very, the whole, the entire, any, anything, anyone, anybody, anywhere, something, there, that, the word, the text, the string, the phrase, the term",
   is: "are, was, were, am, be, been, do, does, did, has, have, had, got, we, we're, we've, there's, our, you, is set, is defined, is listed, are listed, exist, is present",
   what: "which, what's, whats",
   who: "who's, whos",
   where: "where's, whose",
-  i: "me, my, mine, i've, i'm",
+  i: "me, my, mine, i've, i'm, im, ive",
   it: "them, its, their, those, the result, the results, the output, the number, the count, the answer, the list, the response, the input",
   all: "every, all of",
   here:
@@ -64,6 +64,8 @@ export const SYNONYMS: Record<string, string> = {
   details: "info, information",
   sum: "total",
   average: "mean, avg",
+  group: "break down, breakdown",
+  program: "app, application",
   distinct: "unique",
   uncommitted:
     "anything to commit, something to commit, left to commit, not committed, not yet committed, not committed yet",
@@ -89,7 +91,7 @@ export const SYNONYMS: Record<string, string> = {
 };
 
 /** Courtesies that can as well ask whether to do a thing: "can I delete it?" */
-export const WONDERING = /^(can|could|may) i$|wonder|know|question|possible to/;
+export const WONDERING = /^(can|could|may) i$|wonder|know|question|curious|possible to/;
 
 export const PREPOSITIONS = setOf(
   "in of for from on at under with to by as per over than about against between called containing",
@@ -121,7 +123,8 @@ export const RESERVED = setOf(`
   week weekend weekday month year time date monday tuesday wednesday thursday friday saturday sunday january february
   march april may june july august september october november december old older oldest new newer small smaller long
   short same different previous current again back up down out off stuff thing things file name size type unused
-  duplicate empty broken temporary comma semicolon newline tab whitespace underscore uppercase lowercase`);
+  duplicate empty broken temporary comma semicolon newline tab whitespace underscore
+  uppercase lowercase missing blank null negative positive odd even hidden remote`);
 
 export const NUMBER_WORDS = words(`zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
   fifteen sixteen seventeen eighteen nineteen twenty`);

@@ -7,7 +7,7 @@ import { linkData } from "./links.ts";
 import { isGlue, type Phrasing, type Slot } from "./phrasings.ts";
 import { type Attempt, type Clause, COSTS, type Draft, isPiped, type Reading, takesPipe } from "./reading.ts";
 import { fillSlot, fillWords, mark, sameCue } from "./slots.ts";
-import type { Token } from "./tokens.ts";
+import { numberOf, type Token } from "./tokens.ts";
 
 const TIE = 0.001;
 const MAX_DRAFTS = 200;
@@ -58,6 +58,9 @@ function fillData(attempt: Attempt, slot: Slot, draft: Draft): Draft[] {
       (token, at) => !isGlue(token, true) && token.concept !== "," && (at > 0 || token.concept !== slot.cue?.concept),
     );
     if (!first || run.length === tokens.length) return [];
+    // In "the top 5 orders by total", the number is the ranking's, and not the list's.
+    if (numberOf(run[0] as Token) !== undefined && /^(top|first|last|bottom)$/.test(tokens[from - 1]?.concept ?? ""))
+      return [];
     const at = run.indexOf(first);
     const cue = run.slice(0, at + 1).find(({ concept }) => PREPOSITIONS.has(concept));
     const isEvident = !second && (first.concept === "it" || /[./]/.test(first.text));

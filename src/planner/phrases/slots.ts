@@ -111,9 +111,13 @@ function place(attempt: Attempt, phrasing: Phrasing, slot: Slot, draft: Draft, a
   const [before, isAfterValue] = [tokens[from - 1], draft.roles[from - 1] === "value"];
   const cue = PREPOSITIONS.has(before?.concept ?? "") && !isAfterValue ? before : undefined;
   const follows = slot.left?.text.startsWith("{") ? isAfterValue : !!slot.left && before?.concept === slot.left.concept;
-  const precedes = !!slot.right && tokens[end]?.concept === slot.right.concept;
+  // In "bad commits", the word is not the one who did "commit".
+  const isNoun = slot.kind === "text" && tokens[end]?.ending === "s" && !slot.right?.ending;
+  const precedes = !!slot.right && tokens[end]?.concept === slot.right.concept && !isNoun;
   const spot = { ...found, phrasing, slot, from, to, cue, follows, precedes, isQualified: draft.roles[to] === "value" };
   if (!hasRightCue(attempt, spot) || !isInPosition(attempt, spot)) return undefined;
+  // "Something better" is no name.
+  if (!found.isEvident && /^(some|any)thing$/.test(tokens[at - 1]?.lower ?? "")) return undefined;
   if (found.isGuess && !isSafeGuess(attempt, spot)) return undefined;
   const dressed = mark(mark(draft, "value", at, end), "word", cue ? from - 1 : from, to);
   const cost = draft.cost + (found.cost ?? 0) + (slot.cue && !cue ? COSTS.noCue : 0);
@@ -160,6 +164,8 @@ function isOtherWord({ tokens }: Attempt, phrasing: Phrasing, word: Token, at: n
   const { ending } = tokens[at] as Token;
   // "Commit a.txt" is an order, and no question about commits.
   if (at === 0 && !ending) return true;
+  // So is "open an order".
+  if (at === tokens.length - 1 && /^an?$/.test(tokens[at - 1]?.lower ?? "")) return true;
   // "The last commits" are not "the last commit", and "list users" is not "get the user".
   const differsInNumber = [ending, word.ending].sort().join() === ",s" && word !== phrasing.lead;
   return differsInNumber && (phrasing.isDerived || ending === "s");

@@ -96,6 +96,9 @@ export function tokenize(text: string): Token[] {
     }
     // In "show me the commits", they are nobody's in particular.
     if (token.lower === "me" && !PREPOSITIONS.has(tokens.at(-1)?.concept ?? "")) token.concept = "please";
+    // "The branch list" is "the branches".
+    const noun = tokens.at(-1);
+    if (token.lower === "list" && noun && !noun.ending && !noun.quoted && !isCommon(noun)) noun.ending = "s";
     tokens.push(token);
   }
   while (tokens.at(-1)?.concept === ",") tokens.pop();

@@ -62,7 +62,8 @@ function path(place: Place): Found[] {
   const isTarget = !grammar.isRead && slot.cue && isNewName(place);
   const isNamed = before?.concept === "called" || isTarget || (!grammar.isRead && wanted === "folder");
   const isFree = /^[\w.-]+$/.test(token.text) && (!isCommon(token) || before?.concept === "called");
-  const existing = isEvident || !isFree || (!noun && grammar.knows(token)) ? undefined : folder.resolve(token.text);
+  const isOwnWord = !noun && grammar.knows(token) && (grammar.isRead || before?.concept !== "to");
+  const existing = isEvident || !isFree || isOwnWord ? undefined : folder.resolve(token.text);
   const value = isEvident ? token.text : (existing ?? (isNamed && isFree ? token.text : undefined));
   // "Delete logs" might mean the folder or the files, and "the readme" is a guess.
   const isVague = !isEvident && (value !== token.text || (!noun && folder.kindOf(value) !== "file"));
@@ -99,6 +100,7 @@ function glob({ token, tokens, at, slot, scene }: Place): Found[] {
   if (extension && isKind && !isName) return one(`*.${extension}`);
   if (slot.right || isKind) return [];
   if (/^[\w.-]*\.[a-z]\w*$/i.test(text) && !HOST_LIKE.test(text)) return one(text, { cost: COSTS.modifier });
+  if (/^[A-Z]\w+file$/.test(text)) return one(text);
   return isName && /^[\w -]+$/.test(text) && (token.quoted || !isCommon(token)) ? one(`${text}{,.*}`) : [];
 }
 
@@ -195,17 +197,19 @@ function text(place: Place): Found[] {
     slot.isAnnounced ||
     (slot.right && slot.right.concept === tokens[at + 1]?.concept && isLabel(slot.right, slot)) ||
     isRequired(slot.input);
-  return isExpected ? [...found, ...one(token.text, { isGuess: true, cost: COSTS.guess })] : found;
+  // "By bob" names someone, and "by mistake" does not.
+  const isKnown = () => slot.input.format !== "author" || scene.folder.hasAuthor(token.text);
+  return isExpected && isKnown() ? [...found, ...one(token.text, { isGuess: true, cost: COSTS.guess })] : found;
 }
 
-/** A branch, tag or commit: by its form, by the word beside it, or because the repository has it. */
+/** A branch, tag or commit: by its form, by the word before it, or because the repository has it. */
 function revision(place: Place): Found[] {
   const { token, tokens, at, scene } = place;
   const isPath = scene.folder.kindOf(token.text);
   if (!isPath && REVISION_LIKE.test(token.text)) return one(token.text, { cost: COSTS.modifier });
-  const isLabelled = [tokens[at - 1], tokens[at + 1]].some((near) => /^(branch|tag|called)$/.test(near?.concept ?? ""));
-  if (isLabelled) return text(place);
-  const isThere = !isPath && !isCommon(token) && scene.folder.hasRevision(token.text);
+  if (/^(branch|tag|called)$/.test(tokens[at - 1]?.concept ?? "")) return text(place);
+  const isThere =
+    (!isPath || tokens[at + 1]?.concept === "branch") && !isCommon(token) && scene.folder.hasRevision(token.text);
   return isThere ? one(token.text, { cost: COSTS.modifier }) : [];
 }
 

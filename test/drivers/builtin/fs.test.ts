@@ -42,6 +42,28 @@ test("an agent's walk stays in its folders and out of behest's home", async () =
   await expect(run("fs.copy", { from: root, to: "copy" })).rejects.toMatchObject({ type: "denied" });
 });
 
+test("nothing goes onto or into itself, even by a link", async () => {
+  const { call, write, read, cwd } = await library();
+  write("src/sub/a.txt", "kept");
+  symlinkSync("src/sub/a.txt", join(cwd, "link"));
+  symlinkSync("src/sub", join(cwd, "door"));
+  await expect(call("fs.move", { from: "link", to: "src/sub/a.txt", overwrite: true })).rejects.toThrow(/itself/);
+  await expect(call("fs.copy", { from: "src", to: "door" })).rejects.toThrow(/itself/);
+  await call("fs.archive", { path: "src" });
+  await expect(call("fs.archive", { path: "src.zip", to: "src.zip", overwrite: true })).rejects.toThrow(/itself/);
+  await expect(call("fs.archive", { path: "src", to: "src.rar" })).rejects.toThrow(/not a name for a zip/);
+  await call("fs.move", { from: "src/sub/a.txt", to: "b.txt", in_place: true });
+  expect(read("src/sub/b.txt")).toBe("kept");
+});
+
+test("a file keeps its CRLF and its byte-order mark", async () => {
+  const { call, write, read } = await library();
+  write("a.txt", "\ufeffa=1\r\nb=2");
+  await call("text.replace", { path: "a.txt", pattern: "^(\\w)=(.*)$", replacement: "$2=$1", regex: true });
+  await call("fs.append", { path: "a.txt", content: "é\nz" });
+  expect(read("a.txt")).toBe("\ufeff1=a\r\n2=b\r\né\r\nz\r\n");
+});
+
 test("head, tail and read agree with the file", async () => {
   const { call, write } = await library();
   const lines = Array.from({ length: 20_000 }, (_, index) => `línea ${index}`);

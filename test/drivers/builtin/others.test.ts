@@ -10,6 +10,25 @@ test("the bundled manifests and plans all load", async () => {
   expect(await behest.list("workflow")).toHaveLength(4);
 });
 
+test("data steps keep every document, digit and sign", async () => {
+  const { call, write } = await library();
+  write("a.yaml", "---\na: 1\n---\nb: 2\n---\n");
+  expect(await call("data.read", { path: "a.yaml" })).toEqual([{ a: 1 }, { b: 2 }]);
+  write("b.jsonl", '{"a":1}\n{"a":\n');
+  await expect(call("data.read", { path: "b.jsonl" })).rejects.toThrow(/line 2/);
+  const rows = [
+    { phone: "+44 20", version: "3.10", amount: 1234567890123.45 },
+    { phone: "'=x", version: "3.9", amount: 0.01 },
+  ];
+  for (const [path, value] of Object.entries({ "c.csv": rows, "d.json": "main" })) {
+    await call("data.write", { path, value });
+    expect(await call("data.read", { path })).toEqual(value);
+  }
+  expect(await call("data.total", { rows, column: "amount" })).toBe(1234567890123.46);
+  expect(await call("data.last", { rows, limit: 1 })).toEqual([rows[1]]);
+  expect(await call("data.distinct", { rows: [...rows, ...rows], column: "version" })).toEqual(["3.10", "3.9"]);
+});
+
 describe("text", () => {
   test("search and count pass over binary files", async () => {
     const { call, write } = await library();

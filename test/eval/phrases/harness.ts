@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { checkPlan } from "../../../src/plan/check.ts";
@@ -48,13 +49,19 @@ capabilities:
     exec: { argv: [shopctl, refund, "\${{ inputs.id }}"] }
 `;
 
-/** A project folder, and a home with one manifest of the user's own. */
+/** A repository, and a home with one manifest of the user's own. */
 export function furnish(home, cwd) {
   const files = Object.entries(PROJECT).map(([path, text]) => [join(cwd, path), text]);
   for (const [file, text] of [...files, [join(home, "capabilities/shop.yaml"), SHOP]]) {
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, text);
   }
+  const options = { cwd, env: { PATH: process.env.PATH } };
+  const git = (...args) =>
+    execFileSync("git", ["-c", "user.name=Ann", "-c", "user.email=bob@example.com", ...args], options);
+  git("init", "-q");
+  git("commit", "-q", "--allow-empty", "-m", "start");
+  for (const name of ["release", "staging"]) git("branch", name);
 }
 
 /** A plan on one line: `git.log limit=5 ; data.count rows=$1`, where $1 is the first step's output. */

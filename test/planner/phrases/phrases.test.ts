@@ -46,6 +46,21 @@ test("a refusal names the words, the nearest capability and the way to a model",
   await expect(behest.ask("create a branch")).rejects.toThrow(/git.create-branch also needs branch/);
 });
 
+test("a plain word is a branch only if the repository has it", async () => {
+  const { behest, git } = await project();
+  for (const message of ["one", "two", "three"]) {
+    git("commit", "-q", "--allow-empty", "-m", message);
+    git("branch", `${message}s`);
+  }
+  git("branch", "feature/login");
+  const subjects = async (request) => (await behest.ask(request, { yes: true })).job.output.map((row) => row.subject);
+  expect(await subjects("commits on twos")).toEqual(["two", "one", "start"]);
+  expect(await subjects("the first commit since ones")).toEqual(["two"]);
+  expect((await behest.ask("diff feature/login")).plan.steps[0].with).toEqual({ ref: "feature/login" });
+  await expect(behest.ask("commits on GitHub")).rejects.toMatchObject({ code: 78 });
+  await expect(behest.ask("switch to TypeScript")).rejects.toMatchObject({ code: 78 });
+});
+
 test("reads run side by side, and a change keeps its place", async () => {
   const { behest } = await project();
   const needs = async (request) => (await behest.ask(request)).plan.steps.map((step) => step.needs);

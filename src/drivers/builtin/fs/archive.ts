@@ -11,6 +11,7 @@ type Packing = Given<{ path: string; to?: string; format?: Format; include_ignor
 const ZIP_LIMITS = { entries: 65_535, bytes: 2 ** 32 - 2 ** 26 };
 const ZIP_EPOCH = new Date(1980, 0, 2).getTime();
 const UNIX = 3;
+const OTHER_ARCHIVE = /\.(gz|bz2|xz|zst|7z|rar)$/i;
 
 const formatOf = (name: string): Format | undefined =>
   /\.(tar\.gz|tgz)$/i.test(name) ? "tar.gz" : /\.tar$/i.test(name) ? "tar" : /\.zip$/i.test(name) ? "zip" : undefined;
@@ -54,7 +55,7 @@ export async function archive(call: Packing) {
   const source = await realpath(named);
   const format = args.format ?? formatOf(args.to ?? "") ?? "zip";
   const target = session.guard.path(args.to ?? join(session.cwd, `${basename(named)}.${format}`));
-  if ((formatOf(target) ?? format) !== format) {
+  if (formatOf(target) ? formatOf(target) !== format : OTHER_ARCHIVE.test(target)) {
     throw new CallFailure(`${args.to} is not a name for a ${format} archive.`, { suggestion: `End it in .${format}.` });
   }
 

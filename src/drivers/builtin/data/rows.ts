@@ -1,64 +1,7 @@
-import { extname } from "node:path";
-import { BehestError, messageOf } from "../../errors.ts";
-import { suggest } from "../../expression/suggest.ts";
-import { isFields, own, parseJson, toJson, toText, type Value } from "../../expression/value.ts";
-import { CallFailure } from "../driver.ts";
-import { decode, type Given, loadBytes, writeFile } from "./files.ts";
-
-interface Format {
-  parse(text: string, name: string): Value | Promise<Value>;
-  print(value: Value): string | Promise<string>;
-}
-
-const rowsOf = (value: Value): Value[] => (Array.isArray(value) ? value : [value]);
-
-const table = (separator: string): Format => ({
-  parse: async (text) => (await import("../formats/csv.ts")).parseCsv(text),
-  print: async (value) => (await import("../formats/csv.ts")).toCsv(rowsOf(value), separator),
-});
-
-const FORMATS: Record<string, Format> = {
-  json: { parse: (text) => parseJson(text), print: (value) => `${toJson(value, 2)}\n` },
-  jsonl: {
-    parse: (text) => text.split("\n").flatMap((line) => (line.trim() ? [parseJson(line)] : [])),
-    print: (value) => rowsOf(value).reduce<string>((text, row) => `${text}${toJson(row)}\n`, ""),
-  },
-  yaml: {
-    parse: async (text, name) => (await import("../../home/documents.ts")).parseDocument(text, name),
-    print: async (value) =>
-      (await import("yaml")).stringify(value, { aliasDuplicateObjects: false, compat: "yaml-1.1" }),
-  },
-  csv: table(","),
-  tsv: table("\t"),
-};
-
-function formatOf({ path = "", format }: { path?: string; format?: string }): Format {
-  const extension = extname(path).slice(1).toLowerCase();
-  const found = own(FORMATS, format ?? own({ yml: "yaml", ndjson: "jsonl" }, extension) ?? extension);
-  if (found) return found;
-  throw new BehestError("validation_error", `The name ${path} does not tell its format.`, {
-    suggestion: `Set \`format\` to one of ${Object.keys(FORMATS).join(", ")}.`,
-  });
-}
-
-export async function read({ args, session }: Given<{ path: string; format?: string }>): Promise<Value> {
-  const { parse } = formatOf(args);
-  const text = decode(await loadBytes(session.guard.path(args.path)), args.path);
-  try {
-    return await parse(text, args.path);
-  } catch (error) {
-    const suggestion = (error instanceof BehestError && error.suggestion) || "Correct the file, or set `format`.";
-    throw new CallFailure(`Cannot read ${args.path}: ${messageOf(error)}`, { suggestion });
-  }
-}
-
-export async function write(call: Given<{ path: string; value: Value; format?: string; overwrite: boolean }>) {
-  const { value, path } = call.args;
-  const text = typeof value === "string" ? value : await formatOf(call.args).print(value);
-  return writeFile(call, call.session.guard.path(path), () => [text]);
-}
-
-export const format = async ({ args }: Given<{ value: Value; format: string }>) => formatOf(args).print(args.value);
+import { suggest } from "../../../expression/suggest.ts";
+import { isFields, own, toJson, toText, type Value } from "../../../expression/value.ts";
+import { CallFailure } from "../../driver.ts";
+import type { Given } from "../files.ts";
 
 const loosely = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
 
