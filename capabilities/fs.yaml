@@ -9,6 +9,7 @@ capabilities:
       - list the files in {path}
       - list files and folders
       - list everything in {path}
+      - which files are there
       - which files are in {path}
       - what is in {path}
       - show the contents of {path}
@@ -64,6 +65,7 @@ capabilities:
       - { say: list files sorted by size, with: { sort: largest } }
       - { say: list files sorted by date, with: { sort: newest } }
       - files changed since {since}
+      - files last changed before {until}
       - files larger than {min_size}
       - files smaller than {max_size}
       - files between {min_size} and {max_size}
@@ -129,6 +131,10 @@ capabilities:
       - show file sizes
       - du
       - { say: show folder sizes, with: { type: folder } }
+      - { say: the sizes of the folders, with: { type: folder } }
+      - { say: list folders by size, with: { type: folder } }
+      - { say: list folders sorted by size, with: { type: folder } }
+      - { say: sort the folders by size, with: { type: folder } }
       - { say: the size of each folder, with: { type: folder } }
       - { say: "the {limit} largest folders", with: { limit: 10, type: folder } }
       - { say: which folders take up the most space, with: { type: folder } }
@@ -264,6 +270,7 @@ capabilities:
       - put {from} in the {to} folder
       - mv {from} {to}
       - { say: "rename {from} to {to}", with: { in_place: true } }
+      - { say: "change the name of {from} to {to}", with: { in_place: true } }
       - { say: "rename {from} as {to}", with: { in_place: true } }
     inputs:
       from: *path

@@ -547,6 +547,8 @@ capabilities:
       - commit as {message}
       - commit the staged changes with message {message}
       - commit the staged files with message {message}
+      - commit the staged files as {message}
+      - commit the staged changes as {message}
       - make a commit with message {message}
       - { say: "commit all tracked changes with message {message}", with: { all: true } }
     inputs:
@@ -667,6 +669,7 @@ capabilities:
       - push this branch
       - push my branch
       - push to origin
+      - push this to origin
       - push to the remote
       - push {branch} to origin
       - push {branch}

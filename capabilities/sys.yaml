@@ -7,6 +7,7 @@ capabilities:
     examples:
       - how much disk space is free
       - how much space is free
+      - how much disk is free
       - show disk space
       - show disk usage
       - how much disk space is used
@@ -46,6 +47,7 @@ capabilities:
       - show the top {limit} processes
       - is {name} running
       - list {name} processes
+      - list running {name} processes
       - processes named {name}
       - how much memory does {name} use
       - { say: "the top {limit} processes by memory", with: { sort: memory } }

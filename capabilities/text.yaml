@@ -20,6 +20,7 @@ capabilities:
       - find {pattern}
       - find {pattern} comments
       - find {pattern} in {path}
+      - find {pattern} in {glob} files
       - find {pattern} in the code
       - find {pattern} lines
       - find lines containing {pattern}
@@ -59,6 +60,7 @@ capabilities:
     examples:
       - which files contain {pattern}
       - which files use {pattern}
+      - in which files is {pattern} used
       - which files contain {pattern} comments
       - which {glob} files contain {pattern}
       - find files with {pattern} in them

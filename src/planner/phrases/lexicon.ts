@@ -9,15 +9,15 @@ export const SYNONYMS: Record<string, string> = {
   find: "locate, look for, look up",
   please:
     "kindly, pls, plz, thanks, thank you, hey, hi, ok, okay, just, quickly, for me, can you, could you, would you, will you, " +
-    "can i, could i, i want to, i want, i need to, i need, i would like to, i would like, i'd like to, i'd like, let me, " +
+    "can i, could i, i want to, i want, i need to, i need, need, need to, i would like to, i would like, i'd like to, i'd like, let me, " +
     "let's, go ahead and, help me, to know, i want know, i wanna, wanna, i wonder, do you know, hello, yo, thx, ty, cheers, " +
     "good morning, good afternoon, good evening, is it possible to, would it be possible to, may i, i am needing, i was wondering, " +
     "many thanks, thanks a lot, thanks in advance, asap, um, hmm, oh, alright, sorry, ok so, okay so, i'm curious, i am curious, quick question, quick one, real quick, can u, could u, would you mind, if you can, if possible, if you don't mind, exactly, actually, right now, currently, at the moment, so far, in total, altogether, overall",
   the: "a, an, the very, the whole, the entire, any, anything, anyone, anybody, anywhere, something, there, that, the word, the text, the string, the phrase, the term",
-  is: "are, was, were, am, be, been, do, does, did, has, have, had, got, we, we're, we've, there's, our, you, is set, is defined, is listed, are listed, exist, is present",
+  is: "are, was, were, am, be, been, do, does, did, has, have, had, got, we, we're, we've, there's, our, you, is set, is written, is defined, is listed, are listed, exist, is present",
   what: "which, what's, whats",
   who: "who's, whos",
-  where: "where's, whose",
+  where: "whose",
   i: "me, my, mine, i've, i'm, im, ive",
   it: "them, its, their, those, the result, the results, the output, the number, the count, the answer, the list, the response, the input",
   all: "every, all of",

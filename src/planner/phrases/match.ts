@@ -15,6 +15,14 @@ const MAX_NESTING = 3;
 
 /** "Commit 'x'" and "open port 80" have the words of "what did Ann commit" and "is port 80 open", but do not ask. */
 function isOrder(tokens: Token[], { lead, words, slots }: Phrasing): boolean {
+  // "I want a folder called drafts" does not look for one.
+  const wish = tokens.findIndex(({ lower, concept }) => concept === "please" && /(want|need|like)$/.test(lower));
+  if (
+    wish >= 0 &&
+    /^an?$/.test(tokens[wish + 1]?.lower ?? "") &&
+    /^(file|folder|branch|tag)$/.test(tokens[wish + 2]?.lower ?? "")
+  )
+    return true;
   const [verb, noun, number] = tokens.filter(({ concept }) => concept !== "please");
   const closer = /^(is|what)$/.test(lead?.concept ?? "") && slots.at(-1)?.right ? words.at(-1) : undefined;
   if (closer && !closer.ending && verb?.lower === closer.lower) return true;
@@ -34,6 +42,7 @@ function opens({ tokens, depth, grammar }: Attempt, phrasing: Phrasing): boolean
   }
   if (isOrder(tokens, phrasing)) return false;
   if (words.length > 0) return true;
+  if (lead?.concept === "is") return tokens.find(({ concept }) => concept !== "please")?.concept === "is";
   const verbs = tokens.map(({ concept }) => concept).filter((concept) => VAGUE_VERBS.has(concept));
   if (slots.length > 1 && slots.some(({ kind }) => kind === "data")) return !verbs.includes("find");
   return depth ? lead?.concept === "show" : verbs.includes(glue[0]?.concept ?? "");

@@ -32,7 +32,7 @@ function conceptOf(word: string): string {
   const root = roots.find(
     (root) => root.length > 2 && (bare !== word || word.startsWith(root)) && (CONCEPTS.has(root) || RESERVED.has(root)),
   );
-  return root ? (CONCEPTS.get(root) ?? root) : stemmer(word);
+  return root ? (CONCEPTS.get(root) ?? root) : stemmer(word.replace(/(?<=[^aeiou]us)es$/, ""));
 }
 
 export const toToken = cached((text): Token => {
@@ -64,7 +64,7 @@ const split = cached((piece): Token[] => {
   const parts = marker
     ? [marker.toUpperCase(), "comments"]
     : owner
-      ? [owner, "'s"]
+      ? [owner, /^where$/i.test(owner) ? "is" : "'s"]
       : [/[./]/.test(body) ? body : plain];
   return [...parts, /[,;.?!]/.test(stop) ? "," : ""].filter(Boolean).map(toToken);
 });
@@ -96,9 +96,9 @@ export function tokenize(text: string): Token[] {
     }
     // In "show me the commits", they are nobody's in particular.
     if (token.lower === "me" && !PREPOSITIONS.has(tokens.at(-1)?.concept ?? "")) token.concept = "please";
-    // "The branch list" is "the branches".
-    const noun = tokens.at(-1);
-    if (token.lower === "list" && noun && !noun.ending && !noun.quoted && !isCommon(noun)) noun.ending = "s";
+    // "The branch list" and "every branch" are "the branches".
+    const noun = token.lower === "list" ? tokens.at(-1) : tokens.at(-1)?.lower === "every" && token;
+    if (noun && !noun.ending && !noun.quoted && !isCommon(noun)) noun.ending = "s";
     tokens.push(token);
   }
   while (tokens.at(-1)?.concept === ",") tokens.pop();
