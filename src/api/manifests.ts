@@ -12,22 +12,35 @@ import { noSuchCapability } from "./lookup.ts";
 
 const nameOf = (id: string): string => id.slice(namespaceOf(id).length + 1);
 
-/** Defines a capability in the user's folder, where it wins over any other of that id. */
+/**
+ * Defines a capability in the user's folder, where it wins over any other of that id.
+ * With a whole manifest as the definition, `id` is its namespace or one of its capabilities, and all are defined.
+ */
 export function put(context: Context, id: string, definition: Fields, { overwrite = true } = {}) {
   requirePerson(context, "define a capability");
   const { home } = context;
-  const manifest = { namespace: namespaceOf(id), capabilities: { [nameOf(id)]: definition } };
+  const manifest = Object.hasOwn(definition, "capabilities")
+    ? definition
+    : { namespace: namespaceOf(id), capabilities: { [nameOf(id)]: definition } };
   const { capabilities, faults } = compileManifest(manifest, { layer: "plugin", file: "" });
-  const [written] = capabilities;
-  if (!written) throw invalid(`The definition of ${id}`, faults);
-  const current = findCapability(home.db, id);
-  if (current && !overwrite) {
-    throw new BehestError("invalid_argument", `There is already a capability ${id}.`, {
+  if (faults.length > 0) throw invalid(`The definition of ${id}`, faults);
+  const ids = capabilities.map((capability) => capability.id);
+  if (!ids.some((defined) => defined === id || namespaceOf(defined) === id)) {
+    throw new BehestError("invalid_argument", `The manifest does not define ${id}.`, {
+      suggestion: "Put it under `capabilities`.",
+    });
+  }
+  const taken = overwrite ? undefined : ids.find((defined) => findCapability(home.db, defined));
+  if (taken) {
+    throw new BehestError("invalid_argument", `There is already a capability ${taken}.`, {
       suggestion: "Choose another id, or replace it with PUT.",
     });
   }
-  const file = writeOverride(home, current ?? written, [written]);
-  return { id, file };
+  const written = capabilities.map((capability) => ({
+    id: capability.id,
+    file: writeOverride(home, findCapability(home.db, capability.id) ?? capability, [capability]),
+  }));
+  return { ...(written.find((entry) => entry.id === id) ?? written[0]), ids };
 }
 
 /** Takes one of the user's own capabilities out of its file. A file with nothing else in it goes too. */

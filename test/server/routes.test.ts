@@ -193,3 +193,18 @@ test("a webhook's body is piped data, so sending it on waits for a person", asyn
   expect((await behest.plans.show(data.plan_id)).verdict.reasons.join()).toContain("sends data to");
   expect(await behest.jobs.list()).toEqual([]);
 });
+
+test("a whole manifest can be posted, and is defined whole or not at all", async () => {
+  const { owner } = await served();
+  const say = (word) => ({ effect: "read", exec: { argv: ["echo", word] } });
+  const post = (capabilities) => owner("POST /api/commands", { namespace: "talk", capabilities });
+  expect((await post({ hello: say("hello"), bad: { exec: {} } })).status).toBe(422);
+  expect((await post({ hello: say("hello"), bye: say("bye") })).data.ids).toEqual(["talk.hello", "talk.bye"]);
+  expect((await post({ other: say("other"), bye: say("again") })).status).toBe(400);
+  expect((await owner("GET /api/commands/talk.other")).status).toBe(404);
+
+  const changed = { namespace: "talk", capabilities: { bye: say("farewell") } };
+  expect((await owner("PUT /api/commands/talk.hello", changed)).status).toBe(400);
+  await owner("PUT /api/commands/talk.bye", changed);
+  expect((await owner("POST /api/run", { id: "talk.bye" })).data).toBe("farewell");
+});

@@ -19,16 +19,17 @@ async function branches(behest: Behest, path: string) {
   return [...found.values()];
 }
 
-/** A definition with its id beside it, whole or in parts, in place of `{ id, definition }`. */
+/** A definition with its id beside it, whole or in parts, or a whole manifest, in place of `{ id, definition }`. */
 function bareDefinition(given: Fields): Fields {
   if (Object.hasOwn(given, "definition")) return given;
+  if (Object.hasOwn(given, "capabilities")) return { id: given.namespace ?? null, definition: given };
   const { id, namespace, resource, action, hash, origin, usage, available, related, ...definition } = given;
   return { id: id ?? [namespace, resource, action].filter(Boolean).join("."), definition };
 }
 
 const defining = {
   role: "owner",
-  input: { id: dottedName, definition: fields.describe("The capability as a manifest writes it") },
+  input: { id: dottedName, definition: fields.describe("The capability as a manifest writes it, or a whole manifest") },
   adapt: bareDefinition,
 } as const;
 
