@@ -64,8 +64,10 @@ function refuse(http: Http, error: BehestError, command = "", since = performanc
   return answer(http, status, { ...envelope(command, performance.now() - since, error), job_id });
 }
 
-function authorize({ behest }: Site, http: Http, role: Route["role"]): Caller {
+async function authorize({ behest }: Site, http: Http, role: Route["role"]): Promise<Caller> {
   if (role === "anyone") return STRANGER;
+  // The owner's token may have been changed in .env.
+  await behest.context.home.reload();
   // Many senders of webhooks can be given an address and nothing else.
   const token =
     bearerOf(http.req.header("authorization")) ?? (role === "webhook" ? http.req.query("token") : undefined);
@@ -90,7 +92,7 @@ function handler(site: Site, route: Route) {
     const reply: Call["reply"] = { status: 200 };
     let { behest } = site;
     try {
-      const caller = authorize(site, http, route.role);
+      const caller = await authorize(site, http, route.role);
       behest = behest.as({ actor: caller.actor });
       const query = route.role === "webhook" ? {} : http.req.query();
       const body = hasBody ? await readBody(http.env.incoming, { forms: route.role === "webhook" }) : {};
@@ -124,9 +126,8 @@ export function createApp(site: Site) {
 
   for (const route of ROUTES) app.on(partsOf(route).method, partsOf(route).path, handler(site, route));
   app.all("/mcp", async (http) => {
-    const caller = authorize(site, http, "viewer");
-    const body = http.req.method === "POST" ? await readBody(http.env.incoming) : undefined;
-    return site.mcp.fetch(http.req.raw, caller, body);
+    await site.mcp.serve(http.env, http.req.url, await authorize(site, http, "viewer"));
+    return RESPONSE_ALREADY_SENT;
   });
 
   // Relative, so that they also hold under a proxy's path.
@@ -140,9 +141,9 @@ export function createApp(site: Site) {
     }),
   );
 
-  app.notFound((http) => {
+  app.notFound(async (http) => {
     const { method, path } = http.req;
-    if (path.startsWith("/api")) authorize(site, http, "viewer");
+    if (/^\/(api|mcp)\b/.test(path)) await authorize(site, http, "viewer");
     const suggestion = "/openapi.json lists the routes.";
     return refuse(http, new BehestError("resource_not_found", `There is no ${method} ${path}.`, { suggestion }));
   });

@@ -11,7 +11,7 @@ const tooLarge = () =>
   });
 
 /** Reads Node's own stream, which costs far less than the web stream that would be made of it. */
-async function readText(incoming: IncomingMessage): Promise<string> {
+export async function readText(incoming: IncomingMessage): Promise<string> {
   if (Number(incoming.headers["content-length"]) > BODY_BYTES) throw tooLarge();
   const chunks: Buffer[] = [];
   let size = 0;

@@ -11,14 +11,14 @@ import { client, OWNER, served } from "./support.ts";
 const lineOf = (route) => route.at.replace(/:\w+/g, "x");
 const refund = { id: "shop.order.refund", inputs: { id: "a" } };
 
-test("only health, the OpenAPI document and sign-in answer without a token", async () => {
+test("only health and the OpenAPI document answer without a token", async () => {
   const { url } = await served();
   const open = [];
   for (const line of [...ROUTES.map(lineOf), "POST /mcp", "GET /api/nothing"]) {
     const statuses = [(await client(url)(line)).status, (await client(url, "wrong")(line)).status];
     if (statuses.some((status) => status !== 401)) open.push(line);
   }
-  expect(open).toEqual(["GET /health", "GET /openapi.json", "GET /api/openapi.json", "POST /api/session"]);
+  expect(open).toEqual(["GET /health", "GET /openapi.json"]);
 });
 
 test("a viewer only reads, an agent only plans and runs, and a webhook does neither", async () => {
@@ -174,4 +174,13 @@ test("a body that is too large, malformed or misspelt gets a clear answer", asyn
   );
   expect((await owner("GET /api/jobs?limit=-1")).status).toBe(400);
   expect((await owner("POST /api/run", '\ufeff{"id":"shop.order.list"}')).status).toBe(200);
+});
+
+test("a new owner's token in .env ends the old one from the next request", async () => {
+  const { url, box } = await served({ variables: { BEHEST_TOKEN: undefined } });
+  const statusOf = async (token) => (await client(url, token)("GET /api/me")).status;
+  box.writeHome(".env", "BEHEST_TOKEN=the-first-token");
+  expect(await statusOf("the-first-token")).toBe(200);
+  box.writeHome(".env", "BEHEST_TOKEN=the-second-token");
+  expect([await statusOf("the-first-token"), await statusOf("the-second-token")]).toEqual([401, 200]);
 });

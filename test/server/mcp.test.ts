@@ -182,6 +182,40 @@ test("a viewer gets the tools that read, and a session serves only its own token
   expect((await client(url, viewer)("POST /mcp", list, headers)).raw).toContain("inspect");
 });
 
+test("raw JSON-RPC gets a lone result as JSON, a batch as a stream, and JSON-RPC's own errors", async () => {
+  const { owner } = await served();
+  const headers = { accept: "application/json, text/event-stream", "content-type": "application/json" };
+  const post = (body) => owner("POST /mcp", body, headers);
+  const calling = (name, args, id = 1) => ({
+    jsonrpc: "2.0",
+    id,
+    method: "tools/call",
+    params: { name, arguments: args },
+  });
+  const clientInfo = { name: "test", version: "1" };
+  const params = { protocolVersion: "2025-03-26", capabilities: {}, clientInfo };
+  const begun = await post({ jsonrpc: "2.0", id: 0, method: "initialize", params });
+  headers["mcp-session-id"] = begun.headers["mcp-session-id"];
+
+  const asText = await post(calling("run", { id: "shop.order.list", inputs: '{ "limit": 1 }' }));
+  expect(asText.result.structuredContent.data).toHaveLength(1);
+  const batch = await post([1, 2].map((id) => calling("search", { query: "orders" }, id)));
+  expect(batch.raw.match(/^data: /gm)).toHaveLength(2);
+  expect(await post("{")).toMatchObject({ status: 400, error: { code: -32700 } });
+  const deep = JSON.stringify(calling("run", { id: "sys.date", inputs: "DEEP" }));
+  const { result } = await post(deep.replace('"DEEP"', "[".repeat(100_000) + "]".repeat(100_000)));
+  expect(result.structuredContent.error.code).toBe(85);
+});
+
+test("a tool that has left its profile can no longer be called", async () => {
+  const { url, box } = await served();
+  box.writeHome("config.yaml", { profiles: { store: ["shop.order.*"] } });
+  const { call } = await connect(overHttp(url, OWNER, "?profile=store"), 2026);
+  expect((await call("shop_order_list", {})).ok).toBe(true);
+  box.writeHome("config.yaml", { profiles: { store: ["shop.echo"] } });
+  await expect(call("shop_order_list", {})).rejects.toThrow("no tool");
+});
+
 test("when its client has gone, the stdio server cancels its jobs and exits", async () => {
   const box = stocked();
   const server = box.start(["mcp", "serve"], { stdin: "pipe" });

@@ -1,14 +1,19 @@
 import { randomUUID } from "node:crypto";
+import type { HttpBindings } from "@hono/node-server";
 import {
   createMcpHandler,
   isInitializeRequest,
+  ProtocolErrorCode,
   type Server,
   WebStandardStreamableHTTPServerTransport as Transport,
 } from "@modelcontextprotocol/server";
 import type { Behest } from "../../behest.ts";
+import { parseJson, type Value } from "../../expression/value.ts";
 import type { Caller } from "../auth.ts";
+import { readText } from "../body.ts";
 import type { Runs } from "../runs.ts";
-import { patternsOf, watchCatalog } from "./profile.ts";
+import { openProfile, type Profile, watchCatalog } from "./profile.ts";
+import { relay, requestOf } from "./relay.ts";
 import { createServer, type Setting } from "./server.ts";
 
 /** Clients seldom end their sessions, so the one unused for longest makes room. Its client then starts anew. */
@@ -20,8 +25,10 @@ interface Session {
   transport: Transport;
 }
 
-const unknownSession = () =>
-  Response.json({ jsonrpc: "2.0", id: null, error: { code: -32001, message: "Session not found" } }, { status: 404 });
+const refusal = (status: number, code: number, message: string) =>
+  Response.json({ jsonrpc: "2.0", id: null, error: { code, message } }, { status });
+
+const unknownSession = () => refusal(404, -32001, "Session not found");
 
 /**
  * `/mcp`. A request of the 2026 revision stands alone. A client of the 2025 ones gets a session, without which it
@@ -29,6 +36,7 @@ const unknownSession = () =>
  */
 export class McpEndpoint {
   readonly #sessions = new Map<string, Session>();
+  readonly #profiles = new Map<string, Profile>();
   readonly #handler = createMcpHandler(({ authInfo }) => createServer(authInfo?.extra?.setting as Setting));
   #unwatch: (() => void) | undefined;
 
@@ -38,25 +46,40 @@ export class McpEndpoint {
     readonly url: string,
   ) {}
 
-  async fetch(request: Request, { actor, role }: Caller, parsedBody: unknown): Promise<Response> {
-    const { behest, runs, url } = this;
-    const profile = new URL(request.url).searchParams.get("profile") ?? undefined;
-    const setting = { behest, runs, name: actor.name, role, profile, url: () => url } as Setting;
-    const id = request.headers.get("mcp-session-id");
-    if (id !== null) return (await this.#find(id, setting)?.handleRequest(request, { parsedBody })) ?? unknownSession();
-    if (profile !== undefined) {
-      await behest.context.catalog.refresh();
-      patternsOf(behest, profile);
-      this.#unwatch ??= watchCatalog(behest, () => this.#announce());
+  async serve(http: HttpBindings, address: string, caller: Caller): Promise<void> {
+    const text = http.incoming.method === "POST" ? await readText(http.incoming) : undefined;
+    let body: Value | undefined;
+    try {
+      body = text === undefined ? undefined : parseJson(text);
+    } catch {
+      return relay(refusal(400, ProtocolErrorCode.ParseError, "Parse error: Invalid JSON"), http.outgoing);
     }
-    if (isInitializeRequest(parsedBody)) return (await this.#begin(setting)).handleRequest(request, { parsedBody });
-    const authInfo = { token: "", clientId: actor.name, scopes: [role], extra: { setting } };
-    return this.#handler.fetch(request, { parsedBody, authInfo });
+    const response = await this.#answer(requestOf(http, address), caller, body);
+    await relay(response, http.outgoing, { streaming: body === undefined || Array.isArray(body) });
   }
 
   async close(): Promise<void> {
     this.#unwatch?.();
     await Promise.all([this.#handler.close(), ...Array.from(this.#sessions.values(), ({ server }) => server.close())]);
+  }
+
+  async #answer(request: Request, { actor, role }: Caller, parsedBody: unknown): Promise<Response> {
+    const { behest, runs, url } = this;
+    const wanted = new URL(request.url).searchParams.get("profile");
+    const profile = wanted === null ? undefined : await this.#profile(wanted);
+    const setting = { behest, runs, name: actor.name, role, profile, url: () => url } as Setting;
+    const id = request.headers.get("mcp-session-id");
+    if (id !== null) return (await this.#find(id, setting)?.handleRequest(request, { parsedBody })) ?? unknownSession();
+    if (isInitializeRequest(parsedBody)) return (await this.#begin(setting)).handleRequest(request, { parsedBody });
+    const authInfo = { token: "", clientId: actor.name, scopes: [role], extra: { setting } };
+    return this.#handler.fetch(request, { parsedBody, authInfo });
+  }
+
+  async #profile(name: string): Promise<Profile> {
+    const profile = this.#profiles.get(name) ?? (await openProfile(this.behest, name));
+    this.#profiles.set(name, profile);
+    this.#unwatch ??= watchCatalog(this.behest, () => this.#announce());
+    return profile;
   }
 
   /** A session serves only the one who began it. */
@@ -84,6 +107,6 @@ export class McpEndpoint {
   #announce(): void {
     this.#handler.notify.toolsChanged();
     for (const { setting, server } of this.#sessions.values())
-      if (setting.profile !== undefined) server.sendToolListChanged().catch(() => {});
+      if (setting.profile) server.sendToolListChanged().catch(() => {});
   }
 }

@@ -8,7 +8,7 @@ import { type Capability, isRequired, namespaceOf } from "../../plan/capability.
 import { matches } from "../../plan/pattern.ts";
 import { stampsIn } from "../../store/catalog.ts";
 import { scrubbed } from "../access.ts";
-import { called, type Tool } from "./tools.ts";
+import { called, type Listing, type Tool } from "./tools.ts";
 
 /** The strictest hosts take no longer name, and no dots. */
 const NAME_LENGTH = 64;
@@ -31,7 +31,9 @@ function portable(schema: Value | undefined): Fields {
   return JSON.parse(toJson(kept));
 }
 
-export function patternsOf({ context }: Behest, profile: string): string[] {
+const isIn = (patterns: string[], id: string): boolean => patterns.some((pattern) => matches(pattern, id));
+
+function patternsOf({ context }: Behest, profile: string): string[] {
   const { profiles = {} } = context.home.config;
   const patterns = own(profiles, profile);
   if (patterns) return patterns;
@@ -42,10 +44,10 @@ export function patternsOf({ context }: Behest, profile: string): string[] {
 }
 
 /** The ids in a profile, by their tools' names. Ids that would share a name all get a suffix, so none inherits another's. */
-export async function namesIn(behest: Behest, profile: string): Promise<Map<string, string>> {
+async function namesIn(behest: Behest, profile: string): Promise<Map<string, string>> {
   const summaries = await behest.list();
   const patterns = patternsOf(behest, profile);
-  const ids = summaries.map(({ id }) => id).filter((id) => patterns.some((pattern) => matches(pattern, id)));
+  const ids = summaries.map(({ id }) => id).filter((id) => isIn(patterns, id));
   const plain = (id: string) => id.replaceAll(".", "_");
   const uses = new Map<string, number>();
   for (const name of ids.map(plain)) uses.set(name, (uses.get(name) ?? 0) + 1);
@@ -56,7 +58,7 @@ export async function namesIn(behest: Behest, profile: string): Promise<Map<stri
   );
 }
 
-export function toolFor(behest: Behest, name: string, capability: Capability): Tool {
+function listing(behest: Behest, name: string, capability: Capability): Listing {
   const { id, effect, idempotent } = capability;
   const { description, inputs } = scrubbed(
     behest,
@@ -73,8 +75,46 @@ export function toolFor(behest: Behest, name: string, capability: Capability): T
       destructiveHint: effect !== "read" && effect !== "write",
       idempotentHint: idempotent,
     },
-    call: async ({ behest, run }, args) => called(behest, await run((observer) => behest.run(id, args, observer))),
   };
+}
+
+/** A profile's capabilities as tools. */
+export class Profile {
+  #ids = new Map<string, string>();
+
+  constructor(
+    readonly behest: Behest,
+    readonly name: string,
+  ) {}
+
+  async list(): Promise<Listing[]> {
+    const { behest } = this;
+    const { catalog } = behest.context;
+    this.#ids = await namesIn(behest, this.name);
+    return [...this.#ids].flatMap(([name, id]) => {
+      const capability = catalog.get(id);
+      return capability && catalog.isAvailable(capability) ? listing(behest, name, capability) : [];
+    });
+  }
+
+  /** Listing a large catalogue takes longer than a call, so a name keeps its id for as long as that is on offer. */
+  async find(name: string): Promise<Tool["call"] | undefined> {
+    const { catalog } = this.behest.context;
+    await catalog.refresh();
+    const known = this.#ids.get(name);
+    if (!(known && catalog.get(known) && isIn(patternsOf(this.behest, this.name), known)))
+      this.#ids = await namesIn(this.behest, this.name);
+    const id = this.#ids.get(name);
+    if (!id) return undefined;
+    return async ({ behest, run }, args) => called(behest, await run((observer) => behest.run(id, args, observer)));
+  }
+}
+
+/** Throws if `config.yaml` has no such profile. */
+export async function openProfile(behest: Behest, name: string): Promise<Profile> {
+  await behest.context.catalog.refresh();
+  patternsOf(behest, name);
+  return new Profile(behest, name);
 }
 
 /** Calls back when the home's manifests, sources or settings have changed. Gives the function that stops it. */

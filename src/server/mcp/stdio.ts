@@ -5,13 +5,13 @@ import type { Behest } from "../../behest.ts";
 import { ending } from "../daemon.ts";
 import { dashboardAddress } from "../presence.ts";
 import { Runs } from "../runs.ts";
-import { patternsOf, watchCatalog } from "./profile.ts";
+import { openProfile, watchCatalog } from "./profile.ts";
 import { createServer } from "./server.ts";
 
 /** Serves until the client closes stdin or a signal comes, and then cancels its jobs. */
-export async function serveOverStdio(behest: Behest, profile?: string): Promise<void> {
+export async function serveOverStdio(behest: Behest, profileName?: string): Promise<void> {
   const { home, actor } = behest.context;
-  if (profile !== undefined) patternsOf(behest, profile);
+  const profile = profileName === undefined ? undefined : await openProfile(behest, profileName);
   const runs = new Runs();
   let server: Server | undefined;
   const handle = serveStdio(
@@ -28,8 +28,7 @@ export async function serveOverStdio(behest: Behest, profile?: string): Promise<
     },
     { onerror: (error) => home.notify(error.message) },
   );
-  const unwatch =
-    profile === undefined ? undefined : watchCatalog(behest, () => server?.sendToolListChanged().catch(() => {}));
+  const unwatch = profile && watchCatalog(behest, () => server?.sendToolListChanged().catch(() => {}));
   // The transport stops reading when the pipe breaks or a message is too large.
   await Promise.race([ending(), ...["end", "close", "pause"].map((event) => once(process.stdin, event))]).catch(
     () => {},

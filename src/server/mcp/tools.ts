@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Behest } from "../../behest.ts";
-import type { Fields } from "../../expression/value.ts";
+import { type Fields, mapValues, own, parseJson, type Value } from "../../expression/value.ts";
 import type { Job } from "../../plan/job.ts";
 import type { PlanDefinition } from "../../plan/plan.ts";
 import { fields } from "../../plan/shapes.ts";
@@ -19,11 +19,15 @@ export interface ToolCall {
   run(work: Work, seconds?: number): Promise<{ job: Job }>;
 }
 
-export interface Tool {
+/** What a host is told of a tool. */
+export interface Listing {
   name: string;
   description: string;
   inputSchema: { type: "object" };
   annotations?: { readOnlyHint?: boolean; destructiveHint?: boolean; idempotentHint?: boolean };
+}
+
+export interface Tool extends Listing {
   call(call: ToolCall, args: Fields): Promise<Answer>;
 }
 
@@ -33,12 +37,26 @@ interface Declared<Shape extends z.ZodRawShape>
   handle(call: ToolCall, input: InputOf<Shape>): Promise<Answer>;
 }
 
+/** Models and some hosts send an object as its JSON text. Text that is not JSON is left for the check to name. */
+function asObject(value: Value): Value {
+  try {
+    return typeof value === "string" ? parseJson(value) : value;
+  } catch {
+    return value;
+  }
+}
+
 function tool<Shape extends z.ZodRawShape>(declared: Declared<Shape>): Tool {
   const { name, description, annotations, handle } = declared;
   const read = reader(declared);
+  const inputSchema = schemaOf(declared);
+  const takesObject = (name: string) => (own(inputSchema.properties, name) as Fields | undefined)?.type === "object";
   // As everywhere, an agent's `yes` is ignored.
-  const call: Tool["call"] = (call, { yes, ...args }) => handle(call, read(args) as InputOf<Shape>);
-  return { name, description, inputSchema: schemaOf(declared), annotations, call };
+  const call: Tool["call"] = (call, { yes, ...args }) => {
+    const given = mapValues(args, (value, name) => (takesObject(name) ? asObject(value) : value));
+    return handle(call, read(given) as InputOf<Shape>);
+  };
+  return { name, description, inputSchema, annotations, call };
 }
 
 export async function finished(behest: Behest, { job }: { job: Job }): Promise<Answer> {
@@ -70,7 +88,7 @@ export const READING_TOOLS: Tool[] = [
     name: "search",
     description: "Find capabilities (commands, API calls, saved plans) by what they do. Start here.",
     annotations: readOnly,
-    input: { query: z.string(), limit: z.int().min(1).max(50).optional(), namespace: z.string().optional() },
+    input: { query: z.string(), limit: z.int().min(1).max(100).optional(), namespace: z.string().optional() },
     aliases: { q: "query", words: "query" },
     async handle({ behest }, { query, ...options }) {
       const hits = await behest.search(query, options);

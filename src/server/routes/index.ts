@@ -8,6 +8,7 @@ import { scrubbed } from "../access.ts";
 import { bearerOf } from "../auth.ts";
 import { text } from "../input.ts";
 import { describeApi } from "../openapi.ts";
+import { Refusal } from "../refusal.ts";
 import { type Route, route } from "../route.ts";
 import { catalogRoutes } from "./catalog.ts";
 import { hookRoutes } from "./hooks.ts";
@@ -38,7 +39,7 @@ export const ROUTES: Route[] = [
   }),
   // It has no token to send when `openapi add` fetches it, and says nothing of this home.
   route({ ...description, name: "openapi", at: "GET /openapi.json" }),
-  route({ ...description, name: "document", at: "GET /api/openapi.json" }),
+  route({ ...description, name: "document", at: "GET /api/openapi.json", role: "viewer" }),
   route({
     name: "me",
     at: "GET /api/me",
@@ -70,6 +71,11 @@ export const ROUTES: Route[] = [
     role: "anyone",
     summary: "Exchange a sign-in link's code for a session's token",
     input: { code: text },
+    adapt(given) {
+      if (given.code !== undefined) return given;
+      const suggestion = "`behest serve status` prints a link that has one.";
+      throw new Refusal(401, "denied", "This needs a sign-in link's code.", { suggestion });
+    },
     // Not through `behest.tokens`, which would tell a stranger what is wrong with the settings.
     handle: ({ behest }, { code }) => signIn(behest.context, code),
   }),
