@@ -108,6 +108,7 @@ capabilities:
       - the size of {path}
       - how much is the size of {path}
       - du -sh {path}
+      - the file size of {path}
       - the total size of {path}
       - how much space does {path} take up
       - how much disk space does {path} use
@@ -300,6 +301,7 @@ capabilities:
       - { say: "put {path} in a zip", with: { format: zip } }
       - { say: "tar {path}", with: { format: tar.gz } }
       - { say: "make a zip of {path}", with: { format: zip } }
+      - { say: "make a zip file of {path}", with: { format: zip } }
       - { say: "make a tarball of {path}", with: { format: tar.gz } }
       - archive {path}
       - archive {path} to {to}

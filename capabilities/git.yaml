@@ -374,7 +374,7 @@ capabilities:
   branch:
     description: The name of the current branch
     effect: read
-    examples: [which branch am I on, which branch are we on, which branch is active, show the current branch, what branch is this, which branch is checked out, the name of the current branch]
+    examples: [which branch am I on, which branch are we on, which branch am I working on, which branch is active, show the current branch, what branch is this, which branch is checked out, the name of the current branch]
     output: { type: [string, "null"], description: Null when HEAD is detached }
     exec:
       argv: [git, branch, --show-current]

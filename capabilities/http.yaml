@@ -4,7 +4,7 @@ capabilities:
   get:
     description: Fetch a URL and give its body
     effect: read
-    examples: ["fetch {url}", "get {url}", "fetch the json from {url}", "fetch the page at {url}", "curl {url}", "hit {url}", "make a GET request to {url}", "call {url}", "what does {url} return"]
+    examples: ["fetch {url}", "get {url}", "fetch the json from {url}", "fetch the page at {url}", "curl {url}", "hit {url}", "request {url}", "make a GET request to {url}", "call {url}", "what does {url} return"]
     inputs:
       url: &url { type: string, format: uri }
     output: {}

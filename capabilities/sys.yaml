@@ -85,6 +85,7 @@ capabilities:
       - what is running on {port}
       - what is using port {port}
       - what is on port {port}
+      - what is bound to port {port}
       - who is using port {port}
       - who is on port {port}
       - who is listening on port {port}

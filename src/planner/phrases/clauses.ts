@@ -1,5 +1,5 @@
 import { inputsOfKind } from "./inputs.ts";
-import { PREPOSITIONS, WONDERING } from "./lexicon.ts";
+import { PREPOSITIONS, WISHING, WONDERING } from "./lexicon.ts";
 import { readClause } from "./match.ts";
 import { COSTS, drawsOn, type Piped, type Reading, type Scene } from "./reading.ts";
 import { type Token, toToken } from "./tokens.ts";
@@ -16,7 +16,8 @@ export interface Part {
 const MAX_CLAUSE_TOKENS = 40;
 
 const isSeparator = (token?: Token): boolean => /^(,|and|next)$/.test(token?.concept ?? "");
-const isCourtesy = (token?: Token): boolean => token?.concept === "please" && !WONDERING.test(token.lower);
+const isCourtesy = (token?: Token): boolean =>
+  token?.concept === "please" && !WONDERING.test(token.lower) && !WISHING.test(token.lower);
 const costOf = (parts: Part[]): number => parts.reduce((sum, { reading }) => sum + reading.cost + COSTS.clause, 0);
 
 /** A clause with no verb borrows the last one's, which is only safe when both just look and share no words. */

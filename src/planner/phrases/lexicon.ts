@@ -46,7 +46,7 @@ export const SYNONYMS: Record<string, string> = {
   zip: "zip up",
   tar: "tar up",
   switch: "switch over, switch back, go back, jump, hop",
-  delete: "remove, erase, rm, get rid of",
+  delete: "remove, erase, rm, get rid of, throw away",
   save: "write, export, store, dump",
   copy: "duplicate",
   convert: "turn, transform",
@@ -92,6 +92,9 @@ export const SYNONYMS: Record<string, string> = {
 
 /** Courtesies that can as well ask whether to do a thing: "can I delete it?" */
 export const WONDERING = /^(can|could|may) i$|wonder|know|question|curious|possible to/;
+
+/** Courtesies whose object may not be there yet: "I want a folder called drafts". */
+export const WISHING = /(want|need|like)$/;
 
 export const PREPOSITIONS = setOf(
   "in of for from on at under with to by as per over than about against between called containing",

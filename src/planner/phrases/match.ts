@@ -2,7 +2,7 @@ import { toJson } from "../../expression/value.ts";
 import { isRequired } from "../../plan/capability.ts";
 import { conclude } from "./conclude.ts";
 import { typesOf } from "./inputs.ts";
-import { LOCATIVES, PREPOSITIONS, VAGUE_VERBS, WONDERING } from "./lexicon.ts";
+import { LOCATIVES, PREPOSITIONS, VAGUE_VERBS, WISHING, WONDERING } from "./lexicon.ts";
 import { linkData } from "./links.ts";
 import { isGlue, type Phrasing, type Slot } from "./phrasings.ts";
 import { type Attempt, type Clause, COSTS, type Draft, isPiped, type Reading, takesPipe } from "./reading.ts";
@@ -16,7 +16,7 @@ const MAX_NESTING = 3;
 /** "Commit 'x'" and "open port 80" have the words of "what did Ann commit" and "is port 80 open", but do not ask. */
 function isOrder(tokens: Token[], { lead, words, slots }: Phrasing): boolean {
   // "I want a folder called drafts" does not look for one.
-  const wish = tokens.findIndex(({ lower, concept }) => concept === "please" && /(want|need|like)$/.test(lower));
+  const wish = tokens.findIndex(({ lower, concept }) => concept === "please" && WISHING.test(lower));
   if (
     wish >= 0 &&
     /^an?$/.test(tokens[wish + 1]?.lower ?? "") &&

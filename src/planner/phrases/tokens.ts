@@ -57,7 +57,7 @@ export const standsAlone = ({ lower }: Token): boolean => !JOINERS.has(lower) &&
 /** A word, with its possessive and its closing punctuation apart. */
 const split = cached((piece): Token[] => {
   const [, body = "", stop = ""] = /^(\.\.?$|.*?)([,;.?!:]{0,4})$/s.exec(piece) ?? [];
-  const plain = body.replaceAll("’", "'");
+  const plain = body.replaceAll("’", "'").replace(/^wheres$/i, "where's");
   const owner = CONCEPTS.has(plain.toLowerCase()) ? undefined : /^(.+)'s$/.exec(plain)?.[1];
   // Programmers' "TODOs" are the comments that hold TODO.
   const marker = /^(todo|fixme)'?s$/i.exec(plain)?.[1];

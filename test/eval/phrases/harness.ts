@@ -108,6 +108,9 @@ export async function runBatch(catalog, cwd, file) {
   const results = [];
   for (const line of lines) {
     const [request, expected] = line.split(" => ");
+    // What needs a program that is missing here, such as ps, is not offered to the planner.
+    const used = expected.split(/ ; | \|\| /).flatMap((step) => catalog.get(step.split(" ")[0]) ?? []);
+    if (!used.every((capability) => catalog.isAvailable(capability))) continue;
     const plan = await attempt(catalog, request, cwd);
     const isRight = expected.split(" || ").some((option) => samePlan(option, plan));
     results.push({ request, expected, plan, outcome: isRight ? "right" : plan === "-" ? "declined" : "wrong" });
