@@ -7,7 +7,7 @@ import { type Fields, toText } from "../expression/value.ts";
 import { expandPath } from "../home/files.ts";
 import type { Home } from "../home/home.ts";
 import { findProgram } from "../home/programs.ts";
-import type { Capability } from "../plan/capability.ts";
+import { type Capability, namespaceOf, passthroughId } from "../plan/capability.ts";
 import { inputsRead, openInputs, previewFiller } from "../plan/fill.ts";
 import { withFormat } from "../plan/formats.ts";
 import { matches } from "../plan/pattern.ts";
@@ -48,8 +48,9 @@ function linkTarget(path: string): string | undefined {
   }
 }
 
-/** Whether an input, and not the manifest, says which program starts. */
+/** Whether an input, and not the manifest, says which program starts, or all that it is to do. */
 export const choosesProgram = (capability: Capability): boolean =>
+  capability.id === passthroughId(namespaceOf(capability.id)) ||
   openInputs(capability.exec?.argv[0] ?? null, capability).length > 0;
 
 /** Holds the values of a call to the policy's `paths`, `programs` and `hosts`. */
