@@ -16,7 +16,8 @@ import { parseJson, parseNumber, type Value } from "../expression/value.ts";
 import { LIMITS } from "../plan/limits.ts";
 import { readText, readWritten } from "./files.ts";
 
-const OPTIONS = { intAsBigInt: true, merge: true, prettyErrors: false, logLevel: "silent" } as const;
+// At the level "silent", everything after a second `---` would be dropped without an error.
+const OPTIONS = { intAsBigInt: true, merge: true, prettyErrors: false, logLevel: "error" } as const;
 
 const narrow = (_key: unknown, value: unknown) => (typeof value === "bigint" ? parseNumber(String(value)) : value);
 
@@ -51,6 +52,11 @@ export function parseDocument(text: string, name: string): Value {
   const [error] = document.errors;
   if (error) {
     const { line } = lineCounter.linePos(error.pos[0]);
+    if (error.code === "MULTIPLE_DOCS") {
+      throw new BehestError("validation_error", `${name}:${line}: A second YAML document starts here.`, {
+        suggestion: "Remove the `---`, or give each document a file of its own.",
+      });
+    }
     const lines = text.split("\n");
     // Text pasted from a web page can be indented with these, and then fails somewhere further down.
     const pasted = lines.findIndex((written) => /^ *\u00a0/.test(written)) + 1;

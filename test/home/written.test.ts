@@ -40,3 +40,8 @@ capabilities:
     exec: { argv: ["echo", "1.10", { flag: "-m", value: "0755" }, 20], env: { N: "007" } },
   });
 });
+
+test("a second document is refused rather than dropped", () => {
+  expect(parseDocument("---\na: 1\n", "f")).toEqual({ a: 1 });
+  expect(() => parseDocument("a: 1\n---\npolicy: {}\n", "f")).toThrow("f:2: A second YAML document");
+});
