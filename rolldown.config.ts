@@ -29,7 +29,7 @@ const program = defineConfig({
   platform: "node",
   // Only the addon of better-sqlite3 stays outside. It must match the bundled half, so package.json pins the version.
   external: (id) => id !== "better-sqlite3" && isInstalled(id),
-  resolve: { alias: { bindings: resolve("scripts/bindings.cjs") } },
+  resolve: { alias: { bindings: resolve("scripts/bindings.ts") } },
   // execa's table of signals by number is never read, and takes a millisecond to build.
   treeshake: { manualPureFunctions: ["getSignalsByNumber"] },
   plugins: [licenses(), precompile()],
