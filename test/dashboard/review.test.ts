@@ -96,8 +96,7 @@ describe.skipIf(!CHROMIUM)("reviewing in a browser", () => {
       "capabilities/lab.yaml",
       readFileSync(join(box.home, "capabilities/lab.yaml"), "utf8").replaceAll("%s", "%s."),
     );
-    await button("Run").click();
-    await button("Check it again as a new plan").click();
+    await button("Check it again").click();
     await sees(card("Steps"), "%s.");
     await button("Run").click();
     await button("Plan a rollback").click();

@@ -10,7 +10,7 @@ import { InputsForm } from "../parts/inputs.tsx";
 import { Command, EffectBadge } from "../parts/labels.tsx";
 import { Card, Facts, Heading } from "../parts/layout.tsx";
 import { openPlan } from "../parts/navigate.ts";
-import { Loaded, Notice } from "../parts/states.tsx";
+import { Loaded, NotInstalled } from "../parts/states.tsx";
 import { JobTable } from "./jobs.tsx";
 
 const links = (ids: string[]) =>
@@ -56,11 +56,7 @@ function CapabilityView({ capability }: { capability: Inspection }) {
       <Heading title={id} within={["catalogue", "Catalogue", namespaceOf(id)]} />
       <p class="lead">{safe(description)}</p>
       <Facts class="strip" of={summary} />
-      {!capability.available && (
-        <Notice kind="warning">
-          Its program is not installed. {requires?.install && <code>{safe(requires.install)}</code>}
-        </Notice>
-      )}
+      {requires && !capability.available && <NotInstalled {...requires} />}
       <div class={mayRun ? "columns even" : ""}>
         <Card title="About" padded>
           <Facts class="facts" of={details} />

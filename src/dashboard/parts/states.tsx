@@ -44,6 +44,10 @@ export const Problem = ({ error, kind = "failed", children }: ProblemProps) =>
     </Notice>
   ) : null;
 
+export const NotInstalled = ({ program, install }: { program: string; install?: string }) => (
+  <Problem kind="warning" error={{ message: `\`${program}\` is not installed.`, suggestion: install ?? "" }} />
+);
+
 export const Waiting = ({ children = "Loading…" }: { children?: string }) => (
   <p class="loading" role="status">
     <Icon name="running" /> {children}

@@ -47,7 +47,8 @@ function Runs({ id }: { id: string }) {
   );
 }
 
-function PlanView({ plan, verdict, reload }: Shown & { reload(): void }) {
+function PlanView({ shown, reload }: { shown: Shown; reload(): void }) {
+  const { plan } = shown;
   const { mayRun, isOwner, model } = useMe();
   const [chosen, setChosen] = useState<string>();
   const [change, setChange] = useState<Change>();
@@ -87,7 +88,7 @@ function PlanView({ plan, verdict, reload }: Shown & { reload(): void }) {
           </Card>
         </div>
         <div class="side">
-          <Review plan={plan} verdict={verdict} onReviewed={reload} onChange={setChange} />
+          <Review {...shown} onReviewed={reload} onChange={setChange} />
         </div>
       </div>
       <Runs id={id} />
@@ -98,5 +99,5 @@ function PlanView({ plan, verdict, reload }: Shown & { reload(): void }) {
 
 export function PlanPage({ id }: { id: string }) {
   const loading = useData<Shown>(`plans/${id}`, { live: true });
-  return <Loaded from={loading}>{(shown) => <PlanView {...shown} reload={loading.reload} />}</Loaded>;
+  return <Loaded from={loading}>{(shown) => <PlanView shown={shown} reload={loading.reload} />}</Loaded>;
 }

@@ -10,7 +10,7 @@ import { InputValues } from "../parts/inputs.tsx";
 import { EffectBadge, Time } from "../parts/labels.tsx";
 import { Card, Facts } from "../parts/layout.tsx";
 import { openPlan, startJob } from "../parts/navigate.ts";
-import { Notice, Problem } from "../parts/states.tsx";
+import { NotInstalled, Notice, Problem } from "../parts/states.tsx";
 import { go } from "../router.ts";
 import type { Change } from "./changes.tsx";
 import { reachesOf } from "./steps.tsx";
@@ -23,7 +23,15 @@ const List = ({ of }: { of: string[] }) => (
   </ul>
 );
 
-function Standing({ plan: { review }, verdict: { action, reasons } }: Shown) {
+function Standing({ plan: { review }, stale, verdict: { action, reasons } }: Shown) {
+  if (stale) {
+    return (
+      <Notice kind="warning">
+        <strong>It is stale, as these changed after it was checked</strong>
+        <List of={stale} />
+      </Notice>
+    );
+  }
   if (action === "deny") {
     return (
       <Notice kind="failed">
@@ -62,7 +70,7 @@ interface ReviewProps extends Shown {
   onChange(change: Change): void;
 }
 
-function Decision({ plan, verdict, onReviewed, onChange }: ReviewProps) {
+function Decision({ plan, verdict, stale, onReviewed, onChange }: ReviewProps) {
   const { isOwner } = useMe();
   const action = useAction();
   const status = plan.review?.status;
@@ -74,6 +82,7 @@ function Decision({ plan, verdict, onReviewed, onChange }: ReviewProps) {
   const run = async () => go(`jobs/${(await startJob(`plans/${plan.id}/execute`, { yes: asks && isOwner })).id}`);
 
   function choose(): [label: string, kind: string, work: () => unknown] | undefined {
+    if (stale) return ["Check it again", "primary", () => openPlan(post("plans", { plan: plan.id }))];
     if (verdict.action === "deny") return undefined;
     if (lacksInputs(plan)) return ["Give inputs", "primary", () => onChange("inputs")];
     if (status === "rejected") return isOwner ? ["Approve after all", "", approve] : undefined;
@@ -88,13 +97,7 @@ function Decision({ plan, verdict, onReviewed, onChange }: ReviewProps) {
   const [label, kind, work] = choose() ?? [];
   return (
     <>
-      <Problem error={action.error} kind={action.error?.type === "approval_required" ? "waiting" : "failed"}>
-        {action.error?.type === "validation_error" && (
-          <Button action={action} onClick={() => openPlan(post("plans", { plan: plan.id }))}>
-            Check it again as a new plan
-          </Button>
-        )}
-      </Problem>
+      <Problem error={action.error} kind={action.error?.type === "approval_required" ? "waiting" : "failed"} />
       <div class="actions fill">
         {work && (
           <Button key={label} action={action} class={kind} onClick={work}>
@@ -109,7 +112,7 @@ function Decision({ plan, verdict, onReviewed, onChange }: ReviewProps) {
 
 /** All that an approval covers, with the buttons under it. */
 export function Review(props: ReviewProps) {
-  const { plan, verdict } = props;
+  const { plan, missing = [] } = props;
   const { mayRun } = useMe();
   const reaches = [
     ...new Set(allSteps(plan).flatMap((step) => reachesOf(step).map((reach) => `${step.use} ${reach}`))),
@@ -145,7 +148,10 @@ export function Review(props: ReviewProps) {
   };
   return (
     <Card title="Review" padded>
-      <Standing plan={plan} verdict={verdict} />
+      <Standing {...props} />
+      {missing.map(({ program, install }) => (
+        <NotInstalled key={program} program={program} install={install} />
+      ))}
       <Facts class="facts" of={facts} />
       {mayRun && <Decision {...props} />}
     </Card>
