@@ -20,6 +20,7 @@ export class Folder {
   constructor(
     readonly cwd: string,
     private readonly env: NodeJS.ProcessEnv,
+    private readonly allows: (path: string) => boolean = () => true,
   ) {}
 
   /** Whether its repository has a branch or tag of that name, here or on a remote. */
@@ -60,11 +61,22 @@ export class Folder {
     });
   }
 
-  readonly #names = lazy(() => attempt(() => readdirSync(this.cwd)) ?? []);
+  readonly #names = lazy(
+    () => attempt(() => readdirSync(this.cwd).filter((name) => this.allows(join(this.cwd, name)))) ?? [],
+  );
 
   readonly #refs = lazy(() => this.#git("for-each-ref", "--format=%(refname)").split("\n"));
 
+  readonly #seesRepository = lazy(() => {
+    const top = this.allows(this.cwd) && this.#run(["rev-parse", "--show-toplevel"]).trim();
+    return Boolean(top && this.allows(top));
+  });
+
   #git(...args: string[]): string {
+    return this.#seesRepository() ? this.#run(args) : "";
+  }
+
+  #run(args: string[]): string {
     const git = findProgram("git", this.env);
     const options = { cwd: this.cwd, env: this.env, stdio: "pipe", maxBuffer: Number.POSITIVE_INFINITY } as const;
     return String((git && attempt(() => execFileSync(git, args, options))) ?? "");
@@ -72,7 +84,8 @@ export class Folder {
 
   readonly #inside = cached((path): string | undefined => {
     const full = expandPath(path, this.cwd);
-    const inner = existsSync(full) ? relative(realpathSync.native(this.cwd), realpathSync.native(full)) : "..";
+    const inner =
+      this.allows(full) && existsSync(full) ? relative(realpathSync.native(this.cwd), realpathSync.native(full)) : "..";
     return /^\.\.([\\/]|$)/.test(inner) ? undefined : join(this.cwd, inner);
   });
 }

@@ -19,6 +19,8 @@ export interface Circumstances {
   now: Date | number;
   /** The type of piped data, which the plan then takes as its input `stdin`. */
   piped?: Schema;
+  /** Whether the one who asks may see a path. */
+  allows?: (path: string) => boolean;
 }
 
 const MAX_TOKENS = 120;
@@ -53,7 +55,7 @@ export async function planFromPhrases(
   const misses: Miss[] = [];
   const scene: Scene = {
     grammars: usable.map(grammarOf),
-    folder: new Folder(given.cwd, catalog.home.inherited),
+    folder: new Folder(given.cwd, catalog.home.inherited, given.allows),
     now,
     readPeriod: await periodReader(request, now),
     readings: [],

@@ -1,11 +1,11 @@
 import type { Schema } from "../../expression/schema.ts";
 import { own, toText, type Value } from "../../expression/value.ts";
 import { namespaceOf } from "../../plan/capability.ts";
+import type { Found } from "./found.ts";
 import { inputsOfKind, kindOf, typesOf } from "./inputs.ts";
 import { fieldsOf, type Grammar, type Slot } from "./phrasings.ts";
 import { type Attempt, isPiped, type Link, type Piped, type Reading, type Scene } from "./reading.ts";
 import { type Token, toToken, wordsOfName } from "./tokens.ts";
-import type { Found } from "./values.ts";
 
 const outputOf = (source: Reading | Piped): Schema =>
   isPiped(source) ? source.schema : (source.capability.output ?? {});

@@ -1,12 +1,13 @@
 import { basename } from "node:path";
 import { toJson } from "../../expression/value.ts";
+import type { Found } from "./found.ts";
 import { isPerson } from "./inputs.ts";
 import { LOCATIVES, PHRASE_ENDS, PREPOSITIONS } from "./lexicon.ts";
 import { referTo } from "./links.ts";
 import type { Phrasing, Slot } from "./phrasings.ts";
 import { type Attempt, COSTS, type Draft } from "./reading.ts";
 import { type Token, toToken } from "./tokens.ts";
-import { type Found, periodArguments, valuesAt } from "./values.ts";
+import { periodArguments, valuesAt } from "./values.ts";
 
 const LONGEST_PERIOD = 9;
 

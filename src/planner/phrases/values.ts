@@ -1,108 +1,16 @@
-import { basename, parse } from "node:path";
 import { own, toText, type Value } from "../../expression/value.ts";
 import { isRequired } from "../../plan/capability.ts";
+import { type Found, one, type Place } from "./found.ts";
 import { inputsOfKind, isCap, isPerson, kindOf, typesOf } from "./inputs.ts";
-import { EXTENSIONS, FILE_KINDS, PREPOSITIONS, RESERVED, VAGUE_VERBS } from "./lexicon.ts";
+import { PREPOSITIONS, RESERVED, VAGUE_VERBS } from "./lexicon.ts";
+import { glob, isPathLike, path, URL_LIKE, url } from "./paths.ts";
 import type { Slot } from "./phrasings.ts";
-import { type Attempt, COSTS, type Link } from "./reading.ts";
+import { type Attempt, COSTS } from "./reading.ts";
 import { writeMoment } from "./time.ts";
 import { isCommon, numberOf, type Token, textOf, tokenize, toToken, wordsOfName } from "./tokens.ts";
 
-/** A value that starts at some token. */
-export interface Found {
-  value: Value;
-  /** In place of the value, when another step gives it. */
-  link?: Link;
-  length: number;
-  cost?: number;
-  /** Its form shows what it is, so it needs no word beside it to say so. */
-  isEvident?: boolean;
-  /** A plain word, which only its place makes a value. */
-  isGuess?: boolean;
-}
-
-export interface Place extends Attempt {
-  slot: Slot;
-  at: number;
-  token: Token;
-}
-
-const URL_LIKE = /^https?:\/\/\S+$/i;
-const HOST_LIKE = /^(localhost|www\.[\w.-]+|\d+(\.\d+){3}|[\w.-]+\.(com|org|net|io|dev))(:\d+)?(\/\S*)?$/i;
-const PATH_LIKE = /^(\.{1,2}|~|.*\/.*|.*\.[a-z]\w{0,9})$/i;
-/** Such as s3://bucket or ann@host:/tmp. */
-const ELSEWHERE = /^[\w@.-]{2,}:/;
-const isPathLike = (text: string): boolean => PATH_LIKE.test(text) && !ELSEWHERE.test(text) && !/[*?]/.test(text);
 const REVISION_LIKE =
   /^(main|master|develop|dev|trunk|HEAD([~^]\d*)*|v\d[\w.-]*|(?=.*\d)[\da-f]{7,40}|[a-z][\w-]*[/-][\w/-]+(\.\d+)*)$/;
-const one = (value: Value, more: Partial<Found> = {}): Found[] => [{ value, length: 1, ...more }];
-
-/** "Copy docs to docs2" and "rename docs to guides" give a name, but "to S3" and "a.txt to uppercase" do not. */
-function isNewName({ token, tokens, at, scene }: Place): boolean {
-  const sources = tokens.slice(0, at).filter(({ text }) => isPathLike(text) || scene.folder.kindOf(text));
-  const isRenamed = tokens.some(({ lower }) => lower === "rename");
-  return sources.some(({ text }) => {
-    const { name, ext } = parse(text);
-    return (name.length > 1 && token.text.includes(name)) || (isRenamed && !ext);
-  });
-}
-
-function path(place: Place): Found[] {
-  const { token, tokens, at, slot, grammar, depth } = place;
-  const { folder } = place.scene;
-  const wanted = slot.input.kind;
-  if (token.concept === "here")
-    return wanted === "file" || !grammar.isRead ? [] : one(".", { isEvident: true, cost: COSTS.modifier });
-  const [before, after] = [tokens[at - 1], tokens[at + 1]];
-  const noun = [after, before].find((word) => /^(file|folder)$/.test(word?.concept ?? "") && !word?.ending)?.concept;
-  const isEvident =
-    (token.quoted && ((isRequired(slot.input) && !depth) || !grammar.isRead || !!folder.kindOf(token.text))) ||
-    (isPathLike(token.text) && (!HOST_LIKE.test(token.text) || !!folder.kindOf(token.text)));
-  // A new name needs a sign: "called drafts", "to drafts-2". "The parent folder" only describes one.
-  const isTarget = !grammar.isRead && slot.cue && isNewName(place);
-  const isNamed = before?.concept === "called" || isTarget || (!grammar.isRead && wanted === "folder");
-  const isFree = /^[\w.-]+$/.test(token.text) && (!isCommon(token) || before?.concept === "called");
-  const isOwnWord = !noun && grammar.knows(token) && (grammar.isRead || before?.concept !== "to");
-  const existing = isEvident || !isFree || isOwnWord ? undefined : folder.resolve(token.text);
-  const value = isEvident ? token.text : (existing ?? (isNamed && isFree ? token.text : undefined));
-  // "Delete logs" might mean the folder or the files, and "the readme" is a guess.
-  const isVague = !isEvident && (value !== token.text || (!noun && folder.kindOf(value) !== "file"));
-  if (!value || (grammar.capability.effect === "destructive" && (isVague || /^[./~]+$/.test(value)))) return [];
-
-  if (grammar.isRead && /^[^.]+\/[^.]+$/.test(value) && !folder.kindOf(value) && folder.hasRevision(value)) return [];
-
-  const kind =
-    folder.kindOf(value) ?? noun ?? (value.endsWith("/") ? "folder" : /\w\.\w+$/.test(value) ? "file" : wanted);
-  if ((wanted && kind !== wanted) || (noun && kind !== noun)) return [];
-  const extensions = slot.input.extensions as string[] | undefined;
-  if (extensions && !extensions.some((extension) => basename(value).toLowerCase().endsWith(`.${extension}`))) return [];
-  const cost = (extensions ? COSTS.sameExtension : 0) + (token.quoted && !folder.kindOf(value) ? COSTS.guess : 0);
-  // The slash keeps "into a folder called drafts" from making a file of that name.
-  const isNewFolder = slot.cue?.concept === "to" && !wanted && !folder.kindOf(value) && !value.endsWith("/");
-  const isFolder = noun === "folder" || (before?.concept === "called" && tokens[at - 2]?.concept === "folder");
-  return one(isNewFolder && isFolder ? `${value}/` : value, { isEvident, cost });
-}
-
-function url({ token: { text } }: Place): Found[] {
-  if (URL_LIKE.test(text)) return one(text, { isEvident: true });
-  return HOST_LIKE.test(text)
-    ? one(`${/^(localhost|\d)/.test(text) ? "http" : "https"}://${text}`, { isEvident: true })
-    : [];
-}
-
-function glob({ token, tokens, at, slot, scene }: Place): Found[] {
-  const { text, lower } = token;
-  if (text.includes("*")) return one(text, { isEvident: true });
-  const isName = tokens[at - 1]?.concept === "called";
-  if (/^\.\w+$/.test(text) && !isName && !scene.folder.kindOf(text)) return one(`*${text}`, { isEvident: true });
-  const extension = own(FILE_KINDS, lower) ?? (EXTENSIONS.has(lower) ? lower : undefined);
-  const isKind = tokens[at + 1]?.concept === "file" || /^(extens|end)$/.test(slot.left?.concept ?? "");
-  if (extension && isKind && !isName) return one(`*.${extension}`);
-  if (slot.right || isKind) return [];
-  if (/^[\w.-]*\.[a-z]\w*$/i.test(text) && !HOST_LIKE.test(text)) return one(text, { cost: COSTS.modifier });
-  if (/^[A-Z]\w+file$/.test(text)) return one(text);
-  return isName && /^[\w -]+$/.test(text) && (token.quoted || !isCommon(token)) ? one(`${text}{,.*}`) : [];
-}
 
 function number({ token, slot }: Place): Found[] {
   // As in `head -5`.

@@ -1,7 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { attempt, furnish, runBatch } from "../../eval/phrases/harness.ts";
+import { planFromPhrases } from "../../../src/planner/phrases/index.ts";
+import { attempt, furnish, NOW, runBatch } from "../../eval/phrases/harness.ts";
 import { sandbox } from "../../support/sandbox.ts";
 
 const BATCHES = join(import.meta.dirname, "../../eval/phrases");
@@ -59,6 +60,15 @@ test("a plain word is a branch only if the repository has it", async () => {
   expect((await behest.ask("diff feature/login")).plan.steps[0].with).toEqual({ ref: "feature/login" });
   await expect(behest.ask("commits on GitHub")).rejects.toMatchObject({ code: 78 });
   await expect(behest.ask("switch to TypeScript")).rejects.toMatchObject({ code: 78 });
+});
+
+test("the planner looks at nothing that the one who asks may not see", async () => {
+  const { catalog, cwd } = await project();
+  for (const request of ["the emails in users.csv", "show the readme", "commits on staging"]) {
+    const plan = (allows) => planFromPhrases(catalog, request, { cwd, now: NOW, allows });
+    expect((await plan(() => true)).steps).not.toEqual([]);
+    await expect(plan(() => false)).rejects.toMatchObject({ code: 78 });
+  }
 });
 
 test("reads run side by side, and a change keeps its place", async () => {
