@@ -15,7 +15,7 @@ function opening({ args, session }: Task, prompt: string, schema?: Schema): Mess
     schema && toJson(schema),
   ];
   return [
-    { role: "system", content: parts.filter(Boolean).join("\n\n") },
+    { role: "system", content: session.secrets.redact(parts.filter(Boolean).join("\n\n")) },
     { role: "user", content: session.secrets.redact(toText(args.input)) },
   ];
 }

@@ -26,6 +26,7 @@ export interface Circumstances {
 const MAX_TOKENS = 120;
 const MAX_TRIES = 10_000;
 const CANDIDATES = 20;
+const PIPED_TEXT = ". What was piped is text; for rows, pipe from `behest data read --path FILE`";
 
 /** A guess at a mistyped word is good enough to look at something, and never to change it. */
 function readRespelt(scene: Scene, tokens?: Token[], piped?: Piped): Part[] | undefined {
@@ -68,7 +69,9 @@ export async function planFromPhrases(
   const parts = readRequest(scene, tokens, piped) ?? readRespelt(scene, respell(tokens, usable), piped);
   if (!parts?.length) {
     const { reason, unplaced, closest } = diagnose(tokens, misses);
-    throw decline(reason, unplaced, [...closest, ...hits]);
+    const wantsRows = closest.some(({ inputs }) => Object.values(inputs).some(({ type }) => type === "array"));
+    const note = wantsRows && piped?.schema.type === "string" ? PIPED_TEXT : "";
+    throw decline(reason + note, unplaced, [...closest, ...hits]);
   }
   if (piped && !parts.some(({ reading }) => takesPipe(reading))) {
     throw decline("nothing in the request uses the piped data", [], hits);

@@ -92,6 +92,7 @@ test("piped data is used, or the request is declined", async () => {
   expect(await output("search for ERROR and count them", "ERROR a\nok\n")).toBe(1);
   expect(await output("count the lines", "a\nb\n")).toBe(2);
   await expect(output("list the branches", "a")).rejects.toThrow(/piped data/);
+  await expect(output("sort by total", "total\n1\n")).rejects.toThrow(/piped is text/);
   await expect(output("sort by price", [{ total: 1 }])).rejects.toMatchObject({ code: 78 });
 });
 
