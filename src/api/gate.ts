@@ -46,8 +46,15 @@ export function verdictOf({ home, actor }: Context, plan: Plan): Verdict {
   return { ...team, reasons: team.reasons.map((reason) => reason.replace("the policy", "the team's policy")) };
 }
 
-export function loadPlan({ home, cwd }: Context, reference: string): Plan {
-  return findPlan(home.db, resolveId(home.db, "plan", reference, cwd)) as Plan;
+export function loadPlan({ home, cwd, catalog }: Context, reference: string): Plan {
+  try {
+    return findPlan(home.db, resolveId(home.db, "plan", reference, cwd)) as Plan;
+  } catch (error) {
+    if (!catalog.get(`workflow.${reference}`)) throw error;
+    throw new BehestError("resource_not_found", `No stored plan has the id ${reference}.`, {
+      suggestion: `The named plan is \`workflow.${reference}\`.`,
+    });
+  }
 }
 
 function isJson(value: unknown): boolean {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Catalog } from "../catalog/catalog.ts";
-import { BehestError, describeFault } from "../errors.ts";
+import { BehestError, describeFault, type Fault } from "../errors.ts";
 import { didYouMean } from "../expression/suggest.ts";
 import { expandPath } from "../home/files.ts";
 import type { Capability } from "../plan/capability.ts";
@@ -17,7 +17,10 @@ export function noSuchCapability(catalog: Catalog, id: string): BehestError {
       suggestion: `See them with \`behest list ${id}\`.`,
     });
   }
-  const unloaded = catalog.faults().slice(0, 3).map(describeFault);
+  // The fault of one capability in a manifest says nothing about another.
+  const concerns = ({ place }: Fault) =>
+    !place.includes(": capabilities.") || place.includes(`.${id.split(".").at(-1)}`);
+  const unloaded = catalog.faults().filter(concerns).slice(0, 3).map(describeFault);
   const paths = [...catalog.ids(), ...catalog.namespaces().map(({ name }) => name)];
   return new BehestError("resource_not_found", `There is no capability or namespace \`${id}\`.`, {
     suggestion: [

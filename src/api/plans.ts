@@ -48,10 +48,13 @@ function shown(context: Context, plan: Plan): Shown {
   return { plan, verdict, ...(stale.length > 0 && { stale }), ...(missing.length > 0 && { missing }) };
 }
 
-async function parsed(data: unknown): Promise<PlanDefinition> {
-  const { definition, faults } = (await import("../plan/shapes.ts")).parsePlan(data);
-  if (!definition) throw invalid("The plan", faults);
-  return definition;
+async function parsed(context: Context, data: unknown): Promise<PlanDefinition> {
+  const { parsePlan, soundPart } = await import("../plan/shapes.ts");
+  const { definition, faults } = parsePlan(data);
+  if (definition) return definition;
+  const sound = soundPart(data);
+  const others = sound ? checkPlan(sound, { lookup: context.catalog.get, ids: context.catalog.ids }).faults : [];
+  throw invalid("The plan", [...faults, ...masked(context, others)]);
 }
 
 /** The secret whose mark a value holds. In a file a mark is mere text, and would be sent in the secret's place. */
@@ -70,7 +73,7 @@ async function draftFile(context: Context, file: string, options: DraftOptions):
   const data = readDocument(file);
   refuseMarks(data);
   try {
-    return draftPlan(context, await parsed(data), options);
+    return draftPlan(context, await parsed(context, data), options);
   } catch (error) {
     const faults = error instanceof BehestError && (error.data as { faults?: Fault[] } | undefined)?.faults;
     throw faults ? invalid("The plan", locate(file, faults)) : error;
@@ -110,7 +113,8 @@ export async function create(
 ): Promise<Shown> {
   let plan: Plan;
   // A planner's draft has its shape already, and is spared loading zod.
-  if (typeof source !== "string") plan = draftPlan(context, options.drafting ? source : await parsed(source), options);
+  if (typeof source !== "string")
+    plan = draftPlan(context, options.drafting ? source : await parsed(context, source), options);
   else if (isPlanFile(context, source)) plan = await draftFile(context, expandPath(source, context.cwd), options);
   else if (source.includes(".")) plan = draftCall(context, source, options);
   else plan = draftAgain(context, source, options);
@@ -122,7 +126,7 @@ export async function create(
 export async function edit(context: Context, reference: string, edited: unknown): Promise<Shown> {
   requirePerson(context, "edit a stored plan");
   const parent = unmasked(context, loadPlan(context, reference));
-  const definition = unmasked(context, await parsed(edited));
+  const definition = unmasked(context, await parsed(context, edited));
   const kept = (name: string) => Object.hasOwn(definition.inputs ?? {}, name);
   const plan = draftPlan({ ...context, cwd: parent.cwd }, definition, {
     inputs: Object.fromEntries(Object.entries(parent.values).filter(([name]) => kept(name))),

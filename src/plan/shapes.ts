@@ -8,12 +8,27 @@ import { DURATION } from "./duration.ts";
 import { LIMITS } from "./limits.ts";
 import type { PlanDefinition } from "./plan.ts";
 
+/** What other workflow formats call our keys. */
+const KNOWN_AS: Record<string, string[]> = {
+  needs: ["depends_on", "dependsOn", "dependencies", "after"],
+  with: ["args", "arguments", "params", "inputs"],
+  if: ["when", "condition"],
+  for_each: ["loop", "with_items"],
+  on_error: ["continue-on-error", "ignore_errors"],
+  argv: ["command", "args"],
+};
+
+function unknownKey(key: string, known: string[]): string {
+  const ours = known.find((name) => KNOWN_AS[name]?.includes(key));
+  return `unknown key \`${key}\`; ${suggest(ours ?? key, known)}`;
+}
+
 /** An object that answers an unknown key with the nearest known one. */
 export const strict = <Shape extends z.ZodRawShape>(shape: Shape) =>
   z.strictObject(shape, {
     error: (issue) =>
       issue.code === "unrecognized_keys"
-        ? issue.keys.map((key) => `unknown key \`${key}\`; ${suggest(key, Object.keys(shape))}`).join("; ")
+        ? issue.keys.map((key) => unknownKey(key, Object.keys(shape))).join("; ")
         : undefined,
   });
 
@@ -43,11 +58,14 @@ const keywords = {
 export const schema: z.ZodType<Schema> = z.looseObject(keywords);
 export const inputs = z.record(
   z.string(),
-  z.looseObject({
-    ...keywords,
-    raises: z.union([effect, z.record(z.string(), effect)]).optional(),
-    stream: z.boolean().optional(),
-  }),
+  z.looseObject(
+    {
+      ...keywords,
+      raises: z.union([effect, z.record(z.string(), effect)]).optional(),
+      stream: z.boolean().optional(),
+    },
+    "expected a schema, such as { type: string }",
+  ),
 );
 
 export const examples = z.array(z.union([z.string(), strict({ say: z.string(), with: fields })]));
@@ -134,4 +152,15 @@ export function parseShape<T>(shape: z.ZodType<T>, data: unknown): { data?: T; f
 export function parsePlan(data: unknown): { definition?: PlanDefinition; faults: ShapeFault[] } {
   const { data: definition, faults } = parseShape(planShape, data);
   return { definition, faults };
+}
+
+/** The plan without its unknown keys and malformed settings, for the checker to find its other faults in. */
+export function soundPart(data: unknown): PlanDefinition | undefined {
+  if (tooDeep(data, LIMITS.depth)) return undefined;
+  const settings = (["needs", "on_error", "retry", "timeout", "undo", "runs_on"] as const).map((key) => [
+    key,
+    (step.shape[key] as z.ZodType).catch(undefined),
+  ]);
+  const lenient = z.object({ ...step.shape, ...Object.fromEntries(settings) } as typeof step.shape);
+  return z.object({ ...planShape.shape, steps: z.array(lenient).min(1).max(LIMITS.steps) }).safeParse(data).data;
 }

@@ -163,3 +163,42 @@ test("what an agent may not reach is denied at once, and waits for nobody", asyn
   await expect(agent.run("fs.delete", inputs)).rejects.toMatchObject({ type: "denied" });
   expect(await behest.plans.list({ status: "waiting" })).toEqual([]);
 });
+
+test("an unknown key or a malformed setting hides none of the checker's faults", async () => {
+  const { box, behest } = await setUp();
+  const steps = [
+    { id: "log", use: "git.lgo", depends_on: ["count"] },
+    { id: "count", value: "${{ steps.lgo.output.length }}", timeout: 30 },
+  ];
+  const { data } = await behest.plan(box.write("plan.yaml", { steps, name: "x" })).catch((error) => error);
+  expect(data.faults.map(({ place }) => place.replace(/.*yaml:\d+: /, "")).sort()).toEqual([
+    "name",
+    "steps.0.depends_on",
+    "steps.1.timeout",
+    "steps.count.value",
+    "steps.log.use",
+  ]);
+  expect(data.faults[0].message).toContain("did you mean `needs`?");
+});
+
+test("an input that is only a type's name is shown how to be a schema", async () => {
+  const { behest } = await setUp();
+  const plan = { inputs: { name: "string" }, steps: [{ id: "a", value: 1 }] };
+  await expect(behest.plan(plan)).rejects.toThrow("such as { type: string }");
+});
+
+test("a named plan's bare name leads to its id", async () => {
+  const { behest } = await setUp();
+  await expect(behest.execute("todos")).rejects.toMatchObject({
+    suggestion: expect.stringContaining("workflow.todos"),
+  });
+});
+
+test("a missing capability does not point to the faults of others", async () => {
+  const box = sandbox();
+  box.writeHome("capabilities/my.yaml", { namespace: "my", capabilities: { broken: { effect: "reed" } } });
+  const behest = await box.open();
+  const suggestionFor = (id) => behest.run(id, {}).catch(({ suggestion }) => suggestion);
+  expect(await suggestionFor("my.broken")).toContain("did not load");
+  expect(await suggestionFor("git.lgo")).not.toContain("did not load");
+});
