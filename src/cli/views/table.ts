@@ -6,6 +6,11 @@ import { color, indent, isPainted, oneLine, paint, safe } from "./text.ts";
 
 const GAP = "  ";
 const NARROWEST = 12;
+/** With more columns than this, rows that do not fit are too long to read field by field. */
+const MANY_COLUMNS = 12;
+const TELLING = /^(id|number|key|name|title|subject|state|status)$/;
+
+const screenWidth = (): number => process.stdout.columns || Number.POSITIVE_INFINITY;
 
 function clip(text: string, width: number): string {
   if (stringWidth(text) <= width) return text;
@@ -15,8 +20,8 @@ function clip(text: string, width: number): string {
 }
 
 /** Narrows the widest columns, but for those that must stay whole, until a row fits the terminal, if it can. */
-function fit(widths: number[], whole: boolean[]): number[] | undefined {
-  const room = (process.stdout.columns || Number.POSITIVE_INFINITY) - GAP.length * (widths.length - 1);
+function fit(widths: number[], whole: boolean[], margin: number): number[] | undefined {
+  const room = screenWidth() - margin - GAP.length * (widths.length - 1);
   for (let cap = Math.max(NARROWEST, Math.min(Math.max(...widths), room)); cap >= NARROWEST; cap--) {
     const capped = widths.map((width, at) => (whole[at] ? width : Math.min(width, cap)));
     if (capped.reduce((sum, width) => sum + width, 0) <= room) return capped;
@@ -35,7 +40,35 @@ const isAmount = (value: Value): boolean =>
     ? /^[\d.]+ ([kMGT]?B|ms|s)$/.test(value)
     : typeof value === "number" || typeof value === "bigint";
 
-export function table(rows: Fields[]): string {
+/** The columns that name a row, and then as many others of plain values as the terminal has room for. */
+function mainColumns(rows: Fields[], columns: string[], margin: number): string[] {
+  const isPlain = (column: string) => rows.some((row) => typeof (own(row, column) || null) !== "object");
+  const widthOf = (column: string) =>
+    rows.reduce((widest, row) => Math.max(widest, stringWidth(cellText(own(row, column)))), stringWidth(column));
+  const chosen = columns.filter((column) => TELLING.test(column));
+  let room = chosen.reduce((left, column) => left - widthOf(column) - GAP.length, screenWidth() - margin);
+  for (const column of columns.filter((other) => !TELLING.test(other) && isPlain(other))) {
+    const width = widthOf(column);
+    if (width > room) continue;
+    chosen.push(column);
+    room -= width + GAP.length;
+  }
+  return chosen;
+}
+
+/** Rows that are too wide for a table of all their columns. */
+function showWide(rows: Fields[], columns: string[], margin: number): string {
+  const main = rows.length > 1 && columns.length > MANY_COLUMNS ? mainColumns(rows, columns, margin) : [];
+  if (main.length === 0 || main.length === columns.length) {
+    return rows.map((row) => showFields(mapValues(row, cellText), margin)).join("\n\n");
+  }
+  const narrowed = rows.map((row) => Object.fromEntries(main.map((column) => [column, own(row, column) ?? null])));
+  const note = `(${main.length} of ${columns.length} columns; --format yaml gives all)`;
+  return `${table(narrowed, margin)}\n${color.dim(note)}`;
+}
+
+/** `margin` is how far the caller will indent it. */
+export function table(rows: Fields[], margin = 0): string {
   if (rows.length === 0) return color.dim("(none)");
   const columns = [...new Set(rows.flatMap(Object.keys))];
   const lines = [columns.map(oneLine), ...rows.map((row) => columns.map((column) => cellText(own(row, column))))];
@@ -45,8 +78,9 @@ export function table(rows: Fields[]): string {
   const widths = fit(
     columns.map((_, at) => lines.reduce((widest, cells) => Math.max(widest, stringWidth(cells[at] ?? "")), 0)),
     whole,
+    margin,
   );
-  if (!widths) return rows.map((row) => showFields(mapValues(row, cellText))).join("\n\n");
+  if (!widths) return showWide(rows, columns, margin);
   const layOut = (text: string, at: number, isHeader: boolean) => {
     const clipped = clip(text, widths[at] ?? 0);
     const padding = " ".repeat((widths[at] ?? 0) - stringWidth(clipped));
@@ -67,7 +101,7 @@ export function table(rows: Fields[]): string {
 const isBlock = (value: Value): boolean =>
   typeof value === "string" ? value.includes("\n") : typeof value === "object" && Object.keys(value ?? {}).length > 0;
 
-function showFields(fields: Fields): string {
+function showFields(fields: Fields, margin = 0): string {
   const entries = Object.entries(fields).filter(([, value]) => value !== undefined);
   const width = entries.reduce(
     (widest, [name, value]) => (isBlock(value) ? widest : Math.max(widest, stringWidth(name))),
@@ -75,7 +109,7 @@ function showFields(fields: Fields): string {
   );
   const lines = entries.map(([name, value]) =>
     isBlock(value)
-      ? `${color.bold(oneLine(name))}\n${indent(showValue(value))}`
+      ? `${color.bold(oneLine(name))}\n${indent(showValue(value, undefined, margin + GAP.length), GAP)}`
       : `${color.bold(oneLine(name))}${" ".repeat(width - stringWidth(name))}${GAP}${showValue(value)}`,
   );
   return lines.join("\n");
@@ -98,12 +132,12 @@ function showAs(value: Value, { columns = [], digest = [] }: NonNullable<Capabil
 }
 
 /** Any result, for a person: rows as a table, fields as a list, text as it is. */
-export function showValue(value: Value, display?: Capability["display"]): string {
+export function showValue(value: Value, display?: Capability["display"], margin = 0): string {
   if (isBlob(value)) return color.dim(`(${value.bytes} bytes, kept as blobs/${value.$blob} in behest's home)`);
   if (display) return showAs(value, display);
-  if (isFields(value)) return showFields(value);
+  if (isFields(value)) return showFields(value, margin);
   if (!Array.isArray(value)) return value === null ? "" : safe(toText(value));
   return value.every(isFields)
-    ? table(value)
-    : value.map((item) => showValue(item)).join(value.some(isBlock) ? "\n\n" : "\n");
+    ? table(value, margin)
+    : value.map((item) => showValue(item, undefined, margin)).join(value.some(isBlock) ? "\n\n" : "\n");
 }
