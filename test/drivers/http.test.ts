@@ -48,10 +48,13 @@ test.each([
 });
 
 test("a reply that differs from its schema is noted, and passed on", async () => {
-  const { url } = await loopback(() => ({ name: null }));
+  const reply = { owner: null, name: 7 };
+  const { url } = await loopback(() => reply);
   const { call, logged } = await sessionOn();
-  expect(await call({ http: { url }, output: { properties: { name: { type: "string" } } } })).toEqual({ name: null });
+  const output = { properties: { owner: { type: "object" }, name: { type: "string" } } };
+  expect(await call({ http: { url }, output })).toEqual(reply);
   expect(logged.note).toContain("output.name");
+  expect(logged.note).not.toContain("output.owner");
 });
 
 test("sends forms, files and blobs", async () => {

@@ -1,5 +1,5 @@
 import { describeFault } from "../../errors.ts";
-import type { Value } from "../../expression/value.ts";
+import { isFields, type Value } from "../../expression/value.ts";
 import { checkValue } from "../../plan/arguments.ts";
 import { isBlob } from "../../plan/blob.ts";
 import type { Http } from "../../plan/capability.ts";
@@ -33,11 +33,20 @@ function refuseNonData(result: Value, type: string | undefined, url: URL, { capa
   });
 }
 
+/** Swagger 2 cannot say that a field may be null, so a null field counts as one that is absent. */
+function withoutNulls(value: Value): Value {
+  if (Array.isArray(value)) return value.map(withoutNulls);
+  if (!isFields(value)) return value;
+  const given = Object.entries(value).filter(([, field]) => field !== null);
+  return Object.fromEntries(given.map(([name, field]) => [name, withoutNulls(field)]));
+}
+
 /** Servers often stray from their own documents. That fails no call, and the first reply in a job is enough to tell. */
 async function noteMismatch(result: Value, { capability: { id, output, select }, session, log }: Call): Promise<void> {
   if (!output || select !== undefined || isBlob(result)) return;
   await session.shared(`output ${id}`, () => {
-    const [fault] = checkValue("output", output, result);
+    const [fault] =
+      checkValue("output", output, result).length > 0 ? checkValue("output", output, withoutNulls(result)) : [];
     if (fault) log("note", `The reply differs from its schema: ${describeFault(fault)}`);
   });
 }

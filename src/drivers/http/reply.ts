@@ -5,6 +5,7 @@ import type { Value } from "../../expression/value.ts";
 import type { Http, Parser } from "../../plan/capability.ts";
 import { type Call, CallFailure } from "../driver.ts";
 import { connectionFailure, type Reply, type Request, send } from "./send.ts";
+import { signInAdvice } from "./sign-in.ts";
 
 const ERROR_BYTES = 64 * 1024;
 
@@ -77,7 +78,7 @@ function advice(status: number, { capability, session: { home } }: Call): string
     ([root, name]) => (root === "secrets" && name) || [],
   );
   if ((status === 401 || status === 403) && secrets.length > 0 && !secrets.some((name) => home.variable(name))) {
-    return `To sign in, set what it takes in ${home.file(".env")}: ${[...new Set(secrets)].join(", ")}.`;
+    return `To sign in, ${signInAdvice(home, secrets)}`;
   }
   return (
     ADVICE[status] ?? (status >= 500 ? "The fault is the server's: try again later." : "Check the call's arguments.")

@@ -1,3 +1,4 @@
+import { signInAdvice } from "../../../drivers/http/sign-in.ts";
 import { ownKeys } from "../../../drivers/secrets.ts";
 import { BehestError, messageOf } from "../../../errors.ts";
 import type { Schema } from "../../../expression/schema.ts";
@@ -75,9 +76,9 @@ export const importSource: Importer = async ({ name, location, options }, home) 
     throw new BehestError("validation_error", "The document has no operations.", { suggestion: "Check its `paths`." });
   }
 
-  const secrets = [...security.secrets].sort((a, b) => a.length - b.length);
+  const secrets = [...security.secrets];
   if (secrets.length > 0 && !secrets.some((secret) => home.variable(secret))) {
-    home.notify(`If ${name} needs you to sign in, set what it takes in ${home.file(".env")}: ${secrets.join(", ")}.`);
+    home.notify(`If ${name} needs you to sign in, ${signInAdvice(home, secrets)}`);
   }
   const description = brief(fieldsOf(spec.root.info).title, 200);
   return { manifests: [{ namespace: name, description, capabilities: Object.fromEntries(capabilities) }], skipped };
