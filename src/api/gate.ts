@@ -227,7 +227,7 @@ function awaitApproval({ home: { db }, actor }: Context, stored: Plan, asked: Pl
   }
   const suggestion = actor.agent
     ? `A person must run \`behest plans approve ${plan.id}\` or approve it in the dashboard. Then execute ${plan.id}.`
-    : "Review it, then run the same command with --yes.";
+    : `Review it, then ${actor.surface === "library" ? "call again with `yes: true`" : "run the same command with --yes"}.`;
   return new BehestError("approval_required", `This needs approval: ${verdict.reasons.join("; ")}.`, {
     suggestion,
     data: { plan, verdict },
