@@ -76,7 +76,8 @@ async function setUp({ behest, interactive }: Cli, { baseUrl, name, apiKeyEnv }:
   const kept = moved
     ? { embeddings: own && !own.base_url ? { base_url, api_key_env, ...own } : own }
     : home.config.model;
-  await setConfig(home, ["model"], { ...kept, ...chosen });
+  const variable = chosen.api_key_env ?? (moved ? undefined : api_key_env);
+  await setConfig(home, ["model"], { ...kept, ...chosen, api_key_env: variable });
   if (home.variable("OPENAI_BASE_URL")) home.notify("OPENAI_BASE_URL is set, and overrides config.yaml.");
 
   const { ok, detail } = await behest.planner.testModel();
@@ -92,5 +93,5 @@ export const model: Define = (command) =>
   command
     .option("--base-url <url>", "an OpenAI-compatible address; by default OpenAI's")
     .option("--name <name>", "the model's name there")
-    .option("--api-key-env <variable>", "the variable that holds its key")
+    .option("--api-key-env <variable>", "the variable that holds its key; OPENAI_API_KEY only for OpenAI")
     .action(action(setUp, ({ detail }) => `${color.green("✓")} ${safe(detail)}`));

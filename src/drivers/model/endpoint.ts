@@ -18,10 +18,31 @@ type Address = Omit<ModelEndpoint, "name">;
 
 const trimmed = (url: string | undefined) => url?.trim().replace(/\/$/, "");
 
+const OPENAI_KEY = "OPENAI_API_KEY";
+const AT_OPENAI = /^https:\/\/(\w+\.)?api\.openai\.com(\/|$)/i;
+
+/** One command looks its endpoint up several times. */
+const told = new WeakMap<Home, Set<string>>();
+
+function withholdKey(home: Home, base_url: string): Address {
+  const addresses = told.get(home) ?? new Set();
+  if (!addresses.has(base_url)) {
+    home.notify(
+      `${OPENAI_KEY} goes only to OPENAI_BASE_URL or to OpenAI, so no key is sent to ${base_url}. ` +
+        "Put that address's key in another variable, and name it in `api_key_env`.",
+    );
+  }
+  told.set(home, addresses.add(base_url));
+  return { base_url };
+}
+
 /** A key is tied to its address, so that a key for one provider never reaches another. */
 function withKey(home: Home, base_url: string, named?: string): Address {
-  const api_key_env = named ?? (base_url === OPENAI ? "OPENAI_API_KEY" : undefined);
-  const variable = api_key_env ?? (base_url === trimmed(home.variable("OPENAI_BASE_URL")) && "OPENAI_API_KEY");
+  const atOpenAI = AT_OPENAI.test(base_url);
+  const ownsKey = atOpenAI || base_url === trimmed(home.variable("OPENAI_BASE_URL"));
+  if (named === OPENAI_KEY && !ownsKey) return withholdKey(home, base_url);
+  const api_key_env = named ?? (atOpenAI ? OPENAI_KEY : undefined);
+  const variable = api_key_env ?? (ownsKey && OPENAI_KEY);
   return { base_url, api_key_env, api_key: variable ? home.variable(variable)?.trim() : undefined };
 }
 

@@ -49,6 +49,16 @@ describe("the endpoint and its key", () => {
     expect(embeddingsEndpoint(home)).toEqual({ base_url: OTHER, name: "e" });
   });
 
+  test("OPENAI_API_KEY goes to no other address though the file names it, and one notice says so", async () => {
+    const notices = [];
+    const named = { base_url: OTHER, name: "m", api_key_env: "OPENAI_API_KEY" };
+    const home = await homeWith(KEYS, { ...named, embeddings: named }, notices);
+    for (const endpoint of [modelEndpoint(home), embeddingsEndpoint(home)])
+      expect(endpoint).toEqual({ base_url: OTHER, name: "m" });
+    expect(notices).toEqual([expect.stringContaining("another variable")]);
+    expect(modelEndpoint(await homeWith({ ...KEYS, OPENAI_BASE_URL: OTHER }, named)).api_key).toBe("openai-key");
+  });
+
   test("a keyless server gets no key, and a key that is named but unset stops the call", async () => {
     const model = await scriptedModel(OK);
     await chat(await homeWith(KEYS, { base_url: model.url, name: "m" }), REQUEST);
