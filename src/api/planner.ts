@@ -68,7 +68,8 @@ function store(
 }
 
 async function recalled(context: Context, request: string, stdin?: Value): Promise<Asked | undefined> {
-  const found = recall(context.catalog, request, context.cwd, stdin !== undefined);
+  const { catalog, cwd, actor } = context;
+  const found = recall(catalog, request, { cwd, actor, piped: stdin !== undefined });
   if (!found) return undefined;
   try {
     const shown = await store(context, unmasked(context, found.definition), request, "recall", stdin);

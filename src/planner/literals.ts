@@ -12,6 +12,9 @@ export interface Literal {
   /** The argument that it is part of. */
   name?: string;
   input?: Input;
+  /** Of a constant: its whole expression, and the function that it is a plain argument of. */
+  expression?: string;
+  callee?: string;
 }
 
 type Leaf = string | number | bigint;
@@ -19,10 +22,13 @@ type Site = Pick<Literal, "place" | "name" | "input">;
 
 const CONSTANT = /(["'`])((?:\\.|(?!\1)[^\\])*)\1|(?<![\w$.])\d+(?:\.\d+)?/g;
 
-/** Finds a text where it stands alone, and not inside a longer word or number. */
+const CALLEE = /(\w+)\((?:(?:-?\d+|[\w.]+\(\)), *)?-?$/;
+const END = "(?![\\p{L}\\p{N}]|[.,]\\d)";
+
+/** Finds a text where it stands alone, and not inside a longer word or number. The 7 of "-7d" stands alone. */
 export const standalone = (texts: string[], flags = ""): RegExp => {
   const any = texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")).sort((a, b) => b.length - a.length);
-  return new RegExp(`(?<![\\p{L}\\p{N}]|\\d[.,])(?:${any.join("|")})(?![\\p{L}\\p{N}]|[.,]\\d)`, `gu${flags}`);
+  return new RegExp(`(?<![\\p{L}\\p{N}]|\\d[.,])(?:${any.join("|")})(?=(?:(?<=-\\d+)[hdw])?${END})`, `gu${flags}`);
 };
 
 export const occurrences = (text: string, within: string, flags?: string): number =>
@@ -70,8 +76,10 @@ export function literalsOf(plan: PlanDefinition, lookup: Lookup): Literal[] {
     for (const part of parts ?? []) {
       if (typeof part === "string") literals.push({ ...site, text: part, kind: "text" });
       else {
-        for (const [whole, , quoted] of part.source.matchAll(CONSTANT)) {
-          literals.push({ ...site, text: quoted ?? whole, kind: "constant" });
+        const { source: expression } = part;
+        for (const { 0: whole, 2: quoted, index } of expression.matchAll(CONSTANT)) {
+          const callee = CALLEE.exec(expression.slice(Math.max(0, index - 40), index))?.[1];
+          literals.push({ ...site, text: quoted ?? whole, kind: "constant", expression, callee });
         }
       }
     }

@@ -4,12 +4,12 @@ import type { Catalog } from "../catalog/catalog.ts";
 import { parseNumber, toJson } from "../expression/value.ts";
 import { expandPath } from "../home/files.ts";
 import type { Lookup } from "../plan/capability.ts";
-import { definitionOf, type Plan, type PlanDefinition } from "../plan/plan.ts";
+import { type Actor, definitionOf, type Plan, type PlanDefinition } from "../plan/plan.ts";
 import type { Database } from "../store/database.ts";
 import { hasSucceeded } from "../store/jobs.ts";
 import { insertRequest, requestsOfLength, wasRejected } from "../store/planner.ts";
 import { findPlan } from "../store/plans.ts";
-import { additions, CALENDAR_NAME, freezesFolder, freezesTime, isCap } from "./grounding.ts";
+import { additions, CALENDAR_NAME, freezesFolder, freezesTime, isArrangement, isCap, termsOf } from "./grounding.ts";
 import { type Literal, literalsOf, mapLeaves, occurrences, standalone } from "./literals.ts";
 
 interface Word {
@@ -31,20 +31,27 @@ const MOST_TRIED = 20;
 const NOT_A_NAME =
   /^(i|me|my|myself|us|you|him|her|them|it|this|that|here|all|both|none|no|not|and|or|only|others?|(any|every|some|no) ?(one|body|thing|where)?|now|today|tonight|yesterday|tomorrow|last|next|first|latest)$/i;
 
-function kindOf(text: string): Word["kind"] {
+/** After these, any word is a value. */
+const NAMING = /\b(called|named|titled|the word) $/i;
+/** Arguments that take text as it is, so that no mark in it needs escaping. */
+const PROSE = /^(message|content|text|title|subject|description|comment|note)$/;
+
+function kindOf(text: string, before: string): Word["kind"] {
   if (/^(0|[1-9]\d*)(\.\d+)?$/.test(text)) return "number";
   if (/[\d/.@*_]/.test(text)) return "code";
-  return /^\p{Lu}/u.test(text) && !NOT_A_NAME.test(text) && !CALENDAR_NAME.test(text) ? "name" : "plain";
+  const isName = /^\p{Lu}/u.test(text) || NAMING.test(before);
+  return isName && !NOT_A_NAME.test(text) && !CALENDAR_NAME.test(text) ? "name" : "plain";
 }
 
 function wordsOf(request: string): Word[] {
-  const text = request.trim().replace(/(?<=[\p{L}\p{N}"'”])[.?!]$/u, "");
+  const text = request.trim().replace(/(?<=[\p{L}\p{N}"'”])[.?]$/u, "");
   const pieces = text.matchAll(/(?:"([^"]*)"|'([^']*)'|“([^”]*)”|`([^`]*)`)(?![^\s,;])|\S+?(?=[,;]?(?:\s|$))/g);
-  return Array.from(pieces, ([whole, ...insides], at): Word => {
+  return Array.from(pieces, (piece, at): Word => {
+    const [whole, ...insides] = piece;
     const quoted = insides.find((inside) => inside !== undefined);
     if (quoted !== undefined) return { text: quoted, kind: "quoted" };
     const word = at === 0 && /^\p{Lu}\p{Ll}+$/u.test(whole) ? whole.toLowerCase() : whole;
-    return { text: word, kind: kindOf(word) };
+    return { text: word, kind: kindOf(word, text.slice(Math.max(0, piece.index - 12), piece.index)) };
   });
 }
 
@@ -61,11 +68,13 @@ const outline = (text: string) => text.replace(/\p{L}+/gu, "a").replace(/\d+/g, 
 /** Whether the new value can stand wherever the old one stood, and mean the same kind of thing. */
 function isAlike({ kind, from, to }: Swap, sites: Literal[], cwd: string): boolean {
   const whole = sites.every((site) => site.text === from && site.kind !== "text");
+  const isProse = whole && sites.every((site) => site.kind === "value" && PROSE.test(site.name ?? ""));
+  if (kind === "quoted" && isProse) return to !== "" && !/[\\$]/.test(from + to);
   // A mark that the old value lacked might have been escaped or encoded.
   const marks = to.match(whole ? /[^\p{L}\p{N} ,/_-]/gu : /[^\w-]/g) ?? [];
   if (!to || /["'`\\$]/.test(from + to) || marks.some((mark) => !from.includes(mark))) return false;
-  // Models write 0 and 1 for reasons of their own, such as an index.
-  if (kind === "number") return sites.length === 1 && Number(from) > 1 && from.includes(".") >= to.includes(".");
+  // Models write 0 and 1 for reasons of their own, such as an index, and `slice(-0)` is not "the last 0".
+  if (kind === "number") return Number(from) > 1 && Number(to) > 0 && from.includes(".") >= to.includes(".");
   if (kind === "code") {
     const isFile = /^\.[a-z]\w*$/i.test(extname(from)) && !/[*@:]/.test(from);
     return isFile ? extname(from) === extname(to) : outline(from) === outline(to);
@@ -76,28 +85,56 @@ function isAlike({ kind, from, to }: Swap, sites: Literal[], cwd: string): boole
   return kind !== "plain" || (whole && sites.every(isKnown));
 }
 
+/** Whether the plan holds something that the model may have worked out from this value. */
+function couldFollow({ kind, from, to }: Swap, literals: Literal[], request: string): boolean {
+  const rest = literals
+    .filter(({ text }) => !occurrences(text, request.replace(standalone([from]), " ")))
+    .map((literal) => ({ ...literal, text: literal.text.replace(standalone([from]), "") }));
+  // The "sales" of sales.csv may live on in sales.json.
+  const lost = termsOf(from).filter((term) => !termsOf(to).includes(term));
+  if (rest.some(({ text }) => termsOf(text).some((term) => lost.includes(term)))) return true;
+  const isFree = kind === "plain" ? isCap : isArrangement;
+  return additions(rest, request).some(
+    (addition) => addition.word !== "0" && (kind === "number" ? addition.isNumber : !isFree(addition)),
+  );
+}
+
 /** The plan for the new values, if each has its plain place and nothing else in the plan could follow from it. */
 function substitute(plan: Plan, literals: Literal[], swaps: Swap[], lookup: Lookup, cwd: string) {
   const { description, ...definition } = definitionOf(plan);
   const { request = "" } = plan;
   const written = toJson(definition);
-  const added = additions(literals, request);
   for (const swap of swaps) {
-    const { kind, from } = swap;
-    if (!from || occurrences(from, request, "i") !== 1) return undefined;
+    const { kind, from, to } = swap;
+    // A value that is given twice must change in both places, and in the same way.
+    const times = swaps.filter((other) => other.from === from && other.to === to).length;
+    if (!from || occurrences(from, request, "i") !== times) return undefined;
     const sites = literals.flatMap((literal) => Array(occurrences(from, literal.text)).fill(literal));
     if (sites.length === 0 || sites.length !== occurrences(from, written, "i")) return undefined;
-    const couldFollow = added.some((addition) =>
-      kind === "number" ? addition.isNumber && addition.word !== "0" : !isCap(addition) && addition.word !== "0",
-    );
-    if (couldFollow || !isAlike(swap, sites, cwd)) return undefined;
+    if (kind === "number" && sites.length !== times) return undefined;
+    if (couldFollow(swap, literals, request) || !isAlike(swap, sites, cwd)) return undefined;
   }
+  return mapLeaves(definition, lookup, (leaf) =>
+    typeof leaf === "string" ? swapped(leaf, swaps) : parseNumber(swapped(String(leaf), swaps)),
+  );
+}
+
+function swapped(text: string, swaps: Swap[]): string {
   const values = new Map(swaps.map(({ from, to }) => [from, to]));
-  const pattern = standalone([...values.keys()]);
-  return mapLeaves(definition, lookup, (leaf) => {
-    const text = String(leaf).replace(pattern, (from) => values.get(from) ?? from);
-    return typeof leaf === "string" ? text : parseNumber(text);
-  });
+  return values.size > 0 ? text.replace(standalone([...values.keys()]), (from) => values.get(from) ?? from) : text;
+}
+
+/** Spacing, a capital and a closing mark do count in what the plan took from the request letter for letter. */
+const copiesHold = (literals: Literal[], swaps: Swap[], before: string, now: string): boolean =>
+  literals.every(
+    ({ text, kind, input }) =>
+      kind !== "value" || input?.enum || !occurrences(text, before) || now.includes(swapped(text, swaps)),
+  );
+
+interface Asker {
+  cwd: string;
+  actor: Actor;
+  piped: boolean;
 }
 
 export interface Recalled {
@@ -106,7 +143,7 @@ export interface Recalled {
 }
 
 /** A plan that was drafted for this request, or one like it but for its values, and ran well. In doubt, none. */
-export function recall(catalog: Catalog, request: string, cwd: string, piped: boolean): Recalled | undefined {
+export function recall(catalog: Catalog, request: string, { cwd, actor, piped }: Asker): Recalled | undefined {
   const { db } = catalog.home;
   const lookup = catalog.get;
   const words = wordsOf(request);
@@ -122,10 +159,13 @@ export function recall(catalog: Catalog, request: string, cwd: string, piped: bo
     }
     const source = hasSucceeded(db, id) ? findPlan(db, id) : undefined;
     if (!source?.request || Boolean(source.piped?.length) !== piped) continue;
+    // An agent's values or piped data may have steered the model, so others get its plan only for the very same words.
+    const isForeign = source.actor.agent && !(actor.agent && actor.name === source.actor.name);
+    if (isForeign && (piped || swaps.length > 0)) continue;
     if (Object.entries(source.hashes).some(([used, hash]) => lookup(used)?.hash !== hash)) continue;
     const same = definitionOf(source);
     const literals = literalsOf(same, lookup);
-    if (freezesTime(literals, source.request)) continue;
+    if (freezesTime(literals, source.request) || !copiesHold(literals, swaps, source.request, request)) continue;
     if (source.cwd !== cwd && freezesFolder(literals, source.request, source.cwd)) continue;
     const definition = swaps.length === 0 ? same : substitute(source, literals, swaps, lookup, cwd);
     if (definition) return { definition, source };

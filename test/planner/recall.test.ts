@@ -6,6 +6,11 @@ import { orders, SHOP, shop } from "./shop.ts";
 const above = (total) =>
   orders({}, { id: "large", value: `\${{ steps.orders.output.filter(o => o.total > ${total}) }}` });
 const path = (name) => ({ steps: [{ id: "orders", use: "fs.list", with: { path: name } }] });
+const say = (value) => orders({ customer: "Ann" }, { id: "said", value });
+const since = (distance, more = {}) => orders({ since: `\${{ addTime(now(), "${distance}") }}`, ...more });
+const append = (path, content) => ({ steps: [{ id: "a", use: "fs.append", with: { path, content } }] });
+const byBob = (plan) => JSON.parse(JSON.stringify(plan).replaceAll("Ann", "Bob"));
+const alsoByBob = (words, plan) => [`${words} by Ann`, plan, `${words} by Bob`, byBob(plan)];
 
 async function afterRunning(request, plan) {
   const box = await shop(plan);
@@ -37,6 +42,23 @@ describe("recall", () => {
     ["orders since yesterday", orders({ since: '${{ addTime(now(), "-1d") }}' }), "orders since yesterday"],
     ["orders of the last 7 days", orders({ days: 7 }), "orders of the last 30 days", orders({ days: 30 })],
     ["list src", path("src"), "list docs", path("docs")],
+    ["orders of the past 7 days", since("-7d"), "orders of the past 30 days", since("-30d")],
+    [
+      "orders of a shop called acme",
+      orders({ customer: "acme" }),
+      "orders of a shop called big-co",
+      orders({ customer: "big-co" }),
+    ],
+    [
+      'add "one" to a.txt',
+      append("a.txt", "one"),
+      `add "it's done: yes!" to b.txt`,
+      append("b.txt", "it's done: yes!"),
+    ],
+    ["add a.txt to a.txt", append("a.txt", "a.txt"), "add b.txt to b.txt", append("b.txt", "b.txt")],
+    alsoByBob("yesterday's orders", since("-1d", { customer: "Ann" })),
+    alsoByBob("the smallest orders", say("${{ steps.orders.output.sortBy('total').slice(0, 3) }}")),
+    alsoByBob("count orders", say("Found ${{ steps.orders.output.length }} made by Ann")),
   ])("after %j", async (request, plan, again, expected = plan) => {
     const { behest, model } = await afterRunning(request, plan);
     expect(await behest.ask(again)).toMatchObject({ planner: "recall", plan: expected });
@@ -59,6 +81,34 @@ describe("recall", () => {
     ["a derived number", "3 orders a week", orders({ limit: 3, days: 21 }), ["4 orders a week"]],
     ["a value that needs escaping", "orders by Ann", orders({ customer: '${{ "Ann" }}' }), ["orders by O'Neil"]],
     ["a value that does not fit", "list 5 orders", orders({ limit: 5 }), ["list 5.5 orders"]],
+    [
+      "a value that changes in one of its places",
+      "add a.txt to a.txt",
+      append("a.txt", "a.txt"),
+      ["add b.txt to a.txt", "add b.txt to c.txt"],
+    ],
+    ["a derived file", "note a.csv in a txt file", append("a.txt", "a.csv"), ["note b.csv in a txt file"]],
+    ["a derived label", "orders by Ann", say("${{ steps.orders.output.length }} by Ann of Leeds"), ["orders by Bob"]],
+    ["a count of none", "the last 2 orders", say("${{ steps.orders.output.slice(-2) }}"), ["the last 0 orders"]],
+    [
+      "other marks in copied text",
+      "to a.txt add go  on?",
+      append("a.txt", "go  on?"),
+      ["to a.txt add go on?", "to a.txt add go  on", "to a.txt add go  on!"],
+    ],
+    ["a frozen weekday", "note the weekday", append("a.txt", "Saturday"), ["note the weekday"]],
+    [
+      "a frozen distance that the request seems to give",
+      "5 orders since Monday",
+      since("-5d", { limit: 5 }),
+      ["5 orders since Monday"],
+    ],
+    [
+      "a frozen month in an expression",
+      "orders of last month",
+      say("${{ [{ month: 3 }].filter(o => o.month === 12) }}"),
+      ["orders of last month"],
+    ],
     ["a frozen date", "orders since yesterday", orders({ since: "2027-01-01" }), ["orders since yesterday"]],
     [
       "a frozen date in any language",
@@ -107,6 +157,21 @@ describe("recall", () => {
     await box.behest.ask("list this folder", { yes: true });
     expect((await box.behest.ask("list this folder")).planner).toBe("recall");
     expect((await box.behest.as({ cwd: box.root }).ask("list this folder")).planner).toBe("model");
+  });
+
+  test("does not carry a path that was worked out from the folder", async () => {
+    const box = await shop(() => ({ choices: [{ message: { content: JSON.stringify(path(box.root)) } }] }));
+    await box.behest.ask("list the folder above", { yes: true });
+    expect((await box.behest.as({ cwd: box.root }).ask("list the folder above")).planner).toBe("model");
+  });
+
+  test("gives others an agent's plan only for the same words", async () => {
+    const { behest } = await shop(orders({ customer: "Ann" }));
+    const agent = behest.as({ actor: { surface: "mcp", name: "bot", agent: true } });
+    await agent.execute((await agent.ask("orders by Ann")).plan.id);
+    expect((await agent.ask("orders by Bob")).planner).toBe("recall");
+    expect((await behest.ask("orders by Ann")).planner).toBe("recall");
+    expect((await behest.ask("orders by Bob")).planner).toBe("model");
   });
 
   test("takes new piped data, if it fits", async () => {
