@@ -8,9 +8,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { execaNode } from "execa";
-import { built, inScratch, median, report } from "./measure.ts";
+import { built, CLI, inScratch, interleaved, median, report } from "./measure.ts";
 
-const CLI = join(import.meta.dirname, "../../dist/cli.cjs");
 const TOKEN = "a-token-for-the-benchmark";
 const CLIENTS = 100;
 const SECONDS = Number(process.env.BENCH_SECONDS ?? 60);
@@ -92,15 +91,19 @@ async function latency(behest, url, env) {
     "MCP, HTTP, 2025": () => overMcp(remote(), "legacy"),
     "MCP, HTTP, 2026": () => overMcp(remote(), "auto"),
   };
-  const rows = [];
-  for (const [surface, connect] of Object.entries(surfaces)) {
-    const { search, call, close } = await connect();
-    await median(call, RUNS);
-    const row = { surface, search: await median(search, RUNS), call: await median(call, RUNS) };
-    rows.push({ ...row, "call, over the library's": row.call - (rows[0] ?? row).call });
-    await close?.();
-  }
-  return rows;
+  const clients = await Promise.all(Object.entries(surfaces).map(async ([name, connect]) => [name, await connect()]));
+  // They take turns, so that a busy moment or a growing log weighs on all alike.
+  const timesOf = (work) =>
+    interleaved(Object.fromEntries(clients.map(([name, client]) => [name, client[work]])), RUNS);
+  await timesOf("call");
+  const [search, call] = [await timesOf("search"), await timesOf("call")];
+  await Promise.all(clients.map(([, { close }]) => close?.()));
+  return clients.map(([surface]) => ({
+    surface,
+    search: search[surface],
+    call: call[surface],
+    "call, over the library's": call[surface] - call.library,
+  }));
 }
 
 async function load(behest, url, pid) {
