@@ -5,11 +5,12 @@ import { type Fields, mapValues, own, toJson, type Value } from "../expression/v
 import type { Plan } from "../plan/plan.ts";
 import { namesRead } from "../planner/answer.ts";
 import type { Explanation, Task } from "../planner/draft.ts";
-import { describeData, type Followup, fixing, keepUnsaid, revising } from "../planner/followups.ts";
+import { describeData, type Followup, fixing, keepUnsaid, type Run, revising } from "../planner/followups.ts";
 import { buildPrompt } from "../planner/prompt.ts";
 import { remember } from "../planner/recall.ts";
 import { shapeOf } from "../planner/shapes.ts";
 import { rememberLast } from "../store/ids.ts";
+import { readMemo, writeMemo } from "../store/memos.ts";
 import type { Context } from "./context.ts";
 import { loadPlan, unmasked } from "./gate.ts";
 import type { Asked, AskOptions } from "./planner.ts";
@@ -21,25 +22,40 @@ const RESULTS_SAMPLED = 3;
 
 const jobs = () => import("./jobs.ts");
 
-async function startingPoint(context: Context, { revise, fix }: AskOptions): Promise<Followup & { parent?: Plan }> {
+/** The memo of the failed jobs that a follow-up plan finishes. */
+const fixedBy = (planId: string) => `fixed by ${planId}`;
+
+async function loadRun(context: Context, reference: string): Promise<Run> {
+  const { job } = await (await jobs()).show(context, reference);
+  return { plan: { ...unmasked(context, loadPlan(context, job.plan_id)), cwd: job.cwd }, job: unmasked(context, job) };
+}
+
+/** `fixes` are the ids of the failed jobs whose work the new plan finishes. */
+type Start = Followup & { parent?: Plan; fixes?: string[] };
+
+async function startingPoint(context: Context, { revise, fix }: AskOptions): Promise<Start> {
   if (revise) {
     const parent = unmasked(context, loadPlan(context, revise));
     return { ...revising(parent), parent };
   }
   if (!fix) return { data: {} };
-  const { job } = await (await jobs()).show(context, fix);
+  const run = await loadRun(context, fix);
+  const { job, plan } = run;
   if (job.status === "succeeded" || job.status === "running") {
     throw new BehestError("invalid_argument", `Job ${job.id} has not failed: its status is ${job.status}.`, {
       suggestion: `To change its plan, use \`behest ask --revise ${job.plan_id} "…"\`.`,
     });
   }
-  const parent = { ...unmasked(context, loadPlan(context, job.plan_id)), cwd: job.cwd };
-  return { ...fixing(parent, unmasked(context, job), context.catalog.get), parent };
+  const ids = readMemo<string[]>(context.home.db, fixedBy(plan.id)) ?? [];
+  // An earlier job may have been pruned.
+  const loaded = await Promise.allSettled(ids.map((id) => loadRun(context, id)));
+  const earlier = loaded.flatMap((result) => (result.status === "fulfilled" ? result.value : []));
+  return { ...fixing(run, earlier, context.catalog.get), parent: plan, fixes: [...ids, job.id] };
 }
 
 async function prepare(context: Context, words: string, options: AskOptions) {
   const { stdin, signal, fix } = options;
-  const { parent, data, ...followup } = await startingPoint(context, options);
+  const { parent, data, fixes, ...followup } = await startingPoint(context, options);
   const background = followup.background ?? [];
   if (stdin !== undefined) {
     data.stdin = stdin;
@@ -59,7 +75,7 @@ async function prepare(context: Context, words: string, options: AskOptions) {
     results: async (id) =>
       (await jobs()).calls(context, id, { status: "succeeded", limit: RESULTS_SAMPLED }).map(({ output }) => output),
   };
-  return { task, parent, data, request: request || (fix ? `fix job ${fix}` : words) };
+  return { task, parent, data, fixes, request: request || (fix ? `fix job ${fix}` : words) };
 }
 
 export async function promptFor(context: Context, words: string, options: AskOptions) {
@@ -75,7 +91,7 @@ export async function draftWithModel(context: Context, words: string, options: A
       suggestion: "Run `behest config model`, or change the plan with `behest plans edit`.",
     });
   }
-  const { task, parent, data, request } = await prepare(context, words, options);
+  const { task, parent, data, fixes, request } = await prepare(context, words, options);
   const usage = { calls: 0, prompt_tokens: 0, completion_tokens: 0 };
   const explanation: Explanation = { candidates: [], messages: [], attempts: [], usage };
   const explained = options.explain && { explain: explanation };
@@ -97,6 +113,7 @@ export async function draftWithModel(context: Context, words: string, options: A
     drafting: { planner: "model", request, model, usage, parent: parent?.id },
   });
 
+  if (fixes) writeMemo(home.db, fixedBy(shown.plan.id), fixes);
   if (!parent) remember(home.db, shown.plan);
   else if (actor.surface === "cli" && !actor.agent) rememberLast(home.db, "plan", context.cwd, shown.plan.id);
   // An error's text comes from a step, and nothing that a step returns may choose what runs unread.

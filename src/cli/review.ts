@@ -95,7 +95,11 @@ export async function review(cli: Cli, asked: Asked, options: AskOptions): Promi
   });
   if (choice === "run") return asked;
   if (typeof choice !== "string" || choice === "cancel") {
-    throw new BehestError("cancelled", "Nothing ran.", { suggestion: `The plan is kept as ${plan.id}.`, data: asked });
+    const anew = asked.planner === "recall" ? " For a new draft, ask with --fresh." : "";
+    throw new BehestError("cancelled", "Nothing ran.", {
+      suggestion: `The plan is kept as ${plan.id}.${anew}`,
+      data: asked,
+    });
   }
   const changed = await change(cli, asked, choice, options).catch((error) => {
     const { message, suggestion } = toBehestError(error);

@@ -11,7 +11,7 @@ import type { PlanDefinition } from "../plan/plan.ts";
 import { type Answer, readAnswer } from "./answer.ts";
 import { placeholders } from "./grounding.ts";
 import { literalsOf } from "./literals.ts";
-import { type Brief, buildPrompt, type Prompt, promptText } from "./prompt.ts";
+import { type Brief, buildPrompt, fitsBody, type Prompt, promptText } from "./prompt.ts";
 import { clip } from "./signature.ts";
 
 export interface Task extends Brief {
@@ -112,7 +112,7 @@ export async function draft(catalog: Catalog, given: Task, explanation: Explanat
   const failed: string[] = [];
 
   while (true) {
-    prompt ??= await buildPrompt(catalog, task, share);
+    prompt ??= await buildPrompt(catalog, task, share, repair);
     const messages = [...prompt.messages, ...repair];
     Object.assign(explanation, { candidates: prompt.candidates, messages: prompt.messages });
     const started = performance.now();
@@ -172,5 +172,10 @@ export async function draft(catalog: Catalog, given: Task, explanation: Explanat
       { role: "assistant", content: drafted.slice(0, REPLY_SHOWN) || "(nothing)" },
       { role: "user", content },
     ];
+    if (fitsBody(prompt, repair)) continue;
+    // Other candidates make way for the repair, but not those that the draft uses.
+    const used: string[] = prompt.candidates.filter((id) => drafted.includes(`"${id}"`));
+    task = { ...task, pinned: [...(task.pinned ?? []), ...used] };
+    prompt = undefined;
   }
 }

@@ -28,7 +28,7 @@ function startFrom(plan: Plan, values: Fields) {
   const inputs: Inputs = Object.fromEntries(Object.entries(plan.inputs).filter((input) => !isData(input)));
   const shown = mapValues(inputs, (input, name) => ({ ...input, default: values[name] ?? input.default }));
   const text = toJson({ inputs: Object.keys(shown).length > 0 ? shown : undefined, steps, output });
-  if (text.length > PLAN_BYTES) {
+  if (Buffer.byteLength(text) > PLAN_BYTES) {
     throw new BehestError("invalid_argument", `Plan ${plan.id} is too large to give to a model.`, {
       suggestion: `Change it with \`behest plans edit ${plan.id}\`.`,
     });
@@ -71,7 +71,21 @@ function itemsLeft({ for_each = null, optional }: Step, ran: JobStep, job: Job):
   }
 }
 
-export function fixing(plan: Plan, job: Job, lookup: Lookup): Followup {
+export interface Run {
+  plan: Plan;
+  job: Job;
+}
+
+/** The calls of a job that have taken effect, or may have. */
+const doneBy = ({ plan, job }: Run): string[] =>
+  job.steps
+    .filter((ran) => plan.steps.some(({ id, effect }) => id === ran.id && effect !== "read"))
+    .flatMap(withChildren)
+    .filter(isDone)
+    .flatMap(({ attempts }) => attempts.map(({ action }) => action));
+
+/** `earlier` are the failed runs that this one was itself a fix for. */
+export function fixing({ plan, job }: Run, earlier: Run[], lookup: Lookup): Followup {
   const { slots, notes, ...followup } = startFrom(plan, { ...plan.values, ...job.inputs });
   const offer = (name: string, value: Value | undefined, what: string) => {
     if (value === undefined || value === null || isBlob(value)) return;
@@ -79,7 +93,7 @@ export function fixing(plan: Plan, job: Job, lookup: Lookup): Followup {
     notes.push(describeData(name, value, what));
   };
   const effects: Step[] = [];
-  const actions = new Set<string>();
+  const actions = new Set([{ plan, job }, ...earlier].flatMap(doneBy));
   const lines = plan.steps.map((step) => {
     const ran = job.steps.find(({ id }) => id === step.id);
     const name = step.id.replaceAll("-", "_");
@@ -87,13 +101,21 @@ export function fixing(plan: Plan, job: Job, lookup: Lookup): Followup {
     const state = `${step.id}: ${ran?.status ?? "pending"}${cause ? `, with the error: ${clip(cause, 500)}` : ""}`;
     if (!ran || step.effect === "read" || !isBegun(ran)) return state;
     effects.push(step);
-    for (const { attempts } of withChildren(ran).filter(isDone)) for (const { action } of attempts) actions.add(action);
     if (isDone(ran)) offer(`output_of_${name}`, ran.output, `the output of ${step.id}`);
     else if (step.for_each !== undefined)
       offer(`rest_of_${name}`, itemsLeft(step, ran, job), `the items left in ${step.id}`);
     return `${state} (${isDone(ran) ? "done" : "partly done"}: do not repeat it)`;
   });
   if (job.error && job.steps.every(({ error }) => !error)) lines.push(`The job: ${clip(job.error.message, 500)}`);
+  // A call's real arguments may hold results, so the model gets the step as it was written.
+  const before = earlier.flatMap((run) =>
+    run.plan.steps.filter(
+      ({ id, effect }) => effect !== "read" && run.job.steps.some((ran) => ran.id === id && isDone(ran)),
+    ),
+  );
+  for (const { use, with: args } of before)
+    lines.push(`Done by an earlier job: ${use} ${clip(toJson(args ?? {}), 200)}`);
+  effects.push(...before.filter(({ for_each }) => for_each === undefined));
 
   const check = (definition: PlanDefinition): Fault[] => {
     const { program } = checkPlan(definition, { lookup, values: { ...followup.values, ...followup.data } });

@@ -36,7 +36,8 @@ export interface Prompt {
   candidates: string[];
 }
 
-// Together these keep a request's whole body under 16 KB.
+/** With the few other fields, this keeps a request's whole body under 16 KB. */
+const BODY_BYTES = 15_500;
 const MESSAGE_BYTES = 10_000;
 const SCHEMA_BYTES = 5200;
 const NAMESPACE_BYTES = 600;
@@ -48,7 +49,14 @@ const FAVOURITES = 3;
 /** Of each token of a small context. The rest is for the reply and a repair. */
 const BYTES_PER_TOKEN = 2.25;
 
-const bytesOf = (text: string): number => Buffer.byteLength(toJson(text));
+/** A request that names a file seldom says "read", so no search finds these. */
+const READERS = ["fs.read", "data.read"];
+const FILE_NAME = /\w\.(txt|md|log|csv|tsv|jsonl?|ya?ml)\b/i;
+
+const bytesOf = (value: unknown): number => Buffer.byteLength(toJson(value));
+
+export const fitsBody = ({ messages, schema }: Prompt, repair: Message[]): boolean =>
+  bytesOf([messages, repair, schema]) <= BODY_BYTES;
 
 /** A prompt from `prompts/`, with each `{name}` filled in. */
 export const promptText = (name: string, values: Record<string, string> = {}): string =>
@@ -79,10 +87,13 @@ function situation(cwd: string): string {
 }
 
 async function find(catalog: Catalog, { request, about = request, pinned = [], search }: Brief): Promise<Capability[]> {
-  const first = await candidates(catalog, about, MOST_CANDIDATES);
-  const second = search ? await candidates(catalog, search, MOST_CANDIDATES / 2) : [];
+  // The words may go to an embeddings endpoint.
+  const secrets = new Secrets(catalog.home);
+  const first = await candidates(catalog, secrets.redact(about), MOST_CANDIDATES);
+  const second = search ? await candidates(catalog, secrets.redact(search), MOST_CANDIDATES / 2) : [];
   const mixed = Array.from({ length: MOST_CANDIDATES }, (_, at) => [second[at] ?? [], first[at] ?? []].flat()).flat();
-  const all = [...pinned.flatMap((id) => catalog.get(id) ?? []).filter(({ hidden }) => !hidden), ...mixed];
+  const named = (ids: string[]) => ids.flatMap((id) => catalog.get(id) ?? []).filter(({ hidden }) => !hidden);
+  const all = [...named(pinned), ...mixed, ...named(FILE_NAME.test(about) ? READERS : [])];
   return [...new Map(all.map((capability) => [capability.id, capability])).values()];
 }
 
@@ -123,8 +134,8 @@ function fit(found: Candidate[], request: string, room: number) {
   }));
 }
 
-/** The prompt, from what never changes to what always does, so that a provider can cache the most of it. */
-export async function buildPrompt(catalog: Catalog, brief: Brief, shrink = 1): Promise<Prompt> {
+/** The prompt, from what never changes to what always does, so that a provider can cache the most of it. It leaves room for `repair`. */
+export async function buildPrompt(catalog: Catalog, brief: Brief, shrink = 1, repair: Message[] = []): Promise<Prompt> {
   const { home } = catalog;
   const endpoint = modelEndpoint(home);
   const context = (endpoint && contextSize(home, endpoint)) ?? Number.POSITIVE_INFINITY;
@@ -137,18 +148,21 @@ export async function buildPrompt(catalog: Catalog, brief: Brief, shrink = 1): P
   const tail = [...searched, ...(brief.background ?? []), `Request: ${brief.request}`];
   const room = Math.max(LEAST_ROOM, budget - bytesOf([system, head, ...tail].join("\n\n")));
   const described = await Promise.all(found.map((capability, rank) => describe(catalog, capability, rank, brief)));
-  const offers = fit(described, brief.about ?? brief.request, room);
+  const secrets = new Secrets(home);
 
-  const listed = `Capabilities:\n${offers.map(({ text }) => text).join("\n") || "None matched the request."}`;
-  const content = new Secrets(home).mask([head, listed, ...tail].join("\n\n")) as string;
-  return {
-    messages: [
-      { role: "system", content: system },
-      { role: "user", content },
-    ],
-    schema: wireSchema(offers, !brief.search, SCHEMA_BYTES),
-    candidates: offers.map(({ capability }) => capability.id),
-  };
+  for (let share = 1; ; share *= 0.8) {
+    const offers = fit(described, brief.about ?? brief.request, room * share);
+    const listed = `Capabilities:\n${offers.map(({ text }) => text).join("\n") || "None matched the request."}`;
+    const prompt: Prompt = {
+      messages: [
+        { role: "system", content: system },
+        { role: "user", content: secrets.mask([head, listed, ...tail].join("\n\n")) as string },
+      ],
+      schema: wireSchema(offers, !brief.search, SCHEMA_BYTES * share),
+      candidates: offers.map(({ capability }) => capability.id),
+    };
+    if (fitsBody(prompt, repair) || room * share <= LEAST_ROOM) return prompt;
+  }
 }
 
 /** The ids that reach the prompt for a request. */

@@ -19,13 +19,15 @@ export const DETAILS = [
 ];
 export type Detail = (typeof DETAILS)[number];
 
-/** Text from outside, on one line so that it cannot pose as a part of the prompt. */
+/** Text from outside, on one line so that it cannot pose as a part of the prompt. Half a secret would get past masking, so a cut takes its whole word. */
 export function clip(text: string, length: number): string {
   const line = text
     .slice(0, length * 4)
     .replace(/[\s\p{Cc}]+/gu, " ")
     .trim();
-  return line.length > length ? `${line.slice(0, length).replace(/ \S{0,20}$|[\ud800-\udbff]$/, "")}…` : line;
+  return line.length > length
+    ? `${line.slice(0, length).replace(/ ?(?<![!-~])[!-~]+$| \S{0,20}$|[\ud800-\udbff]$/, "")}…`
+    : line;
 }
 
 /** The deepest view of a type that fits. */

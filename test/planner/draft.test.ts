@@ -138,6 +138,33 @@ describe("the prompt", () => {
     expect(model.bodies[2].messages[0]).toEqual(model.bodies[0].messages[0]);
   });
 
+  test("stays under 16 KB with long option names, and in a repair", async () => {
+    const bad = { steps: [{ id: "a", use: "v0.list", with: { nope: "語".repeat(1200) } }] };
+    const { behest, model, writeHome } = await shop(bad, orders());
+    for (let at = 0; at < 24; at++) {
+      const names = Array.from({ length: 8 }, (_, n) => `option_${at}_${n}_${"x".repeat(50)}`);
+      const inputs = Object.fromEntries(names.map((name) => [name, { optional: true }]));
+      const list = { description: "List parcels", inputs, exec: { argv: ["true"] } };
+      writeHome(`capabilities/${at}.yaml`, { namespace: `v${at}`, capabilities: { list } });
+    }
+    await behest.ask("list parcels");
+    expect(model.requests.map(({ body }) => Buffer.byteLength(body) < 16_000)).toEqual([true, true]);
+  });
+
+  test("offers a way to read a file that the request names", async () => {
+    const { behest } = await shop();
+    expect((await behest.planner.prompt("check every url in urls.txt")).candidates).toContain("fs.read");
+  });
+
+  test("holds no part of a secret where a text is cut short", async () => {
+    const { behest, model, writeHome } = await shop(orders());
+    const secret = `hunter2-${"abcdefgh".repeat(10)}`;
+    writeHome(".env", `SHOP_TOKEN=${secret}\n`);
+    const { plan } = await behest.ask(`${"list orders ".repeat(38)}${secret}`);
+    await behest.ask("only the open ones", { revise: plan.id });
+    expect(model.prompt()).not.toContain("hunter2");
+  });
+
   test("holds no secret, though the plan can use one that the request gave", async () => {
     const echoMark = (body) => {
       const [customer] = /‹secret [^›]+›/.exec(body.messages[1].content);
@@ -187,6 +214,21 @@ describe("follow-ups", () => {
     expect(plan).toMatchObject({ parent: first.plan.id, values: { n: 4 }, steps: [{ runs_on: "depot" }] });
     expect(diff).toMatch(/^\+.*status: open/m);
     expect(model.prompt()).toContain("shop.orders(");
+  });
+
+  test("a fix of a fix repeats nothing that the first job did", async () => {
+    const note = { id: "note", use: "fs.append", with: { path: "log", content: "begun" } };
+    const read = (path) => ({ id: "read", use: "fs.read", with: { path } });
+    const { behest, model } = await shop(
+      { steps: [read("b")] },
+      { steps: [note, read("log")] },
+      { steps: [read("log")] },
+    );
+    const first = await behest.execute({ steps: [note, { ...read("a"), needs: ["note"] }] }, { yes: true });
+    const second = await behest.execute((await behest.ask("", { fix: first.job.id })).plan.id);
+    const { plan } = await behest.ask("", { fix: second.job.id });
+    expect(model.prompt(1)).toContain("Done by an earlier job: fs.append");
+    expect(plan.steps.map(({ id }) => id)).toEqual(["read"]);
   });
 
   test("a fix gets the error and the items left, repeats no effect, and never runs unread", async () => {
