@@ -49,10 +49,11 @@ export class Catalog {
     }
     this.#started = true;
     this.#cache.clear();
-    for (const fault of this.faults().map(describeFault)) {
-      if (!this.#reported.has(fault)) this.home.notify(`not loaded: ${fault}`);
-      this.#reported.add(fault);
-    }
+    const faults = this.faults().map(describeFault);
+    const [first, ...others] = faults.filter((fault) => !this.#reported.has(fault));
+    const more = others.length > 0 ? ` (and ${others.length} more: see \`behest doctor\`)` : "";
+    if (first) this.home.notify(`not loaded: ${first}${more}`);
+    for (const fault of faults) this.#reported.add(fault);
   }
 
   /** Gives nothing for a capability that is switched off. */

@@ -46,6 +46,7 @@ async function dispatch(program: Command, argv: string[]): Promise<void> {
   }
   if (first === undefined || first === "help") {
     program.version(version, "-V, --version", "print the version").addHelpText("after", EXAMPLES);
+    program.commandsGroup("Set up:").helpCommand("help [command]", "Show a command's flags");
     for (const name of Object.keys(COMMANDS)) await (name === second ? define(program, name) : declare(program, name));
     return void (await program.parseAsync(argv.length > 0 ? argv : ["--help"], { from: "user" }));
   }
@@ -78,7 +79,9 @@ async function main(argv: string[]): Promise<void> {
 function usageError(error: unknown, command: Command): unknown {
   if (!(error instanceof CommanderError)) return error;
   const [message = "", nearest] = error.message.replace(/^error: /, "").split("\n");
-  const help = `See \`behest ${command.parent ? `${command.name()} ` : ""}--help\`.`;
+  const inner = command.commands.find((candidate) => candidate.name() === command.args[0]);
+  const path = command.parent ? [command, inner].flatMap((part) => part?.name() ?? []) : [];
+  const help = `See \`${["behest", ...path, "--help"].join(" ")}\`.`;
   return new BehestError("invalid_argument", error.code === "commander.help" ? "A subcommand is missing." : message, {
     suggestion: nearest?.replace(/^\(|\)$/g, "") ?? help,
   });

@@ -17,7 +17,11 @@ export function typeOfCall(node: Call, inference: Inference): Schema {
   const entries = entriesOf(name);
   const fitting = entries.filter(({ takes }) => fits(takes[0], args[0], first));
   const spread = args.some(({ kind }) => kind === "spread");
-  if (fitting.length === 0) return inference.fault(wrongArgument(name, entries, 0, describe(args[0], first), subject));
+  if (fitting.length === 0) {
+    const fields = Object.keys(first.properties ?? {});
+    const suggestion = fields.length > 0 ? `its fields are: ${fields.slice(0, 30).join(", ")}` : undefined;
+    return inference.fault(wrongArgument(name, entries, 0, describe(args[0], first), subject), suggestion);
+  }
   const counted = fitting.filter((entry) => spread || !arityFault(name, entry, args.length, subject));
   const [entry] = counted;
   if (!entry) return inference.fault(arityFault(name, fitting[0] as Entry, args.length, subject) as string);

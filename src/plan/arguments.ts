@@ -27,7 +27,16 @@ function explain(name: string, input: Input, value: Value, errors: OutputUnit[])
   if (!inside && cause?.keyword === "type" && input.type) {
     return { place: name, message: `expected ${[input.type].flat().join(" or ")}, but got ${shown(value)}` };
   }
-  return { place: name + inside, message: cause?.error ?? "does not fit its schema" };
+  const culprit = inside
+    .split(".")
+    .slice(1)
+    .reduce<Value | undefined>((part, key) => own(part as Fields, key), value);
+  const message = cause?.error ?? "does not fit its schema";
+  // In a long list, the position alone is of little help.
+  return {
+    place: name + inside,
+    message: typeof culprit === "string" ? `${message} It is ${shown(culprit)}.` : message,
+  };
 }
 
 export function checkValue(name: string, input: Input, value: Value): Fault[] {

@@ -1,9 +1,10 @@
 import type { JobEvent } from "../../plan/job.ts";
 import { firstLine, glyph } from "./job-tree.ts";
+import { clip } from "./table.ts";
 import { color, duration, oneLine, paint, plural, safe } from "./text.ts";
 
-/** An event as lines of a log. */
-export function eventLines(event: JobEvent): string[] {
+/** An event as lines of a log. A command is cut to `width`. */
+export function eventLines(event: JobEvent, width = Number.POSITIVE_INFINITY): string[] {
   const name = "step" in event ? oneLine(event.step) : `job ${event.job_id}`;
   const why = "error" in event && event.error ? `: ${firstLine(event.error.message)}` : "";
   switch (event.type) {
@@ -22,7 +23,7 @@ export function eventLines(event: JobEvent): string[] {
       return [`${glyph("running")} ${name} has ${plural(event.total, "part")}`];
     case "step.started":
       return [
-        `${glyph("running")} ${name}${event.attempt > 1 ? ` (attempt ${event.attempt})` : ""}: ${oneLine(event.action)}`,
+        `${glyph("running")} ${name}${event.attempt > 1 ? ` (attempt ${event.attempt})` : ""}: ${clip(oneLine(event.action), width)}`,
       ];
     case "step.log":
       return safe(event.text)

@@ -4,6 +4,9 @@ import { eventLines } from "./job-events.ts";
 import { firstLine, glyph, needsAttention, remarks, treeRows } from "./job-tree.ts";
 import { color, oneLine, plural } from "./text.ts";
 
+/** Progress shows the start of a long command, and `jobs logs` all of it. */
+const ACTION_WIDTH = 160;
+
 const FRAME_MS = 80;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const CHILDREN_SHOWN = 8;
@@ -35,7 +38,7 @@ function plainLines(watching: boolean): Progress {
         return;
       // Events come in batches, and one write for each is much cheaper than one for each line.
       if (!unwritten) queueMicrotask(write);
-      unwritten += `${eventLines(event).join("\n")}\n`;
+      unwritten += `${eventLines(event, ACTION_WIDTH).join("\n")}\n`;
     },
     close: write,
   };

@@ -67,13 +67,25 @@ async function prepare(exec: Exec, call: Call): Promise<Omit<Launch, "signal" | 
         suggestion: "Create it, or name another.",
       });
     }
-    if (findProgram(program, env)) return;
-    const install = capability.requires?.install;
-    throw new CallFailure(`The program ${named} is not installed, or cannot be run.`, {
-      suggestion: install ? `Install it: ${install}` : "Install it, or add its folder to PATH.",
-    });
+    if (!findProgram(program, env)) throw cannotStart(program, capability.requires?.install);
   });
   return { argv: [program, ...args], cwd, env, stdin: await inputOf(filler.fill(exec.stdin ?? null), call) };
+}
+
+function cannotStart(program: string, install: string | undefined): CallFailure {
+  const isPath = program.includes("/");
+  if (isPath && statSync(program, { throwIfNoEntry: false })?.isFile()) {
+    return new CallFailure(`The program ${program} is not executable.`, {
+      suggestion: "Run `chmod +x` on it, or put its interpreter before it in `argv`.",
+    });
+  }
+  const advice = [
+    isPath ? "Check the path; a relative one starts from the job's folder." : "Install it, or add its folder to PATH.",
+    ...(program.includes(" ") ? ["In `argv`, each argument is an item of its own."] : []),
+  ];
+  return new CallFailure(`The program ${program} ${isPath ? "does not exist" : "is not installed"}.`, {
+    suggestion: install ? `Install it: ${install}` : advice.join(" "),
+  });
 }
 
 /** The program reads relative paths from its own folder, where they may lead somewhere else. */
