@@ -1,7 +1,8 @@
 import type { JobEvent } from "../../plan/job.ts";
 import { firstLine, glyph } from "./job-tree.ts";
-import { clip } from "./table.ts";
 import { color, duration, oneLine, paint, plural, safe } from "./text.ts";
+
+const cut = (text: string, width: number): string => (text.length > width ? `${text.slice(0, width)}…` : text);
 
 /** An event as lines of a log. A command is cut to `width`. */
 export function eventLines(event: JobEvent, width = Number.POSITIVE_INFINITY): string[] {
@@ -23,7 +24,7 @@ export function eventLines(event: JobEvent, width = Number.POSITIVE_INFINITY): s
       return [`${glyph("running")} ${name} has ${plural(event.total, "part")}`];
     case "step.started":
       return [
-        `${glyph("running")} ${name}${event.attempt > 1 ? ` (attempt ${event.attempt})` : ""}: ${clip(oneLine(event.action), width)}`,
+        `${glyph("running")} ${name}${event.attempt > 1 ? ` (attempt ${event.attempt})` : ""}: ${oneLine(cut(event.action, width))}`,
       ];
     case "step.log":
       return safe(event.text)

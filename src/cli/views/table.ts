@@ -12,7 +12,7 @@ const TELLING = /^(id|number|key|name|title|subject|state|status)$/;
 
 const screenWidth = (): number => process.stdout.columns || Number.POSITIVE_INFINITY;
 
-export function clip(text: string, width: number): string {
+function clip(text: string, width: number): string {
   if (stringWidth(text) <= width) return text;
   const characters = [...text.slice(0, width * 2)].slice(0, width - 1);
   while (stringWidth(characters.join("")) >= width) characters.pop();
