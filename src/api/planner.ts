@@ -89,7 +89,10 @@ async function plan(context: Context, request: string, options: AskOptions): Pro
   if (revise || fix || modelEndpoint(context.home)) return (await drafting()).draftWithModel(context, request, options);
   const { planFromPhrases } = await import("../planner/phrases/index.ts");
   const piped = stdin === undefined ? undefined : (shapeOf([stdin]) ?? {});
-  const definition = await planFromPhrases(context.catalog, request, { cwd: context.cwd, now: new Date(), piped });
+  const { Guard } = await import("../drivers/guard.ts");
+  const guard = new Guard(context);
+  const given = { cwd: context.cwd, now: new Date(), piped, allows: (path: string) => guard.allows(path) };
+  const definition = await planFromPhrases(context.catalog, request, given);
   return { ...(await store(context, definition, request, "phrase", stdin)), planner: "phrase" };
 }
 
