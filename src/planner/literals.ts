@@ -67,6 +67,22 @@ export function mapLeaves(
   return { ...plan, ...inputs, steps, ...at(plan, "output", { place: "output" }) };
 }
 
+/** The plan with other ids for its steps, also where they are read, waited for, or name a part of the output. */
+export function renameSteps(plan: PlanDefinition, lookup: Lookup, rename: (id: string) => string): PlanDefinition {
+  const ids = new Set(plan.steps.map(({ id }) => id));
+  const renamed = (id: string) => (ids.has(id) ? rename(id) : id);
+  const { steps, output, ...rest } = mapLeaves(plan, lookup, (leaf) =>
+    typeof leaf === "string" && hasExpression(leaf) ? leaf.replace(/(?<=\bsteps\.)\w+/g, renamed) : leaf,
+  );
+  return {
+    ...rest,
+    steps: steps.map((step) => ({ ...step, id: renamed(step.id), needs: step.needs?.map(renamed) })),
+    output: isFields(output)
+      ? Object.fromEntries(Object.entries(output).map(([key, part]) => [renamed(key), part]))
+      : output,
+  };
+}
+
 /** The literals of a plan whose expressions all parse. */
 export function literalsOf(plan: PlanDefinition, lookup: Lookup): Literal[] {
   const literals: Literal[] = [];

@@ -10,7 +10,7 @@ import { hasSucceeded } from "../store/jobs.ts";
 import { insertRequest, requestsOfLength, wasRejected } from "../store/planner.ts";
 import { findPlan } from "../store/plans.ts";
 import { additions, CALENDAR_NAME, freezesFolder, freezesTime, isArrangement, isCap, termsOf } from "./grounding.ts";
-import { type Literal, literalsOf, mapLeaves, occurrences, standalone } from "./literals.ts";
+import { type Literal, literalsOf, mapLeaves, occurrences, renameSteps, standalone } from "./literals.ts";
 
 interface Word {
   text: string;
@@ -101,7 +101,10 @@ function couldFollow({ kind, from, to }: Swap, literals: Literal[], request: str
 
 /** The plan for the new values, if each has its plain place and nothing else in the plan could follow from it. */
 function substitute(plan: Plan, literals: Literal[], swaps: Swap[], lookup: Lookup, cwd: string) {
-  const { description, ...definition } = definitionOf(plan);
+  // Models name steps after values, as in `ann_commits`.
+  const inId = (text: string) => text.toLowerCase().replace(/\W+/g, "_");
+  const idSwaps = swaps.map((swap) => ({ ...swap, from: inId(swap.from), to: inId(swap.to) }));
+  const { description, ...definition } = renameSteps(definitionOf(plan), lookup, (id) => swapped(id, idSwaps));
   const { request = "" } = plan;
   const written = toJson(definition);
   for (const swap of swaps) {

@@ -9,6 +9,13 @@ const path = (name) => ({ steps: [{ id: "orders", use: "fs.list", with: { path: 
 const say = (value) => orders({ customer: "Ann" }, { id: "said", value });
 const since = (distance, more = {}) => orders({ since: `\${{ addTime(now(), "${distance}") }}`, ...more });
 const append = (path, content) => ({ steps: [{ id: "a", use: "fs.append", with: { path, content } }] });
+const named = (customer, id) => ({
+  steps: [
+    { id, use: "shop.orders", with: { customer } },
+    { id: "n", value: `\${{ steps.${id}.output.length }}`, needs: [id] },
+  ],
+  output: { [id]: `\${{ steps.${id}.output }}` },
+});
 const byBob = (plan) => JSON.parse(JSON.stringify(plan).replaceAll("Ann", "Bob"));
 const alsoByBob = (words, plan) => [`${words} by Ann`, plan, `${words} by Bob`, byBob(plan)];
 
@@ -56,6 +63,7 @@ describe("recall", () => {
       append("b.txt", "it's done: yes!"),
     ],
     ["add a.txt to a.txt", append("a.txt", "a.txt"), "add b.txt to b.txt", append("b.txt", "b.txt")],
+    ["orders for Ann", named("Ann", "ann_orders"), "orders for Bob", named("Bob", "bob_orders")],
     alsoByBob("yesterday's orders", since("-1d", { customer: "Ann" })),
     alsoByBob("the smallest orders", say("${{ steps.orders.output.sortBy('total').slice(0, 3) }}")),
     alsoByBob("count orders", say("Found ${{ steps.orders.output.length }} made by Ann")),
