@@ -10,7 +10,10 @@ import type { CallCommand, Failure, Outcome } from "../protocol.ts";
 // because Temporal's own converter would lose the digits of big integers.
 
 export const WORKFLOW = "behestJob";
-/** The memo to which the workflow writes each `Batch`. Its history then holds the job's log, with no worker needed. */
+/**
+ * Each `Batch` is written to this memo, or goes as an activity's second argument.
+ * The history then holds the job's log, and reading it needs no worker.
+ */
 export const EVENTS_MEMO = "events";
 /** The signal that carries what a long call has printed so far. */
 export const LOG_SIGNAL = "log";

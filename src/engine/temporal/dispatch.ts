@@ -84,8 +84,8 @@ export class Dispatcher {
     if (!this.#outbox.fits(bytes)) return unsent(needsStore(`An input of ${bytes} bytes`).info);
     let refusedAt: number | undefined;
     for (let waits = 0, refusals = 0; ; ) {
-      await this.#outbox.turn(bytes);
-      const reply = await this.#schedule(errand, text, Math.min(PATIENCE_MS * 2 ** waits, LONGEST_PATIENCE_MS));
+      const args = [text, ...(await this.#outbox.turn(bytes))];
+      const reply = await this.#schedule(errand, args, Math.min(PATIENCE_MS * 2 ** waits, LONGEST_PATIENCE_MS));
       if (!reply) {
         if (waits++ === 0) note(`Waiting for a worker with the label ${label}.`);
         if (!(await Promise.race([this.#isServed(label as string), CancellationScope.current().cancelRequested])))
@@ -102,7 +102,11 @@ export class Dispatcher {
   }
 
   /** Gives nothing if no worker with the label came in time. Without one, the worker that runs this code will do. */
-  async #schedule({ activity, label, timeout_ms }: Errand, text: string, patience: number): Promise<Reply | undefined> {
+  async #schedule(
+    { activity, label, timeout_ms }: Errand,
+    args: string[],
+    patience: number,
+  ): Promise<Reply | undefined> {
     const options: ActivityOptions = {
       taskQueue: (activity === "call" ? callQueue : asideQueue)(workflowInfo().taskQueue, label),
       scheduleToStartTimeout: label ? patience : undefined,
@@ -112,7 +116,7 @@ export class Dispatcher {
       retry: NO_RETRY,
     };
     try {
-      return parseJson<Reply>(await scheduleActivity(activity, [text], options));
+      return parseJson<Reply>(await scheduleActivity(activity, args, options));
     } catch (error) {
       if (timeoutOf(error) === "SCHEDULE_TO_START") return undefined;
       throw error;

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Client, defaultPayloadConverter, isGrpcServiceError } from "@temporalio/client";
 import { Blobs } from "../../drivers/blobs.ts";
@@ -18,9 +19,12 @@ import { type Batch, EVENTS_MEMO } from "./contract.ts";
 import { isOpaque } from "./opacity.ts";
 
 const POLL_MS = 100;
+const PAUSE_MS = 500;
 const RECONNECT_MS = 1000;
 /** How long a job waits for any worker at all before that is said, or before a cancellation is forced. */
 const PATIENCE_MS = 5000;
+/** A page of this many events shows that the log is behind. */
+const BACKLOG = 200;
 const PAGE_MS = 10_000;
 const GRPC = { cancelled: 1, deadline: 4, notFound: 5, exhausted: 8, unavailable: 14 };
 
@@ -60,6 +64,8 @@ class Mirror {
   #idle: { seen: number; scheduled: number } | undefined;
   #begun = false;
   #cancelled = false;
+  /** Aborted once the workflow has ended. */
+  #ended: AbortController | undefined;
 
   constructor(home: Home, cluster: Cluster, client: Client, row: JobRow) {
     this.#home = home;
@@ -77,6 +83,8 @@ class Mirror {
   }
 
   async follow(signal: AbortSignal): Promise<void> {
+    const done = new AbortController();
+    setMaxListeners(0, done.signal);
     const steering = setInterval(() => this.#steer().catch(() => {}), POLL_MS);
     // Temporal's client never takes its listener off a signal, so each request has one of its own.
     let request: AbortController;
@@ -85,8 +93,9 @@ class Mirror {
       while (this.#running() && !signal.aborted) {
         try {
           request = new AbortController();
-          const more = await this.#client.withAbortSignal(request.signal, () => this.#read(true));
-          if (!more && this.#running()) await sleep(POLL_MS);
+          const read = await this.#client.withAbortSignal(request.signal, () => this.#read(true));
+          // To be woken for every few events would keep the server from the job itself.
+          if (read < BACKLOG && this.#running()) await this.#pause(read > 0, done.signal);
         } catch (error) {
           if (signal.aborted) return;
           if (!isGrpcServiceError(error) || !Object.values(GRPC).includes(error.code)) throw error;
@@ -97,7 +106,27 @@ class Mirror {
       }
     } finally {
       clearInterval(steering);
+      done.abort();
     }
+  }
+
+  /** The workflow's end cuts the pause short, so that it adds nothing to the job's time. */
+  async #pause(isUnderWay: boolean, signal: AbortSignal): Promise<void> {
+    if (!isUnderWay || !this.#remote) return sleep(POLL_MS);
+    if (!this.#ended) {
+      const ended = new AbortController();
+      const handle = this.#client.workflow.getHandle(this.#remote.workflow);
+      this.#ended = ended;
+      this.#client
+        .withAbortSignal(signal, () => handle.result())
+        .catch((error) => error)
+        .then((outcome) => {
+          // After an outage it is asked for again.
+          if (isGrpcServiceError(outcome?.cause)) this.#ended = undefined;
+          ended.abort();
+        });
+    }
+    await sleep(PAUSE_MS, null, { signal: this.#ended.signal }).catch(() => {});
   }
 
   /** The job's row, unless it has ended, or has been resumed since. */
@@ -106,10 +135,10 @@ class Mirror {
     return row?.status === "running" && row.owner === this.#row.owner ? row : undefined;
   }
 
-  /** Reads one page, and says whether there may be another. */
-  async #read(waitNewEvent: boolean): Promise<boolean> {
+  /** Reads one page, and gives the number of its events, or 0 if there is no further page. */
+  async #read(waitNewEvent: boolean): Promise<number> {
     if (!this.#remote) {
-      if (this.#row.owner && isLocked(this.#home.file("locks", this.#row.owner))) return false;
+      if (this.#row.owner && isLocked(this.#home.file("locks", this.#row.owner))) return 0;
       this.#remote = this.#locate();
     }
     const remote = this.#remote;
@@ -119,7 +148,7 @@ class Mirror {
     await this.#copy(events);
     this.#token = page.nextPageToken?.length ? page.nextPageToken : undefined;
     for (const event of events) this.#note(event);
-    return this.#token !== undefined || this.#remote !== remote;
+    return this.#token || this.#remote !== remote ? Math.max(1, events.length) : 0;
   }
 
   #locate(): Remote | undefined {
@@ -147,20 +176,23 @@ class Mirror {
     }
   }
 
-  #forget(): false {
+  #forget(): 0 {
     if (!this.#remote?.run) this.#close("integration_error", "The job never reached Temporal.");
     else {
       this.#move({ ...this.#remote, forgotten: true });
       this.#close("integration_error", "Temporal no longer has the job's history, so more of it may have run.");
     }
-    return false;
+    return 0;
   }
 
   async #copy(history: HistoryEvent[]): Promise<void> {
     const { db } = this.#home;
     const { store } = this.#cluster;
     const payloads = history.flatMap(
-      (event) => event.workflowPropertiesModifiedEventAttributes?.upsertedMemo?.fields?.[EVENTS_MEMO] ?? [],
+      (event) =>
+        event.workflowPropertiesModifiedEventAttributes?.upsertedMemo?.fields?.[EVENTS_MEMO] ??
+        event.activityTaskScheduledEventAttributes?.input?.payloads?.[1] ??
+        [],
     );
     const known = this.#running()?.events ?? Number.POSITIVE_INFINITY;
     const fresh: JobEvent[] = [];

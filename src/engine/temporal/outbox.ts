@@ -1,4 +1,4 @@
-import { condition, sleep, upsertMemo, workflowInfo } from "@temporalio/workflow";
+import { CancellationScope, condition, sleep, upsertMemo, workflowInfo } from "@temporalio/workflow";
 import { toJson } from "../../expression/value.ts";
 import type { Happening } from "../../plan/job.ts";
 import { EVENTS_MEMO, PAYLOAD_BYTES, sizeOf } from "./contract.ts";
@@ -6,7 +6,9 @@ import { EVENTS_MEMO, PAYLOAD_BYTES, sizeOf } from "./contract.ts";
 /** All that one workflow task sends is one message, which Temporal refuses at 4 MiB. */
 const TASK_BYTES = 1_500_000;
 
-type Item = { bytes: number; event?: string; depart?: () => void };
+const CARGO_BYTES = 64 * 1024;
+
+type Item = { bytes: number; event?: string; depart?: (cargo: string[]) => void; scope?: CancellationScope };
 
 /** Sends events and requests in order, so that no call leaves before its start is in the history. */
 export class Outbox {
@@ -14,7 +16,7 @@ export class Outbox {
   events: number;
   readonly #stored: boolean;
   #items: Item[] = [];
-  #task = { id: 0, bytes: 0 };
+  #task = { id: 0, bytes: 0, hasCargo: false };
 
   constructor(events: number, stored: boolean) {
     this.events = events;
@@ -37,9 +39,15 @@ export class Outbox {
     return this.fits(bytes);
   }
 
-  /** Waits until a request of this size may leave. */
-  turn(bytes: number): Promise<void> {
-    return new Promise((depart) => this.#items.push({ bytes, depart }));
+  /** Waits until a request of this size may leave, and gives the batch that it must carry, if any. */
+  turn(bytes: number): Promise<string[]> {
+    return new Promise((depart) => this.#items.push({ bytes, depart, scope: CancellationScope.current() }));
+  }
+
+  /** A request that is cancelled in the task that made it is never sent, and its batch would be lost with it. */
+  cancel(scope: CancellationScope): void {
+    if (this.#task.hasCargo && this.#task.id === workflowInfo().historyLength) void sleep(1).then(() => scope.cancel());
+    else scope.cancel();
   }
 
   async pump(): Promise<never> {
@@ -52,7 +60,7 @@ export class Outbox {
 
   #take(): Item[] {
     const id = workflowInfo().historyLength;
-    if (id !== this.#task.id) this.#task = { id, bytes: 0 };
+    if (id !== this.#task.id) this.#task = { id, bytes: 0, hasCargo: false };
     const task = this.#task;
     let count = 0;
     for (const { bytes } of this.#items) {
@@ -63,10 +71,15 @@ export class Outbox {
     return this.#items.splice(0, count);
   }
 
+  /** A memo costs the server an update of its search index, so a small batch goes with a request if there is one. */
   #send(items: Item[]): void {
     const events = items.flatMap(({ event }) => event ?? []);
-    if (events.length > 0) upsertMemo({ [EVENTS_MEMO]: `{"first":${this.events + 1},"events":[${events.join()}]}` });
+    const batch = `{"first":${this.events + 1},"events":[${events.join()}]}`;
+    const isCargo = events.length > 0 && batch.length < CARGO_BYTES;
+    const carrier = isCargo ? items.find(({ scope }) => scope && !scope.consideredCancelled) : undefined;
+    if (carrier) this.#task.hasCargo = true;
+    else if (events.length > 0) upsertMemo({ [EVENTS_MEMO]: batch });
     this.events += events.length;
-    for (const { depart } of items) depart?.();
+    for (const item of items) item.depart?.(item === carrier ? [batch] : []);
   }
 }

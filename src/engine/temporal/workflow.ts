@@ -139,7 +139,8 @@ class Run implements Host {
   }
 
   abort(step: string): void {
-    this.#calls.get(step)?.cancel();
+    const scope = this.#calls.get(step);
+    if (scope) this.#outbox.cancel(scope);
   }
 
   wait(step: string, ms: number): void {

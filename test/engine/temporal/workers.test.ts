@@ -98,14 +98,15 @@ onTemporal("Temporal workers", { settings }, (server) => {
     const box = team(server());
     const [behest] = await Promise.all([box.open(), box.worker({ args: ["--concurrency", "50"] })]);
     const names = Array.from({ length: ITEMS }, (_, index) => `n${index}`);
+    // fs.write refuses a file that exists, so an item that ran twice would fail the job.
     const steps = [
-      { id: "each", use: "lab.mark", for_each: "${{ inputs.names }}", with: { name: "${{ item }}" } },
+      { id: "each", use: "fs.write", for_each: "${{ inputs.names }}", with: { path: "${{ item }}", content: "x" } },
       { id: "count", value: "${{ steps.each.output.length }}" },
     ];
     const plan = { inputs: { names: { type: "array" } }, steps };
     const { job } = await behest.execute(plan, { ...ON_TEMPORAL, inputs: { names }, concurrency: 50 });
-    expect(job).toMatchObject({ status: "succeeded", output: ITEMS, steps: [{ output: names }, {}] });
-    expect(box.marks().sort()).toEqual(names.sort());
+    expect(job).toMatchObject({ status: "succeeded", output: ITEMS });
+    expect(readdirSync(box.cwd).sort()).toEqual(names.sort());
     expect(await behest.jobs.verify(job.id)).toMatchObject({ verified: 1 });
     await until(async () => (await runsOf(server(), job)).length > 1);
   });
