@@ -31,8 +31,13 @@ export class Cluster {
 
   /** Runs some work with a client of its own. Work that is `patient` begins whether or not the server is there. */
   async withClient<T>(work: (client: Client) => Promise<T>, { patient = false } = {}): Promise<T> {
-    const options = { ...this.options, connectTimeout: CONNECT_MS };
-    const connection = await this.reach(async () => (patient ? Connection.lazy(options) : Connection.connect(options)));
+    const { options } = this;
+    // Patient work does its own retrying. The client's would go on after the connection is closed, and throw.
+    const connection = await this.reach(async () =>
+      patient
+        ? Connection.lazy({ ...options, interceptors: [] })
+        : Connection.connect({ ...options, connectTimeout: CONNECT_MS }),
+    );
     try {
       return await work(new Client({ connection, namespace: this.namespace, dataConverter: this.dataConverter }));
     } finally {

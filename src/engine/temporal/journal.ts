@@ -20,7 +20,7 @@ function unpack(entry: Entry): Told {
 
 /** The scheduler, with all that it has been told. Telling a new one the same brings it to the same state. */
 export class Journal {
-  readonly entries: Entry[] = [];
+  entries: Entry[] = [];
   /** The size of the entries as a payload. */
   bytes = 0;
   readonly #scheduler: Scheduler;
@@ -35,6 +35,10 @@ export class Journal {
     const entry = pack(told);
     this.entries.push(entry);
     this.bytes += sizeOf(toJson(entry));
+    return this.#tell(told);
+  }
+
+  #tell(told: Told): Command[] {
     if (told.type === "answered") {
       this.#answers.set(this.#unanswered.get(told.id)?.question as string, told.answer);
       this.#unanswered.delete(told.id);
@@ -46,10 +50,12 @@ export class Journal {
 
   /** Takes up an earlier run's entries, and gives the commands that it left undone, but for its waits. */
   replay(entries: unknown[]): Command[] {
+    this.entries = entries as Entry[];
+    this.bytes = sizeOf(toJson(entries));
     const queued = new Map<string, Capability>();
-    for (const told of (entries as Entry[]).map(unpack)) {
+    for (const told of this.entries.map(unpack)) {
       if (told.type === "granted") queued.delete(told.step);
-      for (const command of this.apply(told))
+      for (const command of this.#tell(told))
         if (command.type === "queue") queued.set(command.step, command.capability);
     }
     const waiting = [...queued].map(([step, capability]): Command => ({ type: "queue", step, capability }));

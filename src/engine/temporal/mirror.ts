@@ -26,7 +26,9 @@ const PATIENCE_MS = 5000;
 /** A page of this many events shows that the log is behind. */
 const BACKLOG = 200;
 const PAGE_MS = 10_000;
-const GRPC = { cancelled: 1, deadline: 4, notFound: 5, exhausted: 8, unavailable: 14 };
+const NOT_FOUND = 5;
+/** gRPC's codes for the failures that may pass. */
+const TRANSIENT = { cancelled: 1, unknown: 2, deadline: 4, exhausted: 8, aborted: 10, internal: 13, unavailable: 14 };
 
 type History = Awaited<ReturnType<Client["workflowService"]["getWorkflowExecutionHistory"]>>;
 type HistoryEvent = NonNullable<NonNullable<History["history"]>["events"]>[number];
@@ -98,7 +100,7 @@ class Mirror {
           if (read < BACKLOG && this.#running()) await this.#pause(read > 0, done.signal);
         } catch (error) {
           if (signal.aborted) return;
-          if (!isGrpcServiceError(error) || !Object.values(GRPC).includes(error.code)) throw error;
+          if (!isGrpcServiceError(error) || !Object.values(TRANSIENT).includes(error.code)) throw error;
           this.#say(`Temporal at ${this.#cluster.name} does not answer. Job ${this.#row.id} goes on once it does.`);
           await sleep(RECONNECT_MS);
           if (this.#idle) this.#idle.seen = Date.now();
@@ -171,7 +173,7 @@ class Mirror {
       const request = { namespace, execution, waitNewEvent, nextPageToken: this.#token };
       return await workflowService.getWorkflowExecutionHistory(request);
     } catch (error) {
-      if (isGrpcServiceError(error) && error.code === GRPC.notFound) return undefined;
+      if (isGrpcServiceError(error) && error.code === NOT_FOUND) return undefined;
       throw error;
     }
   }

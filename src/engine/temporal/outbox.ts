@@ -16,6 +16,8 @@ export class Outbox {
   events: number;
   readonly #stored: boolean;
   #items: Item[] = [];
+  /** The workflow may end before another request has left. */
+  #isEnding = false;
   #task = { id: 0, bytes: 0, hasCargo: false };
 
   constructor(events: number, stored: boolean) {
@@ -35,6 +37,7 @@ export class Outbox {
   record(happening: Happening): boolean {
     const event = toJson({ at: new Date().toISOString(), ...happening });
     const bytes = sizeOf(event);
+    this.#isEnding ||= happening.type === "job.finished";
     if (this.fits(bytes)) this.#items.push({ bytes, event });
     return this.fits(bytes);
   }
@@ -75,7 +78,7 @@ export class Outbox {
   #send(items: Item[]): void {
     const events = items.flatMap(({ event }) => event ?? []);
     const batch = `{"first":${this.events + 1},"events":[${events.join()}]}`;
-    const isCargo = events.length > 0 && batch.length < CARGO_BYTES;
+    const isCargo = events.length > 0 && batch.length < CARGO_BYTES && !this.#isEnding;
     const carrier = isCargo ? items.find(({ scope }) => scope && !scope.consideredCancelled) : undefined;
     if (carrier) this.#task.hasCargo = true;
     else if (events.length > 0) upsertMemo({ [EVENTS_MEMO]: batch });

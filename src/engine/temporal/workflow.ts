@@ -23,6 +23,7 @@ import { type Judged, LOG_SIGNAL, needsStore, type Progress, type Submission } f
 import { Dispatcher, type Errand } from "./dispatch.ts";
 import { Journal, type Told } from "./journal.ts";
 import { Outbox } from "./outbox.ts";
+import { Window } from "./window.ts";
 
 /** Temporal allows a workflow 2,000 pending activities, 51,200 events and 50 MB of history. */
 const WINDOW = { calls: 500, questions: 100 };
@@ -57,7 +58,10 @@ class Run implements Host {
   readonly #dispatcher: Dispatcher;
   readonly #slots: Slots;
   readonly #definitionOf: (path: string) => Step | undefined;
-  readonly #questions = new PQueue({ concurrency: WINDOW.questions });
+  readonly #concurrency: number;
+  readonly #queued = new Map<string, Window>();
+  readonly #asked = new Window(WINDOW.questions);
+  readonly #questions = new PQueue();
   readonly #calls = new Map<string, CancellationScope>();
   readonly #wakes = new Set<Progress["wakes"][number]>();
   /** While the run drains: the slots that were granted and not yet used. */
@@ -75,7 +79,8 @@ class Run implements Host {
     this.#journal = new Journal(submission);
     this.#outbox = new Outbox(progress.events, submission.stored);
     this.#dispatcher = new Dispatcher(submission, this.#outbox);
-    this.#slots = new Slots(Math.min(submission.concurrency, WINDOW.calls), { now: Date.now, sleep }, progress.starts);
+    this.#concurrency = Math.min(submission.concurrency, WINDOW.calls);
+    this.#slots = new Slots(this.#concurrency, { now: Date.now, sleep }, progress.starts);
     this.#definitionOf = stepFinder(submission.program);
   }
 
@@ -116,7 +121,12 @@ class Run implements Host {
       this.#held
         ? new Promise<void>((release) => this.#held?.push(release)).then(grant)
         : this.#send({ type: "granted", step });
-    this.#slots.request(capability, grant);
+    // Each capability has its own, so that one that waits for its source's limits holds no other back.
+    const window = this.#queued.get(capability.id) ?? new Window(this.#concurrency);
+    this.#queued.set(capability.id, window);
+    window.add(
+      (close) => this.#finished || this.#slots.request(capability, () => Promise.resolve(grant()).then(close)),
+    );
   }
 
   async call(command: CallCommand): Promise<void> {
@@ -155,13 +165,14 @@ class Run implements Host {
   consult({ id, question, step, runs_on }: ConsultCommand): void {
     const request = { origin: this.#submission.origin, question };
     const errand: Errand = { activity: "consult", request, label: runs_on, timeout_ms: 0, note: this.#noter(step) };
-    void this.#questions.add(async () => {
+    const ask = async () => {
       for (let tries = 1; ; tries++) {
         const answer = await this.#dispatcher.deliver(errand);
         const isLost = "failure" in answer && answer.failure.cut === "lost";
         if (!isLost || tries === QUESTION_TRIES) return void this.#send({ type: "answered", id, answer });
       }
-    });
+    };
+    this.#asked.add((close) => this.#finished || this.#questions.add(ask).then(close));
   }
 
   finish(): void {
