@@ -49,11 +49,21 @@ export class Catalog {
     }
     this.#started = true;
     this.#cache.clear();
-    const faults = this.faults().map(describeFault);
-    const [first, ...others] = faults.filter((fault) => !this.#reported.has(fault));
-    const more = others.length > 0 ? ` (and ${others.length} more: see \`behest doctor\`)` : "";
-    if (first) this.home.notify(`not loaded: ${first}${more}`);
-    for (const fault of faults) this.#reported.add(fault);
+    this.#reportFaults();
+  }
+
+  /** One line for each faulty file, as it is printed before every command. */
+  #reportFaults(): void {
+    const byFile = new Map<string, string[]>();
+    for (const fault of this.faults().map(describeFault)) {
+      const [file = ""] = fault.split(/:\d+:/, 1);
+      if (!this.#reported.has(fault)) byFile.set(file, [...(byFile.get(file) ?? []), fault]);
+      this.#reported.add(fault);
+    }
+    for (const [first, ...others] of byFile.values()) {
+      const more = others.length > 0 ? ` (and ${others.length} more: see \`behest doctor\`)` : "";
+      this.home.notify(`not loaded: ${first}${more}`);
+    }
   }
 
   /** Gives nothing for a capability that is switched off. */

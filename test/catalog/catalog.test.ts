@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
+import { describeFault } from "../../src/errors.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { refundLarge, shop } from "../support/shop.ts";
 
@@ -71,10 +72,10 @@ test("a bad entry is reported with file, line and cause, and the rest load", asy
   const behest = await box.open({ onNotice: (notice) => notices.push(notice) });
   expect(ids(await behest.list("mine"))).toEqual(["mine.good"]);
   expect(notices).toEqual([
-    expect.stringMatching(/mine\.yaml:5: .*did you mean `effect`/),
-    expect.stringMatching(/mine\.yaml:9: .*did you mean `name`/),
+    expect.stringMatching(/mine\.yaml:5: .*did you mean `effect`.*and 1 more/),
     expect.stringMatching(/torn\.yaml:3: .*in quotes/),
   ]);
+  expect(behest.context.catalog.faults().map(describeFault)[1]).toMatch(/mine\.yaml:9: .*did you mean `name`/);
 });
 
 test("the hash follows what a capability does, not its wording or how its file was saved", async () => {

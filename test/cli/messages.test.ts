@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { sandbox } from "../support/sandbox.ts";
+import { loopback, sandbox } from "../support/sandbox.ts";
 
 test.each([
   ["./script.sh", "is not executable", "chmod +x"],
@@ -48,4 +48,15 @@ test("progress cuts a long command, and the log keeps it", async () => {
   expect(stderr).toContain("xxx…");
   expect(stderr).not.toContain(content);
   expect((await box.cli("jobs", "logs", "last", "--human")).stdout).toContain(content);
+});
+
+test("a 401 names the token before the other secrets, and the library's approval names its option", async () => {
+  const box = sandbox();
+  const { url } = await loopback((_, response) => response.writeHead(401).end());
+  const headers = { Sudo: "${{ secrets?.MY_SUDO }}", Authorization: "${{ secrets?.MY_TOKEN }}" };
+  box.writeHome("capabilities/my.yaml", { namespace: "my", capabilities: { call: { http: { url, headers } } } });
+  const behest = await box.open();
+  await expect(behest.run("my.call", {})).rejects.toMatchObject({ suggestion: expect.stringContaining("`yes: true`") });
+  const { job } = await behest.run("my.call", {}, { yes: true });
+  expect(job.error.suggestion).toMatch(/set MY_TOKEN in .*also reads MY_SUDO/);
 });
