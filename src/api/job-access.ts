@@ -21,9 +21,20 @@ export interface JobFilter {
   text?: string;
 }
 
+/** An agent is not told which jobs share a prefix, as they may be other people's. */
+function idOf({ home, cwd, actor }: Context, reference: string): string {
+  try {
+    return resolveId(home.db, "job", reference, cwd);
+  } catch (error) {
+    if (!actor.agent || !(error instanceof BehestError)) throw error;
+    throw new BehestError("resource_not_found", `You have no job ${reference}.`, { suggestion: "Give its whole id." });
+  }
+}
+
 /** The job that an id, a prefix or `last` stands for. An agent sees only its own: others may hold what it must not read. */
-export async function findRow({ home, cwd, actor }: Context, reference: string): Promise<JobRow> {
-  const row = currentRow(home, resolveId(home.db, "job", reference, cwd));
+export async function findRow(context: Context, reference: string): Promise<JobRow> {
+  const { home, actor } = context;
+  const row = currentRow(home, idOf(context, reference));
   const starter = summaryOf(row).actor;
   if (actor.agent && !(starter.agent && starter.name === actor.name)) {
     throw new BehestError("denied", `Job ${reference} was started by someone else.`, {

@@ -6,7 +6,7 @@ import type { Home } from "../home/home.ts";
 import type { JobEvent, JobStatus, StepStatus } from "../plan/job.ts";
 import type { Database } from "../store/database.ts";
 import { chain, type JobRow, readEventRows, readEvents } from "../store/jobs.ts";
-import { eachJob, type JobQuery, modelUsage, textsWithBlobs } from "../store/jobs-queries.ts";
+import { callsByCapability, type JobQuery, jobsByStatus, modelUsage, textsWithBlobs } from "../store/jobs-queries.ts";
 
 /** What is wrong with a job's record, if anything. */
 export function flawOf(db: Database, row: JobRow): string | undefined {
@@ -68,22 +68,12 @@ function spread(times: number[]) {
 
 export function statistics(db: Database, query: JobQuery) {
   const statuses: Record<JobStatus, number> = { running: 0, succeeded: 0, failed: 0, cancelled: 0, interrupted: 0 };
-  const times: number[] = [];
-  const used = new Map<string, { failed: number; times: number[] }>();
-  let jobs = 0;
-  for (const row of eachJob(db, query)) {
-    jobs++;
-    statuses[row.status]++;
-    if (row.duration_ms !== null) times.push(row.duration_ms);
-    for (const { use, status, duration_ms } of callsOf(db, row)) {
-      const tally = used.get(use) ?? { failed: 0, times: [] };
-      used.set(use, tally);
-      tally.times.push(duration_ms);
-      if (status === "failed" || status === "unknown") tally.failed++;
-    }
-  }
-  const capabilities = [...used]
-    .map(([id, { failed, times }]) => ({ id, calls: times.length, failed, ...spread(times) }))
+  const groups = jobsByStatus(db, query);
+  for (const { status, jobs } of groups) statuses[status] = jobs;
+  const jobs = groups.reduce((sum, group) => sum + group.jobs, 0);
+  const times = groups.flatMap((group): number[] => JSON.parse(group.times));
+  const capabilities = callsByCapability(db, query)
+    .map(({ times, ...tally }) => ({ ...tally, ...spread(JSON.parse(times)) }))
     .sort((a, b) => b.calls - a.calls || a.id.localeCompare(b.id));
   return { jobs, statuses, ...spread(times), model: modelUsage(db, query), capabilities };
 }

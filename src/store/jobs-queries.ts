@@ -46,6 +46,23 @@ export function* eachJob(db: Database, query: JobQuery): Generator<JobRow> {
   }
 }
 
+/** `times` is a JSON array of the durations that are known, in milliseconds. */
+const TIMES = "json_group_array(duration_ms) FILTER (WHERE duration_ms IS NOT NULL) AS times";
+
+export const jobsByStatus = (db: Database, query: JobQuery) =>
+  db.all<{ status: JobStatus; jobs: number; times: string }>(
+    `SELECT status, count(*) AS jobs, ${TIMES} FROM jobs WHERE ${where(query)} GROUP BY status`,
+    query,
+  );
+
+/** The attempts of these jobs that have ended. */
+export const callsByCapability = (db: Database, query: JobQuery) =>
+  db.all<{ id: string; calls: number; failed: number; times: string }>(
+    `SELECT capability AS id, count(*) AS calls, sum(failed) AS failed, ${TIMES} FROM job_calls
+     WHERE duration_ms IS NOT NULL AND job IN (SELECT seq FROM jobs WHERE ${where(query)}) GROUP BY capability`,
+    query,
+  );
+
 /** What drafting the plans of these jobs cost. A plan counts once, however often it ran. */
 export const modelUsage = (db: Database, query: JobQuery) =>
   db.get<{ calls: number; prompt_tokens: number; completion_tokens: number }>(
@@ -71,6 +88,7 @@ export function deleteJobs(db: Database, rows: JobRow[]): number {
       if (db.run("DELETE FROM jobs WHERE seq = ? AND status != 'running'", seq) === 0) continue;
       deleted++;
       db.run("DELETE FROM job_events WHERE job = ?", seq);
+      db.run("DELETE FROM job_calls WHERE job = ?", seq);
       db.run(
         "DELETE FROM plans WHERE id = ? AND direct AND ifnull(status, 'used') = 'used' AND NOT EXISTS (SELECT 1 FROM jobs WHERE plan_id = plans.id)",
         plan_id,

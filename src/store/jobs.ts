@@ -59,6 +59,22 @@ export function claimJob(db: Database, row: JobRow, owner: string | null): boole
 
 export const chain = (previous: string, event: string): string => hash("sha256", previous + event, "base64url");
 
+/** An attempt is a row of `job_calls` from its start, and has a duration once it has ended. */
+function recordCall(db: Database, job: number, event: JobEvent): void {
+  if (event.type === "step.started") {
+    const sql = "INSERT INTO job_calls VALUES (?, ?, ?, ?, ?, NULL, NULL)";
+    db.run(sql, job, event.step, event.seq, event.use, Date.parse(event.at));
+  } else if (event.type === "step.finished" || event.type === "step.retrying") {
+    const failed = event.type === "step.retrying" || event.status === "failed" || event.status === "unknown";
+    db.run(
+      `UPDATE job_calls SET duration_ms = @at - started_ms, failed = @failed
+       WHERE job = @job AND step = @step AND duration_ms IS NULL
+       AND seq = (SELECT max(seq) FROM job_calls WHERE job = @job AND step = @step)`,
+      { job, step: event.step, at: Date.parse(event.at), failed: Number(failed) },
+    );
+  }
+}
+
 /** Adds events to a job's hash chain, inside the caller's transaction, and gives the row as it then is. */
 export function appendEvents(db: Database, row: JobRow, events: JobEvent[]): JobRow {
   let { head } = row;
@@ -66,6 +82,7 @@ export function appendEvents(db: Database, row: JobRow, events: JobEvent[]): Job
     const text = toJson(event);
     head = chain(head, text);
     db.run("INSERT INTO job_events VALUES (?, ?, ?, ?)", row.seq, event.seq, text, head);
+    recordCall(db, row.seq, event);
     if (event.type === "job.finished") {
       const sql = "UPDATE jobs SET status = ?, duration_ms = ?, owner = NULL WHERE seq = ?";
       db.run(sql, event.status, Date.parse(event.at) - Date.parse(row.started_at), row.seq);

@@ -1,3 +1,4 @@
+import calls from "./calls.ts";
 import catalog from "./catalog.ts";
 import jobs from "./jobs.ts";
 import planner from "./planner.ts";
@@ -13,4 +14,5 @@ export const MIGRATIONS = [
   { name: "jobs", sql: jobs },
   { name: "planner", sql: planner },
   { name: "server", sql: server },
+  { name: "calls", sql: calls },
 ];

@@ -1,0 +1,13 @@
+/** Each attempt at a capability, drawn from the events as they are added, so that statistics need read none. */
+export default `
+  CREATE TABLE job_calls (
+    job INTEGER NOT NULL,
+    step TEXT NOT NULL,
+    seq INTEGER NOT NULL,
+    capability TEXT NOT NULL,
+    started_ms INTEGER NOT NULL,
+    duration_ms INTEGER,
+    failed INTEGER,
+    PRIMARY KEY (job, step, seq)
+  ) WITHOUT ROWID;
+`;
