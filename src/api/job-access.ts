@@ -71,9 +71,10 @@ export function toQuery({ home, cwd, actor }: Context, filter: JobFilter): JobQu
   };
 }
 
-/** A day with no time is the user's own day, not UTC's. */
+/** A day with no time is the user's own day, not UTC's. A month is its first day. */
 export function moment(text: string): string {
-  const date = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text.length === 10 ? `${text}T00:00` : text) : Number.NaN;
+  const day = /^\d{4}-\d\d$/.test(text) ? `${text}-01` : text;
+  const date = /^\d{4}-\d\d-\d\d/.test(day) ? Date.parse(day.length === 10 ? `${day}T00:00` : day) : Number.NaN;
   const time = new Date(DURATION.test(text) ? Math.max(0, Date.now() - milliseconds(text)) : date);
   if (!Number.isNaN(time.getTime())) return time.toISOString();
   throw new BehestError("invalid_argument", `Cannot read ${text} as a time.`, {

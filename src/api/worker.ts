@@ -1,6 +1,5 @@
-import type { Judged, Named, Origin } from "../engine/temporal/contract.ts";
+import type { Judged, Named, Origin, WorkerInfo, WorkerOptions } from "../engine/temporal/contract.ts";
 import { withTemporal } from "../engine/temporal/packages.ts";
-import type { Shift, WorkerInfo } from "../engine/temporal/worker.ts";
 import { BehestError } from "../errors.ts";
 import { expandPath } from "../home/files.ts";
 import { type Capability, gravest } from "../plan/capability.ts";
@@ -11,8 +10,6 @@ import { concurrencyOf } from "./launching.ts";
 
 /** How long a change to the catalogue or the policy may go unseen. */
 const REFRESH_MS = 1000;
-
-export type WorkerOptions = Partial<Omit<Shift, "admit">>;
 
 /** Runs the steps of Temporal jobs, under this home's catalogue, policy and secrets, until the signal is aborted. */
 export async function run(context: Context, options: WorkerOptions = {}): Promise<WorkerInfo> {

@@ -10,7 +10,7 @@ import type { Job } from "../../plan/job.ts";
 import { action, type View } from "../action.ts";
 import { collect, integer } from "../inputs.ts";
 import { interruptibly, runJob } from "../running.ts";
-import { oneLine, plural, safe } from "../views/text.ts";
+import { color, oneLine, plural, safe } from "../views/text.ts";
 import type { Define } from "./index.ts";
 
 const views = () => import("../views/job.ts");
@@ -138,7 +138,8 @@ function controlling(command: Command): void {
         ({ behest }, id: string) => behest.jobs.rollback(id),
         async (data) => {
           const left = data.remaining.map(({ step, reason }) => `Not undone: ${oneLine(step)}, as ${reason}.`);
-          return [(await import("../views/plan.ts")).showPlan(data), ...left].join("\n");
+          const next = color.dim(`To run it: behest execute ${data.plan.id}`);
+          return [(await import("../views/plan.ts")).showPlan(data), ...left, next].join("\n");
         },
       ),
     );

@@ -1,4 +1,4 @@
-import type { WorkerInfo } from "../../engine/temporal/worker.ts";
+import type { WorkerInfo } from "../../engine/temporal/contract.ts";
 import { action } from "../action.ts";
 import { integer } from "../inputs.ts";
 import { interruptibly } from "../running.ts";

@@ -108,3 +108,22 @@ export interface Activities {
   consult(request: string): Promise<string>;
   ping(): Promise<void>;
 }
+
+export interface WorkerOptions {
+  labels?: string[];
+  /** How many calls run at once, for each label and for the steps that name none. */
+  concurrency?: number;
+  /** Where every step runs, in place of its job's own folder. */
+  cwd?: string;
+  signal?: AbortSignal;
+  onReady?(worker: WorkerInfo): void;
+}
+
+export interface WorkerInfo {
+  name: string;
+  address: string;
+  namespace: string;
+  task_queue: string;
+  labels: string[];
+  concurrency: number;
+}

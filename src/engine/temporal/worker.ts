@@ -6,28 +6,13 @@ import { packageFile } from "../../home/files.ts";
 import type { Home } from "../../home/home.ts";
 import { HEARTBEAT_MS, Performer, type Station } from "./activities.ts";
 import { Cluster } from "./cluster.ts";
-import { asideQueue, callQueue } from "./contract.ts";
+import { asideQueue, callQueue, type WorkerInfo, type WorkerOptions } from "./contract.ts";
 
 /** How long the calls in flight may go on once the worker is told to stop. */
 const SHUTDOWN_GRACE = "30s";
 const QUESTION_SLOTS = 16;
 
-export interface Shift extends Pick<Station, "admit" | "cwd"> {
-  labels: string[];
-  /** How many calls run at once, for each label and for the steps that name none. */
-  concurrency: number;
-  signal?: AbortSignal;
-  onReady?(worker: WorkerInfo): void;
-}
-
-export interface WorkerInfo {
-  name: string;
-  address: string;
-  namespace: string;
-  task_queue: string;
-  labels: string[];
-  concurrency: number;
-}
+export type Shift = WorkerOptions & Pick<WorkerInfo, "labels" | "concurrency"> & Pick<Station, "admit">;
 
 let logger: DefaultLogger | undefined;
 
