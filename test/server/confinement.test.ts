@@ -52,3 +52,12 @@ test("an agent's passthrough needs its program listed, whatever the rules allow"
   box.writeHome("config.yaml", { policy: { rules, programs: ["git"] } });
   expect((await agent.run("git._raw", { args: ["status"] })).job.status).toBe("succeeded");
 });
+
+test("a prefix tells an agent nothing of other people's jobs", async () => {
+  const behest = await sandbox().open();
+  // Two of any seventeen ids begin alike.
+  const ids = [];
+  while (ids.length < 17) ids.push((await behest.run("sys.date")).job.id);
+  const shared = ids.map(([digit]) => digit).find((digit, index, all) => all.indexOf(digit) !== index);
+  await expect(behest.as({ actor }).jobs.show(shared)).rejects.toThrow(`You have no job ${shared}.`);
+});
