@@ -163,7 +163,9 @@ export function folderFor(context: Context, plan: Plan, given: string | undefine
 export function refuseDenied(plan: Plan, verdict: Verdict): void {
   if (verdict.action !== "deny") return;
   throw new BehestError("denied", `Nothing ran: ${verdict.reasons.join("; ")}.`, {
-    suggestion: "Only a change to `policy` in config.yaml allows it.",
+    suggestion: verdict.reasons.some((reason) => reason.includes("the team's policy"))
+      ? "Only the team's server can allow it, followed by `behest sync`."
+      : "Only a change to `policy` in config.yaml allows it.",
     data: { plan, verdict },
   });
 }

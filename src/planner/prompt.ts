@@ -87,10 +87,8 @@ function situation(cwd: string): string {
 }
 
 async function find(catalog: Catalog, { request, about = request, pinned = [], search }: Brief): Promise<Capability[]> {
-  // The words may go to an embeddings endpoint.
-  const secrets = new Secrets(catalog.home);
-  const first = await candidates(catalog, secrets.redact(about), MOST_CANDIDATES);
-  const second = search ? await candidates(catalog, secrets.redact(search), MOST_CANDIDATES / 2) : [];
+  const first = await candidates(catalog, about, MOST_CANDIDATES);
+  const second = search ? await candidates(catalog, search, MOST_CANDIDATES / 2) : [];
   const mixed = Array.from({ length: MOST_CANDIDATES }, (_, at) => [second[at] ?? [], first[at] ?? []].flat()).flat();
   const named = (ids: string[]) => ids.flatMap((id) => catalog.get(id) ?? []).filter(({ hidden }) => !hidden);
   const all = [...named(pinned), ...mixed, ...named(FILE_NAME.test(about) ? READERS : [])];

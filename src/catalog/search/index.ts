@@ -30,7 +30,8 @@ async function byMeaning(
   if (!catalog.home.config.model?.embeddings || clauses.length === 0) return [];
   try {
     const { meaningAspects } = await import("./meaning.ts");
-    return await meaningAspects(catalog, request, clauses, within);
+    const words = new (await import("../../drivers/secrets.ts")).Secrets(catalog.home).redact(request);
+    return await meaningAspects(catalog, words, readRequest(words), within);
   } catch (error) {
     catalog.home.notify(`Searching by words alone, because the embeddings failed: ${messageOf(error)}`);
     return [];

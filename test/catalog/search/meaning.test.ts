@@ -48,6 +48,14 @@ test("embeds each capability once, and again only if it is reworded or the model
   expect(taken()).toContain("shop menu: Dispatch");
 });
 
+test("a secret in a request is not sent to the endpoint", async () => {
+  const { model, taken } = await embedder();
+  const { box, ids } = await withCatalog([SHOP], model());
+  box.writeHome(".env", "SHOP_TOKEN=tok-4f9a8b7c");
+  expect(await ids("reimburse the buyer with tok-4f9a8b7c and dispatch the goods")).toContain("shop.order.refund");
+  expect(taken().join()).not.toContain("4f9a8b7c");
+});
+
 test("what is switched off is not sent to the endpoint", async () => {
   const { model, taken } = await embedder();
   const { box, ids } = await withCatalog([SHOP], { ...model(), disabled: ["shop.parcel.*"] });
