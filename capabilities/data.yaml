@@ -7,7 +7,13 @@ capabilities:
     examples: ["read {path}", "load {path}", "parse {path}", "show the rows of {path}", "show {path} as a table"]
     inputs:
       path: &file { type: string, format: path, kind: file, extensions: [json, yaml, yml, csv, tsv, jsonl, ndjson] }
-      format: &format { type: string, enum: [json, yaml, csv, tsv, jsonl], optional: true, description: By default from the name }
+      format:
+        &format {
+          type: string,
+          enum: [json, yaml, csv, tsv, jsonl],
+          optional: true,
+          description: By default from the name,
+        }
     output: {}
     builtin: data.read
 
@@ -46,7 +52,13 @@ capabilities:
   format:
     description: Turn data into JSON, YAML, CSV, TSV or JSON lines text
     effect: read
-    examples: ["convert {value} to {format}", "show {value} as {format}", "show {value} in {format} format", "format {value} as {format}"]
+    examples:
+      [
+        "convert {value} to {format}",
+        "show {value} as {format}",
+        "show {value} in {format} format",
+        "format {value} as {format}",
+      ]
     inputs:
       value: { type: [array, object] }
       format: { type: string, enum: [json, yaml, csv, tsv, jsonl] }
@@ -115,7 +127,13 @@ capabilities:
   first:
     description: The first rows
     effect: read
-    examples: ["the first {limit} rows of {rows}", "the first {limit} of {rows}", "the first {limit} {rows}", "keep the first {limit} of {rows}"]
+    examples:
+      [
+        "the first {limit} rows of {rows}",
+        "the first {limit} of {rows}",
+        "the first {limit} {rows}",
+        "keep the first {limit} of {rows}",
+      ]
     inputs: { rows: *rows, limit: *limit }
     output: { type: array }
     builtin: data.top
@@ -173,7 +191,12 @@ capabilities:
   distinct:
     description: The different values of a column
     effect: read
-    examples: ["the distinct {column} in {rows}", "the different {column} in {rows}", "the distinct values of {column} in {rows}"]
+    examples:
+      [
+        "the distinct {column} in {rows}",
+        "the different {column} in {rows}",
+        "the distinct values of {column} in {rows}",
+      ]
     inputs: { rows: *rows, column: *column }
     output: { type: array }
     builtin: data.distinct

@@ -150,7 +150,16 @@ capabilities:
   read:
     description: Read a file's text
     effect: read
-    examples: ["read {path}", "what is in {path}", "show the contents of {path}", "cat {path}", "open {path}", "what does {path} say", "what does {path} contain"]
+    examples:
+      [
+        "read {path}",
+        "what is in {path}",
+        "show the contents of {path}",
+        "cat {path}",
+        "open {path}",
+        "what does {path} say",
+        "what does {path} contain",
+      ]
     inputs:
       path: &file { type: string, format: path, kind: file }
     output: { type: string }
@@ -230,7 +239,15 @@ capabilities:
     description: Create a folder
     effect: write
     idempotent: true
-    examples: ["create a folder called {path}", "create a new folder {path}", "create a {path} folder", "new folder {path}", "mkdir {path}", "mkdir -p {path}"]
+    examples:
+      [
+        "create a folder called {path}",
+        "create a new folder {path}",
+        "create a {path} folder",
+        "new folder {path}",
+        "mkdir {path}",
+        "mkdir -p {path}",
+      ]
     inputs:
       path: { type: string, format: path, kind: folder }
     output: &placed
@@ -276,7 +293,12 @@ capabilities:
     inputs:
       from: *path
       to: *target
-      in_place: { type: boolean, default: false, description: "`to` is the new name, in the same folder unless it names another" }
+      in_place:
+        {
+          type: boolean,
+          default: false,
+          description: "`to` is the new name, in the same folder unless it names another",
+        }
       overwrite: *overwrite
     output: *placed
     builtin: fs.move
@@ -310,12 +332,20 @@ capabilities:
       - create an archive of {path}
     inputs:
       path: *path
-      to: { type: string, format: path, extensions: [zip, tar, gz, tgz], optional: true, description: By default PATH.zip }
+      to:
+        {
+          type: string,
+          format: path,
+          extensions: [zip, tar, gz, tgz],
+          optional: true,
+          description: By default PATH.zip,
+        }
       format: { type: string, enum: [zip, tar.gz, tar], optional: true, description: By default from the name }
       include_ignored: *ignored
       overwrite: *overwrite
     output:
       type: object
-      properties: { path: { type: string, format: path }, size: { type: integer, format: bytes }, files: { type: integer } }
+      properties:
+        { path: { type: string, format: path }, size: { type: integer, format: bytes }, files: { type: integer } }
       required: [path, size, files]
     builtin: fs.archive

@@ -173,8 +173,14 @@ capabilities:
         - { flag: -i, value: "${{ !!(inputs.author || inputs.search) }}" }
         - { flag: --author, value: "${{ inputs.author }}" }
         - { flag: --grep, value: "${{ inputs.search }}" }
-        - &since { flag: --since, value: "${{ inputs.since && inputs.since.length == 10 && inputs.since.includes('-') ? inputs.since + 'T00:00:00' : inputs.since }}" }
-        - &until { flag: --until, value: "${{ inputs.until && inputs.until.length == 10 && inputs.until.includes('-') ? inputs.until + 'T00:00:00' : inputs.until }}" }
+        - &since {
+            flag: --since,
+            value: "${{ inputs.since && inputs.since.length == 10 && inputs.since.includes('-') ? inputs.since + 'T00:00:00' : inputs.since }}",
+          }
+        - &until {
+            flag: --until,
+            value: "${{ inputs.until && inputs.until.length == 10 && inputs.until.includes('-') ? inputs.until + 'T00:00:00' : inputs.until }}",
+          }
         - { flag: --merges, value: "${{ inputs.merges }}" }
         # A repository with no commits has no HEAD yet.
         - { flag: --ignore-missing, value: "${{ !inputs.ref && !inputs.base }}" }
@@ -249,7 +255,8 @@ capabilities:
       path: *within
       staged: { type: boolean, default: false }
       ref: { type: string, format: revision, optional: true, description: A revision or range; by default HEAD }
-      other: { type: string, format: revision, optional: true, description: A later revision; by default the working tree }
+      other:
+        { type: string, format: revision, optional: true, description: A later revision; by default the working tree }
     output:
       type: object
       properties:
@@ -363,7 +370,8 @@ capabilities:
           text: { type: string }
         required: [line, hash, author, date, text]
     exec:
-      argv: [git, -c, core.fsmonitor=false, blame, -c, --root, --no-textconv, --date=iso-strict, --, "${{ inputs.path }}"]
+      argv:
+        [git, -c, core.fsmonitor=false, blame, -c, --root, --no-textconv, --date=iso-strict, --, "${{ inputs.path }}"]
       parse: lines
     select: >-
       ${{ result.map(row => row.split('\t')).map(f => ({
@@ -374,7 +382,17 @@ capabilities:
   branch:
     description: The name of the current branch
     effect: read
-    examples: [which branch am I on, which branch are we on, which branch am I working on, which branch is active, show the current branch, what branch is this, which branch is checked out, the name of the current branch]
+    examples:
+      [
+        which branch am I on,
+        which branch are we on,
+        which branch am I working on,
+        which branch is active,
+        show the current branch,
+        what branch is this,
+        which branch is checked out,
+        the name of the current branch,
+      ]
     output: { type: [string, "null"], description: Null when HEAD is detached }
     exec:
       argv: [git, branch, --show-current]
@@ -495,7 +513,20 @@ capabilities:
         properties: { author: { type: string }, commits: { type: integer } }
         required: [author, commits]
     exec:
-      argv: [git, *literal, shortlog, --summary, --numbered, *since, *until, --ignore-missing, HEAD, --, "${{ inputs.path }}"]
+      argv:
+        [
+          git,
+          *literal,
+          shortlog,
+          --summary,
+          --numbered,
+          *since,
+          *until,
+          --ignore-missing,
+          HEAD,
+          --,
+          "${{ inputs.path }}",
+        ]
       parse: lines
     select: >-
       ${{ result.slice(0, inputs.limit ?? result.length).map(line => line.split('\t')).map(f => ({ author: f[1], commits: Number(f[0]) })) }}
@@ -525,7 +556,14 @@ capabilities:
   ignore:
     description: Add a path or a pattern to the working folder's .gitignore
     effect: write
-    examples: ["add {path} to .gitignore", "add {path} to gitignore", "append {path} to .gitignore", "gitignore {path}", "git ignore {path}"]
+    examples:
+      [
+        "add {path} to .gitignore",
+        "add {path} to gitignore",
+        "append {path} to .gitignore",
+        "gitignore {path}",
+        "git ignore {path}",
+      ]
     inputs:
       path: { type: string, format: path }
     output: { type: object }
@@ -559,7 +597,8 @@ capabilities:
       properties: { hash: { type: string }, message: { type: string } }
       required: [hash, message]
     exec:
-      argv: [git, commit, { flag: --all, value: "${{ inputs.all }}" }, { flag: --message, value: "${{ inputs.message }}" }]
+      argv:
+        [git, commit, { flag: --all, value: "${{ inputs.all }}" }, { flag: --message, value: "${{ inputs.message }}" }]
     select:
       hash: ${{ result.split('] ')[0].split(' ').slice(-1)[0] }}
       message: ${{ inputs.message }}
@@ -629,7 +668,8 @@ capabilities:
       create: { type: boolean, default: false }
     output: *branch
     exec:
-      argv: [git, switch, --no-overwrite-ignore, { flag: --create, value: "${{ inputs.create }}" }, "${{ inputs.branch }}"]
+      argv:
+        [git, switch, --no-overwrite-ignore, { flag: --create, value: "${{ inputs.create }}" }, "${{ inputs.branch }}"]
     select: { branch: "${{ inputs.branch }}" }
 
   tag:

@@ -4,7 +4,19 @@ capabilities:
   get:
     description: Fetch a URL and give its body
     effect: read
-    examples: ["fetch {url}", "get {url}", "fetch the json from {url}", "fetch the page at {url}", "curl {url}", "hit {url}", "request {url}", "make a GET request to {url}", "call {url}", "what does {url} return"]
+    examples:
+      [
+        "fetch {url}",
+        "get {url}",
+        "fetch the json from {url}",
+        "fetch the page at {url}",
+        "curl {url}",
+        "hit {url}",
+        "request {url}",
+        "make a GET request to {url}",
+        "call {url}",
+        "what does {url} return",
+      ]
     inputs:
       url: &url { type: string, format: uri }
     output: {}
@@ -13,7 +25,18 @@ capabilities:
   check:
     description: Whether a URL answers, with its status and time
     effect: read
-    examples: ["is {url} up", "check whether {url} is up", "the status of {url}", "the status code of {url}", "ping {url}", "is {url} reachable", "is {url} running", "is {url} working", "is {url} down"]
+    examples:
+      [
+        "is {url} up",
+        "check whether {url} is up",
+        "the status of {url}",
+        "the status code of {url}",
+        "ping {url}",
+        "is {url} reachable",
+        "is {url} running",
+        "is {url} working",
+        "is {url} down",
+      ]
     inputs:
       url: *url
       seconds: { type: number, exclusiveMinimum: 0, default: 10, description: How long to wait }
@@ -48,7 +71,19 @@ capabilities:
   download:
     description: Download a URL to a new file
     effect: write
-    examples: ["download {url}", "wget {url}", "download the file at {url}", "download the file from {url}", "download {url} to {path}", "download {url} as {path}", "download {url} and save it as {path}", "download {url} and save it to {path}", "save {url} to {path}", "save {url} as {path}"]
+    examples:
+      [
+        "download {url}",
+        "wget {url}",
+        "download the file at {url}",
+        "download the file from {url}",
+        "download {url} to {path}",
+        "download {url} as {path}",
+        "download {url} and save it as {path}",
+        "download {url} and save it to {path}",
+        "save {url} to {path}",
+        "save {url} as {path}",
+      ]
     inputs:
       url: *url
       path: { type: string, format: path, optional: true, description: By default the URL's file name }

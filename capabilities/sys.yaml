@@ -32,7 +32,8 @@ capabilities:
   memory:
     description: Free and total memory
     effect: read
-    examples: [how much memory is free, how much memory is used, how much memory is there, show free memory, show the memory]
+    examples:
+      [how much memory is free, how much memory is used, how much memory is there, show free memory, show the memory]
     output: { type: object, properties: { free: *bytes, total: *bytes }, required: [free, total] }
     builtin: sys.memory
 

@@ -76,7 +76,13 @@ capabilities:
   occurrences:
     description: Count how often some text occurs in files
     effect: read
-    examples: ["how many times does {pattern} appear in {path}", "how many times does {pattern} appear", "how often does {pattern} appear", "count occurrences of {pattern}"]
+    examples:
+      [
+        "how many times does {pattern} appear in {path}",
+        "how many times does {pattern} appear",
+        "how often does {pattern} appear",
+        "count occurrences of {pattern}",
+      ]
     inputs: *search
     output: { type: integer }
     builtin: text.occurrences

@@ -14,7 +14,15 @@ capabilities:
       region: &region { type: string, pattern: "^[a-z][a-z0-9-]*$", optional: true }
     output: { type: object, properties: { account: { type: string }, arn: { type: string } } }
     exec:
-      argv: [aws, sts, get-caller-identity, --output=json, &as { flag: --profile=, value: "${{ inputs.profile }}" }, &in { flag: --region=, value: "${{ inputs.region }}" }]
+      argv:
+        [
+          aws,
+          sts,
+          get-caller-identity,
+          --output=json,
+          &as { flag: --profile=, value: "${{ inputs.profile }}" },
+          &in { flag: --region=, value: "${{ inputs.region }}" },
+        ]
       parse: json
     select: "${{ ({ account: result.Account, arn: result.Arn }) }}"
 
@@ -23,7 +31,15 @@ capabilities:
     effect: read
     examples: [list S3 buckets]
     inputs: *account
-    output: { type: array, items: { type: object, properties: { name: { type: string }, created_at: &time { type: string, format: date-time } } } }
+    output:
+      {
+        type: array,
+        items:
+          {
+            type: object,
+            properties: { name: { type: string }, created_at: &time { type: string, format: date-time } },
+          },
+      }
     exec: { argv: [aws, s3api, list-buckets, --output=json, *as, *in], parse: json }
     select: "${{ result.Buckets.map(b => ({ name: b.Name, created_at: b.CreationDate })) }}"
 
@@ -37,9 +53,24 @@ capabilities:
       limit: &limit { type: integer, default: 1000, minimum: 1 }
       profile: *profile
       region: *region
-    output: { type: array, items: { type: object, properties: { key: { type: string }, size: { type: integer }, modified_at: *time } } }
+    output:
+      {
+        type: array,
+        items: { type: object, properties: { key: { type: string }, size: { type: integer }, modified_at: *time } },
+      }
     exec:
-      argv: [aws, s3api, list-objects-v2, "--bucket=${{ inputs.bucket }}", { flag: --prefix=, value: "${{ inputs.prefix }}" }, "--max-items=${{ inputs.limit }}", --output=json, *as, *in]
+      argv:
+        [
+          aws,
+          s3api,
+          list-objects-v2,
+          "--bucket=${{ inputs.bucket }}",
+          { flag: --prefix=, value: "${{ inputs.prefix }}" },
+          "--max-items=${{ inputs.limit }}",
+          --output=json,
+          *as,
+          *in,
+        ]
       parse: json
     select: "${{ (result?.Contents ?? []).map(o => ({ key: o.Key, size: o.Size, modified_at: o.LastModified })) }}"
 
@@ -55,7 +86,20 @@ capabilities:
       profile: *profile
       region: *region
     output: { type: string }
-    exec: { argv: [aws, s3, cp, &object "s3://${{ inputs.bucket }}/${{ inputs.key }}", "${{ inputs.path }}", --no-progress, *as, *in] }
+    exec:
+      {
+        argv:
+          [
+            aws,
+            s3,
+            cp,
+            &object "s3://${{ inputs.bucket }}/${{ inputs.key }}",
+            "${{ inputs.path }}",
+            --no-progress,
+            *as,
+            *in,
+          ],
+      }
 
   s3.upload:
     description: Store a local file in S3, replacing any object with that key
@@ -106,8 +150,10 @@ capabilities:
       ids: { type: array, items: { type: string, pattern: "^i-[0-9a-f]+$" }, minItems: 1 }
       profile: *profile
       region: *region
-    output: &states { type: array, items: { type: object, properties: { id: { type: string }, state: { type: string } } } }
-    exec: { argv: [aws, ec2, start-instances, --instance-ids, "${{ inputs.ids }}", --output=json, *as, *in], parse: json }
+    output:
+      &states { type: array, items: { type: object, properties: { id: { type: string }, state: { type: string } } } }
+    exec:
+      { argv: [aws, ec2, start-instances, --instance-ids, "${{ inputs.ids }}", --output=json, *as, *in], parse: json }
     select: "${{ result.StartingInstances.map(i => ({ id: i.InstanceId, state: i.CurrentState.Name })) }}"
 
   ec2.stop:
@@ -117,7 +163,8 @@ capabilities:
     examples: ["stop the EC2 instance {ids}"]
     inputs: *instances
     output: *states
-    exec: { argv: [aws, ec2, stop-instances, --instance-ids, "${{ inputs.ids }}", --output=json, *as, *in], parse: json }
+    exec:
+      { argv: [aws, ec2, stop-instances, --instance-ids, "${{ inputs.ids }}", --output=json, *as, *in], parse: json }
     select: "${{ result.StoppingInstances.map(i => ({ id: i.InstanceId, state: i.CurrentState.Name })) }}"
 
   lambda.list:
@@ -125,10 +172,28 @@ capabilities:
     effect: read
     examples: [list Lambda functions]
     inputs: *account
-    output: { type: array, items: { type: object, properties: { name: { type: string }, runtime: *maybe, memory_mb: { type: integer }, modified_at: { type: string } } } }
+    output:
+      {
+        type: array,
+        items:
+          {
+            type: object,
+            properties:
+              { name: { type: string }, runtime: *maybe, memory_mb: { type: integer }, modified_at: { type: string } },
+          },
+      }
     # The query keeps the functions' environments, and so their passwords, out of the log.
     exec:
-      argv: [aws, lambda, list-functions, "--query=Functions[].{name: FunctionName, runtime: Runtime, memory_mb: MemorySize, modified_at: LastModified}", --output=json, *as, *in]
+      argv:
+        [
+          aws,
+          lambda,
+          list-functions,
+          "--query=Functions[].{name: FunctionName, runtime: Runtime, memory_mb: MemorySize, modified_at: LastModified}",
+          --output=json,
+          *as,
+          *in,
+        ]
       parse: json
 
   logs.search:
@@ -142,10 +207,33 @@ capabilities:
       limit: *limit
       profile: *profile
       region: *region
-    output: { type: array, items: { type: object, properties: { timestamp: { type: integer, description: Milliseconds since 1970 }, stream: { type: string }, message: { type: string } } } }
+    output:
+      {
+        type: array,
+        items:
+          {
+            type: object,
+            properties:
+              {
+                timestamp: { type: integer, description: Milliseconds since 1970 },
+                stream: { type: string },
+                message: { type: string },
+              },
+          },
+      }
     exec:
       argv:
-        [aws, logs, filter-log-events, "--log-group-name=${{ inputs.group }}", { flag: --filter-pattern=, value: "${{ inputs.pattern }}" },
-         "--start-time=${{ Date.now() - inputs.minutes * 60000 }}", "--max-items=${{ inputs.limit }}", --output=json, *as, *in]
+        [
+          aws,
+          logs,
+          filter-log-events,
+          "--log-group-name=${{ inputs.group }}",
+          { flag: --filter-pattern=, value: "${{ inputs.pattern }}" },
+          "--start-time=${{ Date.now() - inputs.minutes * 60000 }}",
+          "--max-items=${{ inputs.limit }}",
+          --output=json,
+          *as,
+          *in,
+        ]
       parse: json
     select: "${{ result.events.map(e => ({ timestamp: e.timestamp, stream: e.logStreamName, message: e.message })) }}"

@@ -25,7 +25,14 @@ capabilities:
           description: { type: string, optional: true }
         additionalProperties: true
     exec:
-      argv: [br, list, --json, &by-status { flag: --status=, value: "${{ inputs.status }}" }, &assigned { flag: --assignee=, value: "${{ inputs.assignee }}" }]
+      argv:
+        [
+          br,
+          list,
+          --json,
+          &by-status { flag: --status=, value: "${{ inputs.status }}" },
+          &assigned { flag: --assignee=, value: "${{ inputs.assignee }}" },
+        ]
       parse: json
     select: &rows "${{ Array.isArray(result) ? result : result.issues }}"
 
@@ -59,8 +66,16 @@ capabilities:
     output: *issue
     exec:
       argv:
-        [br, create, --json, { flag: --description=, value: "${{ inputs.description }}" }, { flag: --type=, value: "${{ inputs.type }}" },
-         &ranked { flag: --priority=, value: "${{ inputs.priority }}" }, --, "${{ inputs.title }}"]
+        [
+          br,
+          create,
+          --json,
+          { flag: --description=, value: "${{ inputs.description }}" },
+          { flag: --type=, value: "${{ inputs.type }}" },
+          &ranked { flag: --priority=, value: "${{ inputs.priority }}" },
+          --,
+          "${{ inputs.title }}",
+        ]
       parse: json
     select: *one
 

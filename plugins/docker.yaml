@@ -10,7 +10,13 @@ capabilities:
     examples: [list running containers, which containers are running, { say: list all containers, with: { all: true } }]
     inputs:
       all: &switch { type: boolean, optional: true }
-      filters: &filters { type: array, items: { type: string }, optional: true, description: "Such as status=exited or label=team=web" }
+      filters:
+        &filters {
+          type: array,
+          items: { type: string },
+          optional: true,
+          description: "Such as status=exited or label=team=web",
+        }
     output:
       type: array
       items:
@@ -23,7 +29,15 @@ capabilities:
           status: { type: string }
           ports: { type: string }
     exec:
-      argv: [docker, container, ls, &as-json "--format={{json .}}", &all { flag: --all, value: "${{ inputs.all }}" }, &filtered { flag: --filter, value: "${{ inputs.filters }}" }]
+      argv:
+        [
+          docker,
+          container,
+          ls,
+          &as-json "--format={{json .}}",
+          &all { flag: --all, value: "${{ inputs.all }}" },
+          &filtered { flag: --filter, value: "${{ inputs.filters }}" },
+        ]
       parse: jsonl
     select: "${{ result.map(c => ({ id: c.ID, name: c.Names, image: c.Image, state: c.State, status: c.Status, ports: c.Ports })) }}"
 
@@ -55,13 +69,26 @@ capabilities:
   container.logs:
     description: Show the last lines that a container wrote
     effect: read
-    examples: ["show the logs of the container {container}", "show the last {lines} log lines of the container {container}"]
+    examples:
+      ["show the logs of the container {container}", "show the last {lines} log lines of the container {container}"]
     inputs:
       container: *name
       lines: { type: integer, default: 100, minimum: 0 }
       since: { type: string, optional: true, description: "A time, or a span such as 10m" }
-    output: { type: object, properties: { stdout: { type: string }, stderr: { type: string, description: The last 64 kB } } }
-    exec: { argv: [docker, container, logs, "--tail=${{ inputs.lines }}", { flag: --since, value: "${{ inputs.since }}" }, "${{ inputs.container }}"] }
+    output:
+      { type: object, properties: { stdout: { type: string }, stderr: { type: string, description: The last 64 kB } } }
+    exec:
+      {
+        argv:
+          [
+            docker,
+            container,
+            logs,
+            "--tail=${{ inputs.lines }}",
+            { flag: --since, value: "${{ inputs.since }}" },
+            "${{ inputs.container }}",
+          ],
+      }
     select: "${{ ({ stdout: result, stderr: stderr }) }}"
 
   container.start:
@@ -96,7 +123,12 @@ capabilities:
     examples: ["remove the container {containers}"]
     inputs: { containers: *names, force: *switch }
     output: *strings
-    exec: { argv: [docker, container, rm, &forced { flag: --force, value: "${{ inputs.force }}" }, "${{ inputs.containers }}"], parse: lines }
+    exec:
+      {
+        argv:
+          [docker, container, rm, &forced { flag: --force, value: "${{ inputs.force }}" }, "${{ inputs.containers }}"],
+        parse: lines,
+      }
 
   container.run:
     description: Start a new container from an image, in the background
@@ -112,8 +144,18 @@ capabilities:
     output: { type: string, description: The container's id }
     exec:
       argv:
-        [docker, container, run, --detach, { flag: --name, value: "${{ inputs.name }}" }, { flag: --publish, value: "${{ inputs.ports }}" },
-         { flag: --env, value: "${{ inputs.env }}" }, --, "${{ inputs.image }}", "${{ inputs.command }}"]
+        [
+          docker,
+          container,
+          run,
+          --detach,
+          { flag: --name, value: "${{ inputs.name }}" },
+          { flag: --publish, value: "${{ inputs.ports }}" },
+          { flag: --env, value: "${{ inputs.env }}" },
+          --,
+          "${{ inputs.image }}",
+          "${{ inputs.command }}",
+        ]
 
   # The command can do anything, so this has no effect of its own.
   container.exec:
@@ -131,7 +173,14 @@ capabilities:
       type: array
       items:
         type: object
-        properties: { id: { type: string }, repository: { type: string }, tag: { type: string }, size: { type: string, description: Such as 142MB }, created: { type: string } }
+        properties:
+          {
+            id: { type: string },
+            repository: { type: string },
+            tag: { type: string },
+            size: { type: string, description: Such as 142MB },
+            created: { type: string },
+          }
     exec: { argv: [docker, image, ls, *as-json, *all, *filtered], parse: jsonl }
     select: "${{ result.map(i => ({ id: i.ID, repository: i.Repository, tag: i.Tag, size: i.Size, created: i.CreatedAt })) }}"
 
@@ -165,6 +214,14 @@ capabilities:
     effect: read
     examples: [list docker volumes]
     inputs: { filters: *filters }
-    output: { type: array, items: { type: object, properties: { name: { type: string }, driver: { type: string }, mountpoint: { type: string } } } }
+    output:
+      {
+        type: array,
+        items:
+          {
+            type: object,
+            properties: { name: { type: string }, driver: { type: string }, mountpoint: { type: string } },
+          },
+      }
     exec: { argv: [docker, volume, ls, *as-json, *filtered], parse: jsonl }
     select: "${{ result.map(v => ({ name: v.Name, driver: v.Driver, mountpoint: v.Mountpoint })) }}"

@@ -7,10 +7,22 @@ capabilities:
   issue.list:
     description: List issues, newest first
     effect: read
-    examples: ["list {state} issues", "list the issues in {repo}", "list issues labelled {labels}", "issues assigned to {assignee}"]
+    examples:
+      [
+        "list {state} issues",
+        "list the issues in {repo}",
+        "list issues labelled {labels}",
+        "issues assigned to {assignee}",
+      ]
     inputs:
       # With no host in it, so that a read reaches only the GitHub that gh is logged in to.
-      repo: &repo { type: string, pattern: '^[\w.-]+/[\w.-]+$', optional: true, description: "OWNER/NAME; by default that of the working folder" }
+      repo:
+        &repo {
+          type: string,
+          pattern: '^[\w.-]+/[\w.-]+$',
+          optional: true,
+          description: "OWNER/NAME; by default that of the working folder",
+        }
       state: { type: string, enum: [open, closed, all], default: open }
       labels: &names { type: array, items: { type: string }, optional: true }
       assignee: &login { type: string, optional: true, description: "A login, or @me" }
@@ -66,12 +78,27 @@ capabilities:
     description: Open an issue
     effect: write
     examples: ["open an issue titled {title}", "create an issue in {repo} titled {title}"]
-    inputs: { title: { type: string }, body: &body { type: string, default: "" }, labels: *names, assignees: *names, repo: *repo }
+    inputs:
+      {
+        title: { type: string },
+        body: &body { type: string, default: "" },
+        labels: *names,
+        assignees: *names,
+        repo: *repo,
+      }
     output: &created { type: object, properties: { number: { type: integer }, url: { type: string } } }
     exec:
       argv:
-        [gh, issue, create, *in-repo, &titled { flag: --title, value: "${{ inputs.title }}" }, &with-body { flag: --body, value: "${{ inputs.body }}" },
-         *by-label, { flag: --assignee, value: "${{ inputs.assignees }}" }]
+        [
+          gh,
+          issue,
+          create,
+          *in-repo,
+          &titled { flag: --title, value: "${{ inputs.title }}" },
+          &with-body { flag: --body, value: "${{ inputs.body }}" },
+          *by-label,
+          { flag: --assignee, value: "${{ inputs.assignees }}" },
+        ]
       parse: lines
       env: *env
     select: &address "${{ ({ number: Number(result.last().split('/').last()), url: result.last() }) }}"
@@ -92,17 +119,41 @@ capabilities:
     inputs: { number: *number, add: *names, remove: *names, repo: *repo }
     output: { type: string, description: The issue's address }
     exec:
-      argv: [gh, issue, edit, "${{ inputs.number }}", *in-repo, { flag: --add-label, value: "${{ inputs.add }}" }, { flag: --remove-label, value: "${{ inputs.remove }}" }]
+      argv:
+        [
+          gh,
+          issue,
+          edit,
+          "${{ inputs.number }}",
+          *in-repo,
+          { flag: --add-label, value: "${{ inputs.add }}" },
+          { flag: --remove-label, value: "${{ inputs.remove }}" },
+        ]
       env: *env
 
   issue.close:
     description: Close an issue
     effect: write
     examples: ["close issue {number}"]
-    inputs: { number: *number, reason: { type: string, enum: [completed, not planned], optional: true }, comment: *text, repo: *repo }
+    inputs:
+      {
+        number: *number,
+        reason: { type: string, enum: [completed, not planned], optional: true },
+        comment: *text,
+        repo: *repo,
+      }
     output: { type: string }
     exec:
-      argv: [gh, issue, close, "${{ inputs.number }}", *in-repo, { flag: --reason, value: "${{ inputs.reason }}" }, { flag: --comment, value: "${{ inputs.comment }}" }]
+      argv:
+        [
+          gh,
+          issue,
+          close,
+          "${{ inputs.number }}",
+          *in-repo,
+          { flag: --reason, value: "${{ inputs.reason }}" },
+          { flag: --comment, value: "${{ inputs.comment }}" },
+        ]
       env: *env
     select: &said ${{ stderr }}
 
@@ -110,7 +161,15 @@ capabilities:
     description: List pull requests, newest first
     effect: read
     examples: ["list {state} pull requests", "list the pull requests in {repo}", "pull requests by {author}"]
-    inputs: { repo: *repo, state: { type: string, enum: [open, closed, merged, all], default: open }, labels: *names, author: *login, search: *text, limit: *limit }
+    inputs:
+      {
+        repo: *repo,
+        state: { type: string, enum: [open, closed, merged, all], default: open },
+        labels: *names,
+        author: *login,
+        search: *text,
+        limit: *limit,
+      }
     output:
       type: array
       items:
@@ -127,7 +186,19 @@ capabilities:
           created_at: *time
           url: { type: string }
     exec:
-      argv: [gh, pr, list, "--json=number,title,state,author,isDraft,headRefName,baseRefName,labels,createdAt,url", *in-repo, *by-state, *by-label, *by-author, *by-search, *at-most]
+      argv:
+        [
+          gh,
+          pr,
+          list,
+          "--json=number,title,state,author,isDraft,headRefName,baseRefName,labels,createdAt,url",
+          *in-repo,
+          *by-state,
+          *by-label,
+          *by-author,
+          *by-search,
+          *at-most,
+        ]
       parse: json
       env: *env
     select: >-
@@ -146,12 +217,29 @@ capabilities:
     description: Open a pull request from a branch that is already pushed
     effect: write
     examples: ["open a pull request titled {title}"]
-    inputs: { title: { type: string }, body: *body, base: *text, head: *text, draft: &switch { type: boolean, optional: true }, repo: *repo }
+    inputs:
+      {
+        title: { type: string },
+        body: *body,
+        base: *text,
+        head: *text,
+        draft: &switch { type: boolean, optional: true },
+        repo: *repo,
+      }
     output: *created
     exec:
       argv:
-        [gh, pr, create, *in-repo, *titled, *with-body, { flag: --base, value: "${{ inputs.base }}" },
-         { flag: --head, value: "${{ inputs.head }}" }, { flag: --draft, value: "${{ inputs.draft }}" }]
+        [
+          gh,
+          pr,
+          create,
+          *in-repo,
+          *titled,
+          *with-body,
+          { flag: --base, value: "${{ inputs.base }}" },
+          { flag: --head, value: "${{ inputs.head }}" },
+          { flag: --draft, value: "${{ inputs.draft }}" },
+        ]
       parse: lines
       env: *env
     select: *address
@@ -160,17 +248,37 @@ capabilities:
     description: Merge a pull request
     effect: destructive
     examples: ["merge pull request {number}"]
-    inputs: { number: *number, method: { type: string, enum: [merge, squash, rebase], default: merge }, delete_branch: *switch, repo: *repo }
+    inputs:
+      {
+        number: *number,
+        method: { type: string, enum: [merge, squash, rebase], default: merge },
+        delete_branch: *switch,
+        repo: *repo,
+      }
     output: { type: string }
     exec:
-      argv: [gh, pr, merge, "${{ inputs.number }}", "--${{ inputs.method }}", *in-repo, { flag: --delete-branch, value: "${{ inputs.delete_branch }}" }]
+      argv:
+        [
+          gh,
+          pr,
+          merge,
+          "${{ inputs.number }}",
+          "--${{ inputs.method }}",
+          *in-repo,
+          { flag: --delete-branch, value: "${{ inputs.delete_branch }}" },
+        ]
       env: *env
     select: *said
 
   run.list:
     description: List GitHub Actions workflow runs, newest first
     effect: read
-    examples: [list workflow runs, "list the workflow runs on {branch}", { say: which workflow runs failed, with: { status: failure } }]
+    examples:
+      [
+        list workflow runs,
+        "list the workflow runs on {branch}",
+        { say: which workflow runs failed, with: { status: failure } },
+      ]
     inputs:
       repo: *repo
       branch: *text
@@ -192,8 +300,17 @@ capabilities:
           url: { type: string }
     exec:
       argv:
-        [gh, run, list, "--json=databaseId,workflowName,displayTitle,headBranch,status,conclusion,createdAt,url", *in-repo, *at-most,
-         { flag: --branch, value: "${{ inputs.branch }}" }, { flag: --workflow, value: "${{ inputs.workflow }}" }, { flag: --status, value: "${{ inputs.status }}" }]
+        [
+          gh,
+          run,
+          list,
+          "--json=databaseId,workflowName,displayTitle,headBranch,status,conclusion,createdAt,url",
+          *in-repo,
+          *at-most,
+          { flag: --branch, value: "${{ inputs.branch }}" },
+          { flag: --workflow, value: "${{ inputs.workflow }}" },
+          { flag: --status, value: "${{ inputs.status }}" },
+        ]
       parse: json
       env: *env
     select: >-
@@ -217,6 +334,18 @@ capabilities:
       type: array
       items:
         type: object
-        properties: { tag: { type: string }, name: { type: string }, draft: { type: boolean }, prerelease: { type: boolean }, published_at: *time }
-    exec: { argv: [gh, release, list, "--json=tagName,name,isDraft,isPrerelease,publishedAt", *in-repo, *at-most], parse: json, env: *env }
+        properties:
+          {
+            tag: { type: string },
+            name: { type: string },
+            draft: { type: boolean },
+            prerelease: { type: boolean },
+            published_at: *time,
+          }
+    exec:
+      {
+        argv: [gh, release, list, "--json=tagName,name,isDraft,isPrerelease,publishedAt", *in-repo, *at-most],
+        parse: json,
+        env: *env,
+      }
     select: "${{ result.map(r => ({ tag: r.tagName, name: r.name, draft: r.isDraft, prerelease: r.isPrerelease, published_at: r.publishedAt })) }}"

@@ -7,7 +7,12 @@ capabilities:
   pod.list:
     description: List pods, with their phase, readiness and restarts
     effect: read
-    examples: [list pods, "list the pods in {namespace}", { say: list the pods in all namespaces, with: { all_namespaces: true } }]
+    examples:
+      [
+        list pods,
+        "list the pods in {namespace}",
+        { say: list the pods in all namespaces, with: { all_namespaces: true } },
+      ]
     inputs: &listing
       namespace: &text { type: string, optional: true }
       context: *text
@@ -58,8 +63,16 @@ capabilities:
     output: { type: string }
     exec:
       argv:
-        [kubectl, logs, "${{ inputs.pod }}", "--tail=${{ inputs.lines }}", { flag: --container=, value: "${{ inputs.container }}" },
-         { flag: --previous, value: "${{ inputs.previous }}" }, *namespace, *context]
+        [
+          kubectl,
+          logs,
+          "${{ inputs.pod }}",
+          "--tail=${{ inputs.lines }}",
+          { flag: --container=, value: "${{ inputs.container }}" },
+          { flag: --previous, value: "${{ inputs.previous }}" },
+          *namespace,
+          *context,
+        ]
 
   deployment.list:
     description: List deployments, with their replicas and images
@@ -70,8 +83,16 @@ capabilities:
       type: array
       items:
         type: object
-        properties: { name: { type: string }, namespace: { type: string }, replicas: { type: integer }, ready: { type: integer }, images: &strings { type: array, items: { type: string } } }
-    exec: { argv: [kubectl, get, deployments, --output=json, *namespace, *context, *everywhere, *selector], parse: json }
+        properties:
+          {
+            name: { type: string },
+            namespace: { type: string },
+            replicas: { type: integer },
+            ready: { type: integer },
+            images: &strings { type: array, items: { type: string } },
+          }
+    exec:
+      { argv: [kubectl, get, deployments, --output=json, *namespace, *context, *everywhere, *selector], parse: json }
     select: >-
       ${{ result.items.map(d => ({ name: d.metadata.name, namespace: d.metadata.namespace, replicas: d.spec.replicas,
         ready: d.status?.readyReplicas ?? 0, images: d.spec.template.spec.containers.map(c => c.image) })) }}
@@ -83,7 +104,18 @@ capabilities:
     examples: ["scale {deployment} to {replicas} replicas"]
     inputs: { deployment: *name, replicas: { type: integer, minimum: 0 }, namespace: *text, context: *text }
     output: { type: string }
-    exec: { argv: [kubectl, scale, "deployment/${{ inputs.deployment }}", "--replicas=${{ inputs.replicas }}", *namespace, *context] }
+    exec:
+      {
+        argv:
+          [
+            kubectl,
+            scale,
+            "deployment/${{ inputs.deployment }}",
+            "--replicas=${{ inputs.replicas }}",
+            *namespace,
+            *context,
+          ],
+      }
 
   deployment.restart:
     description: Replace a deployment's pods, a few at a time
@@ -102,7 +134,14 @@ capabilities:
       type: array
       items:
         type: object
-        properties: { type: { type: string }, reason: { type: string }, object: { type: string }, message: { type: string }, at: { type: string, format: date-time } }
+        properties:
+          {
+            type: { type: string },
+            reason: { type: string },
+            object: { type: string },
+            message: { type: string },
+            at: { type: string, format: date-time },
+          }
     exec: { argv: [kubectl, get, events, --output=json, *namespace, *context, *everywhere, *selector], parse: json }
     select: >-
       ${{ result.items.map(e => ({ type: e.type ?? '', reason: e.reason ?? '', object: e.involvedObject.kind + '/' + e.involvedObject.name,
@@ -121,7 +160,22 @@ capabilities:
       all_namespaces: { type: boolean, optional: true }
       selector: *text
     output: { type: array, items: { type: object } }
-    exec: { argv: [kubectl, get, "${{ inputs.kind }}", "${{ inputs.name }}", --output=json, *namespace, *context, *everywhere, *selector], parse: json }
+    exec:
+      {
+        argv:
+          [
+            kubectl,
+            get,
+            "${{ inputs.kind }}",
+            "${{ inputs.name }}",
+            --output=json,
+            *namespace,
+            *context,
+            *everywhere,
+            *selector,
+          ],
+        parse: json,
+      }
     select: "${{ result.kind == 'List' ? result.items : [result] }}"
 
   context.list:
@@ -130,7 +184,17 @@ capabilities:
     examples: [list kubernetes contexts, which kubernetes context am I in]
     output:
       type: array
-      items: { type: object, properties: { name: { type: string }, cluster: { type: string }, namespace: { type: string }, current: { type: boolean } } }
+      items:
+        {
+          type: object,
+          properties:
+            {
+              name: { type: string },
+              cluster: { type: string },
+              namespace: { type: string },
+              current: { type: boolean },
+            },
+        }
     exec: { argv: [kubectl, config, view, --output=json], parse: json }
     select: >-
       ${{ (result.contexts ?? []).map(c => ({ name: c.name, cluster: c.context.cluster, namespace: c.context.namespace ?? 'default',

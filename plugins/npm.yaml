@@ -10,7 +10,12 @@ capabilities:
     examples: ["what is the latest version of {package}", "look up the npm package {package}"]
     inputs:
       # A name with a version or tag. npm would fetch and build an address or a folder.
-      package: &package { type: string, pattern: '^(@[\w][\w.-]*/)?\w[\w.-]*(@[\w^~<>=*][\w.^~<>=*|+ -]*)?$', not: { pattern: '\.(tgz|tar|tar\.gz)$' } }
+      package:
+        &package {
+          type: string,
+          pattern: '^(@[\w][\w.-]*/)?\w[\w.-]*(@[\w^~<>=*][\w.^~<>=*|+ -]*)?$',
+          not: { pattern: '\.(tgz|tar|tar\.gz)$' },
+        }
     output:
       type: object
       properties:
@@ -21,7 +26,12 @@ capabilities:
         homepage: { type: [string, "null"] }
         deprecated: { type: [string, boolean, "null"] }
         dependencies: { type: object, additionalProperties: { type: string } }
-    exec: { argv: [npm, view, --json, --, "${{ inputs.package }}"], parse: json, env: &env { npm_config_update_notifier: "false" } }
+    exec:
+      {
+        argv: [npm, view, --json, --, "${{ inputs.package }}"],
+        parse: json,
+        env: &env { npm_config_update_notifier: "false" },
+      }
     # A range gives every version that fits.
     select: >-
       ${{ [[result].flat().last()].map(p => ({ name: p.name, version: p.version, description: p.description ?? null,
@@ -34,8 +44,17 @@ capabilities:
     inputs: { query: { type: string }, limit: { type: integer, default: 20, minimum: 1 } }
     output:
       type: array
-      items: { type: object, properties: { name: { type: string }, version: { type: string }, description: { type: [string, "null"] } } }
-    exec: { argv: [npm, search, --json, "--searchlimit=${{ inputs.limit }}", --, "${{ inputs.query }}"], parse: json, env: *env }
+      items:
+        {
+          type: object,
+          properties: { name: { type: string }, version: { type: string }, description: { type: [string, "null"] } },
+        }
+    exec:
+      {
+        argv: [npm, search, --json, "--searchlimit=${{ inputs.limit }}", --, "${{ inputs.query }}"],
+        parse: json,
+        env: *env,
+      }
     select: "${{ result.map(p => ({ name: p.name, version: p.version, description: p.description ?? null })) }}"
 
   list:
@@ -45,8 +64,19 @@ capabilities:
     inputs: { global: { type: boolean, optional: true } }
     output:
       type: array
-      items: { type: object, properties: { name: { type: string }, version: { type: [string, "null"], description: Null if it is missing } } }
-    exec: { argv: [npm, ls, --json, --depth=0, { flag: --global, value: "${{ inputs.global }}" }], parse: json, ok_codes: [0, 1], env: *env }
+      items:
+        {
+          type: object,
+          properties:
+            { name: { type: string }, version: { type: [string, "null"], description: Null if it is missing } },
+        }
+    exec:
+      {
+        argv: [npm, ls, --json, --depth=0, { flag: --global, value: "${{ inputs.global }}" }],
+        parse: json,
+        ok_codes: [0, 1],
+        env: *env,
+      }
     # npm exits 1 for a missing package too. Any other failure has no `dependencies`, and so fails here.
     select: >-
       ${{ Object.entries(result?.error ? result.dependencies : result.dependencies ?? {}).map(e => ({ name: e[0], version: e[1].version ?? null })) }}
@@ -59,7 +89,13 @@ capabilities:
       type: array
       items:
         type: object
-        properties: { name: { type: string }, current: { type: [string, "null"] }, wanted: { type: string }, latest: { type: string } }
+        properties:
+          {
+            name: { type: string },
+            current: { type: [string, "null"] },
+            wanted: { type: string },
+            latest: { type: string },
+          }
     exec: { argv: [npm, outdated, --json], parse: json, ok_codes: [0, 1], env: *env }
     select: >-
       ${{ Object.entries(result ?? {}).flatMap(e => [e[1]].flat().map(p => ({ name: e[0], current: p.current ?? null, wanted: p.wanted, latest: p.latest }))) }}
@@ -97,8 +133,13 @@ capabilities:
     inputs:
       packages: { type: array, items: *package, optional: true }
       dev: { type: boolean, optional: true, description: Save them as development dependencies }
-      run_scripts: { type: boolean, default: false, raises: unknown, description: Let the packages run their install scripts }
-    output: &counts { type: object, properties: { added: { type: integer }, removed: { type: integer }, changed: { type: integer } } }
+      run_scripts:
+        { type: boolean, default: false, raises: unknown, description: Let the packages run their install scripts }
+    output:
+      &counts {
+        type: object,
+        properties: { added: { type: integer }, removed: { type: integer }, changed: { type: integer } },
+      }
     exec:
       argv:
         - npm
@@ -143,5 +184,6 @@ capabilities:
       access: { type: string, enum: [public, restricted], optional: true }
     output: { type: string }
     exec:
-      argv: [npm, publish, { flag: --tag=, value: "${{ inputs.tag }}" }, { flag: --access=, value: "${{ inputs.access }}" }]
+      argv:
+        [npm, publish, { flag: --tag=, value: "${{ inputs.tag }}" }, { flag: --access=, value: "${{ inputs.access }}" }]
       env: *env

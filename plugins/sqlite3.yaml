@@ -20,7 +20,17 @@ capabilities:
         not: { pattern: "[Ff][Ss][Dd][Ii][Rr]|[Zz][Ii][Pp][Ff][Ii][Ll][Ee]" }
     output: { type: array, items: { type: object } }
     exec:
-      argv: [sqlite3, -safe, -readonly, -init, /dev/null, -json, "${{ inputs.database }}", "SELECT * FROM (\n${{ inputs.sql.split(';')[0] }}\n)"]
+      argv:
+        [
+          sqlite3,
+          -safe,
+          -readonly,
+          -init,
+          /dev/null,
+          -json,
+          "${{ inputs.database }}",
+          "SELECT * FROM (\n${{ inputs.sql.split(';')[0] }}\n)",
+        ]
       parse: json
     select: &rows ${{ result ?? [] }}
 
@@ -31,11 +41,23 @@ capabilities:
     inputs: { database: *database }
     output:
       type: array
-      items: { type: object, properties: { name: { type: string }, type: { type: string, enum: [table, view] }, sql: { type: string } } }
+      items:
+        {
+          type: object,
+          properties: { name: { type: string }, type: { type: string, enum: [table, view] }, sql: { type: string } },
+        }
     exec:
       argv:
-        [sqlite3, -safe, -readonly, -init, /dev/null, -json, "${{ inputs.database }}",
-         "SELECT name, type, sql FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY name"]
+        [
+          sqlite3,
+          -safe,
+          -readonly,
+          -init,
+          /dev/null,
+          -json,
+          "${{ inputs.database }}",
+          "SELECT name, type, sql FROM sqlite_schema WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*' ORDER BY name",
+        ]
       parse: json
     select: *rows
 
@@ -48,7 +70,13 @@ capabilities:
       type: array
       items:
         type: object
-        properties: { name: { type: string }, type: { type: string }, nullable: { type: boolean }, primary_key: { type: boolean } }
+        properties:
+          {
+            name: { type: string },
+            type: { type: string },
+            nullable: { type: boolean },
+            primary_key: { type: boolean },
+          }
     exec:
       argv:
         - sqlite3
@@ -69,10 +97,19 @@ capabilities:
     inputs:
       database: *database
       sql: { type: string, description: "One or more statements, with no BEGIN or COMMIT" }
-    output: { type: object, properties: { changes: { type: integer, description: "Rows inserted, updated or deleted" } } }
+    output:
+      { type: object, properties: { changes: { type: integer, description: "Rows inserted, updated or deleted" } } }
     exec:
       argv:
-        [sqlite3, -safe, -bail, -init, /dev/null, "${{ inputs.database }}",
-         "BEGIN;\n${{ inputs.sql }}\n;", "COMMIT; SELECT total_changes();"]
+        [
+          sqlite3,
+          -safe,
+          -bail,
+          -init,
+          /dev/null,
+          "${{ inputs.database }}",
+          "BEGIN;\n${{ inputs.sql }}\n;",
+          "COMMIT; SELECT total_changes();",
+        ]
       parse: lines
     select: "${{ ({ changes: Number(result.last()) }) }}"

@@ -12,7 +12,12 @@ capabilities:
     inputs: &where
       folder: &folder { type: string, format: path, default: "." }
     output: &strings { type: array, items: { type: string } }
-    exec: { argv: [terraform, &there "-chdir=${{ inputs.folder }}", state, list, -no-color], parse: lines, env: &env { CHECKPOINT_DISABLE: "1", TF_IN_AUTOMATION: "1", TF_INPUT: "0" } }
+    exec:
+      {
+        argv: [terraform, &there "-chdir=${{ inputs.folder }}", state, list, -no-color],
+        parse: lines,
+        env: &env { CHECKPOINT_DISABLE: "1", TF_IN_AUTOMATION: "1", TF_INPUT: "0" },
+      }
 
   output:
     description: Show the output values by name; a sensitive one is null
@@ -38,7 +43,8 @@ capabilities:
     examples: [check the terraform formatting, { say: format the terraform files, with: { write: true } }]
     inputs: { folder: *folder, write: { type: boolean, default: false, raises: write } }
     output: *strings
-    exec: { argv: [terraform, *there, fmt, -no-color, -recursive, "-write=${{ inputs.write }}"], parse: lines, env: *env }
+    exec:
+      { argv: [terraform, *there, fmt, -no-color, -recursive, "-write=${{ inputs.write }}"], parse: lines, env: *env }
 
   init:
     description: Download the providers and modules that a configuration needs
@@ -61,7 +67,17 @@ capabilities:
         valid: { type: boolean }
         problems:
           type: array
-          items: { type: object, properties: { severity: { type: string }, summary: { type: string }, file: { type: [string, "null"] }, line: { type: [integer, "null"] } } }
+          items:
+            {
+              type: object,
+              properties:
+                {
+                  severity: { type: string },
+                  summary: { type: string },
+                  file: { type: [string, "null"] },
+                  line: { type: [integer, "null"] },
+                },
+            }
     exec: { argv: [terraform, *there, validate, -json], parse: json, ok_codes: [0, 1], env: *env }
     select: >-
       ${{ ({ valid: result.valid, problems: result.diagnostics.map(d => ({ severity: d.severity, summary: d.summary,
@@ -74,16 +90,35 @@ capabilities:
     examples: [what would terraform change, make a terraform plan]
     inputs:
       folder: *folder
-      file: &file { type: string, pattern: '^\w[\w.-]*\.tfplan$', default: behest.tfplan, description: A name within the folder }
+      file:
+        &file {
+          type: string,
+          pattern: '^\w[\w.-]*\.tfplan$',
+          default: behest.tfplan,
+          description: A name within the folder,
+        }
       vars: { type: array, items: { type: string, pattern: "=" }, optional: true, description: name=value }
       destroy: { type: boolean, optional: true, description: Plan to destroy everything }
     output:
       type: object
       properties:
         file: { type: string }
-        changes: &changes { type: array, items: { type: object, properties: { address: { type: string }, action: { type: string } } } }
+        changes:
+          &changes {
+            type: array,
+            items: { type: object, properties: { address: { type: string }, action: { type: string } } },
+          }
     exec:
-      argv: [terraform, *there, plan, -json, "-out=${{ inputs.file }}", { flag: -var=, value: "${{ inputs.vars }}" }, { flag: -destroy, value: "${{ inputs.destroy }}" }]
+      argv:
+        [
+          terraform,
+          *there,
+          plan,
+          -json,
+          "-out=${{ inputs.file }}",
+          { flag: -var=, value: "${{ inputs.vars }}" },
+          { flag: -destroy, value: "${{ inputs.destroy }}" },
+        ]
       parse: jsonl
       env: *env
     select: >-

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { execa } from "execa";
 import { findProgram } from "../../../src/home/programs.ts";
 import { devServer, end, spawnWorker } from "../../engine/temporal/cluster.ts";
-import { built, inScratch, median, report } from "../measure.ts";
+import { built, inScratch, interleaved, report } from "../measure.ts";
 
 const SLOTS = 8;
 const WAITS = { steps: 96, seconds: 2 };
@@ -91,7 +91,7 @@ async function overhead(server, { addWorkers, job }) {
     await addWorkers(1, FAN.concurrency);
     const rows = [];
     for (const [shape, [ours, theirs]] of Object.entries(shapes)) {
-      const [behest, bare] = [await median(ours, 3), await median(theirs, 3)];
+      const { behest, bare } = await interleaved({ behest: ours, bare: theirs }, 5);
       rows.push({ shape, behest, "plain workflow": bare, ratio: behest / bare });
     }
     report(rows);
