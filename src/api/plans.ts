@@ -3,7 +3,7 @@ import { BehestError, type Fault, invalid } from "../errors.ts";
 import type { Schema } from "../expression/schema.ts";
 import { type Fields, toJson } from "../expression/value.ts";
 import { expandPath, writePrivate } from "../home/files.ts";
-import { type Capability, type Inputs, isRequired } from "../plan/capability.ts";
+import { type Capability, type Inputs, isRequired, NAME } from "../plan/capability.ts";
 import { checkPlan } from "../plan/check.ts";
 import { toMermaid } from "../plan/mermaid.ts";
 import { allSteps, definitionOf, type Plan, type PlanDefinition, type Review } from "../plan/plan.ts";
@@ -204,7 +204,7 @@ export function reject(context: Context, reference: string, { reason }: { reason
 /** Makes the capability `workflow.NAME`, with the plan's literals as inputs. */
 export async function save(context: Context, reference: string, name: string, { overwrite = false } = {}) {
   requirePerson(context, "save a named plan");
-  if (!/^[\w-]+(\.[\w-]+)*$/.test(name)) {
+  if (!NAME.test(name)) {
     throw new BehestError("invalid_argument", `\`${name}\` is not a name.`, {
       suggestion: "Use letters, digits, _ and -.",
     });

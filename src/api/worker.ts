@@ -2,7 +2,7 @@ import type { Judged, Named, Origin, WorkerInfo, WorkerOptions } from "../engine
 import { withTemporal } from "../engine/temporal/packages.ts";
 import { BehestError } from "../errors.ts";
 import { expandPath } from "../home/files.ts";
-import { type Capability, gravest } from "../plan/capability.ts";
+import { type Capability, gravest, NAME } from "../plan/capability.ts";
 import type { Plan, Step } from "../plan/plan.ts";
 import { type Context, requirePerson } from "./context.ts";
 import { folderFor, verdictOf } from "./gate.ts";
@@ -16,7 +16,7 @@ export async function run(context: Context, options: WorkerOptions = {}): Promis
   requirePerson(context, "start a worker");
   const { home, catalog } = context;
   const labels = [...new Set(options.labels ?? home.config.temporal?.labels ?? [])];
-  const malformed = labels.find((label) => !/^[\w-]+(\.[\w-]+)*$/.test(label));
+  const malformed = labels.find((label) => !NAME.test(label));
   if (malformed !== undefined) {
     throw new BehestError("invalid_argument", `No step can ask for the label "${malformed}".`, {
       suggestion: "Use letters, digits, _ and -, and give each label its own --label.",

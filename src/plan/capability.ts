@@ -150,6 +150,9 @@ export interface Capability extends CapabilityDefinition {
 
 export type Lookup = (id: string) => Capability | undefined;
 
+/** Letters, digits, `_` and `-`, with dots between parts. */
+export const NAME = /^[\w-]+(\.[\w-]+)*$/;
+
 export const namespaceOf = (id: string): string => id.split(".", 1)[0] as string;
 
 /** The hidden capability behind `behest NAMESPACE -- RAW…`. Its one input is `args`. */

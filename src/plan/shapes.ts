@@ -3,7 +3,7 @@ import type { Fault } from "../errors.ts";
 import type { Schema } from "../expression/schema.ts";
 import { didYouMean, suggest } from "../expression/suggest.ts";
 import type { Value } from "../expression/value.ts";
-import { EFFECTS } from "./capability.ts";
+import { EFFECTS, NAME } from "./capability.ts";
 import { DURATION } from "./duration.ts";
 import { LIMITS } from "./limits.ts";
 import type { PlanDefinition } from "./plan.ts";
@@ -35,9 +35,7 @@ export const strict = <Shape extends z.ZodRawShape>(shape: Shape) =>
 export const value = z.unknown() as z.ZodType<Value>;
 export const fields = z.record(z.string(), value);
 export const name = z.string().regex(/^[\w-]+$/, "a name is letters, digits, _ and -");
-export const dottedName = z
-  .string()
-  .regex(/^[\w-]+(\.[\w-]+)*$/, "a name is letters, digits, _ and -, with dots between");
+export const dottedName = z.string().regex(NAME, "a name is letters, digits, _ and -, with dots between");
 export const effect = z.enum(EFFECTS);
 export const count = z.int().positive();
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { execa, type Options } from "execa";
-import { keeping, SELF_REGISTERING, watch, watchdogDescriptor } from "./watchdog.ts";
+import { keeping, SELF_REGISTERING, signalGroup, watch, watchdogDescriptor } from "./watchdog.ts";
 
 /** From SIGTERM to SIGKILL. */
 const STOP_GRACE_MS = 2000;
@@ -23,14 +23,6 @@ export interface Ending {
   signal: string | null;
   /** Something that the program started is still running, and was not listened to any longer. */
   leftBehind: boolean;
-}
-
-function signalGroup(pid: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(-pid, signal);
-  } catch {
-    // It has ended already.
-  }
 }
 
 /** Runs a program in a process group of its own, with no terminal. On abort, the whole group ends before this throws. */

@@ -55,3 +55,11 @@ export function watch(pid: number, { registersItself = false } = {}): () => void
     report();
   };
 }
+
+export function signalGroup(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(-pid, signal);
+  } catch {
+    // It has ended already.
+  }
+}

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type JSONRPCMessage, parseJSONRPCMessage, type Transport } from "@modelcontextprotocol/client";
 import { parseJson, toJson } from "../../expression/value.ts";
-import { SELF_REGISTERING, watch, watchdogPipe } from "../exec/watchdog.ts";
+import { SELF_REGISTERING, signalGroup, watch, watchdogPipe } from "../exec/watchdog.ts";
 
 const MAX_MESSAGE_CHARS = 128 * 2 ** 20;
 const STDERR_KEPT = 2000;
@@ -84,11 +84,7 @@ export class ProcessTransport implements Transport {
   }
 
   #signal(signal: NodeJS.Signals): void {
-    try {
-      process.kill(-Number(this.pid), signal);
-    } catch {
-      // The whole group has gone.
-    }
+    signalGroup(Number(this.pid), signal);
   }
 
   #remember(text: string): void {

@@ -7,7 +7,7 @@ import { homedir, tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { execa } from "execa";
 import PQueue from "p-queue";
-import { watch } from "../../../drivers/exec/watchdog.ts";
+import { signalGroup, watch } from "../../../drivers/exec/watchdog.ts";
 import type { Env } from "../../../home/home.ts";
 
 const OUTPUT_BYTES = 4_000_000;
@@ -103,13 +103,7 @@ export class Probe {
       if (!pid) throw new Error((await child).shortMessage);
       const forget = watch(pid);
       let late = false;
-      const end = () => {
-        try {
-          process.kill(-pid, "SIGKILL");
-        } catch {
-          // The whole group has ended already.
-        }
-      };
+      const end = () => signalGroup(pid, "SIGKILL");
       const timer = setTimeout(() => {
         late = true;
         end();
