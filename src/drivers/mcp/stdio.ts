@@ -72,19 +72,15 @@ export class ProcessTransport implements Transport {
       const drained = new Promise((closed) => child.once("close", closed));
       child.stdin.end();
       await briefly(this.#exited);
-      this.#signal("SIGTERM");
+      signalGroup(Number(this.pid), "SIGTERM");
       await briefly(drained);
-      this.#signal("SIGKILL");
+      signalGroup(Number(this.pid), "SIGKILL");
       await this.#exited;
       child.stdout.destroy();
       child.stderr.destroy();
       this.#unwatch?.();
     }
     this.onclose?.();
-  }
-
-  #signal(signal: NodeJS.Signals): void {
-    signalGroup(Number(this.pid), signal);
   }
 
   #remember(text: string): void {
