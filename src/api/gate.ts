@@ -81,7 +81,7 @@ export function draftPlan(context: Context, definition: PlanDefinition, options:
   const { inputs: values = {}, piped, drafting = { planner: "author" } } = options;
   refuseNonJson(values);
   const secrets = new Secrets(context.home);
-  const conceal = (args: Fields) => secrets.mask(args) as Fields;
+  const conceal = <T>(value: T) => secrets.mask(value as Value) as T;
   const { program, hashes, faults } = checkPlan(definition, {
     lookup: catalog.get,
     ids: catalog.ids,
@@ -89,11 +89,10 @@ export function draftPlan(context: Context, definition: PlanDefinition, options:
     piped,
     conceal,
   });
-  if (faults.length > 0)
-    throw invalid(drafting.planner === "direct" ? "The call" : "The plan", masked(context, faults));
+  if (faults.length > 0) throw invalid(drafting.planner === "direct" ? "The call" : "The plan", conceal(faults));
   const effect = program.steps.reduce((worst, step) => gravest(worst, step.effect), gravest());
   const { description } = definition;
-  const written = masked(context, { description, ...drafting, ...program, values });
+  const written = conceal({ description, ...drafting, ...program, values });
   return { id: newId(), ...written, piped, effect, hashes, cwd, actor, created_at: new Date().toISOString() };
 }
 
