@@ -34,7 +34,10 @@ test("an approval covers one job, with those inputs, in that folder", async () =
 test("a denial, a rejection and a malformed policy each beat --yes", async () => {
   const { box, behest, plan } = await setUp();
   await behest.plans.reject(plan.id, { reason: "too many" });
-  await expect(behest.execute(plan.id, { yes: true })).rejects.toMatchObject({ type: "denied", message: /too many/ });
+  await expect(behest.execute(plan.id, { yes: true })).rejects.toMatchObject({
+    type: "denied",
+    message: expect.stringMatching(/too many/),
+  });
   await behest.plans.approve(plan.id);
   box.writeHome("config.yaml", { policy: { rules: [{ match: "shop.order.refund", action: "deny" }] } });
   await expect(behest.execute(plan.id, { yes: true })).rejects.toMatchObject({ type: "denied" });
@@ -68,7 +71,10 @@ test("a stale plan is refused, and can be checked again as a new one", async () 
   const { box, behest, plan } = await setUp();
   const refund = { ...shop.capabilities["order.refund"], exec: { argv: ["true"] } };
   box.writeHome("capabilities/shop.yaml", { ...shop, capabilities: { ...shop.capabilities, "order.refund": refund } });
-  await expect(behest.execute(plan.id, { yes: true })).rejects.toMatchObject({ code: 82, message: /stale/ });
+  await expect(behest.execute(plan.id, { yes: true })).rejects.toMatchObject({
+    code: 82,
+    message: expect.stringMatching(/stale/),
+  });
   const { plan: again } = await behest.plan(plan.id);
   expect(again.parent).toBe(plan.id);
   expect((await behest.execute(again.id, { yes: true })).job.status).toBe("succeeded");
