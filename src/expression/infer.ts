@@ -46,13 +46,34 @@ export const typeOfList = (items: Schema[]): Schema =>
 /** How many more names of each object may be searched, so that a huge plan full of faults is still checked quickly. */
 const allowances = new WeakMap<object, number>();
 
+const MAX_SEARCHED = 200;
+
+/** The shortest way to a field of this name that lies deeper, such as `results[0].id`. */
+function pathToField(name: string, holders: Variant[]): string | undefined {
+  const queue = holders.map((variant) => ({ path: "", variant }));
+  for (let at = 0; at < Math.min(queue.length, MAX_SEARCHED); at++) {
+    const { path, variant } = queue[at] as (typeof queue)[number];
+    if (own(variant.properties, name)) return `${path}.${name}`.slice(1);
+    const enter = (step: string, type: Schema) =>
+      queue.push(
+        ...present(type).flatMap((inner) =>
+          inner.properties || inner.items ? { path: path + step, variant: inner } : [],
+        ),
+      );
+    if (variant.type === "array") enter("[0]", itemsOf(variant));
+    for (const [field, type] of Object.entries(variant.properties ?? {})) enter(`.${field}`, within(variant, type));
+  }
+  return undefined;
+}
+
 function suggestField(name: string, holders: Variant[]): string | undefined {
   const key = holders[0]?.properties ?? {};
   const allowance = allowances.get(key) ?? 200_000;
   if (allowance < 0) return undefined;
   const names = [...new Set(holders.flatMap(({ properties }) => Object.keys(properties ?? {})))];
   if (names.length > 1000) allowances.set(key, allowance - names.length);
-  return suggest(name, names);
+  const deeper = names.length <= MAX_SEARCHED && !didYouMean(name, names) && pathToField(name, holders);
+  return deeper ? `did you mean \`${deeper}\`?` : suggest(name, names);
 }
 
 /** The walk that follows types through an expression. It reports only what is wrong whatever the values are. */

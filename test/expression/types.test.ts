@@ -59,6 +59,8 @@ test.each([
   ["posts[0].score.trim()", "`trim` needs text"],
   ["posts.slice('1')", "argument 1 is text"],
   ["both.c", "no field `c`"],
+  ["{ page: { posts } }.score", "did you mean `page.posts[0].score`?"],
+  ["posts[0].nowhere", "there are: author, score"],
   ["post", "did you mean `posts`?"],
   ["/(?!a)/.test('')", "cannot look ahead"],
   ["1 +", "syntax error"],
