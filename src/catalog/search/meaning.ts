@@ -17,12 +17,19 @@ const BATCH = 32;
 const QUERY_TIMEOUT_MS = 10_000;
 const BATCH_TIMEOUT_MS = 120_000;
 const WORTH_A_NOTICE = 200;
-const NEIGHBOURS = 60;
+const NEIGHBOURS = 120;
 const MIN_CLAUSE_WORDS = 3;
+const MAX_PHRASES = 8;
+const BEFORE_PHRASE = / (?:with|that|which|based on|in|for|to|by|from|on|into|as|if|using|about) /i;
 
 // Worth is on the scale where the best match by words scores 1. A power above 1 widens the lead of the nearest.
-const REQUEST = { worth: 2.5, power: 1.3, fades: 0.2 };
-const CLAUSE = { worth: 1, power: 4, fades: 0.5 };
+const SIMPLE_REQUEST = { worth: 1.6, power: 1, fades: 0.2 };
+/** The vector of several clauses is near to none of them, and they speak for themselves. */
+const COMPOUND_REQUEST = { ...SIMPLE_REQUEST, worth: 1.1 };
+const CLAUSE = { worth: 0.6, power: 4, fades: 0.5 };
+const PHRASE = { worth: 0.35, power: 4, fades: 0.2 };
+/** How far a request is drawn towards the catalogue's centre: general tools are wanted more often than special ones. */
+const GENERALITY = 0.45;
 
 function gist(capability: Capability): string {
   const inputs = Object.keys(capability.inputs).map(spaced).join(", ");
@@ -56,17 +63,28 @@ async function embedCatalog(catalog: Catalog, endpoint: ModelEndpoint): Promise<
   store.dropUnusedVectors(db);
 }
 
-const loaded = new WeakMap<Home, { stamp: string; vectors: Promise<store.Embedded[]> }>();
+interface Space {
+  all: store.Embedded[];
+  centre: Float32Array;
+}
+
+function spaceOf(all: store.Embedded[], dimensions: number): Space {
+  const total = new Float32Array(dimensions);
+  for (const { vector } of all) for (let at = 0; at < dimensions; at++) (total[at] as number) += vector[at] as number;
+  return { all, centre: total.map((sum) => sum / all.length) };
+}
+
+const loaded = new WeakMap<Home, { stamp: string; vectors: Promise<Space> }>();
 
 /** A server reads the vectors once, and its concurrent searches wait for the same embedding. */
-function catalogVectors(catalog: Catalog, endpoint: ModelEndpoint, dimensions: number): Promise<store.Embedded[]> {
+function catalogVectors(catalog: Catalog, endpoint: ModelEndpoint, dimensions: number): Promise<Space> {
   const { home } = catalog;
   const model = `${endpoint.name} ${dimensions}`;
   const stamp = `${model} ${store.catalogStamp(home.db)} ${home.config.disabled}`;
   const known = loaded.get(home);
   if (known?.stamp === stamp) return known.vectors;
   store.useModel(home.db, model);
-  const vectors = embedCatalog(catalog, endpoint).then(() => store.readVectors(home.db));
+  const vectors = embedCatalog(catalog, endpoint).then(() => spaceOf(store.readVectors(home.db), dimensions));
   loaded.set(home, { stamp, vectors });
   vectors.catch(() => loaded.delete(home));
   return vectors;
@@ -94,7 +112,23 @@ function nearest(query: Float32Array, all: store.Embedded[]): Scores {
   );
 }
 
-/** What is near in meaning to the request, and to each of its clauses. */
+const countWords = (text: string) => text.split(" ").length;
+
+/** The request, its clauses, and their phrases: "hotels in a city with a music scene" wants two tools in one clause. */
+function partsOf(request: string, clauses: Clause[]) {
+  const texts = clauses.map(({ text }) => text);
+  const full = texts.filter((text) => countWords(text) >= MIN_CLAUSE_WORDS);
+  const isCompound = full.length > 1;
+  const phrases = new Set(texts.flatMap((text) => text.split(BEFORE_PHRASE)));
+  const further = [...phrases].filter((text) => countWords(text) > 1 && text !== request && !full.includes(text));
+  return [
+    { text: request, ...(isCompound ? COMPOUND_REQUEST : SIMPLE_REQUEST) },
+    ...(isCompound ? full : []).map((text) => ({ text, ...CLAUSE })),
+    ...further.slice(0, MAX_PHRASES).map((text) => ({ text, ...PHRASE })),
+  ];
+}
+
+/** What is near in meaning to the request, and to each of its parts. */
 export async function meaningAspects(
   catalog: Catalog,
   request: string,
@@ -103,16 +137,17 @@ export async function meaningAspects(
 ): Promise<Aspect[]> {
   const endpoint = embeddingsEndpoint(catalog.home);
   if (!endpoint) return [];
-  const parts = clauses.map(({ text }) => text).filter((text) => text.split(" ").length >= MIN_CLAUSE_WORDS);
-  const texts = [request, ...(parts.length > 1 ? parts : [])].map((text) => text.slice(0, MAX_TEXT));
+  const parts = partsOf(request, clauses);
+  const texts = parts.map(({ text }) => text.slice(0, MAX_TEXT));
   const queries = await embed(endpoint, texts, QUERY_TIMEOUT_MS);
-  const all = await catalogVectors(catalog, endpoint, queries[0]?.length ?? 0);
+  const { all, centre } = await catalogVectors(catalog, endpoint, queries[0]?.length ?? 0);
   const allowed = within ? all.filter(({ key }) => within.has(key)) : all;
-  const found = queries.map((query) => nearest(query, allowed));
+  const drawn = queries.map((query) => query.map((value, at) => value + GENERALITY * (centre[at] as number)));
+  const found = drawn.map((query) => nearest(query, allowed));
   const top = Math.max(...found.map(highest));
-  return found.map((leads, at) => {
-    const { worth, power, fades } = at === 0 ? REQUEST : CLAUSE;
-    // A clause that is near to nothing in particular counts for little.
+  return parts.map(({ worth, power, fades }, at) => {
+    const leads = found[at] as Scores;
+    // A part that is near to nothing in particular counts for little.
     const sureness = (highest(leads) / top) ** 2;
     return { scores: normalize(leads, worth * sureness, power), fades };
   });

@@ -13,6 +13,8 @@ const SHORTLIST = 48;
 const TURNS = 100;
 /** The first few results bring their companions. */
 const HEAD = 5;
+/** Twice as many bring what gives the ids that they need. */
+const NEEDY = 10;
 const SUREST = 3;
 /** Fewer plain words than this are keywords, and find only what has them. */
 const SENTENCE = 4;
@@ -33,7 +35,7 @@ export interface Ranked {
   score: number;
 }
 
-function choose(db: Database, aspects: Aspect[], { clauses, meaning, load, limit }: Ranking): Ranked[] {
+function choose(db: Database, aspects: Aspect[], { clauses, load, limit }: Ranking): Ranked[] {
   const selection = new Selection();
   for (const aspect of aspects) selection.add(aspect);
   const companions = new Companions(db, sum(aspects.map(({ scores }) => scores)));
@@ -47,7 +49,7 @@ function choose(db: Database, aspects: Aspect[], { clauses, meaning, load, limit
     return capability;
   };
   const bring = (capability: Capability, score: number): Aspect[] => {
-    const isLast = ranked.length === HEAD && isSentence && meaning.length === 0;
+    const isLast = ranked.length === HEAD && isSentence;
     return [
       ...companions.producers(capability, score),
       ...(ranked.length <= SUREST ? companions.siblings(capability, score) : []),
@@ -61,7 +63,7 @@ function choose(db: Database, aspects: Aspect[], { clauses, meaning, load, limit
     const capability = accept(next);
     if (!capability) continue;
     selection.serve(next.key);
-    if (ranked.length <= HEAD) for (const aspect of bring(capability, next.score)) selection.add(aspect);
+    if (ranked.length <= NEEDY) for (const aspect of bring(capability, next.score)) selection.add(aspect);
   }
   if (ranked.length < limit) selection.rest().forEach(accept);
   return ranked;
