@@ -1,9 +1,9 @@
 import { modelEndpoint } from "../drivers/model/endpoint.ts";
 import { Secrets } from "../drivers/secrets.ts";
 import { BehestError, toBehestError } from "../errors.ts";
+import { namesRead } from "../expression/template.ts";
 import { type Fields, mapValues, own, toJson, type Value } from "../expression/value.ts";
 import type { Plan } from "../plan/plan.ts";
-import { namesRead } from "../planner/answer.ts";
 import type { Explanation, Task } from "../planner/draft.ts";
 import { describeData, type Followup, fixing, keepUnsaid, type Run, revising } from "../planner/followups.ts";
 import { buildPrompt } from "../planner/prompt.ts";
@@ -66,7 +66,8 @@ async function prepare(context: Context, words: string, options: AskOptions) {
     ...followup,
     request: words || "finish what the plan was for",
     about: request,
-    said: parent ? `${request} ${toJson(parent.steps)}` : request,
+    // What was doubted in the earlier plan is no surer for having been written down.
+    earlier: parent && [request, ...(parent.doubts ? [] : [toJson(parent.steps), ...background])].join(" "),
     cwd: parent?.cwd ?? context.cwd,
     background,
     inputs: { ...followup.inputs, ...mapValues(data, (value) => shapeOf([value]) ?? {}) },
@@ -79,8 +80,10 @@ async function prepare(context: Context, words: string, options: AskOptions) {
 }
 
 export async function promptFor(context: Context, words: string, options: AskOptions) {
-  const prompt = await buildPrompt(context.catalog, (await prepare(context, words, options)).task);
-  return { ...prompt, bytes: Buffer.byteLength(toJson([prompt.messages, prompt.schema])) };
+  const { task } = await prepare(context, words, options);
+  const { messages, candidates, schemaFor } = await buildPrompt(context.catalog, task);
+  const schema = schemaFor([]);
+  return { messages, schema, candidates, bytes: Buffer.byteLength(toJson([messages, schema])) };
 }
 
 export async function draftWithModel(context: Context, words: string, options: AskOptions): Promise<Asked> {
@@ -95,7 +98,8 @@ export async function draftWithModel(context: Context, words: string, options: A
   const usage = { calls: 0, prompt_tokens: 0, completion_tokens: 0 };
   const explanation: Explanation = { candidates: [], messages: [], attempts: [], usage };
   const explained = options.explain && { explain: explanation };
-  const drafted = await (await import("../planner/draft.ts")).draft(catalog, task, explanation).catch((thrown) => {
+  const { draft } = await import("../planner/draft.ts");
+  const { definition: drafted, doubts } = await draft(catalog, task, explanation).catch((thrown) => {
     const { type, message, suggestion, retryable, data } = toBehestError(thrown);
     const details = { suggestion, retryable, cause: thrown, data: { ...(data as Fields), usage, ...explained } };
     throw new BehestError(type, new Secrets(home).redact(message), details);
@@ -110,12 +114,19 @@ export async function draftWithModel(context: Context, words: string, options: A
   const shown = await create({ ...context, cwd: task.cwd }, parent ? keepUnsaid(definition, parent) : definition, {
     inputs: Object.fromEntries(Object.entries(task.values ?? {}).filter(([name]) => read.has(name))),
     piped: piped.length > 0 ? piped : undefined,
-    drafting: { planner: "model", request, model, usage, parent: parent?.id },
+    drafting: {
+      planner: "model",
+      request,
+      model,
+      usage,
+      parent: parent?.id,
+      doubts: doubts.length > 0 ? doubts.map(({ suggestion, ...doubt }) => doubt) : undefined,
+    },
   });
 
   if (fixes) writeMemo(home.db, fixedBy(shown.plan.id), fixes);
-  if (!parent) remember(home.db, shown.plan);
-  else if (actor.surface === "cli" && !actor.agent) rememberLast(home.db, "plan", context.cwd, shown.plan.id);
+  if (!parent && doubts.length === 0) remember(home.db, shown.plan);
+  if (parent && actor.surface === "cli" && !actor.agent) rememberLast(home.db, "plan", context.cwd, shown.plan.id);
   // An error's text comes from a step, and nothing that a step returns may choose what runs unread.
   if (options.fix) shown.verdict.unseen.push("it was drafted from a step's error");
   const changes = options.revise && { diff: (await diff(context, shown.plan.id)).diff };

@@ -99,9 +99,9 @@ function draftCall(context: Context, id: string, { inputs: args = {}, drafting }
 
 function draftAgain(context: Context, reference: string, { inputs }: DraftOptions): Plan {
   const parent = unmasked(context, loadPlan(context, reference));
-  const { request, model, piped, cwd, values } = parent;
+  const { request, model, doubts, piped, cwd, values } = parent;
   const planner = parent.planner === "direct" ? "author" : parent.planner;
-  const drafting = { planner, request, model, parent: parent.id };
+  const drafting = { planner, request, model, doubts, parent: parent.id };
   return draftPlan({ ...context, cwd }, definitionOf(parent), { inputs: { ...values, ...inputs }, piped, drafting });
 }
 

@@ -76,6 +76,15 @@ export function references(template: Value): string[][] {
   return paths;
 }
 
+/** The second names of the paths under `root` that a template reads. The checker reports one that does not parse. */
+export function namesRead(template: Value, root: string): string[] {
+  try {
+    return references(template).flatMap(([first, name]) => (first === root && name ? name : []));
+  } catch {
+    return [];
+  }
+}
+
 function evaluate({ node, source }: Expression, evaluation: Evaluation): Value {
   try {
     const value = evaluation.value(node);

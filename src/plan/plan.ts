@@ -1,3 +1,4 @@
+import type { Fault } from "../errors.ts";
 import type { Fields, Value } from "../expression/value.ts";
 import type { Effect, Inputs } from "./capability.ts";
 
@@ -72,12 +73,19 @@ export interface Actor {
   agent: boolean;
 }
 
+/** A sign that a model's plan, though it passes its check, is not what was asked for. It proves nothing. */
+export interface Doubt extends Fault {
+  /** The plan would change something by a value that nobody gave. */
+  risky?: boolean;
+}
+
 export interface Drafting {
   planner: "model" | "phrase" | "recall" | "author" | "direct" | "rollback";
   request?: string;
   model?: string;
   usage?: { calls: number; prompt_tokens: number; completion_tokens: number };
   parent?: string;
+  doubts?: Doubt[];
 }
 
 /** A stored plan. It never changes, apart from its review. */

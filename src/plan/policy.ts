@@ -1,6 +1,6 @@
 import type { Effect } from "./capability.ts";
 import { matches } from "./pattern.ts";
-import type { Actor, Program, Step } from "./plan.ts";
+import type { Actor, Drafting, Program, Step } from "./plan.ts";
 import { showHost } from "./wording.ts";
 
 export type Action = "allow" | "ask" | "deny";
@@ -50,7 +50,11 @@ function covers({ match = "*", action }: Rule, id: string): boolean {
 }
 
 /** Judges a whole plan, with the plans nested in it, before its first step. */
-export function judge(plan: Program & { request?: string }, policy: Policy | undefined, actor: Actor): Verdict {
+export function judge(
+  plan: Program & Pick<Drafting, "request" | "doubts">,
+  policy: Policy | undefined,
+  actor: Actor,
+): Verdict {
   const found = { deny: new Set<string>(), ask: new Set<string>(), unseen: new Set<string>() };
 
   function judgeAddresses(id: string, { hosts = [], carries_data }: NonNullable<Step["reaches"]>): void {
@@ -82,6 +86,7 @@ export function judge(plan: Program & { request?: string }, policy: Policy | und
   }
 
   for (const step of plan.steps) judgeStep(step, undefined);
+  for (const { risky, message } of plan.doubts ?? []) if (risky) found.unseen.add(message);
   const action = found.deny.size > 0 ? "deny" : found.ask.size > 0 ? "ask" : "allow";
   return { action, reasons: action === "allow" ? [] : [...found[action]], unseen: [...found.unseen] };
 }

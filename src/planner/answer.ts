@@ -1,29 +1,36 @@
 import type { Fault } from "../errors.ts";
-import { hasExpression, references } from "../expression/template.ts";
-import { type Fields, isFields, mapValues, own, parseJson, toJson, toText, type Value } from "../expression/value.ts";
+import { hasExpression, mapTexts, namesRead } from "../expression/template.ts";
+import { type Fields, isFields, mapValues, own, parseJson, toText, type Value } from "../expression/value.ts";
 import { variants } from "../expression/variants.ts";
 import type { Input, Inputs, Lookup } from "../plan/capability.ts";
-import { CONTROLS } from "./wire.ts";
+import { inOrder } from "./order.ts";
 
-/** What a model said. A `plan` is in the shape of a plan file, and not yet checked. */
-export type Answer = { plan: Fields } | { question: string } | { refusal: string } | { search: string } | Fault;
+export interface Drafted {
+  /** In the shape of a plan file, and not yet checked. */
+  plan: Fields;
+  /** The capabilities that the model set out to call. */
+  uses?: Value;
+}
+
+/** What a model said. */
+export type Answer = Drafted | { question: string } | { refusal: string } | { search: string } | Fault;
 
 const withoutNulls = (fields: Fields): Fields =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
 
-/** Reads a reply in the wire schema's shape or in a plan file's, whichever the endpoint gave. */
-export function readAnswer(reply: Value | undefined, lookup: Lookup): Answer {
+/** Reads a reply in the wire schema's shape or in a plan file's, whichever the endpoint gave. `stages` are those of the plan that it revises. */
+export function readAnswer(reply: Value | undefined, lookup: Lookup, stages: string[][] = []): Answer {
   if (!isFields(reply)) return { place: "", message: "the reply is not a JSON object" };
   const wrapped = [reply.answer, reply.plan].find(isFields);
-  const { question, refusal, search, ...plan } = withoutNulls(wrapped ?? reply);
+  const { question, refusal, search, uses, ...plan } = withoutNulls(wrapped ?? reply);
   // A model that fills in every field gives a question beside an empty plan.
   if (typeof question === "string" && question.trim()) return { question };
   if (typeof refusal === "string" && refusal.trim()) return { refusal };
   const steps = Array.isArray(plan.steps) ? plan.steps : [];
   if (typeof search === "string" && search.trim() && steps.length === 0) return { search };
   if (steps.length === 0 || !steps.every(isFields)) return { plan };
-  const onWire = isFields(reply.answer) || steps.some((step) => Array.isArray(step.options));
-  return { plan: onWire ? fromWire(plan, steps, lookup) : { ...plan, steps: steps.map(withoutNulls) } };
+  const onWire = isFields(reply.answer) || uses !== undefined || steps.some((step) => step.do);
+  return { plan: onWire ? fromWire(plan, steps, lookup, stages) : { ...plan, steps: steps.map(withoutNulls) }, uses };
 }
 
 /** The wire schema cannot type a value, so "5" may stand for 5, one item for a list, and JSON text for an object. */
@@ -49,35 +56,30 @@ function tryJson(text: string): Value {
   }
 }
 
-function readControl(name: string, value: Value): Value {
-  if (name === "needs") return typeof value === "string" ? value.split(/[\s,]+/) : value;
-  return name === "retry" && !isFields(value) ? { attempts: Number(value) } : value;
+/** The shared kind of step gives its arguments as pairs of name and value. */
+const fromPairs = (pairs: Fields[]): Fields =>
+  Object.fromEntries(pairs.map(({ name, value = null }) => [toText(name), value]));
+
+const unwrap = ({ do: step, ...controls }: Fields): Fields => ({
+  ...controls,
+  ...(isFields(step) && withoutNulls(step)),
+});
+
+function readArguments(given: Value, inputs: Inputs | undefined): Value {
+  const args = Array.isArray(given) && given.every(isFields) ? fromPairs(given) : given;
+  if (!isFields(args)) return args;
+  const read = mapValues(withoutNulls(args), (value, name) => typed(value, own(inputs, name)));
+  return Object.keys(read).length > 0 ? read : null;
 }
 
-function readStep({ options, ...step }: Fields, lookup: Lookup): Fields {
-  const pairs = (Array.isArray(options) ? options : []).filter(isFields);
-  const given = pairs.map(({ name, value = null }): [string, Value] => [toText(name), value]);
-  const controls = given.filter(([name]) => CONTROLS.includes(name));
-  const args = { ...Object.fromEntries(given.filter((pair) => !controls.includes(pair))), ...(step.with as Fields) };
-  const inputs = lookup(toText(step.use))?.inputs;
+function readStep({ with: args = null, needs = null, retry = null, ...step }: Fields, lookup: Lookup): Fields {
   return withoutNulls({
     id: "step",
     ...step,
-    with:
-      Object.keys(args).length > 0
-        ? mapValues(withoutNulls(args), (value, name) => typed(value, own(inputs, name)))
-        : null,
-    ...Object.fromEntries(controls.map(([name, value]) => [name.slice(1), readControl(name.slice(1), value)])),
+    with: readArguments(args, lookup(toText(step.use))?.inputs),
+    needs: typeof needs === "string" ? needs.split(/[\s,]+/) : needs,
+    retry: typeof retry === "object" ? retry : { attempts: Number(retry) },
   });
-}
-
-/** The second names of the paths under `root` that a template reads. The checker reports one that does not parse. */
-export function namesRead(template: Value, root: string): string[] {
-  try {
-    return references(template).flatMap(([first, name]) => (first === root && name ? name : []));
-  } catch {
-    return [];
-  }
 }
 
 /** An input takes the type of the argument that it fills. */
@@ -93,31 +95,46 @@ function declareInputs(steps: Fields[], lookup: Lookup): Inputs {
   return inputs;
 }
 
-/** Models often name a step after its capability, and then read it as `steps.git.log.output`. */
-function withoutDots(steps: Fields[]): Fields[] {
+const EXPRESSION = /\$\{\{.*?\}\}/gs;
+const WITHOUT_OUTPUT = /(?<![\w.'"])steps\.[\w-]+(?![\w-]|\??\.(output|status|error)\b|\[["'])/g;
+
+/** Models name a step after its capability and read `steps.git.log.output`, or leave `.output` out. */
+function withSoundReferences(steps: Fields[]): Fields[] {
   const dotted = steps.map(({ id }) => toText(id)).filter((id) => id.includes("."));
   const undotted = (id: string) => id.replace(/\W+/g, "_");
-  const text = dotted.reduce((json, id) => json.replaceAll(`steps.${id}.`, `steps.${undotted(id)}.`), toJson(steps));
-  return parseJson<Fields[]>(text).map((step) =>
+  const mend = (expression: string) =>
+    dotted
+      .reduce((text, id) => text.replaceAll(`steps.${id}`, `steps.${undotted(id)}`), expression)
+      .replace(WITHOUT_OUTPUT, "$&.output");
+  return (mapTexts(steps, (text) => text.replace(EXPRESSION, mend)) as Fields[]).map((step) =>
     dotted.includes(toText(step.id)) ? { ...step, id: undotted(toText(step.id)) } : step,
   );
 }
 
-/** The wire leaves out what follows from the steps: the plan's inputs, and its output. */
-function fromWire(plan: Fields, written: Fields[], lookup: Lookup): Fields {
-  const steps = withoutDots(written).map((step) => readStep(step, lookup));
-  const read = new Set(namesRead(steps, "steps"));
-  // An id that nothing reads is only a label, so a bad or repeated one is not worth a repair.
-  const waitedFor = new Set(steps.flatMap(({ needs }) => needs ?? []));
+/** An id that nothing reads is only a label, so a bad or repeated one is not worth a repair. */
+function withSoundIds(steps: Fields[], used: Set<Value>): Fields[] {
   const taken = new Set<string>();
-  for (const step of steps) {
-    const id = toText(step.id);
-    const stem = read.has(id) || waitedFor.has(id) ? undefined : id.replace(/\W+/g, "_").replace(/^(?=\d|$)/, "step");
-    step.id = stem ?? id;
-    for (let n = 2; stem && taken.has(step.id); n++) step.id = `${stem}_${n}`;
-    taken.add(step.id);
-  }
-  const results = steps.map(({ id }) => toText(id)).filter((id) => !read.has(id) && !waitedFor.has(id));
+  return steps.map((step) => {
+    if (used.has(toText(step.id))) {
+      taken.add(toText(step.id));
+      return step;
+    }
+    const stem = toText(step.id)
+      .replace(/\W+/g, "_")
+      .replace(/^(?=\d|$)/, "step");
+    let id = stem;
+    for (let n = 2; taken.has(id); n++) id = `${stem}_${n}`;
+    taken.add(id);
+    return { ...step, id };
+  });
+}
+
+/** The wire leaves out what follows from the steps: the plan's inputs, its output, and what waits for what. */
+function fromWire(plan: Fields, written: Fields[], lookup: Lookup, stages: string[][]): Fields {
+  const calls = withSoundReferences(written.map(unwrap)).map((step) => readStep(step, lookup));
+  const read = new Set(namesRead(calls, "steps"));
+  const steps = withSoundIds(calls, new Set([...read, ...calls.flatMap(({ needs }) => needs ?? [])]));
+  const results = steps.map(({ id }) => toText(id)).filter((id) => !read.has(id));
   const outputOf = (id: string) => `\${{ steps.${id}.output }}`;
   const [only = ""] = results;
   const output =
@@ -126,6 +143,7 @@ function fromWire(plan: Fields, written: Fields[], lookup: Lookup): Fields {
       : only && only !== steps.at(-1)?.id
         ? outputOf(only)
         : null;
-  const inputs = declareInputs(steps, lookup) as Fields;
-  return withoutNulls({ inputs: Object.keys(inputs).length > 0 ? inputs : null, output, ...plan, steps });
+  const declared = declareInputs(steps, lookup) as Fields;
+  const inputs = Object.keys(declared).length > 0 ? declared : null;
+  return withoutNulls({ inputs, output, ...plan, steps: inOrder(steps, lookup, stages) });
 }

@@ -3,14 +3,12 @@ import { type ChatReply, chat, type Message, noUsage, type Usage } from "../driv
 import type { Mode } from "../drivers/model/dialect.ts";
 import { ModelFailure } from "../drivers/model/failures.ts";
 import { Secrets } from "../drivers/secrets.ts";
-import { BehestError, describeFault, type Fault, invalid, messageOf } from "../errors.ts";
-import { type Fields, isFields, own, toJson, type Value } from "../expression/value.ts";
+import { BehestError, describeFault, type Fault, invalid, messageOf, toBehestError } from "../errors.ts";
+import { type Fields, toJson, type Value } from "../expression/value.ts";
 import type { Inputs } from "../plan/capability.ts";
-import { checkPlan } from "../plan/check.ts";
-import type { PlanDefinition } from "../plan/plan.ts";
+import type { Doubt, PlanDefinition } from "../plan/plan.ts";
 import { type Answer, readAnswer } from "./answer.ts";
-import { placeholders } from "./grounding.ts";
-import { literalsOf } from "./literals.ts";
+import { type Examined, examine } from "./examine.ts";
 import { type Brief, buildPrompt, fitsBody, type Prompt, promptText } from "./prompt.ts";
 import { clip } from "./signature.ts";
 
@@ -18,10 +16,12 @@ export interface Task extends Brief {
   /** Inputs whose values are at hand, such as piped data. The plan gets those that it reads. */
   inputs?: Inputs;
   values?: Fields;
-  /** All that the user has said, where that is more than the request. */
-  said?: string;
+  /** For a follow-up: the earlier request and plan, and all else that a value may rightly come from. */
+  earlier?: string;
   /** More that can be wrong with a plan for this task. */
   check?: (definition: PlanDefinition) => Fault[];
+  /** The steps that ran side by side in the plan to revise. */
+  stages?: string[][];
   signal?: AbortSignal;
 }
 
@@ -41,68 +41,28 @@ export interface Explanation {
   usage: Usage;
 }
 
+/** A plan that passes its check, and what is still doubtful about it. */
+export interface Draft {
+  definition: PlanDefinition;
+  doubts: Doubt[];
+}
+
 const REPAIRS = 2;
 const FAULTS_SHOWN = 8;
 const REPLY_SHOWN = 4000;
 const SMALLEST_SHARE = 0.25;
 
-const PLAIN_BRACKETS = 50;
-
-/** Most drafts are a few calls and nothing else. Loading zod to confirm that would be a tenth of `ask`'s own time. */
-function isPlain(plan: Fields): plan is Fields & PlanDefinition {
-  const { steps, output, description = "", ...rest } = plan;
-  const isCall = (step: Value) => {
-    const { id, use, with: args = {}, ...more } = isFields(step) ? step : ({} as Fields);
-    const named = typeof id === "string" && /^\w+$/.test(id) && typeof use === "string";
-    return named && isFields(args) && Object.keys(more).length === 0;
-  };
-  const small = toJson(plan).split(/[{[]/).length < PLAIN_BRACKETS;
-  const bare = typeof description === "string" && Object.keys(rest).length === 0;
-  return small && bare && Array.isArray(steps) && steps.length > 0 && steps.every(isCall);
-}
-
-interface Examined {
-  definition?: PlanDefinition;
-  faults: Fault[];
-}
-
-/** The plan with the inputs at hand, and all that is wrong with it. */
-async function examine(catalog: Catalog, plan: Fields, task: Task): Promise<Examined> {
-  const parsed = isPlain(plan) ? { definition: plan, faults: [] } : (await import("../plan/shapes.ts")).parsePlan(plan);
-  if (!parsed.definition) return { faults: parsed.faults.map(({ path, ...fault }) => fault) };
-  const inputs = { ...parsed.definition.inputs, ...task.inputs };
-  const definition = { ...parsed.definition, inputs };
-  const values = Object.fromEntries(Object.entries(task.values ?? {}).filter(([name]) => own(inputs, name)));
-  // The values count as unknown, so that no fault quotes them to the model.
-  const { faults } = checkPlan(definition, {
-    lookup: catalog.get,
-    ids: catalog.ids,
-    values,
-    piped: Object.keys(values),
-  });
-  for (const { id, use } of definition.steps.flatMap((step) => [step, { ...step, use: step.undo?.use }])) {
-    const capability = catalog.get(use ?? "");
-    if (capability && (capability.hidden || !catalog.isAvailable(capability))) {
-      const why = capability.hidden ? "is not offered" : "needs a program that is not installed";
-      faults.push({ place: `steps.${id}.use`, message: `\`${use}\` ${why}`, suggestion: "use a listed capability" });
-    }
-  }
-  if (faults.length > 0) return { faults };
-  const invented = placeholders(literalsOf(definition, catalog.get), task.said ?? task.request);
-  return { definition, faults: [...invented, ...(task.check?.(definition) ?? [])] };
-}
-
 /** A reply that is nested too deep to read, or that garbles a secret's mark, is one more bad draft. */
-function understand(reply: Value | undefined, secrets: Secrets, catalog: Catalog): Answer {
+function understand(reply: Value | undefined, secrets: Secrets, catalog: Catalog, { stages }: Task): Answer {
   try {
-    return readAnswer(secrets.unmask(reply ?? null), catalog.get);
+    return readAnswer(secrets.unmask(reply ?? null), catalog.get, stages);
   } catch (error) {
     return { place: "", message: `the reply cannot be read: ${messageOf(error)}` };
   }
 }
 
-/** One call for a plan that is right, one more for a search, and a bounded number for repairs. */
-export async function draft(catalog: Catalog, given: Task, explanation: Explanation): Promise<PlanDefinition> {
+/** The plans that pass their check, as the model repairs its drafts. It throws when the model gives up, or the repairs are used up. */
+async function* drafts(catalog: Catalog, given: Task, explanation: Explanation): AsyncGenerator<Draft> {
   const { home } = catalog;
   const secrets = new Secrets(home);
   let task = given;
@@ -119,7 +79,13 @@ export async function draft(catalog: Catalog, given: Task, explanation: Explanat
     const usage = noUsage();
     let reply: ChatReply;
     try {
-      reply = await chat(home, { messages, schema: prompt.schema, strict: true, signal: task.signal, usage });
+      reply = await chat(home, {
+        messages,
+        schema: prompt.schemaFor(repair),
+        strict: true,
+        signal: task.signal,
+        usage,
+      });
     } catch (error) {
       if (!(error instanceof ModelFailure && error.kind === "overflow") || share <= SMALLEST_SHARE) throw error;
       share /= 2;
@@ -133,7 +99,7 @@ export async function draft(catalog: Catalog, given: Task, explanation: Explanat
     explanation.attempts.push(attempt);
     explanation.mode = mode;
 
-    const answer = understand(value, secrets, catalog);
+    const answer = understand(value, secrets, catalog, task);
     if ("question" in answer) {
       const question = secrets.redact(answer.question);
       const suggestion = "Ask again, with the answer in the request.";
@@ -152,9 +118,14 @@ export async function draft(catalog: Catalog, given: Task, explanation: Explanat
       continue;
     }
 
-    const { definition, faults } = "plan" in answer ? await examine(catalog, answer.plan, task) : { faults: [answer] };
-    if (definition && faults.length === 0) return definition;
-    attempt.faults = faults.map((fault) => ({ ...fault, message: secrets.redact(fault.message) }));
+    const examined: Examined =
+      "plan" in answer ? await examine(catalog, answer, task, prompt.candidates, secrets) : { faults: [answer] };
+    const redacted = <T extends Fault>(all: T[] = []) =>
+      all.map((fault) => ({ ...fault, message: secrets.redact(fault.message) }));
+    const { definition, faults } = examined;
+    const doubts = redacted(examined.doubts);
+    attempt.faults = [...redacted(faults), ...doubts];
+    if (definition && faults.length === 0) yield { definition, doubts };
     const drafted = "plan" in answer ? toJson(value) : text;
     // A model that repeats itself will not do better. Only a blank reply may be chance.
     if (failed.length === REPAIRS || (drafted && failed.includes(drafted))) {
@@ -178,4 +149,27 @@ export async function draft(catalog: Catalog, given: Task, explanation: Explanat
     task = { ...task, pinned: [...(task.pinned ?? []), ...used] };
     prompt = undefined;
   }
+}
+
+const isRisky = ({ doubts }: Draft): boolean => doubts.some(({ risky }) => risky);
+const isSurer = (a: Draft, b: Draft): boolean =>
+  isRisky(a) === isRisky(b) ? a.doubts.length < b.doubts.length : isRisky(b);
+
+/** One call for a plan that is right, one more for a search, and a bounded number for repairs. */
+export async function draft(catalog: Catalog, task: Task, explanation: Explanation): Promise<Draft> {
+  let doubtful: Draft | undefined;
+  try {
+    for await (const next of drafts(catalog, task, explanation)) {
+      if (doubtful) return isSurer(next, doubtful) ? next : doubtful;
+      if (next.doubts.length === 0) return next;
+      doubtful = next;
+    }
+  } catch (error) {
+    // A doubt may be unfounded, so a second look that fails does not cost the plan. One that confirms it does.
+    const { type, data } = toBehestError(error);
+    const { question, refusal } = (data ?? {}) as Fields;
+    if (!doubtful || question || (refusal && isRisky(doubtful))) throw error;
+    if (type === "cancelled" || type === "internal_error") throw error;
+  }
+  return doubtful as Draft;
 }

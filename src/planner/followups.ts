@@ -1,20 +1,22 @@
 import { isDeepStrictEqual } from "node:util";
 import { BehestError, type Fault } from "../errors.ts";
-import { render } from "../expression/template.ts";
+import { namesRead, render } from "../expression/template.ts";
 import { type Fields, mapValues, toJson, type Value } from "../expression/value.ts";
 import { isBlob } from "../plan/blob.ts";
 import type { Inputs, Lookup } from "../plan/capability.ts";
 import { checkPlan } from "../plan/check.ts";
+import { stagesOf } from "../plan/graph.ts";
 import type { Job, JobStep } from "../plan/job.ts";
 import { allSteps, definitionOf, type Plan, type PlanDefinition, type Step } from "../plan/plan.ts";
-import { namesRead } from "./answer.ts";
 import type { Task } from "./draft.ts";
 import { promptText } from "./prompt.ts";
 import { shapeOf } from "./shapes.ts";
 import { clip, typeWithin } from "./signature.ts";
 
 /** What drafting from an earlier plan adds to a task. `data` holds the values of which a model sees only the shape. */
-export type Followup = Pick<Task, "background" | "pinned" | "inputs" | "values" | "check"> & { data: Fields };
+export type Followup = Pick<Task, "background" | "pinned" | "inputs" | "values" | "check" | "stages"> & {
+  data: Fields;
+};
 
 const PLAN_BYTES = 6000;
 
@@ -40,7 +42,11 @@ function startFrom(plan: Plan, values: Fields) {
 
 export function revising(plan: Plan): Followup {
   const { slots, notes, ...followup } = startFrom(plan, plan.values);
-  return { ...followup, background: [promptText("revise", slots), ...notes] };
+  return {
+    ...followup,
+    stages: stagesOf(plan.steps).map((stage) => stage.map(({ id }) => id)),
+    background: [promptText("revise", slots), ...notes],
+  };
 }
 
 /** What the wire schema cannot say stays as it was, on each step that is still the same call. */

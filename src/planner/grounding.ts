@@ -103,3 +103,6 @@ export const placeholders = (literals: Literal[], request: string): Fault[] =>
       message: `\`${text}\` is a placeholder, not a value from the request`,
       suggestion: "give the real value, or ask a question for it",
     }));
+
+/** `id`, `movie_id` or `movieId`. */
+export const namesAnId = (name: string): boolean => /(^|[_-])(id|ID)$|[a-z](Id|ID)$/.test(name);

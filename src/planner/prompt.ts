@@ -12,7 +12,7 @@ import { outputOf } from "../plan/check.ts";
 import { wasCalled } from "../store/planner.ts";
 import { shapeOf } from "./shapes.ts";
 import { type Candidate, clip, DETAILS, type Detail, shownInputs, signature } from "./signature.ts";
-import { wireSchema } from "./wire.ts";
+import { type Offer, wireSchema } from "./wire.ts";
 
 /** What a plan is wanted for. */
 export interface Brief {
@@ -32,14 +32,14 @@ export interface Brief {
 
 export interface Prompt {
   messages: Message[];
-  schema: Schema;
   candidates: string[];
+  /** The schema that fits beside these further messages. */
+  schemaFor(repair: Message[]): Schema;
 }
 
 /** With the few other fields, this keeps a request's whole body under 16 KB. */
 const BODY_BYTES = 15_500;
 const MESSAGE_BYTES = 10_000;
-const SCHEMA_BYTES = 5200;
 const NAMESPACE_BYTES = 600;
 /** A long request may eat into the room for capabilities, but not this much. */
 const LEAST_ROOM = 800;
@@ -55,8 +55,8 @@ const FILE_NAME = /\w\.(txt|md|log|csv|tsv|jsonl?|ya?ml)\b/i;
 
 const bytesOf = (value: unknown): number => Buffer.byteLength(toJson(value));
 
-export const fitsBody = ({ messages, schema }: Prompt, repair: Message[]): boolean =>
-  bytesOf([messages, repair, schema]) <= BODY_BYTES;
+export const fitsBody = ({ messages, schemaFor }: Prompt, repair: Message[]): boolean =>
+  bytesOf([messages, repair, schemaFor(repair)]) <= BODY_BYTES;
 
 /** A prompt from `prompts/`, with each `{name}` filled in. */
 export const promptText = (name: string, values: Record<string, string> = {}): string =>
@@ -151,14 +151,19 @@ export async function buildPrompt(catalog: Catalog, brief: Brief, shrink = 1, re
   for (let share = 1; ; share *= 0.8) {
     const offers = fit(described, brief.about ?? brief.request, room * share);
     const listed = `Capabilities:\n${offers.map(({ text }) => text).join("\n") || "None matched the request."}`;
-    const prompt: Prompt = {
-      messages: [
-        { role: "system", content: system },
-        { role: "user", content: secrets.mask([head, listed, ...tail].join("\n\n")) as string },
-      ],
-      schema: wireSchema(offers, !brief.search, SCHEMA_BYTES * share),
-      candidates: offers.map(({ capability }) => capability.id),
+    const messages: Message[] = [
+      { role: "system", content: system },
+      { role: "user", content: secrets.mask([head, listed, ...tail].join("\n\n")) as string },
+    ];
+    const schemaFor = (further: Message[]) => {
+      // What a repair is about comes first, and so has an exact step.
+      const about = further.map(({ content }) => content).join();
+      const isNamed = ({ capability: { id } }: Offer) =>
+        Number(about.includes(`"${id}"`) || about.includes(`\`${id}\``));
+      const ranked = offers.toSorted((a, b) => isNamed(b) - isNamed(a));
+      return wireSchema(ranked, !brief.search, BODY_BYTES - bytesOf([messages, further, []]));
     };
+    const prompt = { messages, schemaFor, candidates: offers.map(({ capability }) => capability.id) };
     if (fitsBody(prompt, repair) || room * share <= LEAST_ROOM) return prompt;
   }
 }

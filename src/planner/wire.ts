@@ -1,29 +1,29 @@
 import type { Schema } from "../expression/schema.ts";
 import { toJson } from "../expression/value.ts";
 import { type Capability, type Input, isRequired } from "../plan/capability.ts";
+import { namesAnId } from "./grounding.ts";
 
 // The schema that an endpoint decodes against. OpenAI's strict mode has no optional fields, free-form maps or root
-// unions, so optional arguments travel as name and value pairs and the union sits under `answer`. Azure takes no
-// constraints but `enum`, and Gemini no large schema, so the checker judges the values. `use` comes before `id`:
-// a small model spends its first choice on whichever comes first, and avoids repeating it.
-
-/** The fields of a step that travel among its options. The mark keeps them apart from arguments of the same name. */
-export const CONTROLS = ["@for_each", "@if", "@needs", "@on_error", "@retry", "@timeout"];
+// unions, so what is not given is null and the union sits under `answer`. Azure takes no constraints but `enum`, and
+// Gemini no large schema, so the checker judges the values.
+//
+// A small model fills in whatever the schema makes it open. So a step is as near as can be to what it would write
+// unconstrained, and `for_each` and its like are on a wrapper that it need never start.
 
 const MOST_PROPERTIES = 100;
-const TEXT: Schema = { type: "string" };
-const VALUE: Schema = { $ref: "#/$defs/value" };
+const CONTROLS = ["for_each", "if", "needs", "on_error", "retry", "timeout"];
 
+const ref = (name: string): Schema => ({ $ref: `#/$defs/${name}` });
+const TEXT: Schema = { type: "string" };
+const SCALARS: Schema[] = [TEXT, { type: "number" }, { type: "boolean" }];
+
+const listOf = (items: Schema): Schema => ({ type: "array", items });
+const choice = (names: string[]): Schema => ({ type: "string", enum: [...new Set(names)] });
 const record = (properties: Record<string, Schema>): Schema => ({
   type: "object",
   properties,
   required: Object.keys(properties),
   additionalProperties: false,
-});
-const choice = (names: string[]): Schema => ({ type: "string", enum: [...new Set(names)] });
-const options = (names: string[]): Schema => ({
-  type: "array",
-  items: record({ name: choice([...names, ...CONTROLS]), value: VALUE }),
 });
 
 /** A capability, with the inputs that the prompt shows of it. */
@@ -40,24 +40,23 @@ const isSimple = ({ type, items }: Schema): boolean =>
       each === "array" ? items?.type && items.type !== "object" : /^(number|integer|boolean)$/.test(`${each}`),
     );
 
-/** A step that can only call this capability, and must give what it requires. */
-function exactStep({ capability, inputs }: Offer): Schema {
-  const required = inputs.filter(([, input]) => isRequired(input));
-  return record({
-    use: choice([capability.id]),
-    id: TEXT,
-    with: record(Object.fromEntries(required.map(([name, input]) => [name, isSimple(input) ? VALUE : TEXT]))),
-    options: options(inputs.filter(([, input]) => !isRequired(input)).map(([name]) => name)),
-  });
-}
+/** An id is text: a model that wants a reference there starts it unquoted, and if it may, writes a digit instead. */
+const argument = ([name, input]: [string, Input]): [string, Schema] => [
+  name,
+  !isRequired(input) ? ref("option") : isSimple(input) && !namesAnId(name) ? ref("value") : TEXT,
+];
 
-/** A step for any of these capabilities, with all its arguments as options. */
-const sharedStep = (offers: Offer[]): Schema =>
-  record({
-    use: choice(offers.map(({ capability }) => capability.id)),
-    id: TEXT,
-    options: options(offers.flatMap(({ inputs }) => inputs.map(([name]) => name))),
-  });
+const call = (offers: Offer[], args: Schema): Schema =>
+  record({ use: choice(offers.map(({ capability }) => capability.id)), with: args, id: TEXT });
+
+/** A step that can only call this capability, and must give what it requires. */
+const exactStep = (offer: Offer): Schema => call([offer], record(Object.fromEntries(offer.inputs.map(argument))));
+
+/** A step for any of these capabilities, with its arguments as pairs. */
+function sharedStep(offers: Offer[]): Schema {
+  const names = offers.flatMap(({ inputs }) => inputs.map(([name]) => name));
+  return call(offers, names.length > 0 ? listOf(record({ name: choice(names), value: ref("option") })) : record({}));
+}
 
 const propertiesIn = (schema: unknown): number =>
   typeof schema === "object" && schema !== null
@@ -69,22 +68,25 @@ const propertiesIn = (schema: unknown): number =>
 
 /** The best offers get a step each, as far as `bytes` allows, and the rest share one. */
 export function wireSchema(offers: Offer[], maySearch: boolean, bytes: number): Schema {
+  const wrapper = record({ ...Object.fromEntries(CONTROLS.map((name) => [name, ref("option")])), do: ref("step") });
+  const uses = listOf(offers.length > 0 ? choice(offers.map(({ capability }) => capability.id)) : TEXT);
+  const plan = record({ uses, steps: listOf({ anyOf: [ref("step"), wrapper] }) });
+  const others = ["question", "refusal", ...(maySearch ? ["search"] : [])].map((name) => record({ [name]: TEXT }));
   const build = (exact: number): Schema => {
     const rest = offers.slice(exact);
     const calls = [...offers.slice(0, exact).map(exactStep), ...(rest.length > 0 ? [sharedStep(rest)] : [])];
-    const steps: Schema = { type: "array", items: { anyOf: [...calls, record({ id: TEXT, value: TEXT })] } };
-    const others = ["question", "refusal", ...(maySearch ? ["search"] : [])].map((name) => record({ [name]: TEXT }));
-    const scalars: Schema[] = [TEXT, { type: "number" }, { type: "boolean" }];
     return {
-      ...record({ answer: { anyOf: [record({ steps }), ...others] } }),
-      $defs: { value: { anyOf: [...scalars, { type: "array", items: { anyOf: scalars } }] } },
+      ...record({ answer: { anyOf: [plan, ...others] } }),
+      $defs: {
+        step: { anyOf: [...calls, record({ value: TEXT, id: TEXT })] },
+        value: { anyOf: [...SCALARS, listOf({ anyOf: SCALARS })] },
+        option: { anyOf: [ref("value"), { type: "null" }] },
+      },
     };
   };
-  let schema = build(0);
-  for (let exact = 1; exact <= offers.length; exact++) {
-    const larger = build(exact);
-    if (toJson(larger).length > bytes || propertiesIn(larger) > MOST_PROPERTIES) break;
-    schema = larger;
-  }
-  return schema;
+  const fits = (schema: Schema) =>
+    Buffer.byteLength(toJson(schema)) <= bytes && propertiesIn(schema) <= MOST_PROPERTIES;
+  let exact = 0;
+  while (exact < offers.length && fits(build(exact + 1))) exact++;
+  return build(exact);
 }

@@ -1,4 +1,4 @@
-import { namesRead } from "../../src/planner/answer.ts";
+import { namesRead } from "../../src/expression/template.ts";
 
 /** How many items two lists share, each counted as often as both have it. */
 function overlap(found, wanted) {

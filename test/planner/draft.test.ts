@@ -1,15 +1,13 @@
 import { Validator } from "@cfworker/json-schema";
 import { describe, expect, test } from "vitest";
-import { failure } from "../support/model.ts";
-import { orders, shop } from "./shop.ts";
+import { completion, failure } from "../support/model.ts";
+import { orders, SHOP, shop } from "./shop.ts";
 
-const wire = (...steps) => ({ answer: { steps } });
-const call = (id, use, args = {}, options = {}) => ({
-  id,
-  use,
-  with: args,
-  options: Object.entries(options).map(([name, value]) => ({ name, value })),
-});
+const wire = (...steps) => ({ answer: { uses: [], steps } });
+const call = (id, use, args = {}) => ({ use, with: args, id });
+const pairs = (args) => Object.entries(args).map(([name, value]) => ({ name, value }));
+const NO_CONTROLS = { for_each: null, if: null, needs: null, on_error: null, retry: null, timeout: null };
+const wrapped = (controls, step) => ({ ...NO_CONTROLS, ...controls, do: step });
 const objectsIn = (schema) =>
   typeof schema === "object"
     ? [...(schema.type === "object" ? [schema] : []), ...Object.values(schema).flatMap(objectsIn)]
@@ -26,22 +24,22 @@ describe("drafting", () => {
     );
   });
 
-  test("reads the wire's shape: options, controls, loose types, inputs and several results", async () => {
+  test("reads the wire's shape: pairs, controls, loose types, inputs and several results", async () => {
     const { behest } = await shop(
       wire(
-        call(
-          "shop.orders",
-          "shop.orders",
-          {},
-          { limit: "3", status: "OPEN", tags: "gift", customer: 7, where: '{"a":1}' },
+        call("shop.orders", "shop.orders", {
+          limit: "3",
+          status: "OPEN",
+          tags: "gift",
+          customer: 7,
+          where: '{"a":1}',
+          days: null,
+        }),
+        wrapped(
+          { for_each: "${{ steps.shop.orders.output }}" },
+          call("shop.refund", "shop.refund", { id: "${{ item.id }}" }),
         ),
-        call(
-          "shop.refund",
-          "shop.refund",
-          { id: "${{ item.id }}" },
-          { "@for_each": "${{ steps.shop.orders.output }}" },
-        ),
-        call("shop.refund", "shop.refund", { id: "${{ inputs.extra }}" }),
+        call("shop.refund", "shop.refund", pairs({ id: "${{ inputs.extra }}" })),
       ),
     );
     const { plan } = await behest.ask("refund the orders, and one more");
@@ -51,9 +49,40 @@ describe("drafting", () => {
     expect(Object.keys(plan.output)).toEqual(["shop_refund", "shop_refund_2"]);
   });
 
+  test("supplies a forgotten `.output`, in expressions alone", async () => {
+    const value = "steps.a has ${{ steps.a.length }}, ${{ steps.a[0].id }} and ${{ steps.a.status }}";
+    const { behest } = await shop(wire(call("a", "shop.orders"), { value, id: "b" }));
+    expect((await behest.ask("list orders", { yes: true })).job.output).toBe("steps.a has 3, a and succeeded");
+  });
+
+  test("a change waits for the calls before it, and holds up those after it", async () => {
+    const read = (id) => call(id, "shop.orders");
+    const refund = (id) => call(id, "shop.refund", { id });
+    const { behest } = await shop(wire(read("a"), read("b"), refund("c"), refund("d"), read("e"), read("f")));
+    const { plan } = await behest.ask("look, refund c and d, and look again");
+    expect(plan.steps.map(({ needs }) => needs.join(""))).toEqual(["", "", "ab", "c", "d", "d"]);
+    expect(Object.keys(plan.output).join("")).toBe("abcdef");
+  });
+
+  test("the order of changes follows what reads what, before what is written first", async () => {
+    const first = call("a", "shop.refund", { id: "${{ steps.c.output[0].id }}" });
+    const { behest } = await shop(wire(first, call("b", "shop.refund", { id: "b" }), call("c", "shop.orders")));
+    const { plan } = await behest.ask("refund the first order, then b");
+    expect(plan.steps.map(({ needs }) => needs)).toEqual([["c"], ["a"], []]);
+  });
+
+  test("a wrapper's condition holds, though its step repeats it as null", async () => {
+    const step = { ...call("a", "shop.refund", { id: "b" }), if: null };
+    const { behest } = await shop({ steps: [{ if: "${{ false }}", do: step }] });
+    expect((await behest.ask("refund b", { yes: true })).job.steps).toMatchObject([{ status: "skipped" }]);
+  });
+
   test.each([
     ["an invented capability", { steps: [{ id: "a", use: "shop.weather" }] }, "no capability `shop.weather`"],
     ["a missing field", orders({}, { id: "n", value: "${{ steps.orders.output[0].totl }}" }), "did you mean `total`"],
+    ["arguments as one text", wire(call("a", "shop.orders", '{"customer":"Ann"}')), "with"],
+    ["a bad option", orders({ days: "all" }), "give null if the request does not call for it"],
+    ["a call in an expression", orders({ customer: "${{ shop.orders() }}" }), "add a step that uses `shop.orders`"],
     ["a placeholder", orders({ customer: "<customer name>" }), "placeholder"],
     ["a placeholder path", { steps: [{ id: "a", use: "fs.read", with: { path: "/path/to/file" } }] }, "placeholder"],
     ["a secret", orders({ customer: "${{ secrets.KEY }}" }), "secrets"],
@@ -113,10 +142,13 @@ describe("the prompt", () => {
     expect(objectsIn(schema).flatMap(({ required }) => required).length).toBeLessThanOrEqual(100);
     expect(JSON.stringify(schema)).not.toMatch(/"(oneOf|allOf|not|pattern|format|minItems|propertyNames)":[^{]/);
     const fits = (step) => new Validator(schema).validate(wire(step)).valid;
-    expect(fits(call("a", "shop.orders", {}, { status: "open" }))).toBe(true);
-    expect(fits(call("a", "shop.order"))).toBe(false);
-    expect(fits(call("a", "shop.orders", {}, { id: "x" }))).toBe(false);
+    const none = Object.fromEntries(Object.keys(SHOP.capabilities.orders.inputs).map((name) => [name, null]));
+    expect(fits(call("a", "shop.orders", { ...none, status: "open" }))).toBe(true);
+    expect(fits(wrapped({ if: "${{ true }}" }, call("a", "shop.refund", { id: "x" })))).toBe(true);
+    expect(fits(call("a", "shop.order", none))).toBe(false);
+    expect(fits(call("a", "shop.orders", { ...none, id: "x" }))).toBe(false);
     expect(fits(call("a", "shop.refund"))).toBe(false);
+    expect(fits(call("a", "shop.refund", { id: null }))).toBe(false);
   });
 
   test("stays under 16 KB in a large and wordy catalogue, and shrinks for a small context", async () => {
@@ -149,6 +181,21 @@ describe("the prompt", () => {
     }
     await behest.ask("list parcels");
     expect(model.requests.map(({ body }) => Buffer.byteLength(body) < 16_000)).toEqual([true, true]);
+  });
+
+  test("gives an exact step, in a repair, to what the draft uses", async () => {
+    const lastOffered = (body) =>
+      body.response_format.json_schema.schema.$defs.step.anyOf.at(-2).properties.use.enum[0];
+    const { behest, model, writeHome } = await shop((body) => completion(wire(call("a", lastOffered(body), []))));
+    const inputs = Object.fromEntries([..."abcdefgh"].map((name) => [name, { type: "string" }]));
+    for (let at = 0; at < 24; at++) {
+      const list = { description: "List parcels", inputs, exec: { argv: ["true"] } };
+      writeHome(`capabilities/${at}.yaml`, { namespace: `v${at}`, capabilities: { list } });
+    }
+    await expect(behest.ask("list parcels")).rejects.toMatchObject({ code: 82 });
+    const [first] = model.bodies[1].response_format.json_schema.schema.$defs.step.anyOf;
+    expect(first.properties.use.enum).toEqual([lastOffered(model.bodies[0])]);
+    expect(first.properties.with.required).toEqual(Object.keys(inputs));
   });
 
   test("offers a way to read a file that the request names", async () => {
@@ -206,7 +253,7 @@ describe("the prompt", () => {
 describe("follow-ups", () => {
   test("a revision names its parent, shows the diff, and keeps what the model was not asked about", async () => {
     const { behest, model } = await shop(
-      wire(call("orders", "shop.orders", {}, { status: "open", limit: "${{ inputs.n }}" })),
+      wire(call("orders", "shop.orders", { status: "open", limit: "${{ inputs.n }}" })),
     );
     const steps = [{ id: "orders", use: "shop.orders", with: { limit: "${{ inputs.n }}" }, runs_on: "depot" }];
     const first = await behest.plan({ inputs: { n: { type: "integer" } }, steps }, { inputs: { n: 4 } });
@@ -214,6 +261,34 @@ describe("follow-ups", () => {
     expect(plan).toMatchObject({ parent: first.plan.id, values: { n: 4 }, steps: [{ runs_on: "depot" }] });
     expect(diff).toMatch(/^\+.*status: open/m);
     expect(model.prompt()).toContain("shop.orders(");
+  });
+
+  test("a revision leaves changes that ran side by side as they were", async () => {
+    const refunds = (...ids) => ids.map((id) => call(id, "shop.refund", { id }));
+    const { behest } = await shop(wire(...refunds("a", "b", "c")));
+    const first = await behest.plan({ steps: refunds("a", "b") });
+    const { plan } = await behest.ask("and c", { revise: first.plan.id });
+    expect(plan.steps.map(({ needs }) => needs)).toEqual([[], [], ["a", "b"]]);
+  });
+
+  test("a revision keeps the order of changes, and shows a step that is only waited for", async () => {
+    const { behest } = await shop(
+      wire(
+        call("a", "shop.orders"),
+        wrapped({ needs: ["a"] }, call("b", "shop.refund", { id: "b" })),
+        call("c", "shop.refund", { id: "d" }),
+      ),
+    );
+    const first = await behest.plan({
+      steps: [
+        call("a", "shop.orders"),
+        { ...call("b", "shop.refund", { id: "b" }), needs: ["a"] },
+        { ...call("c", "shop.refund", { id: "c" }), needs: ["b"] },
+      ],
+    });
+    const { plan } = await behest.ask("d in place of c", { revise: first.plan.id });
+    expect(plan.steps.map(({ needs }) => needs)).toEqual([[], ["a"], ["b"]]);
+    expect(Object.keys(plan.output)).toEqual(["a", "b", "c"]);
   });
 
   test("a fix of a fix repeats nothing that the first job did", async () => {

@@ -36,6 +36,9 @@ function linkOf(capability: Capability, field: string, owner: string): string | 
   return terms.every((term) => VAGUE.has(term)) ? undefined : terms.join("_");
 }
 
+export const linkOfInput = (capability: Capability, name: string): string | undefined =>
+  linkOf(capability, name, subjectOf(capability));
+
 /** The links of its required inputs. */
 export function takes(capability: Capability): Set<string> {
   const subject = subjectOf(capability);

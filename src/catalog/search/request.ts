@@ -75,8 +75,20 @@ function joinedWords(before: string, piece: string): Word[] {
   });
 }
 
+const piecesOf = (request: string): string[] => request.slice(0, MAX_LENGTH).match(PIECES) ?? [];
+const isQuoted = (piece: string) => /^["'`“]/.test(piece);
+const unwrapped = (piece: string) => piece.replace(/^["'`“(]+/, "").replace(/["'`”).,;:?!]{1,4}$/, "");
+
+/** The files, paths, addresses and quoted texts in a request. */
+export const valuesIn = (request: string): { value: string; kind: string }[] =>
+  piecesOf(request).flatMap((piece) => {
+    const value = unwrapped(piece);
+    const kind = LITERALS.find(({ pattern }) => pattern.test(value))?.kind ?? (isQuoted(piece) && "quoted");
+    return kind ? { value, kind } : [];
+  });
+
 function readPiece(piece: string, before: string): Word[] {
-  const bare = piece.replace(/^["'`“(]+/, "").replace(/["'`”).,;:?!]{1,4}$/, "");
+  const bare = unwrapped(piece);
   for (const { pattern, kind } of LITERALS) {
     const match = pattern.exec(bare);
     if (!match) continue;
@@ -87,7 +99,7 @@ function readPiece(piece: string, before: string): Word[] {
   }
   // A name usually has to be looked up before anything can be done with it.
   const lookup = before === "" ? [] : weighted("search", WEIGHTS.lookup);
-  if (/^["'`“]/.test(piece)) return [...weighted(bare, WEIGHTS.quoted), ...lookup];
+  if (isQuoted(piece)) return [...weighted(bare, WEIGHTS.quoted), ...lookup];
   if (/^(called|named|titled)$/i.test(before)) return weighted(bare, WEIGHTS.inLiteral);
   const isName = before !== "" && /^[A-Z][a-z]/.test(bare);
   return [
@@ -101,7 +113,7 @@ function readPiece(piece: string, before: string): Word[] {
 export function readRequest(request: string): Clause[] {
   const clauses: Clause[] = [];
   let before = "";
-  for (const piece of request.slice(0, MAX_LENGTH).match(PIECES) ?? []) {
+  for (const piece of piecesOf(request)) {
     if (JOINERS.test(piece)) {
       before = "";
       continue;

@@ -99,6 +99,7 @@ export function showPlan(shown: Shown): string {
     showSteps(plan),
     ...(plan.output === undefined ? [] : [`  ${color.dim("output")} ${template(plan.output)}`]),
     "",
+    ...(plan.doubts ?? []).map(({ message }) => color.yellow(oneLine(`Doubtful: ${message}.`))),
     ...(shown.missing ?? []).map(({ program, install }) =>
       color.yellow(oneLine(`${program} is not installed${install ? `: ${install}` : "."}`)),
     ),

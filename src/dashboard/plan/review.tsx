@@ -149,6 +149,12 @@ export function Review(props: ReviewProps) {
   return (
     <Card title="Review" padded>
       <Standing {...props} />
+      {plan.doubts && (
+        <Notice kind="warning">
+          <strong>It may not be what was asked for</strong>
+          <List of={plan.doubts.map(({ message }) => message)} />
+        </Notice>
+      )}
       {missing.map(({ program, install }) => (
         <NotInstalled key={program} program={program} install={install} />
       ))}

@@ -45,8 +45,9 @@ export function planView({ plan, verdict }: Shown) {
     action: action && cut(action, ACTION_CHARACTERS),
   }));
   const inputs = Object.keys(plan.inputs).length > 0 ? plan.inputs : undefined;
+  const doubts = plan.doubts?.slice(0, MOST_STEPS).map(({ message }) => cut(message, ACTION_CHARACTERS));
   return {
-    plan: { id: plan.id, effect: plan.effect, inputs, ...some(steps, ({ effect }) => effect !== "read") },
+    plan: { id: plan.id, effect: plan.effect, inputs, doubts, ...some(steps, ({ effect }) => effect !== "read") },
     verdict: { action: verdict.action, reasons: verdict.reasons.slice(0, MOST_STEPS) },
   };
 }
