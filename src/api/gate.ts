@@ -43,7 +43,8 @@ export const unmasked = <T>({ home }: Context, value: T): T => new Secrets(home)
 export function verdictOf({ home, actor }: Context, plan: Plan): Verdict {
   const team = judge(plan, { rules: teamRules(home) }, actor);
   if (team.action !== "deny") return judge(plan, home.config.policy, plan.actor.agent ? plan.actor : actor);
-  return { ...team, reasons: team.reasons.map((reason) => reason.replace("the policy", "the team's policy")) };
+  const reasons = team.reasons.map((reason) => reason.replace("the policy", "the team's policy"));
+  return { ...team, reasons, by_team: true };
 }
 
 export function loadPlan({ home, cwd, catalog }: Context, reference: string): Plan {
@@ -162,7 +163,7 @@ export function folderFor(context: Context, plan: Plan, given: string | undefine
 export function refuseDenied(plan: Plan, verdict: Verdict): void {
   if (verdict.action !== "deny") return;
   throw new BehestError("denied", `Nothing ran: ${verdict.reasons.join("; ")}.`, {
-    suggestion: verdict.reasons.some((reason) => reason.includes("the team's policy"))
+    suggestion: verdict.by_team
       ? "Only the team's server can allow it, followed by `behest sync`."
       : "Only a change to `policy` in config.yaml allows it.",
     data: { plan, verdict },

@@ -28,6 +28,8 @@ export interface Verdict {
   reasons: string[];
   /** Why it must not run before a person has seen it, even with `--yes`. */
   unseen: string[];
+  /** The denial is a team server's, which no local rule lifts. */
+  by_team?: true;
 }
 
 const DOES: Record<Effect, string> = {
