@@ -1,4 +1,5 @@
 import { namesRead } from "../../src/expression/template.ts";
+import { SYSTEMS } from "./plans-systems.ts";
 
 /** How many items two lists share, each counted as often as both have it. */
 function overlap(found, wanted) {
@@ -105,12 +106,12 @@ function summarise(set, system, rows) {
   };
 }
 
-/** A Markdown table of the results, each of which holds both systems' outcomes for one request. */
+/** A Markdown table of the results, each of which holds every system's outcome for one request. */
 export function report(results) {
   const sets = [...new Set(results.map(({ set }) => set))].sort();
   const rows = [...sets, "all"].flatMap((set) => {
     const own = results.filter((result) => set === "all" || result.set === set);
-    return ["behest", "baseline"].map((system) =>
+    return Object.keys(SYSTEMS).map((system) =>
       summarise(
         set,
         system,

@@ -3,15 +3,11 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import PQueue from "p-queue";
-import { chat, noUsage } from "../../src/drivers/model/chat.ts";
-import { findJson } from "../../src/drivers/model/content.ts";
 import { modelEndpoint } from "../../src/drivers/model/endpoint.ts";
 import { toJson } from "../../src/expression/value.ts";
 import { open } from "../../src/index.ts";
-import { checkPlan } from "../../src/plan/check.ts";
-import { parsePlan } from "../../src/plan/shapes.ts";
-import { readAnswer } from "../../src/planner/answer.ts";
 import { compare, report } from "./plans-score.ts";
+import { outcomeOf, SYSTEMS } from "./plans-systems.ts";
 import { createRepository, TASKS } from "./plans-tasks.ts";
 import { findSets, inputName, openSet, readSet } from "./sets.ts";
 
@@ -36,36 +32,6 @@ const confinedTo = (folder) => ({
   ],
 });
 
-const repliesOf = (data) => data?.explain?.attempts.map(({ reply }) => reply);
-
-/** A reply that is cut off counts against the system. Any other failure of the endpoint stops the evaluation. */
-function outcomeOf(error, usage = error.data?.usage) {
-  const ofTheModel = [82, 92].includes(error.code) || /cut off|refused to answer/.test(error.message);
-  if (!ofTheModel) throw error;
-  return { shown: false, valid: false, usage, error: error.message, replies: repliesOf(error.data) };
-}
-
-const SYSTEMS = {
-  async behest(behest, request) {
-    const { plan, explain } = await behest.ask(request, { fresh: true, explain: true });
-    const definition = JSON.parse(await behest.plans.serialize(plan.id, "json"));
-    return { shown: true, valid: true, usage: plan.usage, definition, replies: repliesOf({ explain }) };
-  },
-
-  /** The same prompt and candidates and the same lenient reading, in one call with no schema and no repair. */
-  async baseline(behest, request) {
-    const { home, catalog } = behest.context;
-    const { messages } = await behest.planner.prompt(request);
-    const usage = noUsage();
-    const { text, ...failure } = await chat(home, { messages, usage }).catch((error) => outcomeOf(error, usage));
-    if (text === undefined) return failure;
-    const { plan } = readAnswer(findJson(text), catalog.get);
-    const { definition } = parsePlan(plan);
-    const valid = definition !== undefined && checkPlan(definition, { lookup: catalog.get }).faults.length === 0;
-    return { shown: definition !== undefined, valid, usage, definition, replies: [text] };
-  },
-};
-
 async function onBenchmark(system, { behest, ids }, query) {
   const outcome = await system(behest, query.query).catch(outcomeOf);
   const lookup = behest.context.catalog.get;
@@ -74,7 +40,7 @@ async function onBenchmark(system, { behest, ids }, query) {
 }
 
 async function onTask(system, model, { id, query, passes }) {
-  // Both systems see one folder name, and so one prompt.
+  // All systems see one folder name, and so one prompt.
   const root = join(realpathSync(tmpdir()), `behest-${process.pid}-${id}`);
   const [home, cwd] = [join(root, "home"), join(root, "shop")];
   for (const folder of [root, home, cwd]) mkdirSync(folder);
@@ -107,7 +73,7 @@ async function chooseModel(flags) {
 }
 
 /**
- * Runs behest and the baseline on the first requests of each planning set, and on the bundled tasks. The sets take
+ * Runs each system on the first requests of each planning set, and on the bundled tasks. The sets take
  * turns, so a run that stops early is still a fair sample, and with `--log` it goes on from where it stopped.
  */
 export async function evaluatePlans(folder, argv) {
@@ -141,7 +107,9 @@ async function run(folder, flags, results, record) {
   const queue = new PQueue({ concurrency: Number(flags.parallel) });
   const evaluate = async ({ set, query }) => {
     const result = { model, set: set.name, id: query.id, request: query.query };
-    for (const [name, system] of Object.entries(SYSTEMS)) result[name] = await set.judge(system, query);
+    for (const [name, system] of Object.entries(SYSTEMS)) {
+      result[name] = await set.judge((behest, request) => system(behest, request, result), query);
+    }
     results.push(result);
     record(result);
     console.error(`${set.name} ${query.id}: behest ${result.behest.correct}, baseline ${result.baseline.correct}`);
