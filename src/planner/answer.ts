@@ -18,7 +18,7 @@ export type Answer = Drafted | { question: string } | { refusal: string } | { se
 const withoutNulls = (fields: Fields): Fields =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
 
-/** Reads a reply in the wire schema's shape or in a plan file's, whichever the endpoint gave. `stages` are those of the plan that it revises. */
+/** Reads a reply in the wire schema's shape or in a plan file's. `stages` are those of the plan that it revises. */
 export function readAnswer(reply: Value | undefined, lookup: Lookup, stages: string[][] = []): Answer {
   if (!isFields(reply)) return { place: "", message: "the reply is not a JSON object" };
   const wrapped = [reply.answer, reply.plan].find(isFields);

@@ -74,6 +74,15 @@ describe.skipIf(!CHROMIUM)("reviewing in a browser", () => {
     expect(model.bodies).toHaveLength(4);
   });
 
+  test("shows what is doubtful about a model's plan", async () => {
+    const model = await scriptedModel(writing("hello"));
+    const { page, card, enter } = await dashboard({ env: model.env });
+    await enter("");
+    await page.getByLabel("Request").fill("write hello to greeting.md");
+    await page.keyboard.press("Enter");
+    await sees(card("Review"), "no step uses `greeting.md`");
+  });
+
   test("edits, saves and calls a plan, checks it again when stale, and rolls its job back", async () => {
     const { box, page, api, button, card, enter } = await dashboard();
     await enter(`plans/${(await api("plans", { plan: writing("draft") })).plan.id}`);
