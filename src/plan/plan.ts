@@ -75,7 +75,7 @@ export interface Actor {
 
 /** A sign that a model's plan, though it passes its check, is not what was asked for. It proves nothing. */
 export interface Doubt extends Fault {
-  /** The plan would change something by a value that nobody gave. */
+  /** The plan would make a change that nobody may have asked for, so it does not run unseen. */
   risky?: boolean;
 }
 

@@ -56,3 +56,17 @@ export function droppedCalls({ steps }: PlanDefinition, uses: Value | undefined,
       suggestion: "add its step, or take it out of `uses`",
     }));
 }
+
+/** A small model may also write a step over again, and a change that is made twice does harm. */
+export function repeatedChanges({ steps }: PlanDefinition, lookup: Lookup): Doubt[] {
+  const firsts = new Map<string, string>();
+  return steps.flatMap(({ id, needs, description, ...call }) => {
+    if (call.use === undefined || lookup(call.use)?.effect === "read") return [];
+    const first = firsts.get(toJson(call));
+    if (first === undefined) firsts.set(toJson(call), id);
+    const message = `\`${id}\` makes the same change as \`${first}\``;
+    return first
+      ? { place: `steps.${id}`, message, suggestion: "leave it out, unless it is wanted twice", risky: true }
+      : [];
+  });
+}

@@ -6,7 +6,7 @@ import { checkPlan } from "../plan/check.ts";
 import type { Doubt, PlanDefinition } from "../plan/plan.ts";
 import { advise } from "./advice.ts";
 import type { Drafted } from "./answer.ts";
-import { droppedCalls, inventedIds, unusedValues } from "./doubts.ts";
+import { droppedCalls, inventedIds, repeatedChanges, unusedValues } from "./doubts.ts";
 import type { Task } from "./draft.ts";
 import { placeholders } from "./grounding.ts";
 import { literalsOf } from "./literals.ts";
@@ -69,6 +69,7 @@ export async function examine(
   const doubts = [
     ...inventedIds(definition, literals, said, catalog.get),
     ...droppedCalls(definition, uses, catalog.get),
+    ...repeatedChanges(definition, catalog.get),
     // A follow-up may name a value in order to be rid of it.
     ...(earlier === undefined ? unusedValues(definition, secrets.redact(request)) : []),
   ];

@@ -63,6 +63,16 @@ describe("a doubtful plan", () => {
     expect(doubts).toEqual([expect.stringContaining("shop.stock")]);
   });
 
+  test("does not run unseen if it makes one change twice, though it may read twice", async () => {
+    const twice = ({ steps: [step] }) => ({ steps: [step, { ...step, id: "again" }] });
+    const { behest } = await shop(twice(refund("b")));
+    await expect(behest.ask("refund b", { yes: true })).rejects.toMatchObject({
+      code: 77,
+      message: expect.stringContaining("`again` makes the same change as `refund`"),
+    });
+    expect((await asked("list orders", twice(orders()))).doubts).toEqual([]);
+  });
+
   test("is not recalled, even after it has run", async () => {
     const { behest, plan } = await asked("save the orders to all.json", orders());
     await behest.execute(plan.id);

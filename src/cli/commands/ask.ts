@@ -55,7 +55,10 @@ async function view(data: Awaited<ReturnType<typeof handle>>, cli: Cli): Promise
 export const ask: Define = (command) =>
   command
     .argument("[request...]", "what you want, in plain words")
-    .option("-y, --yes", "run the plan unseen, unless it is destructive, of unknown effect, sends data elsewhere or guesses an id")
+    .option(
+      "-y, --yes",
+      "run the plan unseen, unless it is destructive, of unknown effect, sends data elsewhere or guesses at a change",
+    )
     .option("--fresh", "draft anew, though this has been asked before")
     .option("--revise <plan>", "change that plan as the request says")
     .option("--fix <job>", "draft a follow-up to a job that failed")
