@@ -76,14 +76,18 @@ export function references(template: Value): string[][] {
   return paths;
 }
 
-/** The second names of the paths under `root` that a template reads. The checker reports one that does not parse. */
-export function namesRead(template: Value, root: string): string[] {
+/** A template that does not parse reads nothing. Typing it reports the fault. */
+export function readableReferences(template: Value | undefined): string[][] {
   try {
-    return references(template).flatMap(([first, name]) => (first === root && name ? name : []));
+    return template === undefined ? [] : references(template);
   } catch {
     return [];
   }
 }
+
+/** The second names of the paths under `root` that a template reads. */
+export const namesRead = (template: Value, root: string): string[] =>
+  readableReferences(template).flatMap(([first, name]) => (first === root && name ? name : []));
 
 function evaluate({ node, source }: Expression, evaluation: Evaluation): Value {
   try {

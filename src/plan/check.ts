@@ -1,7 +1,7 @@
 import type { Fault } from "../errors.ts";
 import type { Schema } from "../expression/schema.ts";
 import { suggest } from "../expression/suggest.ts";
-import { references } from "../expression/template.ts";
+import { readableReferences } from "../expression/template.ts";
 import { mismatch } from "../expression/types.ts";
 import type { Fields, Value } from "../expression/value.ts";
 import { itemsOf } from "../expression/variants.ts";
@@ -71,15 +71,6 @@ export function checkPlan(definition: PlanDefinition, options: CheckOptions): Ch
 export function outputOf(capability: Capability, lookup: Lookup): Schema | undefined {
   if (capability.output || !capability.steps || capability.select !== undefined) return capability.output;
   return new ProgramCheck(new Checking({ lookup }), planOf(capability), { known: {}, data: new Set() }).run().type;
-}
-
-/** A template that does not parse makes no edge. Typing it reports the fault. */
-function readableReferences(template: Value | undefined): string[][] {
-  try {
-    return template === undefined ? [] : references(template);
-  } catch {
-    return [];
-  }
 }
 
 class ProgramCheck {

@@ -1,5 +1,6 @@
 import type { Schema } from "../expression/schema.ts";
 import { toJson } from "../expression/value.ts";
+import { listOf, TEXT } from "../expression/variants.ts";
 import { type Capability, type Input, isRequired } from "../plan/capability.ts";
 import { namesAnId } from "./grounding.ts";
 
@@ -14,10 +15,8 @@ const MOST_PROPERTIES = 100;
 const CONTROLS = ["for_each", "if", "needs", "on_error", "retry", "timeout"];
 
 const ref = (name: string): Schema => ({ $ref: `#/$defs/${name}` });
-const TEXT: Schema = { type: "string" };
 const SCALARS: Schema[] = [TEXT, { type: "number" }, { type: "boolean" }];
 
-const listOf = (items: Schema): Schema => ({ type: "array", items });
 const choice = (names: string[]): Schema => ({ type: "string", enum: [...new Set(names)] });
 const record = (properties: Record<string, Schema>): Schema => ({
   type: "object",
