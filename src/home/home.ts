@@ -5,7 +5,7 @@ import { BehestError, messageOf, toBehestError } from "../errors.ts";
 import { Database } from "../store/database.ts";
 import { readMemo, writeMemo } from "../store/memos.ts";
 import type { Config } from "./config.ts";
-import { readWritten } from "./files.ts";
+import { packageFile, readWritten } from "./files.ts";
 import { homePath } from "./path.ts";
 
 export type Env = Record<string, string | undefined>;
@@ -44,7 +44,7 @@ export class Home {
       if (error instanceof BehestError) throw error;
       if (ADDON_FAULTS.includes((error as NodeJS.ErrnoException).code)) {
         throw new BehestError("config_error", `SQLite is not built for this Node, ${process.version}.`, {
-          suggestion: "Install behest again, or run `npm rebuild better-sqlite3` in its folder.",
+          suggestion: `Run \`npm rebuild better-sqlite3\` in ${packageFile()}.`,
           cause: error,
         });
       }
