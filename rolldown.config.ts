@@ -12,13 +12,16 @@ const isInstalled = (id: string) => installed.some((name) => id === name || id.s
 
 /** The common paths, from the shortest. Each is one chunk: these modules, and what they import that no earlier one has. */
 const groups = [
-  { name: "base", test: /package\.json|src\/(errors|expression\/value|plan\/wording)\.ts/ },
+  { name: "base", test: /package\.json|src\/core\/(errors|value|text)\.ts/ },
   { name: "cli", test: /node_modules\/commander\/|src\/cli\/(output|commands\/index)\.ts/ },
-  { name: "core", test: /src\/(behest|api\/(catalog|context))\.ts/ },
+  { name: "core", test: /src\/(behest|operations\/handlers\/catalog|cli\/operation-command)\.ts/ },
   { name: "calling", test: /src\/cli\/commands\/run\.ts/ },
-  { name: "records", test: /src\/(store\/(ids|plans)|engine\/(history|paths|storable))\.ts/ },
-  { name: "gate", test: /src\/api\/gate\.ts/ },
-  { name: "runner", test: /src\/(api\/executor|engine\/runner)\.ts/ },
+  {
+    name: "records",
+    test: /src\/(policy\/ownership|operations\/context|temporal\/index|engine\/(history|step-paths|stored-values))\.ts/,
+  },
+  { name: "gate", test: /src\/(policy\/gate|operations\/(checked-plan|shown-plan))\.ts/ },
+  { name: "runner", test: /src\/(operations\/(launch|handlers\/executor)|engine\/runner)\.ts/ },
   { name: "exec", test: /src\/drivers\/exec\/index\.ts/ },
 ];
 
@@ -30,8 +33,7 @@ const program = defineConfig({
   // Only the addon of better-sqlite3 stays outside. It must match the bundled half, so package.json pins the version.
   external: (id) => id !== "better-sqlite3" && isInstalled(id),
   resolve: { alias: { bindings: resolve("scripts/bindings.ts") } },
-  // execa's table of signals by number is never read, and takes a millisecond to build.
-  treeshake: { manualPureFunctions: ["getSignalsByNumber"] },
+
   plugins: [licenses(), precompile()],
   output: {
     dir: "dist",

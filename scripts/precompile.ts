@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Plugin } from "rolldown";
 import { compileFile } from "../src/catalog/compile-file.ts";
 import { fingerprint } from "../src/catalog/load.ts";
-import { toJson } from "../src/expression/value.ts";
+import { toJson } from "../src/core/value.ts";
 
 /** A file with a fault is left to be compiled, and reported, when it is loaded. */
 const compileFolder = (folder: string, holds: "manifests" | "plans") =>

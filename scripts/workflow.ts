@@ -3,12 +3,12 @@ import { defineConfig } from "rolldown";
 
 const LIBRARIES = {
   node: resolve("src/expression/libraries.ts"),
-  sandbox: resolve("src/engine/temporal/libraries.ts"),
+  sandbox: resolve("src/temporal/expression-libraries.ts"),
 };
 
 /** The Temporal workflow, as one file with no Node modules in it. A worker adds Temporal's own library when it starts. */
 export const workflow = defineConfig({
-  input: "src/engine/temporal/workflow.ts",
+  input: "src/temporal/workflow.ts",
   platform: "browser",
   external: ["@temporalio/workflow"],
   plugins: [

@@ -1,10 +1,15 @@
 import { userInfo } from "node:os";
 import { resolve } from "node:path";
-import type { Bound, Context } from "./api/context.ts";
 import { Catalog } from "./catalog/catalog.ts";
-import { toBehestError } from "./errors.ts";
+import { mapValues } from "./core/value.ts";
 import { Home, type HomeOptions } from "./home/home.ts";
-import type { Actor } from "./plan/plan.ts";
+import type { Context } from "./operations/context.ts";
+import { OPERATIONS } from "./operations/index.ts";
+import { type Methods, methodsOf } from "./operations/methods.ts";
+import type { Operation } from "./operations/operation.ts";
+import type { Actor } from "./plan/actor.ts";
+import { roleOf } from "./policy/roles.ts";
+import { rescanSkills } from "./sources/skills/rescan.ts";
 
 export interface OpenOptions extends HomeOptions {
   /** Where plans are made and run. By default the process's working folder. */
@@ -13,73 +18,53 @@ export interface OpenOptions extends HomeOptions {
   actor?: Partial<Actor>;
 }
 
-type Operations = Record<string, (context: Context, ...args: unknown[]) => unknown>;
+type Groups = { [Name in keyof typeof OPERATIONS]: Methods<(typeof OPERATIONS)[Name]> };
 
-/** The one API. The CLI, the MCP and HTTP servers and the library all call this. */
-export class Behest {
+/** The library. Each operation is a method in its group, and the commonest are also at the top. */
+export interface Behest extends Groups {
   readonly context: Context;
+  search: Groups["catalog"]["search"];
+  list: Groups["catalog"]["list"];
+  inspect: Groups["catalog"]["inspect"];
+  run: Groups["catalog"]["run"];
+  ask: Groups["planner"]["ask"];
+  plan: Groups["plans"]["create"];
+  execute: Groups["executor"]["execute"];
+  /** The same home, for another actor or folder. Another actor has the role that is given with it, if any. */
+  as(changes: Partial<Pick<Context, "actor" | "role" | "cwd">>): Behest;
+  close(): Promise<void>;
+}
 
-  readonly catalog = this.#bind(() => import("./api/catalog.ts"));
-  readonly plans = this.#bind(() => import("./api/plans.ts"));
-  readonly planner = this.#bind(() => import("./api/planner.ts"));
-  readonly executor = this.#bind(() => import("./api/executor.ts"));
-  readonly jobs = this.#bind(() => import("./api/jobs.ts"));
-  readonly sources = this.#bind(() => import("./api/sources.ts"));
-  readonly manifests = this.#bind(() => import("./api/manifests.ts"));
-  readonly plugins = this.#bind(() => import("./api/plugins.ts"));
-  readonly skills = this.#bind(() => import("./api/skills.ts"));
-  readonly mcp = this.#bind(() => import("./api/mcp.ts"));
-  readonly discovery = this.#bind(() => import("./api/discovery.ts"));
-  readonly repairs = this.#bind(() => import("./api/repairs.ts"));
-  readonly settings = this.#bind(() => import("./api/settings.ts"));
-  readonly tokens = this.#bind(() => import("./api/tokens.ts"));
-  readonly team = this.#bind(() => import("./api/team.ts"));
-  readonly worker = this.#bind(() => import("./api/worker.ts"));
-
-  readonly search = this.catalog.search;
-  readonly list = this.catalog.list;
-  readonly inspect = this.catalog.inspect;
-  readonly ask = this.planner.ask;
-  readonly plan = this.plans.create;
-  readonly execute = this.executor.execute;
-  readonly run = this.executor.run;
-
-  constructor(context: Context) {
-    this.context = context;
-  }
-
-  /** The same home, for another actor or folder. */
-  as(changes: Partial<Pick<Context, "actor" | "cwd">>): Behest {
-    return new Behest({ ...this.context, ...changes });
-  }
-
-  async close(): Promise<void> {
-    this.context.home.db.close();
-  }
-
-  /** A module's operations, which load on first use and always see the home's files as they are now. */
-  #bind<Module>(load: () => Promise<Module>): Bound<Module> {
-    const call = async (name: string, args: unknown[]) => {
-      try {
-        await this.context.catalog.refresh();
-        return await ((await load()) as Operations)[name]?.(this.context, ...args);
-      } catch (error) {
-        throw toBehestError(error);
-      }
-    };
-    return new Proxy({} as Bound<Module>, {
-      // Without this exception, awaiting the group would take it for a promise.
-      get: (_, name: string) => (name === "then" ? undefined : (...args: unknown[]) => call(name, args)),
-    });
-  }
+function libraryFor(context: Context): Behest {
+  const groups = mapValues<Record<string, Operation>, unknown>(OPERATIONS, (group) =>
+    methodsOf(group, context),
+  ) as Groups;
+  const { search, list, inspect, run } = groups.catalog;
+  return {
+    ...groups,
+    context,
+    search,
+    list,
+    inspect,
+    run,
+    ask: groups.planner.ask,
+    plan: groups.plans.create,
+    execute: groups.executor.execute,
+    as(changes) {
+      const changed = { ...context, ...changes };
+      const granted = changes.role ?? (changes.actor ? undefined : context.role);
+      return libraryFor({ ...changed, role: roleOf(changed.actor, granted) });
+    },
+    close: async () => context.home.db.close(),
+  };
 }
 
 export async function open(options: OpenOptions = {}): Promise<Behest> {
   const home = new Home(options);
   const name = home.inherited.USER ?? userInfo().username;
   const actor: Actor = { name, surface: "library", agent: false, ...options.actor };
-  const catalog = new Catalog(home);
+  const catalog = new Catalog(home, { rescan: rescanSkills });
   await catalog.refresh();
   const cwd = resolve(options.cwd ?? ".");
-  return new Behest({ home, catalog, actor, cwd, root: cwd });
+  return libraryFor({ home, catalog, actor, role: roleOf(actor), cwd, root: cwd });
 }

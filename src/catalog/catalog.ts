@@ -1,8 +1,12 @@
-import { describeFault, type Fault } from "../errors.ts";
+// The catalogue is every capability that a home knows. Start here, with `Catalog`. compile.ts turns a manifest into
+// capabilities, and load.ts keeps the database in step with the manifests, named plans and imports on the disk.
+
+import { describeFault, type Fault } from "../core/errors.ts";
+import { matchesWildcard } from "../core/wildcard.ts";
 import type { Home } from "../home/home.ts";
 import { findProgram } from "../home/programs.ts";
-import { type Capability, type Effect, gravest } from "../plan/capability.ts";
-import { matches } from "../plan/pattern.ts";
+import type { Capability } from "../plan/capability.ts";
+import { type Effect, gravest } from "../plan/effect.ts";
 import {
   findCapability,
   listCapabilities,
@@ -13,7 +17,6 @@ import {
 } from "../store/catalog.ts";
 import { readMemo, writeMemo } from "../store/memos.ts";
 import { type Folder, foldersOf, scan, stampOf, statOf } from "./folders.ts";
-import { rescanSkills } from "./sources/skills/rescan.ts";
 
 export interface Summary {
   id: string;
@@ -24,6 +27,13 @@ export interface Summary {
 /** File times are coarse: a folder that changed this recently may change again and keep its stamp. */
 const SETTLE_MS = 50;
 
+interface CatalogOptions {
+  /** Rewrites the sources that follow a folder, which are the skills. It is called on each refresh. */
+  rescan?(home: Home): Promise<void>;
+  /** Definitions on trial, which stand in for the installed ones. */
+  candidates?: Capability[];
+}
+
 /** Every capability that the home knows, with the user's overrides applied. */
 export class Catalog {
   readonly #reported = new Set<string>();
@@ -32,8 +42,7 @@ export class Catalog {
 
   constructor(
     readonly home: Home,
-    /** Definitions on trial, which stand in for the installed ones. */
-    readonly candidates: Capability[] = [],
+    readonly options: CatalogOptions = {},
   ) {}
 
   /** Takes in whatever has changed in the home's settings and folders. With no change, it compiles nothing. */
@@ -43,7 +52,7 @@ export class Catalog {
       if (folder.holds === "sources") {
         // The index says which sources are skills, and a rescan of those may write them again.
         await this.#refreshSources(folder);
-        await rescanSkills(this.home);
+        await this.options.rescan?.(this.home);
         await this.#refreshSources(folder);
       } else if (folder.layer !== "bundled" || !this.#started) await this.#refreshFolder(folder);
     }
@@ -69,7 +78,7 @@ export class Catalog {
   /** Gives nothing for a capability that is switched off. */
   readonly get = (id: string): Capability | undefined => {
     if (!this.#cache.has(id)) {
-      const candidate = this.candidates.find((capability) => capability.id === id);
+      const candidate = this.options.candidates?.find((capability) => capability.id === id);
       const stored = this.isEnabled(id) ? (candidate ?? findCapability(this.home.db, id)) : undefined;
       // Set first, so that named plans that use each other end here and reach the checker.
       this.#cache.set(id, stored);
@@ -100,7 +109,7 @@ export class Catalog {
   }
 
   isEnabled(id: string): boolean {
-    return !this.home.config.disabled?.some((pattern) => matches(pattern, id));
+    return !this.home.config.disabled?.some((pattern) => matchesWildcard(pattern, id));
   }
 
   /** Whether the programs that it needs are installed. */
@@ -114,11 +123,11 @@ export class Catalog {
   }
 
   async search(words: string, { limit = 10, namespace }: { limit?: number; namespace?: string } = {}) {
-    return (await import("./search/index.ts")).search(this, words, { limit, namespace });
+    return (await import("../search/index.ts")).search(this, words, { limit, namespace });
   }
 
   #override(id: string): Effect | undefined {
-    return Object.entries(this.home.config.effects ?? {}).find(([pattern]) => matches(pattern, id))?.[1];
+    return Object.entries(this.home.config.effects ?? {}).find(([pattern]) => matchesWildcard(pattern, id))?.[1];
   }
 
   #withTrueEffect(stored: Capability): Capability {

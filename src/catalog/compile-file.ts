@@ -1,10 +1,10 @@
 import { basename, extname } from "node:path";
-import { toBehestError } from "../errors.ts";
+import { BehestError, toBehestError } from "../core/errors.ts";
 import { locate, readDocument } from "../home/documents.ts";
 import type { CatalogFile, Compiled } from "../store/catalog.ts";
 import { compileChecked, compileManifest, compileNamedPlan } from "./compile.ts";
 import type { Folder } from "./folders.ts";
-import { readSourceFile } from "./sources/files.ts";
+import { readSourceFile } from "./source-files.ts";
 
 export type Contents = Compiled & Partial<Pick<CatalogFile, "source" | "layer">>;
 
@@ -27,11 +27,13 @@ export function compileFile({ holds, layer }: Pick<Folder, "holds" | "layer">, f
         : compileManifest(data, { layer, file });
     return { ...compiled, faults: locate(file, compiled.faults) };
   } catch (error) {
+    // The errors that behest raises for a document start with its file and line.
+    const namesItsFile = error instanceof BehestError;
     const { message, suggestion } = toBehestError(error);
     return {
       capabilities: [],
       namespaces: [],
-      faults: [{ place: message.includes(file) ? "" : file, message, suggestion }],
+      faults: [{ place: namesItsFile ? "" : file, message, suggestion }],
     };
   }
 }

@@ -1,14 +1,14 @@
 import { createHash } from "node:crypto";
+import { isFields, mapValues, toJson, type Value } from "../core/value.ts";
 import { typeOf } from "../expression/types.ts";
-import { isFields, mapValues, toJson, type Value } from "../expression/value.ts";
 import { type Capability, type CapabilityDefinition, type Manifest, passthroughId } from "../plan/capability.ts";
 import { exactly } from "../plan/check.ts";
-import { capabilityShape, manifestHeadShape } from "../plan/manifest-shape.ts";
-import { dottedName, parsePlan, parseShape, type ShapeFault, shapeFault } from "../plan/shapes.ts";
+import { capabilityShape, manifestHeadShape } from "../plan/manifest-schema.ts";
+import { dottedName, parsePlan, parseShape, type ShapeFault, shapeFault } from "../plan/plan-schema.ts";
 import type { Compiled } from "../store/catalog.ts";
 
-type Origin = Capability["origin"];
-type Result = Omit<Compiled, "faults"> & { faults: ShapeFault[] };
+type CapabilityOrigin = Capability["origin"];
+type CompileResult = Omit<Compiled, "faults"> & { faults: ShapeFault[] };
 
 const DRIVERS = ["exec", "http", "mcp", "steps", "builtin"] as const;
 const WORDING = new Set(["description", "title", "examples", "example"]);
@@ -31,7 +31,7 @@ function unworded(schema: unknown, keysAreNames = false): unknown {
   });
 }
 
-function toCapability(id: string, definition: CapabilityDefinition, origin: Origin): Capability {
+function toCapability(id: string, definition: CapabilityDefinition, origin: CapabilityOrigin): Capability {
   // A named plan starts from the mildest effect, which its steps then raise.
   const { description = "", inputs = {}, effect = definition.steps ? "read" : "unknown" } = definition;
   const idempotent = definition.idempotent ?? (effect === "read" && !definition.steps);
@@ -85,7 +85,7 @@ export function checkManifest(data: unknown): { manifest?: Manifest; faults: Sha
 }
 
 /** What manifests that have passed the check define. */
-export function compileChecked(manifests: Manifest[], origin: Origin): Omit<Compiled, "faults"> {
+export function compileChecked(manifests: Manifest[], origin: CapabilityOrigin): Omit<Compiled, "faults"> {
   const capabilities = manifests.flatMap(
     ({ namespace, description, passthrough: argv, capabilities, ...conditions }) => {
       const definitions = Object.entries(capabilities).map(([name, definition]) => ({
@@ -102,13 +102,13 @@ export function compileChecked(manifests: Manifest[], origin: Origin): Omit<Comp
   };
 }
 
-export function compileManifest(data: unknown, origin: Origin): Result {
+export function compileManifest(data: unknown, origin: CapabilityOrigin): CompileResult {
   const { manifest, faults } = checkManifest(data);
   return { ...compileChecked(manifest ? [manifest] : [], origin), faults };
 }
 
 /** A plan file as the capability `workflow.NAME`. */
-export function compileNamedPlan(name: string, data: unknown, origin: Origin): Result {
+export function compileNamedPlan(name: string, data: unknown, origin: CapabilityOrigin): CompileResult {
   const { definition, faults } = parsePlan(data);
   faults.push(...parseShape(dottedName, name).faults);
   if (!definition || faults.length > 0) return { capabilities: [], namespaces: [], faults };

@@ -1,12 +1,12 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
-import { parseJson } from "../expression/value.ts";
+import { parseJson } from "../core/value.ts";
+import { indexCapabilities, unindexCapabilities } from "../search/indexing.ts";
 import { type CatalogFile, deleteFile, entriesOf, insertFile, stampsIn } from "../store/catalog.ts";
 import type { Database } from "../store/database.ts";
 import type { Contents } from "./compile-file.ts";
 import type { Folder } from "./folders.ts";
-import { indexCapabilities, unindexCapabilities } from "./search/indexing.ts";
 
 export const fingerprint = (file: string): string => `${basename(file)} ${hash("sha256", readFileSync(file))}`;
 

@@ -1,13 +1,13 @@
 import { existsSync, rmSync } from "node:fs";
 import { parseDocument } from "yaml";
-import { BehestError } from "../errors.ts";
-import { parseJson, toJson } from "../expression/value.ts";
+import { BehestError } from "../core/errors.ts";
+import { parseJson, toJson } from "../core/value.ts";
 import { readText, writePrivate } from "../home/files.ts";
 import type { Home } from "../home/home.ts";
 import { type Capability, namespaceOf } from "../plan/capability.ts";
 
 /** A file before and after a change. `before` is null if it did not exist. */
-interface Change {
+interface OverrideChange {
   file: string;
   before: string | null;
   after: string;
@@ -31,7 +31,7 @@ export function writeOverride(home: Home, current: Capability, definitions: Capa
     document.setIn(["capabilities", id.slice(namespace.length + 1)], definition);
   }
   const after = /\.json$/i.test(file) ? toJson(document.toJS(), 2) : document.toString({ lineWidth: 0 });
-  writePrivate(recordOf(home, current.id), toJson({ file, before, after } satisfies Change));
+  writePrivate(recordOf(home, current.id), toJson({ file, before, after } satisfies OverrideChange));
   writePrivate(file, after);
   return file;
 }
@@ -44,7 +44,7 @@ export function undoOverride(home: Home, id: string): string {
       suggestion: "`behest inspect` names the file that defines it.",
     });
   }
-  const { file, before, after } = parseJson<Change>(readText(record));
+  const { file, before, after } = parseJson<OverrideChange>(readText(record));
   if (existsSync(file) && readText(file) !== after) {
     throw new BehestError("validation_error", `${file} has been edited since, and a rollback would lose that.`, {
       suggestion: before === null ? "Delete the file to go back to the original." : `Its earlier text is in ${record}.`,

@@ -35,3 +35,13 @@ export function action<Args extends unknown[], Data>(
     await cli?.behest.close();
   };
 }
+
+/** Gives a top-level command its arguments, flags and action. `all` is for the few that need to know of the others. */
+export type DefineCommand = (command: Command, all: CommandTable) => void;
+
+/** Each top-level command's heading in the help, its summary, and how to load its definition. */
+export type CommandTable = Record<string, [group: string, summary: string, load: () => Promise<DefineCommand>]>;
+
+/** The folder that `--cwd` named, if it was given. */
+export const chosenFolder = ({ behest }: Cli, command: Command): string | undefined =>
+  command.optsWithGlobals().cwd && behest.context.cwd;

@@ -1,5 +1,6 @@
-import { fstatSync, fsyncSync, openSync, readFileSync, readSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { fstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { Script } from "node:vm";
+import { writeAtomically } from "../home/atomic-write.ts";
 
 /** Where each chunk's code is in the file. */
 type Index = Record<string, [start: number, length: number]>;
@@ -55,18 +56,9 @@ export class CodeCache {
   /** After a command that needed a new chunk, keeps every function that has been compiled so far. */
   save(): void {
     if (this.#isComplete) return;
-    const draft = `${this.file}.${process.pid}.tmp`;
     try {
-      const descriptor = openSync(draft, "wx", 0o600);
-      try {
-        if (!isPrivate(descriptor)) return;
-        writeFileSync(descriptor, this.#contents());
-        // V8 does not check for damage, so the file gets its name only once all of it is on the disk.
-        fsyncSync(descriptor);
-        renameSync(draft, this.file);
-      } finally {
-        rmSync(draft, { force: true });
-      }
+      // V8 does not check for damage, so all of it must be on the disk before it gets its name.
+      writeAtomically(this.file, this.#contents(), { flush: true });
     } catch {
       // There is no home yet, or no room in it.
     }

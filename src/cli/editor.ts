@@ -4,12 +4,12 @@ import { join } from "node:path";
 import { confirm } from "@clack/prompts";
 import { execa } from "execa";
 import { split } from "shlex";
-import type { Shown } from "../api/plans.ts";
-import { BehestError, messageOf } from "../errors.ts";
+import { BehestError, messageOf } from "../core/errors.ts";
 import { readDocument } from "../home/documents.ts";
+import type { PlanWithVerdict } from "../operations/shown-plan.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Cli } from "./action.ts";
-import { safe } from "./views/text.ts";
+import { safeText } from "./views/text.ts";
 
 export async function openEditor({ interactive }: Cli, file: string): Promise<void> {
   const [editor, ...args] = split(process.env.VISUAL || process.env.EDITOR || (interactive ? "vi" : ""));
@@ -20,7 +20,7 @@ export async function openEditor({ interactive }: Cli, file: string): Promise<vo
 }
 
 /** Lets a person change a plan until it passes the check. An edit that does not pass is kept in its file. */
-export async function editPlan(cli: Cli, plan: Plan): Promise<Shown> {
+export async function editPlan(cli: Cli, plan: Plan): Promise<PlanWithVerdict> {
   const folder = mkdtempSync(join(tmpdir(), "behest-"));
   const file = join(folder, `${plan.id}.yaml`);
   writeFileSync(file, `${await cli.behest.plans.serialize(plan.id)}\n`);
@@ -32,7 +32,7 @@ export async function editPlan(cli: Cli, plan: Plan): Promise<Shown> {
       return shown;
     } catch (error) {
       if (!(error instanceof BehestError)) throw error;
-      if (cli.interactive) process.stderr.write(`${safe(messageOf(error))}\n`);
+      if (cli.interactive) process.stderr.write(`${safeText(messageOf(error))}\n`);
       if (cli.interactive && (await confirm({ message: "Edit it again?", output: process.stderr })) === true) continue;
       const suggestion = `Your edit is in ${file}. Correct it, and run \`behest plan ${file}\`.`;
       throw new BehestError(error.type, error.message, { suggestion, data: error.data });

@@ -1,10 +1,10 @@
-import { BehestError, messageOf } from "../errors.ts";
-import { suggest } from "../expression/suggest.ts";
+import { BehestError, messageOf } from "../core/errors.ts";
+import { suggest } from "../core/suggest.ts";
+import { type Fields, isFields, own, toJson, toText, type Value } from "../core/value.ts";
 import { parseTemplate, render } from "../expression/template.ts";
-import { type Fields, isFields, own, toJson, toText, type Value } from "../expression/value.ts";
+import type { PlanWithVerdict } from "../operations/shown-plan.ts";
 import { toMermaid } from "../plan/mermaid.ts";
-import type { Plan } from "../plan/plan.ts";
-import { safe } from "./views/text.ts";
+import { safeText } from "./views/text.ts";
 
 type Writer = (data: Value) => string | Promise<string>;
 
@@ -23,7 +23,8 @@ function toMarkdown(rows: Fields[]): string {
 }
 
 function mermaid(data: Value): string {
-  if (isFields(data) && isFields(data.plan)) return toMermaid(data.plan as unknown as Plan);
+  const { plan } = (data ?? {}) as Partial<PlanWithVerdict>;
+  if (Array.isArray(plan?.steps)) return toMermaid(plan);
   throw new BehestError("invalid_argument", "Only a plan can be drawn.", { suggestion: "Use another --format.", data });
 }
 
@@ -36,7 +37,7 @@ const WRITERS: Record<string, Writer | undefined> = {
       .map((row) => toJson(row))
       .join("\n"),
   yaml: async (data) => (await import("../home/documents.ts")).toYaml(data).trimEnd(),
-  csv: async (data) => (await import("../drivers/formats/csv.ts")).toCsv(rowsOf(data)).trimEnd(),
+  csv: async (data) => (await import("../formats/csv.ts")).toCsv(rowsOf(data)).trimEnd(),
   md: (data) => toMarkdown(rowsOf(data)),
   mermaid,
 };
@@ -61,6 +62,6 @@ export function shaping(expression: string | undefined, format = "json") {
   const writer = WRITERS[format];
   return {
     select: (data: Value) => selecting(() => render(template, { ...(isFields(data) && data), data }), data),
-    write: writer && (async (data: Value) => (process.stdout.isTTY ? safe : String)(await writer(data))),
+    write: writer && (async (data: Value) => (process.stdout.isTTY ? safeText : String)(await writer(data))),
   };
 }

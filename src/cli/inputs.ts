@@ -1,8 +1,9 @@
 import { InvalidArgumentError, Option } from "commander";
-import { BehestError } from "../errors.ts";
-import { type Fields, own, type Value } from "../expression/value.ts";
-import type { Inputs } from "../plan/capability.ts";
-import { typed, typesOf } from "../plan/typed.ts";
+import { coerceText } from "../core/coerce.ts";
+import { BehestError } from "../core/errors.ts";
+import { typesOf } from "../core/schema.ts";
+import { type Fields, own, type Value } from "../core/value.ts";
+import type { Inputs } from "../plan/inputs.ts";
 import type { Cli } from "./action.ts";
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -21,7 +22,7 @@ export function toArguments(words: [name: string, text: string][], inputs: Input
   const args = new Map<string, Value>();
   for (const [name, text] of words) {
     const schema = own(inputs, name) ?? {};
-    const [earlier, value] = [args.get(name), typed(text, schema)];
+    const [earlier, value] = [args.get(name), coerceText(text, schema)];
     if (earlier !== undefined && !typesOf(schema).includes("array")) {
       throw new BehestError("invalid_argument", `\`${name}\` is given twice.`, { suggestion: "It takes one value." });
     }

@@ -1,6 +1,9 @@
+// The command line. It is only transport and views, over operations/. Start here, and go on to commands/index.ts.
+// operation-command.ts makes the plain commands, output.ts prints results, and views/ shows them to people.
+
 import { Command, CommanderError, Option } from "commander";
 import { description, version } from "../../package.json" with { type: "json" };
-import { BehestError } from "../errors.ts";
+import { BehestError } from "../core/errors.ts";
 import { COMMANDS } from "./commands/index.ts";
 import { present } from "./output.ts";
 
@@ -34,7 +37,7 @@ function declare(program: Command, name: string): Command {
 }
 
 async function define(program: Command, name: string): Promise<void> {
-  (await COMMANDS[name]?.[2]())?.(declare(program, name));
+  (await COMMANDS[name]?.[2]())?.(declare(program, name), COMMANDS);
 }
 
 async function dispatch(program: Command, argv: string[]): Promise<void> {

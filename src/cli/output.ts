@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { envelope } from "../envelope.ts";
-import { type BehestError, toBehestError } from "../errors.ts";
-import { toJson, type Value } from "../expression/value.ts";
-import { color, safe } from "./views/text.ts";
+import { envelope } from "../core/envelope.ts";
+import { type BehestError, toBehestError } from "../core/errors.ts";
+import { toJson, type Value } from "../core/value.ts";
+import { color, safeText } from "./views/text.ts";
 
 export interface Output {
   human: boolean;
@@ -29,8 +29,8 @@ function isHuman({ json, compact, human, events, format }: OutputFlags): boolean
 }
 
 function printError({ message, suggestion }: BehestError): void {
-  const advice = suggestion && !message.includes(suggestion) ? `${color.dim(safe(suggestion))}\n` : "";
-  process.stderr.write(`${color.red("error:")} ${safe(message)}\n${advice}`);
+  const advice = suggestion && !message.includes(suggestion) ? `${color.dim(safeText(suggestion))}\n` : "";
+  process.stderr.write(`${color.red("error:")} ${safeText(message)}\n${advice}`);
 }
 
 /** Runs a command's work, prints its result or its error in the form that the flags ask for, and sets the exit code. */

@@ -1,5 +1,5 @@
-import { BehestError } from "../errors.ts";
-import { isFields, parseJson, type Value } from "../expression/value.ts";
+import { BehestError } from "../core/errors.ts";
+import { isFields, parseJson, type Value } from "../core/value.ts";
 
 const MOST_BYTES = 64 * 2 ** 20;
 

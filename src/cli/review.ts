@@ -1,14 +1,14 @@
-import type { Asked, AskOptions } from "../api/planner.ts";
-import { BehestError, toBehestError } from "../errors.ts";
-import { own } from "../expression/value.ts";
-import { isRequired } from "../plan/capability.ts";
-import type { Explanation } from "../planner/draft.ts";
+import { BehestError, toBehestError } from "../core/errors.ts";
+import { own } from "../core/value.ts";
+import type { AskInput, AskResult } from "../operations/handlers/planner.ts";
+import { isRequired } from "../plan/inputs.ts";
+import type { Explanation } from "../planner/model/task.ts";
 import type { Cli } from "./action.ts";
 import { toArguments } from "./inputs.ts";
-import { interruptibly } from "./running.ts";
+import { interruptibly } from "./run-job.ts";
 import { showExplanation } from "./views/explain.ts";
 import { showDiff, showPlan } from "./views/plan.ts";
-import { color, oneLine, safe } from "./views/text.ts";
+import { color, oneLine, safeText } from "./views/text.ts";
 
 // The conversation that a person has with `ask`.
 
@@ -19,7 +19,7 @@ const output = process.stderr;
 const say = (text: string) => output.write(`${text}\n\n`);
 const prompts = () => import("@clack/prompts");
 
-export function showAsked(asked: Asked, { withNextStep = false } = {}): string {
+export function showAsked(asked: AskResult, { withNextStep = false } = {}): string {
   const next =
     withNextStep && asked.verdict.action !== "deny" && color.dim(`To run it: behest execute ${asked.plan.id}`);
   const plan = [showPlan(asked), next].filter(Boolean).join("\n");
@@ -32,7 +32,7 @@ async function askPerson(message: string): Promise<string | undefined> {
   return (typeof answer === "string" && answer.trim()) || undefined;
 }
 
-async function patiently<T>(work: Promise<T>): Promise<T> {
+async function withPlanningNotice<T>(work: Promise<T>): Promise<T> {
   const timer = output.isTTY ? setTimeout(() => output.write(color.dim("Planning… ")), PATIENCE_MS) : undefined;
   try {
     return await work;
@@ -43,9 +43,9 @@ async function patiently<T>(work: Promise<T>): Promise<T> {
 }
 
 /** Asks for a plan, and at a terminal passes the model's questions on. */
-export async function draft(cli: Cli, request: string, options: AskOptions, asked = 0): Promise<Asked> {
+export async function draft(cli: Cli, request: string, options: Partial<AskInput>, asked = 0): Promise<AskResult> {
   try {
-    return await patiently(interruptibly((signal) => cli.behest.ask(request, { ...options, signal })));
+    return await withPlanningNotice(interruptibly((signal) => cli.behest.ask(request, { ...options, signal })));
   } catch (error) {
     const { question, explain } = (toBehestError(error).data ?? {}) as { question?: string; explain?: Explanation };
     if (explain) say(showExplanation(explain));
@@ -55,11 +55,16 @@ export async function draft(cli: Cli, request: string, options: AskOptions, aske
   }
 }
 
-const missingInputs = ({ plan }: Asked) =>
+const unfilledInputs = ({ plan }: AskResult) =>
   Object.entries(plan.inputs).filter(([name, input]) => isRequired(input) && own(plan.values, name) === undefined);
 
 /** The plan that a choice leads to, or nothing if the person backs out of it. */
-async function change(cli: Cli, asked: Asked, choice: string, { explain }: AskOptions): Promise<Asked | undefined> {
+async function change(
+  cli: Cli,
+  asked: AskResult,
+  choice: string,
+  { explain }: Partial<AskInput>,
+): Promise<AskResult | undefined> {
   const { plan, planner } = asked;
   if (choice === "edit") return { ...(await (await import("./editor.ts")).editPlan(cli, plan)), planner };
   if (choice === "revise") {
@@ -67,7 +72,7 @@ async function change(cli: Cli, asked: Asked, choice: string, { explain }: AskOp
     return words ? draft(cli, words, { revise: plan.id, explain }) : undefined;
   }
   const words: [string, string][] = [];
-  for (const [name, { description }] of missingInputs(asked)) {
+  for (const [name, { description }] of unfilledInputs(asked)) {
     const value = await askPerson(description ? `${name} (${description})` : name);
     if (!value) return undefined;
     words.push([name, value]);
@@ -76,10 +81,10 @@ async function change(cli: Cli, asked: Asked, choice: string, { explain }: AskOp
 }
 
 /** Offers run, revise, edit or cancel, until the person chooses to run the plan that they last saw. */
-export async function review(cli: Cli, asked: Asked, options: AskOptions): Promise<Asked> {
+export async function review(cli: Cli, asked: AskResult, options: Partial<AskInput>): Promise<AskResult> {
   const { plan, verdict } = asked;
   const go =
-    missingInputs(asked).length > 0 ? { value: "fill", label: "Fill in its inputs" } : { value: "run", label: "Run" };
+    unfilledInputs(asked).length > 0 ? { value: "fill", label: "Fill in its inputs" } : { value: "run", label: "Run" };
   const mayRun = verdict.action !== "deny";
   const choice = await (await prompts()).select({
     message: "What now?",
@@ -103,7 +108,7 @@ export async function review(cli: Cli, asked: Asked, options: AskOptions): Promi
   }
   const changed = await change(cli, asked, choice, options).catch((error) => {
     const { message, suggestion } = toBehestError(error);
-    say(`${color.red(safe(message))}\n${color.dim(safe(suggestion))}`);
+    say(`${color.red(safeText(message))}\n${color.dim(safeText(suggestion))}`);
   });
   if (changed) say(`\n${showAsked(changed)}`);
   return review(cli, changed ?? asked, options);

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { homePath } from "../home/path.ts";
+import { homePath } from "../home/location.ts";
 import { CodeCache } from "./code-cache.ts";
 
 /** The file of `main.ts` in the bundle. Its name holds a hash of the whole build. */

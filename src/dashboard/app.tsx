@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
-import { toBehestError } from "../errors.ts";
+import { toBehestError } from "../core/errors.ts";
 import type { PlanSummary } from "../store/plans.ts";
 import { connected, forgetToken, request, token } from "./client.ts";
 import { Identity, type Me, useData, useMe } from "./hooks.ts";

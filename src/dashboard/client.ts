@@ -1,5 +1,5 @@
-import { BehestError, type ErrorInfo } from "../errors.ts";
-import { parseJson, toJson } from "../expression/value.ts";
+import { BehestError, type ErrorInfo } from "../core/errors.ts";
+import { parseJson, toJson } from "../core/value.ts";
 import { store } from "./store.ts";
 
 const TOKEN = "behest.token";
@@ -30,7 +30,7 @@ export class Unreachable extends BehestError {
   }
 }
 
-interface Sending {
+interface RequestOptions {
   method?: string;
   body?: object;
   signal?: AbortSignal;
@@ -38,7 +38,7 @@ interface Sending {
 }
 
 /** The server's answer, unless it is an error. The path is relative, so that it also holds behind a proxy. */
-export async function send(path: string, { method, body, signal, bearer = token.get() }: Sending = {}) {
+export async function send(path: string, { method, body, signal, bearer = token.get() }: RequestOptions = {}) {
   const headers = new Headers(body && { "Content-Type": "application/json" });
   if (bearer) headers.set("Authorization", `Bearer ${bearer}`);
   const response = await fetch(`../api/${path}`, { method, headers, signal, body: body && toJson(body) }).catch(() => {
@@ -53,7 +53,7 @@ export async function send(path: string, { method, body, signal, bearer = token.
   throw new BehestError(error.type, error.message, { ...error, data });
 }
 
-export async function request<T>(path: string, sending?: Sending): Promise<T> {
+export async function request<T>(path: string, sending?: RequestOptions): Promise<T> {
   return parseJson<{ data: T }>(await (await send(path, sending)).text()).data;
 }
 

@@ -1,7 +1,7 @@
 import { createContext } from "preact";
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
-import { type BehestError, toBehestError } from "../errors.ts";
-import { toJson } from "../expression/value.ts";
+import { type BehestError, toBehestError } from "../core/errors.ts";
+import { toJson } from "../core/value.ts";
 import { request, Unreachable } from "./client.ts";
 
 export const POLL_MS = 2500;
@@ -78,7 +78,7 @@ export function useAction() {
   return { ...state, run };
 }
 
-export type Action = ReturnType<typeof useAction>;
+export type AsyncAction = ReturnType<typeof useAction>;
 
 /** The time, moving on while `ticking`. */
 export function useNow(ticking: boolean): number {

@@ -1,3 +1,6 @@
+// The dashboard, a Preact page over the HTTP API. Start with app.tsx, which has the routes. plan/ and job/ are the two
+// large pages, pages/ has the others, and parts/ has what they share.
+
 import { render } from "preact";
 import { App } from "./app.tsx";
 

@@ -1,10 +1,11 @@
-import { createHash, randomUUID } from "node:crypto";
-import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { closeSync, fsyncSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "../errors.ts";
-import type { Blob } from "../plan/blob.ts";
-import { CallFailure } from "./driver.ts";
-import type { Filter } from "./marks.ts";
+import type { BlobRef } from "../core/blob.ts";
+import { CallFailure, StorageFailure } from "../core/call-failure.ts";
+import { messageOf } from "../core/errors.ts";
+import { FileDraft } from "../home/atomic-write.ts";
+import type { ChunkFilter } from "../secrets/replacer.ts";
 
 /** So that output with no end does not fill the disk. */
 const MAX_BYTES = 16 * 2 ** 30;
@@ -12,19 +13,19 @@ const MAX_BYTES = 16 * 2 ** 30;
 /** A blob being written. It gets its name only when it is whole and on the disk. */
 export class BlobFile {
   readonly #folder: string;
-  readonly #draft: string;
-  readonly #mask: Filter;
+  readonly #draft: FileDraft;
+  readonly #mask: ChunkFilter;
   readonly #hash = createHash("sha256");
   #descriptor: number | undefined;
   #bytes = 0;
 
-  constructor(folder: string, mask: Filter) {
+  constructor(folder: string, mask: ChunkFilter) {
     this.#folder = folder;
-    this.#draft = join(folder, `${randomUUID()}.tmp`);
+    this.#draft = new FileDraft(join(folder, "blob"));
     this.#mask = mask;
     this.#attempt(() => {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
-      this.#descriptor = openSync(this.#draft, "wx", 0o600);
+      this.#descriptor = openSync(this.#draft.path, "wx", 0o600);
     });
   }
 
@@ -39,12 +40,12 @@ export class BlobFile {
     this.#append(this.#mask(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length).toString("latin1")));
   }
 
-  close(parse: string): Blob {
+  close(parse: string): BlobRef {
     this.#append(this.#mask());
     const name = this.#hash.digest("hex");
     this.#attempt(() => {
       fsyncSync(this.#descriptor as number);
-      renameSync(this.#draft, join(this.#folder, name));
+      this.#draft.commit(join(this.#folder, name));
     });
     this.discard();
     return { $blob: name, bytes: this.#bytes, parse };
@@ -54,7 +55,7 @@ export class BlobFile {
     if (this.#descriptor === undefined) return;
     closeSync(this.#descriptor);
     this.#descriptor = undefined;
-    rmSync(this.#draft, { force: true });
+    this.#draft.discard();
   }
 
   #append(bytes: string): void {
@@ -68,7 +69,7 @@ export class BlobFile {
     } catch (error) {
       this.discard();
       const isFull = ["ENOSPC", "EDQUOT"].includes((error as NodeJS.ErrnoException).code ?? "");
-      throw new CallFailure(
+      throw new StorageFailure(
         `Cannot store the output in ${this.#folder}: ${isFull ? "the disk is full" : messageOf(error)}.`,
         {
           suggestion: "Make room, for example with `behest jobs prune`, and resume the job.",

@@ -1,14 +1,15 @@
 import { isUtf8 } from "node:buffer";
 import { existsSync, promises, readFileSync, statSync } from "node:fs";
 import { Readable } from "node:stream";
-import { BehestError } from "../errors.ts";
-import { isFields, mapValues, own, toJson, type Value } from "../expression/value.ts";
+import { type BlobRef, isBlob } from "../core/blob.ts";
+import { BehestError } from "../core/errors.ts";
+import { isFields, mapValues, own, toJson, type Value } from "../core/value.ts";
 import type { Home } from "../home/home.ts";
-import { type Blob, isBlob } from "../plan/blob.ts";
 import type { Parser } from "../plan/capability.ts";
+import { holdsMark } from "../secrets/marks.ts";
+import type { Secrets } from "../secrets/secrets.ts";
 import { BlobFile } from "./blob-file.ts";
-import { loadParser, PARSERS, parseAs } from "./parse.ts";
-import type { Secrets } from "./secrets.ts";
+import { loadParser, PARSERS, parseAs } from "./parse-output.ts";
 
 /** Anything larger goes to a file. */
 export const INLINE_BYTES = 1024 * 1024;
@@ -36,7 +37,7 @@ export class Blobs {
   }
 
   /** The file as it is stored, with marks in place of secrets. To pass the content on, use `read`. */
-  path(blob: Blob): string {
+  path(blob: BlobRef): string {
     const file = this.#home.file("blobs", blob.$blob);
     if (existsSync(file)) return file;
     throw new BehestError("resource_not_found", `The stored output ${blob.$blob.slice(0, 12)} is gone.`, {
@@ -45,7 +46,7 @@ export class Blobs {
   }
 
   /** The exact bytes. */
-  read(blob: Blob): Readable {
+  read(blob: BlobRef): Readable {
     const chunks = this.#restored(this.path(blob));
     async function* bytes() {
       for await (const chunk of chunks) yield Buffer.from(chunk, "latin1");
@@ -54,13 +55,13 @@ export class Blobs {
   }
 
   /** Reads it through once, so that a secret that cannot be restored fails before anything is sent. */
-  async measure(blob: Blob): Promise<number> {
+  async measure(blob: BlobRef): Promise<number> {
     let bytes = 0;
     for await (const chunk of this.#restored(this.path(blob))) bytes += chunk.length;
     return bytes;
   }
 
-  load(blob: Blob): Value {
+  load(blob: BlobRef): Value {
     const parse = own(PARSERS, blob.parse);
     const bytes = parse && statSync(this.path(blob)).size <= LOAD_BYTES ? this.#bytes(blob) : undefined;
     if (parse && bytes && isUtf8(bytes)) return this.#parse(bytes, blob.parse, parse);
@@ -147,9 +148,9 @@ export class Blobs {
     }
   }
 
-  #bytes(blob: Blob): Buffer {
+  #bytes(blob: BlobRef): Buffer {
     const stored = readFileSync(this.path(blob));
-    if (!stored.includes("‹secret ")) return stored;
+    if (!holdsMark(stored)) return stored;
     const unmask = this.#secrets.unmaskBytes();
     return Buffer.from(unmask(stored.toString("latin1")) + unmask(), "latin1");
   }

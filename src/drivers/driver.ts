@@ -1,5 +1,7 @@
-import { BehestError, type ErrorDetails } from "../errors.ts";
-import type { Fields, Value } from "../expression/value.ts";
+// A driver makes one call of one kind: exec/ starts a program, http/ sends a request and mcp/ calls a tool.
+// Start here, with what a driver is given. session.ts has what the calls of a job share, and engine/call.ts picks the driver.
+
+import type { Fields, Value } from "../core/value.ts";
 import type { Capability } from "../plan/capability.ts";
 import type { Session } from "./session.ts";
 
@@ -19,21 +21,5 @@ export interface Call {
 /** Gives the raw `result`, or throws. */
 export type Driver = (call: Call) => Promise<Value>;
 
-export interface FailureDetails extends ErrorDetails {
-  /** From `Retry-After`. */
-  retryAfterMs?: number;
-  /** The call was under way and no answer came, so it may have taken effect. */
-  outcomeUnknown?: boolean;
-}
-
-/** A failure of the thing that was called. `retryable` marks it as transient. */
-export class CallFailure extends BehestError {
-  readonly retryAfterMs: number | undefined;
-  readonly outcomeUnknown: boolean;
-
-  constructor(message: string, details: FailureDetails = {}) {
-    super("integration_error", message, details);
-    this.retryAfterMs = details.retryAfterMs;
-    this.outcomeUnknown = details.outcomeUnknown ?? false;
-  }
-}
+/** What `select` sees beside `inputs`. */
+export type DriverResult = Fields & { result: Value };

@@ -1,5 +1,4 @@
 import type { Home } from "../home/home.ts";
-import { ownKeys } from "./secrets.ts";
 
 /** Nobody is there to page, edit or answer, so a program that would wait for that fails or goes on. */
 const UNATTENDED = {
@@ -20,7 +19,7 @@ const UNATTENDED = {
 };
 
 export function baseEnvironment(home: Home): Record<string, string> {
-  const keys = ownKeys(home);
+  const keys = home.ownKeys;
   const dropped = [...keys, "FORCE_COLOR", "CLICOLOR_FORCE"];
   // A key is often exported under a second name. A short one is a stand-in for a local server, and may be any word.
   const keyValues = keys.map((name) => home.variable(name)).filter((value) => value && value.length >= 12);

@@ -1,12 +1,13 @@
-import { CallFailure } from "../drivers/driver.ts";
+import { CallFailure, StorageFailure } from "../core/call-failure.ts";
+import { toBehestError } from "../core/errors.ts";
+import type { Fields, Value } from "../core/value.ts";
 import type { Session } from "../drivers/session.ts";
-import { toBehestError } from "../errors.ts";
-import type { Fields, Value } from "../expression/value.ts";
-import { describeCall } from "../plan/action.ts";
 import type { Capability } from "../plan/capability.ts";
-import type { Happening } from "../plan/job.ts";
-import { type CallCommand, type Event, type Failure, startOf, stopped } from "./protocol.ts";
-import { uncertain } from "./retry.ts";
+import { describeCall } from "../plan/describe-call.ts";
+import type { JobEventBody } from "../plan/job.ts";
+import { callCapability } from "./call.ts";
+import { type CallCommand, type CallFailed, type SchedulerEvent, startOf, stoppedError } from "./protocol.ts";
+import { unknownOutcomeError } from "./retry.ts";
 
 /** How long a call that was told to stop is waited for. */
 const GRACE_MS = 10_000;
@@ -16,39 +17,39 @@ const LOGGED_CHARACTERS = 256 * 1024;
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Where an attempt reports to. */
-export interface Journal {
-  record(happening: Happening): void;
+export interface AttemptLog {
+  record(event: JobEventBody): void;
   /** Waits until the call may begin, and says whether its start is safely recorded. */
-  secure(call: CallCommand): true | Promise<boolean>;
+  whenRecorded(call: CallCommand): true | Promise<boolean>;
 }
 
 /** One try at one call: recorded as started, run under its timeout, and turned into the scheduler's answer. */
-export class Attempt {
+export class RunningAttempt {
   readonly #session: Session;
   readonly #call: CallCommand;
-  readonly #journal: Journal;
+  readonly #journal: AttemptLog;
   readonly #controller = new AbortController();
   #cut: "timeout" | "abort" | undefined;
   #timer: NodeJS.Timeout | undefined;
   #giveUp: ((reason: unknown) => void) | undefined;
   #room = LOGGED_CHARACTERS;
 
-  constructor(session: Session, call: CallCommand, journal: Journal) {
+  constructor(session: Session, call: CallCommand, journal: AttemptLog) {
     this.#session = session;
     this.#call = call;
     this.#journal = journal;
   }
 
   /** Never rejects. */
-  async run(): Promise<Event> {
+  async run(): Promise<SchedulerEvent> {
     const { step, capability } = this.#call;
     try {
       // Masked before they are quoted or shortened, after which a secret could no longer be found.
-      const args = this.#session.secrets.mask(this.#call.args) as Fields;
-      this.#journal.record(startOf(this.#call, args, describe(capability, args)));
-      const secured = this.#journal.secure(this.#call);
+      const args = this.#session.secrets.mask(this.#call.args);
+      this.#journal.record(startOf(this.#call, args, describeAttempt(capability, args)));
+      const secured = this.#journal.whenRecorded(this.#call);
       if ((secured !== true && !(await secured)) || this.#cut) {
-        return { type: "failed", step, error: stopped().info, cut: "abort", unsent: true };
+        return { type: "failed", step, error: stoppedError().info, cut: "abort", unsent: true };
       }
       return { type: "succeeded", step, output: await this.#invoke() };
     } catch (error) {
@@ -63,8 +64,8 @@ export class Attempt {
     if (this.#cut) return;
     this.#cut = cut;
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#giveUp?.(stopped()), GRACE_MS);
-    this.#controller.abort(stopped());
+    this.#timer = setTimeout(() => this.#giveUp?.(stoppedError()), GRACE_MS);
+    this.#controller.abort(stoppedError());
   }
 
   #invoke(): Promise<Value> {
@@ -72,7 +73,10 @@ export class Attempt {
     this.#timer = setTimeout(() => this.abort("timeout"), Math.min(timeout_ms, LONGEST_TIMER_MS));
     return new Promise((resolve, reject) => {
       this.#giveUp = reject;
-      this.#session.call(capability, args, { signal: this.#controller.signal, log: this.#log }).then(resolve, reject);
+      callCapability(this.#session, capability, args, { signal: this.#controller.signal, log: this.#log }).then(
+        resolve,
+        reject,
+      );
     });
   }
 
@@ -90,11 +94,11 @@ export class Attempt {
       });
   };
 
-  #failure(thrown: unknown): Failure {
+  #failure(thrown: unknown): CallFailed {
     const { capability, timeout_ms, once } = this.#call;
     const lost = thrown instanceof CallFailure && thrown.outcomeUnknown;
     const cut = this.#cut ?? (lost ? "lost" : undefined);
-    const error = cut === "abort" ? stopped().info : toBehestError(thrown, "integration_error").info;
+    const error = cut === "abort" ? stoppedError().info : toBehestError(thrown, "integration_error").info;
     if (cut === "timeout") {
       const message = `${capability.id} timed out after ${timeout_ms % 1000 ? `${timeout_ms} ms` : `${timeout_ms / 1000} s`}.`;
       Object.assign(
@@ -102,18 +106,18 @@ export class Attempt {
         new CallFailure(message, { suggestion: "Raise the step's `timeout`.", retryable: true }).info,
       );
     }
-    const isOurs = capability.builtin !== undefined || error.message.startsWith("Cannot store the output");
+    const isOurs = capability.builtin !== undefined || thrown instanceof StorageFailure;
     if (!this.#cut && !isOurs && error.type === "integration_error") {
       const hint = `If ${capability.origin.file} is at fault, run \`behest repair ${capability.id}\`.`;
       error.suggestion = `${error.suggestion} ${hint}`.trim();
     }
-    if (cut && once) return { cut, error: uncertain(error) };
+    if (cut && once) return { cut, error: unknownOutcomeError(error) };
     return { cut, error, retryAfterMs: thrown instanceof CallFailure ? thrown.retryAfterMs : undefined };
   }
 }
 
 /** Arguments that make no call are for the driver to refuse, and to explain. */
-export function describe(capability: Capability, args: Fields): string {
+export function describeAttempt(capability: Capability, args: Fields): string {
   try {
     return describeCall(capability, args);
   } catch {

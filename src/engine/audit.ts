@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { ErrorInfo } from "../errors.ts";
-import { parseJson, toJson, type Value } from "../expression/value.ts";
+import type { ErrorInfo } from "../core/errors.ts";
+import { parseJson, toJson, type Value } from "../core/value.ts";
 import type { Home } from "../home/home.ts";
 import type { JobEvent, JobStatus, StepStatus } from "../plan/job.ts";
 import type { Database } from "../store/database.ts";
@@ -9,7 +9,7 @@ import { chain, type JobRow, readEventRows, readEvents } from "../store/jobs.ts"
 import { callsByCapability, type JobQuery, jobsByStatus, modelUsage, textsWithBlobs } from "../store/jobs-queries.ts";
 
 /** What is wrong with a job's record, if anything. */
-export function flawOf(db: Database, row: JobRow): string | undefined {
+export function chainFault(db: Database, row: JobRow): string | undefined {
   const rows = readEventRows(db, row).filter(({ seq }) => row.status !== "running" || seq <= row.events);
   let head = "";
   for (const [index, { seq, event, hash }] of rows.entries()) {
@@ -66,7 +66,7 @@ function spread(times: number[]) {
   return { median_ms: at(0.5), p95_ms: at(0.95) };
 }
 
-export function statistics(db: Database, query: JobQuery) {
+export function jobStatistics(db: Database, query: JobQuery) {
   const statuses: Record<JobStatus, number> = { running: 0, succeeded: 0, failed: 0, cancelled: 0, interrupted: 0 };
   const groups = jobsByStatus(db, query);
   for (const { status, jobs } of groups) statuses[status] = jobs;

@@ -1,14 +1,14 @@
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { BehestError, type ErrorType, toBehestError } from "../errors.ts";
+import { BehestError, type ErrorType } from "../core/errors.ts";
 import type { Home } from "../home/home.ts";
-import type { Happening, JobEvent } from "../plan/job.ts";
+import { type JobEvent, type JobEventBody, resumeAdvice } from "../plan/job.ts";
+import { alreadyMasked } from "../secrets/masked.ts";
 import { appendEvents, type JobRow, readEvents, readJobRow, summaryOf } from "../store/jobs.ts";
 import { isLocked } from "../store/jobs-lock.ts";
-import { JobFold, type Outline } from "./fold.ts";
-import { stamp } from "./log.ts";
-import { uncertain } from "./retry.ts";
-import { withTemporal } from "./temporal/packages.ts";
+import { JobState, type PlanOutline } from "./job-state.ts";
+import { stampEvent } from "./log.ts";
+import { unknownOutcomeError } from "./retry.ts";
 
 const FOLLOW_POLL_MS = 50;
 
@@ -36,13 +36,13 @@ export function closeJob({ db }: Home, row: JobRow, type: ErrorType, cause: stri
     appendEvents(
       db,
       latest,
-      closing.map((happening, index) => stamp(latest, happening, index)),
+      closing.map((body, index) => stampEvent(latest, alreadyMasked(body), index)),
     );
   });
 }
 
 /** Ends what a dead host left open, innermost first. */
-function closingEvents({ id, cancelling }: JobRow, events: JobEvent[], type: ErrorType, cause: string): Happening[] {
+function closingEvents({ id, cancelling }: JobRow, events: JobEvent[], type: ErrorType, cause: string): JobEventBody[] {
   const open = new Map<string, boolean>();
   for (const event of events) {
     if (event.type === "step.finished") open.delete(event.step);
@@ -52,11 +52,11 @@ function closingEvents({ id, cancelling }: JobRow, events: JobEvent[], type: Err
   const { info } = new BehestError(
     cancelling ? "cancelled" : type,
     cancelling ? "The job was stopped by force." : cause,
-    { suggestion: `Continue it with \`behest jobs resume ${id}\`.`, retryable: true },
+    { suggestion: resumeAdvice(id), retryable: true },
   );
-  const steps = [...open].reverse().map(([step, once]): Happening => {
+  const steps = [...open].reverse().map(([step, once]): JobEventBody => {
     const [status, error] = once
-      ? (["unknown", uncertain({ ...info, suggestion: "" })] as const)
+      ? (["unknown", unknownOutcomeError({ ...info, suggestion: "" })] as const)
       : (["cancelled", info] as const);
     return { type: "step.finished", step, status, output: null, error };
   });
@@ -75,23 +75,18 @@ export interface EventOptions {
   signal?: AbortSignal;
 }
 
-const isRemote = ({ status, engine }: JobRow) => status === "running" && engine === "temporal";
-const mirror = () => withTemporal(() => import("./temporal/mirror.ts"));
+/** Copies the events of a job that runs elsewhere into the log, until the job ends or the signal is aborted. */
+export type MirrorJob = (home: Home, row: JobRow, signal: AbortSignal) => Promise<void>;
 
-/** Brings the log up to date for those of these jobs that run elsewhere. If it cannot, it says so and leaves them. */
-export async function catchUp(home: Home, rows: JobRow[]): Promise<void> {
-  const remote = rows.filter(isRemote);
-  if (remote.length === 0) return;
-  try {
-    await (await mirror()).catchUp(home, remote);
-  } catch (error) {
-    const { message, suggestion } = toBehestError(error);
-    home.notify(`A job on Temporal may be further on than is shown. ${message} ${suggestion}`.trim());
-  }
-}
+export const isRemote = ({ status, engine }: JobRow) => status === "running" && engine === "temporal";
 
 /** Reads the log, and keeps it up to date meanwhile if the job runs elsewhere. */
-export async function* streamEvents(home: Home, id: string, options: EventOptions): AsyncGenerator<JobEvent> {
+export async function* streamEvents(
+  home: Home,
+  id: string,
+  options: EventOptions,
+  mirror: MirrorJob,
+): AsyncGenerator<JobEvent> {
   let { after = 0, follow, signal } = options;
   let mirroring: Promise<void> | undefined;
   let mirrored = new AbortController();
@@ -106,7 +101,7 @@ export async function* streamEvents(home: Home, id: string, options: EventOption
       if (isRemote(row) && (!mirroring || mirrored.signal.aborted)) {
         await mirroring;
         mirrored = new AbortController();
-        mirroring = mirror().then(({ follow }) => follow(home, row, mirrored.signal));
+        mirroring = mirror(home, row, mirrored.signal);
         mirroring.finally(() => mirrored.abort()).catch(() => {});
       }
       // The mirror's end cuts the wait short.
@@ -119,8 +114,8 @@ export async function* streamEvents(home: Home, id: string, options: EventOption
 }
 
 /** A stored job, as its events tell it. */
-export function replay(home: Home, row: JobRow, plan: Outline, events = readEvents(home.db, row)): JobFold {
-  const fold = new JobFold(summaryOf(row), plan);
-  for (const event of events) fold.apply(event);
-  return fold;
+export function replay(home: Home, row: JobRow, plan: PlanOutline, events = readEvents(home.db, row)): JobState {
+  const state = new JobState(summaryOf(row), plan);
+  for (const event of events) state.apply(event);
+  return state;
 }

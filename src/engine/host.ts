@@ -1,10 +1,10 @@
 import type { Capability } from "../plan/capability.ts";
-import type { Happening } from "../plan/job.ts";
-import type { CallCommand, Command, ConsultCommand } from "./protocol.ts";
+import type { JobEventBody } from "../plan/job.ts";
+import type { CallCommand, ConsultCommand, SchedulerCommand } from "./protocol.ts";
 
 /** What carries out the scheduler's commands. It decides nothing. */
 export interface Host {
-  record(happening: Happening): void;
+  record(event: JobEventBody): void;
   queue(step: string, capability: Capability): void;
   /** Settles when the call has been answered. */
   call(command: CallCommand): Promise<void>;
@@ -15,10 +15,10 @@ export interface Host {
 }
 
 /** Gives the call that the commands began, if they began one. */
-export function carryOut(commands: Command[], host: Host): Promise<void> | undefined {
+export function carryOut(commands: SchedulerCommand[], host: Host): Promise<void> | undefined {
   let call: Promise<void> | undefined;
   for (const command of commands) {
-    if (command.type === "record") host.record(command.happening);
+    if (command.type === "record") host.record(command.event);
     else if (command.type === "call") call = host.call(command);
     else if (command.type === "abort") host.abort(command.step);
     else if (command.type === "wait") host.wait(command.step, command.ms);

@@ -1,5 +1,6 @@
-import { BehestError, messageOf } from "../errors.ts";
-import type { Happening, JobEvent } from "../plan/job.ts";
+import { BehestError, messageOf } from "../core/errors.ts";
+import type { JobEvent, JobEventBody } from "../plan/job.ts";
+import { alreadyMasked, type Masked } from "../secrets/masked.ts";
 import type { Database } from "../store/database.ts";
 import { appendEvents, type JobRow } from "../store/jobs.ts";
 
@@ -13,12 +14,9 @@ function timestamp(): string {
 }
 
 /** Numbers and dates the next events of a job. */
-export const stamp = (row: JobRow, happening: Happening, offset: number): JobEvent => ({
-  job_id: row.id,
-  seq: row.events + offset + 1,
-  at: timestamp(),
-  ...happening,
-});
+export function stampEvent(row: JobRow, body: Masked<JobEventBody>, offset: number): Masked<JobEvent> {
+  return alreadyMasked<JobEvent>({ job_id: row.id, seq: row.events + offset + 1, at: timestamp(), ...body });
+}
 
 export const logFailure = (error: unknown): BehestError =>
   new BehestError("config_error", `Cannot write the job log: ${messageOf(error)}`, {
@@ -32,7 +30,7 @@ export class JobLog {
   readonly #listener: (events: JobEvent[]) => void;
   readonly #onFailure: (error: BehestError) => void;
   #row: JobRow;
-  #pending: JobEvent[] = [];
+  #pending: Masked<JobEvent>[] = [];
   #durable = false;
   #commit: Promise<boolean> | undefined;
 
@@ -48,8 +46,8 @@ export class JobLog {
     return this.#pending.length;
   }
 
-  append(happening: Happening): void {
-    this.#pending.push(stamp(this.#row, happening, this.#pending.length));
+  append(body: Masked<JobEventBody>): void {
+    this.#pending.push(stampEvent(this.#row, body, this.#pending.length));
     void this.committed();
   }
 

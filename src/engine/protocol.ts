@@ -1,20 +1,21 @@
-import { BehestError, type ErrorInfo, toBehestError } from "../errors.ts";
+import { BehestError, type ErrorInfo, toBehestError } from "../core/errors.ts";
+import type { Fields, Value } from "../core/value.ts";
 import { ExpressionError } from "../expression/error.ts";
 import type { render } from "../expression/template.ts";
-import type { Fields, Value } from "../expression/value.ts";
 import type { Capability } from "../plan/capability.ts";
-import type { Happening, StepStatus } from "../plan/job.ts";
-import type { Program } from "../plan/plan.ts";
+import type { JobEventBody, StepStatus } from "../plan/job.ts";
+import type { Program } from "../plan/step.ts";
+import type { Masked } from "../secrets/masked.ts";
 
 /** How a step ended. */
-export interface Outcome {
+export interface StepOutcome {
   status: StepStatus;
   output: Value;
   error?: ErrorInfo;
 }
 
 /** All that a scheduler knows of its job. The same setting and events always give the same commands. */
-export interface Setting {
+export interface SchedulerSetup {
   program: Program;
   capabilities: Record<string, Capability>;
   inputs: Fields;
@@ -23,7 +24,7 @@ export interface Setting {
   /** Makes one job's backoff differ from another's. */
   seed: string;
   /** The steps that an earlier run of the job finished, by path. They do not run again. */
-  finished?: ReadonlyMap<string, Outcome>;
+  finished?: ReadonlyMap<string, StepOutcome>;
   /** Gives an output with the content of its blobs in their place. */
   load(output: Value): Value;
   /** Loads, checks and completes the arguments of a nested plan, which no driver sees. */
@@ -37,7 +38,7 @@ export class Deferred {
   constructor(readonly question: string) {}
 }
 
-export interface Failure {
+export interface CallFailed {
   error: ErrorInfo;
   /** Why the call was cut short, when it was: by its timeout, by an `abort`, or by losing the answer. */
   cut?: "timeout" | "abort" | "lost";
@@ -47,11 +48,11 @@ export interface Failure {
 }
 
 /** What a host tells the scheduler. */
-export type Event =
+export type SchedulerEvent =
   | { type: "start" }
   | { type: "granted"; step: string }
   | { type: "succeeded"; step: string; output: Value }
-  | ({ type: "failed"; step: string } & Failure)
+  | ({ type: "failed"; step: string } & CallFailed)
   | { type: "woke"; step: string }
   | { type: "answered"; id: number }
   | { type: "cancel" };
@@ -70,8 +71,12 @@ export interface CallCommand {
   runs_on?: string;
 }
 
-/** `args` and `action` are masked. */
-export const startOf = ({ step, attempt, capability, once }: CallCommand, args: Fields, action: string): Happening => ({
+/** `action` is made from the masked arguments. */
+export const startOf = (
+  { step, attempt, capability, once }: CallCommand,
+  args: Masked<Fields>,
+  action: string,
+): JobEventBody => ({
   type: "step.started",
   step,
   attempt,
@@ -88,7 +93,7 @@ export function stepError(thrown: unknown): ErrorInfo {
 }
 
 /** The error of a call that was aborted. */
-export const stopped = () => new BehestError("cancelled", "It was stopped before it finished.");
+export const stoppedError = () => new BehestError("cancelled", "It was stopped before it finished.");
 
 export interface ConsultCommand {
   type: "consult";
@@ -100,8 +105,8 @@ export interface ConsultCommand {
 }
 
 /** What the scheduler asks of its host. */
-export type Command =
-  | { type: "record"; happening: Happening }
+export type SchedulerCommand =
+  | { type: "record"; event: JobEventBody }
   /** Answer `granted` when a slot is free. If no `call` follows at once, the slot is free again. */
   | { type: "queue"; step: string; capability: Capability }
   /** Record `step.started`, make the call, and answer `succeeded` or `failed`. */

@@ -1,26 +1,26 @@
-import { BehestError } from "../errors.ts";
-import { suggest } from "../expression/suggest.ts";
+import { BehestError } from "../core/errors.ts";
+import { suggest } from "../core/suggest.ts";
 import type { JobStep } from "../plan/job.ts";
-import type { JobFold } from "./fold.ts";
-import { isWithin } from "./paths.ts";
+import type { JobState } from "./job-state.ts";
+import { isWithinStep } from "./step-paths.ts";
 
 const wentWrong = ({ status }: JobStep) => status === "failed" || status === "unknown";
 
 /** The innermost steps that went wrong and that a resumed job would come to again. */
-export function unsettled(fold: JobFold, steps = fold.job.steps): JobStep[] {
+export function unsettledSteps(state: JobState, steps = state.job.steps): JobStep[] {
   return steps.flatMap((step) => {
-    if (fold.isFinished(step)) return [];
-    const inner = unsettled(fold, step.children ?? []);
+    if (state.isFinished(step)) return [];
+    const inner = unsettledSteps(state, step.children ?? []);
     return inner.length === 0 && wentWrong(step) ? [step] : inner;
   });
 }
 
 /** Turns `--retry` and `--skip` into exact paths. It throws while an unknown step has been given neither. */
-export function decide(fold: JobFold, wanted: { retry: string[]; skip: string[] }) {
-  const { job } = fold;
-  const open = unsettled(fold);
+export function resolveDecisions(state: JobState, wanted: { retry: string[]; skip: string[] }) {
+  const { job } = state;
+  const open = unsettledSteps(state);
   const within = (outer: string) => {
-    const found = open.filter(({ id }) => isWithin(id, outer)).map(({ id }) => id);
+    const found = open.filter(({ id }) => isWithinStep(id, outer)).map(({ id }) => id);
     if (found.length > 0) return found;
     throw new BehestError("invalid_argument", `Job ${job.id} has no failed or unknown step ${outer}.`, {
       suggestion: suggest(

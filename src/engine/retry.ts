@@ -1,8 +1,8 @@
-import type { ErrorInfo } from "../errors.ts";
+import { milliseconds } from "../core/duration.ts";
+import type { ErrorInfo } from "../core/errors.ts";
 import type { Capability } from "../plan/capability.ts";
-import { milliseconds } from "../plan/duration.ts";
-import type { Retry, Step } from "../plan/plan.ts";
-import type { Failure } from "./protocol.ts";
+import type { Retry, Step } from "../plan/step.ts";
+import type { CallFailed } from "./protocol.ts";
 
 const DEFAULT = { attempts: 3, backoff: 200, max_backoff: 30_000 };
 
@@ -19,7 +19,7 @@ export const isRepeatable = (step: Step, capability: Capability): boolean =>
  */
 export function retryDelay(
   retry: Retry | undefined,
-  failure: Failure,
+  failure: CallFailed,
   attempt: number,
   key: string,
 ): number | undefined {
@@ -42,7 +42,7 @@ function fraction(key: string): number {
 }
 
 /** The error of a step that is `unknown`. */
-export const uncertain = (error: ErrorInfo): ErrorInfo => ({
+export const unknownOutcomeError = (error: ErrorInfo): ErrorInfo => ({
   ...error,
   message: `${error.message} It may have taken effect.`,
   suggestion: `Check whether it did, then resume with --retry STEP or --skip STEP. ${error.suggestion}`.trim(),

@@ -1,12 +1,13 @@
+import { type Fields, mapValues, type Value } from "../core/value.ts";
 import type { Session } from "../drivers/session.ts";
 import { escapeTemplate } from "../expression/template.ts";
-import { type Fields, mapValues, type Value } from "../expression/value.ts";
 import { withDefaults } from "../plan/arguments.ts";
 import type { JobEvent } from "../plan/job.ts";
-import type { PlanDefinition, Program, StepDefinition } from "../plan/plan.ts";
-import type { JobFold } from "./fold.ts";
-import { type Item, Scope } from "./scope.ts";
-import { loaded, outputOf, unmasked } from "./storable.ts";
+import type { PlanDefinition } from "../plan/plan.ts";
+import type { Program, StepDefinition } from "../plan/step.ts";
+import type { JobState } from "./job-state.ts";
+import { type ForEachItem, PlanValues } from "./plan-values.ts";
+import { loadBlobs, storedOutputOf, unmaskProgram } from "./stored-values.ts";
 
 interface Undo {
   path: string;
@@ -21,8 +22,8 @@ export interface Remainder {
 }
 
 /** The `undo` calls of a job's finished steps as a plan, the latest first, each waiting for the one before it. */
-export function rollbackOf(session: Session, plan: Program, fold: JobFold, events: JobEvent[]) {
-  const { undos, remaining } = collect(session, plan, fold);
+export function rollbackOf(session: Session, plan: Program, state: JobState, events: JobEvent[]) {
+  const { undos, remaining } = collect(session, plan, state);
   const finishedAt = new Map(
     events.flatMap((event) => (event.type === "step.finished" ? [[event.step, event.seq]] : [])),
   );
@@ -38,32 +39,32 @@ export function rollbackOf(session: Session, plan: Program, fold: JobFold, event
       ...(index > 0 && { needs: [idOf(index - 1)] }),
     }),
   );
-  const definition: PlanDefinition = { description: `Roll back job ${fold.job.id}`, steps };
+  const definition: PlanDefinition = { description: `Roll back job ${state.job.id}`, steps };
   return { definition, remaining };
 }
 
-function collect(session: Session, plan: Program, fold: JobFold) {
+function collect(session: Session, plan: Program, state: JobState) {
   const unmask = (value: Value) => session.secrets.unmask(value);
-  const setting = { now: Date.parse(fold.job.started_at), load: (output: Value) => loaded(session, output) };
+  const setup = { now: Date.parse(state.job.started_at), load: (output: Value) => loadBlobs(session, output) };
   const undos: Undo[] = [];
   const remaining: Remainder[] = [];
 
   function visit(program: Program, inputs: Fields, prefix: string): void {
-    const scope = new Scope(setting, program, inputs);
+    const scope = new PlanValues(setup, program, inputs);
     for (const { id } of program.steps) {
-      const step = fold.steps.get(prefix + id);
-      if (step) scope.add(id, { ...step, output: outputOf(step, (output) => session.secrets.unmask(output)) });
+      const step = state.steps.get(prefix + id);
+      if (step) scope.add(id, { ...step, output: storedOutputOf(step, (output) => session.secrets.unmask(output)) });
     }
     for (const step of program.steps) {
       const { undo, nested, effect, optional } = step;
-      const take = (path: string, item?: Item) => {
-        const { status, output = null, children } = fold.steps.get(path) ?? {};
+      const take = (path: string, item?: ForEachItem) => {
+        const { status, output = null, children } = state.steps.get(path) ?? {};
         if (status === "succeeded" && undo) {
-          const variables = { ...item, output: setting.load(unmask(output)) };
+          const variables = { ...item, output: setup.load(unmask(output)) };
           const args = scope.evaluate(undo.with ?? {}, optional, variables) as Fields;
           undos.push({ path, use: undo.use, args });
         } else if (nested && children) {
-          const given = mapValues(scope.arguments(step, item), setting.load);
+          const given = mapValues(scope.arguments(step, item), setup.load);
           visit(nested, withDefaults(nested.inputs, given), `${path}/`);
         } else if (status === "unknown")
           remaining.push({ step: path, reason: "it is not known whether it took effect" });
@@ -72,12 +73,12 @@ function collect(session: Session, plan: Program, fold: JobFold) {
       };
       const path = prefix + step.id;
       if (step.for_each === undefined) take(path);
-      else if (fold.steps.get(path)?.children) {
+      else if (state.steps.get(path)?.children) {
         for (const [index, item] of scope.items(step).entries()) take(`${path}[${index}]`, { item, index });
       }
     }
   }
 
-  visit(unmasked(session, plan), unmask(fold.job.inputs) as Fields, "");
+  visit(unmaskProgram(session.secrets, plan), unmask(state.job.inputs) as Fields, "");
   return { undos, remaining };
 }

@@ -1,36 +1,36 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { BehestError } from "../core/errors.ts";
 import { Session } from "../drivers/session.ts";
-import type { BehestError } from "../errors.ts";
 import type { Home } from "../home/home.ts";
 import type { Capability } from "../plan/capability.ts";
-import type { Happening, Job, JobEvent } from "../plan/job.ts";
+import type { Job, JobEvent, JobEventBody } from "../plan/job.ts";
 import { type JobRow, readJobRow, requestCancel } from "../store/jobs.ts";
-import { Attempt, type Journal, LONGEST_TIMER_MS } from "./attempt.ts";
-import { JobFold } from "./fold.ts";
+import { type AttemptLog, LONGEST_TIMER_MS, RunningAttempt } from "./attempt.ts";
 import { carryOut, type Host } from "./host.ts";
-import { type Launch, type Observer, type Resumption, type Started, summarize } from "./launch.ts";
+import { JobState } from "./job-state.ts";
+import { type JobObserver, type Launch, type Resumption, type StartedJob, summarize } from "./launch.ts";
 import { JobLog, logFailure } from "./log.ts";
-import { openJob, publish } from "./opening.ts";
-import { finishedSteps, prepare } from "./prepare.ts";
-import type { CallCommand, Event } from "./protocol.ts";
+import { notifyObserver, openJob } from "./open-job.ts";
+import { finishedSteps, schedulerSetup } from "./prepare.ts";
+import type { CallCommand, SchedulerEvent } from "./protocol.ts";
 import { Scheduler } from "./scheduler.ts";
 import { Slots } from "./slots.ts";
-import { storable, withResult } from "./storable.ts";
+import { maskEvent, withResult } from "./stored-values.ts";
 
 const CANCEL_POLL_MS = 100;
 /** In-process reads run ahead of the log by at most this many events. */
 const BACKLOG = 512;
 
 /** Runs a job in this process. */
-export function start(home: Home, launch: Launch, observer: Observer, resumption?: Resumption): Started {
+export function start(home: Home, launch: Launch, observer: JobObserver, resumption?: Resumption): StartedJob {
   const { id, plan, cwd, actor, concurrency } = launch;
   const session = new Session({ home, cwd, actor, root: launch.root });
   const summary = summarize(launch);
-  const fold = resumption?.fold ?? new JobFold(summary, plan);
+  const state = resumption?.state ?? new JobState(summary, plan);
   const finished = resumption && finishedSteps(resumption, (output) => session.secrets.unmask(output));
-  const scheduler = new Scheduler(prepare(session, launch, fold.job.started_at, finished));
+  const scheduler = new Scheduler(schedulerSetup(session, launch, state.job.started_at, finished));
   const { row, events, release } = openJob(home, launch, summary, resumption);
-  const runner = new Runner({ session, scheduler, fold, observer, row, concurrency });
+  const runner = new Runner({ session, scheduler, state, observer, row, concurrency });
   return { id, done: runner.run(events).finally(release) };
 }
 
@@ -38,17 +38,17 @@ interface Parts {
   session: Session;
   scheduler: Scheduler;
   concurrency: number;
-  fold: JobFold;
-  observer: Observer;
+  state: JobState;
+  observer: JobObserver;
   row: JobRow;
 }
 
 /** The local host of the scheduler. */
-class Runner implements Host, Journal {
+class Runner implements Host, AttemptLog {
   readonly #parts: Parts;
   readonly #log: JobLog;
   readonly #slots: Slots;
-  readonly #attempts = new Map<string, Attempt>();
+  readonly #attempts = new Map<string, RunningAttempt>();
   readonly #timers = new Set<NodeJS.Timeout>();
   #closing: AbortController | undefined;
   #finish: () => void = () => {};
@@ -68,7 +68,7 @@ class Runner implements Host, Journal {
   }
 
   async run(opening: JobEvent[]): Promise<{ job: Job }> {
-    const { session, fold, observer, row } = this.#parts;
+    const { session, state, observer, row } = this.#parts;
     const { db } = session.home;
     const cancel = () => {
       this.#carefully(() => requestCancel(db, row.id));
@@ -91,22 +91,22 @@ class Runner implements Host, Journal {
     this.#log.flush();
     await session.close();
     if (this.#broken) throw this.#broken;
-    return { job: await withResult(fold.job, () => session) };
+    return { job: await withResult(state.job, () => session) };
   }
 
-  record(happening: Happening): void {
+  record(event: JobEventBody): void {
     // A log with a gap in it is left open, so that the job is recovered as after a crash.
-    if (this.#broken && happening.type === "job.finished") return;
+    if (this.#broken && event.type === "job.finished") return;
     try {
-      this.#log.append(storable(this.#parts.session, happening));
+      this.#log.append(maskEvent(this.#parts.session, event));
     } catch (error) {
       this.#break(logFailure(error));
       // Without its `step.started` an attempt must not go on.
-      if (happening.type === "step.started") throw error;
+      if (event.type === "step.started") throw error;
     }
   }
 
-  secure({ effectful, capability }: CallCommand): true | Promise<boolean> {
+  whenRecorded({ effectful, capability }: CallCommand): true | Promise<boolean> {
     const canRunAhead = !effectful && capability.builtin !== undefined && this.#log.backlog < BACKLOG;
     return canRunAhead || this.#log.committed(effectful);
   }
@@ -130,20 +130,20 @@ class Runner implements Host, Journal {
   }
 
   async call(command: CallCommand): Promise<void> {
-    const attempt = new Attempt(this.#parts.session, command, this);
+    const attempt = new RunningAttempt(this.#parts.session, command, this);
     this.#attempts.set(command.step, attempt);
     const answer = await attempt.run();
     this.#attempts.delete(command.step);
     this.#send(answer);
   }
 
-  #send(event: Event): Promise<void> | undefined {
+  #send(event: SchedulerEvent): Promise<void> | undefined {
     return carryOut(this.#parts.scheduler.apply(event), this);
   }
 
   readonly #publish = (events: JobEvent[]): void => {
-    const { fold, observer, session } = this.#parts;
-    for (const event of events) publish(session.home, fold, observer, event);
+    const { state, observer, session } = this.#parts;
+    for (const event of events) notifyObserver(session.home, state, observer, event);
   };
 
   #carefully(work: () => unknown): void {

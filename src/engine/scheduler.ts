@@ -1,9 +1,22 @@
-import { BehestError, type ErrorInfo } from "../errors.ts";
-import { milliseconds } from "../plan/duration.ts";
-import type { Happening, JobStatus } from "../plan/job.ts";
-import { type Command, Deferred, type Event, type Failure, type Outcome, type Setting, stepError } from "./protocol.ts";
+// The engine runs a checked plan as a job. Start here: the scheduler decides what happens next, and does no I/O.
+// protocol.ts has its events and commands, runner.ts carries them out on this machine, log.ts writes the job's events,
+// and job-state.ts turns those back into a job.
+
+import { milliseconds } from "../core/duration.ts";
+import { BehestError, type ErrorInfo } from "../core/errors.ts";
+import type { JobEventBody, JobStatus } from "../plan/job.ts";
+import type { PlanStep } from "../plan/step.ts";
+import { capabilityOf, PlanValues } from "./plan-values.ts";
+import {
+  type CallFailed,
+  Deferred,
+  type SchedulerCommand,
+  type SchedulerEvent,
+  type SchedulerSetup,
+  type StepOutcome,
+  stepError,
+} from "./protocol.ts";
 import { isRepeatable, retryDelay } from "./retry.ts";
-import { capabilityOf, Scope } from "./scope.ts";
 import { failed, type Group, itemGroup, planGroup, type Task } from "./tasks.ts";
 
 const DEFAULT_TIMEOUT = "30m";
@@ -13,29 +26,29 @@ const DEFAULT_TIMEOUT = "30m";
  * and its work is constant for each task and edge, with no recursion along a chain.
  */
 export class Scheduler {
-  readonly #setting: Setting;
+  readonly #setup: SchedulerSetup;
   readonly #root: Group;
   /** The tasks that the host may still name in an event. */
   readonly #active = new Map<string, Task>();
   /** What goes on once each question is answered. */
   readonly #deferred: (() => void)[] = [];
   #agenda: (() => void)[] = [];
-  #commands: Command[] = [];
+  #commands: SchedulerCommand[] = [];
   #cancelled = false;
   #unknown = 0;
 
-  constructor(setting: Setting) {
-    this.#setting = setting;
-    this.#root = planGroup(setting.program, new Scope(setting, setting.program, setting.inputs));
+  constructor(setup: SchedulerSetup) {
+    this.#setup = setup;
+    this.#root = planGroup(setup.program, new PlanValues(setup, setup.program, setup.inputs));
   }
 
-  apply(event: Event): Command[] {
+  apply(event: SchedulerEvent): SchedulerCommand[] {
     this.#agenda = [];
     this.#commands = [];
     if (event.type === "start") this.#open(this.#root);
     else if (event.type === "cancel") this.#cancel();
     else if (event.type === "answered") this.#deferred[event.id]?.();
-    else this.#hear(event);
+    else this.#handleStepEvent(event);
     // The agenda grows while it is walked.
     for (const next of this.#agenda) next();
     return this.#commands;
@@ -47,11 +60,11 @@ export class Scheduler {
   }
 
   /** A slot or a timer may come after its task has ended, and then it means nothing. */
-  #hear(event: Event & { step: string }): void {
+  #handleStepEvent(event: SchedulerEvent & { step: string }): void {
     const task = this.#active.get(event.step);
     if (!task) return;
     const { state } = task;
-    if (event.type === "granted" && state === "queued") this.#guarded(task, this.#call);
+    if (event.type === "granted" && state === "queued") this.#evaluating(task, this.#call);
     if (event.type === "woke" && state === "backoff") this.#queue(task);
     if (event.type === "woke" && state === "open") this.#expire(task);
     if (event.type === "failed" && state === "running") this.#retryOrFail(task, event);
@@ -62,16 +75,16 @@ export class Scheduler {
 
   #open(group: Group): void {
     group.open = group.tasks.length;
-    if (group.open === 0) this.#agenda.push(() => this.#conclude(group));
+    if (group.open === 0) this.#agenda.push(() => this.#finishGroup(group));
     for (const task of group.tasks) if (task.unmet === 0) this.#ready(task);
   }
 
   #ready(task: Task): void {
-    this.#agenda.push(() => task.state === "pending" && this.#guarded(task, this.#begin));
+    this.#agenda.push(() => task.state === "pending" && this.#evaluating(task, this.#begin));
   }
 
   /** An expression that cannot be evaluated fails its own step. */
-  #guarded(task: Task, work: (task: Task) => void): void {
+  #evaluating(task: Task, work: (task: Task) => void): void {
     try {
       work.call(this, task);
     } catch (error) {
@@ -92,18 +105,36 @@ export class Scheduler {
     if (this.#restore(task)) return;
     if (!scope.allows(step, item)) this.#settle(task, { status: "skipped", output: null });
     else if (step.for_each !== undefined && !item) this.#expand(task, itemGroup(task, scope.items(step)));
-    else if (step.use === undefined) {
-      this.#settle(task, { status: "succeeded", output: scope.pass(step.value ?? null, step.optional, item) });
-    } else if (step.nested) {
-      const capability = capabilityOf(this.#setting, step.use);
-      const inputs = this.#setting.enter(capability, scope.arguments(step, item));
-      this.#expand(
-        task,
-        planGroup(step.nested, new Scope(this.#setting, step.nested, inputs), task, capability.select),
-      );
-      const timeout = step.timeout ?? capability.timeout;
-      if (timeout !== undefined) this.#commands.push({ type: "wait", step: task.path, ms: milliseconds(timeout) });
-    } else this.#queue(task);
+    else this.#start(task);
+  }
+
+  /** Starts a step that is no `for_each`, or one item of a step that is. */
+  #start(task: Task): void {
+    const { step, item } = task;
+    switch (step.kind) {
+      case "value": {
+        const output = task.group.scope.pass(step.value, step.optional, item);
+        this.#settle(task, { status: "succeeded", output });
+        break;
+      }
+      case "call":
+        this.#queue(task);
+        break;
+      case "plan":
+        this.#startNestedPlan(task, step);
+        break;
+      default:
+        step satisfies never;
+    }
+  }
+
+  #startNestedPlan(task: Task, step: PlanStep): void {
+    const capability = capabilityOf(this.#setup, step.use);
+    const inputs = this.#setup.enter(capability, task.group.scope.arguments(step, task.item));
+    const values = new PlanValues(this.#setup, step.nested, inputs);
+    this.#expand(task, planGroup(step.nested, values, task, capability.select));
+    const timeout = step.timeout ?? capability.timeout;
+    if (timeout !== undefined) this.#commands.push({ type: "wait", step: task.path, ms: milliseconds(timeout) });
   }
 
   #expand(task: Task, inner: Group): void {
@@ -138,13 +169,13 @@ export class Scheduler {
     });
   }
 
-  #retryOrFail(task: Task, failure: Failure): void {
+  #retryOrFail(task: Task, failure: CallFailed): void {
     const { step, path, attempt, group } = task;
     const { error, cut, unsent } = failure;
     const capability = this.#capability(task);
     const repeatable = isRepeatable(step, capability);
     const retry = task.inherited("retry") ?? capability.retry;
-    const delay_ms = repeatable ? retryDelay(retry, failure, attempt, `${this.#setting.seed} ${path}`) : undefined;
+    const delay_ms = repeatable ? retryDelay(retry, failure, attempt, `${this.#setup.seed} ${path}`) : undefined;
     task.error = error;
     group.incomplete ||= cut === "abort";
     if (cut && !unsent && !repeatable && step.effect !== "read") {
@@ -172,12 +203,12 @@ export class Scheduler {
 
   /** Gives a task the outcome that an earlier run recorded for it, if any. */
   #restore(task: Task): boolean {
-    const outcome = this.#setting.finished?.get(task.path);
+    const outcome = this.#setup.finished?.get(task.path);
     if (outcome) this.#end(task, outcome);
     return outcome !== undefined;
   }
 
-  #settle(task: Task, outcome: Outcome, origin = task.path): void {
+  #settle(task: Task, outcome: StepOutcome, origin = task.path): void {
     this.#record({ type: "step.finished", step: task.path, ...outcome });
     this.#end(task, outcome);
     const { status, error } = outcome;
@@ -185,7 +216,7 @@ export class Scheduler {
     else if (error && !task.tolerant) this.#fail(task.group, origin, error);
   }
 
-  #end(task: Task, outcome: Outcome): void {
+  #end(task: Task, outcome: StepOutcome): void {
     const { group } = task;
     task.state = "done";
     task.output = outcome.output;
@@ -193,7 +224,7 @@ export class Scheduler {
     this.#active.delete(task.path);
     if (!task.item) group.scope.add(task.step.id, outcome);
     for (const dependant of task.dependants) if (--dependant.unmet === 0) this.#ready(dependant);
-    if (--group.open === 0) this.#agenda.push(() => this.#conclude(group));
+    if (--group.open === 0) this.#agenda.push(() => this.#finishGroup(group));
   }
 
   /** A failure at once halts every group around it, as far out as the first step that tolerates it. */
@@ -221,15 +252,15 @@ export class Scheduler {
     this.#settle(task, { status, output: null, error });
   }
 
-  #conclude(group: Group): void {
+  #finishGroup(group: Group): void {
     const outcome = this.#outcomeOf(group);
-    if (outcome instanceof Deferred) this.#defer(outcome, group.owner, () => this.#conclude(group));
+    if (outcome instanceof Deferred) this.#defer(outcome, group.owner, () => this.#finishGroup(group));
     else if (group.owner) this.#settle(group.owner, outcome, group.failure?.path);
     else this.#finish(outcome, group);
   }
 
   /** The job's error is its first failure, and names the step unless there is only the one. */
-  #finish({ status, output, error }: Outcome, { failure, tasks }: Group): void {
+  #finish({ status, output, error }: StepOutcome, { failure, tasks }: Group): void {
     const obvious = tasks.length === 1 && failure?.path === tasks[0]?.path;
     const place = status === "failed" && failure && !obvious ? `Step ${failure.path}: ` : "";
     const placed = error && { ...error, message: place + error.message };
@@ -237,7 +268,7 @@ export class Scheduler {
     this.#commands.push({ type: "finish" });
   }
 
-  #outcomeOf({ failure, incomplete, owner, result, tasks }: Group): Outcome | Deferred {
+  #outcomeOf({ failure, incomplete, owner, result, tasks }: Group): StepOutcome | Deferred {
     if (this.#cancelled && (failure || incomplete)) {
       const doubt = ` ${this.#unknown} ${this.#unknown === 1 ? "step" : "steps"} may have taken effect.`;
       const message = `The job was cancelled.${this.#unknown > 0 ? doubt : ""}`;
@@ -256,14 +287,14 @@ export class Scheduler {
   }
 
   #capability({ step }: Task) {
-    return capabilityOf(this.#setting, step.use as string);
+    return capabilityOf(this.#setup, step.use as string);
   }
 
   #label(task: Task): string | undefined {
-    return task.inherited("runs_on") ?? (task.step.use === undefined ? undefined : this.#capability(task).runs_on);
+    return task.inherited("runs_on") ?? (task.step.kind === "value" ? undefined : this.#capability(task).runs_on);
   }
 
-  #record(happening: Happening): void {
-    this.#commands.push({ type: "record", happening });
+  #record(event: JobEventBody): void {
+    this.#commands.push({ type: "record", event });
   }
 }

@@ -1,9 +1,9 @@
 import PQueue from "p-queue";
+import { milliseconds } from "../core/duration.ts";
 import { type Capability, namespaceOf } from "../plan/capability.ts";
-import { milliseconds } from "../plan/duration.ts";
 
 /** Holds its slot until what it returns has settled. */
-type Work = () => unknown;
+type SlotWork = () => unknown;
 
 /** The time, as a host keeps it. */
 export interface Clock {
@@ -11,7 +11,7 @@ export interface Clock {
   sleep(ms: number): Promise<unknown>;
 }
 
-interface Source {
+interface LimitedSource {
   running: PQueue;
   /** Lets one call at a time wait for the rate, and then for a slot, so that a late slot cannot cause a burst. */
   turnstile: PQueue;
@@ -22,7 +22,7 @@ interface Source {
 /** Decides when a ready call may begin: the job's cap, and its source's own limits. A call that waits holds no slot. */
 export class Slots {
   readonly #slots: PQueue;
-  readonly #sources = new Map<string, Source>();
+  readonly #sources = new Map<string, LimitedSource>();
   readonly #clock: Clock;
 
   /** `starts` is its memory of each rate, for a host that hands its job on. */
@@ -35,12 +35,12 @@ export class Slots {
     this.#slots = new PQueue({ concurrency });
   }
 
-  request({ id, limits }: Capability, work: Work): void {
+  request({ id, limits }: Capability, work: SlotWork): void {
     if (limits) this.#limited(id, limits, work);
     else void this.#slots.add(work);
   }
 
-  #limited(id: string, limits: NonNullable<Capability["limits"]>, work: Work): void {
+  #limited(id: string, limits: NonNullable<Capability["limits"]>, work: SlotWork): void {
     const { concurrency = Number.POSITIVE_INFINITY, rate } = limits;
     const key = `${namespaceOf(id)} ${concurrency} ${rate?.calls} ${rate?.per}`;
     this.starts[key] ??= [];
@@ -65,7 +65,7 @@ export class Slots {
     }
   }
 
-  async #paced({ turnstile, starts }: Source, calls: number, per: number, work: Work): Promise<void> {
+  async #paced({ turnstile, starts }: LimitedSource, calls: number, per: number, work: SlotWork): Promise<void> {
     let finished: unknown;
     await turnstile.add(async () => {
       const early = starts.length < calls ? 0 : (starts[0] as number) + per - this.#clock.now();

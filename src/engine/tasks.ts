@@ -1,8 +1,8 @@
-import type { ErrorInfo } from "../errors.ts";
-import type { Value } from "../expression/value.ts";
-import type { Program, Step } from "../plan/plan.ts";
-import type { Outcome } from "./protocol.ts";
-import type { Item, Scope } from "./scope.ts";
+import type { ErrorInfo } from "../core/errors.ts";
+import type { Value } from "../core/value.ts";
+import type { Program, Step } from "../plan/step.ts";
+import type { ForEachItem, PlanValues } from "./plan-values.ts";
+import type { StepOutcome } from "./protocol.ts";
 
 /** A step, or one item of a `for_each` step, as the scheduler follows it. */
 export class Task {
@@ -21,7 +21,7 @@ export class Task {
     readonly path: string,
     readonly step: Step,
     readonly group: Group,
-    readonly item?: Item,
+    readonly item?: ForEachItem,
   ) {}
 
   /** Whether its failure stops here. */
@@ -48,14 +48,14 @@ export class Group {
   failure: { path: string; error: ErrorInfo } | undefined;
 
   constructor(
-    readonly scope: Scope,
+    readonly scope: PlanValues,
     /** The task that it is the inside of; none for the job's own plan. */
     readonly owner: Task | undefined,
     readonly result: (tasks: Task[]) => Value,
   ) {}
 }
 
-export function planGroup(program: Program, scope: Scope, owner?: Task, select?: Value): Group {
+export function planGroup(program: Program, scope: PlanValues, owner?: Task, select?: Value): Group {
   const group = new Group(scope, owner, () => scope.result(select));
   const prefix = owner ? `${owner.path}/` : "";
   const tasks = new Map(program.steps.map((step) => [step.id, new Task(prefix + step.id, step, group)]));
@@ -73,4 +73,4 @@ export function itemGroup(owner: Task, items: Value[]): Group {
   return group;
 }
 
-export const failed = (error: ErrorInfo): Outcome => ({ status: "failed", output: null, error });
+export const failed = (error: ErrorInfo): StepOutcome => ({ status: "failed", output: null, error });

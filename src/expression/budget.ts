@@ -1,5 +1,5 @@
+import { toText, type Value } from "../core/value.ts";
 import { fail } from "./error.ts";
-import { toText, type Value } from "./value.ts";
 
 export const MAX_WORK = 50_000_000;
 export const MAX_ITEMS = 5_000_000;

@@ -1,4 +1,4 @@
-import { BehestError } from "../errors.ts";
+import { BehestError } from "../core/errors.ts";
 
 export class ExpressionError extends BehestError {
   constructor(message: string, suggestion = "Correct the expression; docs/expressions.md lists what it may use.") {

@@ -1,12 +1,12 @@
+import { didYouMean, suggest } from "../core/suggest.ts";
+import { isFields, own, type Value } from "../core/value.ts";
 import { Budget } from "./budget.ts";
 import { fail, quote } from "./error.ts";
-import type { Callback, Given, Runtime } from "./functions/entry.ts";
+import type { CallArgument, Callback, Runtime } from "./functions/entry.ts";
 import { invoke } from "./functions/index.ts";
 import { Pattern } from "./functions/pattern.ts";
 import { isNumeric, kindOf, nameOf, operate } from "./operators.ts";
-import { didYouMean, suggest } from "./suggest.ts";
-import type { Argument, Arrow, Call, Member, Node } from "./syntax.ts";
-import { isFields, own, type Value } from "./value.ts";
+import type { Argument, Arrow, CallNode, Member, Node } from "./syntax.ts";
 
 export interface EvaluationOptions {
   /** What `now()` gives, in milliseconds. A job passes its own, so that a replay agrees. */
@@ -111,15 +111,15 @@ export class Evaluation implements Runtime {
     return Object.fromEntries(entries);
   }
 
-  private call({ name, args, subject, optional, chained }: Call): Value {
+  private call({ name, args, subject, optional, chained }: CallNode): Value {
     if (!chained) return invoke(name, this.gather(args), this, subject);
     const receiver = this.argument(args[0] as Node, optional);
     return receiver === null ? null : invoke(name, [receiver, ...this.gather(args.slice(1))], this, subject);
   }
 
-  private gather(nodes: Argument[]): Given[] {
+  private gather(nodes: Argument[]): CallArgument[] {
     this.budget.spend(ALLOCATION);
-    const gathered: Given[] = [];
+    const gathered: CallArgument[] = [];
     for (const node of nodes) {
       if (node.kind !== "spread") gathered.push(this.argument(node));
       else {
@@ -132,7 +132,7 @@ export class Evaluation implements Runtime {
     return gathered;
   }
 
-  private argument(node: Exclude<Argument, { kind: "spread" }>, guarded = false): Given {
+  private argument(node: Exclude<Argument, { kind: "spread" }>, guarded = false): CallArgument {
     if (node.kind === "arrow") return this.callback(node);
     if (node.kind === "regex") return new Pattern(this.budget.text(this.value(node.source)), node.flags, this.budget);
     return this.value(node, guarded);

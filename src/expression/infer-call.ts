@@ -1,15 +1,25 @@
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Schema } from "../core/schema.ts";
 import { Budget } from "./budget.ts";
-import { type Entry, KINDS_TAKEN, type Parameter, parameterAt } from "./functions/entry.ts";
+import { type FunctionEntry, KINDS_TAKEN, type Parameter, parameterAt } from "./functions/entry.ts";
 import { arityFault, entriesOf, wrongArgument } from "./functions/index.ts";
 import { Pattern } from "./functions/pattern.ts";
-import type { Inference } from "./infer.ts";
-import type { Schema } from "./schema.ts";
-import type { Argument, Call } from "./syntax.ts";
+
+import type { Argument, CallNode, Node } from "./syntax.ts";
 import { ANY, INTEGER, isOnly, itemsOf, kindOfVariant, nameOfType, union, variants } from "./variants.ts";
 
+/** What typing a call needs from the inference of the expression around it. */
+interface OuterInference {
+  /** The types of the parameters of the arrow functions that are open. */
+  slots: Schema[];
+  type(node: Node): Schema;
+  spread(node: Node): Schema;
+  field(holder: Schema, name: string, subject: string): Schema;
+  fault(message: string, suggestion?: string): Schema;
+}
+
 /** Checks a call against its entry in the table, and applies that entry's type rule. */
-export function typeOfCall(node: Call, inference: Inference): Schema {
+export function typeOfCall(node: CallNode, inference: OuterInference): Schema {
   const { name, args, subject } = node;
   const types = args.map((arg) => typeOfArgument(arg, inference));
   const [first = ANY] = types;
@@ -24,7 +34,7 @@ export function typeOfCall(node: Call, inference: Inference): Schema {
   }
   const counted = fitting.filter((entry) => spread || !arityFault(name, entry, args.length, subject));
   const [entry] = counted;
-  if (!entry) return inference.fault(arityFault(name, fitting[0] as Entry, args.length, subject) as string);
+  if (!entry) return inference.fault(arityFault(name, fitting[0] as FunctionEntry, args.length, subject) as string);
   for (const [at, arg] of args.entries()) {
     const type = types[at] as Schema;
     const parameter = parameterAt(entry, at);
@@ -46,7 +56,7 @@ export function typeOfCall(node: Call, inference: Inference): Schema {
   return union(counted.map(({ gives }) => (typeof gives !== "function" ? gives : spread ? ANY : gives(...types))));
 }
 
-function typeOfArgument(arg: Argument, inference: Inference): Schema {
+function typeOfArgument(arg: Argument, inference: OuterInference): Schema {
   if (arg.kind === "arrow") return ANY;
   if (arg.kind === "spread") return inference.spread(arg.value);
   if (arg.kind !== "regex") return inference.type(arg);

@@ -1,9 +1,9 @@
+import type { Schema } from "../core/schema.ts";
+import { didYouMean, suggest } from "../core/suggest.ts";
+import { own, toText, type Value } from "../core/value.ts";
 import { typeOfCall } from "./infer-call.ts";
 import { CONVERT, kindOf } from "./operators.ts";
-import type { Schema } from "./schema.ts";
-import { didYouMean, suggest } from "./suggest.ts";
 import { EQUALITY, isOneOf, type Node, ORDERING } from "./syntax.ts";
-import { own, toText, type Value } from "./value.ts";
 import {
   ANY,
   BOOLEAN,

@@ -1,11 +1,12 @@
 import type * as js from "acorn";
+import { own, parseNumber } from "../core/value.ts";
 import { excerpt, fail } from "./error.ts";
 import { CONSTANTS, isFunction, NAMESPACES, refuseFunction } from "./functions/index.ts";
 import {
   ARITHMETIC,
   type Argument,
   type Arrow,
-  type Call,
+  type CallNode,
   EQUALITY,
   isOneOf,
   literal,
@@ -13,7 +14,6 @@ import {
   ORDERING,
   type Spread,
 } from "./syntax.ts";
-import { own, parseNumber } from "./value.ts";
 
 const MAX_DEPTH = 300;
 
@@ -27,7 +27,7 @@ const ADVICE: Record<string, string> = {
   NewExpression: "Only `new Date`, `new Set` and `new RegExp` exist. For a Map, use `groupBy`, `countBy` or `keyBy`.",
 };
 
-const call = (name: string, ...args: Argument[]): Call => ({ kind: "call", name, args, subject: "" });
+const call = (name: string, ...args: Argument[]): CallNode => ({ kind: "call", name, args, subject: "" });
 const isChained = (node: Argument): boolean => "chained" in node && node.chained === true;
 const isNew = <Name extends string>(
   node: js.AnyNode,

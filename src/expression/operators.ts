@@ -1,7 +1,7 @@
+import { isFields, toJson, type Value } from "../core/value.ts";
 import type { Budget } from "./budget.ts";
 import { fail } from "./error.ts";
 import type { Arithmetic, Operator } from "./syntax.ts";
-import { isFields, toJson, type Value } from "./value.ts";
 
 export type Numeric = number | bigint;
 export type Kind = "string" | "number" | "boolean" | "array" | "object" | "null";

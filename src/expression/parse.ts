@@ -1,5 +1,5 @@
 import type { Expression as JavaScript, Options } from "acorn";
-import { messageOf } from "../errors.ts";
+import { messageOf } from "../core/errors.ts";
 import { ExpressionError, excerpt, fail } from "./error.ts";
 import { loadAcorn } from "./libraries.ts";
 import { Lowering } from "./lower.ts";

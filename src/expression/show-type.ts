@@ -1,6 +1,6 @@
+import type { Schema } from "../core/schema.ts";
+import { toJson } from "../core/value.ts";
 import { kindOf } from "./operators.ts";
-import type { Schema } from "./schema.ts";
-import { toJson } from "./value.ts";
 import { isOptional, itemsOf, kindOfVariant, othersOf, type Variant, variants, within } from "./variants.ts";
 
 const MAX_SHOWN_FIELDS = 40;

@@ -1,4 +1,4 @@
-import type { Value } from "./value.ts";
+import type { Value } from "../core/value.ts";
 
 export const ARITHMETIC = ["+", "-", "*", "/", "%", "**"] as const;
 export const ORDERING = ["<", "<=", ">", ">="] as const;
@@ -23,7 +23,7 @@ export type Node =
   | { kind: "logical"; operator: "&&" | "||" | "??"; left: Node; right: Node }
   | { kind: "conditional"; test: Node; yes: Node; no: Node }
   | Member
-  | Call;
+  | CallNode;
 
 interface Link {
   /** The source of what it reads from, for messages. */
@@ -41,7 +41,7 @@ export interface Member extends Link {
 }
 
 /** A method's receiver is its first argument. */
-export interface Call extends Link {
+export interface CallNode extends Link {
   kind: "call";
   name: string;
   args: Argument[];

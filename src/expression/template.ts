@@ -1,8 +1,12 @@
+// The language inside `${{ … }}`: a subset of JavaScript that has no side effects and does no I/O.
+// Start here, with `render`. parse.ts and lower.ts read an expression, evaluate.ts runs it, types.ts works out its type
+// before it runs, and functions/ has the functions that it can call.
+
+import { isFields, mapValues, toText, type Value } from "../core/value.ts";
 import { DeclaredFailure, ExpressionError, excerpt, fail } from "./error.ts";
 import { Evaluation, type EvaluationOptions } from "./evaluate.ts";
 import { parseExpression } from "./parse.ts";
 import { type Argument, childrenOf, type Expression } from "./syntax.ts";
-import { isFields, mapValues, toText, type Value } from "./value.ts";
 
 export { ExpressionError } from "./error.ts";
 export type { Expression } from "./syntax.ts";
@@ -122,3 +126,5 @@ export function render(template: Value, scope: Record<string, unknown>, options:
     return rendered;
   });
 }
+
+export const asTemplate = (source: string): string => `\${{ ${source} }}`;

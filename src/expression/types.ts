@@ -1,12 +1,12 @@
-import type { Fault } from "../errors.ts";
+import type { Fault } from "../core/errors.ts";
+import type { Schema } from "../core/schema.ts";
+import { suggest } from "../core/suggest.ts";
+import { isFields, mapValues, own, toJson, toText, type Value } from "../core/value.ts";
 import { ExpressionError } from "./error.ts";
 import { Inference, typeOfList, typeOfLiteral } from "./infer.ts";
 import { kindOf } from "./operators.ts";
-import type { Schema } from "./schema.ts";
 import { showType } from "./show-type.ts";
-import { suggest } from "./suggest.ts";
 import { parseTemplate } from "./template.ts";
-import { isFields, mapValues, own, toJson, toText, type Value } from "./value.ts";
 import {
   ANY,
   itemsOf,

@@ -1,6 +1,6 @@
+import type { JsonType, Schema } from "../core/schema.ts";
+import { mapValues, own, type Value } from "../core/value.ts";
 import { KIND_NAMES, type Kind, kindOf } from "./operators.ts";
-import type { JsonType, Schema } from "./schema.ts";
-import { mapValues, own, type Value } from "./value.ts";
 
 export const ANY: Schema = {};
 export const TEXT: Schema = { type: "string" };

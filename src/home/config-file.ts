@@ -1,13 +1,12 @@
 import { existsSync } from "node:fs";
 import { parseDocument as parseYaml } from "yaml";
 import * as z from "zod";
-import { BehestError, invalid, toBehestError } from "../errors.ts";
-import { isFields, type Value } from "../expression/value.ts";
-import { count, duration, effect, name, parseShape, strict } from "../plan/shapes.ts";
+import { BehestError, faultsError, toBehestError } from "../core/errors.ts";
+import { isFields, type Value } from "../core/value.ts";
+import { count, duration, effect, name, parseShape, strict } from "../plan/plan-schema.ts";
 import type { Config } from "./config.ts";
 import { locate, readDocument } from "./documents.ts";
 import { readText, writePrivate } from "./files.ts";
-import type { Home } from "./home.ts";
 
 /** A rule whose pattern could fit no id would deny nothing, in silence. */
 const pattern = z.string().regex(/^[\w.*-]+$/, "a pattern is one id, such as git.push, with * for any text");
@@ -73,20 +72,21 @@ export function readConfig(file: string): Config {
     throw new BehestError("config_error", message, { suggestion });
   }
   const { data: config, faults } = parseConfig(data);
-  if (!config) throw invalid("The config", locate(file, faults), "config_error");
+  if (!config) throw faultsError("The config", locate(file, faults), "config_error");
   return config;
 }
 
 /** Changes one setting, or removes it for `undefined`, and keeps the file's comments. */
-export async function setConfig(home: Home, path: string[], value: unknown): Promise<void> {
-  const file = home.file("config.yaml");
+export function writeSetting(file: string, path: string[], value: unknown): void {
   const document = parseYaml(existsSync(file) ? readText(file) : "");
+  // This throws, with the line that is at fault.
   if (document.errors.length > 0) readConfig(file);
-  if (document.get(path[0]) == null && document.has(path[0])) document.delete(path[0]);
+  const [section] = path;
+  const isEmptySection = document.has(section) && document.get(section) == null;
+  if (isEmptySection) document.delete(section);
   if (value !== undefined) document.setIn(path, value);
   else if (document.hasIn(path)) document.deleteIn(path);
   const { faults } = parseConfig(document.toJS());
-  if (faults.length > 0) throw invalid("That config", faults, "config_error");
+  if (faults.length > 0) throw faultsError("That config", faults, "config_error");
   writePrivate(file, document.toString({ lineWidth: 0 }));
-  await home.reload();
 }

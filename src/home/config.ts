@@ -1,6 +1,5 @@
-import type { Effect } from "../plan/capability.ts";
-import type { Duration } from "../plan/plan.ts";
-import type { Policy } from "../plan/policy.ts";
+import type { Duration } from "../core/duration.ts";
+import type { Effect } from "../plan/effect.ts";
 
 export interface Endpoint {
   base_url?: string;
@@ -43,4 +42,23 @@ export interface Config {
     wait_for_worker?: Duration;
     lost_after?: Duration;
   };
+}
+
+export type PolicyAction = "allow" | "ask" | "deny";
+
+export interface Rule {
+  match?: string;
+  effect?: Effect;
+  action: PolicyAction;
+}
+
+export interface Policy {
+  /** The first match wins. */
+  rules?: Rule[];
+  /** The folders that inputs marked `format: path` may name. */
+  paths?: string[];
+  /** The programs that steps may start. */
+  programs?: string[];
+  /** The hosts that steps may reach. */
+  hosts?: string[];
 }

@@ -11,9 +11,9 @@ import {
   stringify,
   visit,
 } from "yaml";
-import { BehestError, type Fault, messageOf } from "../errors.ts";
-import { parseJson, parseNumber, type Value } from "../expression/value.ts";
-import { LIMITS } from "../plan/limits.ts";
+import { BehestError, type Fault, messageOf } from "../core/errors.ts";
+import { LIMITS } from "../core/limits.ts";
+import { parseJson, parseNumber, type Value } from "../core/value.ts";
 import { readText, readWritten } from "./files.ts";
 
 // At the level "silent", everything after a second `---` would be dropped without an error.

@@ -1,7 +1,7 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
-import { BehestError, type ErrorType } from "../errors.ts";
+import { mkdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { BehestError, type ErrorType } from "../core/errors.ts";
+import { writeAtomically } from "./atomic-write.ts";
 
 /** Drops a byte-order mark, as editors on Windows write one. */
 export const readText = (file: string): string => new TextDecoder().decode(readFileSync(file));
@@ -16,13 +16,8 @@ export function readWritten(file: string, type: ErrorType): string {
 /** Writes one of behest's own files, so that a reader sees the old content or the new and never a part. */
 export function writePrivate(file: string, content: string): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  const draft = `${file}.${process.pid}.tmp`;
-  writeFileSync(draft, content, { mode: 0o600 });
-  renameSync(draft, file);
+  writeAtomically(file, content);
 }
-
-/** An absolute path, with a leading `~` as the user's folder. */
-export const expandPath = (path: string, cwd: string): string => resolve(cwd, path.replace(/^~(?=$|\/)/, homedir()));
 
 /** This file is in one place as source and in another once bundled. */
 const packageRoot = import.meta.dirname.replace(/[\\/](src[\\/]home|dist)$/, "");

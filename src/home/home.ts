@@ -1,12 +1,15 @@
+// The user's folder, `~/.behest`, and the reading and writing of files in general. Start here, with `Home`, which gives
+// the settings, the variables and the database.
+
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseEnv } from "node:util";
-import { BehestError, messageOf, toBehestError } from "../errors.ts";
+import { BehestError, messageOf, toBehestError } from "../core/errors.ts";
 import { Database } from "../store/database.ts";
 import { readMemo, writeMemo } from "../store/memos.ts";
 import type { Config } from "./config.ts";
 import { packageFile, readWritten } from "./files.ts";
-import { homePath } from "./path.ts";
+import { homePath } from "./location.ts";
 
 export type Env = Record<string, string | undefined>;
 
@@ -63,6 +66,14 @@ export class Home {
     return this.inherited[name] || this.dotenv[name] || undefined;
   }
 
+  /** The variables that hold behest's own keys. No step inherits them. */
+  get ownKeys(): string[] {
+    const { api_key_env, embeddings } = this.config.model ?? {};
+    const embeddingsKey = typeof embeddings === "object" ? embeddings.api_key_env : undefined;
+    const names = ["OPENAI_API_KEY", "BEHEST_TOKEN", "TEMPORAL_API_KEY", api_key_env, embeddingsKey];
+    return names.filter((name) => name !== undefined);
+  }
+
   /** Throws while `config.yaml` or `.env` is malformed, so that nothing runs under a policy that was not understood. */
   get config(): Config {
     if (this.#config instanceof BehestError) throw this.#config;
@@ -78,6 +89,13 @@ export class Home {
     } catch (error) {
       this.#config = toBehestError(error, "config_error");
     }
+  }
+
+  /** Changes one setting, or removes it for `undefined`. */
+  async setConfig(path: string[], value: unknown): Promise<void> {
+    const { writeSetting } = await import("./config-file.ts");
+    writeSetting(this.file("config.yaml"), path, value);
+    await this.reload();
   }
 
   /** Loading YAML and zod would double a short command's time, so the checked result is kept until the file changes. */

@@ -1,9 +1,9 @@
 import { type OutputUnit, Validator, type Schema as ValidatorSchema } from "@cfworker/json-schema";
-import { type Fault, invalid, messageOf } from "../errors.ts";
-import { didYouMean, suggest } from "../expression/suggest.ts";
-import { type Fields, isFields, mapValues, own, toJson, type Value } from "../expression/value.ts";
-import { isBlob } from "./blob.ts";
-import { type Input, type Inputs, isRequired } from "./capability.ts";
+import { isBlob } from "../core/blob.ts";
+import { type Fault, faultsError, messageOf } from "../core/errors.ts";
+import { didYouMean, suggest } from "../core/suggest.ts";
+import { type Fields, isFields, mapValues, own, toJson, type Value } from "../core/value.ts";
+import { type Input, type Inputs, isRequired } from "./inputs.ts";
 
 const validators = new WeakMap<Input, Validator>();
 
@@ -89,6 +89,10 @@ export function withDefaults(inputs: Inputs, args: Fields): Fields {
 
 export function completeArguments(subject: string, inputs: Inputs, args: Fields): Fields {
   const faults = checkArguments(inputs, args);
-  if (faults.length > 0) throw invalid(`The input of ${subject}`, faults);
+  if (faults.length > 0) throw faultsError(`The input of ${subject}`, faults);
   return withDefaults(inputs, args);
 }
+
+/** A fault for each required input that has no value. The values that are there are not checked again. */
+export const missingInputs = (inputs: Inputs, values: Fields): Fault[] =>
+  checkArguments(inputs, values, new Set(Object.keys(values)));

@@ -1,8 +1,8 @@
-import { BehestError } from "../errors.ts";
+import { BehestError } from "../core/errors.ts";
+import { own, toText, type Value } from "../core/value.ts";
 import { parseTemplate } from "../expression/template.ts";
-import { own, toText, type Value } from "../expression/value.ts";
 import { type Exec, namespaceOf, passthroughId } from "./capability.ts";
-import { type Filler, openInputs } from "./fill.ts";
+import { type Filler, openInputs } from "./fill-templates.ts";
 
 const END_OF_OPTIONS = ["--", "--end-of-options"];
 

@@ -1,26 +1,9 @@
-import type { Schema } from "../expression/schema.ts";
-import type { Fields, Value } from "../expression/value.ts";
-import type { Duration, Retry, StepDefinition } from "./plan.ts";
-
-/** From the mildest to the gravest. */
-export const EFFECTS = ["read", "write", "unknown", "destructive"] as const;
-export type Effect = (typeof EFFECTS)[number];
-
-export const gravest = (...effects: Effect[]): Effect =>
-  effects.reduce((worst, effect) => (EFFECTS.indexOf(effect) > EFFECTS.indexOf(worst) ? effect : worst), "read");
-
-export interface Input extends Schema {
-  /** The effect that a call has when this input is true, or when it has one of the listed values. */
-  raises?: Effect | Record<string, Effect>;
-  /** It takes a large or binary output as it is stored, without loading it. */
-  stream?: boolean;
-  /** Its values are a program's own arguments, and may start with a dash. */
-  raw?: boolean;
-}
-
-export type Inputs = Record<string, Input>;
-
-export const isRequired = (input: Input): boolean => !input.optional && input.default === undefined;
+import type { Duration } from "../core/duration.ts";
+import type { Schema } from "../core/schema.ts";
+import type { Fields, Value } from "../core/value.ts";
+import type { Effect } from "./effect.ts";
+import type { Inputs } from "./inputs.ts";
+import type { Retry, StepDefinition } from "./step.ts";
 
 /** `text` drops the last newline, and `verbatim` keeps it. */
 export type Parser = "text" | "verbatim" | "json" | "jsonl" | "lines" | "csv" | "yaml" | "auto" | "binary";

@@ -1,28 +1,31 @@
-import type { Fault } from "../errors.ts";
-import type { Schema } from "../expression/schema.ts";
-import { suggest } from "../expression/suggest.ts";
+import type { Fault } from "../core/errors.ts";
+import { LIMITS } from "../core/limits.ts";
+import type { Schema } from "../core/schema.ts";
+import { suggest } from "../core/suggest.ts";
+import type { Fields, Value } from "../core/value.ts";
 import { readableReferences } from "../expression/template.ts";
 import { mismatch } from "../expression/types.ts";
-import type { Fields, Value } from "../expression/value.ts";
 import { itemsOf } from "../expression/variants.ts";
 import { checkArguments, checkValue } from "./arguments.ts";
-import { type Capability, gravest, isRequired, type Lookup } from "./capability.ts";
-import { checkCall, checkWith, dataArguments, type Site } from "./check-call.ts";
-import { checkBlock, checkCondition } from "./check-slips.ts";
-import { Checking, type Scope, type Surroundings } from "./checking.ts";
+import type { Capability, Lookup } from "./capability.ts";
+import { checkCall, checkCallArguments, dataArguments } from "./check-call.ts";
+import { type CheckEnvironment, CheckState, type StepContext, type TypeScope } from "./check-state.ts";
+import { gravest } from "./effect.ts";
 import { sortSteps } from "./graph.ts";
-import { LIMITS } from "./limits.ts";
-import type { PlanDefinition, Program, Step, StepDefinition } from "./plan.ts";
-import { type Foresight, foresee } from "./preview.ts";
+import { isRequired } from "./inputs.ts";
+import { type KnownInputs, knownInputsOf } from "./known-inputs.ts";
+import { checkBlock, checkCondition } from "./lint.ts";
+import type { PlanDefinition } from "./plan.ts";
+import { type CallStep, optionTemplates, type PlanStep, type Program, type Step, type StepDefinition } from "./step.ts";
 
-export interface CheckOptions extends Surroundings {
+export interface CheckOptions extends CheckEnvironment {
   /** The values of the plan's inputs, as far as they are given. */
   values?: Fields;
   /** The inputs that hold piped data. */
   piped?: string[];
 }
 
-export interface Checked {
+export interface CheckResult {
   program: Program;
   /** Of its output. */
   type: Schema;
@@ -31,7 +34,7 @@ export interface Checked {
 }
 
 /** An object that has these fields and no others, even if there are none. */
-export const exactly = (properties: Scope): Schema => ({ type: "object", properties, additionalProperties: false });
+export const exactly = (properties: TypeScope): Schema => ({ type: "object", properties, additionalProperties: false });
 
 const TEXT: Schema = { type: "string" };
 const ERROR: Schema = {
@@ -50,76 +53,90 @@ const UNCHECKED_STEP = stepType({});
 const planOf = ({ inputs, steps = [], returns }: Capability): PlanDefinition => ({ inputs, steps, output: returns });
 
 /** Finds every fault of a plan at once, and works out each step's needs, effect and real command. */
-export function checkPlan(definition: PlanDefinition, options: CheckOptions): Checked {
+export function checkPlan(definition: PlanDefinition, options: CheckOptions): CheckResult {
   const { values = {}, piped = [] } = options;
   const { inputs = {} } = definition;
-  const checking = new Checking(options);
+  const state = new CheckState(options);
   const later = Object.entries(inputs).flatMap(([name, input]) =>
     isRequired(input) && !Object.hasOwn(values, name) ? name : [],
   );
-  checking.report("inputs", checkArguments(inputs, values, new Set(later)));
+  state.report("inputs", checkArguments(inputs, values, new Set(later)));
   for (const [name, input] of Object.entries(inputs)) {
     if ((input.default ?? null) !== null)
-      checking.report("inputs", checkValue(`${name}.default`, input, input.default as Value));
+      state.report("inputs", checkValue(`${name}.default`, input, input.default as Value));
   }
-  const foresight = foresee(inputs, values, new Set([...later, ...piped]), new Set(piped));
-  const { program, type } = new ProgramCheck(checking, definition, foresight).run();
-  return { program, type, hashes: checking.hashes, faults: checking.faults };
+  const knownInputs = knownInputsOf(inputs, values, new Set([...later, ...piped]), new Set(piped));
+  const { program, type } = new ProgramCheck(state, definition, knownInputs).run();
+  return { program, type, hashes: state.hashes, faults: state.faults };
 }
 
 /** A capability's output type. That of a named plan follows from its steps. */
 export function outputOf(capability: Capability, lookup: Lookup): Schema | undefined {
   if (capability.output || !capability.steps || capability.select !== undefined) return capability.output;
-  return new ProgramCheck(new Checking({ lookup }), planOf(capability), { known: {}, data: new Set() }).run().type;
+  return new ProgramCheck(new CheckState({ lookup }), planOf(capability), { known: {}, data: new Set() }).run().type;
 }
 
 class ProgramCheck {
-  readonly #stepTypes: Scope = Object.create(null);
-  readonly #scope: Scope;
+  readonly #stepTypes: TypeScope = Object.create(null);
+  readonly #scope: TypeScope;
   readonly #mayBeNull = new Set<string>();
 
   constructor(
-    readonly checking: Checking,
+    readonly state: CheckState,
     readonly definition: PlanDefinition,
-    readonly foresight: Foresight,
+    readonly knownInputs: KnownInputs,
   ) {
     this.#scope = { inputs: exactly(definition.inputs ?? {}), steps: exactly(this.#stepTypes) };
   }
 
   run(): { program: Program; type: Schema } {
-    const { checking } = this;
+    const { state } = this;
     const { inputs = {}, steps: written, output } = this.definition;
-    checking.stepsLeft -= written.length;
-    if (checking.stepsLeft < 0) {
-      checking.fault("steps", `a plan has at most ${LIMITS.steps} steps, nested ones included`, "use `for_each`");
+    state.stepsLeft -= written.length;
+    if (state.stepsLeft < 0) {
+      state.fault("steps", `a plan has at most ${LIMITS.steps} steps, nested ones included`, "use `for_each`");
       return { program: { inputs, steps: [] }, type: {} };
     }
     for (const { id } of written) {
-      if (id in this.#stepTypes) checking.fault(`steps.${id}`, `a duplicate of the step id \`${id}\``, "rename one");
+      if (id in this.#stepTypes) state.fault(`steps.${id}`, `a duplicate of the step id \`${id}\``, "rename one");
       this.#stepTypes[id] = UNCHECKED_STEP;
     }
-    const steps = written.map((step): Step => ({ ...step, needs: this.#needsOf(step), effect: "read" }));
+    const steps = written.map((step) => this.#declare(step));
     const { sorted, faults } = sortSteps(steps);
-    checking.report("", faults);
+    state.report("", faults);
     for (const step of sorted) this.#stepTypes[step.id] = stepType(this.#checkStep(step));
 
-    checkBlock(checking, "output", output, this.#scope);
+    checkBlock(state, "output", output, this.#scope);
     const program: Program = { inputs, steps, output };
     const last = this.#stepTypes[steps.at(-1)?.id ?? ""]?.properties?.output ?? {};
-    return { program, type: output === undefined ? last : checking.type("output", output, this.#scope, program) };
+    return { program, type: output === undefined ? last : state.type("output", output, this.#scope, program) };
+  }
+
+  /** Decides a step's kind. Its effect, its command and a named plan's steps are filled in when it is checked. */
+  #declare(written: StepDefinition): Step {
+    const { id, use, value } = written;
+    const step = { ...written, needs: this.#needsOf(written), effect: "read" as const };
+    const isWellFormed = use === undefined ? value !== undefined && !written.with : value === undefined;
+    if (!isWellFormed) this.state.fault(`steps.${id}`, "a step has either `use` (and `with`) or `value`");
+    if (use === undefined) return { ...step, kind: "value", value: value ?? null };
+    const isNamedPlan = this.state.environment.lookup(use)?.steps !== undefined;
+    return isNamedPlan
+      ? { ...step, kind: "plan", use, nested: { inputs: {}, steps: [] } }
+      : { ...step, kind: "call", use };
   }
 
   #needsOf(step: StepDefinition): string[] {
-    const { checking } = this;
+    const { state } = this;
     const place = `steps.${step.id}`;
     const needs = new Set<string>();
     for (const id of step.needs ?? []) {
       if (id in this.#stepTypes) needs.add(id);
-      else checking.fault(`${place}.needs`, `there is no step \`${id}\``, suggest(id, Object.keys(this.#stepTypes)));
+      else state.fault(`${place}.needs`, `there is no step \`${id}\``, suggest(id, Object.keys(this.#stepTypes)));
     }
-    for (const [root, id] of [step.with, step.value, step.if, step.for_each].flatMap(readableReferences)) {
+    const templates = [step.with, step.value, ...optionTemplates(step)];
+    for (const [root, id] of templates.flatMap(readableReferences)) {
       if (root !== "steps") continue;
-      if (id === undefined) checking.fault(place, "reads `steps` as a whole", "name the step, as in `steps.ID`");
+      if (id === undefined) state.fault(place, "reads `steps` as a whole", "name the step, as in `steps.ID`");
       else if (id in this.#stepTypes) needs.add(id);
     }
     return [...needs];
@@ -127,61 +144,72 @@ class ProgramCheck {
 
   /** Fills the step in, and gives the type of its output. */
   #checkStep(step: Step): Schema {
-    const { checking, foresight } = this;
+    const { state, knownInputs } = this;
     const place = `steps.${step.id}`;
     const scope = step.for_each === undefined ? this.#scope : this.#itemScope(step, step.for_each);
-    const site = { step, scope, foresight, mayBeNull: this.#mayBeNull };
-    checkCondition(checking, site);
+    const context = { step, scope, knownInputs, mayBeNull: this.#mayBeNull };
+    checkCondition(state, context);
     if (step.if !== undefined || step.on_error === "continue") this.#mayBeNull.add(step.id);
-    if ((step.use === undefined) === (step.value === undefined) || (step.with && step.use === undefined)) {
-      checking.fault(place, "a step has either `use` (and `with`) or `value`");
-      return {};
-    }
-    checkBlock(checking, `${place}.value`, step.value, scope);
-    const output =
-      step.use === undefined
-        ? checking.type(`${place}.value`, step.value ?? null, scope, step)
-        : this.#checkUse(step.use, site);
-    const undo = step.undo && checking.find(`${place}.undo.use`, step.undo.use);
+    const output = this.#outputType(step, context);
+    const undo = step.undo && state.find(`${place}.undo.use`, step.undo.use);
     if (undo)
-      checkWith(checking, `${place}.undo.with`, undo, step.undo?.with ?? {}, { ...site, scope: { ...scope, output } });
+      checkCallArguments(state, `${place}.undo.with`, undo, step.undo?.with ?? {}, {
+        ...context,
+        scope: { ...scope, output },
+      });
     return step.for_each === undefined ? output : { type: "array", items: output };
   }
 
-  #itemScope(step: Step, template: Value): Scope {
-    const { checking } = this;
+  #outputType(step: Step, context: StepContext): Schema {
+    switch (step.kind) {
+      case "value":
+        checkBlock(this.state, `steps.${step.id}.value`, step.value, context.scope);
+        return this.state.type(`steps.${step.id}.value`, step.value, context.scope, step);
+      case "call":
+      case "plan":
+        return this.#checkUse(step, context);
+    }
+  }
+
+  #itemScope(step: Step, template: Value): TypeScope {
+    const { state } = this;
     const place = `steps.${step.id}.for_each`;
-    const list = checking.type(place, template, this.#scope, step);
+    const list = state.type(place, template, this.#scope, step);
     const problem = mismatch(list, { type: "array" });
-    if (problem) checking.fault(place, problem, "`for_each` takes a list");
+    if (problem) state.fault(place, problem, "`for_each` takes a list");
     if (Array.isArray(template) && template.length > LIMITS.fan_out) {
-      checking.fault(place, `has more than ${LIMITS.fan_out} items`, "split the list");
+      state.fault(place, `has more than ${LIMITS.fan_out} items`, "split the list");
     }
     return { ...this.#scope, item: itemsOf(list), index: { type: "integer" } };
   }
 
-  #checkUse(id: string, site: Site): Schema {
-    const { checking } = this;
-    const { step, scope } = site;
-    const capability = checking.find(`steps.${step.id}.use`, id);
-    if (!capability) checking.type(`steps.${step.id}.with`, step.with ?? {}, scope, step);
-    const foreseen = capability && checkCall(checking, capability, site);
-    if (!foreseen || !capability.steps) return capability?.output ?? {};
-    const foresight = foresee(capability.inputs, foreseen.args, foreseen.pending, dataArguments(site, foreseen));
-    const inferred = this.#checkNested(step, capability, { ...foresight, partial: foreseen.args });
+  #checkUse(step: CallStep | PlanStep, context: StepContext): Schema {
+    const { state } = this;
+    const { scope } = context;
+    const capability = state.find(`steps.${step.id}.use`, step.use);
+    if (!capability) state.type(`steps.${step.id}.with`, step.with ?? {}, scope, step);
+    const knownArguments = capability && checkCall(state, capability, context);
+    if (!knownArguments || step.kind === "call") return capability?.output ?? {};
+    const knownInputs = knownInputsOf(
+      capability.inputs,
+      knownArguments.args,
+      knownArguments.pending,
+      dataArguments(context, knownArguments),
+    );
+    const inferred = this.#checkNested(step, capability, { ...knownInputs, partial: knownArguments.args });
     return capability.output ?? (capability.select === undefined ? inferred : {});
   }
 
-  #checkNested(step: Step, capability: Capability, foresight: Foresight): Schema {
-    const { checking } = this;
-    const { within } = checking;
+  #checkNested(step: PlanStep, capability: Capability, knownInputs: KnownInputs): Schema {
+    const { state } = this;
+    const { within } = state;
     const place = `steps.${step.id}`;
     if (within.includes(capability.id)) {
-      checking.fault(place, `a cycle of named plans: ${[...within, capability.id].join(" → ")}`);
-    } else if (within.length >= LIMITS.nesting) checking.fault(place, `plans nest at most ${LIMITS.nesting} deep`);
-    else if (checking.stepsLeft >= 0) {
+      state.fault(place, `a cycle of named plans: ${[...within, capability.id].join(" → ")}`);
+    } else if (within.length >= LIMITS.nesting) state.fault(place, `plans nest at most ${LIMITS.nesting} deep`);
+    else if (state.stepsLeft >= 0) {
       within.push(capability.id);
-      const { program, type } = new ProgramCheck(checking, planOf(capability), foresight).run();
+      const { program, type } = new ProgramCheck(state, planOf(capability), knownInputs).run();
       within.pop();
       step.nested = program;
       step.effect = program.steps.reduce((worst, inner) => gravest(worst, inner.effect), step.effect);

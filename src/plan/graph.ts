@@ -1,7 +1,8 @@
 import { alg, Graph } from "@dagrejs/graphlib";
-import type { Fault } from "../errors.ts";
+import type { Fault } from "../core/errors.ts";
+import { topologicalOrder } from "../core/topological-order.ts";
 
-interface Node {
+interface GraphNode {
   id: string;
   needs: string[];
 }
@@ -9,31 +10,23 @@ interface Node {
 // graphlib finds cycles by recursion, which a longer chain than this would overflow.
 const LONGEST_TRACED = 2000;
 
-/** The steps with each after all that it needs, or else the cycles that prevent that. */
-export function sortSteps<T extends Node>(steps: T[]): { sorted: T[]; faults: Fault[] } {
-  const seen = new Set<string>();
-  if (steps.every(({ id, needs }) => needs.every((need) => seen.has(need)) && seen.add(id))) {
-    return { sorted: steps, faults: [] };
+/** Whether every step comes after all the steps that it needs. */
+function isInOrder(steps: GraphNode[]): boolean {
+  const earlier = new Set<string>();
+  for (const { id, needs } of steps) {
+    if (!needs.every((need) => earlier.has(need))) return false;
+    earlier.add(id);
   }
+  return true;
+}
+
+function cycleFaults(steps: GraphNode[]): Fault[] {
   const graph = new Graph();
   // A prefix keeps ids such as `constructor` apart from the library's own objects.
-  for (const step of steps) graph.setNode(`:${step.id}`, step);
+  for (const { id } of steps) graph.setNode(`:${id}`);
   for (const { id, needs } of steps) for (const need of needs) graph.setEdge(`:${need}`, `:${id}`);
-  // The library's own sort recurses along a chain, so each step is taken once its needs are met.
-  const ready = graph.sources();
-  const met = new Map<string, number>();
-  const sorted: T[] = [];
-  for (const key of ready) {
-    sorted.push(graph.node(key) as T);
-    for (const next of graph.successors(key) ?? []) {
-      met.set(next, (met.get(next) ?? 0) + 1);
-      if (met.get(next) === (graph.node(next) as T).needs.length) ready.push(next);
-    }
-  }
-  if (sorted.length === graph.nodeCount()) return { sorted, faults: [] };
-
   const cycles = steps.length > LONGEST_TRACED ? [[]] : alg.findCycles(graph);
-  const faults = cycles.map((cycle) => {
+  return cycles.map((cycle) => {
     const ids = cycle.map((key) => key.slice(1));
     return {
       place: ["steps", ...ids.slice(0, 1)].join("."),
@@ -41,11 +34,18 @@ export function sortSteps<T extends Node>(steps: T[]): { sorted: T[]; faults: Fa
       suggestion: "a step cannot wait for itself, so remove one of the references or `needs`",
     };
   });
-  return { sorted: steps, faults };
+}
+
+/** The steps with each after all that it needs, or else the cycles that prevent that. */
+export function sortSteps<T extends GraphNode>(steps: T[]): { sorted: T[]; faults: Fault[] } {
+  if (isInOrder(steps)) return { sorted: steps, faults: [] };
+  const byId = new Map(steps.map((step) => [step.id, step]));
+  const sorted = topologicalOrder(steps, ({ needs }) => needs.flatMap((id) => byId.get(id) ?? []));
+  return isInOrder(sorted) ? { sorted, faults: [] } : { sorted: steps, faults: cycleFaults(steps) };
 }
 
 /** The steps in stages: each needs only steps of earlier stages, so those in one can run side by side. */
-export function stagesOf<T extends Node>(steps: T[]): T[][] {
+export function stagesOf<T extends GraphNode>(steps: T[]): T[][] {
   const depths = new Map<string, number>();
   for (const { id, needs } of sortSteps(steps).sorted) {
     depths.set(

@@ -1,8 +1,9 @@
-import type { ErrorInfo } from "../errors.ts";
-import type { Fields, Value } from "../expression/value.ts";
-import type { Actor } from "./plan.ts";
+import type { ErrorInfo } from "../core/errors.ts";
+import type { Fields, Value } from "../core/value.ts";
+import type { Actor } from "./actor.ts";
 
-export type JobStatus = "running" | "succeeded" | "failed" | "cancelled" | "interrupted";
+export const JOB_STATUSES = ["running", "succeeded", "failed", "cancelled", "interrupted"] as const;
+export type JobStatus = (typeof JOB_STATUSES)[number];
 
 export type StepStatus =
   "pending" | "running" | "succeeded" | "failed" | "skipped" | "blocked" | "cancelled" | "unknown";
@@ -11,7 +12,7 @@ export type StepStatus =
  * What happens in a job. The log, the terminal and the dashboard all listen to these.
  * `step` is a path: `orders`, a `for_each` item as `refunds[3]`, a nested plan's step as `report/log`.
  */
-export type Happening =
+export type JobEventBody =
   | { type: "job.started"; plan_id: string; inputs: Fields; cwd: string; actor: Actor; approved_by?: string }
   | { type: "job.resumed"; actor: Actor; retry: string[]; skip: string[] }
   | { type: "job.finished"; status: JobStatus; output: Value; error?: ErrorInfo }
@@ -22,7 +23,7 @@ export type Happening =
   | { type: "step.retrying"; step: string; attempt: number; error: ErrorInfo; delay_ms: number }
   | { type: "step.finished"; step: string; status: StepStatus; output: Value; error?: ErrorInfo };
 
-export type JobEvent = Happening & { job_id: string; seq: number; at: string };
+export type JobEvent = JobEventBody & { job_id: string; seq: number; at: string };
 
 export interface Attempt {
   attempt: number;
@@ -70,3 +71,5 @@ export interface Job extends JobSummary {
   output: Value;
   error?: ErrorInfo;
 }
+
+export const resumeAdvice = (jobId: string): string => `To continue from here: \`behest jobs resume ${jobId}\``;

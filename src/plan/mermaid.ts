@@ -1,5 +1,5 @@
-import type { Effect } from "./capability.ts";
-import type { Program } from "./plan.ts";
+import type { Effect } from "./effect.ts";
+import type { Program } from "./step.ts";
 
 const STROKES: Record<Effect, string> = {
   read: "#1a7f37",

@@ -1,10 +1,10 @@
-import { BehestError } from "../errors.ts";
-import { parseTemplate } from "../expression/template.ts";
-import { isFields, own, toJson, toText, type Value } from "../expression/value.ts";
+import { BehestError } from "../core/errors.ts";
+import { isFields, own, toJson, toText, type Value } from "../core/value.ts";
+import { asTemplate, parseTemplate } from "../expression/template.ts";
 import type { Http, Style } from "./capability.ts";
-import { asTemplate, type Filler, openInputs } from "./fill.ts";
+import { type Filler, openInputs } from "./fill-templates.ts";
 
-export interface Address {
+export interface BuiltUrl {
   url: string;
   /** The inputs that chose its host. With none, the manifest fixes it. */
   hostInputs: string[];
@@ -18,7 +18,7 @@ const encode = (value: Value): string => encodeURIComponent(toText(value).replac
 const refuse = (message: string, suggestion: string) => new BehestError("validation_error", message, { suggestion });
 
 /** Encodes each value for the place that it lands in, so that none can reach another host or endpoint. */
-export function buildUrl(http: Http, filler: Filler): Address {
+export function buildUrl(http: Http, filler: Filler): BuiltUrl {
   const { capability, fill, preview } = filler;
   const hostInputs: string[] = [];
   const inPath: { at: number; source: string }[] = [];

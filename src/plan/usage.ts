@@ -1,4 +1,5 @@
-import { type Capability, type Input, isRequired } from "./capability.ts";
+import type { Capability } from "./capability.ts";
+import { type Input, isRequired } from "./inputs.ts";
 
 /** The flags of `run` itself, which win a clash of names. */
 const RESERVED = new Set([

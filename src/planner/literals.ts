@@ -1,7 +1,9 @@
+import { type Fields, isFields, mapValues, own, toJson, type Value } from "../core/value.ts";
 import { hasExpression, parseTemplate } from "../expression/template.ts";
-import { type Fields, isFields, mapValues, own, toJson, type Value } from "../expression/value.ts";
-import type { Input, Inputs, Lookup } from "../plan/capability.ts";
-import { definitionOf, type Plan, type PlanDefinition, type StepDefinition } from "../plan/plan.ts";
+import type { Lookup } from "../plan/capability.ts";
+import type { Input, Inputs } from "../plan/inputs.ts";
+import { definitionOf, type Plan, type PlanDefinition } from "../plan/plan.ts";
+import { type StepDefinition, TEMPLATE_OPTIONS } from "../plan/step.ts";
 
 /** A text or a number that is written into a plan. */
 export interface Literal {
@@ -18,7 +20,7 @@ export interface Literal {
 }
 
 type Leaf = string | number | bigint;
-type Site = Pick<Literal, "place" | "name" | "input">;
+type LiteralPlace = Pick<Literal, "place" | "name" | "input">;
 
 const CONSTANT = /(["'`])((?:\\.|(?!\1)[^\\])*)\1|(?<![\w$.])\d+(?:\.\d+)?/g;
 
@@ -38,14 +40,14 @@ export const occurrences = (text: string, within: string, flags?: string): numbe
 export function mapLeaves(
   plan: PlanDefinition,
   lookup: Lookup,
-  change: (leaf: Leaf, site: Site) => Value,
+  change: (leaf: Leaf, site: LiteralPlace) => Value,
 ): PlanDefinition {
-  const walk = (value: Value, site: Site): Value => {
+  const walk = (value: Value, site: LiteralPlace): Value => {
     if (Array.isArray(value)) return value.map((item) => walk(item, site));
     if (isFields(value)) return mapValues(value, (field) => walk(field, site));
     return value === null || typeof value === "boolean" ? value : change(value, site);
   };
-  const at = <Owner>(owner: Owner, key: keyof Owner & string, site: Site) =>
+  const at = <Owner>(owner: Owner, key: keyof Owner & string, site: LiteralPlace) =>
     owner[key] === undefined ? {} : { [key]: walk(owner[key] as Value, site) };
   const argumentsOf = ({ use = "", with: args }: Pick<StepDefinition, "use" | "with">, place: string) => {
     const inputs = lookup(use)?.inputs;
@@ -55,7 +57,9 @@ export function mapLeaves(
   };
   const steps = plan.steps.map((step): StepDefinition => {
     const place = `steps.${step.id}`;
-    const templates = (["value", "if", "for_each"] as const).map((key) => at(step, key, { place: `${place}.${key}` }));
+    const templates = (["value", ...TEMPLATE_OPTIONS] as const).map((key) =>
+      at(step, key, { place: `${place}.${key}` }),
+    );
     const undo = step.undo && { undo: { ...step.undo, ...argumentsOf(step.undo, `${place}.undo`) } };
     return Object.assign({ ...step }, argumentsOf(step, place), undo, ...templates);
   });
@@ -170,3 +174,6 @@ export function liftLiterals(plan: Plan, lookup: Lookup = () => undefined): Plan
     output: definition.output,
   };
 }
+
+export const termsOf = (text: string): string[] =>
+  (text.toLowerCase().match(/\p{L}+|\d+(?:\.\d+)?/gu) ?? []).map((word) => word.replace(/(?<=\p{L}{3})s$/u, ""));

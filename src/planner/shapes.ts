@@ -1,7 +1,7 @@
-import type { Schema } from "../expression/schema.ts";
+import { isBlob } from "../core/blob.ts";
+import type { Schema } from "../core/schema.ts";
+import { mapValues, parseJson, toJson, type Value } from "../core/value.ts";
 import { inferSchema } from "../expression/types.ts";
-import { mapValues, parseJson, toJson, type Value } from "../expression/value.ts";
-import { isBlob } from "../plan/blob.ts";
 
 /** An email, a date, a path or an id. */
 const DATUM = /.{60}|@.*\.|\d{4}|\d\D{1,3}\d+\D{1,3}\d|\/.*[/.]|^[A-Za-z]{1,4}[-_]\d+$/;

@@ -3,23 +3,24 @@ import { serveStatic } from "@hono/node-server/serve-static";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
 import type { Behest } from "../behest.ts";
-import { type Envelope, envelope } from "../envelope.ts";
-import { BehestError, type ErrorType } from "../errors.ts";
-import { toJson } from "../expression/value.ts";
+import { type Envelope, envelope } from "../core/envelope.ts";
+import { BehestError, type ErrorType } from "../core/errors.ts";
+import { toJson } from "../core/value.ts";
 import { packageFile } from "../home/files.ts";
-import { publicError } from "./access.ts";
-import { bearerOf, type Caller, foreignHeader, hasRole, identify, STRANGER } from "./auth.ts";
+import { requireRole } from "../policy/roles.ts";
+import { bearerOf, type Caller, foreignHeader, identify, STRANGER } from "./auth.ts";
 import { readBody } from "./body.ts";
-import { reader } from "./input.ts";
+import { readInput } from "./input.ts";
 import type { McpEndpoint } from "./mcp/http.ts";
+import { publicError } from "./public-error.ts";
 import { Refusal } from "./refusal.ts";
-import { type Call, partsOf, type Route } from "./route.ts";
+import { partsOf, type Route, type RouteCall } from "./route.ts";
 import { ROUTES } from "./routes/index.ts";
-import type { Runs } from "./runs.ts";
+import type { RunningJobs } from "./running-jobs.ts";
 
-export interface Site {
+export interface AppContext {
   behest: Behest;
-  runs: Runs;
+  runningJobs: RunningJobs;
   /** The address that people reach the server at, and the one that it listens on. */
   url: string;
   local: string;
@@ -27,7 +28,7 @@ export interface Site {
   log(message: string): void;
 }
 
-type Http = Context<{ Bindings: HttpBindings }>;
+type HttpContext = Context<{ Bindings: HttpBindings }>;
 
 /** A failed step is no 5xx, which would invite a proxy or a webhook's sender to run the job again. */
 const STATUS: Record<ErrorType, number> = {
@@ -52,19 +53,25 @@ const HEADERS = Object.entries({
 });
 
 /** Writes to Node's response itself: making a web Response is a large part of a short call. */
-function answer({ env: { outgoing } }: Http, status: number, body: Envelope): Response {
+function answer({ env: { outgoing } }: HttpContext, status: number, body: Envelope): Response {
   outgoing.statusCode = status;
   if (status === 401) outgoing.setHeader("WWW-Authenticate", "Bearer");
   outgoing.setHeader("Content-Type", "application/json").end(toJson(body));
   return RESPONSE_ALREADY_SENT;
 }
 
-function refuse(http: Http, error: BehestError, command = "", since = performance.now(), job_id?: string): Response {
+function refuse(
+  http: HttpContext,
+  error: BehestError,
+  command = "",
+  since = performance.now(),
+  job_id?: string,
+): Response {
   const status = error instanceof Refusal ? error.status : STATUS[error.type];
   return answer(http, status, { ...envelope(command, performance.now() - since, error), job_id });
 }
 
-async function authorize({ behest }: Site, http: Http, role: Route["role"]): Promise<Caller> {
+async function authorize({ behest }: AppContext, http: HttpContext, role: Route["role"]): Promise<Caller> {
   if (role === "anyone") return STRANGER;
   // The owner's token may have been changed in .env.
   await behest.context.home.reload();
@@ -72,34 +79,34 @@ async function authorize({ behest }: Site, http: Http, role: Route["role"]): Pro
   const token =
     bearerOf(http.req.header("authorization")) ?? (role === "webhook" ? http.req.query("token") : undefined);
   const caller = identify(behest, token);
-  if (hasRole(caller, role)) return caller;
+
   if (caller === STRANGER) {
     throw new Refusal(401, "denied", token ? "This token is unknown, expired or revoked." : "This needs a token.", {
       suggestion: "Send `Authorization: Bearer TOKEN`, with BEHEST_TOKEN or one from `behest tokens create`.",
     });
   }
-  throw new BehestError("denied", `This needs the role ${role}, and the token's is ${caller.role}.`, {
-    suggestion: "Ask the server's owner.",
-  });
+  // The operation checks this too, but only after its input has been read.
+  requireRole(caller, role);
+  return caller;
 }
 
-function handler(site: Site, route: Route) {
+function handler(server: AppContext, route: Route) {
   const { method, hasBody } = partsOf(route);
-  const read = reader(route);
-  const { runs, url } = site;
-  return async (http: Http): Promise<Response> => {
+
+  const { runningJobs, url } = server;
+  return async (http: HttpContext): Promise<Response> => {
     const since = performance.now();
-    const reply: Call["reply"] = { status: 200 };
-    let { behest } = site;
+    const reply: RouteCall["reply"] = { status: 200 };
+    let { behest } = server;
     try {
-      const caller = await authorize(site, http, route.role);
-      behest = behest.as({ actor: caller.actor });
+      const caller = await authorize(server, http, route.role);
+      behest = behest.as({ actor: caller.actor, role: caller.role });
       const query = route.role === "webhook" ? {} : http.req.query();
       const body = hasBody ? await readBody(http.env.incoming, { forms: route.role === "webhook" }) : {};
-      const input = read({ ...query, ...body }, http.req.param());
-      const data = await route.handle({ behest, caller, http, runs, url, reply }, input);
+      const input = readInput(route, { ...query, ...body }, http.req.param());
+      const data = await route.handle({ behest, caller, http, runningJobs, url, reply }, input);
       // Jobs have a log of their own. This one is for what changes the server.
-      if (route.role === "owner" && method !== "GET") site.log(`${caller.actor.name}: ${method} ${http.req.path}`);
+      if (route.role === "owner" && method !== "GET") server.log(`${caller.actor.name}: ${method} ${http.req.path}`);
       if (route.gives) return data as Response;
       const { status, job_id } = reply;
       return answer(http, status, { ...envelope(route.name, performance.now() - since, { data }), job_id });
@@ -109,24 +116,24 @@ function handler(site: Site, route: Route) {
   };
 }
 
-export function createApp(site: Site) {
+export function createApp(server: AppContext) {
   const app = new Hono<{ Bindings: HttpBindings }>();
   app.onError((error, http) =>
-    refuse(http, error instanceof BehestError ? error : publicError(site.behest, error, site.url)),
+    refuse(http, error instanceof BehestError ? error : publicError(server.behest, error, server.url)),
   );
   app.use((http, next) => {
     const { incoming, outgoing } = http.env;
     for (const [name, value] of HEADERS) outgoing.setHeader(name, value);
-    const header = foreignHeader(incoming.headers, [site.url, site.local]);
+    const header = foreignHeader(incoming.headers, [server.url, server.local]);
     if (!header) return next();
     throw new BehestError("denied", `This server does not answer to that ${header}.`, {
       suggestion: "Behind a tunnel or proxy, start it with --public-url.",
     });
   });
 
-  for (const route of ROUTES) app.on(partsOf(route).method, partsOf(route).path, handler(site, route));
+  for (const route of ROUTES) app.on(partsOf(route).method, partsOf(route).path, handler(server, route));
   app.all("/mcp", async (http) => {
-    await site.mcp.serve(http.env, http.req.url, await authorize(site, http, "viewer"));
+    await server.mcp.serve(http.env, http.req.url, await authorize(server, http, "viewer"));
     return RESPONSE_ALREADY_SENT;
   });
 
@@ -143,7 +150,7 @@ export function createApp(site: Site) {
 
   app.notFound(async (http) => {
     const { method, path } = http.req;
-    if (/^\/(api|mcp)\b/.test(path)) await authorize(site, http, "viewer");
+    if (/^\/(api|mcp)\b/.test(path)) await authorize(server, http, "viewer");
     const suggestion = "/openapi.json lists the routes.";
     return refuse(http, new BehestError("resource_not_found", `There is no ${method} ${path}.`, { suggestion }));
   });

@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import type { Behest } from "../behest.ts";
 import { readText, writePrivate } from "../home/files.ts";
 import type { Home } from "../home/home.ts";
-import type { Actor } from "../plan/plan.ts";
-import { newSecret, type Role, useToken } from "../store/tokens.ts";
+import type { Actor, Role } from "../plan/actor.ts";
+import { newSecret, useToken } from "../store/tokens.ts";
 
 export interface Caller {
   actor: Actor;
@@ -13,18 +13,7 @@ export interface Caller {
   plan?: string;
 }
 
-const INCLUDES: Record<Caller["role"], Caller["role"][]> = {
-  anyone: [],
-  webhook: ["webhook"],
-  viewer: ["viewer"],
-  agent: ["viewer", "agent"],
-  owner: ["viewer", "agent", "owner"],
-};
-
 export const STRANGER: Caller = { role: "anyone", actor: { name: "anyone", surface: "http", agent: true } };
-
-export const hasRole = ({ role }: Caller, needed: Caller["role"]): boolean =>
-  needed === "anyone" || INCLUDES[role].includes(needed);
 
 export const tokenFile = (home: Home): string => home.file("server", "token");
 

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
-import { BehestError, messageOf } from "../errors.ts";
-import { type Fields, isFields, parseJson } from "../expression/value.ts";
+import { BehestError, messageOf } from "../core/errors.ts";
+import { type Fields, isFields, parseJson } from "../core/value.ts";
 import { Refusal } from "./refusal.ts";
 
 export const BODY_BYTES = 8 * 2 ** 20;
@@ -11,7 +11,7 @@ const tooLarge = () =>
   });
 
 /** Reads Node's own stream, which costs far less than the web stream that would be made of it. */
-export async function readText(incoming: IncomingMessage): Promise<string> {
+export async function readBodyText(incoming: IncomingMessage): Promise<string> {
   if (Number(incoming.headers["content-length"]) > BODY_BYTES) throw tooLarge();
   const chunks: Buffer[] = [];
   let size = 0;
@@ -25,7 +25,7 @@ export async function readText(incoming: IncomingMessage): Promise<string> {
 
 /** A JSON object, whatever the content type says: `curl -d` calls everything a form. No body is an empty object. */
 export async function readBody(incoming: IncomingMessage, { forms = false } = {}): Promise<Fields> {
-  const text = await readText(incoming);
+  const text = await readBodyText(incoming);
   if (!text) return {};
   const isForm =
     incoming.headers["content-type"]?.startsWith("application/x-www-form-urlencoded") && !/^[{[]/.test(text);

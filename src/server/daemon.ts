@@ -3,10 +3,10 @@ import { once } from "node:events";
 import { closeSync, existsSync, mkdirSync, openSync, renameSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Behest } from "../behest.ts";
-import { BehestError, type ErrorInfo, messageOf, toBehestError } from "../errors.ts";
+import { BehestError, type ErrorInfo, messageOf, toBehestError } from "../core/errors.ts";
 import { packageFile } from "../home/files.ts";
 import type { Home } from "../home/home.ts";
-import { announce, type Presence, runningServers } from "./presence.ts";
+import { announce, type RunningServer, runningServers } from "./running-servers.ts";
 import type { ServeOptions } from "./server.ts";
 
 const STOP_WAIT_MS = 30_000;
@@ -32,7 +32,11 @@ export function ending(): Promise<void> {
 }
 
 /** Serves in this process until it is told to end. */
-export async function serveHere(behest: Behest, options: ServeOptions, onReady: (presence: Presence) => Promise<void>) {
+export async function serveHere(
+  behest: Behest,
+  options: ServeOptions,
+  onReady: (presence: RunningServer) => Promise<void>,
+) {
   const { home, catalog, cwd } = behest.context;
   const parent = process.env.BEHEST_DAEMON ? process.send?.bind(process) : undefined;
   delete process.env.BEHEST_DAEMON;
@@ -63,7 +67,7 @@ export async function serveHere(behest: Behest, options: ServeOptions, onReady: 
 }
 
 /** Starts a server in a process of its own, and returns once it listens. */
-export async function startDaemon({ context: { home, cwd } }: Behest, options: ServeOptions): Promise<Presence> {
+export async function startDaemon({ context: { home, cwd } }: Behest, options: ServeOptions): Promise<RunningServer> {
   const file = logFile(home);
   mkdirSync(home.file("server"), { recursive: true, mode: 0o700 });
   if (existsSync(file) && statSync(file).size > LOG_BYTES) renameSync(file, `${file}.old`);
@@ -81,22 +85,22 @@ export async function startDaemon({ context: { home, cwd } }: Behest, options: S
   const [reply] = await Promise.race([once(child, "message"), once(child, "disconnect")]);
   if (child.connected) child.disconnect();
   child.unref();
-  const { presence, error }: { presence?: Presence; error?: ErrorInfo } = reply ?? {};
+  const { presence, error }: { presence?: RunningServer; error?: ErrorInfo } = reply ?? {};
   if (presence) return presence;
   throw new BehestError(error?.type ?? "internal_error", error?.message ?? "The server ended as it started.", {
     suggestion: error?.suggestion ?? "See `behest serve logs`.",
   });
 }
 
-export const serversOn = (home: Home, port?: number): Presence[] =>
+export const serversOn = (home: Home, port?: number): RunningServer[] =>
   runningServers(home).filter((server) => server.port === (port ?? server.port));
 
-export function signalReload(servers: Presence[]): void {
+export function signalReload(servers: RunningServer[]): void {
   for (const { pid } of servers) process.kill(pid, RELOAD);
 }
 
 /** Returns once they have cancelled their jobs and closed. */
-export async function stopServers(home: Home, servers: Presence[]): Promise<void> {
+export async function stopServers(home: Home, servers: RunningServer[]): Promise<void> {
   const deadline = Date.now() + STOP_WAIT_MS;
   for (const { pid } of servers) process.kill(pid, "SIGTERM");
   while (runningServers(home).some(({ pid }) => servers.some((server) => server.pid === pid))) {

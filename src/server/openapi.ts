@@ -1,5 +1,5 @@
 import { version } from "../../package.json" with { type: "json" };
-import { schemaOf } from "./input.ts";
+import { toJsonSchema } from "./input.ts";
 import { partsOf, type Route } from "./route.ts";
 
 const typed = (types: Record<string, string>) =>
@@ -30,7 +30,7 @@ const enveloped = json({ $ref: "#/components/schemas/Envelope" });
 function operationOf(route: Route) {
   const { name, summary, role, gives } = route;
   const { parameters, hasBody } = partsOf(route);
-  const { properties, required } = schemaOf(route);
+  const { properties, required } = toJsonSchema(route.inputs);
   const fields = Object.entries(properties);
   const inBody = hasBody ? fields.filter(([field]) => !parameters.includes(field)) : [];
   const body = {

@@ -1,4 +1,4 @@
-import { BehestError, type ErrorDetails, type ErrorType } from "../errors.ts";
+import { BehestError, type ErrorDetails, type ErrorType } from "../core/errors.ts";
 
 /** An error of the server's own, with an HTTP status that says more than its type's would. */
 export class Refusal extends BehestError {

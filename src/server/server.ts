@@ -1,15 +1,18 @@
+// `behest serve`: the HTTP API, MCP and the dashboard on one port. It is only transport, over operations/.
+// Start here, and go on to app.ts for a request's path. routes/ makes the routes, and mcp/ has the tools for agents.
+
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import type { Behest } from "../behest.ts";
-import { BehestError, messageOf } from "../errors.ts";
+import { BehestError, messageOf } from "../core/errors.ts";
 import { createApp } from "./app.ts";
 import { ownerToken } from "./auth.ts";
 import { McpEndpoint } from "./mcp/http.ts";
-import { DEFAULT_PORT } from "./presence.ts";
-import { Runs } from "./runs.ts";
+import { RunningJobs } from "./running-jobs.ts";
+import { DEFAULT_PORT } from "./running-servers.ts";
 
 export interface ServeOptions {
   /** 0 takes any free one. */
@@ -58,15 +61,15 @@ export async function listen(behest: Behest, options: ServeOptions = {}): Promis
   const name = ["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : isIPv6(host) ? `[${host}]` : host;
   const local = `http://${name}:${port}`;
   const url = publicUrl ?? local;
-  const runs = new Runs();
-  const mcp = new McpEndpoint(behest, runs, url);
-  const app = createApp({ behest, runs, url, local, mcp, log });
+  const runningJobs = new RunningJobs();
+  const mcp = new McpEndpoint(behest, runningJobs, url);
+  const app = createApp({ behest, runningJobs, url, local, mcp, log });
   // Steps use the platform's own Request and Response.
   server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
 
   async function close(): Promise<void> {
     const closed = once(server.close(), "close");
-    await runs.stop();
+    await runningJobs.stop();
     await mcp.close();
     server.closeIdleConnections();
     await Promise.race([closed, sleep(FAREWELL_MS, undefined, { ref: false })]);

@@ -1,6 +1,7 @@
-import type { Fault } from "../errors.ts";
-import { parseJson, toJson } from "../expression/value.ts";
-import { type Capability, type Effect, LAYERS, type Layer } from "../plan/capability.ts";
+import type { Fault } from "../core/errors.ts";
+import { parseJson, toJson } from "../core/value.ts";
+import { type Capability, LAYERS, type Layer } from "../plan/capability.ts";
+import type { Effect } from "../plan/effect.ts";
 import type { Database } from "./database.ts";
 
 /** What one file defines. */
@@ -19,7 +20,7 @@ export interface CatalogFile extends Compiled {
   source?: object;
 }
 
-export interface Entry {
+export interface CapabilityRow {
   key: number;
   capability: Capability;
 }
@@ -36,7 +37,7 @@ export function stampsIn(db: Database, folder: string): Map<string, string> {
 }
 
 /** Of two files in one layer, the path that sorts last wins, whatever order they were read in. */
-function chooseActive(db: Database, { capability: { id } }: Entry): void {
+function chooseActive(db: Database, { capability: { id } }: CapabilityRow): void {
   db.run(
     `UPDATE capabilities
      SET active = key = (SELECT key FROM capabilities WHERE id = @id ORDER BY rank DESC, file DESC, key DESC LIMIT 1)
@@ -45,7 +46,7 @@ function chooseActive(db: Database, { capability: { id } }: Entry): void {
   );
 }
 
-export function insertFile(db: Database, file: CatalogFile): Entry[] {
+export function insertFile(db: Database, file: CatalogFile): CapabilityRow[] {
   const { path, folder, stamp, source, faults } = file;
   const rank = LAYERS.indexOf(file.layer);
   const faultsJson = faults.length > 0 ? toJson(faults) : null;
@@ -65,13 +66,13 @@ export function insertFile(db: Database, file: CatalogFile): Entry[] {
   });
 }
 
-export function entriesOf(db: Database, path: string): Entry[] {
+export function entriesOf(db: Database, path: string): CapabilityRow[] {
   return db
     .all<{ key: number; definition: string }>("SELECT key, definition FROM capabilities WHERE file = ?", path)
     .map(({ key, definition }) => ({ key, capability: parseJson<Capability>(definition) }));
 }
 
-export function deleteFile(db: Database, path: string, entries: Entry[]): void {
+export function deleteFile(db: Database, path: string, entries: CapabilityRow[]): void {
   db.run("DELETE FROM files WHERE path = ?", path);
   for (const entry of entries) chooseActive(db, entry);
 }

@@ -1,6 +1,9 @@
+// The only folder with SQL. Start here, with the connection. Each other file has the queries of one subject, and
+// migrations/ has the tables. Whatever can hold a secret is taken only as `Masked`.
+
 import { closeSync, existsSync, openSync } from "node:fs";
 import Sqlite from "better-sqlite3";
-import { BehestError } from "../errors.ts";
+import { BehestError } from "../core/errors.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
 
 const BUSY_TIMEOUT_MS = 30_000;

@@ -1,19 +1,19 @@
 import { randomBytes } from "node:crypto";
-import { BehestError } from "../errors.ts";
+import { BehestError } from "../core/errors.ts";
 import type { Database } from "./database.ts";
 import { readMemo, writeMemo } from "./memos.ts";
 
-type Kind = "plan" | "job";
+export type IdKind = "plan" | "job";
 
 export const newId = (): string => randomBytes(6).toString("hex");
 
 /** Makes `id` what `last` means in this folder. */
-export function rememberLast(db: Database, kind: Kind, cwd: string, id: string): void {
+export function rememberLast(db: Database, kind: IdKind, cwd: string, id: string): void {
   writeMemo(db, `last ${kind} ${cwd}`, id);
 }
 
 /** The whole id that a unique prefix, or `last`, stands for. */
-export function resolveId(db: Database, kind: Kind, reference: string, cwd: string): string {
+export function resolveId(db: Database, kind: IdKind, reference: string, cwd: string): string {
   const prefix = reference === "last" ? readMemo<string>(db, `last ${kind} ${cwd}`) : reference.toLowerCase();
   const sql = `SELECT id FROM ${kind}s WHERE id >= @prefix AND id < @prefix || '~' LIMIT 5`;
   const ids = prefix ? db.all<{ id: string }>(sql, { prefix }).map(({ id }) => id) : [];

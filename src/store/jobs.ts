@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
-import { parseJson, toJson } from "../expression/value.ts";
+import { parseJson, toJson } from "../core/value.ts";
 import type { JobEvent, JobSummary } from "../plan/job.ts";
+import type { Masked } from "../secrets/masked.ts";
 import type { Database } from "./database.ts";
 
 export interface JobRow extends Omit<JobSummary, "actor" | "duration_ms"> {
@@ -76,7 +77,7 @@ function recordCall(db: Database, job: number, event: JobEvent): void {
 }
 
 /** Adds events to a job's hash chain, inside the caller's transaction, and gives the row as it then is. */
-export function appendEvents(db: Database, row: JobRow, events: JobEvent[]): JobRow {
+export function appendEvents(db: Database, row: JobRow, events: Masked<JobEvent>[]): JobRow {
   let { head } = row;
   for (const event of events) {
     const text = toJson(event);

@@ -1,4 +1,4 @@
-import { parseJson, toJson } from "../expression/value.ts";
+import { parseJson, toJson } from "../core/value.ts";
 import type { Database } from "./database.ts";
 
 /** Small facts that are kept between commands, such as what `last` means in a folder. */

@@ -1,5 +1,8 @@
-import { parseJson, toJson } from "../expression/value.ts";
+import { BehestError } from "../core/errors.ts";
+import { parseJson, toJson } from "../core/value.ts";
 import type { Plan, Review } from "../plan/plan.ts";
+import { upgradeProgram } from "../plan/upgrade.ts";
+import { alreadyMasked, type Masked } from "../secrets/masked.ts";
 import type { Database } from "./database.ts";
 
 export interface PlanSummary extends Pick<Plan, "id" | "effect" | "planner" | "actor" | "created_at" | "review"> {
@@ -7,11 +10,14 @@ export interface PlanSummary extends Pick<Plan, "id" | "effect" | "planner" | "a
   steps: number;
 }
 
+/** A plan as the store takes and gives it. */
+export type StoredPlan = Masked<Plan>;
+
 export const titleOf = ({ request, description, steps }: Plan): string =>
   request ?? description ?? [...new Set(steps.flatMap(({ use }) => use ?? []))].slice(0, 5).join(", ");
 
 /** The same direct call made twice has one id, and is stored once. */
-export function insertPlan(db: Database, plan: Plan): void {
+export function insertPlan(db: Database, plan: StoredPlan): void {
   const { id, effect, planner, actor, created_at, steps } = plan;
   const summary: PlanSummary = { id, title: titleOf(plan), steps: steps.length, effect, planner, actor, created_at };
   db.run(
@@ -20,15 +26,17 @@ export function insertPlan(db: Database, plan: Plan): void {
   );
 }
 
-type Row = { json: string; review: string | null };
-const reviewed = <T>({ json, review }: Row): T => ({
+type PlanRow = { json: string; review: string | null };
+const reviewed = <T>({ json, review }: PlanRow): T => ({
   ...parseJson<T>(json),
   ...(review && { review: parseJson(review) }),
 });
 
-export function findPlan(db: Database, id: string): Plan | undefined {
-  const row = db.get<Row>("SELECT plan AS json, review FROM plans WHERE id = ?", id);
-  return row && reviewed<Plan>(row);
+/** The plan with this whole id. It is there, as ids come from `resolveId` or from a job. */
+export function readPlan(db: Database, id: string): StoredPlan {
+  const row = db.get<PlanRow>("SELECT plan AS json, review FROM plans WHERE id = ?", id);
+  if (row) return alreadyMasked(upgradeProgram(reviewed<Plan>(row)));
+  throw new BehestError("resource_not_found", `There is no plan ${id}.`, { suggestion: "See `behest plans list`." });
 }
 
 export interface PlanFilter {
@@ -43,14 +51,14 @@ export function listPlans(db: Database, filter: PlanFilter): PlanSummary[] {
   const conditions = [filter.status ? "status = @status" : "NOT direct"];
   if (filter.agent) conditions.push("summary ->> '$.actor.agent' AND summary ->> '$.actor.name' = @agent");
   const sql = `SELECT summary AS json, review FROM plans WHERE ${conditions.join(" AND ")} ORDER BY seq DESC LIMIT @limit`;
-  return db.all<Row>(sql, filter).map((row) => reviewed<PlanSummary>(row));
+  return db.all<PlanRow>(sql, filter).map((row) => reviewed<PlanSummary>(row));
 }
 
-export function findReview(db: Database, id: string): Review | undefined {
+export function findReview(db: Database, id: string): Masked<Review> | undefined {
   const review = db.get<{ review: string | null }>("SELECT review FROM plans WHERE id = ?", id)?.review;
-  return review ? parseJson<Review>(review) : undefined;
+  return review ? parseJson<Masked<Review>>(review) : undefined;
 }
 
-export function setReview(db: Database, id: string, review: Review): void {
+export function setReview(db: Database, id: string, review: Masked<Review>): void {
   db.run("UPDATE plans SET status = ?, review = ? WHERE id = ?", review.status, toJson(review), id);
 }

@@ -1,4 +1,4 @@
-import { parseJson } from "../expression/value.ts";
+import { parseJson } from "../core/value.ts";
 import type { Capability } from "../plan/capability.ts";
 import type { Database } from "./database.ts";
 import { readMemo, writeMemo } from "./memos.ts";

@@ -1,10 +1,8 @@
 import { createHash, randomBytes } from "node:crypto";
+import type { Role } from "../plan/actor.ts";
 import type { Database } from "./database.ts";
 
-export const ROLES = ["viewer", "agent", "owner", "webhook"] as const;
-export type Role = (typeof ROLES)[number];
-
-export interface Token {
+export interface ApiToken {
   /** A `code` is in a sign-in link, and is exchanged once for a browser's `session`. */
   kind: "token" | "code" | "session";
   name: string;
@@ -31,7 +29,7 @@ export const newSecret = (): string => `behest_${randomBytes(24).toString("hex")
 /** Gives the token's text, which is kept nowhere. */
 export function insertToken(
   db: Database,
-  { kind, name, role, plan }: Pick<Token, "kind" | "name" | "role"> & { plan?: string },
+  { kind, name, role, plan }: Pick<ApiToken, "kind" | "name" | "role"> & { plan?: string },
   lifetimeMs?: number,
 ): string {
   const text = newSecret();
@@ -45,18 +43,18 @@ export function insertToken(
 }
 
 /** The token with this text, unless it has expired. */
-export function useToken(db: Database, text: string): Token | undefined {
+export function useToken(db: Database, text: string): ApiToken | undefined {
   const key = { hash: hashOf(text), now: now() };
-  const token = db.get<Token>(`SELECT ${COLUMNS} FROM tokens WHERE hash = @hash AND ${LIVE}`, key);
+  const token = db.get<ApiToken>(`SELECT ${COLUMNS} FROM tokens WHERE hash = @hash AND ${LIVE}`, key);
   if (token && !(Date.now() - Date.parse(token.used_at ?? "") < USE_PRECISION_MS))
     db.run("UPDATE tokens SET used_at = @now WHERE hash = @hash", key);
   return token;
 }
 
-export const listTokens = (db: Database): Token[] =>
+export const listTokens = (db: Database): ApiToken[] =>
   db.all(`SELECT ${COLUMNS} FROM tokens WHERE kind != 'code' AND ${LIVE} ORDER BY created_at`, { now: now() });
 
-export const deleteToken = (db: Database, text: string, kind: Token["kind"]): boolean =>
+export const deleteToken = (db: Database, text: string, kind: ApiToken["kind"]): boolean =>
   db.run("DELETE FROM tokens WHERE hash = ? AND kind = ?", hashOf(text), kind) > 0;
 
 export const deleteTokensNamed = (db: Database, name: string): number =>

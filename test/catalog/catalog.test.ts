@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
-import { describeFault } from "../../src/errors.ts";
+import { describeFault } from "../../src/core/errors.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { refundLarge, shop } from "../support/shop.ts";
 

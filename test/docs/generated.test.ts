@@ -1,9 +1,11 @@
 // These files are generated from the code. `npm run generate` writes them again.
 import { expect, test } from "vitest";
 import { toJSONSchema } from "zod";
+import { builtinTypes } from "../../scripts/builtin-types.ts";
 import { configShape } from "../../src/home/config-file.ts";
-import { manifestShape } from "../../src/plan/manifest-shape.ts";
-import { planShape } from "../../src/plan/shapes.ts";
+import { packageFile } from "../../src/home/files.ts";
+import { manifestShape } from "../../src/plan/manifest-schema.ts";
+import { planShape } from "../../src/plan/plan-schema.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 test.each([
@@ -13,6 +15,11 @@ test.each([
 ])("schemas/%s.json is current", async (name, shape) => {
   const schema = { title: `behest ${name}`, ...toJSONSchema(shape, { io: "input", target: "draft-7" }) };
   await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(`../../schemas/${name}.json`);
+});
+
+test("the types of the built-ins are current", async () => {
+  const types = builtinTypes(packageFile("capabilities"));
+  await expect(types).toMatchFileSnapshot("../../src/builtins/types.generated.ts");
 });
 
 const cell = (text) => text.replaceAll("|", "\\|").replaceAll("\n", " ");

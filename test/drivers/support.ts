@@ -1,5 +1,6 @@
 import { onTestFinished } from "vitest";
 import { Session } from "../../src/drivers/session.ts";
+import { callCapability } from "../../src/engine/call.ts";
 import { Home } from "../../src/home/home.ts";
 import { sandbox } from "../support/sandbox.ts";
 
@@ -27,6 +28,6 @@ export async function sessionOn({ box = sandbox(), env = {}, config, dotenv, age
     logged[stream] += text;
   };
   const call = (definition, args = {}, signal = new AbortController().signal) =>
-    session.call(capability(definition), args, { signal, log });
+    callCapability(session, capability(definition), args, { signal, log });
   return { box, session, call, logged };
 }

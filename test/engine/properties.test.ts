@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isWithin } from "../../src/engine/paths.ts";
+import { isWithinStep } from "../../src/engine/step-paths.ts";
 import { compile, failure, foldOf, simulate } from "./simulation.ts";
 
 const SETTINGS = { seed: 20260101, numRuns: 200 };
@@ -45,10 +45,10 @@ const faults = fc.nat(12).map(
 test("each step runs at most once, only after its needs, and every job ends with nothing open", () => {
   const cancels = fc.option(fc.nat(12), { nil: undefined, freq: 2 });
   const property = fc.property(programs, hosts, faults, cancels, (program, host, answer, cancelAfter) => {
-    const { happenings, calls, statuses, running, ended, fold } = simulate(program, { ...host, answer, cancelAfter });
+    const { events, calls, statuses, running, ended, fold } = simulate(program, { ...host, answer, cancelAfter });
     expect(new Set(calls.map(({ step }) => step)).size).toBe(calls.length);
     const done = new Set();
-    for (const { type, step } of happenings) {
+    for (const { type, step } of events) {
       if (type === "step.started") {
         const owner = step.split(/[/[]/)[0];
         expect(fold.definitionOf(owner).needs.filter((need) => !done.has(need))).toEqual([]);
@@ -62,21 +62,21 @@ test("each step runs at most once, only after its needs, and every job ends with
   fc.assert(property, SETTINGS);
 });
 
-function resume(program, happenings, options) {
-  const fold = foldOf(program, happenings);
+function resume(program, events, options) {
+  const fold = foldOf(program, events);
   const kept = [...fold.steps.values()].filter((step) => fold.isFinished(step));
   const resumed = simulate(program, { ...options, finished: new Map(kept.map((step) => [step.id, step])) });
-  expect(resumed.calls.filter(({ step }) => kept.some(({ id }) => isWithin(step, id)))).toEqual([]);
-  const whole = foldOf(program, [...happenings, { type: "job.resumed" }, ...resumed.happenings]);
+  expect(resumed.calls.filter(({ step }) => kept.some(({ id }) => isWithinStep(step, id)))).toEqual([]);
+  const whole = foldOf(program, [...events, { type: "job.resumed" }, ...resumed.events]);
   expect(kept.map(({ id }) => whole.steps.get(id).status)).toEqual(kept.map(({ status }) => status));
   return whole.job;
 }
 
 test("a resume from any prefix of events gives the same result, and repeats no finished step", () => {
   const property = fc.property(programs, hosts, hosts, faults, (program, host, other, answer) => {
-    const { job, happenings } = simulate(program, { ...host, answer });
-    for (let length = 0; length < happenings.length; length++) {
-      const { status, output } = resume(program, happenings.slice(0, length), { ...other, answer });
+    const { job, events } = simulate(program, { ...host, answer });
+    for (let length = 0; length < events.length; length++) {
+      const { status, output } = resume(program, events.slice(0, length), { ...other, answer });
       expect({ status, output }).toEqual({ status: job.status, output: job.output });
     }
   });
@@ -85,8 +85,8 @@ test("a resume from any prefix of events gives the same result, and repeats no f
 
 test("a resume after a cancel at any moment gives the result of an undisturbed run", () => {
   const property = fc.property(programs, hosts, fc.nat(20), (program, host, cancelAfter) => {
-    const { happenings } = simulate(program, { ...host, cancelAfter });
-    expect(resume(program, happenings, host).output).toEqual(simulate(program).job.output);
+    const { events } = simulate(program, { ...host, cancelAfter });
+    expect(resume(program, events, host).output).toEqual(simulate(program).job.output);
   });
   fc.assert(property, SETTINGS);
 });

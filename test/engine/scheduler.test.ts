@@ -9,8 +9,8 @@ const write = (id, more) => ({ id, use: "lab.write", ...more });
 describe("order", () => {
   test("a step starts when its own needs are met, not when its stage ends", () => {
     const steps = [read("slow"), read("quick"), read("next", { needs: ["quick"] })];
-    const { happenings } = run(steps, { choose: (count) => count - 1 });
-    const finished = happenings.filter(({ type }) => type === "step.finished").map(({ step }) => step);
+    const { events } = run(steps, { choose: (count) => count - 1 });
+    const finished = events.filter(({ type }) => type === "step.finished").map(({ step }) => step);
     expect(finished).toEqual(["quick", "next", "slow"]);
   });
 

@@ -1,6 +1,6 @@
-import { JobFold } from "../../src/engine/fold.ts";
+import { BehestError } from "../../src/core/errors.ts";
+import { JobState } from "../../src/engine/job-state.ts";
 import { Scheduler } from "../../src/engine/scheduler.ts";
-import { BehestError } from "../../src/errors.ts";
 import { checkPlan } from "../../src/plan/check.ts";
 
 const origin = { layer: "user", file: "lab.yaml" };
@@ -35,10 +35,10 @@ export function compile(definition) {
   return program;
 }
 
-export function foldOf(program, happenings) {
+export function foldOf(program, events) {
   const at = "2026-01-01T00:00:00.000Z";
-  const fold = new JobFold({ id: "job", status: "running", started_at: at }, program);
-  for (const happening of happenings) fold.apply({ ...happening, at });
+  const fold = new JobState({ id: "job", status: "running", started_at: at }, program);
+  for (const event of events) fold.apply({ ...event, at });
   return fold;
 }
 
@@ -50,7 +50,7 @@ export function simulate(program, options = {}) {
   const { answer = () => undefined, choose = () => 0, slots = 100, finished, seed = "job", cancelAfter } = options;
   const setting = { program, capabilities, inputs: {}, now: 0, seed, finished };
   const scheduler = new Scheduler({ ...setting, load: (output) => output, enter: (_, args) => args });
-  const [happenings, calls, waits, queue, due] = [[], [], [], [], []];
+  const [events, calls, waits, queue, due] = [[], [], [], [], []];
   const aborted = new Set();
   let running = 0;
   let ended = 0;
@@ -64,7 +64,7 @@ export function simulate(program, options = {}) {
   function send(event) {
     for (const command of scheduler.apply(event)) {
       const { type, step } = command;
-      if (type === "record") happenings.push(command.happening);
+      if (type === "record") events.push(command.event);
       if (type === "queue") queue.push(step);
       if (type === "abort") aborted.add(step);
       if (type === "finish") ended++;
@@ -75,7 +75,7 @@ export function simulate(program, options = {}) {
       if (type === "call") {
         running++;
         calls.push(command);
-        happenings.push({ type: "step.started", step, attempt: command.attempt, once: command.once });
+        events.push({ type: "step.started", step, attempt: command.attempt, once: command.once });
         due.push(() => end(command));
       }
     }
@@ -88,7 +88,7 @@ export function simulate(program, options = {}) {
     else if (due.length > 0) due.splice(choose(due.length), 1)[0]();
     else throw new Error("The job is stuck.");
   }
-  const fold = foldOf(program, happenings);
+  const fold = foldOf(program, events);
   const statuses = Object.fromEntries([...fold.steps].map(([path, { status }]) => [path, status]));
-  return { job: fold.job, fold, statuses, happenings, calls, waits, running, ended };
+  return { job: fold.job, fold, statuses, events, calls, waits, running, ended };
 }

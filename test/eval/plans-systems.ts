@@ -1,8 +1,8 @@
-import { chat, noUsage } from "../../src/drivers/model/chat.ts";
-import { findJson } from "../../src/drivers/model/content.ts";
+import { chat, noUsage } from "../../src/model/chat.ts";
+import { findJson } from "../../src/model/content.ts";
 import { checkPlan } from "../../src/plan/check.ts";
-import { parsePlan } from "../../src/plan/shapes.ts";
-import { readAnswer } from "../../src/planner/answer.ts";
+import { parsePlan } from "../../src/plan/plan-schema.ts";
+import { parseReply } from "../../src/planner/model/parse-reply.ts";
 
 const repliesOf = (data) => data?.explain?.attempts.map(({ reply }) => reply);
 
@@ -14,7 +14,7 @@ export function outcomeOf(error, usage = error.data?.usage) {
 }
 
 function readReply(text, { context: { catalog } }) {
-  const { plan } = readAnswer(findJson(text), catalog.get);
+  const { plan } = parseReply(findJson(text), catalog.get);
   const { definition } = parsePlan(plan);
   const valid = definition !== undefined && checkPlan(definition, { lookup: catalog.get }).faults.length === 0;
   return { shown: definition !== undefined, valid, definition };

@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
 import { table } from "../../src/cli/views/table.ts";
-import { mapValues } from "../../src/expression/value.ts";
-import { promptedCapabilities } from "../../src/planner/prompt.ts";
+import { mapValues } from "../../src/core/value.ts";
+import { promptedCapabilities } from "../../src/planner/model/prompt.ts";
 import { average, isHeldOut, scoreRanking } from "./retrieval-metrics.ts";
 import { findSets, openSet } from "./sets.ts";
 

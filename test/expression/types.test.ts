@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { describeFault } from "../../src/errors.ts";
+import { describeFault } from "../../src/core/errors.ts";
 import { FUNCTION_NAMES, METHOD_NAMES } from "../../src/expression/functions/index.ts";
 import { inferSchema, mismatch, showType, typeOf } from "../../src/expression/types.ts";
 

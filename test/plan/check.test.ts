@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { compileManifest } from "../../src/catalog/compile.ts";
-import { describeFault } from "../../src/errors.ts";
+import { describeFault } from "../../src/core/errors.ts";
+import { matchesWildcard } from "../../src/core/wildcard.ts";
 import { checkPlan } from "../../src/plan/check.ts";
 import { stagesOf } from "../../src/plan/graph.ts";
-import { matches } from "../../src/plan/pattern.ts";
-import { judge } from "../../src/plan/policy.ts";
+import { judge } from "../../src/policy/rules.ts";
 import { refundLarge, shop } from "../support/shop.ts";
 
 const text = { type: "string" };
@@ -175,7 +175,7 @@ describe("the policy", () => {
     ["a*b*c", "a.b.c", true],
     ["ab*ba", "aba", false],
     ["git.log", "git.logs", false],
-  ])("%s against %s is %s", (pattern, id, fits) => expect(matches(pattern, id)).toBe(fits));
+  ])("%s against %s is %s", (pattern, id, fits) => expect(matchesWildcard(pattern, id)).toBe(fits));
 });
 
 test("a denial covers the ids under its match, in any letter case, and an allowance does not", () => {

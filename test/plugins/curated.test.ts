@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { compileManifest } from "../../src/catalog/compile.ts";
-import { describeFault } from "../../src/errors.ts";
+import { describeFault } from "../../src/core/errors.ts";
 import { readDocument } from "../../src/home/documents.ts";
 import { packageFile } from "../../src/home/files.ts";
 

@@ -1,12 +1,13 @@
-import type { Asked, AskOptions } from "../../api/planner.ts";
-import { BehestError } from "../../errors.ts";
+import { BehestError } from "../../core/errors.ts";
+import type { AskInput, AskResult } from "../../operations/handlers/planner.ts";
+import { OPERATIONS } from "../../operations/index.ts";
 import type { Job } from "../../plan/job.ts";
-import { action, type Cli } from "../action.ts";
-import { integer } from "../inputs.ts";
-import { interruptibly, runJob } from "../running.ts";
-import type { Define } from "./index.ts";
+import { action, type Cli, type DefineCommand } from "../action.ts";
+import { declareInputs } from "../operation-command.ts";
+import { eventsOption, interruptibly, runJob } from "../run-job.ts";
 
-interface Flags extends Omit<AskOptions, "stdin"> {
+/** The flags that only the command line has. */
+interface AskFlags {
   stdin?: boolean;
   printPrompt?: boolean;
   events?: boolean;
@@ -14,8 +15,12 @@ interface Flags extends Omit<AskOptions, "stdin"> {
 
 const conversation = () => import("../review.ts");
 
-async function run(cli: Cli, asked: Asked, flags: Flags): Promise<Asked & { job: Job }> {
-  const { concurrency, yes } = flags;
+async function run(
+  cli: Cli,
+  asked: AskResult,
+  { concurrency, yes }: AskInput,
+  flags: AskFlags,
+): Promise<AskResult & { job: Job }> {
   const { planner, execute } = cli.behest;
   try {
     const { job } = await runJob(cli, flags, (observer) =>
@@ -30,20 +35,19 @@ async function run(cli: Cli, asked: Asked, flags: Flags): Promise<Asked & { job:
   }
 }
 
-async function handle(cli: Cli, words: string[], flags: Flags) {
-  const { yes, printPrompt, events, ...rest } = flags;
+async function handle(cli: Cli, input: AskInput, flags: AskFlags) {
+  const { request, yes, ...rest } = input;
   const options = { ...rest, stdin: flags.stdin ? await (await import("../piped.ts")).readPiped() : undefined };
-  const request = words.join(" ");
-  if (printPrompt) return cli.behest.planner.prompt(request, options);
+  if (flags.printPrompt) return cli.behest.planner.prompt(request, options);
   if (!cli.human) {
     const asked = await interruptibly((signal) => cli.behest.ask(request, { ...options, signal }));
-    return yes ? run(cli, asked, flags) : asked;
+    return yes ? run(cli, asked, input, flags) : asked;
   }
   const { draft, review, showAsked } = await conversation();
   const asked = await draft(cli, request, options);
   if (!yes && !cli.interactive) return asked;
   process.stderr.write(`${showAsked(asked)}\n\n`);
-  return run(cli, yes ? asked : await review(cli, asked, options), flags);
+  return run(cli, yes ? asked : await review(cli, asked, options), input, flags);
 }
 
 async function view(data: Awaited<ReturnType<typeof handle>>, cli: Cli): Promise<string> {
@@ -52,19 +56,11 @@ async function view(data: Awaited<ReturnType<typeof handle>>, cli: Cli): Promise
   return (await conversation()).showAsked(data, { withNextStep: true });
 }
 
-export const ask: Define = (command) =>
+export const ask: DefineCommand = (command) => {
+  const readInput = declareInputs(command, OPERATIONS.planner.ask);
   command
-    .argument("[request...]", "what you want, in plain words")
-    .option(
-      "-y, --yes",
-      "run the plan unseen, unless it is destructive, of unknown effect, sends data elsewhere or guesses at a change",
-    )
-    .option("--fresh", "draft anew, though this has been asked before")
-    .option("--revise <plan>", "change that plan as the request says")
-    .option("--fix <job>", "draft a follow-up to a job that failed")
     .option("--stdin", "give the plan what is piped in; a model sees only its shape")
-    .option("--explain", "show the candidates, prompt, repairs, tokens and time")
     .option("--print-prompt", "print what a model would be sent, and send nothing")
-    .option("--concurrency <n>", "how many steps run at once", integer)
-    .option("--events", "stream the job's events to stdout as JSON lines")
-    .action(action(handle, view));
+    .addOption(eventsOption())
+    .action(action((cli) => handle(cli, readInput(), command.opts()), view));
+};

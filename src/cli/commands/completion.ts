@@ -1,8 +1,7 @@
 import { Argument, Command } from "commander";
 import { hasFlag } from "../../plan/usage.ts";
-import { action, type Cli } from "../action.ts";
+import { action, type Cli, type CommandTable, type DefineCommand } from "../action.ts";
 import { print } from "../output.ts";
-import { COMMANDS, type Define } from "./index.ts";
 
 /** Each script hands behest the words before the cursor, and the one under it. With no answer, it offers files. */
 const SCRIPTS: Record<string, string> = {
@@ -54,17 +53,23 @@ function underPath({ behest }: Cli, before: string[]): string[] {
   ];
 }
 
-async function candidates(cli: Cli, before: string[], current: string, globals: string[]): Promise<string[]> {
+async function candidates(
+  cli: Cli,
+  all: CommandTable,
+  before: string[],
+  current: string,
+  globals: string[],
+): Promise<string[]> {
   const { catalog } = cli.behest.context;
   const namespaces = () => catalog.namespaces().map(({ name }) => name);
   const [first, ...rest] = before;
-  if (first === undefined) return current.startsWith("-") ? globals : [...Object.keys(COMMANDS), ...namespaces()];
-  const entry = Object.hasOwn(COMMANDS, first) && COMMANDS[first];
+  if (first === undefined) return current.startsWith("-") ? globals : [...Object.keys(all), ...namespaces()];
+  const entry = Object.hasOwn(all, first) && all[first];
   if (!entry) return underPath(cli, before);
   if (first === "run" && rest.length > 0) return underPath(cli, rest);
 
   let command = new Command(first);
-  (await entry[2]())(command);
+  (await entry[2]())(command, all);
   for (const word of rest) command = command.commands.find((inner) => inner.name() === word) ?? command;
   const awaited = command.options.find(({ long, required }) => required && long === rest.at(-1));
   if (awaited) return awaited.argChoices ?? [];
@@ -77,7 +82,7 @@ async function candidates(cli: Cli, before: string[], current: string, globals: 
   return [];
 }
 
-export const completion: Define = (command) => {
+export const completion: DefineCommand = (command, all) => {
   command
     .addArgument(new Argument("<shell>").choices(Object.keys(SCRIPTS)))
     .addHelpText(
@@ -92,7 +97,13 @@ export const completion: Define = (command) => {
       action(async (cli, words: string[]) => {
         const current = words.at(-1) ?? "";
         const program = command.parent as Command;
-        const found = await candidates(cli, withoutGlobals(words.slice(0, -1), program), current, flagsOf(program));
+        const found = await candidates(
+          cli,
+          all,
+          withoutGlobals(words.slice(0, -1), program),
+          current,
+          flagsOf(program),
+        );
         // A shell may expand what it is offered, and imported names can hold anything.
         print([...new Set(found)].filter((word) => word.startsWith(current) && /^[\w.-]+$/.test(word)).join("\n"));
       }),

@@ -1,48 +1,26 @@
-import type { Command } from "commander";
-import type { DiscoverOptions } from "../../api/discovery.ts";
-import type { ImportReport } from "../../catalog/sources/source.ts";
-import { BehestError } from "../../errors.ts";
-import { action, type Cli } from "../action.ts";
-import { integer } from "../inputs.ts";
+import { BehestError } from "../../core/errors.ts";
+import { OPERATIONS } from "../../operations/index.ts";
+import type { DiscoveryInputs } from "../../operations/table/discovery.ts";
+import type { ImportReport } from "../../sources/source.ts";
+import { action, type Cli, type DefineCommand } from "../action.ts";
+import { declareInputs, plainCommand } from "../operation-command.ts";
 import { showImport } from "../views/sources.ts";
 import { oneLine } from "../views/text.ts";
-import type { Define } from "./index.ts";
 import { manageSources } from "./sources.ts";
 
-type Options = DiscoverOptions & { output?: string; force?: boolean };
-
-const commaList = (text: string, earlier: string[] = []): string[] => [
-  ...earlier,
-  ...text.split(",").filter((part) => part.trim()),
-];
-
-const forProgram = (parent: Command, description: string): Command =>
-  parent
-    .command("cli")
-    .description(description)
-    .argument("<program>", "a name on PATH, or a path")
-    .option("--name <namespace>", "the namespace of its capabilities (default: the program's name)")
-    .option("--fig", "read the program's Fig spec, if it has one")
-    .option("--timeout <seconds>", "how long one help call may take (default: 20)", integer)
-    .option("-o, --output <file>", "write the manifest to a file, and add nothing")
-    .option("--force", "replace that file even if it was edited");
+const { discovery } = OPERATIONS;
 
 const showResult = ({ file, ...report }: ImportReport & { file?: string }): string =>
   file
     ? showImport(report).replace(/^Added (\d+ \w+)/, (_, count) => `Wrote ${count} to ${oneLine(file)}`)
     : showImport(report);
 
-export const discover: Define = (command) => {
-  forProgram(command, "Turn a program's commands into capabilities, running only its help and completion")
-    .option("--include <commands>", 'only these, with all below them, as in "issue,pr list"', commaList)
-    .option("--max-depth <n>", "how many levels of subcommands to read (default: 4)", integer)
-    .action(
-      action(({ behest }, program: string, options: Options) => behest.discovery.cli(program, options), showResult),
-    );
+export const discover: DefineCommand = (command) => {
+  plainCommand(command.command("cli"), discovery.cli, { view: showResult });
   manageSources(command, "cli");
 };
 
-async function choose({ behest }: Cli, program: string, { output, ...options }: Options) {
+async function choose({ behest }: Cli, { program, output, ...options }: DiscoveryInputs["cli"]) {
   if (!process.stdin.isTTY || !process.stderr.isTTY)
     throw new BehestError("invalid_argument", "The picker needs a terminal.", {
       suggestion: `In a script, use: behest discover cli ${program} --include COMMAND,…`,
@@ -70,8 +48,12 @@ async function choose({ behest }: Cli, program: string, { output, ...options }: 
   return undefined;
 }
 
-export const configure: Define = (command) => {
-  forProgram(command, "Browse a program's commands, and choose which become capabilities").action(
-    action(choose, showResult),
-  );
+export const configure: DefineCommand = (command) => {
+  const cliCommand = command
+    .command("cli")
+    .description("Browse a program's commands, and choose which become capabilities");
+  // The picker does the choosing that these two flags do for `discover`.
+  const options = discovery.cli.options.filter(({ name }) => name !== "include" && name !== "maxDepth");
+  const readInput = declareInputs(cliCommand, { ...discovery.cli, options });
+  cliCommand.action(action((cli) => choose(cli, readInput()), showResult));
 };

@@ -1,14 +1,12 @@
-import type { Command } from "commander";
-
-export type Define = (command: Command) => void;
+import type { CommandTable } from "../action.ts";
 
 const catalog = () => import("./catalog.ts");
 const plans = () => import("./plans.ts");
 const settings = () => import("./settings.ts");
 const discover = () => import("./discover.ts");
 
-/** Each command's group, summary and definition. Only the one that is called is loaded. */
-export const COMMANDS: Record<string, [group: string, summary: string, load: () => Promise<Define>]> = {
+/** Only the command that is called is loaded. */
+export const COMMANDS: CommandTable = {
   ask: ["Plan and run", "Turn a request into a plan, to review and run", async () => (await import("./ask.ts")).ask],
   plan: ["Plan and run", "Check, store and show a plan, running nothing", async () => (await plans()).plan],
   execute: ["Plan and run", "Run or replay a plan as a new job", async () => (await import("./execute.ts")).execute],

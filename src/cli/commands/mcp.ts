@@ -1,12 +1,13 @@
-import { InvalidArgumentError, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { DURATION } from "../../core/duration.ts";
 import type { LoginOptions } from "../../drivers/mcp/login.ts";
-import { findProgram } from "../../home/programs.ts";
-import { DURATION } from "../../plan/duration.ts";
-import { action, type Cli } from "../action.ts";
-import { integer } from "../inputs.ts";
+import { OPERATIONS } from "../../operations/index.ts";
+import { serverFields } from "../../operations/table/mcp.ts";
+import { action, type Cli, type DefineCommand } from "../action.ts";
+import { openInBrowser } from "../browser.ts";
+import { declareInputs, plainCommand, toOption } from "../operation-command.ts";
 import { showImport } from "../views/sources.ts";
 import { oneLine } from "../views/text.ts";
-import type { Define } from "./index.ts";
 import { manageSources } from "./sources.ts";
 
 type Pairs = Record<string, string>;
@@ -21,60 +22,31 @@ interface AddFlags {
   timeout?: string;
 }
 
-const TRUST = "believe the server's own hints, so that the tools it calls read-only run without asking";
+const { mcp: operations } = OPERATIONS;
 
-export const mcp: Define = (command) => {
+/** The server is given as flags, or as a command after `--`. */
+function defineAdd(command: Command): void {
+  declareInputs(command, operations.add, {
+    timeout: (description) => new Option("--timeout <duration>", description).argParser(duration),
+  });
   command
-    .command("add")
-    .description("Add a server's tools as NAME.TOOL")
     .usage("NAME [options] (--url URL | -- COMMAND…)")
-    .argument("<name>", "the namespace of its tools")
     .argument("[command...]", "the program that serves over stdio, after --")
-    .option("--url <url>", "the address of a remote server")
+    .addOption(toOption(serverFields.url))
     .option("--header <name: value>", "a header to send; repeatable", pair(/^([\w-]+)\s*[:=]\s*(.*)$/, "Name: value"))
     .option("--env <name=value>", "a variable for the program; repeatable", pair(/^(\w+)=(.*)$/s, "NAME=value"))
-    .addOption(
-      new Option("--transport <kind>", "by default http, then sse if that is refused").choices(["http", "sse"]),
-    )
-    .option("--protocol <revision>", "`auto` for the newest that the server has, or one such as 2026-07-28")
-    .option("--timeout <duration>", "the longest that a call may take (default: 10m)", duration)
-    .option("--trust", TRUST)
+    .addOption(toOption(serverFields.transport))
+    .addOption(toOption(serverFields.protocol))
     .action(action(add, showImport));
+}
 
-  command
-    .command("import")
-    .description("Add the servers in the settings of Claude Desktop, Cursor or VS Code")
-    .argument("<file>", "a JSON file with `mcpServers`")
-    .option("--trust", TRUST)
-    .action(
-      action(
-        ({ behest }, file: string, { trust }: { trust?: boolean }) => behest.mcp.importFile(file, { trust }),
-        showImport,
-      ),
-    );
-
-  command
-    .command("login")
-    .description("Sign in to a remote server with OAuth")
-    .argument("<name>")
-    .option("--no-browser", "only print the address")
-    .option("--port <number>", "the loopback port that the browser returns to", integer)
-    .option("--scope <scopes>", "what to ask for, in place of what the server suggests")
-    .option("--client-id <id>", "a client that you have registered")
-    .option("--client-secret <secret>", "that client's secret")
-    .action(action(login, showImport));
-
-  command
-    .command("logout")
-    .description("Forget a remote server's tokens")
-    .argument("<name>")
-    .action(
-      action(
-        ({ behest }, name: string) => behest.mcp.logout(name),
-        ({ name }) => `Signed out of ${name}.`,
-      ),
-    );
-
+export const mcp: DefineCommand = (command) => {
+  defineAdd(command.command("add").description(operations.add.summary));
+  plainCommand(command.command("import"), operations.importFile, { view: showImport });
+  const loginCommand = command.command("login").description(operations.login.summary);
+  declareInputs(loginCommand, operations.login);
+  loginCommand.option("--no-browser", "only print the address").action(action(login, showImport));
+  plainCommand(command.command("logout"), operations.logout, { view: ({ name }) => `Signed out of ${name}.` });
   command
     .command("serve")
     .description("Be an MCP server over stdio")
@@ -101,10 +73,7 @@ function login({ behest, interactive }: Cli, name: string, flags: Omit<LoginOpti
     ...flags,
     async onUrl(url) {
       process.stderr.write(`Sign in at this address:\n${oneLine(url)}\n`);
-      const opener = findProgram(process.platform === "darwin" ? "open" : "xdg-open", process.env);
-      if (!(flags.browser && interactive && opener)) return;
-      const { spawn } = await import("node:child_process");
-      spawn(opener, [url], { stdio: "ignore", detached: true }).unref();
+      if (flags.browser && interactive) await openInBrowser(url);
     },
   });
 }

@@ -1,13 +1,11 @@
-import { existsSync } from "node:fs";
-import { modelEndpoint, OPENAI } from "../../drivers/model/endpoint.ts";
-import { BehestError } from "../../errors.ts";
+import type { Command } from "commander";
+import { BehestError } from "../../core/errors.ts";
 import type { Endpoint } from "../../home/config.ts";
-import { setConfig } from "../../home/config-file.ts";
-import { readText, writePrivate } from "../../home/files.ts";
+import { storeSecrets } from "../../home/dotenv.ts";
 import type { Home } from "../../home/home.ts";
+import { modelEndpoint, OPENAI } from "../../model/endpoint.ts";
 import { action, type Cli } from "../action.ts";
-import { color, safe } from "../views/text.ts";
-import type { Define } from "./index.ts";
+import { color, safeText } from "../views/text.ts";
 
 interface Flags {
   baseUrl?: string;
@@ -28,13 +26,6 @@ const PROVIDERS: Record<string, Endpoint> = {
   vLLM: { base_url: "http://localhost:8000/v1" },
   "Azure or another": {},
 };
-
-async function saveKey(home: Home, variable: string, key: string): Promise<void> {
-  const file = home.file(".env");
-  // The last line for a name wins.
-  writePrivate(file, `${existsSync(file) ? readText(file).replace(/(?<=[^\n])$/, "\n") : ""}${variable}='${key}'\n`);
-  await home.reload();
-}
 
 async function interview(home: Home): Promise<Endpoint> {
   const { password, select, text } = await import("@clack/prompts");
@@ -57,7 +48,7 @@ async function interview(home: Home): Promise<Endpoint> {
   // A variable named after the host keeps this key from going anywhere else.
   const variable = known.api_key_env ?? `KEY_FOR_${new URL(base_url).host.toUpperCase().replace(/\W+/g, "_")}`;
   const key = await answer(password({ message: `Its key, to keep in ${home.file(".env")} (Enter for none)`, output }));
-  if (key) await saveKey(home, variable, key);
+  if (key) storeSecrets(home, { [variable]: key });
   return { base_url, name, api_key_env: key ? variable : known.api_key_env };
 }
 
@@ -77,7 +68,7 @@ async function setUp({ behest, interactive }: Cli, { baseUrl, name, apiKeyEnv }:
     ? { embeddings: own && !own.base_url ? { base_url, api_key_env, ...own } : own }
     : home.config.model;
   const variable = chosen.api_key_env ?? (moved ? undefined : api_key_env);
-  await setConfig(home, ["model"], { ...kept, ...chosen, api_key_env: variable });
+  await home.setConfig(["model"], { ...kept, ...chosen, api_key_env: variable });
   if (home.variable("OPENAI_BASE_URL")) home.notify("OPENAI_BASE_URL is set, and overrides config.yaml.");
 
   const { ok, detail } = await behest.planner.testModel();
@@ -89,9 +80,9 @@ async function setUp({ behest, interactive }: Cli, { baseUrl, name, apiKeyEnv }:
   });
 }
 
-export const model: Define = (command) =>
+export const model = (command: Command) =>
   command
     .option("--base-url <url>", "an OpenAI-compatible address; by default OpenAI's")
     .option("--name <name>", "the model's name there")
     .option("--api-key-env <variable>", "the variable that holds its key; OPENAI_API_KEY only for OpenAI")
-    .action(action(setUp, ({ detail }) => `${color.green("✓")} ${safe(detail)}`));
+    .action(action(setUp, ({ detail }) => `${color.green("✓")} ${safeText(detail)}`));

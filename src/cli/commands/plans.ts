@@ -1,21 +1,24 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { quote } from "shlex";
-import type { Shown } from "../../api/plans.ts";
-import { BehestError } from "../../errors.ts";
-import { isRequired } from "../../plan/capability.ts";
-import type { Review } from "../../plan/plan.ts";
+import { BehestError } from "../../core/errors.ts";
+import { OPERATIONS } from "../../operations/index.ts";
+import type { Operation } from "../../operations/operation.ts";
+import type { PlanWithVerdict } from "../../operations/shown-plan.ts";
+import { isRequired } from "../../plan/inputs.ts";
 import type { PlanSummary } from "../../store/plans.ts";
-import { action, type Cli } from "../action.ts";
-import { inputOption, inputsFor, integer } from "../inputs.ts";
+import { action, type Cli, chosenFolder, type DefineCommand } from "../action.ts";
+import { inputOption, inputsFor } from "../inputs.ts";
+import { declareInputs, plainCommand } from "../operation-command.ts";
 import { print } from "../output.ts";
 import { showDiff, showPlan } from "../views/plan.ts";
 import { table } from "../views/table.ts";
-import { color, localTime, oneLine, safe } from "../views/text.ts";
-import type { Define } from "./index.ts";
+import { color, localTime, oneLine, safeText } from "../views/text.ts";
+
+const { plans: operations } = OPERATIONS;
 
 type InputFlags = { input?: string[] };
 
-function showWithNextStep(shown: Shown, flags: string[] = []): string {
+function showWithNextStep(shown: PlanWithVerdict, flags: string[] = []): string {
   const { id, inputs, values } = shown.plan;
   const missing = Object.entries(inputs).filter(([name, input]) => isRequired(input) && !Object.hasOwn(values, name));
   const words = [id, ...flags, ...missing.map(([name]) => `--input ${name}=…`)].join(" ");
@@ -23,7 +26,7 @@ function showWithNextStep(shown: Shown, flags: string[] = []): string {
   return shown.verdict.action === "deny" ? showPlan(shown) : `${showPlan(shown)}\n${next}`;
 }
 
-const showDraft = (shown: Shown) => showWithNextStep(shown);
+const showDraft = (shown: PlanWithVerdict) => showWithNextStep(shown);
 
 const showList = (summaries: PlanSummary[]) =>
   table(
@@ -48,8 +51,8 @@ async function edit(cli: Cli, id: string) {
 }
 
 async function approve(cli: Cli, id: string, { input }: InputFlags, command: Command) {
-  const { cwd: folder, select, format } = command.optsWithGlobals();
-  const cwd = folder && cli.behest.context.cwd;
+  const { select, format } = command.optsWithGlobals();
+  const cwd = chosenFolder(cli, command);
   const shown = await cli.behest.plans.approve(id, { inputs: await inputsFor(cli, id, input), cwd });
   if (!cli.human || select || format) return shown;
   // The approval covers only a job that is given the same inputs and folder.
@@ -66,55 +69,31 @@ async function exportPlan({ behest }: Cli, id: string, _flags: unknown, command:
     });
   }
   const text = await behest.plans.serialize(id, format);
-  print(process.stdout.isTTY ? safe(text) : text);
+  print(process.stdout.isTTY ? safeText(text) : text);
 }
 
-export const plan: Define = (command) =>
-  command
-    .argument("<source>", "a plan file, a stored plan's id, or a capability")
-    .addOption(inputOption)
-    .action(action(create, showDraft));
+export const plan: DefineCommand = (command) => {
+  declareInputs(command, operations.create);
+  command.addOption(inputOption).action(action(create, showDraft));
+};
 
-export const plans: Define = (command) => {
-  const about = (name: string, description: string) =>
-    command.command(name).description(description).argument("<id>", "a plan's id, a prefix of it, or `last`");
-
-  command
-    .command("list")
-    .description("List plans, newest first")
-    .addOption(
-      new Option("--status <status>", "only those in this state of review").choices([
-        "waiting",
-        "approved",
-        "used",
-        "rejected",
-      ]),
-    )
-    .option("--limit <n>", "how many to show", integer, 20)
-    .action(
-      action(({ behest }, flags: { status?: Review["status"]; limit: number }) => behest.plans.list(flags), showList),
-    );
-  about("show", "Show a plan as a dry run").action(action(({ behest }, id: string) => behest.plans.show(id), showPlan));
-  about("diff", "Compare a plan with its parent, or with another plan")
-    .argument("[other]", "the plan to compare it with")
-    .action(action(({ behest }, id: string, other: string | undefined) => behest.plans.diff(id, other), showDiff));
-  about("edit", "Change a plan in your editor, as a new plan").action(action(edit, showDraft));
-  about("approve", "Allow one job of a plan, with these inputs, in its folder")
-    .addOption(inputOption)
-    .action(action(approve, showPlan));
-  about("reject", "Refuse a plan, so that it cannot run")
-    .option("--reason <text>", "tell its author why")
-    .action(action(({ behest }, id: string, flags: { reason?: string }) => behest.plans.reject(id, flags), showPlan));
-  about("save", "Keep a plan as the capability workflow.NAME")
-    .argument("<name>")
-    .option("--overwrite", "replace a named plan of that name")
-    .action(
-      action(
-        ({ behest }, id: string, name: string, flags: { overwrite?: boolean }) => behest.plans.save(id, name, flags),
-        ({ id, file }) => safe(`Saved ${id} in ${file}.\nSee \`behest ${id.replaceAll(".", " ")} -h\`.`),
-      ),
-    );
-  about("export", "Print a plan as a file")
+export const plans: DefineCommand = (command) => {
+  /** A subcommand that takes an operation's inputs, and does more than call it. */
+  const subcommand = (name: string, operation: Operation, summary = operation.summary) => {
+    const declared = command.command(name).description(summary);
+    declareInputs(declared, operation);
+    return declared;
+  };
+  plainCommand(command.command("list"), operations.list, { view: showList });
+  plainCommand(command.command("show"), operations.show, { view: showPlan });
+  plainCommand(command.command("diff"), operations.diff, { view: showDiff });
+  subcommand("edit", operations.show, "Change a plan in your editor, as a new plan").action(action(edit, showDraft));
+  subcommand("approve", operations.approve).addOption(inputOption).action(action(approve, showPlan));
+  plainCommand(command.command("reject"), operations.reject, { view: showPlan });
+  plainCommand(command.command("save"), operations.save, {
+    view: ({ id, file }) => safeText(`Saved ${id} in ${file}.\nSee \`behest ${id.replaceAll(".", " ")} -h\`.`),
+  });
+  subcommand("export", operations.serialize)
     .option("--format <format>", "yaml, json or mermaid")
     .action(action(exportPlan));
 };

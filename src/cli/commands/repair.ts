@@ -1,12 +1,11 @@
-import type { Replay } from "../../api/repairs.ts";
-import { BehestError } from "../../errors.ts";
-import { action, type Cli } from "../action.ts";
+import { BehestError } from "../../core/errors.ts";
+import type { Replay } from "../../operations/handlers/repairs.ts";
+import { action, type Cli, type DefineCommand } from "../action.ts";
 import { withApproval } from "../confirm.ts";
 import { print } from "../output.ts";
-import { runJob } from "../running.ts";
+import { runJob } from "../run-job.ts";
 import { table } from "../views/table.ts";
-import { safe } from "../views/text.ts";
-import type { Define } from "./index.ts";
+import { safeText } from "../views/text.ts";
 
 interface Flags {
   candidate?: string;
@@ -47,12 +46,14 @@ async function handle(
   return candidate ? tryCandidate(cli, id, candidate, yes) : editAndVerify(cli, id, yes);
 }
 
-export const repair: Define = (command) =>
+export const repair: DefineCommand = (command) =>
   command
     .argument("<id>", "the capability that fails")
     .option("--candidate <file>", "try this manifest's version on recorded calls, and install it if none regresses")
     .option("--rollback", "take the last repair back")
     .option("-y, --yes", "approve the calls without a prompt")
     .action(
-      action(handle, ({ note, replays }) => [replays && showReplays(replays), safe(note)].filter(Boolean).join("\n\n")),
+      action(handle, ({ note, replays }) =>
+        [replays && showReplays(replays), safeText(note)].filter(Boolean).join("\n\n"),
+      ),
     );

@@ -1,17 +1,16 @@
 import type { Command } from "commander";
 import type { Summary } from "../../catalog/catalog.ts";
-import { BehestError } from "../../errors.ts";
-import { didYouMean } from "../../expression/suggest.ts";
-import type { Fields, Value } from "../../expression/value.ts";
+import { BehestError } from "../../core/errors.ts";
+import { didYouMean } from "../../core/suggest.ts";
+import type { Fields, Value } from "../../core/value.ts";
 import { type Capability, passthroughId } from "../../plan/capability.ts";
-import { action, type Cli } from "../action.ts";
+import { action, type Cli, type DefineCommand } from "../action.ts";
+import { isFlag, readFlags } from "../capability-flags.ts";
 import { withApproval } from "../confirm.ts";
-import { isFlag, readFlags } from "../flags.ts";
 import { inputOption } from "../inputs.ts";
 import { print } from "../output.ts";
-import { runJob } from "../running.ts";
+import { runJob } from "../run-job.ts";
 import { summariesView } from "./catalog.ts";
-import { COMMANDS, type Define } from "./index.ts";
 
 interface Flags {
   input?: string[];
@@ -54,14 +53,14 @@ function findTarget({ behest }: Cli, path: string[]): { capability: Capability; 
   return undefined;
 }
 
-async function listUnder({ behest }: Cli, path: string[]): Promise<Summary[]> {
+async function listUnder({ behest }: Cli, path: string[], commandNames: string[]): Promise<Summary[]> {
   try {
     return await behest.list(path.join("."));
   } catch (error) {
     const [first = ""] = path;
     const namespaces = (await behest.catalog.namespaces()).map(({ name }) => name);
-    const nearest = didYouMean(first, [...namespaces, ...Object.keys(COMMANDS)]);
-    if (!nearest || nearest !== didYouMean(first, Object.keys(COMMANDS))) throw error;
+    const nearest = didYouMean(first, [...namespaces, ...commandNames]);
+    if (!nearest || nearest !== didYouMean(first, commandNames)) throw error;
     throw new BehestError("invalid_argument", `There is no command or namespace \`${first}\`.`, {
       suggestion: nearest,
     });
@@ -90,7 +89,7 @@ function passThrough(cli: Cli, flags: Flags, namespace: string, args: string[]):
   });
 }
 
-async function route(cli: Cli, _words: string[], _flags: Flags, command: Command): Promise<unknown> {
+async function route(cli: Cli, command: Command, commandNames: string[]): Promise<unknown> {
   const { flags, words, raw } = readCommandLine(command);
   const firstFlag = words.findIndex(isFlag);
   const path = firstFlag < 0 ? words : words.slice(0, firstFlag);
@@ -104,7 +103,7 @@ async function route(cli: Cli, _words: string[], _flags: Flags, command: Command
   const target = findTarget(cli, path);
   if (!target && raw && words.length === 1) return passThrough(cli, flags, path.join("."), raw);
   if (!target) {
-    const summaries = await listUnder(cli, path);
+    const summaries = await listUnder(cli, path, commandNames);
     return cli.human || (flags.help && !flags.json) ? print(await summariesView(summaries)) : summaries;
   }
 
@@ -117,7 +116,7 @@ async function route(cli: Cli, _words: string[], _flags: Flags, command: Command
   return call(cli, flags, capability.id, args);
 }
 
-export const run: Define = (command) =>
+export const run: DefineCommand = (command, all) =>
   command
     .usage("<id> [--name value]")
     .argument("[words...]", "the capability's id, then its own flags")
@@ -127,4 +126,4 @@ export const run: Define = (command) =>
     .helpOption(false)
     .option("--help", "show the capability's flags (or -h)")
     .allowUnknownOption()
-    .action(action(route));
+    .action(action((cli) => route(cli, command, Object.keys(all))));

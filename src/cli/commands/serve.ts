@@ -1,18 +1,16 @@
-import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
-import { BehestError, describeFault } from "../../errors.ts";
+import { BehestError, describeFault } from "../../core/errors.ts";
 import { readText } from "../../home/files.ts";
-import { findProgram } from "../../home/programs.ts";
 import { tokenFile } from "../../server/auth.ts";
 import { logFile, serveHere, serversOn, signalReload, startDaemon, stopServers } from "../../server/daemon.ts";
-import { DEFAULT_PORT, type Presence } from "../../server/presence.ts";
+import { DEFAULT_PORT, type RunningServer } from "../../server/running-servers.ts";
 import type { ServeOptions } from "../../server/server.ts";
-import { action, type Cli } from "../action.ts";
+import { action, type Cli, type DefineCommand } from "../action.ts";
+import { openInBrowser } from "../browser.ts";
 import { integer } from "../inputs.ts";
 import { present } from "../output.ts";
-import { color, oneLine, safe } from "../views/text.ts";
-import type { Define } from "./index.ts";
+import { color, oneLine, safeText } from "../views/text.ts";
 
 interface Flags extends ServeOptions {
   daemon?: boolean;
@@ -27,14 +25,11 @@ function port(text: string): number {
 }
 
 /** The link's code is in the fragment, which no server, proxy or log sees. */
-async function statusOf({ behest }: Cli, presence: Presence, { open }: Flags) {
+async function statusOf({ behest }: Cli, presence: RunningServer, { open }: Flags) {
   const { home } = behest.context;
   const sign_in = `${presence.url}/dashboard/#/signin/${await behest.tokens.invite()}`;
-  if (open) {
-    const opener = findProgram(process.platform === "darwin" ? "open" : "xdg-open", process.env);
-    if (opener) spawn(opener, [sign_in], { stdio: "ignore", detached: true }).unref();
-    else home.notify("There is no browser to start here, so open the link yourself.");
-  }
+  if (open && !(await openInBrowser(sign_in)))
+    home.notify("There is no browser to start here, so open the link yourself.");
   return {
     running: true,
     ...presence,
@@ -90,10 +85,10 @@ async function logs({ behest }: Cli, { lines }: { lines: number }): Promise<stri
   return existsSync(file) ? readText(file).trimEnd().split("\n").slice(-lines) : [];
 }
 
-const addresses = (servers: Presence[]) => oneLine(servers.map(({ url }) => url).join(", "));
+const addresses = (servers: RunningServer[]) => oneLine(servers.map(({ url }) => url).join(", "));
 const NONE = "No server is running.";
 
-export const serve: Define = (command) => {
+export const serve: DefineCommand = (command) => {
   command
     .option("--port <number>", `0 takes any free one (default: ${DEFAULT_PORT})`, port)
     .option("--host <address>", "the interface to listen on (default: 127.0.0.1)")
@@ -124,5 +119,5 @@ export const serve: Define = (command) => {
     .command("logs")
     .description("Show the end of the background server's log")
     .option("-n, --lines <count>", "how many lines", integer, 50)
-    .action(action(logs, (lines) => safe(lines.join("\n"))));
+    .action(action(logs, (lines) => safeText(lines.join("\n"))));
 };

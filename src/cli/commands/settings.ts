@@ -1,25 +1,26 @@
-import type { Check } from "../../api/settings.ts";
-import { BehestError } from "../../errors.ts";
-import { isFields, own, type Value } from "../../expression/value.ts";
+import { BehestError } from "../../core/errors.ts";
+import { isFields, own, type Value } from "../../core/value.ts";
 import { parseDocument, toYaml } from "../../home/documents.ts";
-import { action, type Cli } from "../action.ts";
+import type { DoctorCheck } from "../../operations/handlers/settings.ts";
+import { OPERATIONS } from "../../operations/index.ts";
+import { action, type Cli, type DefineCommand } from "../action.ts";
+import { plainCommand } from "../operation-command.ts";
 import { print } from "../output.ts";
-import { color, safe } from "../views/text.ts";
-import type { Define } from "./index.ts";
+import { color, safeText } from "../views/text.ts";
 import { model } from "./model.ts";
 
 const MARKS = { ok: color.green("✓"), note: color.yellow("•"), failed: color.red("✗") };
 
-const asYaml = (value: unknown) => safe(toYaml(value).trimEnd());
-const showChecks = (checks: Check[]) =>
-  checks.map(({ check, status, detail }) => `${MARKS[status]} ${check.padEnd(13)}${safe(detail)}`).join("\n");
+const asYaml = (value: unknown) => safeText(toYaml(value).trimEnd());
+const showChecks = (checks: DoctorCheck[]) =>
+  checks.map(({ check, status, detail }) => `${MARKS[status]} ${check.padEnd(13)}${safeText(detail)}`).join("\n");
 
 async function get({ behest }: Cli, key: string): Promise<Value> {
   const settings = (await behest.settings.show()) as unknown as Value;
   return key.split(".").reduce((value, name) => (isFields(value) ? (own(value, name) ?? null) : null), settings);
 }
 
-async function examine({ behest, human }: Cli): Promise<Check[]> {
+async function runChecks({ behest, human }: Cli): Promise<DoctorCheck[]> {
   const checks = await behest.settings.doctor();
   const failed = checks.filter(({ status }) => status === "failed").map(({ check }) => check);
   if (failed.length === 0) return checks;
@@ -30,19 +31,13 @@ async function examine({ behest, human }: Cli): Promise<Check[]> {
   });
 }
 
-export const init: Define = (command) =>
-  command.action(
-    action(
-      ({ behest }) => behest.settings.init(),
-      (files) => files.map(({ file, written }) => `${written ? "Wrote" : "Kept "} ${safe(file)}`).join("\n"),
-    ),
-  );
+export const init: DefineCommand = (command) =>
+  plainCommand(command, OPERATIONS.settings.init, {
+    view: (files) => files.map(({ file, written }) => `${written ? "Wrote" : "Kept "} ${safeText(file)}`).join("\n"),
+  });
 
-export const config: Define = (command) => {
-  command
-    .command("show", { isDefault: true })
-    .description("Show the settings")
-    .action(action(({ behest }) => behest.settings.show(), asYaml));
+export const config: DefineCommand = (command) => {
+  plainCommand(command.command("show", { isDefault: true }), OPERATIONS.settings.show, { view: asYaml });
   command
     .command("get")
     .description("Show one setting")
@@ -59,12 +54,8 @@ export const config: Define = (command) => {
         asYaml,
       ),
     );
-  command
-    .command("unset")
-    .description("Remove one setting")
-    .argument("<key>")
-    .action(action(({ behest }, key: string) => behest.settings.set(key), asYaml));
+  plainCommand(command.command("unset"), OPERATIONS.settings.set, { summary: "Remove one setting", view: asYaml });
   model(command.command("model").description("Set a model up, in a few prompts"));
 };
 
-export const doctor: Define = (command) => command.action(action(examine, showChecks));
+export const doctor: DefineCommand = (command) => command.action(action(runChecks, showChecks));

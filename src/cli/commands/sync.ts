@@ -1,7 +1,8 @@
-import type { SyncReport } from "../../api/team.ts";
-import { action } from "../action.ts";
+import type { SyncReport } from "../../operations/handlers/team.ts";
+import { OPERATIONS } from "../../operations/index.ts";
+import type { DefineCommand } from "../action.ts";
+import { plainCommand } from "../operation-command.ts";
 import { color, oneLine } from "../views/text.ts";
-import type { Define } from "./index.ts";
 
 const MOST_LISTED = 30;
 
@@ -30,18 +31,9 @@ function showSync({ server, changes, overridden, skipped, deny, deny_changed, mi
   ].join("\n");
 }
 
-export const sync: Define = (command) => {
-  command
-    .option("--server <url>", "the team's server, in place of BEHEST_SERVER")
-    .action(action(({ behest }, options: { server?: string }) => behest.team.sync(options), showSync));
-
-  command
-    .command("leave")
-    .description("Give up the team's capabilities and its rules")
-    .action(
-      action(
-        ({ behest }) => behest.team.leave(),
-        ({ removed }) => `Left the team, and removed its ${removed} capabilities.`,
-      ),
-    );
+export const sync: DefineCommand = (command) => {
+  plainCommand(command, OPERATIONS.team.sync, { view: showSync });
+  plainCommand(command.command("leave"), OPERATIONS.team.leave, {
+    view: ({ removed }) => `Left the team, and removed its ${removed} capabilities.`,
+  });
 };

@@ -1,46 +1,46 @@
-import { toPattern } from "../../catalog/sources/cli/crawl.ts";
-import type { Page } from "../../catalog/sources/cli/page.ts";
-import { messageOf } from "../../errors.ts";
-import { matches } from "../../plan/pattern.ts";
+import { messageOf } from "../../core/errors.ts";
+import { matchesWildcard } from "../../core/wildcard.ts";
+import { toPattern } from "../../sources/cli/crawl.ts";
+import type { HelpPage } from "../../sources/cli/page.ts";
 
-export interface Key {
+export interface PickerKey {
   name?: string;
   sequence?: string;
   ctrl?: boolean;
 }
 
-export interface Row {
+export interface PickerRow {
   path: string[];
   description: string;
   /** Known once the row was opened or inspected. */
-  page?: Page;
-  children?: Row[];
+  page?: HelpPage;
+  children?: PickerRow[];
   open?: boolean;
   loading?: boolean;
 }
 
-export type Outcome = "save" | "write" | "print" | "copy" | "quit";
+export type PickerChoice = "save" | "write" | "print" | "copy" | "quit";
 
-const EXPORTS: Record<string, Outcome> = { s: "save", w: "write", p: "print", c: "copy" };
+const EXPORTS: Record<string, PickerChoice> = { s: "save", w: "write", p: "print", c: "copy" };
 const PAGE_ROWS = 10;
 
-const keyOf = (row: Row): string => row.path.join(" ");
+const keyOf = (row: PickerRow): string => row.path.join(" ");
 const isWithin = (key: string, group: string): boolean => `${key} `.startsWith(`${group} `);
 
 /** The picker's state and what each key does to it. It neither draws nor reads the terminal. */
 export class Picker {
   /** Chosen commands, each with all that is below it, whether or not that was ever loaded. */
   readonly chosen = new Set<string>();
-  readonly root: Row = { path: [], description: "", open: true };
+  readonly root: PickerRow = { path: [], description: "", open: true };
   cursor = 0;
   filter = "";
   mode: "browse" | "filter" | "inspect" = "browse";
   /** The first line shown while inspecting. */
   scroll = 0;
   message = "";
-  readonly #read: (path: string[]) => Promise<Page>;
+  readonly #read: (path: string[]) => Promise<HelpPage>;
 
-  constructor(read: (path: string[]) => Promise<Page>) {
+  constructor(read: (path: string[]) => Promise<HelpPage>) {
     this.#read = read;
   }
 
@@ -49,30 +49,30 @@ export class Picker {
     await this.#load(this.root);
     for (const [first = "", ...rest] of include.map(toPattern))
       for (const row of this.root.children ?? [])
-        if (matches(first, keyOf(row))) this.chosen.add([...row.path, ...rest].join(" "));
+        if (matchesWildcard(first, keyOf(row))) this.chosen.add([...row.path, ...rest].join(" "));
   }
 
   /** The rows on show: those of open groups or, under a filter, every loaded one that fits. */
-  get rows(): Row[] {
+  get rows(): PickerRow[] {
     const words = this.filter.toLowerCase().split(" ").filter(Boolean);
-    const below = (row: Row): Row[] =>
+    const below = (row: PickerRow): PickerRow[] =>
       row.open || words.length ? (row.children ?? []).flatMap((child) => [child, ...below(child)]) : [];
     return below(this.root).filter((row) =>
       words.every((word) => `${keyOf(row)} ${row.description}`.toLowerCase().includes(word)),
     );
   }
 
-  get current(): Row | undefined {
+  get current(): PickerRow | undefined {
     return this.rows[this.cursor];
   }
 
-  mark(row: Row): "all" | "some" | "none" {
+  mark(row: PickerRow): "all" | "some" | "none" {
     const chosen = [...this.chosen];
     if (chosen.some((group) => isWithin(keyOf(row), group))) return "all";
     return chosen.some((key) => isWithin(key, keyOf(row))) ? "some" : "none";
   }
 
-  async #load(row: Row): Promise<void> {
+  async #load(row: PickerRow): Promise<void> {
     if (row.page) return;
     row.loading = true;
     try {
@@ -88,7 +88,7 @@ export class Picker {
   }
 
   /** Gives an outcome when the key ends the picking. */
-  async press(key: Key): Promise<Outcome | undefined> {
+  async press(key: PickerKey): Promise<PickerChoice | undefined> {
     this.message = "";
     if (key.ctrl && key.name === "c") return "quit";
     const step = { up: -1, down: 1, pageup: -PAGE_ROWS, pagedown: PAGE_ROWS, home: -Infinity, end: Infinity }[
@@ -108,7 +108,7 @@ export class Picker {
     return undefined;
   }
 
-  #type({ name, sequence = "" }: Key): void {
+  #type({ name, sequence = "" }: PickerKey): void {
     if (name === "return" || name === "escape") this.mode = "browse";
     if (name === "return") return;
     if (name === "escape") this.filter = "";
@@ -117,7 +117,7 @@ export class Picker {
     this.cursor = 0;
   }
 
-  async #browse({ name, sequence }: Key): Promise<void> {
+  async #browse({ name, sequence }: PickerKey): Promise<void> {
     const row = this.current;
     if (sequence === "/") this.mode = "filter";
     else if (name === "escape") {
@@ -145,15 +145,15 @@ export class Picker {
   }
 
   /** The groups that lead to a row, and the row. */
-  #lineTo({ path }: Row): Row[] {
-    let row: Row | undefined = this.root;
+  #lineTo({ path }: PickerRow): PickerRow[] {
+    let row: PickerRow | undefined = this.root;
     return path.flatMap((name) => {
       row = row?.children?.find((child) => child.path.at(-1) === name);
       return row ?? [];
     });
   }
 
-  #set(row: Row, on: boolean): void {
+  #set(row: PickerRow, on: boolean): void {
     if (on && this.mark(row) === "all") return;
     // To leave one command out of a chosen group, choose the others one by one.
     for (const group of on ? [] : this.#lineTo(row).slice(0, -1))

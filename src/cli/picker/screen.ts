@@ -1,9 +1,9 @@
 import stringWidth from "fast-string-width";
-import { toCapability } from "../../catalog/sources/cli/capability.ts";
 import { showType } from "../../expression/types.ts";
-import { isRequired } from "../../plan/capability.ts";
+import { isRequired } from "../../plan/inputs.ts";
+import { toCapability } from "../../sources/cli/capability.ts";
 import { color, oneLine } from "../views/text.ts";
-import type { Picker, Row } from "./picker.ts";
+import type { Picker, PickerRow } from "./picker.ts";
 
 export interface Size {
   columns: number;
@@ -27,7 +27,7 @@ function fit(text: string, columns: number): string {
   return `${chars.join("")}…`;
 }
 
-function label(picker: Picker, row: Row, program: string): string {
+function label(picker: Picker, row: PickerRow, program: string): string {
   const arrow = row.loading ? "…" : row.children?.length ? (row.open ? "▾" : "▸") : row.page ? " " : "·";
   const indent = picker.filter ? "" : "  ".repeat(Math.max(0, row.path.length - 1));
   const name = (picker.filter ? row.path.join(" ") : row.path.at(-1)) || program;

@@ -1,13 +1,13 @@
 import { on } from "node:events";
 import { emitKeypressEvents } from "node:readline";
-import type { Outcome, Picker } from "./picker.ts";
+import type { Picker, PickerChoice } from "./picker.ts";
 import { draw } from "./screen.ts";
 
 const ENTER_SCREEN = "\x1b[?1049h\x1b[?25l";
 const LEAVE_SCREEN = "\x1b[?25h\x1b[?1049l";
 
 /** Runs a picker on the terminal's second screen until a key ends it. It draws on stderr, so stdout can be redirected. */
-export async function pick(picker: Picker, program: string): Promise<Outcome> {
+export async function pick(picker: Picker, program: string): Promise<PickerChoice> {
   const { stdin, stderr } = process;
   const paint = () => {
     const lines = draw(picker, program, { columns: (stderr.columns || 80) - 1, rows: stderr.rows || 24 });

@@ -1,9 +1,9 @@
-import type { Inspection } from "../../api/catalog.ts";
+import { toJson, toText } from "../../core/value.ts";
 import { showType } from "../../expression/types.ts";
-import { toJson, toText } from "../../expression/value.ts";
-import { isRequired } from "../../plan/capability.ts";
+import type { Inspection } from "../../operations/handlers/catalog.ts";
+import { isRequired } from "../../plan/inputs.ts";
 import { flagOf } from "../../plan/usage.ts";
-import { color, indent, oneLine, paint, safe } from "./text.ts";
+import { color, indent, oneLine, paint, safeText } from "./text.ts";
 
 function showFlags({ inputs }: Inspection): string[] {
   const flags = Object.entries(inputs).map(([name, input]) => ({ flag: oneLine(flagOf(name, input)), input }));
@@ -41,7 +41,7 @@ export function showCapability(capability: Inspection): string {
     "Output can go to": related.consumers.length > 0 ? [related.consumers.join(", ")] : [],
   };
   return [
-    `${color.bold(id)}  ${paint(effect)}\n${safe(description)}`,
+    `${color.bold(id)}  ${paint(effect)}\n${safeText(description)}`,
     ...(available ? [] : [color.yellow(oneLine(missing))]),
     ...Object.entries(sections)
       .filter(([, lines]) => lines.length > 0)

@@ -1,6 +1,6 @@
 import type { JobEvent } from "../../plan/job.ts";
 import { firstLine, glyph } from "./job-tree.ts";
-import { color, duration, oneLine, paint, plural, safe } from "./text.ts";
+import { color, oneLine, paint, plural, safeText, showDuration } from "./text.ts";
 
 const cut = (text: string, width: number): string => (text.length > width ? `${text.slice(0, width)}…` : text);
 
@@ -27,12 +27,12 @@ export function eventLines(event: JobEvent, width = Number.POSITIVE_INFINITY): s
         `${glyph("running")} ${name}${event.attempt > 1 ? ` (attempt ${event.attempt})` : ""}: ${oneLine(cut(event.action, width))}`,
       ];
     case "step.log":
-      return safe(event.text)
+      return safeText(event.text)
         .replace(/\n$/, "")
         .split("\n")
         .map((line) => `  ${color.dim(`${name} ${event.stream === "stderr" ? "!" : "|"}`)} ${line}`);
     case "step.retrying":
-      return [`${color.yellow("↻")} ${name} tries again in ${duration(event.delay_ms)}${why}`];
+      return [`${color.yellow("↻")} ${name} tries again in ${showDuration(event.delay_ms)}${why}`];
     case "step.finished":
       return [`${glyph(event.status)} ${name} ${paint(event.status)}${why}`];
   }

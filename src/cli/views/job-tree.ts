@@ -1,5 +1,5 @@
 import type { JobStep, StepStatus } from "../../plan/job.ts";
-import { color, duration, oneLine, paint } from "./text.ts";
+import { color, oneLine, paint, showDuration } from "./text.ts";
 
 const GLYPHS: Record<StepStatus, string> = {
   pending: "○",
@@ -49,7 +49,7 @@ export function remarks({ status, children, attempts, error, started_at, duratio
       const many = count(new RegExp(kind));
       return many > 0 ? paint(kind, `${many} ${kind}`) : "";
     }),
-    time === undefined ? "" : color.dim(duration(time)),
+    time === undefined ? "" : color.dim(showDuration(time)),
     attempts.length > 1 || waiting
       ? color.yellow(`attempt ${attempts.length}${waiting ? " failed, will retry" : ""}`)
       : "",

@@ -1,7 +1,7 @@
 import type { Job, JobStep, JobSummary } from "../../plan/job.ts";
 import { firstLine, glyph, needsAttention, remarks, treeRows } from "./job-tree.ts";
 import { showValue, table } from "./table.ts";
-import { color, duration, indent, localTime, oneLine, paint, plural, safe } from "./text.ts";
+import { color, indent, localTime, oneLine, paint, plural, safeText, showDuration } from "./text.ts";
 
 const TIMELINE_WIDTH = 24;
 const CHILDREN_SHOWN = 20;
@@ -12,7 +12,7 @@ export const showJobs = (jobs: JobSummary[]): string =>
       id,
       status,
       started: localTime(started_at),
-      took: duration_ms === undefined ? "" : duration(duration_ms),
+      took: duration_ms === undefined ? "" : showDuration(duration_ms),
       by: actor.surface === "cli" ? actor.name : `${actor.name} (${actor.surface})`,
       title,
     })),
@@ -66,11 +66,11 @@ export function showJob({ job }: { job: Job }): string {
     ...(job.approved_by && { "approved by": job.approved_by }),
     ...(Object.keys(job.inputs).length > 0 && { inputs: job.inputs }),
   };
-  const took = job.duration_ms === undefined ? "" : ` in ${duration(job.duration_ms)}`;
+  const took = job.duration_ms === undefined ? "" : ` in ${showDuration(job.duration_ms)}`;
   const sections = [
     `${color.bold(`Job ${job.id}`)} ${paint(job.status)}${took}: ${oneLine(job.title)}\n${showValue(facts)}`,
     showSteps(job),
-    error && `${color.bold("error")}\n${indent(safe(`${error.message}\n${error.suggestion}`.trim()))}`,
+    error && `${color.bold("error")}\n${indent(safeText(`${error.message}\n${error.suggestion}`.trim()))}`,
     job.output !== null && `${color.bold("output")}\n${indent(showValue(job.output))}`,
   ];
   return sections.filter(Boolean).join("\n\n");

@@ -1,4 +1,4 @@
-import type { JobFold } from "../../engine/fold.ts";
+import type { JobState } from "../../engine/job-state.ts";
 import type { JobEvent, JobStep } from "../../plan/job.ts";
 import { eventLines } from "./job-events.ts";
 import { firstLine, glyph, needsAttention, remarks, treeRows } from "./job-tree.ts";
@@ -11,29 +11,29 @@ const FRAME_MS = 80;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const CHILDREN_SHOWN = 8;
 
-interface Progress {
-  show(event: JobEvent, fold: JobFold): void;
+interface ProgressView {
+  show(event: JobEvent, state: JobState): void;
   close(): void;
 }
 
 /** A job's progress on stderr: a live tree at a terminal, plain lines elsewhere. `watching` adds all that steps print. */
-export function progress({ watching = false }): Progress {
+export function progress({ watching = false }): ProgressView {
   return process.stderr.isTTY && process.env.TERM !== "dumb" ? liveTree(watching) : plainLines(watching);
 }
 
-const isLone = ({ job: { steps } }: JobFold) => steps.length === 1 && !steps[0]?.children;
+const isLone = ({ job: { steps } }: JobState) => steps.length === 1 && !steps[0]?.children;
 
-function plainLines(watching: boolean): Progress {
+function plainLines(watching: boolean): ProgressView {
   let unwritten = "";
   const write = () => {
     if (unwritten) process.stderr.write(unwritten);
     unwritten = "";
   };
   return {
-    show(event, fold) {
+    show(event, state) {
       if (
         !watching &&
-        (event.type === "step.log" ? event.stream === "stdout" : isLone(fold) && event.type !== "step.retrying")
+        (event.type === "step.log" ? event.stream === "stdout" : isLone(state) && event.type !== "step.retrying")
       )
         return;
       // Events come in batches, and one write for each is much cheaper than one for each line.
@@ -44,10 +44,10 @@ function plainLines(watching: boolean): Progress {
   };
 }
 
-function liveTree(watching: boolean): Progress {
+function liveTree(watching: boolean): ProgressView {
   const { stderr } = process;
   const lastPrinted = new Map<string, string>();
-  let current: JobFold | undefined;
+  let current: JobState | undefined;
   let above: string[] = [];
   let height = 0;
   let tick = 0;
@@ -67,7 +67,7 @@ function liveTree(watching: boolean): Progress {
     return oneLine((doing ?? use ?? "").slice(0, stderr.columns));
   }
 
-  function frame({ job }: JobFold): string[] {
+  function frame({ job }: JobState): string[] {
     const all = treeRows(job.steps, (children) => children.filter(needsAttention).slice(0, CHILDREN_SHOWN));
     const room = Math.max(3, (stderr.rows || 24) - 3);
     const rows = all.length > room ? all.filter(({ step }) => needsAttention(step)).slice(0, room) : all;
@@ -92,8 +92,8 @@ function liveTree(watching: boolean): Progress {
   process.prependListener("SIGINT", makeWay);
 
   return {
-    show(event, fold) {
-      current = fold;
+    show(event, state) {
+      current = state;
       if (event.type === "step.finished") lastPrinted.delete(event.step);
       if (event.type !== "step.log") return;
       if (watching || event.stream === "note") above = above.concat(eventLines(event));

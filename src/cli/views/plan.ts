@@ -1,10 +1,12 @@
-import type { Shown } from "../../api/plans.ts";
-import { toJson, type Value } from "../../expression/value.ts";
-import { type Effect, isRequired } from "../../plan/capability.ts";
+import { toJson, type Value } from "../../core/value.ts";
+import type { PlanWithVerdict } from "../../operations/shown-plan.ts";
+import type { Effect } from "../../plan/effect.ts";
 import { stagesOf } from "../../plan/graph.ts";
-import type { Plan, Program, Review, Step } from "../../plan/plan.ts";
-import { authorshipOf, effectCounts, mannerOf, showHost, showTemplate } from "../../plan/wording.ts";
-import { color, indent, oneLine, paint, safe } from "./text.ts";
+import { isRequired } from "../../plan/inputs.ts";
+import type { Plan, Review } from "../../plan/plan.ts";
+import { describeOptions, type Program, type Step } from "../../plan/step.ts";
+import { authorshipOf, effectCounts, showHost, showTemplate } from "../../plan/wording.ts";
+import { color, indent, oneLine, paint, safeText } from "./text.ts";
 
 const MARKS: Record<Effect, string> = { read: "○", write: "+", unknown: "?", destructive: "!" };
 
@@ -14,24 +16,35 @@ const template = (value: Value): string => placeholders(oneLine(showTemplate(val
 function notesOn(step: Step): string[] {
   const { for_each, if: condition, reaches } = step;
   const hosts = reaches?.hosts?.map(showHost).join(", ");
-  const manner = mannerOf(step);
+  const options = describeOptions(step);
   return [
     for_each !== undefined && `${color.dim("for each of")} ${template(for_each)}`,
     condition !== undefined && `${color.dim("only if")} ${template(condition)}`,
     reaches?.model && color.yellow("sends data to the configured model"),
     reaches?.carries_data && color.yellow(`sends data to ${oneLine(hosts ?? "")}`),
-    manner !== "" && color.dim(oneLine(manner)),
+    options !== "" && color.dim(oneLine(options)),
   ].filter((note) => typeof note === "string");
 }
 
+/** A step's first line, and the lines under it. */
+function linesOf(step: Step): [head: string, ...body: string[]] {
+  const { id, effect, action = "" } = step;
+  const callHead = `${paint(effect, MARKS[effect])} ${color.bold(id)}  ${step.use}  ${paint(effect)}`;
+  switch (step.kind) {
+    case "value":
+      return [`${color.dim("=")} ${color.bold(id)}`, template(step.value), ...notesOn(step)];
+    case "call": {
+      // Further lines of a command carry a bar, so that they cannot pose as lines of the plan.
+      const command = placeholders(safeText(action)).replaceAll("\n", `\n${color.dim("┊")} `);
+      return [callHead, command, ...notesOn(step)];
+    }
+    case "plan":
+      return [callHead, ...notesOn(step), showSteps(step.nested)];
+  }
+}
+
 function showStep(step: Step): string {
-  const { id, use, effect, action = "", nested, value = null } = step;
-  const head = use
-    ? `${paint(effect, MARKS[effect])} ${color.bold(id)}  ${use}  ${paint(effect)}`
-    : `${color.dim("=")} ${color.bold(id)}`;
-  // Further lines of a command carry a bar, so that they cannot pose as lines of the plan.
-  const command = use ? placeholders(safe(action)).replaceAll("\n", `\n${color.dim("┊")} `) : template(value);
-  const body = nested ? [...notesOn(step), showSteps(nested)] : [command, ...notesOn(step)];
+  const [head, ...body] = linesOf(step);
   return `${head}\n${indent(body.join("\n"), "    ")}`;
 }
 
@@ -76,7 +89,7 @@ function approval({ values, inputs, cwd }: Plan, review: Review): string {
   return `Approved by ${review.by}, for one job${terms.filter(Boolean).join("")}.`;
 }
 
-function standing({ plan, stale, verdict: { action, reasons } }: Shown): string {
+function reviewStatus({ plan, stale, verdict: { action, reasons } }: PlanWithVerdict): string {
   const { review } = plan;
   if (stale)
     return color.red(`It is stale: ${stale.join(", ")} changed. Check it again with \`behest plan ${plan.id}\`.`);
@@ -88,7 +101,7 @@ function standing({ plan, stale, verdict: { action, reasons } }: Shown): string 
 }
 
 /** The dry run. */
-export function showPlan(shown: Shown): string {
+export function showPlan(shown: PlanWithVerdict): string {
   const { plan } = shown;
   const origin = [authorshipOf(plan), plan.parent && `from ${plan.parent}`, `in ${plan.cwd}`];
   return [
@@ -103,12 +116,12 @@ export function showPlan(shown: Shown): string {
     ...(shown.missing ?? []).map(({ program, install }) =>
       color.yellow(oneLine(`${program} is not installed${install ? `: ${install}` : "."}`)),
     ),
-    `${countByEffect(plan)} ${standing(shown)}`.trimEnd(),
+    `${countByEffect(plan)} ${reviewStatus(shown)}`.trimEnd(),
   ].join("\n");
 }
 
 export function showDiff({ diff }: { diff: string }): string {
   const tints: Record<string, (text: string) => string> = { "+": color.green, "-": color.red, "@": color.dim };
-  const lines = safe(diff.trimEnd()).split("\n");
+  const lines = safeText(diff.trimEnd()).split("\n");
   return diff ? lines.map((line) => (tints[line.charAt(0)] ?? String)(line)).join("\n") : "The plans are the same.";
 }

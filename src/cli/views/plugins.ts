@@ -1,11 +1,11 @@
-import type * as plugins from "../../api/plugins.ts";
+import type * as plugins from "../../operations/handlers/plugins.ts";
 import { showSummaries } from "./summaries.ts";
 import { table } from "./table.ts";
 import { color, oneLine } from "./text.ts";
 
-type Result<Operation extends (...args: never[]) => unknown> = Awaited<ReturnType<Operation>>;
+type PluginsResult<Operation extends (...args: never[]) => unknown> = Awaited<ReturnType<Operation>>;
 
-export function showPlugin(plugin: Result<typeof plugins.show>): string {
+export function showPlugin(plugin: PluginsResult<typeof plugins.show>): string {
   const { name, description, format, location, installed, programs, hosts, secrets, capabilities } = plugin;
   const facts = {
     from: `${location} (${format}${installed ? "" : ", not installed"})`,
@@ -21,14 +21,14 @@ export function showPlugin(plugin: Result<typeof plugins.show>): string {
   );
 }
 
-export const showEntries = (entries: Result<typeof plugins.explore>): string =>
+export const showEntries = (entries: PluginsResult<typeof plugins.explore>): string =>
   entries.length === 0
     ? "No plugin in the index matches."
     : table(
         entries.map(({ name, installed, description }) => ({ name, installed: installed ? "yes" : "", description })),
       );
 
-export function showChecks({ checks }: Result<typeof plugins.doctor>): string {
+export function showChecks({ checks }: PluginsResult<typeof plugins.doctor>): string {
   const lines = checks.map(({ plugin, check, ok, advice }) =>
     [ok ? color.green("✓") : color.red("✗"), oneLine(`${plugin}: ${check}`), color.dim(oneLine(advice ?? ""))]
       .join(" ")
@@ -37,5 +37,5 @@ export function showChecks({ checks }: Result<typeof plugins.doctor>): string {
   return lines.join("\n") || "No plugin is installed.";
 }
 
-export const showPublished = ({ registry, published }: Result<typeof plugins.publish>): string =>
+export const showPublished = ({ registry, published }: PluginsResult<typeof plugins.publish>): string =>
   oneLine(`Entered ${published.map(({ name }) => name).join(", ")} in ${registry}.`);

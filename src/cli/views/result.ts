@@ -1,5 +1,5 @@
-import type { Schema } from "../../expression/schema.ts";
-import { isFields, mapValues, own, type Value } from "../../expression/value.ts";
+import type { Schema } from "../../core/schema.ts";
+import { isFields, mapValues, own, type Value } from "../../core/value.ts";
 import type { Job } from "../../plan/job.ts";
 import type { Cli } from "../action.ts";
 import { showValue } from "./table.ts";

@@ -1,4 +1,4 @@
-import type { ImportReport } from "../../catalog/sources/source.ts";
+import type { ImportReport } from "../../sources/source.ts";
 import { color, oneLine, plural } from "./text.ts";
 
 const MOST_SHOWN = 20;

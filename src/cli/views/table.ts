@@ -1,8 +1,8 @@
 import stringWidth from "fast-string-width";
-import { type Fields, isFields, mapValues, own, toText, type Value } from "../../expression/value.ts";
-import { isBlob } from "../../plan/blob.ts";
+import { isBlob } from "../../core/blob.ts";
+import { type Fields, isFields, mapValues, own, toText, type Value } from "../../core/value.ts";
 import type { Capability } from "../../plan/capability.ts";
-import { color, indent, isPainted, oneLine, paint, safe } from "./text.ts";
+import { color, indent, isPainted, oneLine, paint, safeText } from "./text.ts";
 
 const GAP = "  ";
 const NARROWEST = 12;
@@ -136,7 +136,7 @@ export function showValue(value: Value, display?: Capability["display"], margin 
   if (isBlob(value)) return color.dim(`(${value.bytes} bytes, kept as blobs/${value.$blob} in behest's home)`);
   if (display) return showAs(value, display);
   if (isFields(value)) return showFields(value, margin);
-  if (!Array.isArray(value)) return value === null ? "" : safe(toText(value));
+  if (!Array.isArray(value)) return value === null ? "" : safeText(toText(value));
   return value.every(isFields)
     ? table(value, margin)
     : value.map((item) => showValue(item, undefined, margin)).join(value.some(isBlock) ? "\n\n" : "\n");

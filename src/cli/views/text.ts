@@ -1,9 +1,9 @@
 import { createColors } from "picocolors";
-import type { Effect } from "../../plan/capability.ts";
+import { safeText } from "../../core/text.ts";
+import type { Effect } from "../../plan/effect.ts";
 import type { JobStatus, StepStatus } from "../../plan/job.ts";
-import { safe } from "../../plan/wording.ts";
 
-export { duration, plural, safe } from "../../plan/wording.ts";
+export { plural, safeText, showDuration } from "../../core/text.ts";
 
 const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
 export const color = createColors(
@@ -11,7 +11,7 @@ export const color = createColors(
 );
 
 /** As `safe`, on one line, so that it cannot pose as a line of ours. */
-export const oneLine = (text: string): string => safe(text).replaceAll("\n", "\\n").replaceAll("\t", " ");
+export const oneLine = (text: string): string => safeText(text).replaceAll("\n", "\\n").replaceAll("\t", " ");
 
 export const indent = (text: string, by = "  "): string => text.replace(/^(?=.)/gm, by);
 
@@ -34,7 +34,7 @@ const PAINT: Record<Effect | JobStatus | StepStatus, (text: string) => string> =
 export const paint = (kind: keyof typeof PAINT, text: string = kind): string => PAINT[kind](text);
 
 export function notice(message: string): void {
-  process.stderr.write(`${color.yellow("note:")} ${safe(message)}\n`);
+  process.stderr.write(`${color.yellow("note:")} ${safeText(message)}\n`);
 }
 
 export const isPainted = (text: string): text is keyof typeof PAINT => Object.hasOwn(PAINT, text);

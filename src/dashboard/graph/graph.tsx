@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Step } from "../../plan/plan.ts";
+import type { Step } from "../../plan/step.ts";
 import { Icon } from "../parts/icon.tsx";
 import { Card } from "../parts/layout.tsx";
 import { type Box, draw, NODE_WIDTH, neighbour } from "./layout.ts";

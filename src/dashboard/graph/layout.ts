@@ -1,6 +1,6 @@
 import { Graph, layout } from "@dagrejs/dagre";
 import { stagesOf } from "../../plan/graph.ts";
-import type { Step } from "../../plan/plan.ts";
+import type { Step } from "../../plan/step.ts";
 
 export const NODE_WIDTH = 224;
 const GAP = { x: 44, y: 16 };

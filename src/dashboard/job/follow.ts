@@ -1,8 +1,8 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Shown } from "../../api/plans.ts";
-import { JobFold } from "../../engine/fold.ts";
-import { type BehestError, toBehestError } from "../../errors.ts";
-import { parseJson } from "../../expression/value.ts";
+import { type BehestError, toBehestError } from "../../core/errors.ts";
+import { parseJson } from "../../core/value.ts";
+import { JobState } from "../../engine/job-state.ts";
+import type { PlanWithVerdict } from "../../operations/shown-plan.ts";
 import type { JobEvent, JobSummary } from "../../plan/job.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { pieces, request, Unreachable } from "../client.ts";
@@ -14,7 +14,7 @@ const DRAW_MS = 120;
 export type Log = JobEvent & { type: "step.log" };
 
 /** A job as its events have told it so far. */
-export class Followed extends JobFold {
+export class Followed extends JobState {
   readonly logs = new Map<string, Log[]>();
   seq = 0;
 
@@ -38,7 +38,7 @@ async function load(id: string, signal: AbortSignal): Promise<Followed> {
     request<JobSummary>(`jobs/${id}/summary`, { signal }),
     request<JobEvent[]>(`jobs/${id}/logs`, { signal }),
   ]);
-  const followed = new Followed(job, (await request<Shown>(`plans/${job.plan_id}`, { signal })).plan);
+  const followed = new Followed(job, (await request<PlanWithVerdict>(`plans/${job.plan_id}`, { signal })).plan);
   for (const event of events) followed.apply(event);
   return followed;
 }

@@ -1,8 +1,8 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { toBehestError } from "../../errors.ts";
-import { toJson, type Value } from "../../expression/value.ts";
-import { isBlob } from "../../plan/blob.ts";
-import { safe } from "../../plan/wording.ts";
+import { isBlob } from "../../core/blob.ts";
+import { toBehestError } from "../../core/errors.ts";
+import { safeText } from "../../core/text.ts";
+import { toJson, type Value } from "../../core/value.ts";
 import { download, pieces, send } from "../client.ts";
 import { type Loading, useAction } from "../hooks.ts";
 import { Button } from "../parts/controls.tsx";
@@ -16,7 +16,7 @@ const SHOWN = 50_000;
 
 /** Colours and cursor moves mean nothing here. */
 const TERMINAL_CODES = new RegExp(`${String.fromCharCode(27)}\\[[\\d;?]*[A-Za-z]`, "g");
-const plain = (text: string): string => safe(text.replace(TERMINAL_CODES, ""));
+const plain = (text: string): string => safeText(text.replace(TERMINAL_CODES, ""));
 
 function Text({ text }: { text: string }) {
   const shown = useMemo(() => plain(text.slice(0, SHOWN)), [text]);

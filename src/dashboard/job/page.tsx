@@ -1,10 +1,10 @@
 import { useRef, useState } from "preact/hooks";
-import { unsettled } from "../../engine/resume.ts";
-import type { Fields } from "../../expression/value.ts";
+import { safeText } from "../../core/text.ts";
+import type { Fields } from "../../core/value.ts";
+import { unsettledSteps } from "../../engine/resume.ts";
 import { withDefaults } from "../../plan/arguments.ts";
 import type { JobStep } from "../../plan/job.ts";
-import { allSteps } from "../../plan/plan.ts";
-import { safe } from "../../plan/wording.ts";
+import { allSteps } from "../../plan/step.ts";
 import { post } from "../client.ts";
 import { StepGraph } from "../graph/graph.tsx";
 import { useAction, useMe, useNow } from "../hooks.ts";
@@ -53,7 +53,7 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
 
   // A job that went wrong opens at the step that did.
   const asked = place.use().query.step;
-  const step = asked ? steps.get(asked) : stopped ? unsettled(followed)[0] : undefined;
+  const step = asked ? steps.get(asked) : stopped ? unsettledSteps(followed)[0] : undefined;
   function choose(path: string): void {
     setQuery({ step: path });
     if (detail.current && detail.current.getBoundingClientRect().top > innerHeight - 80)
@@ -69,15 +69,15 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
     Duration: took(job),
     Started: <Time at={job.started_at} exact />,
     "Started by": <Who actor={job.actor} />,
-    "Approved by": safe(job.approved_by ?? ""),
+    "Approved by": safeText(job.approved_by ?? ""),
     Plan: (
       <a class="mono" href={`#/plans/${plan.id}`}>
         {plan.id}
       </a>
     ),
-    Model: safe(job.model ?? ""),
+    Model: safeText(job.model ?? ""),
     Engine: job.engine !== "local" && job.engine,
-    Folder: <code>{safe(job.cwd)}</code>,
+    Folder: <code>{safeText(job.cwd)}</code>,
   };
   return (
     <>

@@ -1,5 +1,5 @@
 import type { JobStep } from "../../plan/job.ts";
-import type { Step } from "../../plan/plan.ts";
+import type { Step } from "../../plan/step.ts";
 import { EffectBadge, Mark, number, took } from "../parts/labels.tsx";
 
 export const wentWrong = ({ status }: JobStep): boolean => status === "failed" || status === "unknown";

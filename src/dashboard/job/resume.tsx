@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
-import { unsettled } from "../../engine/resume.ts";
-import { plural } from "../../plan/wording.ts";
+import { plural } from "../../core/text.ts";
+import { unsettledSteps } from "../../engine/resume.ts";
 import { useMe } from "../hooks.ts";
 import { Choice, Form } from "../parts/controls.tsx";
 import { Command, Status } from "../parts/labels.tsx";
@@ -19,7 +19,7 @@ const OPTIONS: [Decision, string][] = [
 export function Resume({ followed, onClose }: { followed: Followed; onClose(): void }) {
   const { isOwner } = useMe();
   const [decisions, setDecisions] = useState(new Map<string, Decision>());
-  const open = unsettled(followed).sort((a, b) => Number(b.status === "unknown") - Number(a.status === "unknown"));
+  const open = unsettledSteps(followed).sort((a, b) => Number(b.status === "unknown") - Number(a.status === "unknown"));
   const { shown, more } = usePaged(open, 20);
   const undecided = open.filter(({ id, status }) => status === "unknown" && !decisions.has(id)).length;
   const paths = (wanted: Decision) => [...decisions].flatMap(([path, decision]) => (decision === wanted ? path : []));

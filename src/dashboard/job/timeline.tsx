@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
-import { isWithin } from "../../engine/paths.ts";
+import { showDuration } from "../../core/text.ts";
+import { isWithinStep } from "../../engine/step-paths.ts";
 import type { Job, JobStep } from "../../plan/job.ts";
-import { duration } from "../../plan/wording.ts";
 import { Choice } from "../parts/controls.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Mark, spanOf, type Timed, took } from "../parts/labels.tsx";
@@ -11,7 +11,7 @@ import { progressOf, wentWrong } from "./progress.tsx";
 
 const PAGE = { steps: 100, children: 25 };
 
-interface View {
+interface TimelineWindow {
   /** When the job began, and how long it has run. */
   start: number;
   span: number;
@@ -22,17 +22,17 @@ interface View {
 
 const hasProblem = (step: JobStep): boolean => wentWrong(step) || (step.children?.some(hasProblem) ?? false);
 
-function Bar({ timed, view }: { timed: Timed; view: View }) {
+function Bar({ timed, view }: { timed: Timed; view: TimelineWindow }) {
   if (!timed.started_at) return null;
   const share = (ms: number) => `${Math.min(100, (100 * ms) / view.span)}%`;
   const style = { left: share(Date.parse(timed.started_at) - view.start), width: share(spanOf(timed) ?? 0) };
   return <i class={`is-${timed.status}`} style={style} />;
 }
 
-function Row({ step, parent, view }: { step: JobStep; parent: string; view: View }) {
+function Row({ step, parent, view }: { step: JobStep; parent: string; view: TimelineWindow }) {
   const [toggled, setToggled] = useState<boolean>();
   const { id, status, attempts, children = [] } = step;
-  const holdsChosen = view.chosen !== id && isWithin(view.chosen ?? "", id);
+  const holdsChosen = view.chosen !== id && isWithinStep(view.chosen ?? "", id);
   const open = toggled ?? (view.problemsOnly || holdsChosen);
   return (
     <li>
@@ -68,7 +68,7 @@ function Row({ step, parent, view }: { step: JobStep; parent: string; view: View
   );
 }
 
-function Rows({ steps, parent = "", view }: { steps: JobStep[]; parent?: string; view: View }) {
+function Rows({ steps, parent = "", view }: { steps: JobStep[]; parent?: string; view: TimelineWindow }) {
   const { shown, more } = usePaged(
     view.problemsOnly ? steps.filter(hasProblem) : steps,
     parent ? PAGE.children : PAGE.steps,
@@ -84,7 +84,7 @@ function Rows({ steps, parent = "", view }: { steps: JobStep[]; parent?: string;
 }
 
 /** A bar for each attempt, on the job's own scale of time. */
-export function Timeline({ job, ...choice }: { job: Job } & Pick<View, "chosen" | "onChoose">) {
+export function Timeline({ job, ...choice }: { job: Job } & Pick<TimelineWindow, "chosen" | "onChoose">) {
   const [problemsOnly, setProblemsOnly] = useState(false);
   const span = Math.max(1, spanOf(job) ?? 0);
   const options: [boolean, string][] = [
@@ -104,7 +104,7 @@ export function Timeline({ job, ...choice }: { job: Job } & Pick<View, "chosen" 
             <span>Step</span>
             <span class="line">
               <span>0</span>
-              <span>{duration(span)}</span>
+              <span>{showDuration(span)}</span>
             </span>
           </div>
           <Rows steps={job.steps} view={{ ...choice, problemsOnly, span, start: Date.parse(job.started_at) }} />

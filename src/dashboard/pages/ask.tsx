@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
-import { toBehestError } from "../../errors.ts";
+import { toBehestError } from "../../core/errors.ts";
+import { safeText } from "../../core/text.ts";
 import type { JobSummary } from "../../plan/job.ts";
-import { safe } from "../../plan/wording.ts";
 import type { PlanSummary } from "../../store/plans.ts";
 import { post } from "../client.ts";
 import { useData, useMe } from "../hooks.ts";
@@ -28,8 +28,8 @@ function AskBox() {
   }
   const hint = (
     <>
-      {model ? `${safe(model)} drafts it` : "With no model set, behest matches example phrasings"}. It is for{" "}
-      <code>{safe(cwd)}</code>, and nothing runs until you say so.
+      {model ? `${safeText(model)} drafts it` : "With no model set, behest matches example phrasings"}. It is for{" "}
+      <code>{safeText(cwd)}</code>, and nothing runs until you say so.
     </>
   );
   return (
@@ -44,7 +44,7 @@ function AskBox() {
         />
         {question && (
           <Notice kind="unknown">
-            <TextField key={question} label={safe(question)} name="answer" placeholder="Your answer" required />
+            <TextField key={question} label={safeText(question)} name="answer" placeholder="Your answer" required />
           </Notice>
         )}
       </Form>

@@ -1,9 +1,9 @@
-import type { Inspection } from "../../api/catalog.ts";
+import { safeText } from "../../core/text.ts";
+import { toJson } from "../../core/value.ts";
 import { showType } from "../../expression/show-type.ts";
-import { toJson } from "../../expression/value.ts";
+import type { Inspection } from "../../operations/handlers/catalog.ts";
 import { namespaceOf } from "../../plan/capability.ts";
 import type { JobSummary } from "../../plan/job.ts";
-import { safe } from "../../plan/wording.ts";
 import { post } from "../client.ts";
 import { useData, useMe } from "../hooks.ts";
 import { InputsForm } from "../parts/inputs.tsx";
@@ -34,8 +34,8 @@ function CapabilityView({ capability }: { capability: Inspection }) {
   const summary = {
     Effect: <EffectBadge effect={effect} />,
     "Safe to repeat": idempotent ? "yes" : "no",
-    From: safe([origin.layer, origin.source].filter(Boolean).join(", ")),
-    Needs: requires && <code>{safe(requires.program)}</code>,
+    From: safeText([origin.layer, origin.source].filter(Boolean).join(", ")),
+    Needs: requires && <code>{safeText(requires.program)}</code>,
   };
   const details = {
     "Command line": <Command text={capability.usage} />,
@@ -44,7 +44,7 @@ function CapabilityView({ capability }: { capability: Inspection }) {
     "Ways to ask for it": phrasings.length > 0 && (
       <ul>
         {phrasings.map((phrasing) => (
-          <li key={phrasing}>{safe(phrasing)}</li>
+          <li key={phrasing}>{safeText(phrasing)}</li>
         ))}
       </ul>
     ),
@@ -54,7 +54,7 @@ function CapabilityView({ capability }: { capability: Inspection }) {
   return (
     <>
       <Heading title={id} within={["catalogue", "Catalogue", namespaceOf(id)]} />
-      <p class="lead">{safe(description)}</p>
+      <p class="lead">{safeText(description)}</p>
       <Facts class="strip" of={summary} />
       {requires && !capability.available && <NotInstalled {...requires} />}
       <div class={mayRun ? "columns even" : ""}>

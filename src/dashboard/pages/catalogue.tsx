@@ -1,7 +1,8 @@
 import { useMemo } from "preact/hooks";
 import type { Summary } from "../../catalog/catalog.ts";
-import { EFFECTS, namespaceOf } from "../../plan/capability.ts";
-import { plural, safe } from "../../plan/wording.ts";
+import { plural, safeText } from "../../core/text.ts";
+import { namespaceOf } from "../../plan/capability.ts";
+import { EFFECTS } from "../../plan/effect.ts";
 import { request } from "../client.ts";
 import { useAction, useData, useMe } from "../hooks.ts";
 import { Filter, Search } from "../parts/controls.tsx";
@@ -10,9 +11,9 @@ import { Columns, Heading, usePaged } from "../parts/layout.tsx";
 import { Empty, Loaded, Problem } from "../parts/states.tsx";
 import { place, withQuery } from "../router.ts";
 
-type Entry = Summary & { enabled: boolean };
+type CatalogueRow = Summary & { enabled: boolean };
 
-function Row({ entry: { id, description, effect, enabled }, onSwitched }: { entry: Entry; onSwitched(): void }) {
+function Row({ entry: { id, description, effect, enabled }, onSwitched }: { entry: CatalogueRow; onSwitched(): void }) {
   const { isOwner } = useMe();
   const { busy, error, run } = useAction();
   const flip = () => request(`commands/${id}`, { method: "PATCH", body: { enabled: !enabled } }).then(onSwitched);
@@ -20,7 +21,7 @@ function Row({ entry: { id, description, effect, enabled }, onSwitched }: { entr
     <tr>
       <td class="main">
         {enabled ? <a href={`#/catalogue/${id}`}>{id}</a> : <span class="muted">{id}</span>}
-        <small>{safe(description)}</small>
+        <small>{safeText(description)}</small>
         <Problem error={error} />
       </td>
       <td>
@@ -45,7 +46,7 @@ function Row({ entry: { id, description, effect, enabled }, onSwitched }: { entr
   );
 }
 
-function Table({ entries, onSwitched }: { entries: Entry[]; onSwitched(): void }) {
+function Table({ entries, onSwitched }: { entries: CatalogueRow[]; onSwitched(): void }) {
   const { effect, state } = place.use().query;
   const kept = entries.filter(
     (entry) => (!effect || entry.effect === effect) && (!state || entry.enabled === (state === "on")),
@@ -76,7 +77,7 @@ function Table({ entries, onSwitched }: { entries: Entry[]; onSwitched(): void }
 interface FoundProps {
   words: string;
   namespace?: string;
-  entries: Entry[];
+  entries: CatalogueRow[];
   onSwitched(): void;
 }
 
@@ -93,7 +94,7 @@ function Found({ words, namespace, entries, onSwitched }: FoundProps) {
 
 export function CataloguePage() {
   const { q = "", namespace } = place.use().query;
-  const all = useData<Entry[]>("commands?disabled=true");
+  const all = useData<CatalogueRow[]>("commands?disabled=true");
   const named = (names: readonly string[]) => Object.fromEntries(names.map((name) => [name, name]));
   const namespaces = useMemo(() => named(all.data?.map(({ id }) => namespaceOf(id)) ?? []), [all.data]);
   return (

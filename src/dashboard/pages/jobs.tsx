@@ -1,5 +1,5 @@
+import { safeText } from "../../core/text.ts";
 import type { JobStatus, JobSummary } from "../../plan/job.ts";
-import { safe } from "../../plan/wording.ts";
 import { useData, useNow } from "../hooks.ts";
 import { Filter, Search } from "../parts/controls.tsx";
 import { Mark, Time, took, Who } from "../parts/labels.tsx";
@@ -28,7 +28,7 @@ export function JobTable({ jobs }: { jobs: JobSummary[] }) {
           <tr key={job.id}>
             <td class="main marked">
               <Mark status={job.status} />
-              <a href={`#/jobs/${job.id}`}>{safe(job.title) || job.id}</a>
+              <a href={`#/jobs/${job.id}`}>{safeText(job.title) || job.id}</a>
               <small>
                 <code>{job.id}</code> · {job.status}
               </small>

@@ -1,5 +1,5 @@
+import { plural, safeText } from "../../core/text.ts";
 import type { Review } from "../../plan/plan.ts";
-import { plural, safe } from "../../plan/wording.ts";
 import type { PlanSummary } from "../../store/plans.ts";
 import { useData } from "../hooks.ts";
 import { Choice } from "../parts/controls.tsx";
@@ -24,7 +24,7 @@ export const PlanTable = ({ plans }: { plans: PlanSummary[] }) => (
       {plans.map(({ id, title, steps, effect, review, actor, created_at }) => (
         <tr key={id}>
           <td class="main">
-            <a href={`#/plans/${id}`}>{safe(title) || id}</a>
+            <a href={`#/plans/${id}`}>{safeText(title) || id}</a>
             <small>
               <code>{id}</code> · {plural(steps, "step")}
             </small>

@@ -1,5 +1,5 @@
 import { useEffect } from "preact/hooks";
-import { BehestError } from "../../errors.ts";
+import { BehestError } from "../../core/errors.ts";
 import { keepToken, post, request, token } from "../client.ts";
 import { useAction } from "../hooks.ts";
 import { Form } from "../parts/controls.tsx";

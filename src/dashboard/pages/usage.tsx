@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
-import type { statistics } from "../../engine/audit.ts";
-import { duration } from "../../plan/wording.ts";
+import { showDuration } from "../../core/text.ts";
+import type { jobStatistics } from "../../engine/audit.ts";
 import { useData } from "../hooks.ts";
 import { Filter } from "../parts/controls.tsx";
 import { number } from "../parts/labels.tsx";
@@ -9,7 +9,7 @@ import { Empty, Loaded } from "../parts/states.tsx";
 import { place, withQuery } from "../router.ts";
 import { SPANS } from "./jobs.tsx";
 
-type Statistics = ReturnType<typeof statistics>;
+type Statistics = ReturnType<typeof jobStatistics>;
 type Tally = Statistics["capabilities"][number];
 
 const percent = new Intl.NumberFormat("en", { style: "percent", maximumSignificantDigits: 3 }).format;
@@ -17,8 +17,8 @@ const percent = new Intl.NumberFormat("en", { style: "percent", maximumSignifica
 const MEASURES: Record<string, { of(tally: Tally): number; show(value: number): string; class?: string }> = {
   Calls: { of: ({ calls }) => calls, show: number },
   "Failure rate": { of: ({ failed, calls }) => failed / calls, show: percent },
-  Median: { of: ({ median_ms }) => median_ms, show: duration, class: "extra" },
-  "95th percentile": { of: ({ p95_ms }) => p95_ms, show: duration, class: "extra" },
+  Median: { of: ({ median_ms }) => median_ms, show: showDuration, class: "extra" },
+  "95th percentile": { of: ({ p95_ms }) => p95_ms, show: showDuration, class: "extra" },
 };
 
 function Capabilities({ tallies, since }: { tallies: Tally[]; since?: string }) {
@@ -56,7 +56,7 @@ function Capabilities({ tallies, since }: { tallies: Tally[]; since?: string }) 
               <td class="main">
                 <a href={`#/${withQuery("jobs", { capability: tally.id, since })}`}>{tally.id}</a>
                 <small class="narrow">
-                  median {duration(tally.median_ms)}, 95th {duration(tally.p95_ms)}
+                  median {showDuration(tally.median_ms)}, 95th {showDuration(tally.p95_ms)}
                 </small>
               </td>
               <td class="extra chart">
@@ -85,8 +85,8 @@ function totalsOf({ jobs, statuses, median_ms, p95_ms, model }: Statistics) {
     Jobs: number(jobs),
     Succeeded: ended > 0 ? percent(statuses.succeeded / ended) : "–",
     Failed: number(statuses.failed),
-    "Median job": duration(median_ms),
-    "95th percentile": duration(p95_ms),
+    "Median job": showDuration(median_ms),
+    "95th percentile": showDuration(p95_ms),
     "Model tokens": model && number(model.prompt_tokens + model.completion_tokens),
   };
 }

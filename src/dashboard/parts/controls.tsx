@@ -1,6 +1,6 @@
 import type { ComponentChildren, ComponentProps } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { type Action, useAction } from "../hooks.ts";
+import { type AsyncAction, useAction } from "../hooks.ts";
 import { place, setQuery } from "../router.ts";
 import { Icon } from "./icon.tsx";
 import { Problem } from "./states.tsx";
@@ -142,7 +142,7 @@ export function Form({ submit, onSubmit, onCancel, danger, disabled, hint, child
 
 interface ButtonProps {
   /** With one, the button waits for its work, and the action holds any error. */
-  action?: Action;
+  action?: AsyncAction;
   onClick(): unknown;
   class?: string;
   children: ComponentChildren;

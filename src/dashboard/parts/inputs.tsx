@@ -1,11 +1,12 @@
 import { useId, useMemo, useState } from "preact/hooks";
-import { BehestError } from "../../errors.ts";
+import { isBlob } from "../../core/blob.ts";
+import { coerceText } from "../../core/coerce.ts";
+import { BehestError } from "../../core/errors.ts";
+import { safeText } from "../../core/text.ts";
+import { type Fields, own, toJson, toText, type Value } from "../../core/value.ts";
 import { showType } from "../../expression/show-type.ts";
-import { type Fields, own, toJson, toText, type Value } from "../../expression/value.ts";
-import { isBlob } from "../../plan/blob.ts";
-import { type Input, type Inputs, isRequired } from "../../plan/capability.ts";
-import { typed } from "../../plan/typed.ts";
-import { safe } from "../../plan/wording.ts";
+import { type Input, type Inputs, isRequired } from "../../plan/inputs.ts";
+import { holdsMark } from "../../secrets/marks.ts";
 import { Button, Form, TextBox } from "./controls.tsx";
 import { number } from "./labels.tsx";
 
@@ -26,7 +27,7 @@ function Field({ name, input, value }: { name: string; input: Input; value: Valu
   return (
     <div class="field">
       <div>
-        <label for={id}>{safe(name)}</label>
+        <label for={id}>{safeText(name)}</label>
         <span class="muted">
           {!choices && showType(input, 1)} {!isRequired(input) && "(optional)"}
         </span>
@@ -36,7 +37,7 @@ function Field({ name, input, value }: { name: string; input: Input; value: Valu
           <option value="">{fallback || "Not set"}</option>
           {choices.map(textOf).map((choice) => (
             <option key={choice} value={choice} selected={choice === textOf(value)}>
-              {safe(choice)}
+              {safeText(choice)}
             </option>
           ))}
         </select>
@@ -44,7 +45,7 @@ function Field({ name, input, value }: { name: string; input: Input; value: Valu
         <TextBox {...control} class="mono" spellcheck={false} placeholder={fallback} defaultValue={textOf(value)} />
       )}
       <p id={`${id}-hint`} class="hint">
-        {safe(input.description ?? "")} {/^(array|object)$/.test(String(input.type)) && "Write it as JSON."}
+        {safeText(input.description ?? "")} {/^(array|object)$/.test(String(input.type)) && "Write it as JSON."}
       </p>
     </div>
   );
@@ -55,7 +56,7 @@ function read(fields: FormData, name: string, input: Input, value: Value = null)
   const text = textOf(fields.get(name) as string | null);
   if (!fields.has(name) || text === textOf(value)) return value;
   if (text === "") return null;
-  return choicesOf(input)?.find((choice) => textOf(choice) === text) ?? typed(text, input);
+  return choicesOf(input)?.find((choice) => textOf(choice) === text) ?? coerceText(text, input);
 }
 
 interface InputsProps {
@@ -76,7 +77,7 @@ export function InputsForm({ inputs, values = {}, stored = values, onSubmit, ...
     const changed = entries
       .map(([name, input]) => [name, read(fields, name, input, own(values, name))] as const)
       .filter(([name, value]) => toJson(value) !== toJson(own(stored, name)));
-    const masked = changed.find(([, value]) => toJson(value).includes("‹secret "));
+    const masked = changed.find(([, value]) => holdsMark(toJson(value)));
     if (!masked) return onSubmit(Object.fromEntries(changed));
     throw new BehestError("invalid_argument", `\`${masked[0]}\` holds a secret, of which only the name is shown.`, {
       suggestion: "Type its whole value again.",
@@ -95,10 +96,10 @@ export function InputsForm({ inputs, values = {}, stored = values, onSubmit, ...
 function Given({ value }: { value: Value }) {
   const text = useMemo(() => toJson(value), [value]);
   const [whole, setWhole] = useState(false);
-  if (whole || text.length <= FOLDED_AT) return <code>{safe(text)}</code>;
+  if (whole || text.length <= FOLDED_AT) return <code>{safeText(text)}</code>;
   return (
     <>
-      <code>{safe(text.slice(0, FOLDED_AT / 3))}…</code>{" "}
+      <code>{safeText(text.slice(0, FOLDED_AT / 3))}…</code>{" "}
       <Button class="link" onClick={() => setWhole(true)}>
         Show all {number(text.length)} characters
       </Button>
@@ -113,7 +114,7 @@ export function InputValues({ inputs, values }: { inputs: Inputs; values: Fields
         const value = own(values, name) ?? input.default;
         return (
           <div key={name}>
-            <dt>{safe(name)}</dt>
+            <dt>{safeText(name)}</dt>
             <dd>
               {value === undefined ? (
                 <span class={isRequired(input) ? "badge is-write" : "muted"}>

@@ -1,7 +1,7 @@
-import type { Effect } from "../../plan/capability.ts";
+import { safeText, showDuration } from "../../core/text.ts";
+import type { Actor } from "../../plan/actor.ts";
+import type { Effect } from "../../plan/effect.ts";
 import type { JobStatus, StepStatus } from "../../plan/job.ts";
-import type { Actor } from "../../plan/plan.ts";
-import { duration, safe } from "../../plan/wording.ts";
 import { Icon } from "./icon.tsx";
 
 export const number = (count: number): string => count.toLocaleString("en");
@@ -26,7 +26,7 @@ export const Mark = ({ status }: { status: JobStatus | StepStatus }) => (
 
 export const Who = ({ actor: { name, agent, surface } }: { actor: Actor }) => (
   <>
-    {safe(name)}{" "}
+    {safeText(name)}{" "}
     <span class="hint">
       {agent && "agent "}via {surface}
     </span>
@@ -68,13 +68,13 @@ export function spanOf({ status, started_at, duration_ms }: Timed): number | und
 
 export function took(timed: Timed): string {
   const span = spanOf(timed);
-  return span === undefined ? "" : duration(span);
+  return span === undefined ? "" : showDuration(span);
 }
 
 /** Outside text, with what is known only at run time marked. */
 export const Marked = ({ text }: { text: string }) => (
   <>
-    {safe(text)
+    {safeText(text)
       .split(/(‹[^‹›]*›)/)
       .map((part, at) => (at % 2 === 1 ? <var key={at}>{part}</var> : part))}
   </>
@@ -90,7 +90,7 @@ export const Command = ({ text }: { text: string }) => (
 /** One of behest's messages, with its `code` set as code. */
 export const Prose = ({ text }: { text: string }) => (
   <>
-    {safe(text)
+    {safeText(text)
       .split(/`([^`\n]+)`/)
       .map((part, at) => (at % 2 === 1 ? <code key={at}>{part}</code> : part))}
   </>

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useId, useRef, useState } from "preact/hooks";
-import { safe } from "../../plan/wording.ts";
+import { safeText } from "../../core/text.ts";
 import { useTitle } from "../router.ts";
 import { number } from "./labels.tsx";
 
@@ -13,7 +13,7 @@ interface HeadingProps {
 }
 
 export function Heading({ title, within, mark, children }: HeadingProps) {
-  useTitle(safe(title));
+  useTitle(safeText(title));
   return (
     <div class="heading">
       <div>
@@ -24,7 +24,7 @@ export function Heading({ title, within, mark, children }: HeadingProps) {
         )}
         <h1>
           {mark}
-          <span>{safe(title)}</span>
+          <span>{safeText(title)}</span>
         </h1>
       </div>
       {children && <div class="actions">{children}</div>}

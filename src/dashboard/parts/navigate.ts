@@ -1,10 +1,10 @@
-import type { Shown } from "../../api/plans.ts";
-import { toBehestError } from "../../errors.ts";
+import { toBehestError } from "../../core/errors.ts";
+import type { PlanWithVerdict } from "../../operations/shown-plan.ts";
 import type { Job } from "../../plan/job.ts";
 import { post } from "../client.ts";
 import { go } from "../router.ts";
 
-export async function openPlan(made: Promise<Shown>): Promise<void> {
+export async function openPlan(made: Promise<PlanWithVerdict>): Promise<void> {
   go(`plans/${(await made).plan.id}`);
 }
 

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import type { ErrorInfo } from "../../errors.ts";
+import type { ErrorInfo } from "../../core/errors.ts";
 import type { Loading } from "../hooks.ts";
 import { Icon, type IconName } from "./icon.tsx";
 import { Prose } from "./labels.tsx";

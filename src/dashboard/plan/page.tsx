@@ -1,7 +1,8 @@
 import { useState } from "preact/hooks";
-import type { Shown } from "../../api/plans.ts";
+import { plural, safeText } from "../../core/text.ts";
+import type { PlanWithVerdict } from "../../operations/shown-plan.ts";
 import type { JobSummary } from "../../plan/job.ts";
-import { authorshipOf, plural, safe } from "../../plan/wording.ts";
+import { authorshipOf } from "../../plan/wording.ts";
 import { StepGraph } from "../graph/graph.tsx";
 import { useData, useMe } from "../hooks.ts";
 import { JobTable } from "../pages/jobs.tsx";
@@ -16,7 +17,7 @@ import { planNode, planNodeHeight, StepList } from "./steps.tsx";
 const LINES: Record<string, string> = { "+": "added", "-": "removed", "@": "muted" };
 
 function Diff({ id, parent }: { id: string; parent: string }) {
-  const lines = (diff: string) => safe(diff.slice(diff.indexOf("\n@@") + 1).trimEnd()).split("\n");
+  const lines = (diff: string) => safeText(diff.slice(diff.indexOf("\n@@") + 1).trimEnd()).split("\n");
   return (
     <Card title="Changes" aside={<a href={`#/plans/${parent}`}>Open the parent</a>}>
       <Loaded from={useData<{ diff: string }>(`plans/${id}/diff`)}>
@@ -47,7 +48,7 @@ function Runs({ id }: { id: string }) {
   );
 }
 
-function PlanView({ shown, reload }: { shown: Shown; reload(): void }) {
+function PlanView({ shown, reload }: { shown: PlanWithVerdict; reload(): void }) {
   const { plan } = shown;
   const { mayRun, isOwner, model } = useMe();
   const [chosen, setChosen] = useState<string>();
@@ -64,7 +65,7 @@ function PlanView({ shown, reload }: { shown: Shown; reload(): void }) {
   }
   const facts = {
     "Asked by": <Who actor={plan.actor} />,
-    Origin: safe(authorshipOf(plan)),
+    Origin: safeText(authorshipOf(plan)),
     Created: <Time at={plan.created_at} exact />,
     Tokens: usage && `${usage.prompt_tokens} in, ${usage.completion_tokens} out`,
   };
@@ -98,6 +99,6 @@ function PlanView({ shown, reload }: { shown: Shown; reload(): void }) {
 }
 
 export function PlanPage({ id }: { id: string }) {
-  const loading = useData<Shown>(`plans/${id}`, { live: true });
+  const loading = useData<PlanWithVerdict>(`plans/${id}`, { live: true });
   return <Loaded from={loading}>{(shown) => <PlanView shown={shown} reload={loading.reload} />}</Loaded>;
 }

@@ -1,8 +1,10 @@
-import type { Shown } from "../../api/plans.ts";
-import { own } from "../../expression/value.ts";
-import { isRequired } from "../../plan/capability.ts";
-import { allSteps, type Plan } from "../../plan/plan.ts";
-import { effectCounts, safe } from "../../plan/wording.ts";
+import { safeText } from "../../core/text.ts";
+import { own } from "../../core/value.ts";
+import type { PlanWithVerdict } from "../../operations/shown-plan.ts";
+import { isRequired } from "../../plan/inputs.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { allSteps } from "../../plan/step.ts";
+import { effectCounts } from "../../plan/wording.ts";
 import { post } from "../client.ts";
 import { useAction, useMe } from "../hooks.ts";
 import { Button } from "../parts/controls.tsx";
@@ -18,12 +20,12 @@ import { reachesOf } from "./steps.tsx";
 const List = ({ of }: { of: string[] }) => (
   <ul>
     {of.map((line) => (
-      <li key={line}>{safe(line)}</li>
+      <li key={line}>{safeText(line)}</li>
     ))}
   </ul>
 );
 
-function Standing({ plan: { review }, stale, verdict: { action, reasons } }: Shown) {
+function Standing({ plan: { review }, stale, verdict: { action, reasons } }: PlanWithVerdict) {
   if (stale) {
     return (
       <Notice kind="warning">
@@ -45,15 +47,15 @@ function Standing({ plan: { review }, stale, verdict: { action, reasons } }: Sho
     return (
       <Notice kind={approved ? "succeeded" : "blocked"}>
         <strong>
-          {approved ? "Approved" : "Rejected"} by {safe(review.by)}
+          {approved ? "Approved" : "Rejected"} by {safeText(review.by)}
         </strong>{" "}
         <Time at={review.at} />
-        <p>{approved ? "The approval covers one job." : safe(review.reason ?? "")}</p>
+        <p>{approved ? "The approval covers one job." : safeText(review.reason ?? "")}</p>
       </Notice>
     );
   }
   if (action === "allow") return <Notice kind="succeeded">The policy lets it run without approval.</Notice>;
-  const waiting = review?.status === "waiting" && `${safe(review.by)} is waiting for approval`;
+  const waiting = review?.status === "waiting" && `${safeText(review.by)} is waiting for approval`;
   return (
     <Notice kind="waiting">
       <strong>{waiting || (review ? "It has run, and needs approval again" : "It needs approval")}</strong>
@@ -65,7 +67,7 @@ function Standing({ plan: { review }, stale, verdict: { action, reasons } }: Sho
 const lacksInputs = ({ inputs, values }: Plan): boolean =>
   Object.entries(inputs).some(([name, input]) => isRequired(input) && own(values, name) === undefined);
 
-interface ReviewProps extends Shown {
+interface ReviewProps extends PlanWithVerdict {
   onReviewed(): void;
   onChange(change: Change): void;
 }
@@ -140,10 +142,10 @@ export function Review(props: ReviewProps) {
       ) : (
         <span class="muted">None</span>
       ),
-    Folder: <code>{safe(plan.cwd)}</code>,
+    Folder: <code>{safeText(plan.cwd)}</code>,
     Inputs: hasInputs && <InputValues inputs={plan.inputs} values={plan.values} />,
     // The command line can approve other values than the plan's own.
-    "Approved in": approval?.cwd && approval.cwd !== plan.cwd && <code>{safe(approval.cwd)}</code>,
+    "Approved in": approval?.cwd && approval.cwd !== plan.cwd && <code>{safeText(approval.cwd)}</code>,
     "Approved with": hasInputs && approval?.inputs && <InputValues inputs={plan.inputs} values={approval.inputs} />,
   };
   return (

@@ -1,15 +1,14 @@
-import type { Program, Step } from "../../plan/plan.ts";
-import { mannerOf, plural, safe, showHost, showTemplate } from "../../plan/wording.ts";
+import { plural, safeText } from "../../core/text.ts";
+import { describeOptions, type Program, type Step } from "../../plan/step.ts";
+import { commandOf, showHost, showTemplate } from "../../plan/wording.ts";
 import { Command, EffectBadge, Marked } from "../parts/labels.tsx";
 
 const NODE_COLUMNS = 30;
 const NODE_LINES = 4;
 
-const commandOf = ({ use, action = "", value = null }: Step): string => (use ? action : showTemplate(value));
-
 /** A node shows a command whole or not at all, as its start alone could mislead. */
 function nodeText(step: Step): string | undefined {
-  const text = safe(commandOf(step));
+  const text = safeText(commandOf(step));
   return step.nested || /[\n\t]/.test(text) || text.length > NODE_COLUMNS * NODE_LINES ? undefined : text;
 }
 
@@ -48,7 +47,7 @@ export function planNode(step: Step) {
 /** Where a step sends data that no manifest fixes. */
 export function reachesOf({ reaches }: Step): string[] {
   const verb = reaches?.carries_data ? "sends data to" : "reaches";
-  const hosts = reaches?.hosts?.map((host) => `${verb} ${safe(showHost(host))}`) ?? [];
+  const hosts = reaches?.hosts?.map((host) => `${verb} ${safeText(showHost(host))}`) ?? [];
   return reaches?.model ? [...hosts, "sends data to the configured model"] : hosts;
 }
 
@@ -68,10 +67,10 @@ function StepEntry({ step, anchored, chosen }: { step: Step; anchored: boolean; 
       <div class="line">
         <strong>{id}</strong>
         {use && (step.hidden ? <span class="muted">{use}</span> : <a href={`#/catalogue/${use}`}>{use}</a>)}
-        <span class="muted">{safe(mannerOf(step))}</span>
+        <span class="muted">{safeText(describeOptions(step))}</span>
         {use && <EffectBadge effect={effect} />}
       </div>
-      {description && <p class="muted">{safe(description)}</p>}
+      {description && <p class="muted">{safeText(description)}</p>}
       {for_each !== undefined && <Clause label="For each of" text={showTemplate(for_each)} />}
       {condition !== undefined && <Clause label="Only if" text={showTemplate(condition)} />}
       {commandOf(step) && <Command text={commandOf(step)} />}

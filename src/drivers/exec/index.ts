@@ -1,32 +1,32 @@
 import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { StringDecoder } from "node:string_decoder";
-import { BehestError, messageOf } from "../../errors.ts";
-import { type Fields, mapValues, toText, type Value } from "../../expression/value.ts";
-import { expandPath } from "../../home/files.ts";
+import { isBlob } from "../../core/blob.ts";
+import { CallFailure } from "../../core/call-failure.ts";
+import { BehestError, messageOf } from "../../core/errors.ts";
+import { type Fields, mapValues, toText, type Value } from "../../core/value.ts";
+import { expandPath } from "../../home/paths.ts";
 import { findProgram } from "../../home/programs.ts";
 import { buildArgv } from "../../plan/argv.ts";
-import { isBlob } from "../../plan/blob.ts";
 import type { Exec } from "../../plan/capability.ts";
-import { inputsRead } from "../../plan/fill.ts";
-import { withFormat } from "../../plan/formats.ts";
-import { type Call, CallFailure } from "../driver.ts";
-import { choosesProgram } from "../guard.ts";
-import type { Outcome } from "../session.ts";
-import { type Ending, type Launch, runProcess } from "./process.ts";
+import { inputsRead } from "../../plan/fill-templates.ts";
+import { withFormat } from "../../plan/formatted-arguments.ts";
+import { choosesProgram } from "../../policy/guard.ts";
+import type { Call, DriverResult } from "../driver.ts";
+import { type ProcessExit, type ProcessOptions, runProcess } from "./process.ts";
 
 /** `EX_TEMPFAIL` in sysexits.h. */
 const TRY_AGAIN = 75;
 /** How much of each stream's end is kept, for `select` and for errors. */
 const TAIL = 64 * 1024;
 
-export async function callExec(exec: Exec, call: Call): Promise<Outcome> {
+export async function callExec(exec: Exec, call: Call): Promise<DriverResult> {
   const { session, signal } = call;
   const launch = await prepare(exec, call);
   const [program = ""] = launch.argv;
   const spool = session.blobs.spool();
   const listeners = { stdout: listen(call, "stdout", exec.parse === "binary"), stderr: listen(call, "stderr") };
-  const onOutput: Launch["onOutput"] = (stream, chunk) => {
+  const onOutput: ProcessOptions["onOutput"] = (stream, chunk) => {
     if (stream === "stdout") spool.write(chunk);
     listeners[stream].hear(chunk);
   };
@@ -50,7 +50,7 @@ export async function callExec(exec: Exec, call: Call): Promise<Outcome> {
   }
 }
 
-async function prepare(exec: Exec, call: Call): Promise<Omit<Launch, "signal" | "onOutput">> {
+async function prepare(exec: Exec, call: Call): Promise<Omit<ProcessOptions, "signal" | "onOutput">> {
   const { session, capability } = call;
   const filler = session.filler(call);
   const [named = "", ...args] = buildArgv(exec, filler);
@@ -97,7 +97,7 @@ function checkPathsFrom(cwd: string, exec: Exec, { capability, args, session }: 
   }
 }
 
-async function inputOf(value: Value, { session }: Call): Promise<Launch["stdin"]> {
+async function inputOf(value: Value, { session }: Call): Promise<ProcessOptions["stdin"]> {
   if (!isBlob(value)) return value === null ? undefined : toText(session.blobs.loadAll(value));
   await session.blobs.measure(value);
   return session.blobs.read(value);
@@ -122,7 +122,7 @@ function listen({ log }: Call, stream: "stdout" | "stderr", isBinary = false) {
   };
 }
 
-function failure(program: string, { code, signal }: Ending, said: string, { capability }: Call): CallFailure {
+function failure(program: string, { code, signal }: ProcessExit, said: string, { capability }: Call): CallFailure {
   const ending = code === null ? `was ended by ${signal}` : `exited with code ${code}`;
   const lastWords = said.length > 2000 ? `…${said.slice(-2000)}` : said;
   return new CallFailure(`${program} ${ending}${lastWords ? `: ${lastWords}` : "."}`, {

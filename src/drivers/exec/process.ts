@@ -1,14 +1,14 @@
 import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { execa, type Options } from "execa";
-import { keeping, SELF_REGISTERING, signalGroup, watch, watchdogDescriptor } from "./watchdog.ts";
+import { restoringVariables, SELF_REGISTERING, signalGroup, watch, watchdogPipe } from "./watchdog.ts";
 
 /** From SIGTERM to SIGKILL. */
 const STOP_GRACE_MS = 2000;
 /** How long to go on reading after a program has ended, when something that it left behind holds its output open. */
 const OUTPUT_GRACE_MS = 500;
 
-export interface Launch {
+export interface ProcessOptions {
   argv: string[];
   cwd: string;
   env: Record<string, string>;
@@ -18,7 +18,7 @@ export interface Launch {
   onOutput(stream: "stdout" | "stderr", chunk: Buffer): void;
 }
 
-export interface Ending {
+export interface ProcessExit {
   code: number | null;
   signal: string | null;
   /** Something that the program started is still running, and was not listened to any longer. */
@@ -26,10 +26,10 @@ export interface Ending {
 }
 
 /** Runs a program in a process group of its own, with no terminal. On abort, the whole group ends before this throws. */
-export async function runProcess({ argv, cwd, env, stdin, signal, onOutput }: Launch): Promise<Ending> {
+export async function runProcess({ argv, cwd, env, stdin, signal, onOutput }: ProcessOptions): Promise<ProcessExit> {
   signal.throwIfAborted();
-  const [file = "", ...args] = [...SELF_REGISTERING, ...keeping(env), ...argv];
-  const stdio = [stdin === undefined ? "ignore" : "pipe", "pipe", "pipe", watchdogDescriptor()] as Options["stdio"];
+  const [file = "", ...args] = [...SELF_REGISTERING, ...restoringVariables(env), ...argv];
+  const stdio = [stdin === undefined ? "ignore" : "pipe", "pipe", "pipe", watchdogPipe()] as Options["stdio"];
   const child = execa(file, args, { cwd, env, stdio, extendEnv: false, detached: true, buffer: false, reject: false });
   const { pid } = child;
   if (pid === undefined) throw (await child).cause;

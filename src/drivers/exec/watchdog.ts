@@ -25,11 +25,10 @@ export function watchdogPipe(): Socket {
   });
   watchdog.on("error", () => {}).unref();
   pipe = (watchdog.stdin as Socket).on("error", () => {}).unref();
+  // execa listens to it for each process that is running.
+  pipe.setMaxListeners(0);
   return pipe;
 }
-
-/** The pipe's descriptor. Handed the stream, execa would listen to it for every process, at a tenth of a spawn's cost. */
-export const watchdogDescriptor = (): number => (watchdogPipe() as Socket & { _handle: { fd: number } })._handle.fd;
 
 /**
  * Put before a command, with the watchdog's pipe as descriptor 3, this registers the process and then becomes the
@@ -39,7 +38,7 @@ export const watchdogDescriptor = (): number => (watchdogPipe() as Socket & { _h
 export const SELF_REGISTERING = ["/bin/sh", "-c", 'echo + $$ >&3; exec "$@" 3>&-', "behest"];
 
 /** The shell drops variables whose names it cannot hold, and macOS those of its loader, so `env` sets them again. */
-export function keeping(env: Record<string, string>): string[] {
+export function restoringVariables(env: Record<string, string>): string[] {
   const lost = Object.keys(env).filter((name) => /\W|^\d|^DYLD_/.test(name));
   return lost.length > 0 ? ["/usr/bin/env", "--", ...lost.map((name) => `${name}=${env[name]}`)] : [];
 }

@@ -1,14 +1,15 @@
-import { isFields, toJson } from "../../expression/value.ts";
+import { CallFailure } from "../../core/call-failure.ts";
+import { isFields, toJson } from "../../core/value.ts";
 import type { ClientCredentials, Http } from "../../plan/capability.ts";
 import { encodeFields } from "../../plan/url.ts";
-import { type Call, CallFailure } from "../driver.ts";
+import type { Call } from "../driver.ts";
 import { fetchPage } from "./reply.ts";
 import { parseUrl } from "./send.ts";
 
 /** A token is renewed this long before it runs out. */
 const MARGIN_MS = 30_000;
 
-interface Token {
+interface AccessToken {
   header: string;
   expires: number;
 }
@@ -17,7 +18,10 @@ const basic = (user: string, password: string): string =>
   `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
 
 /** The `Authorization` header, unless the credentials are optional and not set. The calls of a job share one token. */
-export async function signIn(auth: NonNullable<Http["auth"]>, call: Call): Promise<{ authorization?: string }> {
+export async function authorizationFor(
+  auth: NonNullable<Http["auth"]>,
+  call: Call,
+): Promise<{ authorization?: string }> {
   if ("basic" in auth) {
     const { user = "", password = "" } = auth.basic;
     return user || password ? { authorization: basic(user, password) } : {};
@@ -37,7 +41,7 @@ export async function signIn(auth: NonNullable<Http["auth"]>, call: Call): Promi
 async function requestToken(
   { token_url, client_id, client_secret = "", scope }: ClientCredentials,
   call: Call,
-): Promise<Token> {
+): Promise<AccessToken> {
   const url = parseUrl(token_url);
   const ask = (headers: Record<string, string>, fields: Record<string, string>) => {
     const body = Buffer.from(encodeFields({ grant_type: "client_credentials", scope: scope || null, ...fields }));

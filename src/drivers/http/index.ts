@@ -1,15 +1,15 @@
-import { describeFault } from "../../errors.ts";
-import { isFields, type Value } from "../../expression/value.ts";
+import { isBlob } from "../../core/blob.ts";
+import { CallFailure } from "../../core/call-failure.ts";
+import { describeFault } from "../../core/errors.ts";
+import { isFields, type Value } from "../../core/value.ts";
 import { checkValue } from "../../plan/arguments.ts";
-import { isBlob } from "../../plan/blob.ts";
 import type { Http } from "../../plan/capability.ts";
-import { type Call, CallFailure } from "../driver.ts";
-import type { Outcome } from "../session.ts";
+import type { Call, DriverResult } from "../driver.ts";
 import { fetchPages } from "./pages.ts";
 import { fetchPage } from "./reply.ts";
 import { buildRequest } from "./request.ts";
 
-export async function callHttp(http: Http, call: Call): Promise<Outcome> {
+export async function callHttp(http: Http, call: Call): Promise<DriverResult> {
   const request = await buildRequest(http, call);
   const started = performance.now();
   const { result, status, headers, url, partial } = http.paginate

@@ -1,8 +1,9 @@
+import { CallFailure } from "../../core/call-failure.ts";
+import { isFields, own, toJson, type Value } from "../../core/value.ts";
 import { references } from "../../expression/template.ts";
-import { isFields, own, toJson, type Value } from "../../expression/value.ts";
 import type { Http } from "../../plan/capability.ts";
-import { type Call, CallFailure } from "../driver.ts";
-import { checkAddress, fetchPage, type Page } from "./reply.ts";
+import type { Call } from "../driver.ts";
+import { checkAddress, fetchPage, type ReplyPage } from "./reply.ts";
 import { follow, parseUrl, type Request } from "./send.ts";
 
 type Paging = NonNullable<Http["paginate"]>;
@@ -13,11 +14,11 @@ export async function fetchPages(
   http: Http,
   paging: Paging,
   call: Call,
-): Promise<Page & { partial: boolean }> {
+): Promise<ReplyPage & { partial: boolean }> {
   const path = paging.items?.split(".") ?? [];
   const lists: Value[][] = [];
   const seen = new Set<string>();
-  let opening: Page | undefined;
+  let opening: ReplyPage | undefined;
   let request: Request | undefined = first;
   let partial = false;
   let isGuess = false;
@@ -48,7 +49,7 @@ export async function fetchPages(
       },
     );
   }
-  const { result, ...reply } = opening as Page;
+  const { result, ...reply } = opening as ReplyPage;
   return { ...reply, partial, result: withItems(result, path, lists.flat()) };
 }
 
@@ -72,10 +73,10 @@ function withItems(wrapper: Value | undefined, [name, ...rest]: string[], items:
     : items;
 }
 
-const nextLink = ({ headers }: Page): string | undefined =>
+const nextLink = ({ headers }: ReplyPage): string | undefined =>
   /<([^<>]*)>[^<]*?;\s*rel="?(?:[\w-]+ )*next\b/i.exec(headers.link ?? "")?.[1];
 
-function nextRequest(request: Request, page: Page, counter: string | undefined, call: Call): Request | undefined {
+function nextRequest(request: Request, page: ReplyPage, counter: string | undefined, call: Call): Request | undefined {
   const link = nextLink(page);
   if (!link && !counter) return undefined;
   const url = link ? parseUrl(link, page.url) : new URL(request.url);

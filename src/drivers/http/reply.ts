@@ -1,15 +1,16 @@
 import { Readable } from "node:stream";
 import { MIMEType } from "node:util";
+import { CallFailure } from "../../core/call-failure.ts";
+import type { Value } from "../../core/value.ts";
 import { references } from "../../expression/template.ts";
-import type { Value } from "../../expression/value.ts";
 import type { Http, Parser } from "../../plan/capability.ts";
-import { type Call, CallFailure } from "../driver.ts";
-import { connectionFailure, type Reply, type Request, send } from "./send.ts";
+import type { Call } from "../driver.ts";
+import { connectionFailure, type HttpReply, type Request, send } from "./send.ts";
 import { signInAdvice } from "./sign-in.ts";
 
 const ERROR_BYTES = 64 * 1024;
 
-export interface Page extends Omit<Reply, "body"> {
+export interface ReplyPage extends Omit<HttpReply, "body"> {
   result: Value;
 }
 
@@ -24,7 +25,11 @@ export function checkAddress({ session }: Call, url: URL, from?: URL): void {
 }
 
 /** The status decides success. An empty body is null. */
-export async function fetchPage(request: Request, http: Pick<Http, "parse" | "ok_codes">, call: Call): Promise<Page> {
+export async function fetchPage(
+  request: Request,
+  http: Pick<Http, "parse" | "ok_codes">,
+  call: Call,
+): Promise<ReplyPage> {
   const { body, ...reply } = await send(request, {
     signal: call.signal,
     check: (url, from) => checkAddress(call, url, from),
@@ -87,7 +92,7 @@ function advice(status: number, { capability, session: { home } }: Call): string
 
 function failure(
   { method, url }: Request,
-  { status, statusText, headers }: Omit<Reply, "body">,
+  { status, statusText, headers }: Omit<HttpReply, "body">,
   said: string,
   call: Call,
 ): CallFailure {

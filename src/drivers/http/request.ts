@@ -1,19 +1,19 @@
 import { buffer } from "node:stream/consumers";
-import { isFields, toJson, toText, type Value } from "../../expression/value.ts";
-import { isBlob } from "../../plan/blob.ts";
+import { isBlob } from "../../core/blob.ts";
+import { isFields, toJson, toText, type Value } from "../../core/value.ts";
 import type { Http } from "../../plan/capability.ts";
 import { buildUrl, encodeFields, methodOf } from "../../plan/url.ts";
 import type { Call } from "../driver.ts";
-import { signIn } from "./auth.ts";
+import { authorizationFor } from "./auth.ts";
 import { parseUrl, type Request } from "./send.ts";
 
-interface Body {
+interface RequestBody {
   content: NonNullable<Request["body"]>;
   type: string;
   length: number;
 }
 
-const fromText = (text: string, type: string): Body => ({
+const fromText = (text: string, type: string): RequestBody => ({
   content: Buffer.from(text),
   type,
   length: Buffer.byteLength(text),
@@ -30,7 +30,7 @@ export async function buildRequest(http: Http, call: Call): Promise<Request> {
     ),
   );
   if (http.auth && !headers.authorization) {
-    Object.assign(headers, await signIn(filler.fill(http.auth as Value) as typeof http.auth, call));
+    Object.assign(headers, await authorizationFor(filler.fill(http.auth as Value) as typeof http.auth, call));
   }
   const request = { method: methodOf(http, filler), url, headers };
   const value = filler.fill(http.body ?? null);
@@ -44,7 +44,7 @@ export async function buildRequest(http: Http, call: Call): Promise<Request> {
   return { ...request, body: content };
 }
 
-async function encodeBody(given: Value, { encoding, styles }: Http, call: Call): Promise<Body> {
+async function encodeBody(given: Value, { encoding, styles }: Http, call: Call): Promise<RequestBody> {
   const { blobs } = call.session;
   if (encoding === "multipart") return multipart(given, call);
   if (isBlob(given) && (!encoding || encoding === "text" || (encoding === "json" && given.parse === "json"))) {
@@ -62,7 +62,7 @@ async function encodeBody(given: Value, { encoding, styles }: Http, call: Call):
 }
 
 /** A field is a file when it is a blob, or `{ filename, content, type? }`. */
-async function multipart(fields: Value, { session }: Call): Promise<Body> {
+async function multipart(fields: Value, { session }: Call): Promise<RequestBody> {
   const form = new FormData();
   for (const [name, field] of Object.entries(isFields(fields) ? fields : {})) {
     for (const part of [field].flat()) {

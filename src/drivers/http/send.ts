@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { pipeline, type Readable } from "node:stream";
-import { BehestError, messageOf } from "../../errors.ts";
-import { CallFailure } from "../driver.ts";
+import { CallFailure } from "../../core/call-failure.ts";
+import { BehestError, messageOf } from "../../core/errors.ts";
 
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -17,7 +17,7 @@ export interface Request {
   body?: Uint8Array | (() => Readable);
 }
 
-export interface Reply {
+export interface HttpReply {
   status: number;
   statusText: string;
   headers: Record<string, string>;
@@ -26,7 +26,7 @@ export interface Reply {
   body: Readable;
 }
 
-export interface Sending {
+export interface SendOptions {
   signal?: AbortSignal;
   /** Sees each address before it is called, with the one that led there, and throws to refuse it. */
   check?(url: URL, from?: URL): void;
@@ -53,7 +53,7 @@ export function follow(request: Request, url: URL): Request {
 }
 
 /** Sends a request and follows its redirects. The caller reads or destroys the reply's body. */
-export async function send(first: Request, { signal, check }: Sending = {}): Promise<Reply> {
+export async function send(first: Request, { signal, check }: SendOptions = {}): Promise<HttpReply> {
   check?.(first.url);
   let request = first;
   let reply = await exchange(request, signal);
@@ -78,7 +78,7 @@ export async function send(first: Request, { signal, check }: Sending = {}): Pro
   }
 }
 
-function asGet(request: Request, { status, headers: { location = "" } }: Reply): Request {
+function asGet(request: Request, { status, headers: { location = "" } }: HttpReply): Request {
   if (status === 301) {
     // A browser would drop the body and GET the new address, and a write that never happened would look done.
     throw new CallFailure(`${request.url.host} has moved this endpoint to ${location}.`, {
@@ -90,7 +90,7 @@ function asGet(request: Request, { status, headers: { location = "" } }: Reply):
 }
 
 /** Node's own client, as `fetch` buffers a streamed body and cannot tell whether a request left the machine. */
-async function exchange({ method, url, headers, body }: Request, signal?: AbortSignal): Promise<Reply> {
+async function exchange({ method, url, headers, body }: Request, signal?: AbortSignal): Promise<HttpReply> {
   const isSecure = url.protocol === "https:";
   const { request } = isSecure ? await import("node:https") : await import("node:http");
   // A kept connection may turn out to be closed, which would leave a write's outcome in doubt.

@@ -9,9 +9,9 @@ import {
 } from "@modelcontextprotocol/client";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/client/validators/cf-worker";
 import manifest from "../../../package.json" with { type: "json" };
-import { BehestError } from "../../errors.ts";
-import type { Fields } from "../../expression/value.ts";
-import { expandPath } from "../../home/files.ts";
+import { BehestError } from "../../core/errors.ts";
+import type { Fields } from "../../core/value.ts";
+import { expandPath } from "../../home/paths.ts";
 import type { McpServer } from "../../plan/capability.ts";
 import type { Session } from "../session.ts";
 import { statusOf, toFailure } from "./failure.ts";

@@ -6,7 +6,7 @@ import type {
   StoredOAuthClientInformation,
   StoredOAuthTokens,
 } from "@modelcontextprotocol/client";
-import { parseJson, toJson } from "../../expression/value.ts";
+import { parseJson, toJson } from "../../core/value.ts";
 import { readText, writePrivate } from "../../home/files.ts";
 import type { Home } from "../../home/home.ts";
 

@@ -8,8 +8,8 @@ import {
   SseError,
   UnauthorizedError,
 } from "@modelcontextprotocol/client";
-import { BehestError, messageOf } from "../../errors.ts";
-import { CallFailure } from "../driver.ts";
+import { CallFailure } from "../../core/call-failure.ts";
+import { BehestError, messageOf } from "../../core/errors.ts";
 
 export class LoginNeeded extends BehestError {
   constructor(name: string) {
@@ -26,7 +26,7 @@ const isRefusedLogin = (error: unknown): boolean =>
   statusOf(error) === 401 ||
   [UnauthorizedError, OAuthError, InsufficientScopeError].some((kind) => error instanceof kind);
 
-export interface Circumstances {
+export interface FailureContext {
   name: string;
   /** The request had been sent, rather than the connection still being made. */
   sent: boolean;
@@ -36,7 +36,7 @@ export interface Circumstances {
 }
 
 /** Says what an SDK error means: whether to try again, and whether the tool may have acted. */
-export function toFailure(error: unknown, { name, sent, stderr, hasKey }: Circumstances): BehestError {
+export function toFailure(error: unknown, { name, sent, stderr, hasKey }: FailureContext): BehestError {
   if (error instanceof BehestError) return error;
   if (isRefusedLogin(error)) {
     if (!hasKey) return new LoginNeeded(name);

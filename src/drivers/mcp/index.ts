@@ -1,4 +1,4 @@
-import { toJson } from "../../expression/value.ts";
+import { toJson } from "../../core/value.ts";
 import { type Mcp, namespaceOf } from "../../plan/capability.ts";
 import type { Driver } from "../driver.ts";
 import { Connection } from "./connection.ts";

@@ -3,7 +3,7 @@ import { on, once } from "node:events";
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { auth, extractWWWAuthenticateParams } from "@modelcontextprotocol/client";
-import { BehestError, messageOf } from "../../errors.ts";
+import { BehestError, messageOf } from "../../core/errors.ts";
 import type { Home } from "../../home/home.ts";
 import { type Login, loginFile, oauthProvider } from "./credentials.ts";
 
@@ -21,7 +21,7 @@ export interface LoginOptions {
 }
 
 /** The authorisation-code flow with PKCE. An earlier login stays until this one has succeeded. */
-export async function signIn(home: Home, serverUrl: string, options: LoginOptions): Promise<void> {
+export async function signInWithOAuth(home: Home, serverUrl: string, options: LoginOptions): Promise<void> {
   const signal = AbortSignal.timeout(PATIENCE_MS);
   const fetchFn = (url: string | URL, init?: RequestInit) => fetch(url, { ...init, signal });
   const listener = createServer();

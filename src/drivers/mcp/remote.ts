@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { SSEClientTransport, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
-import { type Fields, isFields, mapValues, type Value } from "../../expression/value.ts";
+import { type Fields, isFields, mapValues, type Value } from "../../core/value.ts";
 import type { McpServer } from "../../plan/capability.ts";
 import type { Session } from "../session.ts";
 import { loginFile, oauthProvider } from "./credentials.ts";

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import type { CallToolResult, ContentBlock } from "@modelcontextprotocol/client";
-import { type Fields, parseJson, toJson, type Value } from "../../expression/value.ts";
-import { CallFailure } from "../driver.ts";
+import { CallFailure } from "../../core/call-failure.ts";
+import { type Fields, parseJson, toJson, type Value } from "../../core/value.ts";
 import type { Session } from "../session.ts";
 
 /** A tool's result as a step's output: its structured content, or else its text, with any files beside that. */

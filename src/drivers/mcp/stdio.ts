@@ -2,14 +2,14 @@ import { type ChildProcessWithoutNullStreams, type StdioOptions, spawn } from "n
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type JSONRPCMessage, parseJSONRPCMessage, type Transport } from "@modelcontextprotocol/client";
-import { parseJson, toJson } from "../../expression/value.ts";
+import { parseJson, toJson } from "../../core/value.ts";
 import { SELF_REGISTERING, signalGroup, watch, watchdogPipe } from "../exec/watchdog.ts";
 
 const MAX_MESSAGE_CHARS = 128 * 2 ** 20;
 const STDERR_KEPT = 2000;
 const GRACE_MS = 1000;
 
-export interface Program {
+export interface ServerProgram {
   command: string;
   args: string[];
   cwd: string;
@@ -26,14 +26,14 @@ export class ProcessTransport implements Transport {
   /** The end of the server's stderr. With `pid`, it is also how the SDK knows a transport as stdio. */
   stderr = "";
   pid?: number;
-  readonly #program: Program;
+  readonly #program: ServerProgram;
   #child?: ChildProcessWithoutNullStreams;
   #exited?: Promise<unknown>;
   #closed?: Promise<void>;
   #unwatch?: () => void;
   #partial = "";
 
-  constructor(program: Program) {
+  constructor(program: ServerProgram) {
     this.#program = program;
   }
 

@@ -1,10 +1,11 @@
+import type { Schema } from "../../core/schema.ts";
+import { mapValues, type Value } from "../../core/value.ts";
 import type { Budget } from "../budget.ts";
 import { fail } from "../error.ts";
-import { CONVERT, calculate, fingerprint, isNumeric, type Numeric, nameOf } from "../operators.ts";
-import type { Schema } from "../schema.ts";
-import { mapValues, type Value } from "../value.ts";
+import { CONVERT, fingerprint, isNumeric, type Numeric, nameOf } from "../operators.ts";
+import { averageOf, groupItems, indexOfExtreme, sortByKeys, sortKeys, sumOf } from "../statistics.ts";
 import { INTEGER, isOnly, itemsOf, mayBe, NUMBER, orNull, recordOf } from "../variants.ts";
-import { type Callback, define, type Entry, type Table } from "./entry.ts";
+import { type Callback, define, type FunctionEntry, type Table } from "./entry.ts";
 import { anItem, order, sameItems } from "./lists.ts";
 
 /** The values to aggregate. Nulls are left out, as in SQL and spreadsheets. */
@@ -13,7 +14,7 @@ function column(list: Value[], key: Callback | undefined, budget: Budget): Value
   return (key ? list.map(key) : list).filter((value) => value !== null);
 }
 
-function statistic(gives: Schema, compute: (numbers: Numeric[], budget: Budget) => Value): Entry {
+function statistic(gives: Schema, compute: (numbers: Numeric[], budget: Budget) => Value): FunctionEntry {
   const entry = define(["list", "key?"], gives, ({ budget }, list, key) => {
     const values = column(list, key, budget);
     const other = values.find((value) => !isNumeric(value));
@@ -28,41 +29,34 @@ function statistic(gives: Schema, compute: (numbers: Numeric[], budget: Budget) 
   return { ...entry, faultOf };
 }
 
-const sum = (numbers: Numeric[]): Numeric => numbers.reduce((total, number) => calculate("+", total, number), 0);
-const mean = (numbers: Numeric[]): Value => (numbers.length > 0 ? calculate("/", sum(numbers), numbers.length) : null);
+const keysOf = (list: Value[], key?: Callback): Value[] => (key ? list.map(key) : list);
 
-type Keyed = { item: Value; key: Value };
-const keyed = (list: Value[], key?: Callback): Keyed[] =>
-  list.map((item, at) => ({ item, key: key ? key(item, at, list) : item }));
-
-function extreme(list: Value[], key: Callback | undefined, sign: number, budget: Budget): Keyed | undefined {
-  budget.spend(list.length);
-  const candidates = keyed(list, key).filter(({ key }) => key !== null);
-  return candidates.reduce(
-    (best, next) => (sign * order(next.key, (best as Keyed).key, budget) > 0 ? next : best),
-    candidates[0],
-  );
+/** The keys to order a list by.  */
+function orderKeys(keys: Value[], budget: Budget): Value[] {
+  budget.weigh(keys);
+  return sortKeys(keys, "the key");
 }
 
-const extremeKey = (sign: number): Entry =>
+const extremeKey = (extreme: "min" | "max"): FunctionEntry =>
   define(
     ["list", "key?"],
     (list, key) => orNull(key ?? itemsOf(list)),
-    ({ budget }, list, key) => extreme(list, key, sign, budget)?.key,
+    ({ budget }, list, key) => {
+      const keys = keysOf(list, key);
+      return keys[indexOfExtreme(orderKeys(keys, budget), extreme)];
+    },
   );
 
-const extremeItem = (sign: number): Entry =>
-  define(["list", "key"], anItem, ({ budget }, list, key) => extreme(list, key, sign, budget)?.item);
+const extremeItem = (extreme: "min" | "max"): FunctionEntry =>
+  define(["list", "key"], anItem, ({ budget }, list, key) => {
+    const keys = orderKeys(keysOf(list, key), budget);
+    return list[indexOfExtreme(keys, extreme)];
+  });
 
 function groups(list: Value[], key: Callback | undefined, budget: Budget): Record<string, Value[]> {
-  const found = new Map<string, Value[]>();
-  for (const entry of keyed(list, key)) {
-    const name = entry.key === null ? "null" : budget.text(entry.key);
-    const group = found.get(name);
-    budget.spend(group ? 1 : 16);
-    if (group) group.push(entry.item);
-    else found.set(name, [entry.item]);
-  }
+  const names = keysOf(list, key).map((name) => (name === null ? "null" : budget.text(name)));
+  const found = groupItems(list, (_, index) => names[index] as string);
+  budget.spend(list.length + 15 * found.size);
   return Object.fromEntries(found);
 }
 
@@ -75,17 +69,14 @@ export const groupBy = define(
 export const aggregates: Table = {
   sortBy: define(["list", "key", "text?"], sameItems, ({ budget }, list, key, direction = "asc") => {
     if (direction !== "asc" && direction !== "desc") fail('the direction of `sortBy` is "asc" or "desc"');
-    const sign = (a: Keyed, b: Keyed): number => (direction === "desc" && a.key !== null && b.key !== null ? -1 : 1);
-    return keyed(list, key)
-      .sort((a, b) => sign(a, b) * order(a.key, b.key, budget))
-      .map(({ item }) => item);
+    const keys = orderKeys(keysOf(list, key), budget);
+    budget.spend(list.length * Math.log2(list.length + 1));
+    return sortByKeys(list, keys, { descending: direction === "desc" });
   }),
   unique: define(["list", "key?"], sameItems, ({ budget }, list, key) => {
-    const seen = new Set<string>();
-    const isNew = (entry: Keyed): boolean => seen.size < seen.add(fingerprint(entry.key, budget)).size;
-    return keyed(list, key)
-      .filter(isNew)
-      .map(({ item }) => item);
+    const keys = keysOf(list, key);
+    const found = groupItems(list, (_, index) => fingerprint(keys[index] ?? null, budget));
+    return Array.from(found.values(), ([first]) => first);
   }),
   groupBy,
   countBy: define(["list", "key?"], recordOf(INTEGER), ({ budget }, list, key) =>
@@ -97,14 +88,14 @@ export const aggregates: Table = {
     ({ budget }, list, key) => mapValues(groups(list, key, budget), (group) => group.at(-1) ?? null),
   ),
   count: define(["list", "key?"], INTEGER, (_, list, test) => (test ? list.filter(test) : list).length),
-  sum: statistic(NUMBER, sum),
-  avg: statistic(orNull(NUMBER), mean),
+  sum: statistic(NUMBER, sumOf),
+  avg: statistic(orNull(NUMBER), averageOf),
   median: statistic(orNull(NUMBER), (numbers, budget) => {
     const middle = (numbers.length - 1) / 2;
-    return mean(numbers.sort((a, b) => order(a, b, budget)).slice(Math.floor(middle), Math.ceil(middle) + 1));
+    return averageOf(numbers.sort((a, b) => order(a, b, budget)).slice(Math.floor(middle), Math.ceil(middle) + 1));
   }),
-  min: extremeKey(-1),
-  max: extremeKey(1),
-  minBy: extremeItem(-1),
-  maxBy: extremeItem(1),
+  min: extremeKey("min"),
+  max: extremeKey("max"),
+  minBy: extremeItem("min"),
+  maxBy: extremeItem("max"),
 };

@@ -1,7 +1,7 @@
+import { own } from "../../core/value.ts";
 import { fail, quote } from "../error.ts";
-import { own } from "../value.ts";
 import { INTEGER, NUMBER, TEXT } from "../variants.ts";
-import { define, type Entry, type Runtime, type Table } from "./entry.ts";
+import { define, type FunctionEntry, type Runtime, type Table } from "./entry.ts";
 
 const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/i;
 /** The dates of HTTP, mail, feeds and git, which name their month and their zone. */
@@ -161,7 +161,10 @@ export const dates: Table = {
 };
 
 const parts = (["FullYear", "Month", "Date", "Day", "Hours", "Minutes", "Seconds"] as const).map(
-  (part): [string, Entry] => [`get${part}`, define(["date"], INTEGER, (_, time) => new Date(time)[`getUTC${part}`]())],
+  (part): [string, FunctionEntry] => [
+    `get${part}`,
+    define(["date"], INTEGER, (_, time) => new Date(time)[`getUTC${part}`]()),
+  ],
 );
 
 export const dateMethods: Table = {

@@ -1,11 +1,11 @@
+import type { Schema } from "../../core/schema.ts";
+import type { Fields, Value } from "../../core/value.ts";
 import type { Budget } from "../budget.ts";
 import type { Numeric } from "../operators.ts";
-import type { Schema } from "../schema.ts";
-import type { Fields, Value } from "../value.ts";
 import type { Pattern } from "./pattern.ts";
 
 export type Callback = (...args: Value[]) => Value;
-export type Given = Value | Callback | Pattern;
+export type CallArgument = Value | Callback | Pattern;
 
 export interface Runtime {
   budget: Budget;
@@ -59,7 +59,7 @@ export interface Parameter {
 /** A function's type rule. For an arrow function or a field's name, it is given the type that this returns. */
 type Gives = Schema | ((...args: Schema[]) => Schema);
 
-export interface Entry {
+export interface FunctionEntry {
   takes: Parameter[];
   /** How many arguments it takes. */
   least: number;
@@ -72,10 +72,10 @@ export interface Entry {
   run: (runtime: Runtime, ...args: unknown[]) => Value | undefined;
 }
 
-export type Table = Record<string, Entry>;
+export type Table = Record<string, FunctionEntry>;
 
 type Spelling = `${keyof Received}${"" | "?" | "..."}`;
-type Argument<S> = S extends `${infer K extends keyof Received}?`
+type ArgumentType<S> = S extends `${infer K extends keyof Received}?`
   ? Received[K] | undefined
   : S extends `${infer K extends keyof Received}...`
     ? Received[K][]
@@ -85,9 +85,9 @@ type Argument<S> = S extends `${infer K extends keyof Received}?`
 export function define<const Takes extends Spelling[]>(
   takes: Takes,
   gives: Gives,
-  run: (runtime: Runtime, ...args: { [At in keyof Takes]: Argument<Takes[At]> }) => Value | undefined,
-  passes?: Entry["passes"],
-): Entry {
+  run: (runtime: Runtime, ...args: { [At in keyof Takes]: ArgumentType<Takes[At]> }) => Value | undefined,
+  passes?: FunctionEntry["passes"],
+): FunctionEntry {
   const parameters = takes.map((spelling) => ({
     kind: spelling.replace(/[?.]+$/, "") as keyof Received,
     optional: spelling.endsWith("?"),
@@ -95,8 +95,8 @@ export function define<const Takes extends Spelling[]>(
   }));
   const least = parameters.filter(({ optional, rest }) => !optional && !rest).length;
   const most = parameters.at(-1)?.rest ? Number.POSITIVE_INFINITY : parameters.length;
-  return { takes: parameters, least, most, gives, passes, run: run as Entry["run"] };
+  return { takes: parameters, least, most, gives, passes, run: run as FunctionEntry["run"] };
 }
 
-export const parameterAt = ({ takes }: Entry, at: number): Parameter | undefined =>
+export const parameterAt = ({ takes }: FunctionEntry, at: number): Parameter | undefined =>
   takes[at] ?? (takes.at(-1)?.rest ? takes.at(-1) : undefined);

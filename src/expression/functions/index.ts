@@ -1,12 +1,20 @@
+import { didYouMean } from "../../core/suggest.ts";
+import { isFields, own, type Value } from "../../core/value.ts";
 import { fail } from "../error.ts";
 import { KIND_NAMES, type Kind, kindOf, settle } from "../operators.ts";
-import { didYouMean } from "../suggest.ts";
-import { isFields, own, type Value } from "../value.ts";
 import { aggregates } from "./aggregates.ts";
 import { control } from "./control.ts";
 import { DATE_COST, dateMethods, dates, instant } from "./dates.ts";
-import type { Runtime, Table } from "./entry.ts";
-import { type Callback, type Entry, type Given, KINDS_TAKEN, type Parameter, parameterAt } from "./entry.ts";
+import {
+  type CallArgument,
+  type Callback,
+  type FunctionEntry,
+  KINDS_TAKEN,
+  type Parameter,
+  parameterAt,
+  type Runtime,
+  type Table,
+} from "./entry.ts";
 import { lists } from "./lists.ts";
 import { numberMethods, numbers } from "./numbers.ts";
 import { objectMethods, objects } from "./objects.ts";
@@ -27,14 +35,14 @@ export const METHOD_NAMES = namesIn(METHODS);
 export const FUNCTION_NAMES = namesIn(FUNCTIONS);
 
 /** A name has several entries when it means one thing for a list and another for text. */
-const TABLE = new Map<string, Entry[]>();
-for (const [name, entry] of [...METHODS, ...FUNCTIONS].flatMap(Object.entries<Entry>)) {
+const TABLE = new Map<string, FunctionEntry[]>();
+for (const [name, entry] of [...METHODS, ...FUNCTIONS].flatMap(Object.entries<FunctionEntry>)) {
   TABLE.set(name, [...(TABLE.get(name) ?? []), entry]);
 }
 
 export const NAMESPACES = new Set(FUNCTION_NAMES.flatMap((name) => name.split(".").slice(0, -1)));
 export const isFunction = (name: string): boolean => TABLE.has(name);
-export const entriesOf = (name: string): Entry[] => TABLE.get(name) ?? [];
+export const entriesOf = (name: string): FunctionEntry[] => TABLE.get(name) ?? [];
 
 /** What people reach for from JavaScript and other template languages, and what does that here. */
 const INSTEAD: [RegExp, string][] = [
@@ -68,24 +76,35 @@ export function refuseFunction(name: string, sort: "function" | "method"): never
 const NAMES = { ...KIND_NAMES, arrow: "a function", regex: "a regular expression" };
 
 /** `subject` is the source of a method's receiver, and empty for a function. */
-export function wrongArgument(name: string, entries: Entry[], at: number, given: string, subject: string): string {
+export function wrongArgument(
+  name: string,
+  entries: FunctionEntry[],
+  at: number,
+  given: string,
+  subject: string,
+): string {
   const kinds = entries.flatMap((entry) => KINDS_TAKEN[parameterAt(entry, at)?.kind ?? "any"]);
   const wanted = [...new Set(kinds)].map((kind) => NAMES[kind]).join(" or ");
   const which = subject && at === 0 ? `\`${subject}\`` : `argument ${subject ? at : at + 1}`;
   return `\`${name}\` needs ${wanted}, but ${which} is ${given}`;
 }
 
-export function arityFault(name: string, { least, most }: Entry, count: number, subject: string): string | undefined {
+export function arityFault(
+  name: string,
+  { least, most }: FunctionEntry,
+  count: number,
+  subject: string,
+): string | undefined {
   if (count >= least && count <= most) return undefined;
   const receiver = subject ? 1 : 0;
   const limit = (count < least ? least : most) - receiver;
   return `\`${name}\` takes at ${count < least ? "least" : "most"} ${limit} argument${limit === 1 ? "" : "s"}, not ${count - receiver}`;
 }
 
-const kindGiven = (arg: Given): Kind | "arrow" | "regex" =>
+const kindGiven = (arg: CallArgument): Kind | "arrow" | "regex" =>
   typeof arg === "function" ? "arrow" : arg instanceof Pattern ? "regex" : kindOf(arg);
 
-const accepts = (parameter: Parameter | undefined, arg: Given | undefined): boolean =>
+const accepts = (parameter: Parameter | undefined, arg: CallArgument | undefined): boolean =>
   !parameter ||
   arg === undefined ||
   (arg === null && parameter.optional) ||
@@ -101,7 +120,7 @@ function reader(name: string, runtime: Runtime): Callback {
   };
 }
 
-function receive({ kind, optional }: Parameter, arg: Given | undefined, runtime: Runtime): unknown {
+function receive({ kind, optional }: Parameter, arg: CallArgument | undefined, runtime: Runtime): unknown {
   if (arg === undefined || (arg === null && optional && kind !== "any")) return undefined;
   if (typeof arg === "string") runtime.budget.characters(arg.length);
   if (kind === "number") return Number(arg);
@@ -113,9 +132,9 @@ function receive({ kind, optional }: Parameter, arg: Given | undefined, runtime:
 }
 
 /** Checks the arguments against the entry's parameters, runs it, and pays for what it made. */
-export function invoke(name: string, args: Given[], runtime: Runtime, subject: string): Value {
+export function invoke(name: string, args: CallArgument[], runtime: Runtime, subject: string): Value {
   const entries = entriesOf(name);
-  const refuse = (among: Entry[], at: number): never =>
+  const refuse = (among: FunctionEntry[], at: number): never =>
     fail(
       wrongArgument(name, among, at, NAMES[kindGiven(args[at] ?? null)], subject),
       args[at] === null ? "If it may be null, use `?.` or `??`." : undefined,

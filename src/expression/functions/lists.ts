@@ -1,8 +1,8 @@
+import type { Schema } from "../../core/schema.ts";
+import { isFields, type Value } from "../../core/value.ts";
 import type { Budget } from "../budget.ts";
 import { fail } from "../error.ts";
 import { compare, equal, isNumeric, nameOf } from "../operators.ts";
-import type { Schema } from "../schema.ts";
-import { isFields, type Value } from "../value.ts";
 import { ANY, BOOLEAN, INTEGER, itemsOf, listOf, orNull, TEXT, union, variants } from "../variants.ts";
 import { define, type Table } from "./entry.ts";
 

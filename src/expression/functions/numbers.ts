@@ -1,8 +1,8 @@
+import { parseNumber, type Value } from "../../core/value.ts";
 import { fail, quote } from "../error.ts";
 import { calculate, isNumeric, type Numeric, nameOf, settle } from "../operators.ts";
-import { parseNumber, type Value } from "../value.ts";
 import { BOOLEAN, INTEGER, NUMBER, orNull, TEXT } from "../variants.ts";
-import { define, type Entry, type Table } from "./entry.ts";
+import { define, type FunctionEntry, type Table } from "./entry.ts";
 
 export const CONSTANTS: Record<string, number> = {
   "Math.PI": Math.PI,
@@ -24,12 +24,13 @@ const notNumber = (value: Value): never =>
     "Test it first with `isNaN(x)`, or give it a default: `Number(x || 0)`.",
   );
 
-const rounding = (round: (number: number) => number): Entry =>
+const rounding = (round: (number: number) => number): FunctionEntry =>
   define(["exact"], INTEGER, (_, number) => (typeof number === "bigint" ? number : round(number)));
 
-const real = (compute: (number: number) => number): Entry => define(["number"], NUMBER, (_, number) => compute(number));
+const real = (compute: (number: number) => number): FunctionEntry =>
+  define(["number"], NUMBER, (_, number) => compute(number));
 
-const choosing = (better: (a: Numeric, b: Numeric) => boolean): Entry =>
+const choosing = (better: (a: Numeric, b: Numeric) => boolean): FunctionEntry =>
   define(["exact..."], orNull(NUMBER), (_, all) =>
     all.reduce((best, next) => (better(next, best as Numeric) ? next : best), all[0]),
   );

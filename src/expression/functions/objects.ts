@@ -1,9 +1,9 @@
-import { messageOf } from "../../errors.ts";
+import { messageOf } from "../../core/errors.ts";
+import type { Schema } from "../../core/schema.ts";
+import { type Fields, parseJson, toJson, type Value } from "../../core/value.ts";
 import type { Budget } from "../budget.ts";
 import { fail } from "../error.ts";
 import { nameOf } from "../operators.ts";
-import type { Schema } from "../schema.ts";
-import { type Fields, parseJson, toJson, type Value } from "../value.ts";
 import { ANY, BOOLEAN, listOf, present, recordOf, TEXT, tupleOf, union, valuesOf } from "../variants.ts";
 import { groupBy } from "./aggregates.ts";
 import { define, type Table } from "./entry.ts";

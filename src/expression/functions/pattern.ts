@@ -1,5 +1,5 @@
 import type { RE2JS } from "re2js";
-import { messageOf } from "../../errors.ts";
+import { messageOf } from "../../core/errors.ts";
 import type { Budget } from "../budget.ts";
 import { fail } from "../error.ts";
 import { loadRe2 } from "../libraries.ts";

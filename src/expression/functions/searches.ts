@@ -1,7 +1,7 @@
+import { own, type Value } from "../../core/value.ts";
 import { type Budget, MAX_ITEMS } from "../budget.ts";
-import { own, type Value } from "../value.ts";
 import { ANY, BOOLEAN, INTEGER, listOf, orNull, TEXT } from "../variants.ts";
-import { define, type Entry, type Table } from "./entry.ts";
+import { define, type FunctionEntry, type Table } from "./entry.ts";
 import { type Match, Pattern } from "./pattern.ts";
 
 /** Where `match` and `search` are given text, JavaScript reads it as a regular expression. */
@@ -33,7 +33,7 @@ function expand(replacement: string, { groups }: Match, pattern: Pattern, budget
   );
 }
 
-const replacing = (all: boolean): Entry =>
+const replacing = (all: boolean): FunctionEntry =>
   define(
     ["text", "pattern", "replacement"],
     TEXT,

@@ -1,18 +1,18 @@
+import { own } from "../../core/value.ts";
 import { fail, quote } from "../error.ts";
-import { own } from "../value.ts";
 import { BOOLEAN, INTEGER, orNull, TEXT } from "../variants.ts";
-import { define, type Entry, type Table } from "./entry.ts";
+import { define, type FunctionEntry, type Table } from "./entry.ts";
 
-const changing = (change: (text: string) => string): Entry => define(["text"], TEXT, (_, text) => change(text));
+const changing = (change: (text: string) => string): FunctionEntry => define(["text"], TEXT, (_, text) => change(text));
 
-const padding = (side: "padStart" | "padEnd"): Entry =>
+const padding = (side: "padStart" | "padEnd"): FunctionEntry =>
   define(["text", "number", "text?"], TEXT, ({ budget }, text, length, filler) => {
     budget.characters(length);
     return text[side](length, filler);
   });
 
 /** A number may be looked for in text, as JavaScript allows. */
-const looking = (method: "includes" | "startsWith" | "endsWith" | "indexOf" | "lastIndexOf"): Entry =>
+const looking = (method: "includes" | "startsWith" | "endsWith" | "indexOf" | "lastIndexOf"): FunctionEntry =>
   define(["text", "any", "number?"], method.endsWith("Of") ? INTEGER : BOOLEAN, ({ budget }, text, part, from) => {
     if (typeof part === "object") fail(`\`${method}\` needs text to look for`, "If it may be null, use `??`.");
     // The native search from the end compares the part at every place.
@@ -50,7 +50,7 @@ export const texts: Table = {
   toString: toText,
 };
 
-const coding = (name: string, code: (text: string) => string): Entry =>
+const coding = (name: string, code: (text: string) => string): FunctionEntry =>
   define(["any"], TEXT, ({ budget }, value) => {
     const text = budget.text(value);
     budget.spend(text.length);

@@ -1,14 +1,15 @@
+import { toJson } from "../../core/value.ts";
 import { escapeTemplate } from "../../expression/template.ts";
-import { toJson } from "../../expression/value.ts";
-import type { PlanDefinition, StepDefinition } from "../../plan/plan.ts";
-import type { Part } from "./clauses.ts";
-import { isPiped, type Link, type Piped, type Reading } from "./reading.ts";
+import type { PlanDefinition } from "../../plan/plan.ts";
+import type { StepDefinition } from "../../plan/step.ts";
+import type { RequestPart } from "./clauses.ts";
+import { isPiped, type Piped, type Reading, type StepLink } from "./reading.ts";
 
 const expression = (source: string): string => `\${{ ${source} }}`;
 const access = (field: string): string => (/^[a-z_]\w*$/i.test(field) ? `.${field}` : `[${toJson(field)}]`);
 
 /** Reads run side by side. A change waits for all that was said before it, and all that is said after waits for it. */
-export function assemble(parts: Part[], piped?: Piped): PlanDefinition {
+export function assemble(parts: RequestPart[], piped?: Piped): PlanDefinition {
   const steps: StepDefinition[] = [];
   const ids = new Map<Reading, string>();
   const consumed = new Set<string>();
@@ -20,7 +21,7 @@ export function assemble(parts: Part[], piped?: Piped): PlanDefinition {
     const step: StepDefinition = { id: "", use: reading.capability.id };
     const args = escapeTemplate({ ...reading.args });
     const sources: string[] = [];
-    const refer = ({ from, field, spread }: Link): string => {
+    const refer = ({ from, field, spread }: StepLink): string => {
       if (isPiped(from)) return "inputs.stdin";
       const source = add(from);
       sources.push(source);

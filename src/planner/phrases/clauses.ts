@@ -1,10 +1,11 @@
+import { COSTS } from "./costs.ts";
 import { inputsOfKind } from "./inputs.ts";
 import { PREPOSITIONS, WISHING, WONDERING } from "./lexicon.ts";
 import { readClause } from "./match.ts";
-import { COSTS, drawsOn, type Piped, type Reading, type Scene } from "./reading.ts";
+import { drawsOn, type ParseContext, type Piped, type Reading } from "./reading.ts";
 import { type Token, toToken } from "./tokens.ts";
 
-export interface Part {
+export interface RequestPart {
   reading: Reading;
   tokens: Token[];
   /** "Then" puts it after all that came before. */
@@ -18,7 +19,8 @@ const MAX_CLAUSE_TOKENS = 40;
 const isSeparator = (token?: Token): boolean => /^(,|and|next)$/.test(token?.concept ?? "");
 const isCourtesy = (token?: Token): boolean =>
   token?.concept === "please" && !WONDERING.test(token.lower) && !WISHING.test(token.lower);
-const costOf = (parts: Part[]): number => parts.reduce((sum, { reading }) => sum + reading.cost + COSTS.clause, 0);
+const costOf = (parts: RequestPart[]): number =>
+  parts.reduce((sum, { reading }) => sum + reading.cost + COSTS.clause, 0);
 
 /** A clause with no verb borrows the last one's, which is only safe when both just look and share no words. */
 function canFollow(reading: Reading, before: Reading): boolean {
@@ -35,7 +37,7 @@ const areSiblings = (before: Reading | undefined, reading: Reading): boolean =>
   before?.capability.effect === reading.capability.effect && !drawsOn(reading, (source) => source === before);
 
 /** "Move a.txt and b.txt to docs" is "move a.txt to docs and move b.txt to docs", if docs is a folder. */
-function spreadSources({ folder }: Scene, tokens: Token[]): Token[] {
+function spreadSources({ folder }: ParseContext, tokens: Token[]): Token[] {
   const [verb, ...rest] = tokens.filter((token) => !isCourtesy(token));
   const to = rest.findIndex(({ concept }) => concept === "to");
   const [listed, target] = [rest.slice(0, to), rest.slice(to)];
@@ -49,19 +51,19 @@ function spreadSources({ folder }: Scene, tokens: Token[]): Token[] {
 }
 
 /** The cheapest way to cut a request into clauses that can all be read. */
-export function readRequest(scene: Scene, request: Token[], piped?: Piped): Part[] | undefined {
+export function readRequest(parsing: ParseContext, request: Token[], piped?: Piped): RequestPart[] | undefined {
   const isOrdered = request[0]?.lower === "first" && request.some(({ concept }) => concept === "next");
-  const tokens = spreadSources(scene, isOrdered ? request.slice(1) : request);
-  const known = new Map<string, Part[] | undefined>();
+  const tokens = spreadSources(parsing, isOrdered ? request.slice(1) : request);
+  const known = new Map<string, RequestPart[] | undefined>();
 
-  function read(clause: Token[], last?: Part): Pick<Part, "reading" | "tokens"> | undefined {
+  function read(clause: Token[], last?: RequestPart): Pick<RequestPart, "reading" | "tokens"> | undefined {
     const previous = last?.hasSibling ? undefined : (last?.reading ?? piped);
-    const reading = readClause({ scene, tokens: clause, previous });
+    const reading = readClause({ parsing, tokens: clause, previous });
     if (reading && (!last || canFollow(reading, last.reading))) return { reading, tokens: clause };
     // After a list of orders, "refund them" is "refund the orders".
     const pronoun = clause.findIndex(({ concept }) => concept === "it");
     for (const noun of last && pronoun > 0 ? last.reading.capability.id.split(".").slice(1, -1) : []) {
-      const named = readClause({ scene, tokens: clause.toSpliced(pronoun, 0, toToken(noun)), previous });
+      const named = readClause({ parsing, tokens: clause.toSpliced(pronoun, 0, toToken(noun)), previous });
       if (named) return { reading: named, tokens: clause };
     }
     if (clause.length !== 1 || !last?.reading.endsInValue) return undefined;
@@ -73,14 +75,14 @@ export function readRequest(scene: Scene, request: Token[], piped?: Piped): Part
     if (capability.effect !== "read" && places > 1) return undefined;
     // "Delete a.txt and b.txt" says the same again of another value.
     const again = [...last.tokens.slice(0, -1), ...clause];
-    const repeated = readClause({ scene, tokens: again });
+    const repeated = readClause({ parsing, tokens: again });
     const shape = ({ capability, args }: Reading) => [capability.effect, ...Object.keys(args).sort()].join();
     return repeated?.endsInValue && shape(repeated) === shape(last.reading)
       ? { reading: repeated, tokens: again }
       : undefined;
   }
 
-  function from(start: number, last?: Part): Part[] | undefined {
+  function from(start: number, last?: RequestPart): RequestPart[] | undefined {
     let at = start;
     while (isSeparator(tokens[at]) || isCourtesy(tokens[at])) at++;
     if (at === tokens.length) return [];
@@ -89,7 +91,7 @@ export function readRequest(scene: Scene, request: Token[], piped?: Piped): Part
     const key = `${at} ${last?.tokens.length}`;
     if (known.has(key)) return known.get(key);
     const waits = tokens.slice(start, at).some(({ concept }) => concept === "next");
-    let best: Part[] | undefined;
+    let best: RequestPart[] | undefined;
     for (let end = at + 1; end <= Math.min(tokens.length, at + MAX_CLAUSE_TOKENS); end++) {
       if (end < tokens.length && (!isSeparator(tokens[end]) || isSeparator(tokens[end - 1]))) continue;
       const found = read(tokens.slice(at, end), last);

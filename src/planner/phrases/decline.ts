@@ -1,4 +1,4 @@
-import { BehestError } from "../../errors.ts";
+import { BehestError } from "../../core/errors.ts";
 import type { Capability } from "../../plan/capability.ts";
 import { ASIDES } from "./lexicon.ts";
 import { isGlue } from "./phrasings.ts";

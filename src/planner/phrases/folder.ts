@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
-import { expandPath } from "../../home/files.ts";
+import { expandPath } from "../../home/paths.ts";
 import { findProgram } from "../../home/programs.ts";
 import { cached, lazy } from "./cached.ts";
 
@@ -16,7 +16,7 @@ function attempt<T>(look: () => T): T | undefined {
 }
 
 /** What the planner can see of the working folder. It looks no further, as the one who asks may be confined to it. */
-export class Folder {
+export class WorkingFolder {
   constructor(
     readonly cwd: string,
     private readonly env: NodeJS.ProcessEnv,

@@ -1,20 +1,23 @@
 import type { Catalog } from "../../catalog/catalog.ts";
-import { candidates } from "../../catalog/search/index.ts";
-import type { Schema } from "../../expression/schema.ts";
+import type { Schema } from "../../core/schema.ts";
 import type { Capability } from "../../plan/capability.ts";
 import type { PlanDefinition } from "../../plan/plan.ts";
-import { listBundled } from "../../store/phrases.ts";
+import { Guard } from "../../policy/guard.ts";
+import { candidates } from "../../search/index.ts";
+import { listBundled } from "../../store/bundled.ts";
+import { type Planner, withPipedData } from "../planner.ts";
+import { shapeOf } from "../shapes.ts";
 import { assemble } from "./assemble.ts";
-import { type Part, readRequest } from "./clauses.ts";
+import { type RequestPart, readRequest } from "./clauses.ts";
 import { decline, diagnose } from "./decline.ts";
-import { Folder } from "./folder.ts";
+import { WorkingFolder } from "./folder.ts";
 import { grammarOf } from "./phrasings.ts";
-import { type Miss, type Piped, type Scene, takesPipe } from "./reading.ts";
+import { type Miss, type ParseContext, type Piped, takesPipe } from "./reading.ts";
 import { respell } from "./spelling.ts";
 import { periodReader } from "./time.ts";
 import { type Token, tokenize } from "./tokens.ts";
 
-export interface Circumstances {
+export interface PhraseOptions {
   cwd: string;
   now: Date | number;
   /** The type of piped data, which the plan then takes as its input `stdin`. */
@@ -29,8 +32,8 @@ const CANDIDATES = 20;
 const PIPED_TEXT = ". What was piped is text; for rows, pipe from `behest data read --path FILE`";
 
 /** A guess at a mistyped word is good enough to look at something, and never to change it. */
-function readRespelt(scene: Scene, tokens?: Token[], piped?: Piped): Part[] | undefined {
-  const parts = tokens && readRequest({ ...scene, readings: [], onMiss() {} }, tokens, piped);
+function readRespelt(parsing: ParseContext, tokens?: Token[], piped?: Piped): RequestPart[] | undefined {
+  const parts = tokens && readRequest({ ...parsing, readings: [], onMiss() {} }, tokens, piped);
   return parts?.every(({ reading }) => reading.capability.effect === "read") ? parts : undefined;
 }
 
@@ -38,7 +41,7 @@ function readRespelt(scene: Scene, tokens?: Token[], piped?: Piped): Part[] | un
 export async function planFromPhrases(
   catalog: Catalog,
   request: string,
-  given: Circumstances,
+  given: PhraseOptions,
 ): Promise<PlanDefinition> {
   const tokens = tokenize(request);
   if (tokens.length > MAX_TOKENS) throw decline(`it reads at most ${MAX_TOKENS} words`, [], []);
@@ -54,9 +57,9 @@ export async function planFromPhrases(
   const now = new Date(given.now);
   let tries = 0;
   const misses: Miss[] = [];
-  const scene: Scene = {
+  const parsing: ParseContext = {
     grammars: usable.map(grammarOf),
-    folder: new Folder(given.cwd, catalog.home.inherited, given.allows),
+    folder: new WorkingFolder(given.cwd, catalog.home.inherited, given.allows),
     now,
     readPeriod: await periodReader(request, now),
     readings: [],
@@ -66,7 +69,7 @@ export async function planFromPhrases(
     onMiss: (miss) => misses.push(miss),
   };
   const piped = given.piped && { schema: given.piped };
-  const parts = readRequest(scene, tokens, piped) ?? readRespelt(scene, respell(tokens, usable), piped);
+  const parts = readRequest(parsing, tokens, piped) ?? readRespelt(parsing, respell(tokens, usable), piped);
   if (!parts?.length) {
     const { reason, unplaced, closest } = diagnose(tokens, misses);
     const wantsRows = closest.some(({ inputs }) => Object.values(inputs).some(({ type }) => type === "array"));
@@ -78,3 +81,14 @@ export async function planFromPhrases(
   }
   return assemble(parts, piped);
 }
+
+export const planByPhrases: Planner = async ({ requester, text, stdin }) => {
+  const guard = new Guard(requester);
+  const definition = await planFromPhrases(requester.catalog, text, {
+    cwd: requester.cwd,
+    now: new Date(),
+    piped: stdin === undefined ? undefined : (shapeOf([stdin]) ?? {}),
+    allows: (path) => guard.allows(path),
+  });
+  return { ...withPipedData(definition, stdin), provenance: { planner: "phrase", request: text } };
+};

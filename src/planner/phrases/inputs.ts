@@ -1,9 +1,9 @@
-import type { Schema } from "../../expression/schema.ts";
+import type { Schema } from "../../core/schema.ts";
 import type { Capability } from "../../plan/capability.ts";
 import { wordsOfName } from "./tokens.ts";
 
 /** What an input takes, which decides the words that can fill it. */
-export type Kind =
+export type InputKind =
   | "choice"
   | "flag"
   | "number"
@@ -20,9 +20,9 @@ export type Kind =
   | "list"
   | "data";
 
-export const typesOf = ({ type = [] }: Schema): string[] => [type].flat().filter((name) => name !== "null");
+export const nonNullTypes = ({ type = [] }: Schema): string[] => [type].flat().filter((name) => name !== "null");
 
-const FORMATS: Record<string, Kind> = {
+const FORMATS: Record<string, InputKind> = {
   path: "path",
   uri: "url",
   url: "url",
@@ -32,15 +32,15 @@ const FORMATS: Record<string, Kind> = {
   text: "data",
 };
 
-export function kindOf(name: string, schema: Schema): Kind {
-  const [type] = typesOf(schema);
+export function inputKindOf(name: string, schema: Schema): InputKind {
+  const [type] = nonNullTypes(schema);
   const { format = "" } = schema;
   if (schema.enum) return "choice";
   if (type === "boolean") return "flag";
   if (type === "integer" || type === "number") return format === "bytes" ? "bytes" : "number";
-  if (type === "array" && /^(string|integer|number)$/.test(typesOf(schema.items ?? {}).join())) return "list";
+  if (type === "array" && /^(string|integer|number)$/.test(nonNullTypes(schema.items ?? {}).join())) return "list";
   if (type !== "string") return "data";
-  if (Object.hasOwn(FORMATS, format)) return FORMATS[format] as Kind;
+  if (Object.hasOwn(FORMATS, format)) return FORMATS[format] as InputKind;
   if (!format.startsWith("date") && name !== "since" && name !== "until") return name === "url" ? "url" : "text";
   const words = wordsOfName(name).toLowerCase();
   return /\b(since|after|from|start)\b/.test(words)
@@ -50,8 +50,8 @@ export function kindOf(name: string, schema: Schema): Kind {
       : "date";
 }
 
-export const inputsOfKind = ({ inputs }: Capability, kind: Kind): string[] =>
-  Object.keys(inputs).filter((name) => kindOf(name, inputs[name] as Schema) === kind);
+export const inputsOfKind = ({ inputs }: Capability, kind: InputKind): string[] =>
+  Object.keys(inputs).filter((name) => inputKindOf(name, inputs[name] as Schema) === kind);
 
 /** An input that cuts a list short. */
 export const isCap = (name: string): boolean =>

@@ -1,10 +1,10 @@
-import type { Schema } from "../../expression/schema.ts";
-import { own, toText, type Value } from "../../expression/value.ts";
+import type { Schema } from "../../core/schema.ts";
+import { own, toText, type Value } from "../../core/value.ts";
 import { namespaceOf } from "../../plan/capability.ts";
-import type { Found } from "./found.ts";
-import { inputsOfKind, kindOf, typesOf } from "./inputs.ts";
+import { inputKindOf, inputsOfKind, nonNullTypes } from "./inputs.ts";
 import { fieldsOf, type Grammar, type Slot } from "./phrasings.ts";
-import { type Attempt, isPiped, type Link, type Piped, type Reading, type Scene } from "./reading.ts";
+import { type ClauseAttempt, isPiped, type ParseContext, type Piped, type Reading, type StepLink } from "./reading.ts";
+import type { SlotValue } from "./slot-value.ts";
 import { type Token, toToken, wordsOfName } from "./tokens.ts";
 
 const outputOf = (source: Reading | Piped): Schema =>
@@ -22,12 +22,12 @@ export const isColumn = (source: Reading | Piped): boolean =>
   Object.values(source.links).some(({ from }) => isTable(from));
 
 /** Passes on a whole output, if the input can take it. */
-export function linkData(from: Reading | Piped, { capability }: Grammar, { name, input }: Slot): Link | undefined {
+export function linkData(from: Reading | Piped, { capability }: Grammar, { name, input }: Slot): StepLink | undefined {
   if (!isPiped(from) && from.capability.effect !== "read") return undefined;
   const output = outputOf(from);
   const body = Object.entries(output.properties ?? {}).find(([, field]) => field.format === "text")?.[0];
   if (body && (input.format === "text" || name === "content")) return { from, field: body };
-  const [wanted, given] = [typesOf(input), typesOf(output)];
+  const [wanted, given] = [nonNullTypes(input), nonNullTypes(output)];
   // A record is no collection, though one of its fields can be picked.
   if (output.properties && wanted.includes("array") && inputsOfKind(capability, "field").length === 0) return undefined;
   // What a data file or a server gives is seldom plain text.
@@ -36,13 +36,17 @@ export function linkData(from: Reading | Piped, { capability }: Grammar, { name,
 }
 
 /** What "it" or "them" means for an input that takes a path, a name or an id. */
-export function referTo({ previous: from, grammar: { capability } }: Attempt, slot: Slot, pronoun: Token): Found[] {
+export function referTo(
+  { previous: from, grammar: { capability } }: ClauseAttempt,
+  slot: Slot,
+  pronoun: Token,
+): SlotValue[] {
   if (!from || isPiped(from) || slot.kind === "field" || slot.kind === "choice") return [];
-  const meaning = (value: Value, link?: Link): Found[] => [{ value, link, length: 1, isEvident: true }];
+  const meaning = (value: Value, link?: StepLink): SlotValue[] => [{ value, link, length: 1, isEvident: true }];
   const output = outputOf(from);
-  const wanted = slot.kind === "list" ? kindOf(slot.name, slot.input.items ?? {}) : slot.kind;
+  const wanted = slot.kind === "list" ? inputKindOf(slot.name, slot.input.items ?? {}) : slot.kind;
   const isSame = (name: string, schema: Schema) =>
-    (kindOf(name, schema) === wanted || (wanted === "revision" && kindOf(name, schema) === "text")) &&
+    (inputKindOf(name, schema) === wanted || (wanted === "revision" && inputKindOf(name, schema) === "text")) &&
     (wanted === "path" || wanted === "url" || toToken(name).concept === toToken(slot.name).concept);
   const field = Object.entries(fieldsOf(output) ?? {}).find(([name, schema]) => isSame(name, schema))?.[0];
 
@@ -64,7 +68,7 @@ export function referTo({ previous: from, grammar: { capability } }: Attempt, sl
 }
 
 /** A field's name as the data spells it; null if the data has no such field, and undefined if that is not known yet. */
-export function findField(scene: Scene, source: Reading | Piped, said: string): string | null | undefined {
+export function findField(parsing: ParseContext, source: Reading | Piped, said: string): string | null | undefined {
   const conceptsOf = (name: string) =>
     wordsOfName(name)
       .split(" ")
@@ -79,9 +83,9 @@ export function findField(scene: Scene, source: Reading | Piped, said: string): 
   if (isPiped(source)) return undefined;
 
   const [inner] = Object.values(source.links);
-  if (inner) return findField(scene, inner.from, said);
+  if (inner) return findField(parsing, inner.from, said);
   const [input] = inputsOfKind(source.capability, "path");
-  const sample = input && scene.folder.sample(toText(source.args[input]));
+  const sample = input && parsing.folder.sample(toText(source.args[input]));
   if (!sample) return undefined;
   const keys = [...sample.matchAll(/([\w.@/-]{1,80})"?:/g)].map(([, key]) => key as string);
   const header = sample

@@ -1,11 +1,19 @@
-import { toJson } from "../../expression/value.ts";
-import { isRequired } from "../../plan/capability.ts";
-import { conclude } from "./conclude.ts";
-import { typesOf } from "./inputs.ts";
+import { toJson } from "../../core/value.ts";
+import { isRequired } from "../../plan/inputs.ts";
+import { buildCall } from "./build-call.ts";
+import { COSTS } from "./costs.ts";
+import { nonNullTypes } from "./inputs.ts";
 import { LOCATIVES, PREPOSITIONS, VAGUE_VERBS, WISHING, WONDERING } from "./lexicon.ts";
 import { linkData } from "./links.ts";
 import { isGlue, type Phrasing, type Slot } from "./phrasings.ts";
-import { type Attempt, type Clause, COSTS, type Draft, isPiped, type Reading, takesPipe } from "./reading.ts";
+import {
+  type ClauseAttempt,
+  isPiped,
+  type PartialReading,
+  type PhraseClause,
+  type Reading,
+  takesPipe,
+} from "./reading.ts";
 import { fillSlot, fillWords, mark, sameCue } from "./slots.ts";
 import { numberOf, type Token } from "./tokens.ts";
 
@@ -30,7 +38,7 @@ function isOrder(tokens: Token[], { lead, words, slots }: Phrasing): boolean {
 }
 
 /** A change has to be ordered, with its verb first. And a phrasing such as "read {path}" is nothing without its verb. */
-function opens({ tokens, depth, grammar }: Attempt, phrasing: Phrasing): boolean {
+function opens({ tokens, depth, grammar }: ClauseAttempt, phrasing: Phrasing): boolean {
   const { lead, words, glue, slots } = phrasing;
   if (!grammar.isRead) {
     const isPreamble = ({ concept, lower }: Token) =>
@@ -49,15 +57,15 @@ function opens({ tokens, depth, grammar }: Attempt, phrasing: Phrasing): boolean
 }
 
 /** The stretches of a clause that nothing has claimed, as their start and end. */
-function freeRuns({ roles }: Draft): [number, number][] {
+function freeRuns({ roles }: PartialReading): [number, number][] {
   const pattern = roles.map((role) => (role ? "x" : " ")).join("");
   return [...pattern.matchAll(/ +/g)].map(({ index, 0: run }) => [index, index + run.length]);
 }
 
 /** A slot for data takes quoted text, the step before, or a request of its own: "save [the last 20 commits] to …". */
-function fillData(attempt: Attempt, slot: Slot, draft: Draft): Draft[] {
+function fillData(attempt: ClauseAttempt, slot: Slot, draft: PartialReading): PartialReading[] {
   const { tokens, previous, grammar, depth = 0 } = attempt;
-  const linked = (base: Draft, from: Clause["previous"], cost = 0): Draft[] => {
+  const linked = (base: PartialReading, from: PhraseClause["previous"], cost = 0): PartialReading[] => {
     const link = from && linkData(from, grammar, slot);
     return link ? [{ ...base, links: { ...base.links, [slot.name]: link }, cost: base.cost + cost }] : [];
   };
@@ -78,7 +86,7 @@ function fillData(attempt: Attempt, slot: Slot, draft: Draft): Draft[] {
 
     const taken = mark(draft, "value", from, to);
     if (!second && first.concept === "it") return linked(taken, previous);
-    if (!second && first.quoted && typesOf(slot.input).every((type) => type === "string")) {
+    if (!second && first.quoted && nonNullTypes(slot.input).every((type) => type === "string")) {
       return [{ ...taken, args: { ...taken.args, [slot.name]: first.text } }];
     }
     // "Add build.log to list.txt" may be about the name, and not what the file holds.
@@ -93,9 +101,9 @@ function fillData(attempt: Attempt, slot: Slot, draft: Draft): Draft[] {
 }
 
 /** Every way to find a phrasing in the clause. Data comes last, as it takes whatever words are left. */
-function apply(attempt: Attempt, phrasing: Phrasing, start: Draft): Draft[] {
+function apply(attempt: ClauseAttempt, phrasing: Phrasing, start: PartialReading): PartialReading[] {
   if (!phrasing.words.every((word) => attempt.tokens.some(({ concept }) => concept === word.concept))) return [];
-  attempt.scene.spend();
+  attempt.parsing.spend();
   let drafts = [start];
   for (const slot of phrasing.slots) {
     if (slot.kind !== "data")
@@ -109,9 +117,9 @@ function apply(attempt: Attempt, phrasing: Phrasing, start: Draft): Draft[] {
 }
 
 /** Adds modifiers until every word that means something is explained. */
-function explain(attempt: Attempt, start: Draft): Draft[] {
-  const { tokens, grammar, scene } = attempt;
-  const unplacedIn = ({ roles }: Draft) => tokens.filter((token, at) => !roles[at] && !grammar.ignores(token));
+function explain(attempt: ClauseAttempt, start: PartialReading): PartialReading[] {
+  const { tokens, grammar, parsing } = attempt;
+  const unplacedIn = ({ roles }: PartialReading) => tokens.filter((token, at) => !roles[at] && !grammar.ignores(token));
   const queue = [start];
   const seen = new Set<string>();
   for (const draft of queue) {
@@ -119,7 +127,7 @@ function explain(attempt: Attempt, start: Draft): Draft[] {
     if (unplaced.length === 0) continue;
     const options = grammar.modifiers().flatMap((modifier) => apply(attempt, modifier, draft));
     const hopeless = unplaced.filter((token) => options.every(({ roles }) => !roles[tokens.indexOf(token)]));
-    scene.onMiss({
+    parsing.onMiss({
       clause: tokens,
       capability: grammar.capability,
       unplaced: hopeless.length > 0 ? hopeless : unplaced,
@@ -137,15 +145,15 @@ function explain(attempt: Attempt, start: Draft): Draft[] {
 }
 
 /** The phrasing's words are there, and what it cannot do without is not. */
-function reportMissing({ scene, tokens, grammar }: Attempt, { words, slots }: Phrasing): void {
+function reportMissing({ parsing, tokens, grammar }: ClauseAttempt, { words, slots }: Phrasing): void {
   const missing = slots.filter(({ input }) => isRequired(input)).map(({ name }) => name);
   const unplaced = tokens.filter((token) => !words.some(({ concept }) => concept === token.concept));
-  if (missing.length > 0) scene.onMiss({ clause: tokens, capability: grammar.capability, unplaced, missing });
+  if (missing.length > 0) parsing.onMiss({ clause: tokens, capability: grammar.capability, unplaced, missing });
 }
 
 /** Every call that accounts for all of a clause's words. */
-function readingsOf({ scene, tokens, previous, depth }: Clause): Reading[] {
-  const known = scene.readings.find(
+function readingsOf({ parsing, tokens, previous, depth }: PhraseClause): Reading[] {
+  const known = parsing.readings.find(
     ([clause]) =>
       clause.tokens.length === tokens.length &&
       clause.tokens.every((token, at) => token === tokens[at]) &&
@@ -153,20 +161,20 @@ function readingsOf({ scene, tokens, previous, depth }: Clause): Reading[] {
       clause.depth === depth,
   );
   if (known) return known[1];
-  const blank: Draft = { roles: tokens.map(() => undefined), args: {}, implied: {}, links: {}, cost: 0 };
+  const blank: PartialReading = { roles: tokens.map(() => undefined), args: {}, implied: {}, links: {}, cost: 0 };
   const concepts = new Set(tokens.map(({ concept }) => concept));
-  const readings = scene.grammars.flatMap((grammar) => {
-    const attempt = { scene, tokens, previous, depth, grammar };
+  const readings = parsing.grammars.flatMap((grammar) => {
+    const attempt = { parsing, tokens, previous, depth, grammar };
     return grammar
       .anchors(concepts)
       .filter((anchor) => opens(attempt, anchor))
       .flatMap((anchor) => {
         const drafts = apply(attempt, anchor, blank);
         if (drafts.length === 0) reportMissing(attempt, anchor);
-        return drafts.flatMap((draft) => explain(attempt, draft)).flatMap((draft) => conclude(attempt, anchor, draft));
+        return drafts.flatMap((draft) => explain(attempt, draft)).flatMap((draft) => buildCall(attempt, anchor, draft));
       });
   });
-  scene.readings.push([{ scene, tokens, previous, depth }, readings]);
+  parsing.readings.push([{ parsing, tokens, previous, depth }, readings]);
   return readings;
 }
 
@@ -178,12 +186,12 @@ const callOf = ({ capability, args, links }: Reading): string =>
   ]);
 
 /** The cheapest reading, unless a different one is as cheap. One that takes the piped data goes before any other. */
-function choose({ scene, tokens, previous }: Clause, readings: Reading[]): Reading | undefined {
+function choose({ parsing, tokens, previous }: PhraseClause, readings: Reading[]): Reading | undefined {
   const piping = previous && isPiped(previous) ? readings.filter(takesPipe) : [];
   const [best, ...others] = (piping.length > 0 ? piping : readings).toSorted((a, b) => a.cost - b.cost);
   const rival = best && others.find((other) => other.cost - best.cost < TIE && callOf(other) !== callOf(best));
-  if (rival) scene.onMiss({ clause: tokens, capability: best.capability, rival: rival.capability });
+  if (rival) parsing.onMiss({ clause: tokens, capability: best.capability, rival: rival.capability });
   return rival ? undefined : best;
 }
 
-export const readClause = (clause: Clause): Reading | undefined => choose(clause, readingsOf(clause));
+export const readClause = (clause: PhraseClause): Reading | undefined => choose(clause, readingsOf(clause));

@@ -1,9 +1,9 @@
 import { basename, parse } from "node:path";
-import { own } from "../../expression/value.ts";
-import { isRequired } from "../../plan/capability.ts";
-import { type Found, one, type Place } from "./found.ts";
+import { own } from "../../core/value.ts";
+import { isRequired } from "../../plan/inputs.ts";
+import { COSTS } from "./costs.ts";
 import { EXTENSIONS, FILE_KINDS } from "./lexicon.ts";
-import { COSTS } from "./reading.ts";
+import { one, type SlotPlace, type SlotValue } from "./slot-value.ts";
 import { isCommon } from "./tokens.ts";
 
 export const URL_LIKE = /^https?:\/\/\S+$/i;
@@ -15,8 +15,8 @@ export const isPathLike = (text: string): boolean =>
   PATH_LIKE.test(text) && !ELSEWHERE.test(text) && !/[*?]/.test(text);
 
 /** "Copy docs to docs2" and "rename docs to guides" give a name, but "to S3" and "a.txt to uppercase" do not. */
-function isNewName({ token, tokens, at, scene }: Place): boolean {
-  const sources = tokens.slice(0, at).filter(({ text }) => isPathLike(text) || scene.folder.kindOf(text));
+function isNewName({ token, tokens, at, parsing }: SlotPlace): boolean {
+  const sources = tokens.slice(0, at).filter(({ text }) => isPathLike(text) || parsing.folder.kindOf(text));
   const isRenamed = tokens.some(({ lower }) => lower === "rename");
   return sources.some(({ text }) => {
     const { name, ext } = parse(text);
@@ -24,9 +24,9 @@ function isNewName({ token, tokens, at, scene }: Place): boolean {
   });
 }
 
-export function path(place: Place): Found[] {
+export function path(place: SlotPlace): SlotValue[] {
   const { token, tokens, at, slot, grammar, depth } = place;
-  const { folder } = place.scene;
+  const { folder } = place.parsing;
   const wanted = slot.input.kind;
   if (token.concept === "here")
     return wanted === "file" || !grammar.isRead ? [] : one(".", { isEvident: true, cost: COSTS.modifier });
@@ -61,18 +61,18 @@ export function path(place: Place): Found[] {
   return one(isNewFolder && isFolder ? `${value}/` : value, { isEvident, cost });
 }
 
-export function url({ token: { text } }: Place): Found[] {
+export function url({ token: { text } }: SlotPlace): SlotValue[] {
   if (URL_LIKE.test(text)) return one(text, { isEvident: true });
   return HOST_LIKE.test(text)
     ? one(`${/^(localhost|\d)/.test(text) ? "http" : "https"}://${text}`, { isEvident: true })
     : [];
 }
 
-export function glob({ token, tokens, at, slot, scene }: Place): Found[] {
+export function glob({ token, tokens, at, slot, parsing }: SlotPlace): SlotValue[] {
   const { text, lower } = token;
   if (text.includes("*")) return one(text, { isEvident: true });
   const isName = tokens[at - 1]?.concept === "called";
-  if (/^\.\w+$/.test(text) && !isName && !scene.folder.kindOf(text)) return one(`*${text}`, { isEvident: true });
+  if (/^\.\w+$/.test(text) && !isName && !parsing.folder.kindOf(text)) return one(`*${text}`, { isEvident: true });
   const extension = own(FILE_KINDS, lower) ?? (EXTENSIONS.has(lower) ? lower : undefined);
   const isKind = tokens[at + 1]?.concept === "file" || /^(extens|end)$/.test(slot.left?.concept ?? "");
   if (extension && isKind && !isName) return one(`*.${extension}`);

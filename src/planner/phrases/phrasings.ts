@@ -1,16 +1,17 @@
-import type { Schema } from "../../expression/schema.ts";
-import { type Fields, toText } from "../../expression/value.ts";
-import { type Capability, type Input, isRequired, namespaceOf } from "../../plan/capability.ts";
+import type { Schema } from "../../core/schema.ts";
+import { type Fields, toText } from "../../core/value.ts";
+import { type Capability, namespaceOf } from "../../plan/capability.ts";
+import { type Input, isRequired } from "../../plan/inputs.ts";
 import { cached, lazy } from "./cached.ts";
-import { inputsOfKind, isCap, isPerson, type Kind, kindOf } from "./inputs.ts";
+import { COSTS } from "./costs.ts";
+import { type InputKind, inputKindOf, inputsOfKind, isCap, isPerson } from "./inputs.ts";
 import { ASIDES, GLUE, PREPOSITIONS, READ_GLUE } from "./lexicon.ts";
-import { COSTS } from "./reading.ts";
 import { standsAlone, type Token, tokenize, toToken, wordsOfName } from "./tokens.ts";
 
 export interface Slot {
   name: string;
   input: Input;
-  kind: Kind;
+  kind: InputKind;
   /** The preposition just before it. */
   cue?: Token;
   /** The nearest words on each side, but for articles and the cue. */
@@ -69,7 +70,7 @@ function compile(say: string, capability: Capability, implies: Fields = {}, isDe
     if (name === undefined) continue;
     const input = capability.inputs[name];
     if (!input || !Object.hasOwn(capability.inputs, name)) return [];
-    const kind = kindOf(name, input);
+    const kind = inputKindOf(name, input);
     const before = parts[at - 1];
     const isTime = (kind === "start" || kind === "end") && TIME_CUE.test(before?.concept ?? "");
     const cue = isTime || PREPOSITIONS.has(before?.concept ?? "") ? before : undefined;
@@ -124,7 +125,7 @@ function derive(capability: Capability): string[] {
 function inputPhrasings(capability: Capability): Phrasing[] {
   const paths = inputsOfKind(capability, "path");
   return Object.entries(capability.inputs).flatMap(([name, input]) => {
-    const kind = kindOf(name, input);
+    const kind = inputKindOf(name, input);
     if (kind === "data") return [];
     if (kind === "flag") return compile(wordsOfName(name), capability, { [name]: true }, true);
     const sayings = kind === "start" || kind === "end" ? [`{${name}}`] : [`${wordsOfName(name)} {${name}}`];

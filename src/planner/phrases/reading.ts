@@ -1,7 +1,7 @@
-import type { Schema } from "../../expression/schema.ts";
-import type { Fields } from "../../expression/value.ts";
+import type { Schema } from "../../core/schema.ts";
+import type { Fields } from "../../core/value.ts";
 import type { Capability } from "../../plan/capability.ts";
-import type { Folder } from "./folder.ts";
+import type { WorkingFolder } from "./folder.ts";
 import type { Grammar } from "./phrasings.ts";
 import type { ReadPeriod } from "./time.ts";
 import type { Token } from "./tokens.ts";
@@ -12,7 +12,7 @@ export interface Piped {
 }
 
 /** How an input takes its value from another step. */
-export interface Link {
+export interface StepLink {
   from: Reading | Piped;
   /** One field of the output, or with `each` or `all`, that field of every row. */
   field?: string;
@@ -23,7 +23,7 @@ export interface Link {
 export interface Reading {
   capability: Capability;
   args: Fields;
-  links: Record<string, Link>;
+  links: Record<string, StepLink>;
   /** Its list is cut short by a limit that the request did not give. */
   isCapped: boolean;
   /** The clause starts with its own verb or question word. */
@@ -35,13 +35,13 @@ export interface Reading {
 }
 
 /** What is known while a request is read. */
-export interface Scene {
+export interface ParseContext {
   grammars: Grammar[];
-  folder: Folder;
+  folder: WorkingFolder;
   now: Date;
   readPeriod: ReadPeriod;
   /** The clauses read so far. */
-  readings: [Clause, Reading[]][];
+  readings: [PhraseClause, Reading[]][];
   /** Counts one try at a phrasing, and throws once there have been far more than any plain request needs. */
   spend(): void;
   /** Hears of each reading that came close, to explain a refusal. */
@@ -57,8 +57,8 @@ export interface Miss {
   rival?: Capability;
 }
 
-export interface Clause {
-  scene: Scene;
+export interface PhraseClause {
+  parsing: ParseContext;
   tokens: Token[];
   /** What "it" stands for. */
   previous?: Reading | Piped;
@@ -67,18 +67,18 @@ export interface Clause {
 }
 
 /** A clause, tried against one capability. */
-export interface Attempt extends Clause {
+export interface ClauseAttempt extends PhraseClause {
   grammar: Grammar;
 }
 
 /** A reading in the making. */
-export interface Draft {
+export interface PartialReading {
   /** Phrasings can share a word, but not a value. */
   roles: ("word" | "value" | undefined)[];
   args: Fields;
   /** From an example's `with`. A value in the request overrides them. */
   implied: Fields;
-  links: Record<string, Link>;
+  links: Record<string, StepLink>;
   cost: number;
 }
 
@@ -89,20 +89,3 @@ export const drawsOn = ({ links }: Reading, isSource: (source: Reading | Piped) 
   Object.values(links).some(({ from }) => isSource(from) || (!isPiped(from) && drawsOn(from, isSource)));
 
 export const takesPipe = (reading: Reading): boolean => drawsOn(reading, isPiped);
-
-/** The liberties that a reading can take, and the signs that speak for it. */
-export const COSTS = {
-  modifier: 0.2,
-  otherEnding: 0.45,
-  noCue: 0.5,
-  derived: 0.6,
-  guess: 1,
-  clause: 1,
-  nested: 2,
-  skippedComma: 4,
-  sameWord: -0.04,
-  sameGlue: -0.03,
-  sameVerb: -0.3,
-  sameExtension: -0.35,
-  notBundled: -0.01,
-};

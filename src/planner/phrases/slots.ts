@@ -1,21 +1,23 @@
 import { basename } from "node:path";
-import { toJson } from "../../expression/value.ts";
-import type { Found } from "./found.ts";
+import { toJson } from "../../core/value.ts";
+import { COSTS } from "./costs.ts";
 import { isPerson } from "./inputs.ts";
 import { LOCATIVES, PHRASE_ENDS, PREPOSITIONS } from "./lexicon.ts";
 import { referTo } from "./links.ts";
 import type { Phrasing, Slot } from "./phrasings.ts";
-import { type Attempt, COSTS, type Draft } from "./reading.ts";
+import type { ClauseAttempt, PartialReading } from "./reading.ts";
+import type { SlotValue } from "./slot-value.ts";
 import { type Token, toToken } from "./tokens.ts";
 import { periodArguments, valuesAt } from "./values.ts";
 
 const LONGEST_PERIOD = 9;
 
-export function mark(draft: Draft, role: "word" | "value", from: number, to = from + 1): Draft {
+export function mark(draft: PartialReading, role: "word" | "value", from: number, to = from + 1): PartialReading {
   return { ...draft, roles: draft.roles.map((old, at) => (at >= from && at < to ? (old ?? role) : old)) };
 }
 
-const isFree = ({ roles }: Draft, from: number, to: number): boolean => roles.slice(from, to).every((role) => !role);
+const isFree = ({ roles }: PartialReading, from: number, to: number): boolean =>
+  roles.slice(from, to).every((role) => !role);
 const isPlace = ({ kind, input }: Slot): boolean => /^(path|url|data)$/.test(kind) || Boolean(input.items?.format);
 
 export function sameCue(slot: Slot, given: Token | undefined, isRead: boolean): boolean {
@@ -24,7 +26,7 @@ export function sameCue(slot: Slot, given: Token | undefined, isRead: boolean): 
 }
 
 /** A value with the words around it. */
-interface Spot extends Found {
+interface Spot extends SlotValue {
   phrasing: Phrasing;
   slot: Slot;
   /** Where it starts and ends, with the words that only dress it. */
@@ -40,7 +42,7 @@ interface Spot extends Found {
 }
 
 /** Takes in the words that only dress a value: "the file called a.txt", "my docs folder". */
-function widen({ tokens }: Attempt, slot: Slot, start: number, end: number): [number, number] {
+function widen({ tokens }: ClauseAttempt, slot: Slot, start: number, end: number): [number, number] {
   const isNoun = (token?: Token) =>
     /^(path|list|url)$/.test(slot.kind) && /^(file|folder)$/.test(token?.concept ?? "") && !token?.ending;
   const isOwn = (token?: Token) => token?.concept === slot.cue?.concept || token?.concept === slot.left?.concept;
@@ -57,13 +59,13 @@ function widen({ tokens }: Attempt, slot: Slot, start: number, end: number): [nu
 }
 
 /** "The users in users.csv" says no more than the file's name does. */
-function topicAt({ tokens, depth }: Attempt, { slot, cue, from, value }: Spot): number {
+function topicAt({ tokens, depth }: ClauseAttempt, { slot, cue, from, value }: Spot): number {
   if (!depth || !cue || slot.kind !== "path") return -1;
   const noun = tokens.findLastIndex(({ concept }, at) => at < from - 1 && concept !== "is" && concept !== "the");
   return tokens[noun]?.concept === toToken(basename(String(value)).split(".")[0] ?? "").concept ? noun : -1;
 }
 
-function hasRightCue(attempt: Attempt, spot: Spot): boolean {
+function hasRightCue(attempt: ClauseAttempt, spot: Spot): boolean {
   const { slot, cue, phrasing } = spot;
   const { isRead } = attempt.grammar;
   if (!cue) {
@@ -84,7 +86,7 @@ function hasRightCue(attempt: Attempt, spot: Spot): boolean {
 }
 
 /** A value with no cue has to stand where the phrasing has it, unless its form or the data shows what it is. */
-function isInPosition({ tokens, grammar }: Attempt, spot: Spot): boolean {
+function isInPosition({ tokens, grammar }: ClauseAttempt, spot: Spot): boolean {
   const { slot, phrasing } = spot;
   if (slot.cue || spot.follows || spot.precedes || slot.kind === "choice" || slot.kind === "field") return true;
   const counted = tokens[spot.isQualified ? spot.to + 1 : spot.to];
@@ -95,7 +97,7 @@ function isInPosition({ tokens, grammar }: Attempt, spot: Spot): boolean {
 }
 
 /** In "search for duplicate files", the word describes what follows it. And only an example vouches for a guess. */
-function isSafeGuess({ tokens }: Attempt, { slot, phrasing, precedes, from, to }: Spot): boolean {
+function isSafeGuess({ tokens }: ClauseAttempt, { slot, phrasing, precedes, from, to }: Spot): boolean {
   const isNamed = precedes && slot.right?.ending !== "ing" && !PREPOSITIONS.has(slot.right?.concept ?? "");
   // "The server" describes a thing, where "the main branch" names one.
   if (tokens[from]?.lower === "the" && !isNamed) return false;
@@ -105,7 +107,14 @@ function isSafeGuess({ tokens }: Attempt, { slot, phrasing, precedes, from, to }
 }
 
 /** The draft with a value's words ticked off, if the words around the value are those around the slot. */
-function place(attempt: Attempt, phrasing: Phrasing, slot: Slot, draft: Draft, at: number, found: Found) {
+function place(
+  attempt: ClauseAttempt,
+  phrasing: Phrasing,
+  slot: Slot,
+  draft: PartialReading,
+  at: number,
+  found: SlotValue,
+) {
   const { tokens } = attempt;
   const end = at + found.length;
   const [from, to] = widen(attempt, slot, at, end);
@@ -125,13 +134,13 @@ function place(attempt: Attempt, phrasing: Phrasing, slot: Slot, draft: Draft, a
   return { ...mark(dressed, "word", topicAt(attempt, spot)), cost };
 }
 
-function fillPeriod(attempt: Attempt, slot: Slot, draft: Draft): Draft[] {
-  const { tokens, scene } = attempt;
-  const drafts: Draft[] = [];
+function fillPeriod(attempt: ClauseAttempt, slot: Slot, draft: PartialReading): PartialReading[] {
+  const { tokens, parsing } = attempt;
+  const drafts: PartialReading[] = [];
   for (let at = 0; at < tokens.length; at++) {
     // The longest phrase wins, so that "before Monday" is never "Monday" with a word to spare.
     let end = Math.min(tokens.length, at + LONGEST_PERIOD);
-    while (end > at && !(isFree(draft, at, end) && scene.readPeriod(tokens.slice(at, end)))) end--;
+    while (end > at && !(isFree(draft, at, end) && parsing.readPeriod(tokens.slice(at, end)))) end--;
     if (end === at) continue;
     const args = periodArguments(attempt, tokens.slice(at, end));
     if (args && (slot.cue || slot.name in args) && !Object.keys(args).some((name) => name in draft.args)) {
@@ -143,7 +152,12 @@ function fillPeriod(attempt: Attempt, slot: Slot, draft: Draft): Draft[] {
 }
 
 /** Every way to fill a slot from the words that are still free. */
-export function fillSlot(attempt: Attempt, phrasing: Phrasing, slot: Slot, draft: Draft): Draft[] {
+export function fillSlot(
+  attempt: ClauseAttempt,
+  phrasing: Phrasing,
+  slot: Slot,
+  draft: PartialReading,
+): PartialReading[] {
   if (slot.kind === "start" || slot.kind === "end") return fillPeriod(attempt, slot, draft);
   if (slot.name in draft.args || slot.name in draft.links) return [];
   return attempt.tokens.flatMap((token, at) => {
@@ -161,7 +175,7 @@ export function fillSlot(attempt: Attempt, phrasing: Phrasing, slot: Slot, draft
 }
 
 /** Whether a word's other ending changes what is asked. */
-function isOtherWord({ tokens }: Attempt, phrasing: Phrasing, word: Token, at: number): boolean {
+function isOtherWord({ tokens }: ClauseAttempt, phrasing: Phrasing, word: Token, at: number): boolean {
   const { ending } = tokens[at] as Token;
   // "Commit a.txt" is an order, and no question about commits.
   if (at === 0 && !ending) return true;
@@ -173,7 +187,11 @@ function isOtherWord({ tokens }: Attempt, phrasing: Phrasing, word: Token, at: n
 }
 
 /** The draft with a phrasing's words ticked off and its `with` added, unless one is absent or clashes. */
-export function fillWords(attempt: Attempt, phrasing: Phrasing, start: Draft): Draft | undefined {
+export function fillWords(
+  attempt: ClauseAttempt,
+  phrasing: Phrasing,
+  start: PartialReading,
+): PartialReading | undefined {
   const { tokens } = attempt;
   let draft = start;
   for (const word of phrasing.words) {

@@ -1,4 +1,4 @@
-import type { Schema } from "../../expression/schema.ts";
+import type { Schema } from "../../core/schema.ts";
 import { numberOf, type Token } from "./tokens.ts";
 
 /** A stretch of time. A missing side is open. */

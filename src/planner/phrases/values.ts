@@ -1,28 +1,29 @@
-import { own, toText, type Value } from "../../expression/value.ts";
-import { isRequired } from "../../plan/capability.ts";
-import { type Found, one, type Place } from "./found.ts";
-import { inputsOfKind, isCap, isPerson, kindOf, typesOf } from "./inputs.ts";
+import { own, toText, type Value } from "../../core/value.ts";
+import { isRequired } from "../../plan/inputs.ts";
+import { COSTS } from "./costs.ts";
+import { inputKindOf, inputsOfKind, isCap, isPerson, nonNullTypes } from "./inputs.ts";
 import { PREPOSITIONS, RESERVED, VAGUE_VERBS } from "./lexicon.ts";
 import { glob, isPathLike, path, URL_LIKE, url } from "./paths.ts";
 import type { Slot } from "./phrasings.ts";
-import { type Attempt, COSTS } from "./reading.ts";
+import type { ClauseAttempt } from "./reading.ts";
+import { one, type SlotPlace, type SlotValue } from "./slot-value.ts";
 import { writeMoment } from "./time.ts";
 import { isCommon, numberOf, type Token, textOf, tokenize, toToken, wordsOfName } from "./tokens.ts";
 
 const REVISION_LIKE =
   /^(main|master|develop|dev|trunk|HEAD([~^]\d*)*|v\d[\w.-]*|(?=.*\d)[\da-f]{7,40}|[a-z][\w-]*[/-][\w/-]+(\.\d+)*)$/;
 
-function number({ token, slot }: Place): Found[] {
+function number({ token, slot }: SlotPlace): SlotValue[] {
   // As in `head -5`.
   const isOption =
     /^-[1-9]\d*$/.test(token.text) && slot.input.minimum === 1 && /^(head|tail|log)$/.test(slot.left?.lower ?? "");
   const value = isOption ? -Number(token.text) : numberOf(token);
-  if (value === undefined || (typesOf(slot.input)[0] === "integer" && !Number.isInteger(value))) return [];
+  if (value === undefined || (nonNullTypes(slot.input)[0] === "integer" && !Number.isInteger(value))) return [];
   const isYear = isCap(slot.name) && value > 1970 && value < 2100 && value !== 2000;
   return isYear ? [] : one(value);
 }
 
-function bytes({ tokens, at }: Place): Found[] {
+function bytes({ tokens, at }: SlotPlace): SlotValue[] {
   return [1, 2].flatMap((length) => {
     const text = textOf(tokens.slice(at, at + length)).toLowerCase();
     const [, amount, unit = "b"] =
@@ -32,7 +33,7 @@ function bytes({ tokens, at }: Place): Found[] {
   });
 }
 
-function choice({ tokens, at, slot }: Place): Found[] {
+function choice({ tokens, at, slot }: SlotPlace): SlotValue[] {
   return (slot.input.enum ?? []).flatMap((value) => {
     const spellings = [[toToken(toText(value))], tokenize(wordsOfName(toText(value)))];
     const matches = (word: Token, index: number) => {
@@ -44,9 +45,9 @@ function choice({ tokens, at, slot }: Place): Found[] {
   });
 }
 
-function date({ tokens, at, slot, scene }: Place): Found[] {
+function date({ tokens, at, slot, parsing }: SlotPlace): SlotValue[] {
   return [1, 2, 3, 4].flatMap((length) => {
-    const { from, to } = (at + length <= tokens.length && scene.readPeriod(tokens.slice(at, at + length))) || {};
+    const { from, to } = (at + length <= tokens.length && parsing.readPeriod(tokens.slice(at, at + length))) || {};
     // Without a year, "Friday" or "3 March" could as well be the coming one, which only a read rules out.
     const isCertain = /\d{4}|today|yesterday/.test(textOf(tokens.slice(at, at + length)));
     const isDay = from && to && +to - +from < 26 * 3_600_000;
@@ -60,10 +61,10 @@ const isCapitalised = (token?: Token): boolean =>
 /** "Ann's" and "the main branch" say what the word before them is. */
 const isLabel = ({ concept }: Token, { name }: Slot): boolean => concept === "'s" || concept === toToken(name).concept;
 
-function text(place: Place): Found[] {
-  const { token, tokens, at, slot, grammar, scene } = place;
+function text(place: SlotPlace): SlotValue[] {
+  const { token, tokens, at, slot, grammar, parsing } = place;
   if (token.quoted) return one(token.text, { isEvident: true });
-  const found: Found[] = [];
+  const found: SlotValue[] = [];
   const rest = tokens.slice(at);
   // After "with message", everything up to the end is the message.
   const takesRest = !grammar.isRead && /message|text|title|comment|note|body/.test(slot.name);
@@ -79,7 +80,7 @@ function text(place: Place): Found[] {
   if (isClosed || (grammar.isRead && URL_LIKE.test(token.text))) return found;
   const isShouted = /^[A-Z]{3,}$/.test(token.text) && tokens.some(({ text }) => /[a-z]/.test(text));
   const isCode = isShouted || /[a-z][A-Z]|[_\d@(#]|\w[./-]\w/.test(token.text);
-  const isPath = !isCalled && (scene.folder.kindOf(token.text) || (isShouted && scene.folder.resolve(token.text)));
+  const isPath = !isCalled && (parsing.folder.kindOf(token.text) || (isShouted && parsing.folder.resolve(token.text)));
   if (token.text.includes("*") || (isPath && (grammar.isRead || isPathLike(token.text)))) return found;
   // "From main" and "from v2" name no one.
   if (isPerson(slot.name) && slot.cue?.concept === "from" && !isCapitalised(token) && !token.text.includes("@"))
@@ -106,23 +107,23 @@ function text(place: Place): Found[] {
     (slot.right && slot.right.concept === tokens[at + 1]?.concept && isLabel(slot.right, slot)) ||
     isRequired(slot.input);
   // "By bob" names someone, and "by mistake" does not.
-  const isKnown = () => slot.input.format !== "author" || scene.folder.hasAuthor(token.text);
+  const isKnown = () => slot.input.format !== "author" || parsing.folder.hasAuthor(token.text);
   return isExpected && isKnown() ? [...found, ...one(token.text, { isGuess: true, cost: COSTS.guess })] : found;
 }
 
 /** A branch, tag or commit: by its form, by the word before it, or because the repository has it. */
-function revision(place: Place): Found[] {
-  const { token, tokens, at, scene } = place;
-  const isPath = scene.folder.kindOf(token.text);
+function revision(place: SlotPlace): SlotValue[] {
+  const { token, tokens, at, parsing } = place;
+  const isPath = parsing.folder.kindOf(token.text);
   if (!isPath && REVISION_LIKE.test(token.text)) return one(token.text, { cost: COSTS.modifier });
   if (/^(branch|tag|called)$/.test(tokens[at - 1]?.concept ?? "")) return text(place);
   const isThere =
-    (!isPath || tokens[at + 1]?.concept === "branch") && !isCommon(token) && scene.folder.hasRevision(token.text);
+    (!isPath || tokens[at + 1]?.concept === "branch") && !isCommon(token) && parsing.folder.hasRevision(token.text);
   return isThere ? one(token.text, { cost: COSTS.modifier }) : [];
 }
 
 /** Checked against the data's own fields once that is known. */
-function field({ token, tokens, at }: Place): Found[] {
+function field({ token, tokens, at }: SlotPlace): SlotValue[] {
   if (token.quoted) return one(token.text);
   const isWord = (word?: Token) => /^[a-z][\w.-]*$/i.test(word?.text ?? "") && !PREPOSITIONS.has(word?.concept ?? "");
   if (!isWord(token) || /^(the|it|is|what|all|i|not|no)$/.test(token.concept)) return [];
@@ -131,12 +132,12 @@ function field({ token, tokens, at }: Place): Found[] {
 }
 
 /** "a, b and c". Each item has to show what it is. */
-function list(place: Place): Found[] {
+function list(place: SlotPlace): SlotValue[] {
   const { tokens, slot } = place;
   const input = slot.input.items ?? {};
-  const item = { ...slot, input, kind: kindOf(slot.name, input) };
+  const item = { ...slot, input, kind: inputKindOf(slot.name, input) };
   const values: Value[] = [];
-  const found: Found[] = [];
+  const found: SlotValue[] = [];
   for (let at = place.at; at < tokens.length; at++) {
     const token = tokens[at] as Token;
     if (values.length > 0 && (token.concept === "," || token.concept === "and")) continue;
@@ -150,20 +151,21 @@ function list(place: Place): Found[] {
 
 const FINDERS = { path, url, glob, number, bytes, choice, date, text, revision, field, list };
 
-export const valuesAt = (place: Place): Found[] =>
-  own<(place: Place) => Found[]>(FINDERS, place.slot.kind)?.(place) ?? [];
+export const valuesAt = (place: SlotPlace): SlotValue[] =>
+  own<(place: SlotPlace) => SlotValue[]>(FINDERS, place.slot.kind)?.(place) ?? [];
 
 /** The arguments for a time phrase, if the capability can take both of its sides. */
 export function periodArguments(
-  { scene, grammar: { capability } }: Attempt,
+  { parsing, grammar: { capability } }: ClauseAttempt,
   tokens: Token[],
 ): Record<string, string> | undefined {
-  const { from, to } = scene.readPeriod(tokens) ?? {};
+  const { from, to } = parsing.readPeriod(tokens) ?? {};
   const [starts, ends] = [inputsOfKind(capability, "start"), inputsOfKind(capability, "end")];
   const sides: [string[], Date][] = [];
   if (from) sides.push([starts, from]);
-  if (to && (!from || to <= scene.now)) sides.push([ends, new Date(+to - 1000)]);
-  if (sides.length === 0 || (from && from > scene.now) || sides.some(([names]) => names.length !== 1)) return undefined;
+  if (to && (!from || to <= parsing.now)) sides.push([ends, new Date(+to - 1000)]);
+  if (sides.length === 0 || (from && from > parsing.now) || sides.some(([names]) => names.length !== 1))
+    return undefined;
   return Object.fromEntries(
     sides.map(([[name = ""], date]) => [name, writeMoment(date, capability.inputs[name] ?? {})]),
   );

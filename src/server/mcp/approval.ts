@@ -5,15 +5,15 @@ import {
   inputResponse,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import type { Shown } from "../../api/plans.ts";
 import type { Behest } from "../../behest.ts";
-import { toJson, toText, type Value } from "../../expression/value.ts";
+import { toJson, toText, type Value } from "../../core/value.ts";
+import type { PlanWithVerdict } from "../../operations/shown-plan.ts";
 import { withDefaults } from "../../plan/arguments.ts";
-import type { Program } from "../../plan/plan.ts";
-import { readablePlan } from "../access.ts";
+import type { Program } from "../../plan/step.ts";
+import { commandOf } from "../../plan/wording.ts";
 
 /** The plan that a person was asked about, and which of its waits that was. */
-interface Question {
+interface ApprovalQuestion {
   plan: string;
   at: string;
 }
@@ -22,7 +22,7 @@ interface Question {
 const MOST_CHARACTERS = 6000;
 
 /** It comes back by way of the client, so it is signed. */
-export const questions = createRequestStateCodec<Question>({ key: randomBytes(32), ttlSeconds: 900 });
+export const questions = createRequestStateCodec<ApprovalQuestion>({ key: randomBytes(32), ttlSeconds: 900 });
 
 /** An agent wrote these, so none can break its line or reorder it, and so pose as another part of the question. */
 const oneLine = (line: string): string =>
@@ -32,20 +32,21 @@ const oneLine = (line: string): string =>
 
 function linesOf({ steps }: Program): string[] {
   const note = (label: string, value: Value | undefined) => (value === undefined ? [] : [`${label} ${toText(value)}`]);
-  return steps.flatMap(({ id, use, effect, action, value, nested, ...step }) => {
+  return steps.flatMap((step) => {
+    const { id, use, effect, nested } = step;
     const details = [
       ...note("for each of", step.for_each),
       ...note("only if", step.if),
       ...(nested ? linesOf(nested) : []),
     ];
     return [
-      use ? `• ${id} (${effect}): ${action ?? use}` : `• ${id} = ${toText(value)}`,
+      use ? `• ${id} (${effect}): ${commandOf(step)}` : `• ${id} = ${commandOf(step)}`,
       ...details.map((line) => `    ${line}`),
     ];
   });
 }
 
-function describe({ plan, verdict }: Shown, link: string): string {
+function describe({ plan, verdict }: PlanWithVerdict, link: string): string {
   const values = Object.entries(withDefaults(plan.inputs, plan.values));
   const lines = [
     `An agent wants to run plan ${plan.id} in ${plan.cwd}.`,
@@ -60,7 +61,7 @@ function describe({ plan, verdict }: Shown, link: string): string {
 }
 
 /** Has the host ask its user. Gives nothing for a plan that cannot be shown whole. */
-export async function askPerson(shown: Shown, link: string) {
+export async function askPerson(shown: PlanWithVerdict, link: string) {
   const { id, review } = shown.plan;
   const message = describe(shown, link);
   if (!review || message.length > MOST_CHARACTERS) return undefined;
@@ -74,9 +75,9 @@ export async function askPerson(shown: Shown, link: string) {
 
 /** Records the person's answer, if this call brings one, and gives the plan that it was about. */
 export async function takeAnswer(agent: Behest, { mcpReq }: ServerContext): Promise<string | undefined> {
-  const question = mcpReq.requestState<Question>();
+  const question = mcpReq.requestState<ApprovalQuestion>();
   if (!question) return undefined;
-  const { plan } = await readablePlan(agent, question.plan);
+  const { plan } = await agent.plans.show(question.plan);
   const answer = inputResponse(mcpReq.inputResponses, "approval");
   const approve = answer.kind === "elicit" && answer.action === "accept" ? answer.content?.approve : undefined;
   // An answer counts for the wait that it was asked in, so sending it again approves nothing more.

@@ -8,19 +8,19 @@ import {
   WebStandardStreamableHTTPServerTransport as Transport,
 } from "@modelcontextprotocol/server";
 import type { Behest } from "../../behest.ts";
-import { parseJson, type Value } from "../../expression/value.ts";
+import { parseJson, type Value } from "../../core/value.ts";
 import type { Caller } from "../auth.ts";
-import { readText } from "../body.ts";
-import type { Runs } from "../runs.ts";
+import { readBodyText } from "../body.ts";
+import type { RunningJobs } from "../running-jobs.ts";
 import { openProfile, type Profile, watchCatalog } from "./profile.ts";
 import { relay, requestOf } from "./relay.ts";
-import { createServer, type Setting } from "./server.ts";
+import { createServer, type McpContext } from "./server.ts";
 
 /** Clients seldom end their sessions, so the one unused for longest makes room. Its client then starts anew. */
 const MOST_SESSIONS = 1000;
 
-interface Session {
-  setting: Setting;
+interface McpSession {
+  mcp: McpContext;
   server: Server;
   transport: Transport;
 }
@@ -35,19 +35,19 @@ const unknownSession = () => refusal(404, -32001, "Session not found");
  * could not cancel, be asked for approval, or hear of changes.
  */
 export class McpEndpoint {
-  readonly #sessions = new Map<string, Session>();
+  readonly #sessions = new Map<string, McpSession>();
   readonly #profiles = new Map<string, Profile>();
-  readonly #handler = createMcpHandler(({ authInfo }) => createServer(authInfo?.extra?.setting as Setting));
+  readonly #handler = createMcpHandler(({ authInfo }) => createServer(authInfo?.extra?.mcp as McpContext));
   #unwatch: (() => void) | undefined;
 
   constructor(
     readonly behest: Behest,
-    readonly runs: Runs,
+    readonly runningJobs: RunningJobs,
     readonly url: string,
   ) {}
 
   async serve(http: HttpBindings, address: string, caller: Caller): Promise<void> {
-    const text = http.incoming.method === "POST" ? await readText(http.incoming) : undefined;
+    const text = http.incoming.method === "POST" ? await readBodyText(http.incoming) : undefined;
     let body: Value | undefined;
     try {
       body = text === undefined ? undefined : parseJson(text);
@@ -64,14 +64,14 @@ export class McpEndpoint {
   }
 
   async #answer(request: Request, { actor, role }: Caller, parsedBody: unknown): Promise<Response> {
-    const { behest, runs, url } = this;
+    const { behest, runningJobs, url } = this;
     const wanted = new URL(request.url).searchParams.get("profile");
     const profile = wanted === null ? undefined : await this.#profile(wanted);
-    const setting = { behest, runs, name: actor.name, role, profile, url: () => url } as Setting;
+    const mcp = { behest, runningJobs, name: actor.name, role, profile, url: () => url } as McpContext;
     const id = request.headers.get("mcp-session-id");
-    if (id !== null) return (await this.#find(id, setting)?.handleRequest(request, { parsedBody })) ?? unknownSession();
-    if (isInitializeRequest(parsedBody)) return (await this.#begin(setting)).handleRequest(request, { parsedBody });
-    const authInfo = { token: "", clientId: actor.name, scopes: [role], extra: { setting } };
+    if (id !== null) return (await this.#find(id, mcp)?.handleRequest(request, { parsedBody })) ?? unknownSession();
+    if (isInitializeRequest(parsedBody)) return (await this.#begin(mcp)).handleRequest(request, { parsedBody });
+    const authInfo = { token: "", clientId: actor.name, scopes: [role], extra: { mcp } };
     return this.#handler.fetch(request, { parsedBody, authInfo });
   }
 
@@ -83,20 +83,20 @@ export class McpEndpoint {
   }
 
   /** A session serves only the one who began it. */
-  #find(id: string, { name, role }: Setting): Transport | undefined {
+  #find(id: string, { name, role }: McpContext): Transport | undefined {
     const session = this.#sessions.get(id);
-    if (session?.setting.name !== name || session.setting.role !== role) return undefined;
+    if (session?.mcp.name !== name || session.mcp.role !== role) return undefined;
     this.#sessions.delete(id);
     this.#sessions.set(id, session);
     return session.transport;
   }
 
-  async #begin(setting: Setting): Promise<Transport> {
+  async #begin(mcp: McpContext): Promise<Transport> {
     const id = randomUUID();
-    const server = createServer(setting);
+    const server = createServer(mcp);
     const transport: Transport = new Transport({
       sessionIdGenerator: () => id,
-      onsessioninitialized: () => void this.#sessions.set(id, { setting, server, transport }),
+      onsessioninitialized: () => void this.#sessions.set(id, { mcp, server, transport }),
     });
     server.onclose = () => void this.#sessions.delete(id);
     if (this.#sessions.size >= MOST_SESSIONS) await this.#sessions.values().next().value?.server.close();
@@ -106,7 +106,7 @@ export class McpEndpoint {
 
   #announce(): void {
     this.#handler.notify.toolsChanged();
-    for (const { setting, server } of this.#sessions.values())
-      if (setting.profile) server.sendToolListChanged().catch(() => {});
+    for (const { mcp, server } of this.#sessions.values())
+      if (mcp.profile) server.sendToolListChanged().catch(() => {});
   }
 }

@@ -1,13 +1,14 @@
 import { createHash } from "node:crypto";
 import type { Behest } from "../../behest.ts";
 import { foldersOf } from "../../catalog/folders.ts";
-import { BehestError, messageOf } from "../../errors.ts";
-import { suggest } from "../../expression/suggest.ts";
-import { type Fields, isFields, mapValues, own, toJson, type Value } from "../../expression/value.ts";
-import { type Capability, isRequired, namespaceOf } from "../../plan/capability.ts";
-import { matches } from "../../plan/pattern.ts";
+import { BehestError, messageOf } from "../../core/errors.ts";
+import { suggest } from "../../core/suggest.ts";
+import { type Fields, isFields, mapValues, own, toJson, type Value } from "../../core/value.ts";
+import { matchesWildcard } from "../../core/wildcard.ts";
+import { type Capability, namespaceOf } from "../../plan/capability.ts";
+import { isRequired } from "../../plan/inputs.ts";
+import { visibleTo } from "../../policy/roles.ts";
 import { stampsIn } from "../../store/catalog.ts";
-import { scrubbed } from "../access.ts";
 import { called, type Listing, type Tool } from "./tools.ts";
 
 /** The strictest hosts take no longer name, and no dots. */
@@ -31,7 +32,7 @@ function portable(schema: Value | undefined): Fields {
   return JSON.parse(toJson(kept));
 }
 
-const isIn = (patterns: string[], id: string): boolean => patterns.some((pattern) => matches(pattern, id));
+const isIn = (patterns: string[], id: string): boolean => patterns.some((pattern) => matchesWildcard(pattern, id));
 
 function patternsOf({ context }: Behest, profile: string): string[] {
   const { profiles = {} } = context.home.config;
@@ -58,13 +59,12 @@ async function namesIn(behest: Behest, profile: string): Promise<Map<string, str
   );
 }
 
-function listing(behest: Behest, name: string, capability: Capability): Listing {
+async function listing({ context }: Behest, name: string, capability: Capability): Promise<Listing> {
   const { id, effect, idempotent } = capability;
-  const { description, inputs } = scrubbed(
-    behest,
-    { description: capability.description, inputs: capability.inputs },
-    namespaceOf(id),
-  );
+  // The list goes to an agent, whoever started the server.
+  const agent = { ...context, actor: { ...context.actor, agent: true } };
+  const written = { description: capability.description, inputs: capability.inputs };
+  const { description, inputs } = await visibleTo(agent, written, namespaceOf(id));
   const required = Object.entries(inputs).flatMap(([name, input]) => (isRequired(input) ? name : []));
   return {
     name,
@@ -91,10 +91,11 @@ export class Profile {
     const { behest } = this;
     const { catalog } = behest.context;
     this.#ids = await namesIn(behest, this.name);
-    return [...this.#ids].flatMap(([name, id]) => {
+    const listings = [...this.#ids].flatMap(([name, id]) => {
       const capability = catalog.get(id);
       return capability && catalog.isAvailable(capability) ? listing(behest, name, capability) : [];
     });
+    return Promise.all(listings);
   }
 
   /** Listing a large catalogue takes longer than a call, so a name keeps its id for as long as that is on offer. */

@@ -1,13 +1,13 @@
 import { open } from "node:fs/promises";
 import type { CallToolResult } from "@modelcontextprotocol/server";
-import type { Inspection } from "../../api/catalog.ts";
-import type { Shown } from "../../api/plans.ts";
 import type { Behest } from "../../behest.ts";
-import type { BehestError } from "../../errors.ts";
-import { toJson, toText, type Value } from "../../expression/value.ts";
-import { isBlob } from "../../plan/blob.ts";
+import { isBlob } from "../../core/blob.ts";
+import type { BehestError } from "../../core/errors.ts";
+import { toJson, toText, type Value } from "../../core/value.ts";
+import type { Inspection } from "../../operations/handlers/catalog.ts";
+import type { PlanWithVerdict } from "../../operations/shown-plan.ts";
 import type { Job } from "../../plan/job.ts";
-import { DETAILS, type Detail, signature } from "../../planner/signature.ts";
+import { DETAILS, type Detail, signature } from "../../planner/model/signature.ts";
 
 // All that a tool gives lands in a model's context, so these views are brief, and say what they leave out.
 
@@ -16,13 +16,13 @@ const MOST_STEPS = 50;
 const ACTION_CHARACTERS = 300;
 const UTF8_LONGEST = 4;
 
-export interface Answer {
+export interface ToolResult {
   data: unknown;
   job_id?: string;
-  clipped?: Page["clipped"];
+  clipped?: OutputPage["clipped"];
 }
 
-interface Page {
+interface OutputPage {
   output: Value;
   clipped?: { bytes: number; offset: number; next_offset?: number; next?: string };
 }
@@ -37,7 +37,7 @@ function some<Step>(steps: Step[], isNotable: (step: Step) => boolean) {
   return { steps: ranked.slice(0, MOST_STEPS), steps_left_out: steps.length - MOST_STEPS };
 }
 
-export function planView({ plan, verdict }: Shown) {
+export function planView({ plan, verdict }: PlanWithVerdict) {
   const steps = plan.steps.map(({ id, use, effect, action }) => ({
     id,
     use,
@@ -72,7 +72,7 @@ async function readSlice(file: string, offset: number, length: number) {
 }
 
 /** An output whole if it is small, and otherwise a piece of its text that ends between two characters. */
-export async function pageOf(behest: Behest, job: Job, step?: string, offset = 0): Promise<Page> {
+export async function pageOf(behest: Behest, job: Job, step?: string, offset = 0): Promise<OutputPage> {
   const whole = Buffer.from(step === undefined ? toText(job.output) : "");
   if (step === undefined && offset === 0 && whole.length <= PAGE_BYTES && !isBlob(job.output))
     return { output: job.output };
@@ -93,7 +93,7 @@ export async function pageOf(behest: Behest, job: Job, step?: string, offset = 0
   return { output: slice.toString("utf8", 0, end), clipped: { bytes, offset, next_offset, next } };
 }
 
-export async function jobView(behest: Behest, job: Job): Promise<Answer> {
+export async function jobView(behest: Behest, job: Job): Promise<ToolResult> {
   const { id, plan_id, status, error } = job;
   const { output, clipped } = await pageOf(behest, job);
   const steps = job.steps.map(({ id, status, error }) => ({
@@ -114,10 +114,11 @@ function toResult(body: object, isError: boolean): CallToolResult {
   return { content: [{ type: "text", text: toJson(body) }], structuredContent: JSON.parse(structured), isError };
 }
 
-export const success = ({ data, ...rest }: Answer): CallToolResult => toResult({ ok: true, ...rest, data }, false);
+export const success = ({ data, ...rest }: ToolResult): CallToolResult => toResult({ ok: true, ...rest, data }, false);
 
 export function failure({ info, data }: BehestError): CallToolResult {
-  const { plan, verdict, job, job_id, link, question } = (data ?? {}) as Partial<Shown> & Record<string, unknown>;
+  const { plan, verdict, job, job_id, link, question } = (data ?? {}) as Partial<PlanWithVerdict> &
+    Record<string, unknown>;
   const shown = plan && verdict && planView({ plan, verdict });
   const error = { ...info, message: cut(info.message, PAGE_BYTES / 2) };
   return toResult({ ok: false, error, job_id, data: { ...shown, job, link, question } }, true);

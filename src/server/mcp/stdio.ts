@@ -3,8 +3,8 @@ import type { Server } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Behest } from "../../behest.ts";
 import { ending } from "../daemon.ts";
-import { dashboardAddress } from "../presence.ts";
-import { Runs } from "../runs.ts";
+import { RunningJobs } from "../running-jobs.ts";
+import { dashboardAddress } from "../running-servers.ts";
 import { openProfile, watchCatalog } from "./profile.ts";
 import { createServer } from "./server.ts";
 
@@ -12,13 +12,13 @@ import { createServer } from "./server.ts";
 export async function serveOverStdio(behest: Behest, profileName?: string): Promise<void> {
   const { home, actor } = behest.context;
   const profile = profileName === undefined ? undefined : await openProfile(behest, profileName);
-  const runs = new Runs();
+  const runningJobs = new RunningJobs();
   let server: Server | undefined;
   const handle = serveStdio(
     () => {
       server = createServer({
         behest,
-        runs,
+        runningJobs,
         name: actor.name,
         role: "owner",
         profile,
@@ -34,6 +34,6 @@ export async function serveOverStdio(behest: Behest, profileName?: string): Prom
     () => {},
   );
   unwatch?.();
-  await runs.stop();
+  await runningJobs.stop();
   await handle.close();
 }

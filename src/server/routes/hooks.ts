@@ -1,24 +1,17 @@
-import { BehestError } from "../../errors.ts";
-import { type Fields, mapValues, parseJson, toJson, type Value } from "../../expression/value.ts";
-import type { Capability, Input } from "../../plan/capability.ts";
+import { coerceFields } from "../../core/coerce.ts";
+import { BehestError } from "../../core/errors.ts";
+import { type Fields, mapValues, toJson } from "../../core/value.ts";
+import { requireCapability } from "../../operations/find-capability.ts";
+import type { Capability } from "../../plan/capability.ts";
 import type { Plan, PlanDefinition } from "../../plan/plan.ts";
-import { fields } from "../../plan/shapes.ts";
-import { planLink } from "../access.ts";
-import { text } from "../input.ts";
-import { type Call, type Route, route } from "../route.ts";
-
-const SCALAR = /^(true|false|-?(0|[1-9]\d*)(\.\d+)?)$/;
-
-/** A form has only text, also for numbers and switches. */
-function typed(value: Value, { type }: Input): Value {
-  const wantsScalar = type === "integer" || type === "number" || type === "boolean";
-  return wantsScalar && typeof value === "string" && SCALAR.test(value) ? parseJson(value) : value;
-}
+import { planLink } from "../public-error.ts";
+import type { Route, RouteCall } from "../route.ts";
 
 /** Senders add fields as they please, so only those that the plan declares are taken. `body` takes them all. */
 function valuesFor({ inputs }: Capability, body: Fields): Fields {
   const offered = Object.entries({ body, ...body }).filter(([name]) => Object.hasOwn(inputs, name));
-  return mapValues(Object.fromEntries(offered), (value, name) => typed(value, inputs[name] as Input));
+  // A form has only text, also for numbers and switches.
+  return coerceFields(Object.fromEntries(offered), inputs);
 }
 
 function callOf({ id, description, inputs }: Capability): PlanDefinition {
@@ -27,17 +20,21 @@ function callOf({ id, description, inputs }: Capability): PlanDefinition {
 }
 
 /** The sender learns that the job began, or waits, and nothing of what it does. */
-async function deliver({ behest, caller, runs, url, reply }: Call, name: string, body: Fields) {
+async function deliver(call: RouteCall, name: string, body: Fields) {
+  const { caller, runningJobs, url, reply } = call;
   if (name !== caller.actor.name)
     throw new BehestError("denied", "This token is another webhook's.", {
       suggestion: `Post to /api/hooks/${caller.actor.name}.`,
     });
-  const capability = await behest.inspect(caller.plan as string);
+  // The token can call no operation. On its behalf, the server plans and runs its one named plan as an agent would.
+  const behest = call.behest.as({ role: "agent" });
+  await behest.context.catalog.refresh();
+  const capability = requireCapability(behest.context.catalog, caller.plan as string);
   const inputs = valuesFor(capability, body);
   const { plan } = await behest.plan(callOf(capability), { inputs, piped: Object.keys(inputs) });
   reply.status = 202;
   try {
-    const { job } = await runs.start(behest, (observer) => behest.execute(plan.id, observer), { wait: 0 });
+    const { job } = await runningJobs.start(behest, (observer) => behest.execute(plan.id, observer), { wait: 0 });
     reply.job_id = job.id;
     return { status: "started", job_id: job.id };
   } catch (error) {
@@ -49,14 +46,12 @@ async function deliver({ behest, caller, runs, url, reply }: Call, name: string,
   }
 }
 
-export const hookRoutes: Route[] = [
-  route({
-    name: "hooks.deliver",
-    at: "POST /api/hooks/:name",
-    role: "webhook",
-    summary: "Start a webhook's named plan, with the request's body as its inputs",
-    input: { name: text, body: fields.default({}) },
-    adapt: (body) => ({ body }),
-    handle: (call, { name, body }) => deliver(call, name, body),
-  }),
-];
+export const webhookRoute: Route = {
+  name: "hooks.deliver",
+  at: "POST /api/hooks/:name",
+  role: "webhook",
+  summary: "Start a webhook's named plan, with the request's body as its inputs",
+  inputs: { name: { type: "string" }, body: { type: "object", default: {} } },
+  adapt: (body) => ({ body }),
+  handle: (call, { name, body }) => deliver(call, name as string, body as Fields),
+};

@@ -1,112 +1,70 @@
-import * as z from "zod";
 import { version } from "../../../package.json" with { type: "json" };
-import { signIn } from "../../api/tokens.ts";
-import { modelEndpoint } from "../../drivers/model/endpoint.ts";
-import { toJson } from "../../expression/value.ts";
-import { ROLES } from "../../store/tokens.ts";
-import { scrubbed } from "../access.ts";
+import { toJson } from "../../core/value.ts";
+import { modelEndpoint } from "../../model/endpoint.ts";
+import { signIn } from "../../operations/handlers/tokens.ts";
+import { OPERATIONS } from "../../operations/index.ts";
 import { bearerOf } from "../auth.ts";
-import { text } from "../input.ts";
+import { toInputs } from "../input.ts";
 import { describeApi } from "../openapi.ts";
 import { Refusal } from "../refusal.ts";
-import { type Route, route } from "../route.ts";
-import { catalogRoutes } from "./catalog.ts";
-import { hookRoutes } from "./hooks.ts";
-import { jobRoutes } from "./jobs.ts";
-import { planRoutes } from "./plans.ts";
-import { sourceRoutes } from "./sources.ts";
+import type { Route } from "../route.ts";
+import { webhookRoute } from "./hooks.ts";
+import { operationRoutes } from "./operations.ts";
 
-const description = {
-  role: "anyone",
+const openApiDocument = {
   summary: "Give this document",
+  inputs: {},
   gives: "application/json",
   handle: ({ http, url }) => http.body(toJson(describeApi(ROUTES, url)), 200, { "Content-Type": "application/json" }),
 } satisfies Partial<Route>;
 
-/** The whole HTTP API. The router and the OpenAPI document are both made from it. */
-export const ROUTES: Route[] = [
-  ...catalogRoutes,
-  ...planRoutes,
-  ...jobRoutes,
-  ...sourceRoutes,
-  ...hookRoutes,
-  route({
+/** The routes that are about the server itself and the caller's token, and so have no operation behind them. */
+const serverRoutes: Route[] = [
+  {
     name: "health",
     at: "GET /health",
     role: "anyone",
     summary: "Say that the server is up",
+    inputs: {},
     handle: () => ({ status: "ok", version }),
-  }),
-  // It has no token to send when `openapi add` fetches it, and says nothing of this home.
-  route({ ...description, name: "openapi", at: "GET /openapi.json" }),
-  route({ ...description, name: "document", at: "GET /api/openapi.json", role: "viewer" }),
-  route({
+  },
+  // `openapi add` has no token to send when it fetches this, and the document says nothing of this home.
+  { ...openApiDocument, name: "openapi", at: "GET /openapi.json", role: "anyone" },
+  { ...openApiDocument, name: "document", at: "GET /api/openapi.json", role: "viewer" },
+  {
     name: "me",
     at: "GET /api/me",
     role: "viewer",
     summary: "Say who the token is",
-    async handle({ behest, caller: { actor, role } }) {
-      const { home, cwd, catalog } = behest.context;
-      await catalog.refresh();
+    inputs: {},
+    handle({ behest }) {
+      const { home, cwd, actor, role } = behest.context;
       return { name: actor.name, role, version, cwd, model: modelEndpoint(home)?.name ?? null };
     },
-  }),
-  route({
-    name: "config",
-    at: "GET /api/config",
-    role: "viewer",
-    summary: "Give the catalogue, with the manifests and rules that `behest sync` takes",
-    handle: async ({ behest }) => ({ version, commands: await behest.list(), ...(await behest.team.share()) }),
-  }),
-  route({
-    name: "settings",
-    at: "GET /api/settings",
-    role: "owner",
-    summary: "Show config.yaml",
-    handle: async ({ behest }) => scrubbed(behest, await behest.settings.show(), "model"),
-  }),
-  route({
+  },
+  {
     name: "session.create",
     at: "POST /api/session",
     role: "anyone",
-    summary: "Exchange a sign-in link's code for a session's token",
-    input: { code: text },
-    adapt(given) {
-      if (given.code !== undefined) return given;
+    summary: OPERATIONS.tokens.signIn.summary,
+    inputs: toInputs(OPERATIONS.tokens.signIn),
+    adapt(body) {
+      if (body.code !== undefined) return body;
       const suggestion = "`behest serve status` prints a link that has one.";
       throw new Refusal(401, "denied", "This needs a sign-in link's code.", { suggestion });
     },
-    // Not through `behest.tokens`, which would tell a stranger what is wrong with the settings.
-    handle: ({ behest }, { code }) => signIn(behest.context, code),
-  }),
-  route({
+    // The handler by itself: the operation would first load the home's files, and could tell a stranger their faults.
+    handle: ({ behest }, { code }) => signIn(behest.context, { code: code as string }),
+  },
+  {
     name: "session.remove",
     at: "DELETE /api/session",
     role: "viewer",
     summary: "End this session",
+    inputs: {},
     handle: ({ behest, http }) => behest.tokens.signOut(bearerOf(http.req.header("authorization")) ?? ""),
-  }),
-  route({
-    name: "tokens.list",
-    at: "GET /api/tokens",
-    role: "owner",
-    summary: "List the tokens' names and roles",
-    handle: ({ behest }) => behest.tokens.list(),
-  }),
-  route({
-    name: "tokens.revoke",
-    at: "DELETE /api/tokens/:name",
-    role: "owner",
-    summary: "Revoke a token",
-    input: { name: text },
-    handle: ({ behest }, { name }) => behest.tokens.revoke(name),
-  }),
-  route({
-    name: "tokens.create",
-    at: "POST /api/tokens",
-    role: "owner",
-    summary: "Create a token. Its text is in this answer and nowhere else",
-    input: { name: text, role: z.enum(ROLES).optional(), plan: text.optional(), expires: text.optional() },
-    handle: ({ behest }, { name, ...options }) => behest.tokens.create(name, options),
-  }),
+  },
 ];
+
+/** The whole HTTP API. The router and the OpenAPI document are both made from it. */
+export const ROUTES: Route[] = [...operationRoutes, webhookRoute, ...serverRoutes];

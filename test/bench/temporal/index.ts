@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { findProgram } from "../../../src/home/programs.ts";
-import { devServer, end, spawnWorker } from "../../engine/temporal/cluster.ts";
+import { devServer, end, spawnWorker } from "../../temporal/cluster.ts";
 import { built, inScratch, interleaved, report } from "../measure.ts";
 
 const SLOTS = 8;

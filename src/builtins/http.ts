@@ -1,0 +1,53 @@
+import { basename } from "node:path";
+import { CallFailure } from "../core/call-failure.ts";
+import type { Call } from "../drivers/driver.ts";
+import { checkAddress } from "../drivers/http/reply.ts";
+import { parseUrl, send } from "../drivers/http/send.ts";
+import type { BuiltinCall, CallWith } from "./builtin.ts";
+import { writeFile } from "./files.ts";
+
+function get(call: CallWith<{ url: string }>, signal: AbortSignal) {
+  const request = { method: "GET", url: parseUrl(call.args.url), headers: {} };
+  return send(request, { signal, check: (url, from) => checkAddress(call as Call, url, from) });
+}
+
+/** A server that is down is this step's answer, not its failure. */
+export async function check(call: BuiltinCall<"http.check">) {
+  const { url, seconds } = call.args;
+  const started = performance.now();
+  const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
+  const outcome = await get(call, AbortSignal.any([call.signal, deadline])).then(
+    ({ status, body }) => {
+      body.destroy();
+      return { ok: status < 400, status, error: null };
+    },
+    (error) => {
+      if (!(error instanceof CallFailure) || call.signal.aborted) throw error;
+      return { ok: false, status: null, error: deadline.aborted ? `No answer in ${seconds} s.` : error.message };
+    },
+  );
+  return { url, ...outcome, ms: Math.round(performance.now() - started) };
+}
+
+/** The name comes from the address as it was given, so that no server chooses it. */
+function fileName(url: URL): string {
+  const name = basename(decodeURIComponent(url.pathname));
+  if (/^[^.~]/.test(name)) return name;
+  throw new CallFailure(`${url.href} does not end in a file's name.`, { suggestion: "Give a `path`." });
+}
+
+export async function download(call: BuiltinCall<"http.download">) {
+  const url = parseUrl(call.args.url);
+  const path = call.session.guard.path(call.args.path ?? fileName(url));
+  return writeFile(call, path, async function* () {
+    const { body, status, statusText } = await get(call, call.signal);
+    if (status >= 300) {
+      body.destroy();
+      throw new CallFailure(`${url.origin}${url.pathname} answered ${status} ${statusText}.`, {
+        suggestion: "Check the address.",
+        retryable: status === 429 || status >= 500,
+      });
+    }
+    yield* body;
+  });
+}

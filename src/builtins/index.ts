@@ -1,0 +1,59 @@
+// The capabilities that run inside behest. To add one, declare it in capabilities/MODULE.yaml with `builtin: MODULE.NAME`,
+// run `npm run generate` to get its types, and export NAME from that module here. The compiler holds it to its manifest.
+
+import { CallFailure } from "../core/call-failure.ts";
+import { BehestError } from "../core/errors.ts";
+import { own } from "../core/value.ts";
+import type { Driver } from "../drivers/driver.ts";
+import type { Builtin, BuiltinId } from "./builtin.ts";
+
+type ModuleName<Id = BuiltinId> = Id extends `${infer Module}.${string}` ? Module : never;
+
+/** What a module must export: a function for each of its built-ins, of the type that the manifest gives it. */
+type BuiltinModule<Module extends ModuleName> = {
+  [Id in BuiltinId as Id extends `${Module}.${infer Name}` ? Name : never]: Builtin<Id>;
+};
+
+/** `builtin: fs.read` is the export `read` of the module `fs`, which loads when it is first called. */
+const MODULES: { [Module in ModuleName]: () => Promise<BuiltinModule<Module>> } & Record<
+  string,
+  () => Promise<object>
+> = {
+  fs: () => import("./fs/index.ts"),
+  text: () => import("./text.ts"),
+  data: () => import("./data/index.ts"),
+  http: () => import("./http.ts"),
+  sys: () => import("./sys.ts"),
+  llm: () => import("./llm.ts"),
+  // Only imported Uni-CLI adapters use these, so they have no bundled manifest.
+  markup: () => import("./markup.ts"),
+  web: () => import("./web.ts"),
+  notes: () => import("./notes.ts"),
+  skills: () => import("./skills.ts"),
+};
+
+/** The system's commonest errors, as what is wrong with the path and what to do. */
+const PATH_ERRORS: Record<string, [problem: string, suggestion: string]> = {
+  ENOENT: ["does not exist", "Check the path; it is taken from the plan's working folder."],
+  ENOTDIR: ["is not a folder, or is not in one", "Check the path."],
+  EISDIR: ["is a folder", "Name a file."],
+  EEXIST: ["already exists", "Choose another name."],
+  ENOTEMPTY: ["is a folder that is not empty", "Set `recursive` to delete it with all that it holds."],
+  EACCES: ["is not open to this user", "Check its permissions."],
+};
+
+function explain(error: NodeJS.ErrnoException): never {
+  const [problem, suggestion] = own(PATH_ERRORS, error.code ?? "") ?? [];
+  throw problem && error.path ? new CallFailure(`${error.path} ${problem}.`, { suggestion, cause: error }) : error;
+}
+
+export const callBuiltin: Driver = async (call) => {
+  const { builtin = "" } = call.capability;
+  const [module = "", name = ""] = builtin.split(".");
+  const drivers = (await own(MODULES, module)?.()) as Record<string, Driver> | undefined;
+  const driver = own(drivers, name);
+  if (driver) return driver(call).catch(explain);
+  throw new BehestError("validation_error", `There is no built-in called ${builtin}.`, {
+    suggestion: `Correct \`builtin\` in ${call.capability.origin.file}, or use \`exec\` or \`http\`.`,
+  });
+};

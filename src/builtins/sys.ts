@@ -1,0 +1,80 @@
+import { statfs } from "node:fs/promises";
+import { freemem, totalmem } from "node:os";
+import { basename } from "node:path";
+import { CallFailure } from "../core/call-failure.ts";
+import { findProgram } from "../home/programs.ts";
+import type { BuiltinCall, CallWith } from "./builtin.ts";
+
+async function outputLines({ session, signal }: CallWith, program: string, args: string[], okCodes = [0]) {
+  const { execa } = await import("execa");
+  const env = session.environment({ LC_ALL: "C" });
+  const run = await execa(program, args, { env, extendEnv: false, cancelSignal: signal, lines: true, reject: false });
+  if (okCodes.includes(run.exitCode ?? -1)) return run.stdout;
+  throw new CallFailure(`${program} failed: ${run.stderr.join(" ") || run.shortMessage}`, {
+    suggestion: `Check that \`${program} ${args.join(" ")}\` works in a shell.`,
+  });
+}
+
+export async function disk({ args, session }: BuiltinCall<"sys.disk">) {
+  const { blocks, bfree, bavail, bsize } = await statfs(session.guard.path(args.path));
+  const [free, used] = [bavail * bsize, (blocks - bfree) * bsize];
+  return { free, used, total: blocks * bsize, percent_used: Math.round((1000 * used) / (used + free || 1)) / 10 };
+}
+
+export const memory = async () => ({ free: freemem(), total: totalmem() });
+
+/** Gives each program's name and not its arguments, which often hold secrets. */
+export async function processes(call: BuiltinCall<"sys.processes">) {
+  const { name = "", sort, limit } = call.args;
+  const columns = ["pid=", "pcpu=", "rss=", "user=", "comm="].flatMap((column) => ["-o", column]);
+  return (await outputLines(call, "ps", ["-A", ...columns]))
+    .map((line) => {
+      const [pid, cpu, kilobytes, user = "", ...command] = line.trim().split(/\s+/);
+      const program = command.join(" ").replace(/^\/.*/, (path) => basename(path));
+      return { pid: Number(pid), name: program, user, cpu: Number(cpu), memory: Number(kilobytes) * 1024 };
+    })
+    .filter((row) => row.name.toLowerCase().includes(name.toLowerCase()))
+    .sort((a, b) => b[sort] - a[sort])
+    .slice(0, limit);
+}
+
+function listener(endpoint: string, pid?: string, name?: string) {
+  const colon = endpoint.lastIndexOf(":");
+  const [address, port] = [endpoint.slice(0, colon), Number(endpoint.slice(colon + 1))];
+  return { port, address, pid: pid ? Number(pid) : null, name: name ?? null };
+}
+
+/** `ss` comes first because it also sees other users' sockets. */
+const LISTENERS = {
+  ss: async (call: CallWith) =>
+    (await outputLines(call, "ss", ["-Hltnp"])).map((line) => {
+      const [, name, pid] = /\(\("(.*?)",pid=(\d+)/.exec(line) ?? [];
+      return listener(line.trim().split(/\s+/)[3] ?? "", pid, name);
+    }),
+  async lsof(call: CallWith) {
+    // Each line is a letter and a value, and a process's lines come before those of its sockets.
+    const latest: Record<string, string> = {};
+    return (await outputLines(call, "lsof", ["-nP", "-iTCP", "-sTCP:LISTEN", "-Fpcn"], [0, 1])).flatMap((line) => {
+      latest[line.charAt(0)] = line.slice(1);
+      return line.startsWith("n") ? [listener(line.slice(1), latest.p, latest.c)] : [];
+    });
+  },
+};
+
+export async function ports(call: BuiltinCall<"sys.ports">) {
+  const [, read] = Object.entries(LISTENERS).find(([name]) => findProgram(name, call.session.home.inherited)) ?? [];
+  if (!read) throw new CallFailure("Listing ports needs ss or lsof.", { suggestion: "Install iproute2 or lsof." });
+  return (await read(call)).filter(({ port }) => port === (call.args.port ?? port)).sort((a, b) => a.port - b.port);
+}
+
+export async function date() {
+  const now = new Date();
+  const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString();
+  return {
+    date: local.slice(0, 10),
+    time: local.slice(11, 19),
+    weekday: now.toLocaleDateString("en", { weekday: "long" }),
+    zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    iso: now.toISOString(),
+  };
+}

@@ -1,0 +1,383 @@
+// Generated from capabilities/*.yaml by `npm run generate`.
+import type { Fields, Value } from "../core/value.ts";
+
+export interface BuiltinTypes {
+  "data.read": {
+    args: {
+      path: string;
+      format?: "json" | "yaml" | "csv" | "tsv" | "jsonl";
+    };
+    output: Value;
+  };
+  "data.write": {
+    args: {
+      path: string;
+      value: Value;
+      format?: "json" | "yaml" | "csv" | "tsv" | "jsonl";
+      overwrite: boolean;
+    };
+    output: { path: string; size: number | bigint };
+  };
+  "data.format": {
+    args: {
+      value: Array<Value> | Fields;
+      format: "json" | "yaml" | "csv" | "tsv" | "jsonl";
+    };
+    output: string;
+  };
+  "data.get": {
+    args: {
+      value: Fields | Array<Value>;
+      field: string;
+    };
+    output: Value;
+  };
+  "data.sort": {
+    args: {
+      rows: Array<Value>;
+      by: string;
+      order: "ascending" | "descending";
+    };
+    output: Array<Fields>;
+  };
+  "data.top": {
+    args: {
+      rows: Array<Value>;
+      by?: string;
+      limit: number;
+      order?: "ascending" | "descending";
+    };
+    output: Array<Value>;
+  };
+  "data.last": {
+    args: {
+      rows: Array<Value>;
+      limit: number;
+    };
+    output: Array<Value>;
+  };
+  "data.filter": {
+    args: {
+      rows: Array<Value>;
+      by: string;
+      equals?: string;
+      above?: number;
+      below?: number;
+    };
+    output: Array<Fields>;
+  };
+  "data.group": {
+    args: {
+      rows: Array<Value>;
+      by: string;
+      sum?: string;
+    };
+    output: Array<{ key: Value; count: number | bigint; sum?: number | bigint }>;
+  };
+  "data.distinct": {
+    args: {
+      rows: Array<Value>;
+      column: string;
+    };
+    output: Array<Value>;
+  };
+  "data.count": {
+    args: {
+      rows: Array<Value> | Fields;
+    };
+    output: number | bigint;
+  };
+  "data.total": {
+    args: {
+      rows: Array<Value>;
+      column: string;
+      measure: "sum" | "average" | "minimum" | "maximum";
+    };
+    output: number | bigint | null;
+  };
+  "fs.list": {
+    args: {
+      path: string;
+      type?: "file" | "folder" | "link";
+      hidden: boolean;
+    };
+    output: Array<{ path: string; name: string; type: "file" | "folder" | "link" | "other"; size: number | bigint; modified: string }>;
+  };
+  "fs.find": {
+    args: {
+      path: string;
+      glob?: string;
+      type: "file" | "folder";
+      since?: string;
+      until?: string;
+      min_size?: number;
+      max_size?: number;
+      sort: "path" | "largest" | "smallest" | "newest" | "oldest";
+      limit?: number;
+      include_ignored: boolean;
+    };
+    output: Array<{ path: string; name: string; type: "file" | "folder" | "link" | "other"; size: number | bigint; modified: string }>;
+  };
+  "fs.info": {
+    args: {
+      path: string;
+    };
+    output: { path: string; name: string; type: "file" | "folder" | "link" | "other"; size: number | bigint; modified: string };
+  };
+  "fs.sizes": {
+    args: {
+      path: string;
+      type?: "file" | "folder";
+      limit?: number;
+    };
+    output: Array<{ path: string; name: string; type: "file" | "folder" | "link" | "other"; size: number | bigint; modified: string }>;
+  };
+  "fs.read": {
+    args: {
+      path: string;
+    };
+    output: string;
+  };
+  "fs.head": {
+    args: {
+      path: string;
+      lines: number;
+    };
+    output: string;
+  };
+  "fs.tail": {
+    args: {
+      path: string;
+      lines: number;
+    };
+    output: string;
+  };
+  "fs.write": {
+    args: {
+      path: string;
+      content: Value;
+      overwrite: boolean;
+    };
+    output: { path: string; size: number | bigint };
+  };
+  "fs.append": {
+    args: {
+      path: string;
+      content: Value;
+    };
+    output: { path: string; size: number | bigint };
+  };
+  "fs.mkdir": {
+    args: {
+      path: string;
+    };
+    output: { path: string };
+  };
+  "fs.copy": {
+    args: {
+      from: string;
+      to: string;
+      overwrite: boolean;
+    };
+    output: { path: string };
+  };
+  "fs.move": {
+    args: {
+      from: string;
+      to: string;
+      in_place: boolean;
+      overwrite: boolean;
+    };
+    output: { path: string };
+  };
+  "fs.remove": {
+    args: {
+      path: string;
+      recursive: boolean;
+    };
+    output: { path: string };
+  };
+  "fs.archive": {
+    args: {
+      path: string;
+      to?: string;
+      format?: "zip" | "tar.gz" | "tar";
+      include_ignored: boolean;
+      overwrite: boolean;
+    };
+    output: { path: string; size: number | bigint; files: number | bigint };
+  };
+  "http.check": {
+    args: {
+      url: string;
+      seconds: number;
+    };
+    output: { url: string; ok: boolean; status: number | bigint | null; ms: number | bigint; error: string | null };
+  };
+  "http.download": {
+    args: {
+      url: string;
+      path?: string;
+      overwrite: boolean;
+    };
+    output: { path: string; size: number | bigint };
+  };
+  "llm.summarize": {
+    args: {
+      input: Value;
+      instructions?: string;
+    };
+    output: string;
+  };
+  "llm.classify": {
+    args: {
+      input: Value;
+      labels: Array<string>;
+      instructions?: string;
+    };
+    output: string;
+  };
+  "llm.extract": {
+    args: {
+      input: Value;
+      schema: Fields;
+      instructions?: string;
+    };
+    output: Value;
+  };
+  "notes.list": {
+    args: {
+      contains?: string;
+    };
+    output: Array<{ name: string; size: number | bigint; modified: string }>;
+  };
+  "notes.read": {
+    args: {
+      name: string;
+    };
+    output: string;
+  };
+  "notes.write": {
+    args: {
+      name: string;
+      content: string;
+      append: boolean;
+      overwrite: boolean;
+    };
+    output: { name: string; path: string };
+  };
+  "skills.list": {
+    args: Record<string, never>;
+    output: Array<{ name: string; description: string; folder: string }>;
+  };
+  "skills.search": {
+    args: {
+      query: string;
+      limit: number;
+    };
+    output: Array<{ name: string; description: string; folder: string }>;
+  };
+  "skills.get": {
+    args: {
+      name: string;
+      file?: string;
+    };
+    output: { name: string; description: string; folder: string; file: string; content: string; files: Array<string> };
+  };
+  "sys.disk": {
+    args: {
+      path: string;
+    };
+    output: { free: number | bigint; used: number | bigint; total: number | bigint; percent_used: number | bigint };
+  };
+  "sys.memory": {
+    args: Record<string, never>;
+    output: { free: number | bigint; total: number | bigint };
+  };
+  "sys.processes": {
+    args: {
+      name?: string;
+      sort: "cpu" | "memory";
+      limit?: number;
+    };
+    output: Array<{ pid: number | bigint; name: string; user: string; cpu: number | bigint; memory: number | bigint }>;
+  };
+  "sys.ports": {
+    args: {
+      port?: number;
+    };
+    output: Array<{ port: number | bigint; address: string; pid: number | bigint | null; name: string | null }>;
+  };
+  "sys.date": {
+    args: Record<string, never>;
+    output: { date: string; time: string; weekday: string; zone: string; iso: string };
+  };
+  "text.search": {
+    args: {
+      pattern: string;
+      path: string;
+      glob?: string;
+      regex: boolean;
+      ignore_case: boolean;
+      include_ignored: boolean;
+    };
+    output: Array<{ path: string; line: number | bigint; text: string }>;
+  };
+  "text.files": {
+    args: {
+      pattern: string;
+      path: string;
+      glob?: string;
+      regex: boolean;
+      ignore_case: boolean;
+      include_ignored: boolean;
+    };
+    output: Array<{ path: string; matches: number | bigint }>;
+  };
+  "text.occurrences": {
+    args: {
+      pattern: string;
+      path: string;
+      glob?: string;
+      regex: boolean;
+      ignore_case: boolean;
+      include_ignored: boolean;
+    };
+    output: number | bigint;
+  };
+  "text.filter": {
+    args: {
+      text: string;
+      pattern: string;
+      regex: boolean;
+      ignore_case: boolean;
+    };
+    output: Array<string>;
+  };
+  "text.count": {
+    args: {
+      path?: string;
+      text?: string;
+      glob?: string;
+      unit: "lines" | "words" | "characters";
+    };
+    output: number | bigint;
+  };
+  "text.replace": {
+    args: {
+      path: string;
+      pattern: string;
+      replacement: string;
+      regex: boolean;
+      ignore_case: boolean;
+    };
+    output: { path: string; replaced: number | bigint };
+  };
+  "web.extract": {
+    args: {
+      url: string;
+      selector?: string;
+    };
+    output: { url: string; title: string; markdown: string };
+  };
+}

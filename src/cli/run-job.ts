@@ -1,0 +1,71 @@
+import { Option } from "commander";
+import { BehestError } from "../core/errors.ts";
+import { toJson } from "../core/value.ts";
+import type { JobObserver } from "../engine/launch.ts";
+import { type Job, resumeAdvice } from "../plan/job.ts";
+import type { Cli, View } from "./action.ts";
+import { notice } from "./views/text.ts";
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** A wrapper such as npm passes on a Ctrl-C that the terminal has already delivered. That is not a second one. */
+const ECHO_MS = 50;
+
+/**
+ * Runs work that a signal stops cleanly, with the signal's name as the reason's `signalName`.
+ * A second Ctrl-C exits at once, and the watchdog ends the steps' processes.
+ */
+export async function interruptibly<T>(work: (signal: AbortSignal) => Promise<T>, announce = false): Promise<T> {
+  const controller = new AbortController();
+  let firstAt: number | undefined;
+  const stop = (name: string) => {
+    if (name === "SIGINT" && firstAt !== undefined && performance.now() - firstAt > ECHO_MS) process.exit(130);
+    if (firstAt === undefined && announce && name === "SIGINT") notice("Stopping. Press Ctrl-C again to force it.");
+    firstAt ??= performance.now();
+    controller.abort(Object.assign(new DOMException(name, "AbortError"), { signalName: name }));
+  };
+  for (const name of SIGNALS) process.on(name, stop);
+  try {
+    return await work(controller.signal);
+  } finally {
+    for (const name of SIGNALS) process.off(name, stop);
+  }
+}
+
+export interface RunFlags {
+  /** Streams the job's events to stdout as JSON lines. */
+  events?: boolean;
+  /** Shows no progress, as for a direct call that is piped. */
+  quiet?: boolean;
+  /** The signal only ends the view of a job that runs elsewhere. */
+  watching?: boolean;
+}
+
+/** Runs or follows a job in view of the user, and throws its error unless it succeeded or was left running. */
+export async function runJob(
+  cli: Cli,
+  flags: RunFlags,
+  start: (observer: JobObserver) => Promise<{ job: Job }>,
+): Promise<{ job: Job }> {
+  const view = flags.events || flags.quiet ? undefined : (await import("./views/live.ts")).progress(flags);
+  const printEvent: JobObserver["onEvent"] = (event) => process.stdout.write(`${toJson(event)}\n`);
+  const onEvent = flags.events ? printEvent : view?.show;
+  const { job } = await interruptibly((signal) => start({ signal, onEvent }), cli.human && !flags.watching).finally(
+    view?.close,
+  );
+  cli.envelope.job_id = job.id;
+  if (!job.error) return { job };
+  const { type, message, suggestion, retryable } = job.error;
+  const canResume = job.steps.length > 1 || job.steps[0]?.children || job.steps[0]?.status === "unknown";
+  // An interrupted job's own error gives the same advice.
+  const advice = new Set([suggestion, canResume && resumeAdvice(job.id)]);
+  throw new BehestError(type, message, {
+    suggestion: [...advice].filter(Boolean).join("\n"),
+    retryable,
+    data: { job },
+  });
+}
+
+export const eventsOption = () => new Option("--events", "stream the job's events to stdout as JSON lines");
+
+export const resultView: View<{ job: Job }> = async (data, cli) =>
+  (await import("./views/result.ts")).showResult(data, cli);

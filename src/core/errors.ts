@@ -1,0 +1,91 @@
+const EXIT_CODES = {
+  approval_required: 77,
+  denied: 77,
+  config_error: 78,
+  validation_error: 82,
+  invalid_argument: 85,
+  resource_not_found: 92,
+  integration_error: 105,
+  internal_error: 110,
+  cancelled: 130,
+} as const;
+
+export type ErrorType = keyof typeof EXIT_CODES;
+
+/** An error as the envelope and the job log hold it. */
+export interface ErrorInfo {
+  code: number;
+  type: ErrorType;
+  message: string;
+  suggestion: string;
+  retryable: boolean;
+}
+
+export interface ErrorDetails {
+  /** What to do next. */
+  suggestion?: string;
+  retryable?: boolean;
+  /** The envelope's `data`: the plan that waits, the faults found, the question to answer. */
+  data?: unknown;
+  cause?: unknown;
+}
+
+export class BehestError extends Error {
+  override readonly name = "BehestError";
+  readonly type: ErrorType;
+  readonly code: number;
+  readonly suggestion: string;
+  readonly retryable: boolean;
+  readonly data: unknown;
+
+  constructor(type: ErrorType, message: string, details: ErrorDetails = {}) {
+    super(message, { cause: details.cause });
+    this.type = type;
+    this.code = EXIT_CODES[type];
+    this.suggestion = details.suggestion ?? "";
+    this.retryable = details.retryable ?? false;
+    this.data = details.data;
+  }
+
+  get info(): ErrorInfo {
+    const { code, type, message, suggestion, retryable } = this;
+    return { code, type, message, suggestion, retryable };
+  }
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+const DATABASE_TROUBLE = /^SQLITE_(FULL|IOERR|READONLY|CANTOPEN|CORRUPT|NOTADB|BUSY)/;
+
+/** What the machine refuses, such as a full disk, is not reported as a bug of ours. */
+export function toBehestError(error: unknown, type: ErrorType = "internal_error"): BehestError {
+  if (error instanceof BehestError) return error;
+  const { syscall, code = "" } = (error ?? {}) as NodeJS.ErrnoException;
+  if (type === "internal_error" && (syscall || DATABASE_TROUBLE.test(code))) {
+    const suggestion = "Check that the path is right and yours to use, and that its disk has room.";
+    return new BehestError("config_error", messageOf(error), { suggestion, cause: error });
+  }
+  const suggestion = type === "internal_error" ? "This is a bug. BEHEST_DEBUG=1 shows where, for a report." : "";
+  return new BehestError(type, messageOf(error), { suggestion, cause: error });
+}
+
+/** One thing wrong with a plan, a manifest or an input. */
+export interface Fault {
+  /** Where it is, such as `steps.report.with.path` or `shop.yaml:12`. */
+  place: string;
+  message: string;
+  suggestion?: string;
+}
+
+export const describeFault = ({ place, message, suggestion }: Fault): string =>
+  `${place ? `${place}: ` : ""}${message}${suggestion ? `${message.endsWith(".") ? "" : ";"} ${suggestion}` : ""}`;
+
+/** One error that reports every fault at once. */
+export function faultsError(subject: string, faults: Fault[], type: ErrorType = "validation_error"): BehestError {
+  const lines = faults.slice(0, 50).map((fault) => `  ${describeFault(fault)}`);
+  const count = faults.length === 1 ? "a fault" : `${faults.length} faults`;
+  return new BehestError(type, [`${subject} has ${count}:`, ...lines].join("\n"), {
+    suggestion: faults.find((fault) => fault.suggestion)?.suggestion ?? "Correct this and try again.",
+    data: { faults },
+  });
+}

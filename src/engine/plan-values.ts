@@ -1,0 +1,102 @@
+import { BehestError } from "../core/errors.ts";
+import { LIMITS } from "../core/limits.ts";
+import { type Fields, mapValues, own, type Value } from "../core/value.ts";
+import { KIND_NAMES, kindOf } from "../expression/operators.ts";
+import { references, render } from "../expression/template.ts";
+import type { Program, Step } from "../plan/step.ts";
+import type { SchedulerSetup, StepOutcome } from "./protocol.ts";
+
+const WHOLE_OUTPUT = /^\$\{\{\s*steps\.([\w-]+)\.output\s*\}\}$/;
+
+/** The variables of one `for_each` item. */
+export type ForEachItem = { item: Value; index: number };
+
+type Evaluator = Pick<SchedulerSetup, "now" | "load" | "render">;
+
+/** What the expressions of one plan can read: its inputs and its finished steps. */
+export class PlanValues {
+  readonly #setup: Evaluator;
+  readonly #names: { inputs: Fields; steps: Record<string, unknown> };
+  readonly #program: Program;
+  readonly #outputs = new Map<string, Value>();
+
+  constructor(setup: Evaluator, program: Program, inputs: Fields) {
+    this.#setup = setup;
+    this.#program = program;
+    this.#names = { inputs: { ...mapValues(program.inputs, () => null), ...inputs }, steps: Object.create(null) };
+  }
+
+  add(id: string, { status, output, error }: StepOutcome): void {
+    const { load } = this.#setup;
+    let loaded: Value | undefined;
+    this.#outputs.set(id, output);
+    this.#names.steps[id] =
+      typeof output === "object" && output !== null
+        ? {
+            status,
+            error: error ?? null,
+            get output() {
+              loaded ??= load(output);
+              return loaded;
+            },
+          }
+        : { status, error: error ?? null, output };
+  }
+
+  evaluate(template: Value, optional: string[] | undefined, variables?: object): Value {
+    const names = variables ? { ...this.#names, ...variables } : this.#names;
+    return (this.#setup.render ?? render)(template, names, { now: this.#setup.now, optional });
+  }
+
+  /** As `evaluate`, but a step's whole output is handed on as it is stored, so that a blob is not loaded. */
+  pass(template: Value, optional: string[] | undefined, variables?: object): Value {
+    const id = typeof template === "string" ? WHOLE_OUTPUT.exec(template)?.[1] : undefined;
+    const stored = id === undefined ? undefined : this.#outputs.get(id);
+    return stored === undefined ? this.evaluate(template, optional, variables) : stored;
+  }
+
+  arguments(step: Step, item?: ForEachItem): Fields {
+    return step.with ? mapValues(step.with, (template) => this.pass(template, step.optional, item)) : {};
+  }
+
+  /** Whether a step, or one of its items, is to run. An `if` that mentions `item` or `index` is asked of each item. */
+  allows(step: Step, item?: ForEachItem): boolean {
+    if (step.if === undefined) return true;
+    const perItem =
+      step.for_each !== undefined && references(step.if).some(([name]) => name === "item" || name === "index");
+    return perItem !== (item !== undefined) || Boolean(this.evaluate(step.if, step.optional, item));
+  }
+
+  items(step: Step): Value[] {
+    const items = this.evaluate(step.for_each ?? null, step.optional);
+    if (!Array.isArray(items)) {
+      throw new BehestError("integration_error", `for_each needs a list, but got ${KIND_NAMES[kindOf(items)]}.`, {
+        suggestion: items === null ? "Add `?? []` if there may be nothing to go through." : "Give it a list.",
+      });
+    }
+    if (items.length > LIMITS.fan_out) {
+      throw new BehestError(
+        "integration_error",
+        `for_each got ${items.length} items; the limit is ${LIMITS.fan_out}.`,
+        {
+          suggestion: "Filter the list, or go through it in slices.",
+        },
+      );
+    }
+    return items;
+  }
+
+  /** The plan's `output`, or else its last step's, shaped by a named plan's `select`. */
+  result(select?: Value): Value {
+    const { output, optional, steps } = this.#program;
+    const result = output === undefined ? this.#outputs.get(steps.at(-1)?.id ?? "") : this.pass(output, optional);
+    if (select === undefined) return result ?? null;
+    return this.evaluate(select, optional, { result: this.#setup.load(result ?? null) });
+  }
+}
+
+export function capabilityOf({ capabilities }: Pick<SchedulerSetup, "capabilities">, id: string) {
+  const capability = own(capabilities, id);
+  if (!capability) throw new BehestError("internal_error", `The job was started without its capability ${id}.`);
+  return capability;
+}

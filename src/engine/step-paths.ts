@@ -1,0 +1,12 @@
+import type { Program, Step } from "../plan/step.ts";
+
+export const isWithinStep = (path: string, outer: string): boolean =>
+  path === outer || path.startsWith(`${outer}/`) || path.startsWith(`${outer}[`);
+
+/** Finds a program's step by its path. An item has its `for_each` step. */
+export function stepFinder(program: Program): (path: string) => Step | undefined {
+  const entries = (steps: Step[], prefix: string): [string, Step][] =>
+    steps.flatMap((step) => [[prefix + step.id, step], ...entries(step.nested?.steps ?? [], `${prefix}${step.id}/`)]);
+  const steps = new Map(entries(program.steps, ""));
+  return (path) => steps.get(path) ?? steps.get(path.replace(/\[\d+\]/g, ""));
+}

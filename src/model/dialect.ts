@@ -1,0 +1,55 @@
+import type { ModelConfig } from "../home/config.ts";
+import type { Home } from "../home/home.ts";
+import { readMemo, writeMemo } from "../store/memos.ts";
+import type { ModelEndpoint } from "./endpoint.ts";
+
+export type Mode = NonNullable<ModelConfig["mode"]>;
+
+/** What an endpoint accepts, learned from its replies and not from a table of vendors. */
+export interface Dialect {
+  /** How it is asked for JSON of our own strict schemas, and of any other. */
+  strict: Mode;
+  loose: Mode;
+  /** Its name for the cap on a reply's length. */
+  cap: "max_tokens" | "max_completion_tokens" | null;
+  temperature: boolean;
+  /** In tokens, once it has refused a prompt as too long. */
+  context?: number;
+}
+
+const DEFAULT_DIALECT: Dialect = { strict: "json_schema", loose: "json_schema", cap: "max_tokens", temperature: true };
+
+/** Servers get upgraded, so what they refused is tried again in time. */
+const TRUSTED_MS = 30 * 86_400_000;
+
+const keyOf = ({ base_url, name }: ModelEndpoint) => `dialect ${base_url} ${name}`;
+
+export function recallDialect(home: Home, endpoint: ModelEndpoint): Dialect {
+  const known = readMemo<{ at: number; dialect: Dialect }>(home.db, keyOf(endpoint));
+  return known && Date.now() - known.at < TRUSTED_MS ? known.dialect : DEFAULT_DIALECT;
+}
+
+export function rememberDialect(home: Home, endpoint: ModelEndpoint, dialect: Dialect = DEFAULT_DIALECT): void {
+  writeMemo(home.db, keyOf(endpoint), { at: Date.now(), dialect });
+}
+
+/** The endpoint's context in tokens, where it is configured or has been learned. */
+export function contextSize(home: Home, endpoint: ModelEndpoint): number | undefined {
+  const sizes = [home.config.model?.context, recallDialect(home, endpoint).context].filter(
+    (size) => size !== undefined,
+  );
+  return sizes.length > 0 ? Math.min(...sizes) : undefined;
+}
+
+/** The dialect to try after a refusal with this text, if there is another. `format` is the mode that may step down. */
+export function downgradeDialect(dialect: Dialect, refusal: string, format?: "strict" | "loose"): Dialect | undefined {
+  if (dialect.cap && /max_(completion_|output_?)?tokens/i.test(refusal)) {
+    const renamed = dialect.cap === "max_tokens" && refusal.includes("max_completion_tokens");
+    return { ...dialect, cap: renamed ? "max_completion_tokens" : null };
+  }
+  if (dialect.temperature && /\btemperature\W.*(support|allow|only)|(support|allow).*\btemperature\b/i.test(refusal)) {
+    return { ...dialect, temperature: false };
+  }
+  if (!format || dialect[format] === "prompt") return undefined;
+  return { ...dialect, [format]: dialect[format] === "json_schema" ? "json_object" : "prompt" };
+}

@@ -1,0 +1,34 @@
+import type { Catalog } from "../catalog/catalog.ts";
+import { BehestError, describeFault, type Fault } from "../core/errors.ts";
+import { didYouMean } from "../core/suggest.ts";
+import type { Capability } from "../plan/capability.ts";
+
+export function noSuchCapability(catalog: Catalog, id: string): BehestError {
+  if (!catalog.isEnabled(id)) {
+    return new BehestError("resource_not_found", `${id} is switched off.`, {
+      suggestion: "Remove it from `disabled` in config.yaml.",
+    });
+  }
+  if (catalog.summaries(id).length > 0) {
+    return new BehestError("resource_not_found", `\`${id}\` is a group of capabilities, not one of them.`, {
+      suggestion: `See them with \`behest list ${id}\`.`,
+    });
+  }
+  // The fault of one capability in a manifest says nothing about another.
+  const concerns = ({ place }: Fault) =>
+    !place.includes(": capabilities.") || place.includes(`.${id.split(".").at(-1)}`);
+  const unloaded = catalog.faults().filter(concerns).slice(0, 3).map(describeFault);
+  const paths = [...catalog.ids(), ...catalog.namespaces().map(({ name }) => name)];
+  return new BehestError("resource_not_found", `There is no capability or namespace \`${id}\`.`, {
+    suggestion: [
+      didYouMean(id, paths) ?? `Try \`behest search "${id.replaceAll(".", " ")}"\`.`,
+      ...unloaded.map((fault) => `It may be in what did not load: ${fault}`),
+    ].join("\n"),
+  });
+}
+
+export function requireCapability(catalog: Catalog, id: string): Capability {
+  const capability = catalog.get(id);
+  if (!capability) throw noSuchCapability(catalog, id);
+  return capability;
+}

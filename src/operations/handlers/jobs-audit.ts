@@ -1,0 +1,70 @@
+import { moment } from "../../core/duration.ts";
+import { BehestError } from "../../core/errors.ts";
+import { callsOf, chainFault, jobStatistics, type PastCall, sweepBlobs } from "../../engine/audit.ts";
+import type { Job } from "../../plan/job.ts";
+import { deleteJobs, eachJob, type JobQuery, prunableJobs } from "../../store/jobs-queries.ts";
+import type { Context } from "../context.ts";
+import { findJobRow, freshQuery, stateOf, toQuery } from "../find-jobs.ts";
+import type { JobsInputs } from "../table/jobs.ts";
+
+export async function stats(context: Context, filter: JobsInputs["stats"]) {
+  return jobStatistics(context.home.db, await freshQuery(context, filter));
+}
+
+/** Whole jobs, newest first, each read when it is asked for. `head` is the end of its hash chain. */
+async function exportJobs(context: Context, filter: JobsInputs["export"]) {
+  return wholeJobs(context, await freshQuery(context, filter));
+}
+
+function* wholeJobs(context: Context, query: JobQuery): Generator<Job & { head: string }> {
+  for (const row of eachJob(context.home.db, query)) yield { ...stateOf(context, row).job, head: row.head };
+}
+
+export { exportJobs as export };
+
+/** Checks the hash chain of one job, or of all. It throws if an event was changed or is missing. */
+export async function verify(
+  context: Context,
+  { id }: JobsInputs["verify"],
+): Promise<{ verified: number; head?: string }> {
+  const one = id === undefined ? undefined : await findJobRow(context, id);
+  const flawed: { id: string; flaw: string }[] = [];
+  let verified = 0;
+  for (const row of one ? [one] : eachJob(context.home.db, toQuery(context, {}))) {
+    const flaw = chainFault(context.home.db, row);
+    if (flaw) flawed.push({ id: row.id, flaw });
+    else verified++;
+  }
+  if (flawed.length === 0) return { verified, head: one?.head };
+  const lines = flawed.slice(0, 50).map(({ id, flaw }) => `  job ${id}: ${flaw}`);
+  throw new BehestError("validation_error", ["The log is not as behest wrote it:", ...lines].join("\n"), {
+    suggestion: "Compare these jobs with a backup or an earlier export before you trust or resume them.",
+    data: { verified, flawed },
+  });
+}
+
+/** Deletes jobs that have ended, and the output files that only they named. */
+export function prune(context: Context, { olderThan, keep, dryRun }: JobsInputs["prune"]) {
+  const { home } = context;
+  if (olderThan === undefined && keep === undefined) {
+    throw new BehestError("invalid_argument", "Say which jobs to delete.", {
+      suggestion: "Give --older-than 30d, --keep 1000, or both.",
+    });
+  }
+  const running = [...eachJob(home.db, toQuery(context, { status: "running" }))];
+  const rows = prunableJobs(home.db, olderThan === undefined ? "9" : moment(olderThan), keep ?? 0);
+  if (dryRun) return { pruned: rows.length, freed_bytes: 0, dry_run: true };
+  const before = Math.min(Date.now(), ...running.map(({ started_at }) => Date.parse(started_at)));
+  return { pruned: deleteJobs(home.db, rows), freed_bytes: sweepBlobs(home, before), dry_run: false };
+}
+
+/** A capability's latest attempts, newest first. */
+export function calls(context: Context, { capability, status, limit }: JobsInputs["calls"]): PastCall[] {
+  const found: PastCall[] = [];
+  for (const row of eachJob(context.home.db, toQuery(context, { capability }))) {
+    for (const call of callsOf(context.home.db, row).reverse()) {
+      if (call.use === capability && call.status === (status ?? call.status) && found.push(call) >= limit) return found;
+    }
+  }
+  return found;
+}

@@ -1,0 +1,141 @@
+import { BehestError } from "../../core/errors.ts";
+import type { JobObserver } from "../../engine/launch.ts";
+import { modelEndpoint } from "../../model/endpoint.ts";
+import type { Job } from "../../plan/job.ts";
+import type { Explanation } from "../../planner/model/task.ts";
+import type { EarlierWork, PastRun, Planner, PlanRequest, Proposal } from "../../planner/planner.ts";
+import { planByRecall } from "../../planner/recall/index.ts";
+import { refuseUnseen } from "../../policy/gate.ts";
+import { Secrets } from "../../secrets/secrets.ts";
+import { readMemo, writeMemo } from "../../store/memos.ts";
+import { readPlan } from "../../store/plans.ts";
+import { checkAndMask, findPlan } from "../checked-plan.ts";
+import type { Context } from "../context.ts";
+import { type PlanWithVerdict, storeAndShow } from "../shown-plan.ts";
+import type { PlannerInputs } from "../table/planner.ts";
+import { diff } from "./plans.ts";
+
+export interface AskResult extends PlanWithVerdict {
+  planner: Proposal["provenance"]["planner"];
+  /** Of a revision, against the plan that it changes. */
+  diff?: string;
+  explain?: Explanation;
+  job?: Job;
+}
+
+export type AskInput = PlannerInputs["ask"] & JobObserver;
+
+const REQUEST_BYTES = 8000;
+const OUTPUTS_SAMPLED = 3;
+
+const loadModelPlanner = () => import("../../planner/model/index.ts");
+const loadJobs = () => import("./jobs.ts");
+
+// These two load on first use, so that a recalled plan pays for neither.
+const byModel: Planner = async (request) => (await loadModelPlanner()).planByModel(request);
+const byPhrases: Planner = async (request) => (await import("../../planner/phrases/index.ts")).planByPhrases(request);
+
+/** The memo of the failed jobs that a follow-up plan finishes. */
+const fixedBy = (planId: string) => `fixed by ${planId}`;
+
+function checkedText({ request, fix, revise }: AskInput): string {
+  const refuse = (message: string, suggestion: string) => new BehestError("invalid_argument", message, { suggestion });
+  const text = typeof request === "string" ? request.trim() : "";
+  if (fix && revise) throw refuse("--fix and --revise do not go together.", "Fix the job, then revise that plan.");
+  if (!text && !fix)
+    throw refuse("The request is empty.", 'Say what you want, as in `behest ask "show the last 5 commits"`.');
+  if (Buffer.byteLength(text) > REQUEST_BYTES) {
+    throw refuse(`A request has at most ${REQUEST_BYTES} bytes.`, "Pipe the data in with --stdin, or name a file.");
+  }
+  return text;
+}
+
+async function findRun(context: Context, id: string): Promise<PastRun> {
+  const { job } = await (await loadJobs()).show(context, { id });
+  const secrets = new Secrets(context.home);
+  const plan = secrets.unmask(readPlan(context.home.db, job.plan_id));
+  return { plan: { ...plan, cwd: job.cwd }, job: secrets.unmask(job) };
+}
+
+async function findEarlierWork(context: Context, { revise, fix }: AskInput): Promise<EarlierWork | undefined> {
+  if (revise) return { kind: "revise", plan: new Secrets(context.home).unmask(findPlan(context, revise)) };
+  if (!fix) return undefined;
+  const run = await findRun(context, fix);
+  const { id, status, plan_id } = run.job;
+  if (status === "succeeded" || status === "running") {
+    throw new BehestError("invalid_argument", `Job ${id} has not failed: its status is ${status}.`, {
+      suggestion: `To change its plan, use \`behest ask --revise ${plan_id} "…"\`.`,
+    });
+  }
+  const earlierIds = readMemo<string[]>(context.home.db, fixedBy(plan_id)) ?? [];
+  // An earlier job may have been pruned.
+  const found = await Promise.allSettled(earlierIds.map((earlierId) => findRun(context, earlierId)));
+  return { kind: "fix", run, earlier: found.flatMap((result) => (result.status === "fulfilled" ? result.value : [])) };
+}
+
+async function toPlanRequest(context: Context, input: AskInput): Promise<PlanRequest> {
+  const { stdin, explain, signal } = input;
+  const text = checkedText(input);
+  const pastOutputs = async (capability: string) => {
+    const calls = (await loadJobs()).calls(context, { capability, status: "succeeded", limit: OUTPUTS_SAMPLED });
+    return calls.map(({ output }) => output);
+  };
+  return {
+    requester: context,
+    text,
+    stdin,
+    explain,
+    signal,
+    pastOutputs,
+    earlierWork: await findEarlierWork(context, input),
+  };
+}
+
+/** Tries recall, and then the model, or the example phrasings if there is no model. */
+async function propose(request: PlanRequest, fresh: boolean | undefined): Promise<Proposal> {
+  const { earlierWork, requester } = request;
+  const drafter = earlierWork || modelEndpoint(requester.home) ? byModel : byPhrases;
+  for (const planner of fresh || earlierWork ? [drafter] : [planByRecall, drafter]) {
+    const proposal = await planner(request);
+    if (proposal) return proposal;
+  }
+  throw new BehestError("internal_error", "No planner gave a plan or a reason.");
+}
+
+export async function ask(context: Context, input: AskInput): Promise<AskResult> {
+  const request = await toPlanRequest(context, input);
+  const { definition, cwd = context.cwd, explanation, onStored, ...options } = await propose(request, input.fresh);
+  const plan = checkAndMask({ ...context, cwd }, definition, options);
+  const asked: AskResult = { ...storeAndShow(context, plan), planner: options.provenance.planner };
+  onStored?.(plan);
+
+  const work = request.earlierWork;
+  if (work?.kind === "revise") asked.diff = (await diff(context, { id: plan.id })).diff;
+  if (work?.kind === "fix") {
+    const fixedJobs = [...work.earlier, work.run].map(({ job }) => job.id);
+    writeMemo(context.home.db, fixedBy(plan.id), fixedJobs);
+    // An error's text comes from a step, and nothing that a step returns may choose what runs unread.
+    asked.verdict.unseen.push("it was drafted from a step's error");
+  }
+  if (input.explain && explanation) asked.explain = explanation;
+  return input.yes ? { ...asked, ...(await runUnseen(context, { ...input, asked })) } : asked;
+}
+
+export async function runUnseen(
+  context: Context,
+  input: PlannerInputs["runUnseen"] & JobObserver,
+): Promise<{ job: Job }> {
+  const { asked, signal, onEvent, concurrency } = input;
+  refuseUnseen(context, asked);
+  const { execute } = await import("./executor.ts");
+  return execute(context, { plan: asked.plan.id, yes: true, signal, onEvent, concurrency });
+}
+
+export async function prompt(context: Context, input: PlannerInputs["prompt"]) {
+  const request = await toPlanRequest(context, input);
+  return (await loadModelPlanner()).firstPrompt(request);
+}
+
+export async function testModel({ home }: Context): Promise<{ ok: boolean; detail: string }> {
+  return (await import("../../model/probe.ts")).probe(home);
+}

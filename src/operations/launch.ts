@@ -1,0 +1,63 @@
+import { BehestError } from "../core/errors.ts";
+import type { JobObserver, Launch, StartedJob } from "../engine/launch.ts";
+import { authorizeLaunch } from "../policy/gate.ts";
+import { newId } from "../store/ids.ts";
+import type { StoredPlan } from "../store/plans.ts";
+import { capabilitiesOf, directPlan, existingFolder, inputsToRun, withInputs } from "./checked-plan.ts";
+import { type Context, noteAsLast } from "./context.ts";
+import { checkEngine, startOnEngine } from "./engines.ts";
+import type { InputOf } from "./inputs.ts";
+import type { inputValues, launchOptions } from "./table/common.ts";
+
+const DEFAULT_CONCURRENCY = 8;
+
+export type LaunchOptions = InputOf<{ options: [typeof inputValues, ...typeof launchOptions] }> & JobObserver;
+
+export function concurrencyOf({ home }: Context, options: { concurrency?: number }): number {
+  const concurrency = options.concurrency ?? home.config.concurrency ?? DEFAULT_CONCURRENCY;
+  if (Number.isInteger(concurrency) && concurrency >= 1) return concurrency;
+  throw new BehestError("invalid_argument", `The concurrency must be a whole number from 1 up, not ${concurrency}.`, {
+    suggestion: "Try --concurrency 8.",
+  });
+}
+
+/** Gathers what a job of this plan needs, and takes it through the gate. */
+export function prepareLaunch(context: Context, stored: StoredPlan, options: LaunchOptions): Launch {
+  const { yes, engine = "local" } = options;
+  // All else is checked first, because the gate may use up an approval.
+  const concurrency = concurrencyOf(context, options);
+  checkEngine(engine);
+  const capabilities = capabilitiesOf(context, stored);
+  const plan = withInputs(context, stored, options.inputs);
+  const inputs = inputsToRun(plan);
+  const cwd = existingFolder(context, options.cwd ?? plan.cwd);
+
+  const approved_by = authorizeLaunch(context, { stored, plan, inputs, cwd, yes });
+  const { root, actor } = context;
+  return { id: newId(), plan, capabilities, inputs, cwd, root, actor, approved_by, concurrency, engine };
+}
+
+/** Starts a new job of a plan. It returns once the job is in the log. */
+export async function launchJob(context: Context, plan: StoredPlan, options: LaunchOptions): Promise<StartedJob> {
+  const launch = prepareLaunch(context, plan, options);
+  const started = await (options.detach
+    ? launchDetached(context, launch)
+    : startOnEngine(context.home, launch, options));
+  noteAsLast(context, "job", started.id);
+  return started;
+}
+
+/** Calls one capability as a job of one step, and waits for it. */
+export async function runCapability(context: Context, id: string, { inputs = {}, ...options }: LaunchOptions) {
+  return (await launchJob(context, directPlan(context, id, inputs), options)).done;
+}
+
+async function launchDetached({ home }: Context, launch: Launch): Promise<StartedJob> {
+  const [{ detach }, { currentRow, replay }] = await Promise.all([
+    import("./detach.ts"),
+    import("../engine/history.ts"),
+  ]);
+  await detach(home, launch);
+  const { job } = replay(home, currentRow(home, launch.id), launch.plan);
+  return { id: job.id, done: Promise.resolve({ job }) };
+}

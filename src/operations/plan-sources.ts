@@ -1,0 +1,93 @@
+// The four things that a plan can be made from: a definition, a plan file, a capability, and a stored plan.
+
+import { existsSync } from "node:fs";
+import { BehestError, type Fault, faultsError } from "../core/errors.ts";
+import { type Fields, mapValues, toJson } from "../core/value.ts";
+import { asTemplate } from "../expression/template.ts";
+import { expandPath } from "../home/paths.ts";
+import { checkPlan } from "../plan/check.ts";
+import { isRequired } from "../plan/inputs.ts";
+import { definitionOf, type PlanDefinition } from "../plan/plan.ts";
+import { isLocalPerson } from "../policy/roles.ts";
+import { findStoredMark } from "../secrets/marks.ts";
+import { Secrets } from "../secrets/secrets.ts";
+import { inputSource } from "../sources/source.ts";
+import type { StoredPlan } from "../store/plans.ts";
+import { checkAndMask, findPlan, type NewPlanOptions } from "./checked-plan.ts";
+import type { Context } from "./context.ts";
+import { requireCapability } from "./find-capability.ts";
+
+/** Checks the shape of a definition that came from outside. With a wrong shape, its other faults are reported too. */
+export async function parseDefinition({ catalog, home }: Context, data: unknown): Promise<PlanDefinition> {
+  const { parsePlan, withoutMalformedOptions } = await import("../plan/plan-schema.ts");
+  const { definition, faults } = parsePlan(data);
+  if (definition) return definition;
+  const readable = withoutMalformedOptions(data);
+  const otherFaults = readable ? checkPlan(readable, { lookup: catalog.get, ids: catalog.ids }).faults : [];
+  throw faultsError("The plan", [...faults, ...new Secrets(home).mask(otherFaults)]);
+}
+
+/** In a file a mark is mere text, and would be sent in the secret's place. */
+export function refuseMarks(definition: unknown): void {
+  const name = findStoredMark(toJson(definition))?.name;
+  if (name === undefined) return;
+  throw new BehestError("validation_error", `The plan holds a mask in place of the secret ${name}.`, {
+    suggestion: `Make that value an input, or have a manifest read it as \${{ secrets.${name} }}.`,
+  });
+}
+
+/** Whether a reference is the path of a plan file. Others than a local person send definitions, and never a path. */
+export function isPlanFile({ actor, catalog, cwd }: Context, reference: string): boolean {
+  if (!isLocalPerson(actor) || !/[./]/.test(reference) || catalog.get(reference)) return false;
+  return /^\.|\/|\.(ya?ml|json)$/i.test(reference) || existsSync(expandPath(reference, cwd));
+}
+
+async function planFromFile(context: Context, file: string, options: NewPlanOptions): Promise<StoredPlan> {
+  const { readDocument, locate } = await import("../home/documents.ts");
+  const data = readDocument(file);
+  refuseMarks(data);
+  try {
+    return checkAndMask(context, await parseDefinition(context, data), options);
+  } catch (error) {
+    const faults = error instanceof BehestError && (error.data as { faults?: Fault[] } | undefined)?.faults;
+    throw faults ? faultsError("The plan", locate(file, faults)) : error;
+  }
+}
+
+/** A plan of one call. A required input that has no value yet becomes an input of the plan. */
+function planFromCapability(context: Context, id: string, given: Fields = {}): StoredPlan {
+  const { description, inputs: declared } = requireCapability(context.catalog, id);
+  const wanted = Object.entries(declared).filter(([name, input]) => isRequired(input) || Object.hasOwn(given, name));
+  const inputs = Object.fromEntries(wanted);
+  const step = {
+    id: id.split(".").at(-1) as string,
+    use: id,
+    with: mapValues(inputs, (_, name) => asTemplate(inputSource(name))),
+  };
+  return checkAndMask(context, { description, inputs, steps: [step] }, { inputs: given });
+}
+
+/** A stored plan, checked again as a new one. */
+function planFromStored(context: Context, reference: string, given?: Fields): StoredPlan {
+  const parent = new Secrets(context.home).unmask(findPlan(context, reference, { toRun: true }));
+  const { request, model, doubts, piped, cwd, values } = parent;
+  const planner = parent.planner === "direct" ? "author" : parent.planner;
+  const provenance = { planner, request, model, doubts, parent: parent.id };
+  return checkAndMask({ ...context, cwd }, definitionOf(parent), {
+    inputs: { ...values, ...given },
+    piped,
+    provenance,
+  });
+}
+
+/** A new plan, checked and not yet stored. */
+export async function planFrom(
+  context: Context,
+  source: unknown,
+  options: Omit<NewPlanOptions, "provenance">,
+): Promise<StoredPlan> {
+  if (typeof source !== "string") return checkAndMask(context, await parseDefinition(context, source), options);
+  if (isPlanFile(context, source)) return planFromFile(context, expandPath(source, context.cwd), options);
+  if (source.includes(".")) return planFromCapability(context, source, options.inputs);
+  return planFromStored(context, source, options.inputs);
+}

@@ -1,0 +1,39 @@
+import type { Capability } from "../plan/capability.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { Verdict } from "../policy/rules.ts";
+import { verdictOn } from "../policy/verdict.ts";
+import { insertPlan, type StoredPlan } from "../store/plans.ts";
+import { staleCapabilities } from "./checked-plan.ts";
+import { type Context, noteAsLast } from "./context.ts";
+
+/** A plan as it is shown for review. */
+export interface PlanWithVerdict {
+  plan: StoredPlan;
+  verdict: Verdict;
+  /** The capabilities that have changed since it was checked, if any. */
+  stale?: string[];
+  /** The programs that it needs and this machine lacks, if any. */
+  missing?: NonNullable<Capability["requires"]>[];
+}
+
+function missingPrograms({ catalog }: Context, { hashes }: Plan) {
+  const lacking = Object.keys(hashes).flatMap((id) => {
+    const capability = catalog.get(id);
+    return capability?.requires && !catalog.isAvailable(capability) ? [capability.requires] : [];
+  });
+  return [...new Map(lacking.map((needed) => [needed.program, needed])).values()];
+}
+
+/** A plan with all that a reviewer should know of it. It becomes what `last` means. */
+export function withVerdict(context: Context, plan: StoredPlan): PlanWithVerdict {
+  noteAsLast(context, "plan", plan.id);
+  const stale = staleCapabilities(context, plan);
+  const missing = missingPrograms(context, plan);
+  const verdict = verdictOn(context, plan);
+  return { plan, verdict, ...(stale.length > 0 && { stale }), ...(missing.length > 0 && { missing }) };
+}
+
+export function storeAndShow(context: Context, plan: StoredPlan): PlanWithVerdict {
+  insertPlan(context.home.db, plan);
+  return withVerdict(context, plan);
+}

@@ -1,0 +1,78 @@
+import { type Fault, toBehestError } from "../core/errors.ts";
+import { LIMITS } from "../core/limits.ts";
+import type { Schema } from "../core/schema.ts";
+import { didYouMean } from "../core/suggest.ts";
+import type { Fields, Value } from "../core/value.ts";
+import { typeOf } from "../expression/types.ts";
+import type { Capability, Lookup } from "./capability.ts";
+import type { KnownInputs } from "./known-inputs.ts";
+import type { Step } from "./step.ts";
+
+export interface CheckEnvironment {
+  lookup: Lookup;
+  /** The ids to suggest from, for one that does not exist. */
+  ids?: () => string[];
+  /** Hides secrets in the arguments that are shown, before quoting changes them past finding. */
+  mask?: (args: Fields) => Fields;
+}
+
+/** The types of the names that a template can read. */
+export type TypeScope = Record<string, Schema>;
+
+/** What one check has found so far, in a plan and in the plans nested in it. */
+export class CheckState {
+  readonly faults: Fault[] = [];
+  readonly hashes: Record<string, string> = {};
+  /** The named plans that the check is inside at the moment. */
+  readonly within: string[] = [];
+  stepsLeft: number = LIMITS.steps;
+
+  constructor(readonly environment: CheckEnvironment) {}
+
+  fault(place: string, message: string, suggestion?: string): void {
+    this.faults.push({ place: [...this.within, place].join(" › "), message, suggestion });
+  }
+
+  report(prefix: string, faults: Fault[]): void {
+    for (const { place, message, suggestion } of faults) {
+      this.fault([prefix, place].filter(Boolean).join("."), message, suggestion);
+    }
+  }
+
+  attempt<T>(place: string, work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      const { message, suggestion } = toBehestError(error, "validation_error");
+      this.fault(place, message, suggestion || undefined);
+      return undefined;
+    }
+  }
+
+  find(place: string, id: string): Capability | undefined {
+    const { lookup, ids } = this.environment;
+    const capability = lookup(id);
+    if (capability) return capability;
+    // A suggestion reads the whole catalogue, so a plan with thousands of faults gets only the first few.
+    const nearest = this.faults.length < 20 ? didYouMean(id, ids?.() ?? []) : undefined;
+    this.fault(place, `there is no capability \`${id}\``, nearest ?? "find one with `behest search`");
+    return undefined;
+  }
+
+  /** Types a template, and notes on its owner the optional fields that it reads. */
+  type(place: string, template: Value, scope: TypeScope, owner: { optional?: string[] }): Schema {
+    const { type, faults, optional } = typeOf(template, scope);
+    this.report(place, faults);
+    if (optional.length > 0) owner.optional = [...new Set([...(owner.optional ?? []), ...optional])];
+    return type;
+  }
+}
+
+/** A step, with what its templates can read and what is known of the plan's inputs. */
+export interface StepContext {
+  step: Step;
+  scope: TypeScope;
+  knownInputs: KnownInputs;
+  /** The steps before it that can be skipped, or fail and let the job go on. */
+  mayBeNull: ReadonlySet<string>;
+}

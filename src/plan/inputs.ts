@@ -1,0 +1,15 @@
+import type { Schema } from "../core/schema.ts";
+import type { Effect } from "./effect.ts";
+
+export interface Input extends Schema {
+  /** The effect that a call has when this input is true, or when it has one of the listed values. */
+  raises?: Effect | Record<string, Effect>;
+  /** It takes a large or binary output as it is stored, without loading it. */
+  stream?: boolean;
+  /** Its values are a program's own arguments, and may start with a dash. */
+  raw?: boolean;
+}
+
+export type Inputs = Record<string, Input>;
+
+export const isRequired = (input: Input): boolean => !input.optional && input.default === undefined;

@@ -1,0 +1,162 @@
+import * as z from "zod";
+import { DURATION } from "../core/duration.ts";
+import type { Fault } from "../core/errors.ts";
+import { LIMITS, tooDeep } from "../core/limits.ts";
+import type { Schema } from "../core/schema.ts";
+import { didYouMean, suggest } from "../core/suggest.ts";
+import type { Value } from "../core/value.ts";
+import { NAME } from "./capability.ts";
+import { EFFECTS } from "./effect.ts";
+import type { PlanDefinition } from "./plan.ts";
+import { FIXED_OPTIONS, type StepOptions } from "./step.ts";
+
+/** What other workflow formats call our keys. */
+const KNOWN_AS: Record<string, string[]> = {
+  needs: ["depends_on", "dependsOn", "dependencies", "after"],
+  with: ["args", "arguments", "params", "inputs"],
+  if: ["when", "condition"],
+  for_each: ["loop", "with_items"],
+  on_error: ["continue-on-error", "ignore_errors"],
+  argv: ["command", "args"],
+};
+
+function unknownKey(key: string, known: string[]): string {
+  const ours = known.find((name) => KNOWN_AS[name]?.includes(key));
+  return `unknown key \`${key}\`; ${suggest(ours ?? key, known)}`;
+}
+
+/** An object that answers an unknown key with the nearest known one. */
+export const strict = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === "unrecognized_keys"
+        ? issue.keys.map((key) => unknownKey(key, Object.keys(shape))).join("; ")
+        : undefined,
+  });
+
+export const value = z.unknown() as z.ZodType<Value>;
+export const fields = z.record(z.string(), value);
+export const name = z.string().regex(/^[\w-]+$/, "a name is letters, digits, _ and -");
+export const dottedName = z.string().regex(NAME, "a name is letters, digits, _ and -, with dots between");
+export const effect = z.enum(EFFECTS);
+export const count = z.int().positive();
+
+const DURATION_HINT = "expected a duration such as 200ms, 30s or 5m";
+/** `timeout: 30` could mean minutes, seconds or milliseconds, so it has to say which. */
+export const duration = z.string(DURATION_HINT).regex(DURATION, DURATION_HINT);
+
+const jsonType = z.enum(["string", "number", "integer", "boolean", "array", "object", "null"]);
+const keywords = {
+  type: z.union([jsonType, z.array(jsonType)], `expected one of ${jsonType.options.join(", ")}`).optional(),
+  description: z.string().optional(),
+  enum: z.array(value).optional(),
+  required: z
+    .array(z.string(), "expected a list of fields; an input is required unless it says `optional: true`")
+    .optional(),
+  optional: z.boolean().optional(),
+};
+export const schema: z.ZodType<Schema> = z.looseObject(keywords);
+export const inputs = z.record(
+  z.string(),
+  z.looseObject(
+    {
+      ...keywords,
+      raises: z.union([effect, z.record(z.string(), effect)]).optional(),
+      stream: z.boolean().optional(),
+    },
+    "expected a schema, such as { type: string }",
+  ),
+);
+
+export const examples = z.array(z.union([z.string(), strict({ say: z.string(), with: fields })]));
+
+/** A wait that is too short does no harm, so it may also be milliseconds. */
+const wait = z.union([duration, z.number().nonnegative()], DURATION_HINT);
+
+export const retry = strict({
+  attempts: count.max(LIMITS.attempts),
+  backoff: wait.optional(),
+  max_backoff: wait.optional(),
+});
+
+/** YAML's `>` and `|` end a text with a newline, which would turn a condition or a list into text. */
+export const expression = value.overwrite((given) => (typeof given === "string" ? given.trim() : given));
+
+const stepOptions = {
+  if: expression.optional(),
+  for_each: expression.optional(),
+  needs: z.array(z.string()).optional(),
+  on_error: z.enum(["fail", "continue"]).optional(),
+  retry: retry.optional(),
+  timeout: duration.optional(),
+  undo: strict({ use: z.string(), with: fields.optional() }).optional(),
+  runs_on: name.optional(),
+} satisfies { [Name in keyof Required<StepOptions>]: z.ZodType<StepOptions[Name]> };
+
+const step = strict({
+  id: name,
+  description: z.string().optional(),
+  use: z.string().optional(),
+  with: fields.optional(),
+  value: value.optional(),
+  ...stepOptions,
+});
+
+export const steps = z
+  .array(step)
+  .min(1, "a plan needs at least one step")
+  .max(LIMITS.steps, `a plan has at most ${LIMITS.steps} steps; use \`for_each\``);
+
+export const planShape = strict({
+  $schema: z.string().optional(),
+  description: z.string().optional(),
+  examples: examples.optional(),
+  inputs: inputs.optional(),
+  steps,
+  output: value.optional(),
+}) satisfies z.ZodType<PlanDefinition>;
+
+/** A fault that knows its way into the document, so that a file's line can be found for it. */
+export interface ShapeFault extends Fault {
+  path: PropertyKey[];
+}
+
+export const shapeFault = (path: PropertyKey[], message: string, suggestion?: string): ShapeFault => ({
+  path,
+  place: path.join("."),
+  message,
+  suggestion,
+});
+
+function wording(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code === "invalid_type" && issue.input === undefined) return "is missing";
+  if (issue.code === "invalid_type" && issue.input === null) return `is empty; expected ${issue.expected}`;
+  if (issue.code !== "invalid_value") return undefined;
+  const known = issue.values.map(String);
+  return [`expected ${known.join(" or ")}`, didYouMean(String(issue.input), known)].filter(Boolean).join("; ");
+}
+
+export function parseShape<T>(shape: z.ZodType<T>, data: unknown): { data?: T; faults: ShapeFault[] } {
+  if (tooDeep(data, LIMITS.depth)) return { faults: [shapeFault([], `is nested more than ${LIMITS.depth} deep`)] };
+  const parsed = shape.safeParse(data, { error: wording });
+  const faults = (parsed.error?.issues ?? []).map((issue) =>
+    shapeFault(
+      issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path,
+      issue.message.replace(/^Invalid input: /, ""),
+    ),
+  );
+  return { data: parsed.data, faults };
+}
+
+export function parsePlan(data: unknown): { definition?: PlanDefinition; faults: ShapeFault[] } {
+  const { data: definition, faults } = parseShape(planShape, data);
+  return { definition, faults };
+}
+
+/** The plan without its unknown keys and malformed step options, for the checker to find its other faults in. */
+export function withoutMalformedOptions(data: unknown): PlanDefinition | undefined {
+  if (tooDeep(data, LIMITS.depth)) return undefined;
+  const options = FIXED_OPTIONS.map((name) => [name, (stepOptions[name] as z.ZodType).catch(undefined)]);
+  const lenient = z.object({ ...step.shape, ...Object.fromEntries(options) } as typeof step.shape);
+  return z.object({ ...planShape.shape, steps: z.array(lenient).min(1).max(LIMITS.steps) }).safeParse(data).data;
+}

@@ -1,0 +1,166 @@
+import type { Catalog } from "../../catalog/catalog.ts";
+import { BehestError, describeFault, type Fault, faultsError, messageOf } from "../../core/errors.ts";
+import { toJson } from "../../core/value.ts";
+import { type ChatReply, chat, type Message, noUsage, type Usage } from "../../model/chat.ts";
+import { ModelFailure } from "../../model/failures.ts";
+import type { Doubt, PlanDefinition } from "../../plan/plan.ts";
+import { Secrets } from "../../secrets/secrets.ts";
+import { checkDraft, type DraftCheck } from "./check-draft.ts";
+import { type Drafted, type ModelAnswer, parseReply } from "./parse-reply.ts";
+import { buildPrompt, fitsBody, type Prompt, promptText } from "./prompt.ts";
+import { clip } from "./signature.ts";
+import type { Draft, DraftAttempt, DraftTask, Explanation } from "./task.ts";
+
+const MOST_REPAIRS = 2;
+const FAULTS_SHOWN = 8;
+const REPLY_SHOWN = 4000;
+/** A prompt that overflows the model's context is halved, down to this share of its usual size. */
+const SMALLEST_SHARE = 0.25;
+
+/** A draft, with what is wrong or doubtful about it. */
+interface ReviewedDraft {
+  text: string;
+  faults: Fault[];
+}
+
+/** The exchange with the model about one plan: it drafts, may search once, and repairs what it is sent back. */
+export class Conversation {
+  readonly #catalog: Catalog;
+  readonly #secrets: Secrets;
+  /** Filled in as the work goes, so that a failure can be explained too. */
+  readonly #explanation: Explanation;
+  #task: DraftTask;
+  /** Dropped whenever it has to be built again. */
+  #prompt: Prompt | undefined;
+  #promptShare = 1;
+  /** The messages after the prompt: the last draft, and its faults. */
+  #repairMessages: Message[] = [];
+  readonly #sentBack: string[] = [];
+
+  constructor(catalog: Catalog, task: DraftTask, explanation: Explanation) {
+    this.#catalog = catalog;
+    this.#secrets = new Secrets(catalog.home);
+    this.#task = task;
+    this.#explanation = explanation;
+  }
+
+  /** The next plan that passes its check. It throws when the model asks, gives up, or has used up its repairs. */
+  async nextDraft(): Promise<Draft & ReviewedDraft> {
+    for (;;) {
+      const { reply, attempt } = await this.#askModel();
+      const answer = this.#read(reply);
+      if ("question" in answer) throw new ModelQuestion(this.#secrets.redact(answer.question));
+      if ("refusal" in answer) throw new ModelRefusal(this.#secrets.redact(answer.refusal));
+      if ("search" in answer) {
+        this.#searchAgain(answer.search);
+        continue;
+      }
+      const { definition, faults, doubts } = this.#check(answer);
+      attempt.faults = [...faults, ...doubts];
+      const reviewed = { text: "plan" in answer ? toJson(reply.value) : reply.text, faults: attempt.faults };
+      if (definition && faults.length === 0) return { definition, doubts, ...reviewed };
+      this.sendBack(reviewed);
+    }
+  }
+
+  /** Makes the next question a repair of this draft, or throws if a repair would be of no use. */
+  sendBack({ text, faults }: ReviewedDraft): void {
+    // A model that repeats itself will not do better. Only a blank reply may be chance.
+    const isRepeat = text !== "" && this.#sentBack.includes(text);
+    if (isRepeat || this.#sentBack.length === MOST_REPAIRS) {
+      const { message, data } = faultsError("The model's plan, after repair, still", faults);
+      const suggestion = "Reword the request, or use a stronger model. --explain shows each draft.";
+      throw new BehestError("validation_error", message, { suggestion, data });
+    }
+    this.#sentBack.push(text);
+
+    const listed = faults.slice(0, FAULTS_SHOWN).map((fault) => `- ${clip(describeFault(fault), 300)}`);
+    const request = clip(this.#secrets.mask(this.#task.request), 600);
+    this.#repairMessages = [
+      { role: "assistant", content: text.slice(0, REPLY_SHOWN) || "(nothing)" },
+      { role: "user", content: promptText("repair", { faults: listed.join("\n"), request }) },
+    ];
+    if (!this.#prompt || fitsBody(this.#prompt, this.#repairMessages)) return;
+    // Other candidates make way for the repair, but not those that the draft uses.
+    const used = this.#prompt.candidates.filter((id) => text.includes(`"${id}"`));
+    this.#task = { ...this.#task, pinned: [...(this.#task.pinned ?? []), ...used] };
+    this.#prompt = undefined;
+  }
+
+  /** Sends the prompt, and a smaller one if that was too long for the model. */
+  async #askModel(): Promise<{ reply: ChatReply; attempt: DraftAttempt }> {
+    const explanation = this.#explanation;
+    const repair = this.#repairMessages;
+    this.#prompt ??= await buildPrompt(this.#catalog, this.#task, this.#promptShare, repair);
+    const { messages, candidates, schemaFor } = this.#prompt;
+    Object.assign(explanation, { candidates, messages });
+
+    const started = performance.now();
+    const usage = noUsage();
+    const request = { messages: [...messages, ...repair], schema: schemaFor(repair), strict: true };
+    try {
+      const reply = await chat(this.#catalog.home, { ...request, signal: this.#task.signal, usage });
+      const attempt = { reply: reply.text, faults: [], usage, duration_ms: Math.round(performance.now() - started) };
+      explanation.attempts.push(attempt);
+      explanation.mode = reply.mode;
+      return { reply, attempt };
+    } catch (error) {
+      const isTooLong = error instanceof ModelFailure && error.kind === "overflow";
+      if (!isTooLong || this.#promptShare <= SMALLEST_SHARE) throw error;
+    } finally {
+      for (const count of Object.keys(usage) as (keyof Usage)[]) explanation.usage[count] += usage[count];
+    }
+    this.#promptShare /= 2;
+    this.#prompt = undefined;
+    return this.#askModel();
+  }
+
+  /** A reply that is nested too deep to read, or that garbles a secret's mark, is one more bad draft. */
+  #read({ value = null }: ChatReply): ModelAnswer {
+    try {
+      return parseReply(this.#secrets.unmask(value), this.#catalog.get, this.#task.stages);
+    } catch (error) {
+      return { place: "", message: `the reply cannot be read: ${messageOf(error)}` };
+    }
+  }
+
+  /** The model may search once. Asking again means that nothing fits. */
+  #searchAgain(words: string): void {
+    if (this.#task.search) throw new ModelRefusal(this.#secrets.redact(`nothing was found for "${words}"`));
+    this.#task = { ...this.#task, search: words.slice(0, 500) };
+    this.#prompt = undefined;
+    this.#repairMessages = [];
+  }
+
+  /** The draft's faults and doubts, with no secret in their messages. */
+  #check(answer: Drafted | Fault): { definition?: PlanDefinition; faults: Fault[]; doubts: Doubt[] } {
+    const candidates = this.#prompt?.candidates ?? [];
+    const {
+      definition,
+      faults,
+      doubts = [],
+    }: DraftCheck = "plan" in answer
+      ? checkDraft(this.#catalog, answer, this.#task, candidates, this.#secrets)
+      : { faults: [answer] };
+    const redact = <T extends Fault>(fault: T): T => ({ ...fault, message: this.#secrets.redact(fault.message) });
+    return { definition, faults: faults.map(redact), doubts: doubts.map(redact) };
+  }
+}
+
+/** The model needs something that the request did not say. */
+export class ModelQuestion extends BehestError {
+  constructor(question: string) {
+    const suggestion = "Ask again, with the answer in the request.";
+    super("validation_error", `The model asks: ${question}`, { suggestion, data: { question } });
+  }
+}
+
+/** The model found no capability for the request. */
+export class ModelRefusal extends BehestError {
+  constructor(refusal: string) {
+    super("resource_not_found", `The model cannot plan this: ${refusal}`, {
+      suggestion: "See `behest search WORDS`, or add a tool with `behest openapi add`, `mcp add` or `discover cli`.",
+      data: { refusal },
+    });
+  }
+}

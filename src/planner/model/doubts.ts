@@ -1,0 +1,72 @@
+import { toJson, toText, type Value } from "../../core/value.ts";
+import type { Lookup } from "../../plan/capability.ts";
+import type { Doubt, PlanDefinition } from "../../plan/plan.ts";
+import { valuesIn } from "../../search/request.ts";
+import { type Literal, occurrences, termsOf } from "../literals.ts";
+import { namesAnId } from "./placeholders.ts";
+
+/** Ids such as `me` and `primary` are common knowledge. One with a digit, or `order_id`, is not. */
+export function inventedIds({ steps }: PlanDefinition, literals: Literal[], said: string, lookup: Lookup): Doubt[] {
+  return literals
+    .filter(
+      ({ kind, name = "", text }) => kind === "value" && namesAnId(name.replace(/s$/, "")) && /\d|[_ -]id$/i.test(text),
+    )
+    .filter(({ text, input }) => !occurrences(text, `${said} ${toJson([input?.enum, input?.default])}`, "i"))
+    .map(({ place, text }) => ({
+      place,
+      message: `the id \`${text}\` is not in the request`,
+      suggestion: "ask a question for it",
+      risky: lookup(steps.find(({ id }) => place.startsWith(`steps.${id}.`))?.use ?? "")?.effect !== "read",
+    }));
+}
+
+/** From here to the end of its sentence, a request may name what it does not want. */
+const EXCLUSION = /(\b(not|no|never|except|without|leave|ignore|skip|instead|than)\b|n['’]t\b).*?([.;!?](\s|$)|$)/gis;
+/** A secret's mark, the name of a product such as Node.js, or "w/". */
+const NO_VALUE = /‹|^\p{Lu}\p{L}+\.js$|^.{0,2}$/u;
+
+/** The quoted texts, files and addresses of the request that the plan has nothing of. */
+export function unusedValues({ steps, inputs, output }: PlanDefinition, request: string): Doubt[] {
+  const written = toJson([steps.map(({ id, needs, ...step }) => step), inputs, output]);
+  const text = written.replace(/\bsteps\.\w+/g, "").toLowerCase();
+  const terms = new Set(termsOf(text));
+  // A plan may word a text otherwise, give a folder once for its files, or take only an id from an address.
+  const isUsed = ({ value, kind }: { value: string; kind: string }) =>
+    kind === "file" || kind === "email"
+      ? text.includes(value.toLowerCase().replace(/^.*[/\\]/, ""))
+      : termsOf(value).length === 0 ||
+        termsOf(value.replace(/^https?:\/\/[^/]+(?=\/.)/, "")).some((term) => terms.has(term));
+  return valuesIn(request.replace(EXCLUSION, ". "))
+    .filter((found) => !isUsed(found) && !NO_VALUE.test(found.value))
+    .map(({ value }) => ({
+      place: "",
+      message: `no step uses \`${value}\`, which the request names`,
+      suggestion: "add what is missing, or keep the plan if it does all that is asked",
+    }));
+}
+
+/** A small model often stops after its first step. */
+export function droppedCalls({ steps }: PlanDefinition, uses: Value | undefined, lookup: Lookup): Doubt[] {
+  const ids = new Set((Array.isArray(uses) ? uses : []).map(toText));
+  return [...ids]
+    .filter((id) => lookup(id) && !steps.some(({ use }) => use === id))
+    .map((id) => ({
+      place: "",
+      message: `no step calls \`${id}\`, which the model said that it needs`,
+      suggestion: "add its step, or take it out of `uses`",
+    }));
+}
+
+/** A small model may also write a step over again, and a change that is made twice does harm. */
+export function repeatedChanges({ steps }: PlanDefinition, lookup: Lookup): Doubt[] {
+  const firsts = new Map<string, string>();
+  return steps.flatMap(({ id, needs, description, ...call }) => {
+    if (call.use === undefined || lookup(call.use)?.effect === "read") return [];
+    const first = firsts.get(toJson(call));
+    if (first === undefined) firsts.set(toJson(call), id);
+    const message = `\`${id}\` makes the same change as \`${first}\``;
+    return first
+      ? { place: `steps.${id}`, message, suggestion: "leave it out, unless it is wanted twice", risky: true }
+      : [];
+  });
+}

@@ -1,0 +1,115 @@
+// Plans with a model. prompt.ts and reply-schema.ts make the question, parse-reply.ts and check-draft.ts read the
+// answer, and conversation.ts goes back and forth between them.
+
+import { BehestError, toBehestError } from "../../core/errors.ts";
+import { type Fields, mapValues, own, toJson, type Value } from "../../core/value.ts";
+import { namesRead } from "../../expression/template.ts";
+import { noUsage } from "../../model/chat.ts";
+import { modelEndpoint } from "../../model/endpoint.ts";
+import type { Plan } from "../../plan/plan.ts";
+import { Secrets } from "../../secrets/secrets.ts";
+import type { EarlierWork, Planner, PlanRequest } from "../planner.ts";
+import { rememberRequest } from "../recall/index.ts";
+import { shapeOf } from "../shapes.ts";
+import { draftPlan } from "./draft.ts";
+import { describeData, type Followup, fixing, keepUndraftedOptions, revising } from "./followups.ts";
+import { buildPrompt } from "./prompt.ts";
+import type { DraftTask, Explanation } from "./task.ts";
+
+const parentOf = (work: EarlierWork | undefined): Plan | undefined =>
+  work?.kind === "fix" ? work.run.plan : work?.plan;
+
+function followupOf({ earlierWork: work, requester }: PlanRequest): Followup {
+  if (!work) return { data: {} };
+  return work.kind === "revise" ? revising(work.plan) : fixing(work.run, work.earlier, requester.catalog.get);
+}
+
+/** The task for the model. `dataNames` are the inputs whose values it does not see, and `title` is the whole request. */
+function prepareTask(request: PlanRequest): { task: DraftTask; dataNames: string[]; title: string } {
+  const { text, stdin, signal, earlierWork, requester, pastOutputs } = request;
+  const parent = parentOf(earlierWork);
+  const { data, background = [], ...followup } = followupOf(request);
+  if (stdin !== undefined) {
+    data.stdin = stdin;
+    background.push(describeData("stdin", stdin, "the data that the user piped in"));
+  }
+  const wholeRequest = [parent?.request ?? parent?.description, text].filter(Boolean).join("; ");
+  // A value that was doubted in the earlier plan is no surer for having been written down there.
+  const trusted = !parent || parent.doubts ? [] : [toJson(parent.steps), ...background];
+  const task: DraftTask = {
+    ...followup,
+    request: text || "finish what the plan was for",
+    about: wholeRequest,
+    earlier: parent && [wholeRequest, ...trusted].join(" "),
+    cwd: parent?.cwd ?? requester.cwd,
+    background,
+    inputs: { ...followup.inputs, ...mapValues(data, (value) => shapeOf([value]) ?? {}) },
+    values: { ...followup.values, ...data },
+    signal,
+    results: pastOutputs,
+  };
+  const title = wholeRequest || (earlierWork?.kind === "fix" ? `fix job ${earlierWork.run.job.id}` : text);
+  return { task, dataNames: Object.keys(data), title };
+}
+
+/** What the model would be sent first. */
+export async function firstPrompt(request: PlanRequest) {
+  const { task } = prepareTask(request);
+  const { messages, candidates, schemaFor } = await buildPrompt(request.requester.catalog, task);
+  const schema = schemaFor([]);
+  return { messages, schema, candidates, bytes: Buffer.byteLength(toJson([messages, schema])) };
+}
+
+/** Drafts the plan. If that fails, the error tells what the attempt cost and, on request, how it went. */
+async function draftOrExplain({ requester, explain }: PlanRequest, task: DraftTask) {
+  const explanation: Explanation = { candidates: [], messages: [], attempts: [], usage: noUsage() };
+  try {
+    return { ...(await draftPlan(requester.catalog, task, explanation)), explanation };
+  } catch (thrown) {
+    const { type, message, suggestion, retryable, data } = toBehestError(thrown);
+    const account = { ...(data as Fields), usage: explanation.usage, ...(explain && { explain: explanation }) };
+    const details = { suggestion, retryable, cause: thrown, data: account };
+    throw new BehestError(type, new Secrets(requester.home).redact(message), details);
+  }
+}
+
+export const planByModel: Planner = async (request) => {
+  const { home } = request.requester;
+  const model = modelEndpoint(home)?.name;
+  if (!model) {
+    throw new BehestError("config_error", `--${request.earlierWork?.kind} needs a model, and none is set.`, {
+      suggestion: "Run `behest config model`, or change the plan with `behest plans edit`.",
+    });
+  }
+  const { task, dataNames, title } = prepareTask(request);
+  const { definition: drafted, doubts, explanation } = await draftOrExplain(request, task);
+
+  // Of the inputs that were at hand, the plan keeps only those that it reads.
+  const inputsRead = new Set(namesRead([drafted.steps, drafted.output ?? null] as Value, "inputs"));
+  if (request.stdin !== undefined && !inputsRead.has("stdin")) home.notify("The plan does not use the piped data.");
+  const declared = Object.entries(drafted.inputs ?? {}).filter(
+    ([name]) => inputsRead.has(name) || !own(task.inputs, name),
+  );
+  const definition = { ...drafted, inputs: Object.fromEntries(declared) };
+  const piped = dataNames.filter((name) => inputsRead.has(name));
+
+  const parent = parentOf(request.earlierWork);
+  return {
+    definition: parent ? keepUndraftedOptions(definition, parent) : definition,
+    inputs: Object.fromEntries(Object.entries(task.values ?? {}).filter(([name]) => inputsRead.has(name))),
+    piped: piped.length > 0 ? piped : undefined,
+    cwd: task.cwd,
+    provenance: {
+      planner: "model",
+      request: title,
+      model,
+      usage: explanation.usage,
+      parent: parent?.id,
+      doubts: doubts.length > 0 ? doubts.map(({ suggestion, ...doubt }) => doubt) : undefined,
+    },
+    explanation,
+    onStored(plan) {
+      if (!parent && doubts.length === 0) rememberRequest(home.db, plan);
+    },
+  };
+};

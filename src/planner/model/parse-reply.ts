@@ -1,0 +1,142 @@
+import { coerceText } from "../../core/coerce.ts";
+import type { Fault } from "../../core/errors.ts";
+import { typesOf } from "../../core/schema.ts";
+import { type Fields, isFields, mapValues, own, toText, type Value } from "../../core/value.ts";
+import { hasExpression, mapTexts, namesRead } from "../../expression/template.ts";
+import type { Lookup } from "../../plan/capability.ts";
+import type { Input, Inputs } from "../../plan/inputs.ts";
+import { inOrder } from "./order.ts";
+
+export interface Drafted {
+  /** In the shape of a plan file, and not yet checked. */
+  plan: Fields;
+  /** The capabilities that the model set out to call. */
+  uses?: Value;
+}
+
+/** What a model said. */
+export type ModelAnswer = Drafted | { question: string } | { refusal: string } | { search: string } | Fault;
+
+const withoutNulls = (fields: Fields): Fields =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
+
+/** Reads a reply in the wire schema's shape or in a plan file's. `stages` are those of the plan that it revises. */
+export function parseReply(reply: Value | undefined, lookup: Lookup, stages: string[][] = []): ModelAnswer {
+  if (!isFields(reply)) return { place: "", message: "the reply is not a JSON object" };
+  const wrapped = [reply.answer, reply.plan].find(isFields);
+  const { question, refusal, search, uses, ...plan } = withoutNulls(wrapped ?? reply);
+  // A model that fills in every field gives a question beside an empty plan.
+  if (typeof question === "string" && question.trim()) return { question };
+  if (typeof refusal === "string" && refusal.trim()) return { refusal };
+  const steps = Array.isArray(plan.steps) ? plan.steps : [];
+  if (typeof search === "string" && search.trim() && steps.length === 0) return { search };
+  if (steps.length === 0 || !steps.every(isFields)) return { plan };
+  const onWire = isFields(reply.answer) || uses !== undefined || steps.some((step) => step.do);
+  return {
+    plan: onWire ? fromReplyShape(plan, steps, lookup, stages) : { ...plan, steps: steps.map(withoutNulls) },
+    uses,
+  };
+}
+
+/** The reply schema cannot type a value, so "5" may stand for 5, one item for a list, and JSON text for an object. */
+function coerceArgument(value: Value, input: Input = {}): Value {
+  const types = typesOf(input);
+  if (types.length === 0 || typeof value === "object" || hasExpression(value)) return value;
+  const text = String(value);
+  const [choice, another] = input.enum?.filter((choice) => toText(choice).toLowerCase() === text.toLowerCase()) ?? [];
+  if (choice !== undefined && another === undefined) return choice;
+  const hasRightType = types.includes(typeof value) || (types.includes("integer") && Number.isInteger(value));
+  return hasRightType ? value : coerceText(text, input);
+}
+
+/** The shared kind of step gives its arguments as pairs of name and value. */
+const fromPairs = (pairs: Fields[]): Fields =>
+  Object.fromEntries(pairs.map(({ name, value = null }) => [toText(name), value]));
+
+const unwrap = ({ do: step, ...controls }: Fields): Fields => ({
+  ...controls,
+  ...(isFields(step) && withoutNulls(step)),
+});
+
+function readArguments(given: Value, inputs: Inputs | undefined): Value {
+  const args = Array.isArray(given) && given.every(isFields) ? fromPairs(given) : given;
+  if (!isFields(args)) return args;
+  const read = mapValues(withoutNulls(args), (value, name) => coerceArgument(value, own(inputs, name)));
+  return Object.keys(read).length > 0 ? read : null;
+}
+
+function readStep({ with: args = null, needs = null, retry = null, ...step }: Fields, lookup: Lookup): Fields {
+  return withoutNulls({
+    id: "step",
+    ...step,
+    with: readArguments(args, lookup(toText(step.use))?.inputs),
+    needs: typeof needs === "string" ? needs.split(/[\s,]+/) : needs,
+    retry: typeof retry === "object" ? retry : { attempts: Number(retry) },
+  });
+}
+
+/** An input takes the type of the argument that it fills. */
+function declareInputs(steps: Fields[], lookup: Lookup): Inputs {
+  const inputs: Inputs = Object.fromEntries(namesRead(steps, "inputs").map((name) => [name, {}]));
+  for (const step of steps) {
+    for (const [argument, value] of Object.entries(isFields(step.with) ? step.with : {})) {
+      const name = /^\$\{\{\s*inputs\.(\w+)\s*\}\}$/.exec(toText(value))?.[1];
+      const { optional, default: _, raises, stream, ...type } = own(lookup(toText(step.use))?.inputs, argument) ?? {};
+      if (name) inputs[name] = type;
+    }
+  }
+  return inputs;
+}
+
+const EXPRESSION = /\$\{\{.*?\}\}/gs;
+const WITHOUT_OUTPUT = /(?<![\w.'"])steps\.[\w-]+(?![\w-]|\??\.(output|status|error)\b|\[["'])/g;
+
+/** Models name a step after its capability and read `steps.git.log.output`, or leave `.output` out. */
+function withSoundReferences(steps: Fields[]): Fields[] {
+  const dotted = steps.map(({ id }) => toText(id)).filter((id) => id.includes("."));
+  const undotted = (id: string) => id.replace(/\W+/g, "_");
+  const mend = (expression: string) =>
+    dotted
+      .reduce((text, id) => text.replaceAll(`steps.${id}`, `steps.${undotted(id)}`), expression)
+      .replace(WITHOUT_OUTPUT, "$&.output");
+  return (mapTexts(steps, (text) => text.replace(EXPRESSION, mend)) as Fields[]).map((step) =>
+    dotted.includes(toText(step.id)) ? { ...step, id: undotted(toText(step.id)) } : step,
+  );
+}
+
+/** An id that nothing reads is only a label, so a bad or repeated one is not worth a repair. */
+function withSoundIds(steps: Fields[], used: Set<Value>): Fields[] {
+  const taken = new Set<string>();
+  return steps.map((step) => {
+    if (used.has(toText(step.id))) {
+      taken.add(toText(step.id));
+      return step;
+    }
+    const stem = toText(step.id)
+      .replace(/\W+/g, "_")
+      .replace(/^(?=\d|$)/, "step");
+    let id = stem;
+    for (let n = 2; taken.has(id); n++) id = `${stem}_${n}`;
+    taken.add(id);
+    return { ...step, id };
+  });
+}
+
+/** The wire leaves out what follows from the steps: the plan's inputs, its output, and what waits for what. */
+function fromReplyShape(plan: Fields, written: Fields[], lookup: Lookup, stages: string[][]): Fields {
+  const calls = withSoundReferences(written.map(unwrap)).map((step) => readStep(step, lookup));
+  const read = new Set(namesRead(calls, "steps"));
+  const steps = withSoundIds(calls, new Set([...read, ...calls.flatMap(({ needs }) => needs ?? [])]));
+  const results = steps.map(({ id }) => toText(id)).filter((id) => !read.has(id));
+  const outputOf = (id: string) => `\${{ steps.${id}.output }}`;
+  const [only = ""] = results;
+  const output =
+    results.length > 1
+      ? Object.fromEntries(results.map((id) => [id, outputOf(id)]))
+      : only && only !== steps.at(-1)?.id
+        ? outputOf(only)
+        : null;
+  const declared = declareInputs(steps, lookup) as Fields;
+  const inputs = Object.keys(declared).length > 0 ? declared : null;
+  return withoutNulls({ inputs, output, ...plan, steps: inOrder(steps, lookup, stages) });
+}

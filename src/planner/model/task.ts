@@ -1,0 +1,42 @@
+import type { Fault } from "../../core/errors.ts";
+import type { Fields } from "../../core/value.ts";
+import type { Message, Usage } from "../../model/chat.ts";
+import type { Mode } from "../../model/dialect.ts";
+import type { Inputs } from "../../plan/inputs.ts";
+import type { Doubt, PlanDefinition } from "../../plan/plan.ts";
+import type { PromptRequest } from "./prompt.ts";
+
+export interface DraftTask extends PromptRequest {
+  /** Inputs whose values are at hand, such as piped data. The plan gets those that it reads. */
+  inputs?: Inputs;
+  values?: Fields;
+  /** For a follow-up: the earlier request and plan, and all else that a value may rightly come from. */
+  earlier?: string;
+  /** More that can be wrong with a plan for this task. */
+  check?: (definition: PlanDefinition) => Fault[];
+  /** The steps that ran side by side in the plan to revise. */
+  stages?: string[][];
+  signal?: AbortSignal;
+}
+
+/** A plan that passes its check, and what is still doubtful about it. */
+export interface Draft {
+  definition: PlanDefinition;
+  doubts: Doubt[];
+}
+
+export interface DraftAttempt {
+  reply: string;
+  faults: Fault[];
+  usage: Usage;
+  duration_ms: number;
+}
+
+/** How a draft came about. It is filled in as the work goes, so that a failure can be explained too. */
+export interface Explanation {
+  candidates: string[];
+  messages: Message[];
+  mode?: Mode;
+  attempts: DraftAttempt[];
+  usage: Usage;
+}

@@ -1,0 +1,25 @@
+import type { Value } from "../../core/value.ts";
+import type { Slot } from "./phrasings.ts";
+import type { ClauseAttempt, StepLink } from "./reading.ts";
+import type { Token } from "./tokens.ts";
+
+/** A value that starts at some token. */
+export interface SlotValue {
+  value: Value;
+  /** In place of the value, when another step gives it. */
+  link?: StepLink;
+  length: number;
+  cost?: number;
+  /** Its form shows what it is, so it needs no word beside it to say so. */
+  isEvident?: boolean;
+  /** A plain word, which only its place makes a value. */
+  isGuess?: boolean;
+}
+
+export interface SlotPlace extends ClauseAttempt {
+  slot: Slot;
+  at: number;
+  token: Token;
+}
+
+export const one = (value: Value, more: Partial<SlotValue> = {}): SlotValue[] => [{ value, length: 1, ...more }];

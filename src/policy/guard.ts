@@ -1,0 +1,158 @@
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, isAbsolute, join, sep } from "node:path";
+import { BehestError } from "../core/errors.ts";
+import { type Fields, toText } from "../core/value.ts";
+import { matchesWildcard } from "../core/wildcard.ts";
+import { hasExpression } from "../expression/template.ts";
+import type { Policy } from "../home/config.ts";
+import type { Home } from "../home/home.ts";
+import { expandPath, expandTilde, isInside, realPath } from "../home/paths.ts";
+import { findProgram } from "../home/programs.ts";
+import type { Actor } from "../plan/actor.ts";
+import { type Capability, namespaceOf, passthroughId } from "../plan/capability.ts";
+import { inputsRead, openInputs, previewFiller } from "../plan/fill-templates.ts";
+import { withFormat } from "../plan/formatted-arguments.ts";
+import { hostOf } from "../plan/url.ts";
+
+export interface GuardOptions {
+  home: Home;
+  /** Where the job runs. An agent may have chosen it. */
+  cwd: string;
+  actor: Actor;
+  /** The server's own working folder, which bounds an agent's paths. By default the process's. */
+  root?: string;
+}
+
+/** Whether an input, and not the manifest, says which program starts, or all that it is to do. */
+export const choosesProgram = (capability: Capability): boolean =>
+  capability.id === passthroughId(namespaceOf(capability.id)) ||
+  openInputs(capability.exec?.argv[0] ?? null, capability).length > 0;
+
+/** Whether the guard has anything to check: an agent is always confined, and a person only by the policy's lists. */
+export function isGuarded(home: Home, actor: Actor): boolean {
+  const { paths, programs, hosts } = home.config.policy ?? {};
+  return actor.agent || Boolean(paths || programs || hosts);
+}
+
+/** Holds the values of a call to the policy's `paths`, `programs` and `hosts`. */
+export class Guard {
+  readonly #options: GuardOptions;
+  readonly #root: string;
+  readonly #policy: Policy;
+  /** With none, every path is allowed. */
+  readonly #folders: string[] | undefined;
+  readonly #forbidden: string | undefined;
+
+  constructor(options: GuardOptions) {
+    const { home, actor, root = process.cwd() } = options;
+    this.#options = options;
+    this.#root = root;
+    this.#policy = home.config.policy ?? {};
+    this.#folders = this.#policy.paths?.map((path) => realPath(expandPath(path, root)));
+    if (!actor.agent) return;
+    this.#folders ??= [realPath(root)].filter((folder) => !isInside(folder, realPath(homedir())));
+    this.#forbidden = realPath(home.path);
+  }
+
+  /** Whether a path may be touched, for a step that walks a folder and passes over what it may not see. */
+  allows(path: string): boolean {
+    return this.#objection(path) === undefined;
+  }
+
+  /** The absolute path. */
+  path(path: string): string {
+    const objection = this.#objection(path);
+    if (objection) throw this.#denied(objection, "paths");
+    return expandPath(path, this.#options.cwd);
+  }
+
+  /** `chosen` says that an input named it. A name in the policy stands for the program of that name on PATH alone. */
+  program(program: string, chosen = false): void {
+    const { home, actor, cwd } = this.#options;
+    const listed = this.#policy.programs ?? (chosen && actor.agent ? [] : undefined);
+    if (!listed) return;
+    const names = program.includes(sep) ? [expandPath(program, cwd)] : [program, findProgram(program, home.inherited)];
+    const fits = (pattern: string) => {
+      const spelled = pattern.includes(sep) ? expandPath(pattern, this.#root) : pattern;
+      return names.some((name) => name && matchesWildcard(spelled, name));
+    };
+    if (!listed.some(fits)) throw this.#denied(`Policy does not allow the program ${program}.`, "programs");
+  }
+
+  host(url: string | URL): void {
+    const { hosts } = this.#policy;
+    if (!hosts) return;
+    const host = hostOf(String(url)) ?? String(url);
+    const names = [host, host.replace(/:\d+$/, "")];
+    if (hosts.some((pattern) => names.some((name) => matchesWildcard(pattern.toLowerCase(), name)))) return;
+    throw this.#denied(`Policy does not allow the host ${host}.`, "hosts");
+  }
+
+  /** Checks all that can be told from these arguments: those known before the job, or all of them at the call. */
+  check(capability: Capability, args: Fields): void {
+    const { actor, cwd } = this.#options;
+    if (!actor.agent && !this.#policy.paths && !this.#policy.programs && !this.#policy.hosts) return;
+    const { inputs, exec, http, mcp } = capability;
+    if (actor.agent && cwd !== this.#root) this.path(cwd);
+    if (actor.agent && capability.id.startsWith("git.")) this.#repository();
+    for (const path of withFormat(inputs, args, "path")) {
+      const target = realPath(this.path(path));
+      if (!this.#forbidden || capability.effect === "read") continue;
+      if (isInside(target, this.#forbidden))
+        throw this.#denied(`${path} holds behest's home, which agents cannot change.`, "paths");
+      // A repository's settings and hooks name programs, which its next read would start.
+      if (target.toLowerCase().split(sep).includes(".git"))
+        throw this.#denied(`${path} is one of git's own files, which agents cannot change.`, "paths");
+    }
+    for (const program of withFormat(inputs, args, "program")) this.program(program, true);
+    if (!http) for (const address of withFormat(inputs, args, "uri")) this.host(address);
+
+    const unknown = new Set(Object.keys(inputs).filter((name) => !Object.hasOwn(args, name)));
+    const known = (template: string | undefined) => {
+      if (!template || inputsRead(template, capability).some((name) => unknown.has(name))) return undefined;
+      const text = toText([previewFiller(capability, args).fill(template)].flat()[0]);
+      return text.includes("‹") ? undefined : text;
+    };
+    const program = known(typeof exec?.argv[0] === "string" ? exec.argv[0] : mcp?.server.command);
+    if (program) this.program(program, choosesProgram(capability));
+    const url = http?.url ?? mcp?.server.url ?? "";
+    const origin = /^\w+:\/\/[^/?#]+/.exec(url)?.[0];
+    const address = origin && !hasExpression(origin) ? origin : known(url);
+    if (address) this.host(address);
+  }
+
+  /** git shows files from all of its repository, and outside one, `git diff` takes any two files for its revisions. */
+  #repository(): void {
+    const { cwd } = this.#options;
+    const has = (folder: string, name: string) => existsSync(join(folder, name));
+    let top = realPath(cwd);
+    // git takes a folder with a HEAD for a bare repository, whose settings an agent could have written.
+    while (!has(top, ".git") && !has(top, "HEAD") && top !== dirname(top)) top = dirname(top);
+    if (!has(top, ".git")) throw this.#denied(`${cwd} is not in a git repository's working tree.`, "paths");
+    const objection = this.#objection(top);
+    if (objection) throw this.#denied(`The repository ${objection}`, "paths");
+  }
+
+  #objection(path: string): string | undefined {
+    if (!this.#folders) return undefined;
+    const { cwd } = this.#options;
+    // behest reads `link/..` as text, and a program as the system does, so both readings have to pass.
+    const spelled = expandTilde(path);
+    for (const real of [expandPath(path, cwd), isAbsolute(spelled) ? spelled : cwd + sep + spelled].map((p) =>
+      realPath(p),
+    )) {
+      if (this.#forbidden && isInside(this.#forbidden, real))
+        return `${path} is in behest's home, which agents cannot reach.`;
+      if (!this.#folders.some((folder) => isInside(folder, real))) {
+        return `${path} is outside the allowed folders (${this.#folders.join(", ") || "there are none"}).`;
+      }
+    }
+    return undefined;
+  }
+
+  #denied(message: string, setting: keyof Policy): BehestError {
+    const suggestion = `See \`policy.${setting}\` in ${this.#options.home.file("config.yaml")}.`;
+    return new BehestError("denied", message, { suggestion });
+  }
+}

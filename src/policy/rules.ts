@@ -1,0 +1,89 @@
+import { matchesWildcard } from "../core/wildcard.ts";
+import type { Policy, PolicyAction, Rule } from "../home/config.ts";
+import type { Actor } from "../plan/actor.ts";
+import type { Effect } from "../plan/effect.ts";
+import type { Plan } from "../plan/plan.ts";
+import type { CallStep, PlanStep, Reach, Step } from "../plan/step.ts";
+import { showHost } from "../plan/wording.ts";
+
+export interface Verdict {
+  action: PolicyAction;
+  /** Why it asks or denies. */
+  reasons: string[];
+  /** Why it must not run before a person has seen it, even with `--yes`. */
+  unseen: string[];
+  /** The denial is a team server's, which no local rule lifts. */
+  by_team?: true;
+}
+
+const DOES: Record<Effect, string> = {
+  read: "reads",
+  write: "writes",
+  unknown: "has an unknown effect",
+  destructive: "is destructive",
+};
+
+const namesHost = (request: string, host: string): boolean =>
+  request
+    .toLowerCase()
+    .split(/[^\w.:[\]-]+/)
+    .some((word) => [word, word.replace(/:\d*$/, "")].some((named) => named.replace(/\.$/, "") === host));
+
+/** A denial is read widely, so that `git` or `Git.*` does not leave open what it was written to close. */
+function covers({ match = "*", action }: Rule, id: string): boolean {
+  if (action !== "deny") return matchesWildcard(match, id);
+  return [match, `${match}.*`].some((pattern) => matchesWildcard(pattern.toLowerCase(), id.toLowerCase()));
+}
+
+/** What the rules need to know of a plan. */
+export type JudgedPlan = Pick<Plan, "steps" | "request" | "doubts">;
+
+/** Judges a whole plan, with the plans nested in it, before its first step. `policyName` is how the reasons call it. */
+export function judge(plan: JudgedPlan, policy: Policy | undefined, actor: Actor, policyName = "the policy"): Verdict {
+  const found = { deny: new Set<string>(), ask: new Set<string>(), unseen: new Set<string>() };
+
+  function judgeAddresses(id: string, { hosts = [], carries_data }: Reach): void {
+    for (const host of hosts) {
+      const where = showHost(host);
+      if (carries_data) found.ask.add(`${id} sends data to ${where}`);
+      else if (actor.agent) found.ask.add(`${id} reaches ${where} for an agent`);
+      if (carries_data && !namesHost(plan.request ?? "", host)) {
+        found.unseen.add(`${id} sends data to ${where}, which the request did not name`);
+      }
+    }
+  }
+
+  function judgeStep(step: Step, parent: string | undefined): void {
+    switch (step.kind) {
+      case "value":
+        break;
+      case "call":
+      case "plan":
+        judgeCall(step, parent);
+        break;
+      default:
+        step satisfies never;
+    }
+  }
+
+  function judgeCall(step: CallStep | PlanStep, parent: string | undefined): void {
+    const { use, effect, nested } = step;
+    const id = step.hidden && parent ? parent : use;
+    const rule = policy?.rules?.find(
+      (rule) => (rule.effect ?? effect) === effect && (covers(rule, id) || covers(rule, use)),
+    );
+    // A named plan that does no more than its steps do is left to their verdicts.
+    const harmless = effect === "read" || nested?.steps.some((inner) => inner.effect === effect);
+    const action = rule?.action ?? (harmless ? "allow" : "ask");
+    if (action === "deny") found.deny.add(`${policyName} denies ${id}`);
+    if (action === "ask") found.ask.add(rule ? `${policyName} asks about ${id}` : `${id} ${DOES[effect]}`);
+    if (!harmless && effect !== "write") found.unseen.add(`${id} ${DOES[effect]}`);
+    if (step.reaches) judgeAddresses(id, step.reaches);
+    for (const inner of nested?.steps ?? []) judgeStep(inner, id);
+  }
+
+  for (const step of plan.steps) judgeStep(step, undefined);
+  for (const { risky, message } of plan.doubts ?? []) if (risky) found.unseen.add(message);
+  const action = found.deny.size > 0 ? "deny" : found.ask.size > 0 ? "ask" : "allow";
+  return { action, reasons: action === "allow" ? [] : [...found[action]], unseen: [...found.unseen] };
+}

@@ -1,0 +1,35 @@
+import { type Capability, namespaceOf } from "../plan/capability.ts";
+import { idOfKey, indexedCount, readPostings } from "../store/search.ts";
+import { gives, givesTerm, takes, takesTerm } from "./links.ts";
+import { countOf, frequencyIn, fromPostings, inOrder, rarity, rescale, sum } from "./scores.ts";
+import type { Searchable } from "./searchable.ts";
+import { namespaceTerm } from "./terms.ts";
+
+const SHOWN = 8;
+const SAME_NAMESPACE = 10;
+
+/** The other capabilities with these terms: its own namespace's first, and then by how rare the shared values are. */
+function linked(catalog: Searchable, { id: self }: Capability, terms: string[]): string[] {
+  const { db } = catalog.home;
+  const total = indexedCount(db);
+  const shared = terms.map((term) => {
+    const postings = readPostings(db, term);
+    return fromPostings(postings, (strength) => strength * rarity(countOf(postings), total));
+  });
+  const siblings = readPostings(db, namespaceTerm(namespaceOf(self)));
+  const scores = rescale(sum(shared), (score, key) => score * (frequencyIn(siblings, key) ? SAME_NAMESPACE : 1));
+  const ids: string[] = [];
+  for (const { key } of inOrder(scores)) {
+    const id = idOfKey(db, key);
+    if (id && id !== self && catalog.isEnabled(id) && ids.push(id) === SHOWN) break;
+  }
+  return ids;
+}
+
+/** The capabilities that give what this one needs, and those that need what it gives. */
+export function related(catalog: Searchable, capability: Capability): { producers: string[]; consumers: string[] } {
+  return {
+    producers: linked(catalog, capability, [...takes(capability)].map(givesTerm)),
+    consumers: linked(catalog, capability, [...gives(capability).keys()].map(takesTerm)),
+  };
+}

@@ -1,0 +1,31 @@
+import { distance } from "fastest-levenshtein";
+import type { Database } from "../store/database.ts";
+import { termsStartingWith } from "../store/search.ts";
+import { stem } from "./terms.ts";
+
+const MIN_LENGTH = 4;
+const MAX_GUESSES = 3;
+
+const swap = (word: string, at: number) =>
+  word.slice(0, at) + word.charAt(at + 1) + word.charAt(at) + word.slice(at + 2);
+
+/** The indexed terms that a word which matches nothing may stand for: it is mistyped, cut short or oddly ended. */
+export function guessTerms(db: Database, word: string): string[] {
+  if (word.length < MIN_LENGTH || /\d/.test(word)) return [];
+  const term = stem(word);
+  const swapped = Array.from({ length: word.length - 1 }, (_, at) => stem(swap(word, at)));
+  const known = [...termsStartingWith(db, word.charAt(0)), ...termsStartingWith(db, swap(word, 0).slice(0, 3))];
+  const isWithin = (edits: number) => (other: string) =>
+    Math.abs(other.length - term.length) <= edits && distance(other, term) <= edits;
+  const tests = [
+    (other: string) => swapped.includes(other),
+    (other: string) => word.length > MIN_LENGTH && isWithin(1)(other),
+    (other: string) => other.startsWith(word) || (other.length > MIN_LENGTH && word.startsWith(other)),
+    (other: string) => word.length > 7 && isWithin(2)(other),
+  ];
+  for (const test of tests) {
+    const guesses = known.filter(test);
+    if (guesses.length > 0) return guesses.slice(0, MAX_GUESSES);
+  }
+  return [];
+}

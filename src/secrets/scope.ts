@@ -1,0 +1,13 @@
+/** `secrets` in a template. It answers to any name and lists none. */
+export const secretScope = (read: (name: string) => string | undefined): Record<string, string> =>
+  new Proxy(
+    {},
+    {
+      get: (_, name) => (typeof name === "string" ? read(name) : undefined),
+      has: (_, name) => typeof name === "string" && read(name) !== undefined,
+      getOwnPropertyDescriptor(_, name) {
+        const value = typeof name === "string" ? read(name) : undefined;
+        return value === undefined ? undefined : { value, configurable: true, enumerable: true };
+      },
+    },
+  );

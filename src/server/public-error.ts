@@ -1,0 +1,33 @@
+import type { Behest } from "../behest.ts";
+import { BehestError, toBehestError } from "../core/errors.ts";
+import type { Home } from "../home/home.ts";
+import type { Plan } from "../plan/plan.ts";
+import { Secrets } from "../secrets/secrets.ts";
+import { Refusal } from "./refusal.ts";
+
+export const planLink = (url: string, id: string): string => `${url}/dashboard/#/plans/${id}`;
+
+function redactor(home: Home): (text: string) => string {
+  try {
+    const secrets = new Secrets(home);
+    return (text) => secrets.redact(text);
+  } catch {
+    // The settings are malformed, so nothing has run that could have met a secret.
+    return (text) => text;
+  }
+}
+
+/** Any error as a caller may see it: without secrets, and with the link to a plan that waits. */
+export function publicError({ context }: Behest, thrown: unknown, url: string, next?: string): BehestError {
+  if (thrown instanceof Refusal) return thrown;
+  const { type, message, suggestion, retryable, data, cause } = toBehestError(thrown);
+  if (type === "internal_error") context.home.notify(cause instanceof Error ? String(cause.stack) : message);
+  const redact = redactor(context.home);
+  const plan = type === "approval_required" ? (data as { plan?: Plan } | undefined)?.plan : undefined;
+  if (!plan) return new BehestError(type, redact(message), { suggestion: redact(suggestion), retryable, data });
+  const link = planLink(url, plan.id);
+  const advice = context.actor.agent
+    ? `A person must approve it at ${link} or with \`behest plans approve ${plan.id}\`. Then ${next ?? `execute ${plan.id}`}.`
+    : `Review it at ${link}, or send the same request with "yes": true.`;
+  return new BehestError(type, redact(message), { suggestion: advice, data: { ...(data as object), link } });
+}

@@ -1,0 +1,122 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import * as z from "zod";
+import { isFields, mapValues, toText } from "../../core/value.ts";
+import { mapTexts, references } from "../../expression/template.ts";
+import { readDocument } from "../../home/documents.ts";
+import type { CapabilityDefinition, Manifest } from "../../plan/capability.ts";
+import type { Inputs } from "../../plan/inputs.ts";
+import { effectOfMethod, inputSource, type Skipped, toName } from "../source.ts";
+import { tryConvert } from "../try-convert.ts";
+import { type Filling, splitCommand, toCommand } from "./command-line.ts";
+import {
+  convertHoles,
+  hole,
+  inputName,
+  type PluginFormat,
+  parameterShape,
+  prose,
+  toInput,
+  unsupported,
+  value,
+  word,
+} from "./format.ts";
+
+const HOLE = /\{\{\s*([\w-]+)\s*\}\}/g;
+
+const curlShape = z.object({
+  method: z.string().default("GET"),
+  url: z.string(),
+  headers: z.record(z.string(), word).nullish(),
+  body: value.optional(),
+});
+
+const commandShape = z.object({
+  description: prose,
+  params: z.array(parameterShape.extend({ name: word, short: word.optional() })).nullish(),
+  command: z.string().optional(),
+  curl: curlShape.optional(),
+  output: z
+    .object({
+      columns: z.array(z.object({ header: word, field: word, width: z.number().optional() })).optional(),
+      digest: z.array(z.object({ label: word, field: word })).optional(),
+    })
+    .nullish(),
+});
+
+function toRequest({ method, url, headers, body }: z.infer<typeof curlShape>, inputs: Inputs): CapabilityDefinition {
+  const convert = (text: string): string =>
+    convertHoles(text, HOLE, (name) =>
+      Object.hasOwn(inputs, name) ? inputSource(name) : unsupported(`there is no parameter ${name}`),
+    );
+  // A header whose hole has no value is left out.
+  const convertHeader = (text: string): string => {
+    const mayLack = references(convert(text)).flatMap(([, name = ""]) =>
+      inputs[name]?.optional ? inputSource(name) : [],
+    );
+    const parts = text.split(HOLE).map((part, at) => (at % 2 ? inputSource(part) : JSON.stringify(part)));
+    return mayLack.length > 0
+      ? hole(`[${mayLack}].some(x => [null, ""].includes(x)) ? null : [${parts}].join("")`)
+      : convert(text);
+  };
+  // As fields, a parameter with no value is left out of the query, and a value cannot break out of a JSON body.
+  const [address = "", search = ""] = url.split(/\?(.*)/s);
+  const pairs = [...new URLSearchParams(search)];
+  const asFields = new Set(pairs.map(([name]) => name)).size === pairs.length && !/(^|&)[^=&]*(\{\{|&|$)/.test(search);
+  const http = {
+    method: method.toUpperCase(),
+    url: convert(asFields ? address : url),
+    query: asFields ? mapValues(Object.fromEntries(pairs), convert) : undefined,
+    slashes: true,
+    headers: mapValues(headers ?? {}, convertHeader),
+    body: body === undefined ? undefined : mapTexts(typeof body === "string" ? jsonBody(body) : body, convert),
+  };
+  return { effect: effectOfMethod(method), http };
+}
+
+function jsonBody(text: string) {
+  try {
+    return JSON.parse(
+      text.replace(/"(?:\\.|[^"\\])*"|(\{\{\s*[\w-]+\s*\}\})/g, (token, bare) => (bare ? `"${bare}"` : token)),
+    );
+  } catch {
+    return unsupported("its body is text that is not JSON, so values cannot be encoded for it");
+  }
+}
+
+function toCapability(document: unknown): CapabilityDefinition {
+  const { description, params, command, curl, output } = commandShape.parse(document);
+  const inputs = Object.fromEntries((params ?? []).map((param) => [inputName(param.name), toInput(param)]));
+  const shared = { description, inputs, display: output ?? undefined };
+  if (curl) return { ...shared, ...toRequest(curl, inputs) };
+  const fill = (written: string): Filling | undefined => {
+    const plain = params?.find(({ name }) => name === written);
+    const param = plain ?? params?.find(({ name }) => `${name}_flag` === written);
+    if (!param) return undefined;
+    const flag = param.short ? `-${param.short}` : `--${param.name}`;
+    return { source: inputSource(inputName(param.name)), flag: plain ? undefined : flag };
+  };
+  const exec = splitCommand(command ?? unsupported("it has neither `command` nor `curl`"), HOLE, fill);
+  return { ...shared, ...toCommand({ ...exec, parse: output ? "auto" : "text" }) };
+}
+
+/** One command, in `DOMAIN/COMMAND/config.yaml`. */
+export const xcli: PluginFormat = (document, file) => {
+  if (document.type !== "cli" && document.type !== "curl") return undefined;
+  const folder = dirname(dirname(file));
+  const descriptor = join(folder, "config.yaml");
+  const domain = existsSync(descriptor) ? readDocument(descriptor) : null;
+  const about = isFields(domain) ? domain : {};
+  const namespace = toName(toText(about.name) || basename(folder));
+  const name = toName(toText(document.name) || basename(dirname(file)));
+  const manifests: Manifest[] = [];
+  const skipped: Skipped[] = [];
+  tryConvert(skipped, `${namespace}.${name}`, () => {
+    manifests.push({
+      namespace,
+      description: toText(about.description),
+      capabilities: { [name]: toCapability(document) },
+    });
+  });
+  return [{ name: namespace, manifests, skipped }];
+};

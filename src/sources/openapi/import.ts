@@ -1,0 +1,189 @@
+import { BehestError, messageOf } from "../../core/errors.ts";
+import type { Schema } from "../../core/schema.ts";
+import { type Fields, isFields } from "../../core/value.ts";
+import { signInAdvice } from "../../drivers/http/sign-in.ts";
+import { escapeTemplate } from "../../expression/template.ts";
+import type { CapabilityDefinition, Http } from "../../plan/capability.ts";
+import { effectOfMethod, type Importer, isUrl, requireName, type Skipped, toName } from "../source.ts";
+import { argumentsOf, type OpenApiArgument } from "./arguments.ts";
+import { loadSpec } from "./load.ts";
+import { endpointsOf, isJson, type OpenApiEndpoint, readOperation, serverOf } from "./operations.ts";
+import { requestOf } from "./request.ts";
+import { Schemas } from "./schemas.ts";
+import { Security } from "./security.ts";
+import { brief, fieldsOf, isTrue, type OpenApiOperation, type Spec, textOf, unsupported } from "./spec.ts";
+
+export interface OpenApiOptions {
+  /** In place of the document's servers. */
+  base_url?: string;
+  /** Sent with every call. Their values are templates, so they can read secrets. */
+  headers?: Record<string, string>;
+  /** Lists fetch all their pages, up to this many. */
+  max_pages?: number;
+  /** Reads the files and URLs that the document refers to. */
+  external_refs?: boolean;
+}
+
+const PAGE_NUMBER = /^page([_-]?(no|num|number)|\[number\])?$/i;
+const FROM_ZERO = /default "?0"?\)|\b(zero|0)[- ](based|indexed)|start(s|ing)? (at|from|with) (0|zero)\b/i;
+
+interface ImportState {
+  spec: Spec;
+  options: OpenApiOptions;
+  security: Security;
+  requests: Schemas;
+  responses: Schemas;
+}
+
+export const importSource: Importer = async ({ name, location, options }, home) => {
+  const { base_url, external_refs = false }: OpenApiOptions = options;
+  requireName(name);
+  if (base_url !== undefined && !(/^https?:\/\/[^/@?#]+(\/[^?#]*)?$/i.test(base_url) && URL.canParse(base_url))) {
+    throw new BehestError("invalid_argument", "--base-url must be an HTTP address, with no password or query.", {
+      suggestion: "Give one such as https://example.com/api/v1. Credentials go in .env: see docs/openapi.md.",
+    });
+  }
+  const spec = await loadSpec(location, home, external_refs);
+  const security = new Security(spec, name, home.ownKeys);
+  const reading = {
+    spec,
+    options,
+    security,
+    requests: new Schemas(spec, "request"),
+    responses: new Schemas(spec, "response"),
+  };
+
+  const skipped: Skipped[] = [];
+  let lacksServer: BehestError | undefined;
+  const attempt = <T>(what: string, read: () => T[]): T[] => {
+    try {
+      return read();
+    } catch (error) {
+      if (error instanceof BehestError && error.type === "config_error") lacksServer ??= error;
+      skipped.push({ what, reason: messageOf(error) });
+      return [];
+    }
+  };
+  const endpoints = Object.entries(fieldsOf(spec.root.paths))
+    .filter(([path]) => !path.startsWith("x-"))
+    .flatMap(([path, item]) => attempt(path, () => endpointsOf(path, spec.resolve(item))));
+  const capabilities = [...byName(endpoints)].flatMap(([id, endpoint]) =>
+    attempt(`${endpoint.method} ${endpoint.path}`, () => [[id, toCapability(endpoint, reading)] as const]),
+  );
+  if (lacksServer && capabilities.length === 0) throw lacksServer;
+  if (endpoints.length + skipped.length === 0) {
+    throw new BehestError("validation_error", "The document has no operations.", { suggestion: "Check its `paths`." });
+  }
+
+  const secrets = [...security.secrets];
+  if (secrets.length > 0 && !secrets.some((secret) => home.variable(secret))) {
+    home.notify(`If ${name} needs you to sign in, ${signInAdvice(home, secrets)}`);
+  }
+  const description = brief(fieldsOf(spec.root.info).title, 200);
+  return { manifests: [{ namespace: name, description, capabilities: Object.fromEntries(capabilities) }], skipped };
+};
+
+/** By `operationId`, or by method and path. A name does not depend on the order of the document. */
+function byName(endpoints: OpenApiEndpoint[]): Map<string, OpenApiEndpoint> {
+  const fromPath = ({ method, path }: OpenApiEndpoint) =>
+    toName(`${method.toLowerCase()} ${path.replaceAll("{", "by ")}`);
+  const ids = endpoints.map(({ written }) =>
+    textOf(fieldsOf(written).operationId).split(/[./]/).filter(Boolean).map(toName).join("."),
+  );
+  const uses = new Map<string, number>();
+  for (const id of ids) uses.set(id, (uses.get(id) ?? 0) + 1);
+  const named = new Map<string, OpenApiEndpoint>();
+  for (const [index, endpoint] of endpoints.entries()) {
+    const id = ids[index] as string;
+    const wanted = id && uses.get(id) === 1 ? id : [id, fromPath(endpoint)].filter(Boolean).join("-");
+    let name = wanted;
+    for (let n = 2; named.has(name); n++) name = `${wanted}-${n}`;
+    named.set(name, endpoint);
+  }
+  return named;
+}
+
+function toCapability(
+  endpoint: OpenApiEndpoint,
+  { spec, options, security, requests, responses }: ImportState,
+): CapabilityDefinition {
+  const { method, path } = endpoint;
+  if (!isFields(endpoint.written)) throw unsupported("it is not an object");
+  const written = spec.resolve(endpoint.written);
+  const operation = readOperation(spec, endpoint);
+  const server = (options.base_url ?? absolute(serverOf(operation), spec)).replace(/\/+$/, "");
+  const credentials = security.credentials(written, server);
+  const { all, body } = argumentsOf(operation, path, requests);
+  for (const argument of all) {
+    const isSecret = Object.hasOwn(fieldsOf(credentials[argument.place as "query"]), argument.field);
+    if (isSecret) argument.input = { ...argument.input, optional: true };
+  }
+  const { accept, output } = answerOf(operation, responses);
+  const http = requestOf(server, path, all, body, credentials);
+  const paginate =
+    method === "GET" && options.max_pages ? pagingOf(operation, all, output, options.max_pages) : undefined;
+  const page = paginate && pageNumberOf(all);
+  // Counting goes on from the number that is sent, or else from 1, which would miss the second page here.
+  if (page && FROM_ZERO.test(page.input.description ?? ""))
+    page.input = { ...page.input, default: page.input.type === "string" ? "0" : 0 };
+  const headers = {
+    ...(accept && { Accept: escapeTemplate(accept) }),
+    ...(http.headers as Fields),
+    ...options.headers,
+  };
+  return {
+    description: describe(written) || `${method} ${path}`,
+    effect: effectOfMethod(method),
+    inputs: Object.fromEntries(all.map(({ name, input }) => [name, input])),
+    ...(output && { output }),
+    http: { method, ...http, headers, ...(paginate && { paginate }) },
+  };
+}
+
+function absolute(server: string, { url }: Spec): string {
+  if (!/[{}]/.test(server) && URL.canParse(server, url.href) && isUrl(new URL(server, url).href))
+    // A password that fetched the document would otherwise show in every plan and log.
+    return Object.assign(new URL(server, url), { username: "", password: "", search: "" }).href;
+  throw new BehestError("config_error", `The document does not say where its server is: it gives only \`${server}\`.`, {
+    suggestion: `Add --base-url with the whole address, such as https://example.com${/^\/[^{}]+$/.test(server) ? server : ""}.`,
+  });
+}
+
+function describe({ summary, description, deprecated }: Fields): string {
+  const [title, detail] = [brief(summary, 200), brief(description, 300)];
+  const text =
+    title && detail && !detail.startsWith(title) ? `${title.replace(/\.$/, "")}. ${detail}` : detail || title;
+  return text && isTrue(deprecated) ? `${text} (deprecated)` : text;
+}
+
+/** What the successful responses give. One with no body gives null. */
+function answerOf({ responses }: OpenApiOperation, schemas: Schemas): { accept?: string; output?: Schema } {
+  const contents = responses.map(({ content }) => fieldsOf(content));
+  const types = contents.flatMap(Object.keys).filter(isJson);
+  const accept = types.find((type) => type === "application/json") ?? types[0];
+  if (!accept) return {};
+  const outputs = contents.map((content): Schema => {
+    const media = content[accept] ?? content[Object.keys(content).find(isJson) ?? ""];
+    return media ? schemas.convert(fieldsOf(media).schema) : Object.keys(content).length > 0 ? {} : { type: "null" };
+  });
+  const anyOf = [...new Set(outputs)];
+  return { accept, output: anyOf.length === 1 ? anyOf[0] : { anyOf } };
+}
+
+const pageNumberOf = (all: OpenApiArgument[]) =>
+  all.find(({ place, field }) => place === "query" && PAGE_NUMBER.test(field));
+
+/** A list is paged if it takes a page number or answers with a `Link` header. */
+function pagingOf(
+  { responses }: OpenApiOperation,
+  all: OpenApiArgument[],
+  output: Schema = {},
+  max_pages: number,
+): Http["paginate"] {
+  const page_param = pageNumberOf(all)?.field;
+  const hasLink = responses.some(({ headers }) => Object.keys(fieldsOf(headers)).some((name) => /^link$/i.test(name)));
+  if (!page_param && !hasLink) return undefined;
+  if (output.type === "array") return { max_pages, page_param };
+  const [items, another] = Object.entries(output.properties ?? {}).filter(([, { type }]) => type === "array");
+  return items && !another ? { max_pages, page_param, items: items[0] } : undefined;
+}

@@ -1,0 +1,11 @@
+import { existsSync } from "node:fs";
+import { BehestError } from "../../core/errors.ts";
+import type { Importer } from "../source.ts";
+import { fromFolder } from "./convert.ts";
+
+export const importSource: Importer = async ({ location }) => {
+  if (existsSync(location)) return fromFolder(location);
+  throw new BehestError("resource_not_found", `There is no folder ${location}.`, {
+    suggestion: "Give a folder with a SKILL.md, or a folder of such folders.",
+  });
+};

@@ -1,0 +1,65 @@
+import { toJson, type Value } from "../core/value.ts";
+import type { ConsultCommand, SchedulerCommand, SchedulerEvent } from "../engine/protocol.ts";
+import { Scheduler } from "../engine/scheduler.ts";
+import type { Capability } from "../plan/capability.ts";
+import { payloadSize, type Submission, type WorkerAnswer } from "./contract.ts";
+import { workflowSchedulerSetup } from "./scheduler-setup.ts";
+
+export type JournalEvent =
+  Exclude<SchedulerEvent, { type: "answered" }> | { type: "answered"; id: number; answer: WorkerAnswer };
+
+/** The two commonest events are written short: a slot that was granted, and a call that succeeded. */
+type JournalEntry = string | [step: string, output: Value] | JournalEvent;
+
+const pack = (told: JournalEvent): JournalEntry =>
+  told.type === "granted" ? told.step : told.type === "succeeded" ? [told.step, told.output] : told;
+
+function unpack(entry: JournalEntry): JournalEvent {
+  if (typeof entry === "string") return { type: "granted", step: entry };
+  return Array.isArray(entry) ? { type: "succeeded", step: entry[0], output: entry[1] } : entry;
+}
+
+/** The scheduler, with all that it has been told. Telling a new one the same brings it to the same state. */
+export class Journal {
+  entries: JournalEntry[] = [];
+  /** The size of the entries as a payload. */
+  bytes = 0;
+  readonly #scheduler: Scheduler;
+  readonly #answers = new Map<string, WorkerAnswer>();
+  readonly #unanswered = new Map<number, ConsultCommand>();
+
+  constructor(submission: Submission) {
+    this.#scheduler = new Scheduler(workflowSchedulerSetup(submission, this.#answers));
+  }
+
+  apply(told: JournalEvent): SchedulerCommand[] {
+    const entry = pack(told);
+    this.entries.push(entry);
+    this.bytes += payloadSize(toJson(entry));
+    return this.#tell(told);
+  }
+
+  #tell(told: JournalEvent): SchedulerCommand[] {
+    if (told.type === "answered") {
+      this.#answers.set(this.#unanswered.get(told.id)?.question as string, told.answer);
+      this.#unanswered.delete(told.id);
+    }
+    const commands = this.#scheduler.apply(told);
+    for (const command of commands) if (command.type === "consult") this.#unanswered.set(command.id, command);
+    return commands;
+  }
+
+  /** Takes up an earlier run's entries, and gives the commands that it left undone, but for its waits. */
+  replay(entries: unknown[]): SchedulerCommand[] {
+    this.entries = entries as JournalEntry[];
+    this.bytes = payloadSize(toJson(entries));
+    const queued = new Map<string, Capability>();
+    for (const told of this.entries.map(unpack)) {
+      if (told.type === "granted") queued.delete(told.step);
+      for (const command of this.#tell(told))
+        if (command.type === "queue") queued.set(command.step, command.capability);
+    }
+    const waiting = [...queued].map(([step, capability]): SchedulerCommand => ({ type: "queue", step, capability }));
+    return [...this.#unanswered.values(), ...waiting];
+  }
+}

@@ -1,0 +1,115 @@
+import { milliseconds } from "../core/duration.ts";
+import { BehestError } from "../core/errors.ts";
+import { mapValues, parseJson, toJson } from "../core/value.ts";
+import { Session } from "../drivers/session.ts";
+import { streamEvents } from "../engine/history.ts";
+import { JobState } from "../engine/job-state.ts";
+import { type JobObserver, type Launch, type Resumption, type StartedJob, summarize } from "../engine/launch.ts";
+import { notifyObserver, openJob } from "../engine/open-job.ts";
+import { finishedSteps, schedulerSetup } from "../engine/prepare.ts";
+import { withResult } from "../engine/stored-values.ts";
+import type { Home } from "../home/home.ts";
+import type { Job, JobEvent } from "../plan/job.ts";
+import { requestCancel, setRemote } from "../store/jobs.ts";
+import { Cluster, type Remote } from "./cluster.ts";
+import { type Handover, needsStore, PAYLOAD_BYTES, payloadSize, type Submission, WORKFLOW } from "./contract.ts";
+import { mirrorUntilEnd, waitForWorker } from "./mirror.ts";
+
+/** The signals that end the client and not the job: the terminal has closed, or the machine is going down. */
+const CLIENT_ONLY_SIGNALS = ["SIGHUP", "SIGTERM"];
+
+/** Hands a job to Temporal, and follows it. */
+export async function start(
+  home: Home,
+  launch: Launch,
+  observer: JobObserver,
+  resumption?: Resumption,
+): Promise<StartedJob> {
+  const { id, plan, cwd, root, actor } = launch;
+  if (resumption) refuseForgotten(resumption);
+  const cluster = new Cluster(home);
+  const session = new Session({ home, cwd, actor, root });
+  const summary = summarize(launch);
+  const state = resumption?.state ?? new JobState(summary, plan);
+  const { now } = schedulerSetup(session, launch, state.job.started_at);
+  const finished = resumption ? [...finishedSteps(resumption, (masked) => masked)] : [];
+  const submission = toJson({ ...submissionOf(session, launch), now, finished, stored: cluster.store.isSet });
+  if (!cluster.store.isSet && payloadSize(submission) > PAYLOAD_BYTES)
+    throw needsStore("A plan and values of this size");
+  await cluster.store.share(submission);
+
+  const opening = await cluster.withClient(async (client) => {
+    const { row, events, release } = openJob(home, launch, summary, resumption);
+    // Each resumption is a workflow of its own. Its name is on the disk first, so that no crash can lose track of it.
+    const remote: Remote = { cluster: cluster.name, workflow: `behest-${id}-${row.events}` };
+    const progress: Handover = { events: row.events, journal: [], wakes: [], starts: {} };
+    try {
+      home.db.durably(() => setRemote(home.db, id, toJson(remote)));
+      const options = { workflowId: remote.workflow, taskQueue: cluster.queue, args: [submission, toJson(progress)] };
+      const { firstExecutionRunId } = await cluster.reach(() => client.workflow.start(WORKFLOW, options));
+      setRemote(home.db, id, toJson({ ...remote, run: firstExecutionRunId }));
+      return events;
+    } finally {
+      release();
+    }
+  });
+  return { id, done: followJob(session, state, observer, opening) };
+}
+
+function submissionOf({ home, secrets }: Session, launch: Launch): Omit<Submission, "now" | "finished" | "stored"> {
+  const { id, cwd, root, actor, plan, inputs, concurrency } = launch;
+  return {
+    origin: { id, cwd, root, actor },
+    program: { inputs: plan.inputs, steps: plan.steps, output: plan.output, optional: plan.optional },
+    capabilities: mapValues(launch.capabilities, (capability) => {
+      const { id, hash, effect, idempotent, timeout, retry, limits, runs_on, steps, select } = capability;
+      return {
+        id,
+        hash,
+        effect,
+        idempotent,
+        timeout,
+        retry,
+        limits,
+        runs_on,
+        select: steps && select && secrets.mask(select),
+      };
+    }),
+    inputs,
+    concurrency,
+    wait_for_worker_ms: waitForWorker(home),
+    lost_after_ms: milliseconds(home.config.temporal?.lost_after ?? "30s"),
+  };
+}
+
+function refuseForgotten({ row }: Resumption): void {
+  if (!parseJson<Remote | null>(row.remote ?? "null")?.forgotten) return;
+  throw new BehestError("invalid_argument", `It is not known which steps of job ${row.id} ran.`, {
+    suggestion: `Check their effects, then start a new job with \`behest execute ${row.plan_id} --engine temporal\`.`,
+  });
+}
+
+async function followJob(
+  session: Session,
+  state: JobState,
+  observer: JobObserver,
+  opening: JobEvent[],
+): Promise<{ job: Job }> {
+  const { home } = session;
+  const { id } = state.job;
+  const { signal } = observer;
+  const parting = new AbortController();
+  const stop = () =>
+    CLIENT_ONLY_SIGNALS.includes(signal?.reason?.signalName) ? parting.abort() : requestCancel(home.db, id);
+  if (signal?.aborted) stop();
+  signal?.addEventListener("abort", stop);
+  try {
+    for (const event of opening) notifyObserver(home, state, observer, event);
+    const options = { after: opening.at(-1)?.seq, follow: true, signal: parting.signal };
+    for await (const event of streamEvents(home, id, options, mirrorUntilEnd))
+      notifyObserver(home, state, observer, event);
+  } finally {
+    signal?.removeEventListener("abort", stop);
+  }
+  return { job: await withResult(state.job, () => session) };
+}

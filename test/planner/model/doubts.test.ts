@@ -1,0 +1,134 @@
+import { describe, expect, onTestFinished, test } from "vitest";
+import { listen } from "../../../src/server/server.ts";
+import { client } from "../../server/support.ts";
+import { failure } from "../../support/model.ts";
+import { orders, shop } from "../shop.ts";
+
+const refund = (id) => ({ steps: [{ id: "refund", use: "shop.refund", with: { id } }] });
+const save = (path) => ({ id: "save", use: "data.write", with: { path, value: "${{ steps.orders.output }}" } });
+
+async function asked(request, ...replies) {
+  const { behest, model } = await shop(...replies);
+  const { plan } = await behest.ask(request);
+  const doubts = plan.doubts?.map(({ message }) => message) ?? [];
+  return { behest, model, doubts, plan, uses: plan.steps.map(({ use }) => use) };
+}
+
+describe("a doubtful plan", () => {
+  test.each([
+    ["a file", "save the orders to out/all.json", orders(), "`out/all.json`"],
+    ["a quoted text", 'save the orders as "all"', orders(), "`all`"],
+    [
+      "a call that it announced",
+      "save the orders",
+      { uses: ["shop.orders", "data.write"], ...orders() },
+      "`data.write`",
+    ],
+  ])("that leaves out %s goes back once", async (_, request, partial, named) => {
+    const { model, doubts, uses } = await asked(request, partial, orders({}, save("out/all.json")));
+    expect(model.bodies[1].messages.at(-1).content).toContain(named);
+    expect([uses, doubts]).toEqual([["shop.orders", "data.write"], []]);
+  });
+
+  test.each([
+    ["insists", orders()],
+    ["does no better", orders({ status: "open" })],
+    ["breaks it", orders({ nope: 1 })],
+    ["gives up", { refusal: "no" }],
+    ["fails", failure(401, { error: { message: "no" } })],
+  ])("stands, with its doubt, when the model %s", async (_, second) => {
+    const { plan, doubts } = await asked("save the orders to all.json", orders(), second);
+    expect(plan.steps).toMatchObject([{ use: "shop.orders", action: expect.any(String) }]);
+    expect(plan.steps[0].with).toEqual({});
+    expect(doubts).toEqual([expect.stringContaining("no step uses `all.json`")]);
+  });
+
+  test("waits for a person when an agent says yes to it, even under an `allow` rule", async () => {
+    const { behest } = await shop(refund("o-17"));
+    await behest.settings.set("policy.rules", [{ match: "shop.*", action: "allow" }]);
+    const server = await listen(behest, { port: 0 });
+    onTestFinished(server.stop);
+    const bot = client(server.local, (await behest.tokens.create("bot")).token);
+    const { status, data } = await bot("POST /api/ask", { request: "refund the order", yes: true });
+    expect([status, await behest.jobs.list()]).toEqual([409, []]);
+    expect(await behest.plans.list({ status: "waiting" })).toMatchObject([{ id: data.plan.id }]);
+  });
+
+  test("gives way to a question", async () => {
+    await expect(asked("refund the order", refund("o-17"), { question: "Which?" })).rejects.toMatchObject({
+      data: { question: "Which?" },
+    });
+  });
+
+  test("does not run unseen if it would change something by an id that nobody gave", async () => {
+    const { behest } = await shop(refund("o-17"));
+    const stopped = { code: 77, message: expect.stringContaining("`o-17` is not in the request") };
+    await expect(behest.ask("refund order o-178", { yes: true })).rejects.toMatchObject(stopped);
+    const [{ id }] = await behest.plans.list();
+    await expect(behest.ask("and be quick", { revise: id, yes: true })).rejects.toMatchObject(stopped);
+    expect((await behest.plan(id)).verdict.unseen).toEqual(["the id `o-17` is not in the request"]);
+    expect(await behest.jobs.list()).toEqual([]);
+  });
+
+  test("with an invented id gives way to a refusal, and to any plan without one", async () => {
+    await expect(asked("refund it", refund("o-17"), { refusal: "no id" })).rejects.toMatchObject({ code: 92 });
+    const { doubts } = await asked("refund it", refund("o-17"), { uses: ["shop.stock"], ...refund("latest") });
+    expect(doubts).toEqual([expect.stringContaining("shop.stock")]);
+  });
+
+  test("does not run unseen if it makes one change twice, though it may read twice", async () => {
+    const twice = ({ steps: [step] }) => ({ steps: [step, { ...step, id: "again" }] });
+    const { behest } = await shop(twice(refund("b")));
+    await expect(behest.ask("refund b", { yes: true })).rejects.toMatchObject({
+      code: 77,
+      message: expect.stringContaining("`again` makes the same change as `refund`"),
+    });
+    expect((await asked("list orders", twice(orders()))).doubts).toEqual([]);
+  });
+
+  test("is not recalled, even after it has run", async () => {
+    const { behest, plan } = await asked("save the orders to all.json", orders());
+    await behest.execute(plan.id);
+    expect((await behest.ask("save the orders to all.json")).planner).toBe("model");
+  });
+
+  test("says so in the dry run", async () => {
+    const { cli } = await shop(orders());
+    const { stdout } = await cli("ask", "save the orders to all.json", "--human");
+    expect(stdout).toContain("Doubtful: no step uses `all.json`, which the request names.");
+  });
+
+  test("quotes no part of a secret", async () => {
+    const { behest, model, writeHome } = await shop(orders());
+    writeHome(".env", "DB_PASSWORD='hunter2hunter2!'\n");
+    const { plan } = await behest.ask('save the orders to all.json, the password is "hunter2hunter2!"');
+    expect(plan.doubts).toHaveLength(1);
+    expect(model.prompt() + JSON.stringify(plan)).not.toContain("hunter2");
+  });
+
+  test("is told which capability gives the id", async () => {
+    const { behest, model, writeHome } = await shop({ steps: [{ id: "a", use: "film.cast", with: { film_id: 550 } }] });
+    const read = (description, inputs) => ({ description, effect: "read", inputs, exec: { argv: ["true"] } });
+    const capabilities = {
+      cast: read("The cast of a film", { film_id: { type: "integer" } }),
+      "search.film": read("Search for a film", { query: { type: "string" } }),
+    };
+    writeHome("capabilities/film.yaml", { namespace: "film", capabilities });
+    await behest.ask("the cast of the film Heat");
+    expect(model.bodies[1].messages.at(-1).content).toContain("first add a step that uses `film.search.film`");
+  });
+});
+
+test.each([
+  ["refund order O-17", refund("o-17")],
+  ["refund order #17", refund("17")],
+  ["refund my latest order", refund("latest")],
+  ["refund https://shop.test/orders/o-17?tab=1", refund("o-17")],
+  ["save the orders to ./out/all.json.", orders({}, save("out/all.json"))],
+  ["list Ann's and Bob's 'open' orders", orders({ status: "open" })],
+  ["list the Node.js shop's orders w/ totals", orders()],
+  ["list orders but don't touch all.json or old.json", orders()],
+])("%s raises no doubt", async (request, reply) => {
+  const { model, doubts } = await asked(request, reply);
+  expect([model.bodies.length, doubts]).toEqual([1, []]);
+});

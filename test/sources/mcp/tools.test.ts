@@ -1,0 +1,9 @@
+import { expect, test } from "vitest";
+import { checkArguments } from "../../../src/plan/arguments.ts";
+import { toCapabilities } from "../../../src/sources/mcp/tools.ts";
+
+test("a pattern that JavaScript cannot read is left to the server, and others are checked", () => {
+  const properties = { python: { type: "string", pattern: "(?P<n>\\d+)" }, plain: { type: "string", pattern: "^a" } };
+  const { inputs } = toCapabilities([{ name: "t", inputSchema: { properties } }], {}, false).capabilities.t;
+  expect(checkArguments(inputs, { python: "1", plain: "b" })).toMatchObject([{ place: "plain" }]);
+});
