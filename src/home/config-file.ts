@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { parseDocument as parseYaml } from "yaml";
-import * as z from "zod";
+import * as z from "zod/mini";
 import { BehestError, faultsError, toBehestError } from "../core/errors.ts";
 import { isFields, type Value } from "../core/value.ts";
 import { count, duration, effect, name, parseShape, strict } from "../plan/plan-schema.ts";
@@ -9,51 +9,57 @@ import { locate, readDocument } from "./documents.ts";
 import { readText, writePrivate } from "./files.ts";
 
 /** A rule whose pattern could fit no id would deny nothing, in silence. */
-const pattern = z.string().regex(/^[\w.*-]+$/, "a pattern is one id, such as git.push, with * for any text");
+const pattern = z.string().check(z.regex(/^[\w.*-]+$/, "a pattern is one id, such as git.push, with * for any text"));
 
 const text = z.string();
 const texts = z.array(text);
 const endpoint = {
-  base_url: z.url({ protocol: /^https?$/ }).optional(),
-  name: text.optional(),
-  api_key_env: text.regex(/^[A-Za-z_]\w*$/, "expected the name of a variable, not the key itself").optional(),
+  base_url: z.optional(z.url({ protocol: /^https?$/ })),
+  name: z.optional(text),
+  api_key_env: z.optional(text.check(z.regex(/^[A-Za-z_]\w*$/, "expected the name of a variable, not the key itself"))),
 };
 
 export const policyShape = strict({
-  rules: z
-    .array(strict({ match: pattern.optional(), effect: effect.optional(), action: z.enum(["allow", "ask", "deny"]) }))
-    .optional(),
-  paths: texts.optional(),
-  programs: texts.optional(),
-  hosts: texts.optional(),
+  rules: z.optional(
+    z.array(
+      strict({ match: z.optional(pattern), effect: z.optional(effect), action: z.enum(["allow", "ask", "deny"]) }),
+    ),
+  ),
+  paths: z.optional(texts),
+  programs: z.optional(texts),
+  hosts: z.optional(texts),
 });
 
 export const configShape = strict({
-  model: strict({
-    ...endpoint,
-    embeddings: z.union([text, strict(endpoint)]).optional(),
-    mode: z.enum(["json_schema", "json_object", "prompt"]).optional(),
-    context: count.optional(),
-    max_tokens: count.optional(),
-    temperature: z.number().optional(),
-    timeout: duration.optional(),
-  }).optional(),
-  policy: policyShape.optional(),
-  concurrency: count.optional(),
-  effects: z.record(pattern, effect).optional(),
-  disabled: z.array(pattern).optional(),
-  profiles: z.record(name, texts).optional(),
-  registry: text.optional(),
-  notes: strict({ dir: text }).optional(),
-  skills: strict({ roots: texts }).optional(),
-  temporal: strict({
-    task_queue: text.optional(),
-    labels: z.array(name).optional(),
-    store: text.optional(),
-    wait_for_worker: duration.optional(),
-    lost_after: duration.optional(),
-  }).optional(),
-}) satisfies z.ZodType<Config>;
+  model: z.optional(
+    strict({
+      ...endpoint,
+      embeddings: z.optional(z.union([text, strict(endpoint)])),
+      mode: z.optional(z.enum(["json_schema", "json_object", "prompt"])),
+      context: z.optional(count),
+      max_tokens: z.optional(count),
+      temperature: z.optional(z.number()),
+      timeout: z.optional(duration),
+    }),
+  ),
+  policy: z.optional(policyShape),
+  concurrency: z.optional(count),
+  effects: z.optional(z.record(pattern, effect)),
+  disabled: z.optional(z.array(pattern)),
+  profiles: z.optional(z.record(name, texts)),
+  registry: z.optional(text),
+  notes: z.optional(strict({ dir: text })),
+  skills: z.optional(strict({ roots: texts })),
+  temporal: z.optional(
+    strict({
+      task_queue: z.optional(text),
+      labels: z.optional(z.array(name)),
+      store: z.optional(text),
+      wait_for_worker: z.optional(duration),
+      lost_after: z.optional(duration),
+    }),
+  ),
+}) satisfies z.ZodMiniType<Config>;
 
 /** A section whose lines are all commented out reads as null, and means nothing. */
 function parseConfig(data: Value) {

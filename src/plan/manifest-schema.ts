@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import type { CapabilityDefinition } from "./capability.ts";
 import * as shape from "./plan-schema.ts";
 
@@ -10,94 +10,98 @@ const parser = z.enum(["text", "verbatim", "json", "jsonl", "lines", "csv", "yam
 const exec = strict({
   argv: z
     .array(z.union([text, z.number(), z.boolean(), strict({ flag: text, value })], "expected text or { flag, value }"))
-    .min(1),
-  parse: parser.optional(),
-  stdin: value.optional(),
-  env: fields.optional(),
-  cwd: text.optional(),
-  ok_codes: z.array(z.int()).optional(),
+    .check(z.minLength(1)),
+  parse: z.optional(parser),
+  stdin: z.optional(value),
+  env: z.optional(fields),
+  cwd: z.optional(text),
+  ok_codes: z.optional(z.array(z.int())),
 });
 
 const http = strict({
-  method: text.optional(),
+  method: z.optional(text),
   url: text,
-  slashes: z.boolean().optional(),
-  headers: z.union([fields, text]).optional(),
-  query: z.union([fields, text]).optional(),
-  body: value.optional(),
-  encoding: z.enum(["json", "form", "multipart", "text"]).optional(),
-  parse: parser.optional(),
-  ok_codes: z.union([z.array(z.int()), z.literal("any")]).optional(),
-  styles: z
-    .record(text, strict({ style: text.optional(), explode: z.boolean().optional(), name: text.optional() }))
-    .optional(),
-  auth: z
-    .union([
+  slashes: z.optional(z.boolean()),
+  headers: z.optional(z.union([fields, text])),
+  query: z.optional(z.union([fields, text])),
+  body: z.optional(value),
+  encoding: z.optional(z.enum(["json", "form", "multipart", "text"])),
+  parse: z.optional(parser),
+  ok_codes: z.optional(z.union([z.array(z.int()), z.literal("any")])),
+  styles: z.optional(
+    z.record(text, strict({ style: z.optional(text), explode: z.optional(z.boolean()), name: z.optional(text) })),
+  ),
+  auth: z.optional(
+    z.union([
       strict({ basic: strict({ user: text, password: text }) }),
       strict({
-        client_credentials: strict({ token_url: text, client_id: text, client_secret: text, scope: text.optional() }),
+        client_credentials: strict({ token_url: text, client_id: text, client_secret: text, scope: z.optional(text) }),
       }),
-    ])
-    .optional(),
-  paginate: strict({ max_pages: count, page_param: text.optional(), items: text.optional() }).optional(),
+    ]),
+  ),
+  paginate: z.optional(strict({ max_pages: count, page_param: z.optional(text), items: z.optional(text) })),
 });
 
 const mcp = strict({
   server: strict({
-    command: text.optional(),
-    args: z.array(text).optional(),
-    env: texts.optional(),
-    cwd: text.optional(),
-    url: text.optional(),
-    headers: texts.optional(),
-    transport: z.enum(["http", "sse"]).optional(),
-    protocol: text.optional(),
+    command: z.optional(text),
+    args: z.optional(z.array(text)),
+    env: z.optional(texts),
+    cwd: z.optional(text),
+    url: z.optional(text),
+    headers: z.optional(texts),
+    transport: z.optional(z.enum(["http", "sse"])),
+    protocol: z.optional(text),
   }),
   tool: text,
 });
 
 const conditions = {
-  requires: strict({ program: text, install: text.optional() }).optional(),
-  limits: strict({
-    concurrency: count.optional(),
-    rate: strict({ calls: count, per: duration }).optional(),
-  }).optional(),
-  timeout: duration.optional(),
-  runs_on: shape.name.optional(),
+  requires: z.optional(strict({ program: text, install: z.optional(text) })),
+  limits: z.optional(
+    strict({
+      concurrency: z.optional(count),
+      rate: z.optional(strict({ calls: count, per: duration })),
+    }),
+  ),
+  timeout: z.optional(duration),
+  runs_on: z.optional(shape.name),
 };
 
 export const capabilityShape = strict({
   ...conditions,
-  description: text.optional(),
-  effect: shape.effect.optional(),
-  idempotent: z.boolean().optional(),
-  examples: shape.examples.optional(),
-  inputs: shape.inputs.optional(),
-  output: shape.schema.optional(),
-  exec: exec.optional(),
-  http: http.optional(),
-  mcp: mcp.optional(),
-  builtin: text.optional(),
-  steps: shape.steps.optional(),
-  returns: value.optional(),
-  select: shape.expression.optional(),
-  retry: shape.retry.optional(),
-  uses_model: z.boolean().optional(),
-  hidden: z.boolean().optional(),
-  display: strict({
-    columns: z.array(strict({ header: text, field: text, width: count.optional() })).optional(),
-    digest: z.array(strict({ label: text, field: text })).optional(),
-  }).optional(),
-}) satisfies z.ZodType<CapabilityDefinition>;
+  description: z.optional(text),
+  effect: z.optional(shape.effect),
+  idempotent: z.optional(z.boolean()),
+  examples: z.optional(shape.examples),
+  inputs: z.optional(shape.inputs),
+  output: z.optional(shape.schema),
+  exec: z.optional(exec),
+  http: z.optional(http),
+  mcp: z.optional(mcp),
+  builtin: z.optional(text),
+  steps: z.optional(shape.steps),
+  returns: z.optional(value),
+  select: z.optional(shape.expression),
+  retry: z.optional(shape.retry),
+  uses_model: z.optional(z.boolean()),
+  hidden: z.optional(z.boolean()),
+  display: z.optional(
+    strict({
+      columns: z.optional(z.array(strict({ header: text, field: text, width: z.optional(count) }))),
+      digest: z.optional(z.array(strict({ label: text, field: text }))),
+    }),
+  ),
+}) satisfies z.ZodMiniType<CapabilityDefinition>;
 
 /** Without its capabilities, which are checked one by one so that a bad one does not sink the rest. */
 export const manifestHeadShape = strict({
-  $schema: text.optional(),
+  $schema: z.optional(text),
   namespace: shape.dottedName,
-  description: text.optional(),
+  description: z.optional(text),
   ...conditions,
-  passthrough: z.array(text).min(1).optional(),
+  passthrough: z.optional(z.array(text).check(z.minLength(1))),
   capabilities: z.record(text, z.unknown()),
 });
 
-export const manifestShape = manifestHeadShape.extend({ capabilities: z.record(shape.dottedName, capabilityShape) });
+export const manifestShape = z.extend(manifestHeadShape, { capabilities: z.record(shape.dottedName, capabilityShape) });

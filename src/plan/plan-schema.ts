@@ -1,4 +1,4 @@
-import * as z from "zod";
+import * as z from "zod/mini";
 import { DURATION } from "../core/duration.ts";
 import type { Fault } from "../core/errors.ts";
 import { LIMITS, tooDeep } from "../core/limits.ts";
@@ -9,6 +9,9 @@ import { NAME } from "./capability.ts";
 import { EFFECTS } from "./effect.ts";
 import type { PlanDefinition } from "./plan.ts";
 import { FIXED_OPTIONS, type StepOptions } from "./step.ts";
+
+// zod/mini and no compiling of validators, because a command parses one document and then ends: start-up is the cost.
+const { localeError: english } = z.locales.en();
 
 /** What other workflow formats call our keys. */
 const KNOWN_AS: Record<string, string[]> = {
@@ -26,7 +29,7 @@ function unknownKey(key: string, known: string[]): string {
 }
 
 /** An object that answers an unknown key with the nearest known one. */
-export const strict = <Shape extends z.ZodRawShape>(shape: Shape) =>
+export const strict = <Shape extends z.core.$ZodShape>(shape: Shape) =>
   z.strictObject(shape, {
     error: (issue) =>
       issue.code === "unrecognized_keys"
@@ -34,35 +37,36 @@ export const strict = <Shape extends z.ZodRawShape>(shape: Shape) =>
         : undefined,
   });
 
-export const value = z.unknown() as z.ZodType<Value>;
+export const value = z.unknown() as z.ZodMiniType<Value>;
 export const fields = z.record(z.string(), value);
-export const name = z.string().regex(/^[\w-]+$/, "a name is letters, digits, _ and -");
-export const dottedName = z.string().regex(NAME, "a name is letters, digits, _ and -, with dots between");
+export const name = z.string().check(z.regex(/^[\w-]+$/, "a name is letters, digits, _ and -"));
+export const dottedName = z.string().check(z.regex(NAME, "a name is letters, digits, _ and -, with dots between"));
 export const effect = z.enum(EFFECTS);
-export const count = z.int().positive();
+export const count = z.int().check(z.positive());
 
 const DURATION_HINT = "expected a duration such as 200ms, 30s or 5m";
 /** `timeout: 30` could mean minutes, seconds or milliseconds, so it has to say which. */
-export const duration = z.string(DURATION_HINT).regex(DURATION, DURATION_HINT);
+export const duration = z.string(DURATION_HINT).check(z.regex(DURATION, DURATION_HINT));
 
-const jsonType = z.enum(["string", "number", "integer", "boolean", "array", "object", "null"]);
+const JSON_TYPES = ["string", "number", "integer", "boolean", "array", "object", "null"] as const;
+const jsonType = z.enum(JSON_TYPES);
 const keywords = {
-  type: z.union([jsonType, z.array(jsonType)], `expected one of ${jsonType.options.join(", ")}`).optional(),
-  description: z.string().optional(),
-  enum: z.array(value).optional(),
-  required: z
-    .array(z.string(), "expected a list of fields; an input is required unless it says `optional: true`")
-    .optional(),
-  optional: z.boolean().optional(),
+  type: z.optional(z.union([jsonType, z.array(jsonType)], `expected one of ${JSON_TYPES.join(", ")}`)),
+  description: z.optional(z.string()),
+  enum: z.optional(z.array(value)),
+  required: z.optional(
+    z.array(z.string(), "expected a list of fields; an input is required unless it says `optional: true`"),
+  ),
+  optional: z.optional(z.boolean()),
 };
-export const schema: z.ZodType<Schema> = z.looseObject(keywords);
+export const schema: z.ZodMiniType<Schema> = z.looseObject(keywords);
 export const inputs = z.record(
   z.string(),
   z.looseObject(
     {
       ...keywords,
-      raises: z.union([effect, z.record(z.string(), effect)]).optional(),
-      stream: z.boolean().optional(),
+      raises: z.optional(z.union([effect, z.record(z.string(), effect)])),
+      stream: z.optional(z.boolean()),
     },
     "expected a schema, such as { type: string }",
   ),
@@ -71,50 +75,50 @@ export const inputs = z.record(
 export const examples = z.array(z.union([z.string(), strict({ say: z.string(), with: fields })]));
 
 /** A wait that is too short does no harm, so it may also be milliseconds. */
-const wait = z.union([duration, z.number().nonnegative()], DURATION_HINT);
+const wait = z.union([duration, z.number().check(z.nonnegative())], DURATION_HINT);
 
 export const retry = strict({
-  attempts: count.max(LIMITS.attempts),
-  backoff: wait.optional(),
-  max_backoff: wait.optional(),
+  attempts: count.check(z.maximum(LIMITS.attempts)),
+  backoff: z.optional(wait),
+  max_backoff: z.optional(wait),
 });
 
 /** YAML's `>` and `|` end a text with a newline, which would turn a condition or a list into text. */
-export const expression = value.overwrite((given) => (typeof given === "string" ? given.trim() : given));
+export const expression = value.check(z.overwrite((given) => (typeof given === "string" ? given.trim() : given)));
 
 const stepOptions = {
-  if: expression.optional(),
-  for_each: expression.optional(),
-  needs: z.array(z.string()).optional(),
-  on_error: z.enum(["fail", "continue"]).optional(),
-  retry: retry.optional(),
-  timeout: duration.optional(),
-  undo: strict({ use: z.string(), with: fields.optional() }).optional(),
-  runs_on: name.optional(),
-} satisfies { [Name in keyof Required<StepOptions>]: z.ZodType<StepOptions[Name]> };
+  if: z.optional(expression),
+  for_each: z.optional(expression),
+  needs: z.optional(z.array(z.string())),
+  on_error: z.optional(z.enum(["fail", "continue"])),
+  retry: z.optional(retry),
+  timeout: z.optional(duration),
+  undo: z.optional(strict({ use: z.string(), with: z.optional(fields) })),
+  runs_on: z.optional(name),
+} satisfies { [Name in keyof Required<StepOptions>]: z.ZodMiniType<StepOptions[Name]> };
 
 const step = strict({
   id: name,
-  description: z.string().optional(),
-  use: z.string().optional(),
-  with: fields.optional(),
-  value: value.optional(),
+  description: z.optional(z.string()),
+  use: z.optional(z.string()),
+  with: z.optional(fields),
+  value: z.optional(value),
   ...stepOptions,
 });
 
 export const steps = z
   .array(step)
-  .min(1, "a plan needs at least one step")
-  .max(LIMITS.steps, `a plan has at most ${LIMITS.steps} steps; use \`for_each\``);
+  .check(z.minLength(1, "a plan needs at least one step"))
+  .check(z.maxLength(LIMITS.steps, `a plan has at most ${LIMITS.steps} steps; use \`for_each\``));
 
 export const planShape = strict({
-  $schema: z.string().optional(),
-  description: z.string().optional(),
-  examples: examples.optional(),
-  inputs: inputs.optional(),
+  $schema: z.optional(z.string()),
+  description: z.optional(z.string()),
+  examples: z.optional(examples),
+  inputs: z.optional(inputs),
   steps,
-  output: value.optional(),
-}) satisfies z.ZodType<PlanDefinition>;
+  output: z.optional(value),
+}) satisfies z.ZodMiniType<PlanDefinition>;
 
 /** A fault that knows its way into the document, so that a file's line can be found for it. */
 export interface ShapeFault extends Fault {
@@ -136,9 +140,9 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
   return [`expected ${known.join(" or ")}`, didYouMean(String(issue.input), known)].filter(Boolean).join("; ");
 }
 
-export function parseShape<T>(shape: z.ZodType<T>, data: unknown): { data?: T; faults: ShapeFault[] } {
+export function parseShape<T>(shape: z.core.$ZodType<T>, data: unknown): { data?: T; faults: ShapeFault[] } {
   if (tooDeep(data, LIMITS.depth)) return { faults: [shapeFault([], `is nested more than ${LIMITS.depth} deep`)] };
-  const parsed = shape.safeParse(data, { error: wording });
+  const parsed = z.safeParse(shape, data, { error: (issue) => wording(issue) ?? english(issue), jitless: true });
   const faults = (parsed.error?.issues ?? []).map((issue) =>
     shapeFault(
       issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path,
@@ -156,7 +160,9 @@ export function parsePlan(data: unknown): { definition?: PlanDefinition; faults:
 /** The plan without its unknown keys and malformed step options, for the checker to find its other faults in. */
 export function withoutMalformedOptions(data: unknown): PlanDefinition | undefined {
   if (tooDeep(data, LIMITS.depth)) return undefined;
-  const options = FIXED_OPTIONS.map((name) => [name, (stepOptions[name] as z.ZodType).catch(undefined)]);
+  const options = FIXED_OPTIONS.map((name) => [name, z.catch(stepOptions[name] as z.ZodMiniType, undefined)]);
   const lenient = z.object({ ...step.shape, ...Object.fromEntries(options) } as typeof step.shape);
-  return z.object({ ...planShape.shape, steps: z.array(lenient).min(1).max(LIMITS.steps) }).safeParse(data).data;
+  return z
+    .object({ ...planShape.shape, steps: z.array(lenient).check(z.minLength(1)).check(z.maxLength(LIMITS.steps)) })
+    .safeParse(data).data;
 }

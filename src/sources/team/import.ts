@@ -15,7 +15,7 @@ const TIMEOUT_MS = 60_000;
 
 const rule = z.object({
   match: z.string().optional(),
-  effect: effect.optional(),
+  effect: z.optional(effect),
   action: z.enum(["allow", "ask", "deny"]),
 });
 const manifest = z.looseObject({ namespace: z.string(), capabilities: z.record(z.string(), fields) });
