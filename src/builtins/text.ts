@@ -52,7 +52,7 @@ async function isBinary(path: string): Promise<boolean> {
 async function* textFiles(call: CallWith<SearchPlace>): AsyncGenerator<string> {
   const root = call.session.guard.path(call.args.path);
   const unreadable = (error: unknown) => {
-    call.log("note", `Skipped a file: ${messageOf(error)}`);
+    call.log("notice", `Skipped a file: ${messageOf(error)}`);
     return true;
   };
   for await (const { path, type } of walk(call, root, { glob: call.args.glob, ignored: call.args.include_ignored })) {

@@ -54,7 +54,7 @@ export async function* walk(call: CallWith, root: string, options: WalkOptions =
     call.signal.throwIfAborted();
     const entries = await readdir(folder, { withFileTypes: true }).catch((error) => {
       if (whole || folder === root) throw error;
-      call.log("note", `Skipped a folder: ${messageOf(error)}`);
+      call.log("notice", `Skipped a folder: ${messageOf(error)}`);
       return [];
     });
     // Each repository met on the way has its own rules.

@@ -1,12 +1,12 @@
 import type { Command } from "commander";
-import { envelope } from "../core/envelope.ts";
+import { envelope, type JobFields } from "../core/envelope.ts";
 import { type BehestError, toBehestError } from "../core/errors.ts";
 import { toJson, type Value } from "../core/value.ts";
-import { color, safeText } from "./views/text.ts";
+import { color, notice, safeText } from "./views/text.ts";
 
 export interface Output {
   human: boolean;
-  envelope: { job_id?: string };
+  envelope: JobFields;
 }
 
 interface OutputFlags {
@@ -41,7 +41,9 @@ export async function present<Data>(
 ): Promise<void> {
   const flags = command.optsWithGlobals<OutputFlags>();
   const output: Output = { human: isHuman(flags), envelope: {} };
+  let isEnvelopePrinted = false;
   const printEnvelope = (outcome: { data: unknown } | BehestError) => {
+    isEnvelopePrinted = true;
     const whole = { ...envelope(nameOf(command), process.uptime() * 1000, outcome), ...output.envelope };
     print(toJson(whole, flags.compact || flags.events ? undefined : 2));
   };
@@ -63,5 +65,7 @@ export async function present<Data>(
     if (output.human) printError(error);
     else printEnvelope(error);
     if (process.env.BEHEST_DEBUG) console.error(error.cause ?? error);
+  } finally {
+    for (const text of isEnvelopePrinted ? [] : (output.envelope.notices ?? [])) notice(text);
   }
 }

@@ -52,7 +52,7 @@ export async function runJob(
   const { job } = await interruptibly((signal) => start({ signal, onEvent }), cli.human && !flags.watching).finally(
     view?.close,
   );
-  cli.envelope.job_id = job.id;
+  Object.assign(cli.envelope, { job_id: job.id, notices: job.notices });
   if (!job.error) return { job };
   const { type, message, suggestion, retryable } = job.error;
   const canResume = job.steps.length > 1 || job.steps[0]?.children || job.steps[0]?.status === "unknown";

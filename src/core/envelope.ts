@@ -9,7 +9,12 @@ export interface Envelope<Data = unknown> {
   data: Data;
   error?: ErrorInfo;
   job_id?: string;
+  /** What the job's steps passed over. */
+  notices?: string[];
 }
+
+/** What an envelope says of the job that its command ran. */
+export type JobFields = Pick<Envelope, "job_id" | "notices">;
 
 export function envelope(command: string, elapsedMs: number, outcome: { data: unknown } | BehestError): Envelope {
   const failed = outcome instanceof BehestError;

@@ -3,6 +3,7 @@
 
 import type { Fields, Value } from "../core/value.ts";
 import type { Capability } from "../plan/capability.ts";
+import type { LogStream } from "../plan/job.ts";
 import type { Session } from "./session.ts";
 
 /** One attempt at one capability. */
@@ -12,8 +13,8 @@ export interface Call {
   args: Fields;
   /** Aborts when the step times out or the job is cancelled. */
   signal: AbortSignal;
-  /** Streams progress into the job's log. */
-  log(stream: "stdout" | "stderr" | "note", text: string): void;
+  /** Streams progress into the job's log, or gives a notice of what the call passed over. */
+  log(stream: LogStream, text: string): void;
   /** What the calls of one job share: folder, settings, secrets, guard, blobs and connections. */
   session: Session;
 }

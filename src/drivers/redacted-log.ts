@@ -10,7 +10,7 @@ export function redactedLog(secrets: Secrets, sink: CallLog): { log: CallLog; fl
   const pass: CallLog = (stream, text) => void (text && sink(stream, text));
   return {
     log(stream, text) {
-      if (stream === "note") return pass(stream, secrets.redact(text));
+      if (stream === "note" || stream === "notice") return pass(stream, secrets.redact(text));
       filters[stream] ??= secrets.redactStream();
       pass(stream, filters[stream](text));
     },

@@ -4,7 +4,7 @@ import type { Fields, Value } from "../core/value.ts";
 import type { Session } from "../drivers/session.ts";
 import type { Capability } from "../plan/capability.ts";
 import { describeCall } from "../plan/describe-call.ts";
-import type { JobEventBody } from "../plan/job.ts";
+import type { JobEventBody, LogStream } from "../plan/job.ts";
 import { callCapability } from "./call.ts";
 import { type CallCommand, type CallFailed, type SchedulerEvent, startOf, stoppedError } from "./protocol.ts";
 import { unknownOutcomeError } from "./retry.ts";
@@ -80,9 +80,9 @@ export class RunningAttempt {
     });
   }
 
-  readonly #log = (stream: "stdout" | "stderr" | "note", text: string): void => {
-    if (this.#room < 0) return;
+  readonly #log = (stream: LogStream, text: string): void => {
     const { step } = this.#call;
+    if (this.#room < 0) return;
     this.#journal.record({ type: "step.log", step, stream, text: text.slice(0, this.#room) });
     this.#room -= text.length;
     if (this.#room < 0)

@@ -3,6 +3,9 @@ import type { Plan } from "../plan/plan.ts";
 import type { Step } from "../plan/step.ts";
 import { stepFinder } from "./step-paths.ts";
 
+/** Each item of a long `for_each` may give its own. */
+const MOST_NOTICES = 50;
+
 /** What a job needs of its plan in order to be shown. */
 export type PlanOutline = Pick<Plan, "inputs" | "steps" | "request" | "model" | "usage">;
 
@@ -41,6 +44,7 @@ export class JobState {
         break;
       }
       case "step.log":
+        if (event.stream === "notice") this.#addNotice(event.step, event.text);
         break;
       default: {
         const step = this.steps.get(event.step);
@@ -53,6 +57,15 @@ export class JobState {
   isFinished({ id, status }: JobStep): boolean {
     const tolerated = status === "failed" && this.definitionOf(id)?.on_error === "continue";
     return status === "succeeded" || status === "skipped" || tolerated;
+  }
+
+  #addNotice(path: string, text: string): void {
+    for (const holder of [this.job, this.steps.get(path)]) {
+      if (!holder) continue;
+      const notices = holder.notices ?? [];
+      if (notices.includes(text) || notices.length > MOST_NOTICES) continue;
+      holder.notices = [...notices, notices.length < MOST_NOTICES ? text : "There are more notices in the job's log."];
+    }
   }
 
   #change(step: JobStep, event: JobEvent): void {

@@ -9,6 +9,12 @@ export type StepStatus =
   "pending" | "running" | "succeeded" | "failed" | "skipped" | "blocked" | "cancelled" | "unknown";
 
 /**
+ * What a line of a step's log is. A `note` is behest's own remark. A `notice` says what the step passed over, such as an
+ * ignored folder or a totals row, and is shown with the job's result.
+ */
+export type LogStream = "stdout" | "stderr" | "note" | "notice";
+
+/**
  * What happens in a job. The log, the terminal and the dashboard all listen to these.
  * `step` is a path: `orders`, a `for_each` item as `refunds[3]`, a nested plan's step as `report/log`.
  */
@@ -19,7 +25,7 @@ export type JobEventBody =
   | { type: "step.expanded"; step: string; total: number }
   // `once`: it may have an effect and is not safe to repeat, so a crash leaves it unknown.
   | { type: "step.started"; step: string; attempt: number; use: string; action: string; args: Value; once?: true }
-  | { type: "step.log"; step: string; stream: "stdout" | "stderr" | "note"; text: string }
+  | { type: "step.log"; step: string; stream: LogStream; text: string }
   | { type: "step.retrying"; step: string; attempt: number; error: ErrorInfo; delay_ms: number }
   | { type: "step.finished"; step: string; status: StepStatus; output: Value; error?: ErrorInfo };
 
@@ -44,6 +50,8 @@ export interface JobStep {
   attempts: Attempt[];
   started_at?: string;
   duration_ms?: number;
+  /** What it passed over. */
+  notices?: string[];
   /** The items of a `for_each`, or the steps of a nested plan. */
   children?: JobStep[];
 }
@@ -69,6 +77,8 @@ export interface Job extends JobSummary {
   inputs: Fields;
   steps: JobStep[];
   output: Value;
+  /** The notices of all its steps, each once. */
+  notices?: string[];
   error?: ErrorInfo;
 }
 

@@ -108,8 +108,8 @@ function handler(server: AppContext, route: Route) {
       // Jobs have a log of their own. This one is for what changes the server.
       if (route.role === "owner" && method !== "GET") server.log(`${caller.actor.name}: ${method} ${http.req.path}`);
       if (route.gives) return data as Response;
-      const { status, job_id } = reply;
-      return answer(http, status, { ...envelope(route.name, performance.now() - since, { data }), job_id });
+      const { status, ...jobFields } = reply;
+      return answer(http, status, { ...envelope(route.name, performance.now() - since, { data }), ...jobFields });
     } catch (error) {
       return refuse(http, publicError(behest, error, url), route.name, since, reply.job_id);
     }

@@ -1,5 +1,6 @@
 import type { Context } from "hono";
 import type { Behest } from "../behest.ts";
+import type { JobFields } from "../core/envelope.ts";
 import type { Fields } from "../core/value.ts";
 import type { HttpRoute } from "../operations/operation.ts";
 import type { Role } from "../plan/actor.ts";
@@ -18,7 +19,7 @@ export interface RouteCall {
   /** The address that people reach the server at. */
   url: string;
   /** What the handler can set of its answer, besides the data. */
-  reply: { status: 200 | 202; job_id?: string };
+  reply: { status: 200 | 202 } & JobFields;
 }
 
 export interface Route extends RequestShape {
@@ -43,7 +44,7 @@ export function partsOf({ at }: Pick<Route, "at">) {
 /** Starts a job, and gives it unless it has failed. */
 export async function runJob(call: RouteCall, seconds: number, work: JobStarter): Promise<{ job: Job }> {
   const { job } = await call.runningJobs.start(call.behest, work, { wait: seconds });
-  call.reply.job_id = job.id;
+  Object.assign(call.reply, { job_id: job.id, notices: job.notices });
   const failure = failureOf(job);
   if (failure) throw failure;
   if (job.status === "running") call.reply.status = 202;

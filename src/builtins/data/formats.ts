@@ -2,6 +2,7 @@ import { extname } from "node:path";
 import { CallFailure } from "../../core/call-failure.ts";
 import { BehestError, messageOf } from "../../core/errors.ts";
 import { own, parseJson, toJson, type Value } from "../../core/value.ts";
+import { parseYaml } from "../../formats/yaml.ts";
 import type { BuiltinCall } from "../builtin.ts";
 import { decode, loadBytes, writeFile } from "../files.ts";
 
@@ -23,17 +24,6 @@ function parseLine(line: string, index: number): Value[] {
   } catch (error) {
     throw new Error(`line ${index + 1}: ${messageOf(error)}`);
   }
-}
-
-/** A file of several documents, as Kubernetes has them, is their list. */
-async function parseYaml(text: string, name: string): Promise<Value> {
-  const { parseDocument } = await import("../../home/documents.ts");
-  const documents = /\n---/.test(text) ? (await import("yaml")).parseAllDocuments(text) : [];
-  if (documents.length < 2) return parseDocument(text, name);
-  const values = documents
-    .map(({ range: [start, , end] }, index) => parseDocument(text.slice(start, end), `document ${index + 1}`))
-    .filter((value) => value !== null);
-  return values.length > 1 ? values : (values[0] ?? null);
 }
 
 const FORMATS: Record<string, DataFormat> = {

@@ -71,6 +71,7 @@ export function showJob({ job }: { job: Job }): string {
     `${color.bold(`Job ${job.id}`)} ${paint(job.status)}${took}: ${oneLine(job.title)}\n${showValue(facts)}`,
     showSteps(job),
     error && `${color.bold("error")}\n${indent(safeText(`${error.message}\n${error.suggestion}`.trim()))}`,
+    job.notices && `${color.bold("notices")}\n${indent(job.notices.map(oneLine).join("\n"))}`,
     job.output !== null && `${color.bold("output")}\n${indent(showValue(job.output))}`,
   ];
   return sections.filter(Boolean).join("\n\n");

@@ -72,7 +72,8 @@ export function Output({ job, step, value }: { job: string; step?: string; value
   );
 }
 
-const linesOf = ({ stream, text }: Log): string => (stream === "note" ? `${text.trimEnd()}\n` : text);
+const linesOf = ({ stream, text }: Log): string =>
+  stream === "note" || stream === "notice" ? `${text.trimEnd()}\n` : text;
 
 /** What a step printed. It follows the end until the user scrolls away from it. */
 export function Logs({ name, logs }: { name: string; logs: Log[] }) {

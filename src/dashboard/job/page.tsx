@@ -13,7 +13,7 @@ import { InputsForm } from "../parts/inputs.tsx";
 import { Mark, Time, took, Who } from "../parts/labels.tsx";
 import { Dialog, Facts, Heading } from "../parts/layout.tsx";
 import { openPlan } from "../parts/navigate.ts";
-import { Loaded, Problem } from "../parts/states.tsx";
+import { Loaded, Notice, Problem } from "../parts/states.tsx";
 import { go, place, setQuery } from "../router.ts";
 import { Result, StepDetail } from "./detail.tsx";
 import { type Followed, useJob } from "./follow.ts";
@@ -111,6 +111,11 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
       <Facts class="strip" of={facts} />
       <Problem error={action.error} />
       <Problem error={job.error} kind={job.status} />
+      {job.notices?.map((text) => (
+        <Notice key={text} kind="waiting">
+          {safeText(text)}
+        </Notice>
+      ))}
       <StepGraph
         steps={plan.steps}
         heightOf={jobNodeHeight}

@@ -19,6 +19,7 @@ const UTF8_LONGEST = 4;
 export interface ToolResult {
   data: unknown;
   job_id?: string;
+  notices?: string[];
   clipped?: OutputPage["clipped"];
 }
 
@@ -105,7 +106,12 @@ export async function jobView(behest: Behest, job: Job): Promise<ToolResult> {
     status === "running" ? `It goes on. Call job with ${toJson({ id, wait: 45 })} for its result.` : undefined;
   const listed = some(steps, ({ status }) => status !== "succeeded" && status !== "blocked");
   const failure = error && { ...error, message: cut(error.message, PAGE_BYTES / 4) };
-  return { data: { job: { id, plan_id, status, output, error: failure, ...listed }, next }, job_id: id, clipped };
+  return {
+    data: { job: { id, plan_id, status, output, error: failure, ...listed }, next },
+    job_id: id,
+    notices: job.notices,
+    clipped,
+  };
 }
 
 /** The text keeps a long integer's digits. The structured twin has it as a string, as hosts would round it. */

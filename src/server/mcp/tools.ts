@@ -67,7 +67,7 @@ export async function finished(behest: Behest, { job }: { job: Job }): Promise<T
 export async function called(behest: Behest, { job }: { job: Job }): Promise<ToolResult> {
   if (job.status !== "succeeded") return finished(behest, { job });
   const { output, clipped } = await pageOf(behest, job);
-  return { data: output, job_id: job.id, clipped };
+  return { data: output, job_id: job.id, notices: job.notices, clipped };
 }
 
 const readOnly = { readOnlyHint: true };
