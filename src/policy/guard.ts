@@ -60,6 +60,14 @@ export class Guard {
     return this.#objection(path) === undefined;
   }
 
+  /**
+   * Whether a step that comes upon this credential file in a folder may read it. If not, the step passes over the file
+   * and gives a notice. A file that an argument names has been checked before the call, and needs no asking here.
+   */
+  mayReadCredentialFile(_path: string): boolean {
+    return !this.#options.actor.agent;
+  }
+
   /** The absolute path. */
   path(path: string): string {
     const objection = this.#objection(path);

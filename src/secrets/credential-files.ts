@@ -1,0 +1,58 @@
+// The one rule for which files hold credentials. The policy, content searches and masking all ask here.
+
+import { readFileSync, realpathSync, statSync } from "node:fs";
+
+/** Each is tried on an absolute path in lower case, since some file systems ignore case. */
+const CREDENTIAL_PATHS = [
+  // Environment files: .env, .env.production, .env-local, prod.env, and those of direnv and Cloudflare.
+  /\/(\.env([._-][^/]*)?|[^/]+\.env|\.envrc|\.dev\.vars)$/,
+  // Private keys and key stores. Everything in .ssh counts, apart from its public files.
+  /\/(id_(rsa|dsa|ecdsa|ed25519)[^/]*|ssh_host_\w+_key|master\.key|[^/]+\.(p12|pfx|jks|keystore|ppk|kdbx|keytab))$/,
+  /\/\.ssh\/(?!(config|known_hosts|authorized_keys)[^/]*$)./,
+  /\/(\.gnupg|\.password-store|\.local\/share\/keyrings|library\/keychains)\/./,
+  // The logins of command-line tools and package managers.
+  /\/([._]netrc|\.npmrc|\.yarnrc\.yml|\.pypirc|\.git-credentials|\.pgpass|\.my(login)?\.cnf|\.htpasswd|\.authinfo)$/,
+  /\/(\.vault-token|\.s3cfg|\.boto|\.dockercfg|\.terraformrc|\.databrickscfg|rclone\.conf)$/,
+  /\/(\.docker\/config\.json|(containers|\.?composer|\.codex)\/auth\.json|\.m2\/settings\.xml|\.gradle\/gradle\.properties)$/,
+  /\/(\.config\/(gh\/hosts\.yml|hub|glab-cli\/config\.yml|doctl\/config\.yaml|sops\/age\/keys\.txt)|huggingface\/token)$/,
+  // Clouds and clusters.
+  /\/(\.aws\/(sso|cli)\/cache|\.azure|\.config\/gcloud)\/./,
+  /\/(\.kube\/config[^/]*|kubeconfig(\.ya?ml)?|[^/]+\.kubeconfig|[^/]+\.tfstate(\.backup)?)$/,
+  // Files that say what they hold, such as ~/.aws/credentials and secrets.yaml.
+  /\/\.?(credentials|secrets?)(\.(json|ya?ml|toml|ini|txt|db|properties|tfvars|tfrc\.json))?$/,
+  /\/client_secret[^/]*\.json$/,
+  // The system's.
+  /^\/(etc\/g?shadow-?|proc\/.+\/environ|(var\/)?run\/secrets\/.+)$/,
+];
+/** Templates, public keys, and source code that is only named after such a file. */
+const HARMLESS_PATH = /[._-](example|sample|template|tmpl|dist|defaults|schema)(\.\w+)?$|\.(pub|md|[cm]?[jt]s|py)$/;
+
+/** A file with one of these endings, or with none, may be a key or something public, so its content decides. */
+const MAY_BE_KEY = /\/\.?[^/.]+$|\.(pem|key|p8|asc|priv|json|txt|bak|old)$/;
+const PRIVATE_KEY = /^-----BEGIN [A-Z ]*PRIVATE KEY|^AGE-SECRET-KEY-|"private_key": *"-----BEGIN /m;
+const LARGEST_KEY_BYTES = 32 * 1024;
+
+/** Whether an absolute path is one that credentials are kept under. The file need not exist. */
+export function isCredentialPath(path: string): boolean {
+  const lowerCase = path.toLowerCase();
+  return !HARMLESS_PATH.test(lowerCase) && CREDENTIAL_PATHS.some((pattern) => pattern.test(lowerCase));
+}
+
+/** Whether the file at an absolute path holds credentials, or is a link to one that does. A folder does not. */
+export function isCredentialFile(path: string): boolean {
+  try {
+    const target = realpathSync.native(path);
+    // A Python environment is often a folder called .env.
+    if (isCredentialPath(path) || isCredentialPath(target)) return !statSync(target).isDirectory();
+    return MAY_BE_KEY.test(target.toLowerCase()) && holdsPrivateKey(target);
+  } catch {
+    // The file is missing or unreadable for now, so only its name can tell.
+    return isCredentialPath(path);
+  }
+}
+
+function holdsPrivateKey(path: string): boolean {
+  const stats = statSync(path);
+  const isSmallFile = stats.isFile() && stats.size > 0 && stats.size <= LARGEST_KEY_BYTES;
+  return isSmallFile && PRIVATE_KEY.test(readFileSync(path, "latin1"));
+}
