@@ -16,6 +16,8 @@ export class JobState {
   readonly steps = new Map<string, JobStep>();
   /** The steps that are in the middle of an attempt, with the event that began it. */
   readonly inFlight = new Map<string, JobEvent & { type: "step.started" }>();
+  /** The paths that were ever given to `jobs resume --skip`. */
+  readonly skippedByPerson = new Set<string>();
   readonly definitionOf: (path: string) => Step | undefined;
 
   constructor(summary: JobSummary, plan: PlanOutline) {
@@ -33,6 +35,7 @@ export class JobState {
         break;
       case "job.resumed":
         Object.assign(job, { status: "running", error: undefined, duration_ms: undefined });
+        for (const path of event.skip) this.skippedByPerson.add(path);
         for (const step of this.steps.values()) {
           if (step.status === "blocked" || step.status === "cancelled")
             Object.assign(step, { status: "pending", error: undefined });

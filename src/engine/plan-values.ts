@@ -2,7 +2,8 @@ import { BehestError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { type Fields, mapValues, own, type Value } from "../core/value.ts";
 import { KIND_NAMES, kindOf } from "../expression/operators.ts";
-import { references, render } from "../expression/template.ts";
+import { render } from "../expression/template.ts";
+import { hasItemCondition, skipSources } from "../plan/skips.ts";
 import type { Program, Step } from "../plan/step.ts";
 import type { SchedulerSetup, StepOutcome } from "./protocol.ts";
 
@@ -19,6 +20,8 @@ export class PlanValues {
   readonly #names: { inputs: Fields; steps: Record<string, unknown> };
   readonly #program: Program;
   readonly #outputs = new Map<string, Value>();
+  /** The steps that a false `if` skipped, whether their own or that of a step which they need. */
+  readonly #skipped = new Set<string>();
 
   constructor(setup: Evaluator, program: Program, inputs: Fields) {
     this.#setup = setup;
@@ -26,10 +29,11 @@ export class PlanValues {
     this.#names = { inputs: { ...mapValues(program.inputs, () => null), ...inputs }, steps: Object.create(null) };
   }
 
-  add(id: string, { status, output, error }: StepOutcome): void {
+  add(id: string, { status, output, error, by_person }: StepOutcome): void {
     const { load } = this.#setup;
     let loaded: Value | undefined;
     this.#outputs.set(id, output);
+    if (status === "skipped" && !by_person) this.#skipped.add(id);
     this.#names.steps[id] =
       typeof output === "object" && output !== null
         ? {
@@ -61,10 +65,10 @@ export class PlanValues {
 
   /** Whether a step, or one of its items, is to run. An `if` that mentions `item` or `index` is asked of each item. */
   allows(step: Step, item?: ForEachItem): boolean {
-    if (step.if === undefined) return true;
-    const perItem =
-      step.for_each !== undefined && references(step.if).some(([name]) => name === "item" || name === "index");
-    return perItem !== (item !== undefined) || Boolean(this.evaluate(step.if, step.optional, item));
+    const isItem = item !== undefined;
+    if (!isItem && skipSources(step).some((id) => this.#skipped.has(id))) return false;
+    if (step.if === undefined || hasItemCondition(step) !== isItem) return true;
+    return Boolean(this.evaluate(step.if, step.optional, item));
   }
 
   items(step: Step): Value[] {

@@ -44,7 +44,10 @@ export function nestedPlanInputs(session: Session, capability: Capability, args:
 
 /** The steps that a resumed job does not run again. */
 export function finishedSteps({ state, skip }: Resumption, unmask: (output: Value) => Value) {
-  const finished = new Map<string, StepOutcome>(skip.map((path) => [path, { status: "skipped", output: null }]));
+  const finished = new Map<string, StepOutcome>();
+  for (const path of [...state.skippedByPerson, ...skip]) {
+    finished.set(path, { status: "skipped", output: null, by_person: true });
+  }
   for (const step of state.steps.values()) {
     const { id, status, error } = step;
     if (!state.isFinished(step) || finished.has(id)) continue;

@@ -12,6 +12,8 @@ export interface StepOutcome {
   status: StepStatus;
   output: Value;
   error?: ErrorInfo;
+  /** A person skipped it with `jobs resume --skip`, so the steps that need it still run. */
+  by_person?: true;
 }
 
 /** All that a scheduler knows of its job. The same setting and events always give the same commands. */

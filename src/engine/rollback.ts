@@ -36,7 +36,7 @@ export function rollbackOf(session: Session, plan: Program, state: JobState, eve
       description: `Undo ${path}`,
       use,
       with: escapeTemplate(args) as Fields,
-      ...(index > 0 && { needs: [idOf(index - 1)] }),
+      ...(index > 0 && { after: [idOf(index - 1)] }),
     }),
   );
   const definition: PlanDefinition = { description: `Roll back job ${state.job.id}`, steps };

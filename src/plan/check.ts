@@ -3,7 +3,6 @@ import { LIMITS } from "../core/limits.ts";
 import type { Schema } from "../core/schema.ts";
 import { suggest } from "../core/suggest.ts";
 import type { Fields, Value } from "../core/value.ts";
-import { readableReferences } from "../expression/template.ts";
 import { mismatch } from "../expression/types.ts";
 import { itemsOf } from "../expression/variants.ts";
 import { checkArguments, checkValue } from "./arguments.ts";
@@ -16,7 +15,8 @@ import { isRequired } from "./inputs.ts";
 import { type KnownInputs, knownInputsOf } from "./known-inputs.ts";
 import { checkBlock, checkCondition } from "./lint.ts";
 import type { PlanDefinition } from "./plan.ts";
-import { type CallStep, optionTemplates, type PlanStep, type Program, type Step, type StepDefinition } from "./step.ts";
+import { hasStepCondition, skipSources } from "./skips.ts";
+import { type CallStep, type PlanStep, type Program, type Step, type StepDefinition, stepReferences } from "./step.ts";
 
 export interface CheckOptions extends CheckEnvironment {
   /** The values of the plan's inputs, as far as they are given. */
@@ -80,6 +80,7 @@ class ProgramCheck {
   readonly #stepTypes: TypeScope = Object.create(null);
   readonly #scope: TypeScope;
   readonly #mayBeNull = new Set<string>();
+  readonly #mayBeSkipped = new Set<string>();
 
   constructor(
     readonly state: CheckState,
@@ -115,7 +116,8 @@ class ProgramCheck {
   /** Decides a step's kind. Its effect, its command and a named plan's steps are filled in when it is checked. */
   #declare(written: StepDefinition): Step {
     const { id, use, value } = written;
-    const step = { ...written, needs: this.#needsOf(written), effect: "read" as const };
+    const writtenNeeds = written.needs?.length ? { written_needs: written.needs } : {};
+    const step = { ...written, needs: this.#needsOf(written), ...writtenNeeds, effect: "read" as const };
     const isWellFormed = use === undefined ? value !== undefined && !written.with : value === undefined;
     if (!isWellFormed) this.state.fault(`steps.${id}`, "a step has either `use` (and `with`) or `value`");
     if (use === undefined) return { ...step, kind: "value", value: value ?? null };
@@ -129,13 +131,13 @@ class ProgramCheck {
     const { state } = this;
     const place = `steps.${step.id}`;
     const needs = new Set<string>();
-    for (const id of step.needs ?? []) {
-      if (id in this.#stepTypes) needs.add(id);
-      else state.fault(`${place}.needs`, `there is no step \`${id}\``, suggest(id, Object.keys(this.#stepTypes)));
+    for (const option of ["needs", "after"] as const) {
+      for (const id of step[option] ?? []) {
+        if (id in this.#stepTypes) needs.add(id);
+        else state.fault(`${place}.${option}`, `there is no step \`${id}\``, suggest(id, Object.keys(this.#stepTypes)));
+      }
     }
-    const templates = [step.with, step.value, ...optionTemplates(step)];
-    for (const [root, id] of templates.flatMap(readableReferences)) {
-      if (root !== "steps") continue;
+    for (const [, id] of stepReferences(step)) {
       if (id === undefined) state.fault(place, "reads `steps` as a whole", "name the step, as in `steps.ID`");
       else if (id in this.#stepTypes) needs.add(id);
     }
@@ -149,7 +151,9 @@ class ProgramCheck {
     const scope = step.for_each === undefined ? this.#scope : this.#itemScope(step, step.for_each);
     const context = { step, scope, knownInputs, mayBeNull: this.#mayBeNull };
     checkCondition(state, context);
-    if (step.if !== undefined || step.on_error === "continue") this.#mayBeNull.add(step.id);
+    const mayBeSkipped = hasStepCondition(step) || skipSources(step).some((id) => this.#mayBeSkipped.has(id));
+    if (mayBeSkipped) this.#mayBeSkipped.add(step.id);
+    if (mayBeSkipped || step.if !== undefined || step.on_error === "continue") this.#mayBeNull.add(step.id);
     const output = this.#outputType(step, context);
     const undo = step.undo && state.find(`${place}.undo.use`, step.undo.use);
     if (undo)

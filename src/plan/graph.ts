@@ -31,7 +31,7 @@ function cycleFaults(steps: GraphNode[]): Fault[] {
     return {
       place: ["steps", ...ids.slice(0, 1)].join("."),
       message: `a cycle: ${ids.length > 0 ? [...ids, ids[0]].join(" → ") : "some steps wait for each other"}`,
-      suggestion: "a step cannot wait for itself, so remove one of the references or `needs`",
+      suggestion: "a step cannot wait for itself, so remove one of the references, `needs` or `after`",
     };
   });
 }

@@ -15,7 +15,7 @@ const { localeError: english } = z.locales.en();
 
 /** What other workflow formats call our keys. */
 const KNOWN_AS: Record<string, string[]> = {
-  needs: ["depends_on", "dependsOn", "dependencies", "after"],
+  needs: ["depends_on", "dependsOn", "dependencies"],
   with: ["args", "arguments", "params", "inputs"],
   if: ["when", "condition"],
   for_each: ["loop", "with_items"],
@@ -90,6 +90,7 @@ const stepOptions = {
   if: z.optional(expression),
   for_each: z.optional(expression),
   needs: z.optional(z.array(z.string())),
+  after: z.optional(z.array(z.string())),
   on_error: z.optional(z.enum(["fail", "continue"])),
   retry: z.optional(retry),
   timeout: z.optional(duration),

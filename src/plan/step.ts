@@ -4,6 +4,7 @@
 import type { Duration } from "../core/duration.ts";
 import { plural } from "../core/text.ts";
 import type { Fields, Value } from "../core/value.ts";
+import { readableReferences } from "../expression/template.ts";
 import type { Effect } from "./effect.ts";
 import type { Inputs } from "./inputs.ts";
 
@@ -18,8 +19,10 @@ export interface Retry {
 export interface StepOptions {
   for_each?: Value;
   if?: Value;
-  /** Steps to wait for whose output it does not read. Reading a step's output already waits for it. */
+  /** Steps that must have run. If an `if` skips one of them, this step is skipped too. */
   needs?: string[];
+  /** Steps to wait for, whether they run or are skipped. Reading a step's output waits for it in the same way. */
+  after?: string[];
   on_error?: "fail" | "continue";
   retry?: Retry;
   timeout?: Duration;
@@ -42,7 +45,8 @@ interface OptionTraits<T> {
 const STEP_OPTIONS: { [Name in keyof Required<StepOptions>]: OptionTraits<Required<StepOptions>[Name]> } = {
   for_each: { isTemplate: true, isDrafted: true },
   if: { isTemplate: true, isDrafted: true },
-  needs: { isDrafted: true, describe: (ids) => ids.length > 0 && `after ${ids.join(", ")}` },
+  needs: { isDrafted: true, describe: (ids) => ids.length > 0 && `needs ${ids.join(", ")}` },
+  after: { isDrafted: true, describe: (ids) => ids.length > 0 && `after ${ids.join(", ")}` },
   on_error: { isDrafted: true, describe: (choice) => choice === "continue" && "may fail" },
   retry: { isDrafted: true, describe: ({ attempts }) => `up to ${plural(attempts, "attempt")}` },
   timeout: { isDrafted: true, describe: (timeout) => `timeout ${timeout}` },
@@ -61,11 +65,17 @@ export const UNDRAFTED_OPTIONS = OPTION_NAMES.filter((name) => !STEP_OPTIONS[nam
 export const optionTemplates = (step: StepOptions): Value[] =>
   TEMPLATE_OPTIONS.flatMap((name) => (step[name] === undefined ? [] : [step[name] as Value]));
 
+/** The paths under `steps` that a step reads, such as `["steps", "orders", "output"]`. */
+export const stepReferences = (step: StepDefinition): string[][] =>
+  [step.with, step.value, ...optionTemplates(step)].flatMap(readableReferences).filter(([root]) => root === "steps");
+
 /** A step's options as the dry run words them, such as "after build · timeout 30s". */
-export function describeOptions(step: StepOptions): string {
+export function describeOptions(step: Step): string {
+  const needs = new Set(step.written_needs);
+  const options: StepOptions = { ...step, needs: [...needs], after: step.needs.filter((id) => !needs.has(id)) };
   const descriptions = OPTION_NAMES.map((name) => {
     const { describe }: OptionTraits<unknown> = STEP_OPTIONS[name];
-    return step[name] !== undefined && describe?.(step[name]);
+    return options[name] !== undefined && describe?.(options[name]);
   });
   return descriptions.filter(Boolean).join(" · ");
 }
@@ -81,8 +91,10 @@ export interface StepDefinition extends StepOptions {
 
 /** What every checked step has. Which of the optional fields are set follows from its kind. */
 interface CheckedStep extends StepDefinition {
-  /** Every step that this one waits for, by reference or by `needs`. */
+  /** Every step that this one waits for, by a reference, `needs` or `after`. */
   needs: string[];
+  /** The steps that its author wrote in `needs`. A skip spreads only through these. */
+  written_needs?: string[];
   effect: Effect;
   /** The fields that it reads and a schema declares optional: when absent, they are null and not an error. */
   optional?: string[];
@@ -136,8 +148,8 @@ export interface Program {
 
 /** A step as its author wrote it, without what the checker added. */
 export function writtenStep(step: Step): StepDefinition {
-  const { kind, effect, action, optional, hidden, nested, reaches, needs, ...written } = step;
-  return needs.length > 0 ? { ...written, needs } : written;
+  const { kind, effect, action, optional, hidden, nested, reaches, needs, written_needs, ...written } = step;
+  return written_needs ? { ...written, needs: written_needs } : written;
 }
 
 /** Every step of a program, with those of the plans nested in it. */

@@ -1,7 +1,15 @@
-import type { Program, Step } from "./step.ts";
+import { type Program, type Step, type StepDefinition, stepReferences } from "./step.ts";
+
+/** In format 1 `needs` gave order alone, as `after` does now. A step that is read is waited for without being named. */
+function orderOf(step: StepDefinition): Pick<StepDefinition, "after"> {
+  const read = new Set(stepReferences(step).map(([, id]) => id));
+  const after = step.needs?.filter((id) => !read.has(id)) ?? [];
+  return after.length > 0 ? { after } : {};
+}
 
 /** Format 1 gave a step no `kind`. It follows from the step's other fields. */
-function upgradeStep(step: Omit<Step, "kind">): Step {
+function upgradeStep(stored: Omit<Step, "kind">): Step {
+  const step = { ...stored, ...orderOf(stored) };
   const { use, nested, value = null } = step;
   if (use === undefined) return { ...step, kind: "value", value };
   return nested ? { ...step, kind: "plan", use, nested: upgradeProgram(nested) } : { ...step, kind: "call", use };

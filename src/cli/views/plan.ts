@@ -4,6 +4,7 @@ import type { Effect } from "../../plan/effect.ts";
 import { stagesOf } from "../../plan/graph.ts";
 import { isRequired } from "../../plan/inputs.ts";
 import type { Plan, Review } from "../../plan/plan.ts";
+import { describeSkips } from "../../plan/skips.ts";
 import { describeOptions, type Program, type Step } from "../../plan/step.ts";
 import { authorshipOf, effectCounts, showHost, showTemplate } from "../../plan/wording.ts";
 import { color, indent, oneLine, paint, safeText } from "./text.ts";
@@ -13,13 +14,14 @@ const MARKS: Record<Effect, string> = { read: "○", write: "+", unknown: "?", d
 const placeholders = (text: string): string => text.replace(/‹[^›]*›/g, color.cyan);
 const template = (value: Value): string => placeholders(oneLine(showTemplate(value)));
 
-function notesOn(step: Step): string[] {
+function notesOn(step: Step, skips: string | undefined): string[] {
   const { for_each, if: condition, reaches } = step;
   const hosts = reaches?.hosts?.map(showHost).join(", ");
   const options = describeOptions(step);
   return [
     for_each !== undefined && `${color.dim("for each of")} ${template(for_each)}`,
     condition !== undefined && `${color.dim("only if")} ${template(condition)}`,
+    skips !== undefined && color.dim(skips),
     reaches?.model && color.yellow("sends data to the configured model"),
     reaches?.carries_data && color.yellow(`sends data to ${oneLine(hosts ?? "")}`),
     options !== "" && color.dim(oneLine(options)),
@@ -27,31 +29,33 @@ function notesOn(step: Step): string[] {
 }
 
 /** A step's first line, and the lines under it. */
-function linesOf(step: Step): [head: string, ...body: string[]] {
+function linesOf(step: Step, skips: string | undefined): [head: string, ...body: string[]] {
   const { id, effect, action = "" } = step;
+  const notes = notesOn(step, skips);
   const callHead = `${paint(effect, MARKS[effect])} ${color.bold(id)}  ${step.use}  ${paint(effect)}`;
   switch (step.kind) {
     case "value":
-      return [`${color.dim("=")} ${color.bold(id)}`, template(step.value), ...notesOn(step)];
+      return [`${color.dim("=")} ${color.bold(id)}`, template(step.value), ...notes];
     case "call": {
       // Further lines of a command carry a bar, so that they cannot pose as lines of the plan.
       const command = placeholders(safeText(action)).replaceAll("\n", `\n${color.dim("┊")} `);
-      return [callHead, command, ...notesOn(step)];
+      return [callHead, command, ...notes];
     }
     case "plan":
-      return [callHead, ...notesOn(step), showSteps(step.nested)];
+      return [callHead, ...notes, showSteps(step.nested)];
   }
 }
 
-function showStep(step: Step): string {
-  const [head, ...body] = linesOf(step);
+function showStep(step: Step, skips: string | undefined): string {
+  const [head, ...body] = linesOf(step, skips);
   return `${head}\n${indent(body.join("\n"), "    ")}`;
 }
 
 /** A bracket joins the steps that can run side by side. */
-function showSteps({ steps }: Program): string {
-  const stages = stagesOf(steps).map((stage) => {
-    const lines = stage.flatMap((step) => showStep(step).split("\n"));
+function showSteps(program: Program): string {
+  const skips = describeSkips(program);
+  const stages = stagesOf(program.steps).map((stage) => {
+    const lines = stage.flatMap((step) => showStep(step, skips.get(step.id)).split("\n"));
     if (stage.length === 1) return indent(lines.join("\n"));
     return [color.dim("┌ side by side"), ...lines.map((line) => `${color.dim("│")} ${line}`), color.dim("└")].join(
       "\n",

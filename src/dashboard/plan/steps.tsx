@@ -1,4 +1,5 @@
 import { plural, safeText } from "../../core/text.ts";
+import { describeSkips } from "../../plan/skips.ts";
 import { describeOptions, type Program, type Step } from "../../plan/step.ts";
 import { commandOf, showHost, showTemplate } from "../../plan/wording.ts";
 import { Command, EffectBadge, Marked } from "../parts/labels.tsx";
@@ -60,7 +61,15 @@ const Clause = ({ label, text }: { label: string; text: string }) => (
   </p>
 );
 
-function StepEntry({ step, anchored, chosen }: { step: Step; anchored: boolean; chosen: boolean }) {
+interface StepEntryProps {
+  step: Step;
+  anchored: boolean;
+  chosen: boolean;
+  /** Says which steps a skip of this one would take with it. */
+  skips?: string;
+}
+
+function StepEntry({ step, anchored, chosen, skips }: StepEntryProps) {
   const { id, use, effect, description, nested, for_each, if: condition } = step;
   return (
     <li id={anchored ? `step-${id}` : undefined} class={`is-${use ? effect : "value"}`} aria-current={chosen}>
@@ -73,6 +82,7 @@ function StepEntry({ step, anchored, chosen }: { step: Step; anchored: boolean; 
       {description && <p class="muted">{safeText(description)}</p>}
       {for_each !== undefined && <Clause label="For each of" text={showTemplate(for_each)} />}
       {condition !== undefined && <Clause label="Only if" text={showTemplate(condition)} />}
+      {skips && <p class="muted">{skips}</p>}
       {commandOf(step) && <Command text={commandOf(step)} />}
       {reachesOf(step).map((reach) => (
         <p key={reach} class="reach">
@@ -85,15 +95,24 @@ function StepEntry({ step, anchored, chosen }: { step: Step; anchored: boolean; 
 }
 
 /** Every step with its whole command. Nothing here is folded away or paged. */
-export const StepList = ({ program, chosen, nested }: { program: Program; chosen?: string; nested?: boolean }) => (
-  <ol class="steps">
-    {program.steps.map((step) => (
-      <StepEntry key={step.id} step={step} anchored={!nested} chosen={step.id === chosen} />
-    ))}
-    {program.output !== undefined && (
-      <li>
-        <Clause label="Output" text={showTemplate(program.output)} />
-      </li>
-    )}
-  </ol>
-);
+export function StepList({ program, chosen, nested }: { program: Program; chosen?: string; nested?: boolean }) {
+  const skips = describeSkips(program);
+  return (
+    <ol class="steps">
+      {program.steps.map((step) => (
+        <StepEntry
+          key={step.id}
+          step={step}
+          anchored={!nested}
+          chosen={step.id === chosen}
+          skips={skips.get(step.id)}
+        />
+      ))}
+      {program.output !== undefined && (
+        <li>
+          <Clause label="Output" text={showTemplate(program.output)} />
+        </li>
+      )}
+    </ol>
+  );
+}
