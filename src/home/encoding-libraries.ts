@@ -1,0 +1,40 @@
+// The libraries for text that is not plain UTF-8. jschardet says what it is, and iconv-lite converts Windows-1252,
+// which Node's own TextDecoder gets wrong in some versions. Both are large, so use them through encoding.ts.
+import { isAscii } from "node:buffer";
+import iconv from "iconv-lite";
+import { chardet } from "jschardet";
+
+/** What programs of today save text in, by the detector's names. Rarer encodings would only add false matches. */
+const CANDIDATES = [
+  ...["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"],
+  ...["cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"],
+  ...["cp932", "cp949", "gb18030", "big5hkscs", "euc_jis_2004", "koi8-r", "mac-roman", "cp850"],
+];
+
+const SAMPLE_BYTES = 64 * 1024;
+
+/** Long ASCII at the start says nothing about the encoding, so the sample starts where that ends. */
+function sampleOf(bytes: Buffer): Buffer {
+  const step = 1024;
+  let start = 0;
+  const isPlain = (part: Buffer) => isAscii(part) && !part.includes(0);
+  while (start + step < bytes.length && isPlain(bytes.subarray(start, start + 2 * step))) start += step;
+  return bytes.subarray(start, start + SAMPLE_BYTES);
+}
+
+/** The detector's name for the encoding. For bytes that are not text it is null, and the media type may be known. */
+export function detect(bytes: Buffer): { encoding: string | null; mimeType: string | null } {
+  const options = { includeEncodings: CANDIDATES, compatNames: false, ignoreThreshold: true };
+  const guesses = chardet.detectAll(sampleOf(bytes), options);
+  const best = guesses[0] ?? { encoding: null, mimeType: null, confidence: 0 };
+  // A few accents fit several encodings about equally well. Windows-1252 is by far the most common of them,
+  // so it stands unless another is clearly more likely.
+  const western = guesses.find(({ encoding }) => encoding === "cp1252");
+  return western && best.confidence <= 2 * western.confidence + 0.01 ? western : best;
+}
+
+/** A byte that the encoding does not have becomes U+FFFD. */
+export const decode = (bytes: Buffer, encoding: string): string => iconv.decode(bytes, encoding, { stripBOM: false });
+
+/** A character that the encoding does not have becomes a question mark. */
+export const encode = (text: string, encoding: string): Buffer => iconv.encode(text, encoding);
