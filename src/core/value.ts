@@ -1,7 +1,10 @@
 // This folder has what every other one uses, and it imports none of them: values, errors, schemas and small helpers.
 // Start here, with the values that steps take and give, and with errors.ts.
 
-import { isInteger, parse, stringify } from "lossless-json";
+import { parseNumber, readJson, toJson } from "./json.ts";
+import { keepWritten } from "./written.ts";
+
+export { parseNumber, toJson };
 
 /** What steps take and give: JSON, with integers beyond 2^53 as bigints so that they keep their digits. */
 export type Value = null | boolean | number | bigint | string | Value[] | Fields;
@@ -14,25 +17,7 @@ export const isFields = (value: unknown): value is Fields =>
 export const own = <T>(record: Record<string, T> | undefined, name: string): T | undefined =>
   record && Object.hasOwn(record, name) ? record[name] : undefined;
 
-export const parseNumber = (digits: string): number | bigint =>
-  isInteger(digits) && !Number.isSafeInteger(Number(digits)) ? BigInt(digits) : Number(digits);
-
-const LONG_INTEGER = /(?:^|[\s:,[])-?\d{16}/;
-
-/** The native parser is ten times faster, so it reads all text that has no digits to lose. */
-export function parseJson<T = Value>(text: string): T {
-  if (!LONG_INTEGER.test(text)) return JSON.parse(text);
-  return parse(text, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue }) as T;
-}
-
-export function toJson(value: unknown, indent?: number): string {
-  try {
-    return JSON.stringify(value, null, indent) ?? "null";
-  } catch {
-    // The native writer refuses bigints.
-    return stringify(value, null, indent) ?? "null";
-  }
-}
+export const parseJson = <T = Value>(text: string): T => readJson(text) as T;
 
 /** A value as it reads inside text. */
 export const toText = (value: Value | undefined): string =>
@@ -42,5 +27,22 @@ export function mapValues<A, B>(record: Record<string, A>, change: (value: A, na
   // A copy is three times faster than `Object.fromEntries`, and a field called `__proto__` stays a field of it.
   const mapped: Record<string, A | B> = { ...record };
   for (const name of Object.keys(record)) mapped[name] = change(record[name] as A, name);
-  return mapped as Record<string, B>;
+  return keepWritten(record, mapped as Record<string, B>);
+}
+
+/**
+ * Applies `change` to each item of a list or each field of an object. If it changes none of them, the result is the
+ * value itself, so that a walk over a large table does not copy it.
+ */
+export function mapParts(value: Value, change: (part: Value) => Value): Value {
+  if (typeof value !== "object" || value === null) return value;
+  const parts = value as Fields;
+  let copy: Fields | undefined;
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    const changed = change(parts[key] as Value);
+    if (Object.is(changed, parts[key])) continue;
+    copy ??= keepWritten(value, Array.isArray(value) ? [...value] : { ...value }) as Fields;
+    copy[key] = changed;
+  }
+  return copy ?? value;
 }

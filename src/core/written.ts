@@ -1,0 +1,146 @@
+// How a value was written in the file that it came from, where JavaScript would forget it: the order of keys such as
+// "2025" and "2024", and the spelling of a number such as 1.50. It hangs on the list or object as hidden properties, so
+// values stay plain JSON for all other code. The JSON and CSV writers use it to write back what was read.
+
+/** The fields of an object, or the columns of a table that has no rows, in the order in which they were written. */
+export interface Layout {
+  names: string[];
+  /** A table's header cells, if they are not just the names. Any beyond the names head columns that are empty. */
+  headings?: string[];
+}
+
+/** The text counts only while the field still has this value. */
+interface Spelling {
+  value: unknown;
+  text: string;
+}
+
+const LAYOUT = Symbol("layout");
+const SPELLINGS = Symbol("spellings");
+
+type Holder = { [key: string]: unknown; [LAYOUT]?: Layout; [SPELLINGS]?: Record<string, Spelling> };
+
+/** Most processes never record anything, and need not search their values for it. */
+let isInUse = false;
+
+function hide(holder: object, key: symbol, value: unknown): void {
+  isInUse = true;
+  Object.defineProperty(holder, key, { value, configurable: true });
+}
+
+export const layoutOf = (holder: object): Layout | undefined => (holder as Holder)[LAYOUT];
+
+export const setLayout = (holder: object, layout: Layout): void => hide(holder, LAYOUT, layout);
+
+/** Whether an object needs a layout to have its names in this order. JavaScript puts whole numbers first. */
+export const isReordered = (fields: object, names: string[]): boolean =>
+  Object.keys(fields).some((name, index) => name !== names[index]);
+
+/** As `Object.keys`, but in the order in which the fields were written. */
+export function namesOf(fields: object): string[] {
+  const present = Object.keys(fields);
+  const written = layoutOf(fields)?.names.filter((name) => Object.hasOwn(fields, name));
+  if (!written) return present;
+  return written.length === present.length ? written : [...new Set([...written, ...present])];
+}
+
+/** The text that a field or an item was read from, if that is not how its value is usually written. */
+export function spellingOf(holder: object, key: string | number): string | undefined {
+  const spelling = (holder as Holder)[SPELLINGS]?.[key];
+  return spelling && Object.is(spelling.value, (holder as Holder)[key]) ? spelling.text : undefined;
+}
+
+/** Records the text that a field or an item, which already has its value, was read from. */
+export function setSpelling(holder: object, key: string | number, text: string): void {
+  const spelling = { value: (holder as Holder)[key], text };
+  const spellings = (holder as Holder)[SPELLINGS];
+  // Assigning to `__proto__` would not make a field, but a computed key does.
+  if (spellings && key !== "__proto__") spellings[key] = spelling;
+  else hide(holder, SPELLINGS, { ...spellings, [key]: spelling });
+}
+
+/** Each key that has a spelling, with that spelling. */
+export function spellingsOf(holder: object): [key: string, text: string][] {
+  const found: [string, string][] = [];
+  for (const key in (holder as Holder)[SPELLINGS]) {
+    const text = spellingOf(holder, key);
+    if (text !== undefined) found.push([key, text]);
+  }
+  return found;
+}
+
+const isWritten = (holder: object): boolean => LAYOUT in holder || SPELLINGS in holder;
+
+/** Whether anything in a value has a layout or a spelling. */
+export function holdsWritten(value: unknown): boolean {
+  if (!isInUse || typeof value !== "object" || value === null) return false;
+  return isWritten(value) || (Array.isArray(value) ? value : Object.values(value)).some(holdsWritten);
+}
+
+/** Gives a copy of a list or an object the original's layout, and the spellings of the values that are unchanged. */
+export function keepWritten<Copy extends object>(original: object, copy: Copy): Copy {
+  const { [LAYOUT]: layout, [SPELLINGS]: spellings } = original as Holder;
+  if (layout) setLayout(copy, layout);
+  if (spellings) hide(copy, SPELLINGS, spellings);
+  return copy;
+}
+
+/** As `keepWritten`, for a copy in which `change` was applied to every name and text, as masking does. */
+export function mapWritten<Copy extends object>(original: object, copy: Copy, change: (text: string) => string): Copy {
+  if (!isWritten(original)) return copy;
+  const layout = layoutOf(original);
+  const changeAll = (texts: string[]) => texts.map((text) => change(text));
+  if (layout)
+    setLayout(copy, { names: changeAll(layout.names), headings: layout.headings && changeAll(layout.headings) });
+  for (const [key, text] of spellingsOf(original)) {
+    setSpelling(copy, Array.isArray(copy) ? key : change(key), change(text));
+  }
+  return copy;
+}
+
+/** A field of a new object. If it was taken from another object, that is `from`, where its name was `key`. */
+export type FieldEntry<T> = [name: string, value: T, from?: object, key?: string];
+
+/** The fields of an object, in their written order, ready for `fieldsFrom`. */
+export const entriesOf = <T>(fields: Record<string, T>): FieldEntry<T>[] =>
+  namesOf(fields).map((name) => [name, fields[name] as T, fields]);
+
+/** As `Object.fromEntries`, but fields that are taken from other objects stay as they were written there. */
+export function fieldsFrom<T>(entries: FieldEntry<T>[]): Record<string, T> {
+  const fields: Record<string, T> = Object.fromEntries(entries);
+  if (!isInUse) return fields;
+  const headings = new Map<string, string>();
+  let hasLayout = false;
+  for (const [name, value, from, key = name] of entries) {
+    if (!from) continue;
+    const isUnchanged = Object.is(fields[name], value) && Object.is((from as Holder)[key], value);
+    const text = isUnchanged ? spellingOf(from, key) : undefined;
+    if (text !== undefined) setSpelling(fields, name, text);
+
+    const layout = layoutOf(from);
+    const heading = key === name ? layout?.headings?.[layout.names.indexOf(name)] : undefined;
+    if (heading !== undefined) headings.set(name, heading);
+    if (layout) hasLayout = true;
+  }
+  if (!hasLayout) return fields;
+  const names = [...new Set(entries.map(([name]) => name))];
+  setLayout(
+    fields,
+    headings.size > 0 ? { names, headings: names.map((name) => headings.get(name) ?? name) } : { names },
+  );
+  return fields;
+}
+
+/** Gives a function that makes a row of a table from its cells. The rows share one layout, if they need any. */
+export function rowMaker<T>(layout: Layout): (cells: T[]) => Record<string, T> {
+  const { names, headings } = layout;
+  // Copies of an object that the JSON parser made take the least memory, and can have a field called `__proto__`.
+  const blank: Record<string, T> = JSON.parse(`{${names.map((name) => `${JSON.stringify(name)}:null`)}}`);
+  const needsLayout = headings !== undefined || isReordered(blank, names);
+  return (cells) => {
+    const row = { ...blank };
+    for (let index = 0; index < names.length; index++) row[names[index] as string] = cells[index] as T;
+    if (needsLayout) setLayout(row, layout);
+    return row;
+  };
+}
