@@ -43,7 +43,7 @@ function readsResult(select: Value): boolean {
 }
 
 /** The arguments as a driver takes them: checked, with defaults filled in, and with blobs loaded unless they stream. */
-function prepareArguments({ blobs }: Session, capability: Capability, given: Fields): Fields {
+export function prepareArguments({ blobs }: Session, capability: Capability, given: Fields): Fields {
   const streamed = Object.keys(given).filter((name) => isBlob(given[name]) && streams(capability, name));
   const loaded = mapValues(given, (value, name) => (streamed.includes(name) ? value : blobs.loadAll(value)));
   // A blob is not of its input's type, so that input is checked as one that takes anything.

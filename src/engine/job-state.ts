@@ -85,6 +85,7 @@ export class JobState {
       if (event.type === "step.retrying") return;
       step.status = status;
       step.output = event.output;
+      if (event.unmet !== undefined || step.unmet !== undefined) step.unmet = event.unmet;
       if (attempt || step.children) step.duration_ms = elapsed(step, event);
       return;
     }

@@ -49,9 +49,9 @@ export function finishedSteps({ state, skip }: Resumption, unmask: (output: Valu
     finished.set(path, { status: "skipped", output: null, by_person: true });
   }
   for (const step of state.steps.values()) {
-    const { id, status, error } = step;
+    const { id, status, error, unmet } = step;
     if (!state.isFinished(step) || finished.has(id)) continue;
-    finished.set(id, { status, output: storedOutputOf(step, unmask), error });
+    finished.set(id, { status, output: storedOutputOf(step, unmask), error, unmet });
   }
   return finished;
 }

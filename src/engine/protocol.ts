@@ -12,6 +12,8 @@ export interface StepOutcome {
   status: StepStatus;
   output: Value;
   error?: ErrorInfo;
+  /** For an item: the message of its capability's `expect`, if its output did not meet that. */
+  unmet?: string;
   /** A person skipped it with `jobs resume --skip`, so the steps that need it still run. */
   by_person?: true;
 }
@@ -53,7 +55,7 @@ export interface CallFailed {
 export type SchedulerEvent =
   | { type: "start" }
   | { type: "granted"; step: string }
-  | { type: "succeeded"; step: string; output: Value }
+  | { type: "succeeded"; step: string; output: Value; unmet?: string }
   | ({ type: "failed"; step: string } & CallFailed)
   | { type: "woke"; step: string }
   | { type: "answered"; id: number }

@@ -6,6 +6,7 @@ import type { Capability } from "../plan/capability.ts";
 import type { Job, JobEvent, JobEventBody } from "../plan/job.ts";
 import { type JobRow, readJobRow, requestCancel } from "../store/jobs.ts";
 import { type AttemptLog, LONGEST_TIMER_MS, RunningAttempt } from "./attempt.ts";
+import { completeCall } from "./complete-call.ts";
 import { carryOut, type Host } from "./host.ts";
 import { JobState } from "./job-state.ts";
 import { type JobObserver, type Launch, type Resumption, type StartedJob, summarize } from "./launch.ts";
@@ -134,7 +135,7 @@ class Runner implements Host, AttemptLog {
     this.#attempts.set(command.step, attempt);
     const answer = await attempt.run();
     this.#attempts.delete(command.step);
-    this.#send(answer);
+    this.#send(completeCall(this.#parts.session, command, answer));
   }
 
   #send(event: SchedulerEvent): Promise<void> | undefined {

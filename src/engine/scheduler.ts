@@ -4,8 +4,9 @@
 
 import { milliseconds } from "../core/duration.ts";
 import { BehestError, type ErrorInfo } from "../core/errors.ts";
-import type { JobEventBody, JobStatus } from "../plan/job.ts";
+import { type JobEventBody, type JobStatus, wentWrong } from "../plan/job.ts";
 import type { PlanStep } from "../plan/step.ts";
+import { errorOfItems, unmetError } from "./item-outcomes.ts";
 import { capabilityOf, PlanValues } from "./plan-values.ts";
 import {
   type CallFailed,
@@ -17,6 +18,7 @@ import {
   stepError,
 } from "./protocol.ts";
 import { isRepeatable, retryDelay } from "./retry.ts";
+import { isItemPath } from "./step-paths.ts";
 import { failed, type Group, itemGroup, planGroup, type Task } from "./tasks.ts";
 
 const DEFAULT_TIMEOUT = "30m";
@@ -36,10 +38,12 @@ export class Scheduler {
   #commands: SchedulerCommand[] = [];
   #cancelled = false;
   #unknown = 0;
+  #failedItems = 0;
 
   constructor(setup: SchedulerSetup) {
     this.#setup = setup;
     this.#root = planGroup(setup.program, new PlanValues(setup, setup.program, setup.inputs));
+    for (const [path, outcome] of setup.finished ?? []) if (isItemPath(path) && wentWrong(outcome)) this.#failedItems++;
   }
 
   apply(event: SchedulerEvent): SchedulerCommand[] {
@@ -68,15 +72,19 @@ export class Scheduler {
     if (event.type === "woke" && state === "backoff") this.#queue(task);
     if (event.type === "woke" && state === "open") this.#expire(task);
     if (event.type === "failed" && state === "running") this.#retryOrFail(task, event);
-    if (event.type === "succeeded" && state === "running") {
-      this.#settle(task, { status: "succeeded", output: event.output });
-    }
+    if (event.type === "succeeded" && state === "running") this.#succeed(task, event);
+  }
+
+  /** An item that does not meet its capability's `expect` is judged later, together with the other items. */
+  #succeed(task: Task, { output, unmet }: Pick<StepOutcome, "output" | "unmet">): void {
+    if (unmet === undefined) this.#settle(task, { status: "succeeded", output });
+    else this.#settle(task, task.item ? { status: "succeeded", output, unmet } : failed(unmetError(unmet)));
   }
 
   #open(group: Group): void {
     group.open = group.tasks.length;
     if (group.open === 0) this.#agenda.push(() => this.#finishGroup(group));
-    for (const task of group.tasks) if (task.unmet === 0) this.#ready(task);
+    for (const task of group.tasks) if (task.waitingFor === 0) this.#ready(task);
   }
 
   #ready(task: Task): void {
@@ -212,6 +220,7 @@ export class Scheduler {
     this.#record({ type: "step.finished", step: task.path, ...outcome });
     this.#end(task, outcome);
     const { status, error } = outcome;
+    if (task.item && wentWrong(outcome)) this.#failedItems++;
     if (status === "blocked" || status === "cancelled") task.group.incomplete = true;
     else if (error && !task.tolerant) this.#fail(task.group, origin, error);
   }
@@ -219,11 +228,11 @@ export class Scheduler {
   #end(task: Task, outcome: StepOutcome): void {
     const { group } = task;
     task.state = "done";
-    task.output = outcome.output;
+    task.outcome = outcome;
     task.inner = undefined;
     this.#active.delete(task.path);
     if (!task.item) group.scope.add(task.step.id, outcome);
-    for (const dependant of task.dependants) if (--dependant.unmet === 0) this.#ready(dependant);
+    for (const dependant of task.dependants) if (--dependant.waitingFor === 0) this.#ready(dependant);
     if (--group.open === 0) this.#agenda.push(() => this.#finishGroup(group));
   }
 
@@ -264,7 +273,8 @@ export class Scheduler {
     const obvious = tasks.length === 1 && failure?.path === tasks[0]?.path;
     const place = status === "failed" && failure && !obvious ? `Step ${failure.path}: ` : "";
     const placed = error && { ...error, message: place + error.message };
-    this.#record({ type: "job.finished", status: status as JobStatus, output, error: placed });
+    const failed_items = this.#failedItems || undefined;
+    this.#record({ type: "job.finished", status: status as JobStatus, output, error: placed, failed_items });
     this.#commands.push({ type: "finish" });
   }
 
@@ -278,7 +288,9 @@ export class Scheduler {
     if (failure) return failed(failure.error);
     if (incomplete) return { status: "blocked", output: null };
     try {
-      return { status: "succeeded", output: result(tasks) };
+      const output = result(tasks);
+      const error = tasks[0]?.item && errorOfItems(tasks.map(({ outcome }) => outcome as StepOutcome));
+      return error ? { status: "failed", output, error } : { status: "succeeded", output };
     } catch (error) {
       if (error instanceof Deferred) return error;
       const info = stepError(error);

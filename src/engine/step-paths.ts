@@ -3,6 +3,8 @@ import type { Program, Step } from "../plan/step.ts";
 export const isWithinStep = (path: string, outer: string): boolean =>
   path === outer || path.startsWith(`${outer}/`) || path.startsWith(`${outer}[`);
 
+export const isItemPath = (path: string): boolean => path.endsWith("]");
+
 /** Finds a program's step by its path. An item has its `for_each` step. */
 export function stepFinder(program: Program): (path: string) => Step | undefined {
   const entries = (steps: Step[], prefix: string): [string, Step][] =>

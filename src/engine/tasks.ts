@@ -8,13 +8,13 @@ import type { StepOutcome } from "./protocol.ts";
 export class Task {
   /** `backoff` between attempts; `open` while the tasks inside it run. */
   state: "pending" | "queued" | "running" | "backoff" | "open" | "done" = "pending";
-  /** How many of its needs are not yet met. */
-  unmet = 0;
+  /** How many of the steps that it waits for have not ended. */
+  waitingFor = 0;
   readonly dependants: Task[] = [];
   attempt = 0;
   /** Of its latest attempt. */
   error: ErrorInfo | undefined;
-  output: Value = null;
+  outcome: StepOutcome | undefined;
   inner: Group | undefined;
 
   constructor(
@@ -61,14 +61,14 @@ export function planGroup(program: Program, scope: PlanValues, owner?: Task, sel
   const tasks = new Map(program.steps.map((step) => [step.id, new Task(prefix + step.id, step, group)]));
   group.tasks = [...tasks.values()];
   for (const task of group.tasks) {
-    task.unmet = task.step.needs.length;
+    task.waitingFor = task.step.needs.length;
     for (const need of task.step.needs) tasks.get(need)?.dependants.push(task);
   }
   return group;
 }
 
 export function itemGroup(owner: Task, items: Value[]): Group {
-  const group = new Group(owner.group.scope, owner, (tasks) => tasks.map(({ output }) => output));
+  const group = new Group(owner.group.scope, owner, (tasks) => tasks.map(({ outcome }) => outcome?.output ?? null));
   group.tasks = items.map((item, index) => new Task(`${owner.path}[${index}]`, owner.step, group, { item, index }));
   return group;
 }

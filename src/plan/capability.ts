@@ -96,6 +96,11 @@ export interface CapabilityDefinition extends Conditions {
   returns?: Value;
   /** Shapes the raw `result`. */
   select?: Value;
+  /**
+   * A step fails with `message` unless `condition` holds. Both read `output` and `inputs`. A `for_each` fails only if
+   * no item meets it.
+   */
+  expect?: { condition: Value; message: string };
   retry?: Retry;
   /** Its arguments go to the configured model. */
   uses_model?: boolean;

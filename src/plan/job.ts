@@ -21,13 +21,14 @@ export type LogStream = "stdout" | "stderr" | "note" | "notice";
 export type JobEventBody =
   | { type: "job.started"; plan_id: string; inputs: Fields; cwd: string; actor: Actor; approved_by?: string }
   | { type: "job.resumed"; actor: Actor; retry: string[]; skip: string[] }
-  | { type: "job.finished"; status: JobStatus; output: Value; error?: ErrorInfo }
+  | { type: "job.finished"; status: JobStatus; output: Value; error?: ErrorInfo; failed_items?: number }
   | { type: "step.expanded"; step: string; total: number }
   // `once`: it may have an effect and is not safe to repeat, so a crash leaves it unknown.
   | { type: "step.started"; step: string; attempt: number; use: string; action: string; args: Value; once?: true }
   | { type: "step.log"; step: string; stream: LogStream; text: string }
   | { type: "step.retrying"; step: string; attempt: number; error: ErrorInfo; delay_ms: number }
-  | { type: "step.finished"; step: string; status: StepStatus; output: Value; error?: ErrorInfo };
+  // `unmet`: the message of its capability's `expect`, for an item whose output did not meet that.
+  | { type: "step.finished"; step: string; status: StepStatus; output: Value; error?: ErrorInfo; unmet?: string };
 
 export type JobEvent = JobEventBody & { job_id: string; seq: number; at: string };
 
@@ -52,6 +53,10 @@ export interface JobStep {
   duration_ms?: number;
   /** What it passed over. */
   notices?: string[];
+  /** How many items of its `for_each` failed, or may have. */
+  failed_items?: number;
+  /** For an item: the message of its capability's `expect`, if its output did not meet that. */
+  unmet?: string;
   /** The items of a `for_each`, or the steps of a nested plan. */
   children?: JobStep[];
 }
@@ -66,7 +71,10 @@ export interface JobSummary {
   cwd: string;
   engine: "local" | "temporal";
   started_at: string;
+  /** The time for which it worked, without the time before a resume or after a crash. */
   duration_ms?: number;
+  /** How many `for_each` items failed, or may have. Under `on_error: continue` the job can still succeed. */
+  failed_items?: number;
 }
 
 export interface Job extends JobSummary {
@@ -81,5 +89,7 @@ export interface Job extends JobSummary {
   notices?: string[];
   error?: ErrorInfo;
 }
+
+export const wentWrong = ({ status }: { status: StepStatus }): boolean => status === "failed" || status === "unknown";
 
 export const resumeAdvice = (jobId: string): string => `To continue from here: \`behest jobs resume ${jobId}\``;

@@ -83,6 +83,7 @@ export const capabilityShape = strict({
   steps: z.optional(shape.steps),
   returns: z.optional(value),
   select: z.optional(shape.expression),
+  expect: z.optional(strict({ condition: shape.expression, message: text })),
   retry: z.optional(shape.retry),
   uses_model: z.optional(z.boolean()),
   hidden: z.optional(z.boolean()),

@@ -4,8 +4,9 @@ import { BehestError, toBehestError } from "../core/errors.ts";
 import { type Fields, mapValues, parseJson, toJson, type Value } from "../core/value.ts";
 import { Session } from "../drivers/session.ts";
 import { RunningAttempt } from "../engine/attempt.ts";
+import { completeCall } from "../engine/complete-call.ts";
 import { nestedPlanInputs } from "../engine/prepare.ts";
-import { stepError } from "../engine/protocol.ts";
+import { type CallCommand, type SchedulerEvent, stepError } from "../engine/protocol.ts";
 import { unknownOutcomeError } from "../engine/retry.ts";
 import { loadBlobs, redactError } from "../engine/stored-values.ts";
 import { render } from "../expression/template.ts";
@@ -66,8 +67,9 @@ export class ActivityWorker implements Activities {
       const args = session.secrets.unmask(call.args) as Fields;
       const logs: JobEventBody[] = [];
       const record = (event: JobEventBody) => event.type === "step.log" && logs.push(event);
-      const attempt = new RunningAttempt(session, { ...call, capability, args }, { record, whenRecorded: () => true });
-      return () => this.#attempt(session, attempt, logs, call.once);
+      const command = { ...call, capability, args };
+      const attempt = new RunningAttempt(session, command, { record, whenRecorded: () => true });
+      return () => this.#attempt(session, command, attempt, logs);
     });
   };
 
@@ -118,13 +120,14 @@ export class ActivityWorker implements Activities {
     });
   }
 
-  async #attempt({ secrets }: Session, attempt: RunningAttempt, logs: JobEventBody[], once: boolean): Promise<string> {
+  async #attempt(session: Session, call: CallCommand, attempt: RunningAttempt, logs: JobEventBody[]): Promise<string> {
+    const { secrets } = session;
     const context = Context.current();
     const abort = () => attempt.abort();
     if (context.cancellationSignal.aborted) abort();
     context.cancellationSignal.addEventListener("abort", abort);
     const stopReporting = report(context, logs);
-    const answer = await attempt.run();
+    const answer = completeCall(session, call, await attempt.run());
     await stopReporting();
     if (answer.type === "failed") {
       const { error, cut, unsent, retryAfterMs } = answer;
@@ -136,11 +139,12 @@ export class ActivityWorker implements Activities {
       } satisfies WorkerReply);
     }
     try {
-      return await this.#pack({ output: secrets.mask((answer as { output: Value }).output), logs });
+      const { output, unmet } = answer as SchedulerEvent & { type: "succeeded" };
+      return await this.#pack({ output: secrets.mask(output), unmet, logs });
     } catch (thrown) {
       const { info } = toBehestError(thrown);
       return toJson({
-        failure: { cut: "lost", error: once ? unknownOutcomeError(info) : info },
+        failure: { cut: "lost", error: call.once ? unknownOutcomeError(info) : info },
         logs,
       } satisfies WorkerReply);
     }

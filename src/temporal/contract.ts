@@ -98,7 +98,7 @@ export interface ConsultRequest {
   question: string;
 }
 
-export type WorkerAnswer = { output: Value } | { failure: CallFailed };
+export type WorkerAnswer = { output: Value; unmet?: string } | { failure: CallFailed };
 
 /** A worker that refuses a request has done nothing, and another may take it. */
 export type WorkerReply = (WorkerAnswer & { logs?: JobEventBody[] }) | { refusal: ErrorInfo };

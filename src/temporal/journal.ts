@@ -11,8 +11,10 @@ export type JournalEvent =
 /** The two commonest events are written short: a slot that was granted, and a call that succeeded. */
 type JournalEntry = string | [step: string, output: Value] | JournalEvent;
 
-const pack = (told: JournalEvent): JournalEntry =>
-  told.type === "granted" ? told.step : told.type === "succeeded" ? [told.step, told.output] : told;
+function pack(told: JournalEvent): JournalEntry {
+  if (told.type === "granted") return told.step;
+  return told.type === "succeeded" && told.unmet === undefined ? [told.step, told.output] : told;
+}
 
 function unpack(entry: JournalEntry): JournalEvent {
   if (typeof entry === "string") return { type: "granted", step: entry };

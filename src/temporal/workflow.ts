@@ -150,7 +150,7 @@ class WorkflowRun implements Host {
     const reply = await scope.run(() => this.#dispatcher.deliver(activityRequest));
     this.#calls.delete(step);
     for (const log of reply.logs ?? []) this.record(log);
-    if ("output" in reply) this.#send({ type: "succeeded", step, output: reply.output });
+    if ("output" in reply) this.#send({ type: "succeeded", step, output: reply.output, unmet: reply.unmet });
     else {
       const failure = reply.logs ? reply.failure : unanswered(reply.failure, once, scope.consideredCancelled);
       this.#send({ type: "failed", step, ...failure });

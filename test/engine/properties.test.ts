@@ -67,7 +67,7 @@ function resume(program, events, options) {
   const kept = [...fold.steps.values()].filter((step) => fold.isFinished(step));
   const resumed = simulate(program, { ...options, finished: new Map(kept.map((step) => [step.id, step])) });
   expect(resumed.calls.filter(({ step }) => kept.some(({ id }) => isWithinStep(step, id)))).toEqual([]);
-  const whole = foldOf(program, [...events, { type: "job.resumed" }, ...resumed.events]);
+  const whole = foldOf(program, [...events, { type: "job.resumed", retry: [], skip: [] }, ...resumed.events]);
   expect(kept.map(({ id }) => whole.steps.get(id).status)).toEqual(kept.map(({ status }) => status));
   return whole.job;
 }
