@@ -1,9 +1,10 @@
-import { fstatSync, openSync, readFileSync, readSync } from "node:fs";
+import { constants, fstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { Script } from "node:vm";
+import zlib from "node:zlib";
 import { writeAtomically } from "../home/atomic-write.ts";
 
-/** Where each chunk's code is in the file. */
-type Index = Record<string, [start: number, length: number]>;
+/** Where each chunk's code is in the file, and its checksum. */
+type Index = Record<string, [start: number, length: number, checksum: number]>;
 
 /** The start of the file, as JSON padded with spaces. */
 interface Header {
@@ -17,6 +18,17 @@ const HEADER_BYTES = 16 * 1024;
 function isPrivate(descriptor: number): boolean {
   const { uid, mode } = fstatSync(descriptor);
   return uid === process.getuid?.() && (mode & 0o077) === 0;
+}
+
+/**
+ * V8 trusts cached code, and crashes or misbehaves on a single changed byte. The chunk's name is part of the checksum,
+ * so that one chunk's code is never taken for another's.
+ */
+function checksumOf(name: string, code: Buffer): number {
+  if (zlib.crc32) return zlib.crc32(code, zlib.crc32(name));
+  // Before Node 20.15 the only way to a CRC-32 is the end of a gzip stream.
+  const gzipped = zlib.gzipSync(Buffer.concat([Buffer.from(name), code]), { level: 0 });
+  return gzipped.readUInt32LE(gzipped.length - 8);
 }
 
 /**
@@ -35,10 +47,11 @@ export class CodeCache {
     readonly key: string,
   ) {
     try {
-      this.#descriptor = openSync(file, "r");
+      // Without O_NONBLOCK, a named pipe in the file's place would hang every command.
+      this.#descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
       if (!isPrivate(this.#descriptor)) return;
       const header: Header = JSON.parse(this.#read(0, HEADER_BYTES).toString("latin1"));
-      if (header.key === key) this.#index = header.index;
+      if (header.key === key) this.#index = { ...header.index };
     } catch {
       // Missing or damaged: `save` replaces it.
     }
@@ -57,8 +70,7 @@ export class CodeCache {
   save(): void {
     if (this.#isComplete) return;
     try {
-      // V8 does not check for damage, so all of it must be on the disk before it gets its name.
-      writeAtomically(this.file, this.#contents(), { flush: true });
+      writeAtomically(this.file, this.#contents());
     } catch {
       // There is no home yet, or no room in it.
     }
@@ -70,7 +82,7 @@ export class CodeCache {
     const parts = [...new Set([...Object.keys(this.#index), ...this.#scripts.keys()])].flatMap((name) => {
       const code = this.#scripts.get(name)?.createCachedData() ?? this.#codeOf(name);
       if (!code) return [];
-      index[name] = [end, code.length];
+      index[name] = [end, code.length, checksumOf(name, code)];
       end += code.length;
       return code;
     });
@@ -79,9 +91,18 @@ export class CodeCache {
     return Buffer.concat([header, ...parts]);
   }
 
+  /** A chunk's cached code, unless it is missing or damaged. */
   #codeOf(name: string): Buffer | undefined {
-    const place = this.#index[name];
-    return place && this.#read(...place);
+    const entry = this.#index[name];
+    if (!entry) return undefined;
+    try {
+      const [start, length, checksum] = entry;
+      const code = this.#read(start, length);
+      return checksumOf(name, code) === checksum ? code : undefined;
+    } catch {
+      // The entry itself is damaged, or the disk cannot read that part.
+      return undefined;
+    }
   }
 
   #read(start: number, length: number): Buffer {
