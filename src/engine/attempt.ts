@@ -4,15 +4,14 @@ import type { Fields, Value } from "../core/value.ts";
 import type { Session } from "../drivers/session.ts";
 import type { Capability } from "../plan/capability.ts";
 import { describeCall } from "../plan/describe-call.ts";
-import type { JobEventBody, LogStream } from "../plan/job.ts";
+import type { JobEventBody } from "../plan/job.ts";
 import { callCapability } from "./call.ts";
+import { PrintedLog } from "./printed-log.ts";
 import { type CallCommand, type CallFailed, type SchedulerEvent, startOf, stoppedError } from "./protocol.ts";
 import { unknownOutcomeError } from "./retry.ts";
 
 /** How long a call that was told to stop is waited for. */
 const GRACE_MS = 10_000;
-/** How much of what an attempt prints goes into the log. Its output is kept whole. */
-const LOGGED_CHARACTERS = 256 * 1024;
 /** Node's timers fire at once past this. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -28,16 +27,19 @@ export class RunningAttempt {
   readonly #session: Session;
   readonly #call: CallCommand;
   readonly #journal: AttemptLog;
+  readonly #printed: PrintedLog;
   readonly #controller = new AbortController();
   #cut: "timeout" | "abort" | undefined;
   #timer: NodeJS.Timeout | undefined;
   #giveUp: ((reason: unknown) => void) | undefined;
-  #room = LOGGED_CHARACTERS;
 
   constructor(session: Session, call: CallCommand, journal: AttemptLog) {
     this.#session = session;
     this.#call = call;
     this.#journal = journal;
+    this.#printed = new PrintedLog((stream, text) =>
+      journal.record({ type: "step.log", step: call.step, stream, text }),
+    );
   }
 
   /** Never rejects. */
@@ -56,7 +58,7 @@ export class RunningAttempt {
       return { type: "failed", step, ...this.#failure(error) };
     } finally {
       clearTimeout(this.#timer);
-      this.#room = -1;
+      this.#printed.close();
     }
   }
 
@@ -73,26 +75,10 @@ export class RunningAttempt {
     this.#timer = setTimeout(() => this.abort("timeout"), Math.min(timeout_ms, LONGEST_TIMER_MS));
     return new Promise((resolve, reject) => {
       this.#giveUp = reject;
-      callCapability(this.#session, capability, args, { signal: this.#controller.signal, log: this.#log }).then(
-        resolve,
-        reject,
-      );
+      const log = this.#printed.write.bind(this.#printed);
+      callCapability(this.#session, capability, args, { signal: this.#controller.signal, log }).then(resolve, reject);
     });
   }
-
-  readonly #log = (stream: LogStream, text: string): void => {
-    const { step } = this.#call;
-    if (this.#room < 0) return;
-    this.#journal.record({ type: "step.log", step, stream, text: text.slice(0, this.#room) });
-    this.#room -= text.length;
-    if (this.#room < 0)
-      this.#journal.record({
-        type: "step.log",
-        step,
-        stream: "note",
-        text: "The log keeps no more of what it prints; its output is kept whole.\n",
-      });
-  };
 
   #failure(thrown: unknown): CallFailed {
     const { capability, timeout_ms, once } = this.#call;
