@@ -20,5 +20,15 @@ function load(id: string): unknown {
   return module.exports;
 }
 
+/**
+ * Handles Ctrl-Z. Left to the system, it could stop the process in the middle of a transaction, and lock every other
+ * command out. A handler runs only between transactions. It is off while it raises the signal again.
+ */
+function suspend(): void {
+  process.kill(process.pid, "SIGTSTP");
+  process.once("SIGTSTP", suspend);
+}
+
+process.once("SIGTSTP", suspend);
 process.once("exit", () => cache.save());
 load(`./${MAIN_CHUNK}`);

@@ -57,6 +57,14 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 
 const DATABASE_TROUBLE = /^SQLITE_(FULL|IOERR|READONLY|CANTOPEN|CORRUPT|NOTADB|BUSY)/;
 
+/** SQLite reports a full disk in several ways, by the file that it was writing. A quota shows as a failed write. */
+const DISK_FULL_CODES: unknown[] = ["ENOSPC", "EDQUOT", "SQLITE_FULL", "SQLITE_IOERR_SHMSIZE", "SQLITE_IOERR_WRITE"];
+
+/** Whether this error, or one that caused it, comes from a lack of room. */
+export const isDiskFull = (error: unknown): boolean =>
+  error instanceof Error &&
+  (DISK_FULL_CODES.includes((error as NodeJS.ErrnoException).code) || isDiskFull(error.cause));
+
 /** What the machine refuses, such as a full disk, is not reported as a bug of ours. */
 export function toBehestError(error: unknown, type: ErrorType = "internal_error"): BehestError {
   if (error instanceof BehestError) return error;

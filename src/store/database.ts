@@ -3,34 +3,41 @@
 
 import { closeSync, existsSync, openSync } from "node:fs";
 import Sqlite from "better-sqlite3";
-import { BehestError } from "../core/errors.ts";
+import { BehestError, isDiskFull } from "../core/errors.ts";
+import { isBusy, retryWhileLocked, TRY_MS } from "./lock-wait.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
 
-const BUSY_TIMEOUT_MS = 30_000;
-
 export class Database {
-  readonly #sqlite: Sqlite.Database;
+  readonly file: string;
   readonly #statements = new Map<string, Sqlite.Statement>();
+  #sqlite: Sqlite.Database;
+  #waitsForLocks = true;
 
   constructor(file: string) {
-    // SQLite would create the file readable by everyone. Closing one that is in use would drop this process's locks.
+    this.file = file;
+    // SQLite would create the file readable by everyone. An existing file is not opened here, because closing any
+    // descriptor of it would drop the locks that this process has on it.
     if (!existsSync(file)) closeSync(openSync(file, "a", 0o600));
-    this.#sqlite = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS });
-    this.#sqlite.exec("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON");
-    if (this.get<{ user_version: number }>("PRAGMA user_version")?.user_version !== MIGRATIONS.length) this.#migrate();
+    this.#sqlite = new Sqlite(file, { timeout: TRY_MS });
+    try {
+      this.#prepareConnection();
+    } catch (error) {
+      this.close();
+      throw error;
+    }
   }
 
   get<Row>(sql: string, ...parameters: unknown[]): Row | undefined {
-    return this.#prepare(sql).get(...parameters) as Row | undefined;
+    return this.#whenUnlocked(() => this.#prepare(sql).get(...parameters) as Row | undefined);
   }
 
   all<Row>(sql: string, ...parameters: unknown[]): Row[] {
-    return this.#prepare(sql).all(...parameters) as Row[];
+    return this.#whenUnlocked(() => this.#prepare(sql).all(...parameters) as Row[]);
   }
 
   /** Gives the number of rows changed. */
   run(sql: string, ...parameters: unknown[]): number {
-    return this.#prepare(sql).run(...parameters).changes;
+    return this.#whenUnlocked(() => this.#prepare(sql).run(...parameters).changes);
   }
 
   /** Takes the write lock first, so that two writers wait their turn and neither fails. */
@@ -56,8 +63,55 @@ export class Database {
     }
   }
 
+  /** Does `work` unless another process holds the write lock, and says whether it did. */
+  unlessLocked(work: () => void): boolean {
+    const waitedBefore = this.#waitsForLocks;
+    this.#waitsForLocks = false;
+    try {
+      work();
+      return true;
+    } catch (error) {
+      if (isBusy(error)) return false;
+      throw error;
+    } finally {
+      this.#waitsForLocks = waitedBefore;
+    }
+  }
+
+  /** Runs a write that is not worth waiting or failing for, so that a command which only reads always gets its answer. */
+  runIfPossible(sql: string, ...parameters: unknown[]): void {
+    // Inside a transaction the write is part of a larger change, which must fail as a whole.
+    const isOptional = !this.#sqlite.inTransaction;
+    try {
+      this.unlessLocked(() => this.run(sql, ...parameters));
+    } catch (error) {
+      if (!(isOptional && isDiskFull(error))) throw error;
+    }
+  }
+
+  /** Closes the connection while `work` replaces the file, and then opens it again. */
+  whileClosed<T>(work: () => T): T {
+    this.close();
+    try {
+      return work();
+    } finally {
+      this.#sqlite = new Sqlite(this.file, { timeout: TRY_MS });
+      this.#prepareConnection();
+    }
+  }
+
   close(): void {
+    this.#statements.clear();
     this.#sqlite.close();
+  }
+
+  #prepareConnection(): void {
+    this.#whenUnlocked(() => this.#sqlite.exec("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON"));
+    if (this.get<{ user_version: number }>("PRAGMA user_version")?.user_version !== MIGRATIONS.length) this.#migrate();
+  }
+
+  #whenUnlocked<T>(work: () => T): T {
+    return this.#waitsForLocks ? retryWhileLocked(this.file, work) : work();
   }
 
   #prepare(sql: string): Sqlite.Statement {
@@ -67,32 +121,22 @@ export class Database {
   }
 
   #migrate(): void {
-    this.#switchToWal();
+    this.#whenUnlocked(() => this.#sqlite.exec("PRAGMA journal_mode = WAL"));
     this.transaction(() => {
       this.#sqlite.exec("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, applied_at TEXT NOT NULL)");
       const applied = new Set(this.all<{ name: string }>("SELECT name FROM migrations").map(({ name }) => name));
-      if (applied.size > MIGRATIONS.length) {
-        throw new BehestError("config_error", `${this.#sqlite.name} was written by a newer behest.`, {
-          suggestion: "Upgrade behest, or point BEHEST_HOME at another folder.",
-        });
-      }
-      for (const { name, sql } of MIGRATIONS.filter(({ name }) => !applied.has(name))) {
+      if (applied.size > MIGRATIONS.length) throw newerFormatError(this.file);
+      for (const { name, sql, fill } of MIGRATIONS.filter(({ name }) => !applied.has(name))) {
         this.#sqlite.exec(sql);
+        fill?.(this.#sqlite);
         this.run("INSERT INTO migrations VALUES (?, ?)", name, new Date().toISOString());
       }
       this.#sqlite.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
     });
   }
-
-  /** The switch ignores the busy timeout, so processes that open a new home together must retry it. */
-  #switchToWal(deadline = Date.now() + BUSY_TIMEOUT_MS): void {
-    try {
-      this.#sqlite.exec("PRAGMA journal_mode = WAL");
-    } catch (error) {
-      const busy = error instanceof Sqlite.SqliteError && error.code.startsWith("SQLITE_BUSY");
-      if (!busy || Date.now() > deadline) throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
-      this.#switchToWal(deadline);
-    }
-  }
 }
+
+export const newerFormatError = (file: string): BehestError =>
+  new BehestError("config_error", `${file} was written by a newer behest.`, {
+    suggestion: "Upgrade behest, or point BEHEST_HOME at another folder.",
+  });

@@ -9,7 +9,9 @@ export const newId = (): string => randomBytes(6).toString("hex");
 
 /** Makes `id` what `last` means in this folder. */
 export function rememberLast(db: Database, kind: IdKind, cwd: string, id: string): void {
-  writeMemo(db, `last ${kind} ${cwd}`, id);
+  const key = `last ${kind} ${cwd}`;
+  // Showing the same plan again then needs no write lock.
+  if (readMemo(db, key) !== id) writeMemo(db, key, id);
 }
 
 /** The whole id that a unique prefix, or `last`, stands for. */

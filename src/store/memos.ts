@@ -7,6 +7,13 @@ export function readMemo<T>(db: Database, key: string): T | undefined {
   return row && parseJson<T>(row.value);
 }
 
+const WRITE_MEMO = "INSERT OR REPLACE INTO memos VALUES (?, ?)";
+
 export function writeMemo(db: Database, key: string, value: unknown): void {
-  db.run("INSERT OR REPLACE INTO memos VALUES (?, ?)", key, toJson(value));
+  db.run(WRITE_MEMO, key, toJson(value));
+}
+
+/** Keeps what can be worked out again. If the database is locked or the disk is full, it is not kept. */
+export function cacheMemo(db: Database, key: string, value: unknown): void {
+  db.runIfPossible(WRITE_MEMO, key, toJson(value));
 }

@@ -46,8 +46,9 @@ export function insertToken(
 export function useToken(db: Database, text: string): ApiToken | undefined {
   const key = { hash: hashOf(text), now: now() };
   const token = db.get<ApiToken>(`SELECT ${COLUMNS} FROM tokens WHERE hash = @hash AND ${LIVE}`, key);
-  if (token && !(Date.now() - Date.parse(token.used_at ?? "") < USE_PRECISION_MS))
-    db.run("UPDATE tokens SET used_at = @now WHERE hash = @hash", key);
+  if (!token) return undefined;
+  const wasJustUsed = token.used_at !== null && Date.now() - Date.parse(token.used_at) < USE_PRECISION_MS;
+  if (!wasJustUsed) db.runIfPossible("UPDATE tokens SET used_at = @now WHERE hash = @hash", key);
   return token;
 }
 
