@@ -5,6 +5,7 @@ import { parseJson, toJson, type Value } from "../core/value.ts";
 import type { Home } from "../home/home.ts";
 import type { JobEvent, JobStatus, StepStatus } from "../plan/job.ts";
 import type { Database } from "../store/database.ts";
+import { isRecoveredEnd } from "../store/job-times.ts";
 import { chain, type JobRow, readEventRows, readEvents } from "../store/jobs.ts";
 import { callsByCapability, type JobQuery, jobsByStatus, modelUsage, textsWithBlobs } from "../store/jobs-queries.ts";
 
@@ -41,13 +42,28 @@ export interface PastCall {
   status: StepStatus;
   output: Value;
   error?: ErrorInfo;
-  duration_ms: number;
+  /** Absent if the runner was killed during the attempt. */
+  duration_ms?: number;
+}
+
+/** The ends of steps that were written for a runner that had gone. They come just before the job's, and repeat its message. */
+function recoveredEvents(events: JobEvent[]): Set<JobEvent> {
+  const recovered = new Set<JobEvent>();
+  let cause: string | undefined;
+  for (const event of events.toReversed()) {
+    if (event.type === "job.finished") cause = isRecoveredEnd(event) ? event.error?.message : undefined;
+    else if (cause && event.type === "step.finished" && event.error?.message.startsWith(cause)) recovered.add(event);
+    else cause = undefined;
+  }
+  return recovered;
 }
 
 /** A job's attempts that have ended, in the order in which they did. */
 export function callsOf(db: Database, row: JobRow): PastCall[] {
   const began = new Map<string, JobEvent & { type: "step.started" }>();
-  return readEvents(db, row).flatMap((event) => {
+  const events = readEvents(db, row);
+  const recovered = recoveredEvents(events);
+  return events.flatMap((event) => {
     if (event.type === "step.started") began.set(event.step, event);
     if (event.type !== "step.finished" && event.type !== "step.retrying") return [];
     const start = began.get(event.step);
@@ -55,14 +71,15 @@ export function callsOf(db: Database, row: JobRow): PastCall[] {
     began.delete(event.step);
     const { status, output } = event.type === "step.finished" ? event : ({ status: "failed", output: null } as const);
     const { job_id, step, use, args } = start;
-    const duration_ms = Date.parse(event.at) - Date.parse(start.at);
+    const duration_ms = recovered.has(event) ? undefined : Date.parse(event.at) - Date.parse(start.at);
     return { job_id, cwd: row.cwd, step, use, args, status, output, error: event.error, duration_ms };
   });
 }
 
-function spread(times: number[]) {
+/** Both are null if no time is known. */
+function percentiles(times: number[]) {
   const sorted = Float64Array.from(times).sort();
-  const at = (share: number) => sorted[Math.ceil(share * sorted.length) - 1] ?? 0;
+  const at = (share: number) => sorted[Math.ceil(share * sorted.length) - 1] ?? null;
   return { median_ms: at(0.5), p95_ms: at(0.95) };
 }
 
@@ -73,9 +90,9 @@ export function jobStatistics(db: Database, query: JobQuery) {
   const jobs = groups.reduce((sum, group) => sum + group.jobs, 0);
   const times = groups.flatMap((group): number[] => JSON.parse(group.times));
   const capabilities = callsByCapability(db, query)
-    .map(({ times, ...tally }) => ({ ...tally, ...spread(JSON.parse(times)) }))
+    .map(({ times, ...tally }) => ({ ...tally, ...percentiles(JSON.parse(times)) }))
     .sort((a, b) => b.calls - a.calls || a.id.localeCompare(b.id));
-  return { jobs, statuses, ...spread(times), model: modelUsage(db, query), capabilities };
+  return { jobs, statuses, ...percentiles(times), model: modelUsage(db, query), capabilities };
 }
 
 const BLOB_NAME = /(?<="\$blob":")[0-9a-f]{64}/g;

@@ -1,5 +1,6 @@
 import type { JobStatus } from "../plan/job.ts";
 import type { Database } from "./database.ts";
+import { textCondition } from "./job-texts.ts";
 import type { JobRow } from "./jobs.ts";
 
 export interface JobQuery {
@@ -9,35 +10,35 @@ export interface JobQuery {
   plan?: string;
   since?: string;
   until?: string;
+  /** Words that must all be found in the job. */
   text?: string;
   /** Only the jobs of the agent with this name. */
   agent?: string;
 }
 
-const CONDITIONS: Record<keyof JobQuery, string> = {
+const CONDITIONS: Record<Exclude<keyof JobQuery, "text">, string> = {
   status: "status = @status",
   capability: "seq IN (SELECT job FROM job_capabilities WHERE capability GLOB @capability)",
   plan: "plan_id = @plan",
   since: "started_at >= @since",
   until: "started_at < @until",
-  text: `(instr(lower(title), lower(@text)) OR EXISTS (
-    SELECT 1 FROM job_events WHERE job = jobs.seq AND instr(lower(event), lower(@text))
-    AND instr(lower(concat_ws(' ', event ->> 'action', event ->> 'inputs', event ->> '$.error.message')), lower(@text))))`,
   agent: "actor ->> 'agent' AND actor ->> 'name' = @agent",
 };
 
-function where(query: JobQuery): string {
+/** A query as an SQL condition on `jobs`, with its parameters. */
+function toFilter(query: JobQuery): { where: string; parameters: object } {
   const given = Object.entries(CONDITIONS).filter(([name]) => query[name as keyof JobQuery] !== undefined);
-  return ["1", ...given.map(([, condition]) => condition)].join(" AND ");
+  const text = textCondition(query.text ?? "");
+  const where = [...given.map(([, condition]) => condition), text.sql].join(" AND ");
+  return { where, parameters: { ...query, ...text.parameters } };
 }
 
 /** Newest first. */
-export const findJobs = (db: Database, query: JobQuery, limit: number, before = Number.MAX_SAFE_INTEGER): JobRow[] =>
-  db.all(`SELECT * FROM jobs WHERE seq < @before AND ${where(query)} ORDER BY seq DESC LIMIT @limit`, {
-    ...query,
-    limit,
-    before,
-  });
+export function findJobs(db: Database, query: JobQuery, limit: number, before = Number.MAX_SAFE_INTEGER): JobRow[] {
+  const { where, parameters } = toFilter(query);
+  const sql = `SELECT * FROM jobs WHERE seq < @before AND ${where} ORDER BY seq DESC LIMIT @limit`;
+  return db.all(sql, { ...parameters, limit, before });
+}
 
 /** Every job that fits, newest first, read a page at a time. */
 export function* eachJob(db: Database, query: JobQuery): Generator<JobRow> {
@@ -49,28 +50,34 @@ export function* eachJob(db: Database, query: JobQuery): Generator<JobRow> {
 /** `times` is a JSON array of the durations that are known, in milliseconds. */
 const TIMES = "json_group_array(duration_ms) FILTER (WHERE duration_ms IS NOT NULL) AS times";
 
-export const jobsByStatus = (db: Database, query: JobQuery) =>
-  db.all<{ status: JobStatus; jobs: number; times: string }>(
-    `SELECT status, count(*) AS jobs, ${TIMES} FROM jobs WHERE ${where(query)} GROUP BY status`,
-    query,
+export function jobsByStatus(db: Database, query: JobQuery) {
+  const { where, parameters } = toFilter(query);
+  return db.all<{ status: JobStatus; jobs: number; times: string }>(
+    `SELECT status, count(*) AS jobs, ${TIMES} FROM jobs WHERE ${where} GROUP BY status`,
+    parameters,
   );
+}
 
-/** The attempts of these jobs that have ended. */
-export const callsByCapability = (db: Database, query: JobQuery) =>
-  db.all<{ id: string; calls: number; failed: number; times: string }>(
-    `SELECT capability AS id, count(*) AS calls, sum(failed) AS failed, ${TIMES} FROM job_calls
-     WHERE duration_ms IS NOT NULL AND job IN (SELECT seq FROM jobs WHERE ${where(query)}) GROUP BY capability`,
-    query,
+/** The attempts of these jobs that have ended. An `unknown` one was cut short, and may have taken effect. */
+export function callsByCapability(db: Database, query: JobQuery) {
+  const { where, parameters } = toFilter(query);
+  return db.all<{ id: string; calls: number; failed: number; unknown: number; times: string }>(
+    `SELECT capability AS id, count(*) AS calls, sum(failed) AS failed, sum(unknown) AS unknown, ${TIMES} FROM job_calls
+     WHERE failed IS NOT NULL AND job IN (SELECT seq FROM jobs WHERE ${where}) GROUP BY capability`,
+    parameters,
   );
+}
 
 /** What drafting the plans of these jobs cost. A plan counts once, however often it ran. */
-export const modelUsage = (db: Database, query: JobQuery) =>
-  db.get<{ calls: number; prompt_tokens: number; completion_tokens: number }>(
+export function modelUsage(db: Database, query: JobQuery) {
+  const { where, parameters } = toFilter(query);
+  return db.get<{ calls: number; prompt_tokens: number; completion_tokens: number }>(
     `SELECT total(plan ->> '$.usage.calls') AS calls, total(plan ->> '$.usage.prompt_tokens') AS prompt_tokens,
             total(plan ->> '$.usage.completion_tokens') AS completion_tokens
-     FROM plans WHERE NOT direct AND id IN (SELECT plan_id FROM jobs WHERE ${where(query)})`,
-    query,
+     FROM plans WHERE NOT direct AND id IN (SELECT plan_id FROM jobs WHERE ${where})`,
+    parameters,
   );
+}
 
 /** The jobs that have ended, started before `until`, and are not among the newest `keep`. */
 export const prunableJobs = (db: Database, until: string, keep: number): JobRow[] =>
@@ -88,6 +95,8 @@ export function deleteJobs(db: Database, rows: JobRow[]): number {
       if (db.run("DELETE FROM jobs WHERE seq = ? AND status != 'running'", seq) === 0) continue;
       deleted++;
       db.run("DELETE FROM job_events WHERE job = ?", seq);
+      db.run("DELETE FROM job_texts WHERE job = ?", seq);
+      db.run("DELETE FROM job_environments WHERE job = ?", seq);
       db.run("DELETE FROM job_calls WHERE job = ?", seq);
       db.run(
         "DELETE FROM plans WHERE id = ? AND direct AND ifnull(status, 'used') = 'used' AND NOT EXISTS (SELECT 1 FROM jobs WHERE plan_id = plans.id)",

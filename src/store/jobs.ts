@@ -3,8 +3,10 @@ import { parseJson, toJson } from "../core/value.ts";
 import type { JobEvent, JobSummary } from "../plan/job.ts";
 import type { Masked } from "../secrets/masked.ts";
 import type { Database } from "./database.ts";
+import { foldCase, searchableText } from "./job-texts.ts";
+import { addWorkingTime, isRecoveredEnd, recordCall, type WorkingTime } from "./job-times.ts";
 
-export interface JobRow extends Omit<JobSummary, "actor" | "duration_ms"> {
+export interface JobRow extends Omit<JobSummary, "actor" | "duration_ms">, WorkingTime {
   seq: number;
   actor: string;
   duration_ms: number | null;
@@ -41,6 +43,11 @@ export function summaryOf(row: JobRow): JobSummary {
 
 export const readJobRow = (db: Database, id: string) => db.get<JobRow>("SELECT * FROM jobs WHERE id = ?", id);
 
+/** Stores text for `jobs list --text`. `seq` is that of the first event that it comes from, or 0 for the title. */
+function addJobText(db: Database, job: number, seq: number, foldedText: string): void {
+  if (foldedText) db.run("INSERT INTO job_texts VALUES (?, ?, ?)", job, seq, foldedText);
+}
+
 export function insertJob(db: Database, job: JobSummary, capabilities: string[], owner: string | null): JobRow {
   const row = db.get<JobRow>(
     `INSERT INTO jobs (id, plan_id, status, title, actor, cwd, engine, started_at, owner)
@@ -48,6 +55,7 @@ export function insertJob(db: Database, job: JobSummary, capabilities: string[],
     { ...job, actor: toJson(job.actor), owner },
   ) as JobRow;
   for (const id of capabilities) db.run("INSERT INTO job_capabilities VALUES (?, ?)", id, row.seq);
+  addJobText(db, row.seq, 0, foldCase(job.title));
   return row;
 }
 
@@ -60,38 +68,26 @@ export function claimJob(db: Database, row: JobRow, owner: string | null): boole
 
 export const chain = (previous: string, event: string): string => hash("sha256", previous + event, "base64url");
 
-/** An attempt is a row of `job_calls` from its start, and has a duration once it has ended. */
-function recordCall(db: Database, job: number, event: JobEvent): void {
-  if (event.type === "step.started") {
-    const sql = "INSERT INTO job_calls VALUES (?, ?, ?, ?, ?, NULL, NULL)";
-    db.run(sql, job, event.step, event.seq, event.use, Date.parse(event.at));
-  } else if (event.type === "step.finished" || event.type === "step.retrying") {
-    const failed = event.type === "step.retrying" || event.status === "failed" || event.status === "unknown";
-    db.run(
-      `UPDATE job_calls SET duration_ms = @at - started_ms, failed = @failed
-       WHERE job = @job AND step = @step AND duration_ms IS NULL
-       AND seq = (SELECT max(seq) FROM job_calls WHERE job = @job AND step = @step)`,
-      { job, step: event.step, at: Date.parse(event.at), failed: Number(failed) },
-    );
-  }
-}
-
 /** Adds events to a job's hash chain, inside the caller's transaction, and gives the row as it then is. */
 export function appendEvents(db: Database, row: JobRow, events: Masked<JobEvent>[]): JobRow {
+  const isRecovered = isRecoveredEnd(events.at(-1));
+  const time = addWorkingTime(row, isRecovered ? [] : events);
   let { head } = row;
   for (const event of events) {
     const text = toJson(event);
     head = chain(head, text);
     db.run("INSERT INTO job_events VALUES (?, ?, ?, ?)", row.seq, event.seq, text, head);
-    recordCall(db, row.seq, event);
+    recordCall(db, row.seq, event, isRecovered);
     if (event.type === "job.finished") {
       const sql = "UPDATE jobs SET status = ?, duration_ms = ?, owner = NULL WHERE seq = ?";
-      db.run(sql, event.status, Date.parse(event.at) - Date.parse(row.started_at), row.seq);
+      db.run(sql, event.status, time.worked_ms, row.seq);
     }
   }
+  addJobText(db, row.seq, row.events + 1, searchableText(events));
   const count = row.events + events.length;
-  db.run("UPDATE jobs SET events = ?, head = ? WHERE seq = ?", count, head, row.seq);
-  return { ...row, events: count, head };
+  const sql = "UPDATE jobs SET events = ?, head = ?, worked_ms = ?, last_event_ms = ? WHERE seq = ?";
+  db.run(sql, count, head, time.worked_ms, time.last_event_ms, row.seq);
+  return { ...row, ...time, events: count, head };
 }
 
 export const readEventRows = (db: Database, row: JobRow, after = 0): EventRow[] =>

@@ -14,16 +14,29 @@ type Tally = Statistics["capabilities"][number];
 
 const percent = new Intl.NumberFormat("en", { style: "percent", maximumSignificantDigits: 3 }).format;
 
-const MEASURES: Record<string, { of(tally: Tally): number; show(value: number): string; class?: string }> = {
-  Calls: { of: ({ calls }) => calls, show: number },
-  "Failure rate": { of: ({ failed, calls }) => failed / calls, show: percent },
-  Median: { of: ({ median_ms }) => median_ms, show: showDuration, class: "extra" },
-  "95th percentile": { of: ({ p95_ms }) => p95_ms, show: showDuration, class: "extra" },
+/** No time is known of a call whose runner was killed. */
+const showTime = (ms: number | null): string => (ms === null ? "–" : showDuration(ms));
+
+interface Measure {
+  /** What the column is sorted by. */
+  rank(tally: Tally): number;
+  show(tally: Tally): string;
+  class?: string;
+}
+
+const failureRate = ({ failed, calls }: Tally): number => failed / calls;
+
+const MEASURES: Record<string, Measure> = {
+  Calls: { rank: ({ calls }) => calls, show: ({ calls }) => number(calls) },
+  "Failure rate": { rank: failureRate, show: (tally) => percent(failureRate(tally)) },
+  Unknown: { rank: ({ unknown }) => unknown, show: ({ unknown }) => number(unknown), class: "extra" },
+  Median: { rank: ({ median_ms }) => median_ms ?? 0, show: ({ median_ms }) => showTime(median_ms), class: "extra" },
+  "95th percentile": { rank: ({ p95_ms }) => p95_ms ?? 0, show: ({ p95_ms }) => showTime(p95_ms), class: "extra" },
 };
 
 function Capabilities({ tallies, since }: { tallies: Tally[]; since?: string }) {
   const [order, setOrder] = useState("Calls");
-  const rank = (tally: Tally) => MEASURES[order]?.of(tally) ?? 0;
+  const rank = (tally: Tally) => MEASURES[order]?.rank(tally) ?? 0;
   const { shown, more } = usePaged(
     tallies.toSorted((a, b) => rank(b) - rank(a)),
     50,
@@ -56,18 +69,20 @@ function Capabilities({ tallies, since }: { tallies: Tally[]; since?: string }) 
               <td class="main">
                 <a href={`#/${withQuery("jobs", { capability: tally.id, since })}`}>{tally.id}</a>
                 <small class="narrow">
-                  median {showDuration(tally.median_ms)}, 95th {showDuration(tally.p95_ms)}
+                  median {showTime(tally.median_ms)}, 95th {showTime(tally.p95_ms)}
+                  {tally.unknown > 0 && `, ${number(tally.unknown)} unknown`}
                 </small>
               </td>
               <td class="extra chart">
                 <div class="meter">
-                  <i style={width(tally.calls - tally.failed)} />
+                  <i style={width(tally.calls - tally.failed - tally.unknown)} />
+                  <i class="is-unknown" style={width(tally.unknown)} />
                   <i class="is-failed" style={width(tally.failed)} />
                 </div>
               </td>
               {Object.entries(MEASURES).map(([label, measure]) => (
                 <td key={label} class={`number ${measure.class ?? ""}`}>
-                  {measure.show(measure.of(tally))}
+                  {measure.show(tally)}
                 </td>
               ))}
             </tr>
@@ -85,8 +100,8 @@ function totalsOf({ jobs, statuses, median_ms, p95_ms, model }: Statistics) {
     Jobs: number(jobs),
     Succeeded: ended > 0 ? percent(statuses.succeeded / ended) : "–",
     Failed: number(statuses.failed),
-    "Median job": showDuration(median_ms),
-    "95th percentile": showDuration(p95_ms),
+    "Median job": showTime(median_ms),
+    "95th percentile": showTime(p95_ms),
     "Model tokens": model && number(model.prompt_tokens + model.completion_tokens),
   };
 }

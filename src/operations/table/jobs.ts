@@ -23,7 +23,7 @@ const jobFilter = [
   text("plan", "the runs of one plan", { label: "id" }),
   text("since", "a span back from now such as 2h, or a date", { label: "time" }),
   text("until", "likewise", { label: "time" }),
-  text("text", "found in the title, the inputs, a command or an error", { label: "words" }),
+  text("text", "each is found in the id, the title, the inputs, a command or an error", { label: "words" }),
 ] as const;
 
 export type JobFilter = InputOf<{ options: typeof jobFilter }>;
@@ -94,7 +94,11 @@ export const jobsOperations = {
     role: "agent",
     args: [jobId],
     options: [
-      texts("retry", "an unknown step that did not take effect, to run again", { label: "step" }),
+      texts(
+        "retry",
+        "a step to run again: an unknown one that did not take effect, or a failure that the plan went on from",
+        { label: "step" },
+      ),
       texts("skip", "an unknown or failed step to go on without", { label: "step" }),
       concurrency,
     ],

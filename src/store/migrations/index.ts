@@ -1,13 +1,24 @@
+import type Sqlite from "better-sqlite3";
 import calls from "./calls.ts";
 import catalog from "./catalog.ts";
+import environments from "./environments.ts";
 import jobs from "./jobs.ts";
 import planner from "./planner.ts";
 import plans from "./plans.ts";
 import search from "./search.ts";
 import server from "./server.ts";
+import texts from "./texts.ts";
+import times from "./times.ts";
+
+interface Migration {
+  name: string;
+  sql: string;
+  /** Fills the new tables and columns from what is already stored, where SQL alone cannot. */
+  fill?(sqlite: Sqlite.Database): void;
+}
 
 /** This list only grows, and a released entry never changes: users' databases have already run it. */
-export const MIGRATIONS = [
+export const MIGRATIONS: Migration[] = [
   { name: "catalog", sql: catalog },
   { name: "search", sql: search },
   { name: "plans", sql: plans },
@@ -15,4 +26,7 @@ export const MIGRATIONS = [
   { name: "planner", sql: planner },
   { name: "server", sql: server },
   { name: "calls", sql: calls },
+  { name: "times", sql: times },
+  { name: "texts", ...texts },
+  { name: "environments", sql: environments },
 ];
