@@ -2,6 +2,9 @@ import { own } from "../../core/value.ts";
 import { fail, quote } from "../error.ts";
 import { INTEGER, NUMBER, TEXT } from "../variants.ts";
 import { define, type FunctionEntry, type Runtime, type Table } from "./entry.ts";
+import { DAY, fromClock, isLoaded, offsetAt, toClock, type Zone } from "./time-zone.ts";
+
+type ZonedRuntime = Runtime & { zone?: Zone };
 
 const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/i;
 /** The dates of HTTP, mail, feeds and git, which name their month and their zone. */
@@ -9,17 +12,18 @@ const SPELT_OUT = /^\w{3},? (\d\d? [a-z]{3}|[a-z]{3} \d\d?) [\d: ]+ (GMT|UTC|[+-
 const YEAR_0 = -62_167_219_200_000;
 const YEAR_10000 = 253_402_300_800_000;
 
-function parseDate(text: string): number {
-  const [, day, time = "00:00", zone = "Z"] = ISO.exec(text) ?? [];
+function parseDate(text: string, zone: Zone): number {
+  const [, day, time = "00:00", offset] = ISO.exec(text) ?? [];
   if (!day) return SPELT_OUT.test(text) ? Date.parse(text) : Number.NaN;
   // `Date` would take 30 February as a day in March.
   if (new Date(day).getUTCDate() !== Number(day.slice(8))) return Number.NaN;
-  return Date.parse(`${day}T${time}${/\d/.test(zone) ? zone.padEnd(5, "0") : "Z"}`);
+  const parsed = Date.parse(`${day}T${time}${offset && /\d/.test(offset) ? offset.padEnd(5, "0") : "Z"}`);
+  return offset || Number.isNaN(parsed) ? parsed : fromClock(parsed, zone);
 }
 
-/** Milliseconds since 1970. Text that names no zone is UTC, so that every machine agrees. */
-export function instant(date: string | number | bigint): number {
-  const time = typeof date === "string" ? parseDate(date.trim()) : Number(date);
+/** Milliseconds since 1970. Text that names no zone is read in the given one. */
+export function instant(date: string | number | bigint, zone?: Zone): number {
+  const time = typeof date === "string" ? parseDate(date.trim(), zone) : Number(date);
   if (time >= YEAR_0 && time < YEAR_10000) return time;
   return fail(
     `${quote(String(date))} is not a date`,
@@ -29,7 +33,18 @@ export function instant(date: string | number | bigint): number {
 
 const iso = (time: number): string => new Date(instant(time)).toISOString();
 
-const DAY = 86_400_000;
+/** A moment as the zone's clocks show it, followed by their offset: 2030-01-31T09:00:00.000+13:00. */
+function isoWithOffset(time: number, zone: Zone): string {
+  const offset = offsetAt(time, zone);
+  if (offset === 0) return iso(time);
+  const hoursAndMinutes = iso(Math.abs(offset)).slice(11, 16);
+  return `${iso(time + offset).slice(0, -1)}${offset < 0 ? "-" : "+"}${hoursAndMinutes}`;
+}
+
+/** Plans take a day from the first ten characters of a date. In UTC, a day's start could begin with the day before. */
+const isoKeepingDay = (time: number, zone: Zone): string =>
+  startOf(time, "day", zone) === time ? isoWithOffset(time, zone) : iso(time);
+
 const LENGTHS = { millisecond: 1, second: 1000, minute: 60_000, hour: 3_600_000, day: DAY, week: 7 * DAY };
 const MONTHS = { month: 1, year: 12 };
 type Unit = keyof typeof LENGTHS | keyof typeof MONTHS;
@@ -56,7 +71,11 @@ function unitOf(word: string): Unit {
   );
 }
 
-function add(time: number, amount: number, unit: Unit): number {
+/** A day or anything longer is counted on the calendar, because a day on which the clocks change is not 24 hours. */
+const isCalendarUnit = (unit: Unit): boolean => ["day", "week", "month", "year"].includes(unit);
+
+/** Adds to a moment in UTC, or to a clock reading. */
+function addPlainly(time: number, amount: number, unit: Unit): number {
   if (unit !== "month" && unit !== "year") return time + amount * LENGTHS[unit];
   if (!Number.isInteger(amount)) fail("months and years can only be added whole");
   const date = new Date(time);
@@ -67,35 +86,35 @@ function add(time: number, amount: number, unit: Unit): number {
   return date.getTime();
 }
 
+function add(time: number, amount: number, unit: Unit, zone: Zone): number {
+  if (!isCalendarUnit(unit) || amount === 0) return instant(addPlainly(time, amount, unit));
+  return fromClock(instant(addPlainly(toClock(time, zone), amount, unit)), zone);
+}
+
+/** The whole units between two moments in UTC, or between two clock readings. */
 function wholeUnits(later: number, earlier: number, unit: Unit): number {
   if (unit !== "month" && unit !== "year") return Math.trunc((later - earlier) / LENGTHS[unit]);
   if (later < earlier) return -wholeUnits(earlier, later, unit);
-  const [a, b] = [new Date(later), new Date(earlier)];
-  const months = (a.getUTCFullYear() - b.getUTCFullYear()) * 12 + a.getUTCMonth() - b.getUTCMonth();
-  return Math.trunc((add(earlier, months, "month") > later ? months - 1 : months) / MONTHS[unit]);
+  const [end, start] = [new Date(later), new Date(earlier)];
+  const months = (end.getUTCFullYear() - start.getUTCFullYear()) * 12 + end.getUTCMonth() - start.getUTCMonth();
+  const wholeMonths = addPlainly(earlier, months, "month") > later ? months - 1 : months;
+  return Math.trunc(wholeMonths / MONTHS[unit]);
 }
 
-function startOf(time: number, unit: Unit): number {
-  if (unit === "year") return instant(`${iso(time).slice(0, 4)}-01-01`);
-  if (unit === "month") return instant(`${iso(time).slice(0, 7)}-01`);
+function startOf(time: number, unit: Unit, zone: Zone): number {
+  const reading = toClock(time, zone);
+  if (unit === "year") return instant(`${iso(reading).slice(0, 4)}-01-01`, zone);
+  if (unit === "month") return instant(`${iso(reading).slice(0, 7)}-01`, zone);
   const firstMonday = unit === "week" ? 4 * DAY : 0;
-  return Math.floor((time - firstMonday) / LENGTHS[unit]) * LENGTHS[unit] + firstMonday;
+  const start = Math.floor((reading - firstMonday) / LENGTHS[unit]) * LENGTHS[unit] + firstMonday;
+  return isCalendarUnit(unit) ? fromClock(start, zone) : time - (reading - start);
 }
 
-const clocks = new Map<string, Intl.DateTimeFormat>();
-
-/** The instant at which a UTC clock reads what the zone's clock reads at `time`. */
-function inZone(time: number, zone: string | undefined, { budget }: Runtime): number {
-  if (!zone) return time;
-  budget.spend(clocks.has(zone) ? 100 : 10_000);
-  try {
-    if (!clocks.has(zone))
-      clocks.set(zone, new Intl.DateTimeFormat("en", { timeZone: zone, timeZoneName: "longOffset" }));
-  } catch {
-    fail(`${quote(zone)} is not a time zone`, 'Name one such as "Europe/Paris".');
-  }
-  const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d\d):(\d\d)/.exec(clocks.get(zone)?.format(time) ?? "") ?? [];
-  return time + (sign === "-" ? -1 : 1) * (Number(hours) * 60 + Number(minutes)) * 60_000;
+/** The zone that an expression names, or else the job's. Loading a zone is slow, so it is paid for. */
+function chosenZone(runtime: ZonedRuntime, named: string | undefined): Zone {
+  if (!named) return runtime.zone;
+  runtime.budget.spend(isLoaded(named) ? 100 : 10_000);
+  return named;
 }
 
 const MONTH_NAMES = "January February March April May June July August September October November December".split(" ");
@@ -107,19 +126,10 @@ function format(time: number, pattern: string): string {
   const dddd = DAY_NAMES[new Date(time).getUTCDay()];
   const h = Number(HH) % 12 || 12;
   const tokens = {
-    ...{
-      YYYY,
-      yyyy: YYYY,
-      YY: YYYY.slice(2),
-      MMMM,
-      MMM: MMMM?.slice(0, 3),
-      MM,
-      M: Number(MM),
-      DD,
-      dd: DD,
-      D: Number(DD),
-    },
-    ...{ dddd, ddd: dddd?.slice(0, 3), HH, H: Number(HH), hh: String(h).padStart(2, "0"), h, mm, ss, SSS },
+    ...{ YYYY, yyyy: YYYY, YY: YYYY.slice(2) },
+    ...{ MMMM, MMM: MMMM?.slice(0, 3), MM, M: Number(MM) },
+    ...{ DD, dd: DD, D: Number(DD), dddd, ddd: dddd?.slice(0, 3) },
+    ...{ HH, H: Number(HH), hh: String(h).padStart(2, "0"), h, mm, ss, SSS },
     ...{ A: Number(HH) < 12 ? "AM" : "PM", T: "T", Z: "Z" },
   };
   const advice = `Use ${Object.keys(tokens).join(", ")}, and put other words in [brackets].`;
@@ -133,28 +143,35 @@ export const DATE_COST = 20;
 
 export const dates: Table = {
   now: define([], TEXT, ({ now }) => iso(now)),
-  today: define(["text?"], TEXT, (runtime, zone) => iso(inZone(runtime.now, zone, runtime)).slice(0, 10)),
+  today: define(["text?"], TEXT, (runtime, zone) => iso(toClock(runtime.now, chosenZone(runtime, zone))).slice(0, 10)),
   date: define(["date..."], TEXT, ({ now }, given) =>
     given.length > 1
       ? fail("a date is made from one value", 'Write it as text: `date("2030-01-31")`.')
       : iso(given[0] ?? now),
   ),
-  addTime: define(["date", "any", "text?"], TEXT, ({ budget }, time, amount, unit = "") => {
+  addTime: define(["date", "any", "text?"], TEXT, ({ budget, zone }: ZonedRuntime, time, amount, unit = "") => {
     const [, number, word] = /^([+-]?\d+(?:\.\d+)?) ?([a-z]+)$/.exec(budget.join([amount, unit])) ?? [];
     if (!word)
       return fail(
         "`addTime` needs an amount and a unit",
         'Write `addTime(date, "-7d")` or `addTime(date, 2, "months")`.',
       );
-    return iso(add(time, Number(number), unitOf(word)));
+    return isoKeepingDay(add(time, Number(number), unitOf(word), zone), zone);
   }),
-  dateDiff: define(["date", "date", "text"], INTEGER, (_, later, earlier, unit) =>
-    wholeUnits(later, earlier, unitOf(unit)),
+  dateDiff: define(["date", "date", "text"], INTEGER, ({ zone }: ZonedRuntime, later, earlier, word) => {
+    const unit = unitOf(word);
+    const clockZone = isCalendarUnit(unit) ? zone : "UTC";
+    return wholeUnits(toClock(later, clockZone), toClock(earlier, clockZone), unit);
+  }),
+  startOf: define(["date", "text"], TEXT, ({ zone }: ZonedRuntime, time, unit) =>
+    isoKeepingDay(startOf(time, unitOf(unit), zone), zone),
   ),
-  startOf: define(["date", "text"], TEXT, (_, time, unit) => iso(startOf(time, unitOf(unit)))),
+  localTime: define(["date"], TEXT, ({ zone }: ZonedRuntime, time) => isoWithOffset(time, zone).replace(/\.\d+/, "")),
   formatDate: define(["date", "text?", "text?"], TEXT, (runtime, time, pattern = "YYYY-MM-DD", zone) => {
     runtime.budget.spend(DATE_COST + pattern.length);
-    return format(inZone(time, zone, runtime), pattern);
+    // A format that says its time is in UTC must be true of it.
+    const statedZone = /Z|UTC|GMT/.test(pattern) ? "UTC" : undefined;
+    return format(toClock(time, chosenZone(runtime, zone || statedZone)), pattern);
   }),
   "Date.now": define([], NUMBER, ({ now }) => now),
   "Date.parse": define(["date"], NUMBER, (_, time) => time),
@@ -163,7 +180,7 @@ export const dates: Table = {
 const parts = (["FullYear", "Month", "Date", "Day", "Hours", "Minutes", "Seconds"] as const).map(
   (part): [string, FunctionEntry] => [
     `get${part}`,
-    define(["date"], INTEGER, (_, time) => new Date(time)[`getUTC${part}`]()),
+    define(["date"], INTEGER, ({ zone }: ZonedRuntime, time) => new Date(toClock(time, zone))[`getUTC${part}`]()),
   ],
 );
 
