@@ -7,6 +7,7 @@ import type { Home } from "../home/home.ts";
 import { findProgram } from "../home/programs.ts";
 import type { Capability } from "../plan/capability.ts";
 import { type Effect, gravest } from "../plan/effect.ts";
+import { withPagingLimit } from "../plan/paging.ts";
 import {
   findCapability,
   listCapabilities,
@@ -82,7 +83,7 @@ export class Catalog {
       const stored = this.isEnabled(id) ? (candidate ?? findCapability(this.home.db, id)) : undefined;
       // Set first, so that named plans that use each other end here and reach the checker.
       this.#cache.set(id, stored);
-      if (stored) this.#cache.set(id, this.#withTrueEffect(stored));
+      if (stored) this.#cache.set(id, this.#withTrueEffect(withPagingLimit(stored)));
     }
     return this.#cache.get(id);
   };

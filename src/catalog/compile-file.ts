@@ -1,6 +1,7 @@
 import { basename, extname } from "node:path";
 import { BehestError, toBehestError } from "../core/errors.ts";
-import { locate, readDocument } from "../home/documents.ts";
+import { loadDocumentText, locate, parseDocument } from "../home/documents.ts";
+import { readText } from "../home/files.ts";
 import type { CatalogFile, Compiled } from "../store/catalog.ts";
 import { compileChecked, compileManifest, compileNamedPlan } from "./compile.ts";
 import type { Folder } from "./folders.ts";
@@ -16,18 +17,24 @@ function compileSource(path: string): Contents {
   return { source, layer, ...compileChecked(source.enabled ? manifests : [], origin), faults: [] };
 }
 
-/** What a file defines. One that cannot be read defines nothing, and has a fault. */
-export function compileFile({ holds, layer }: Pick<Folder, "holds" | "layer">, file: string): Contents {
+type FolderKind = Pick<Folder, "holds" | "layer">;
+
+/** What a manifest or a plan file defines. The build calls this for the bundled files, which are UTF-8. */
+export function compileFile({ holds, layer }: FolderKind, file: string, text = readText(file)): Contents {
+  const data = parseDocument(text, file);
+  const compiled =
+    holds === "plans"
+      ? compileNamedPlan(basename(file, extname(file)), data, { layer, file })
+      : compileManifest(data, { layer, file });
+  return { ...compiled, faults: locate(file, compiled.faults, text) };
+}
+
+/** What any file of the catalogue defines. One that cannot be read defines nothing, and has a fault. */
+export async function loadFile(folder: FolderKind, file: string): Promise<Contents> {
   try {
-    if (holds === "sources") return compileSource(file);
-    const data = readDocument(file);
-    const compiled =
-      holds === "plans"
-        ? compileNamedPlan(basename(file, extname(file)), data, { layer, file })
-        : compileManifest(data, { layer, file });
-    return { ...compiled, faults: locate(file, compiled.faults) };
+    return folder.holds === "sources" ? compileSource(file) : compileFile(folder, file, await loadDocumentText(file));
   } catch (error) {
-    // The errors that behest raises for a document start with its file and line.
+    // The errors that behest raises for a document start with its file.
     const namesItsFile = error instanceof BehestError;
     const { message, suggestion } = toBehestError(error);
     return {

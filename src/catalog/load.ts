@@ -21,7 +21,7 @@ async function fromBuild(file: string): Promise<Contents | undefined> {
 
 async function contentsOf(folder: Folder, file: string): Promise<Contents> {
   const precompiled = folder.layer === "bundled" ? await fromBuild(file) : undefined;
-  return precompiled ?? (await import("./compile-file.ts")).compileFile(folder, file);
+  return precompiled ?? (await import("./compile-file.ts")).loadFile(folder, file);
 }
 
 /** Brings the index up to date with a folder's files, compiling only those whose stamp has changed. */

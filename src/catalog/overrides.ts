@@ -1,7 +1,7 @@
-import { existsSync, rmSync } from "node:fs";
-import { parseDocument } from "yaml";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { BehestError } from "../core/errors.ts";
 import { parseJson, toJson } from "../core/value.ts";
+import { openForEdit } from "../home/edit-document.ts";
 import { readText, writePrivate } from "../home/files.ts";
 import type { Home } from "../home/home.ts";
 import { type Capability, namespaceOf } from "../plan/capability.ts";
@@ -19,10 +19,9 @@ const recordOf = (home: Home, id: string): string => home.file("repairs", `${id}
 export function writeOverride(home: Home, current: Capability, definitions: Capability[]): string {
   const isUsers = current.origin.layer === "user";
   const file = isUsers ? current.origin.file : home.file("capabilities", `${current.id}.yaml`);
-  const before = existsSync(file) ? readText(file) : null;
-  const document = parseDocument(before ?? `namespace: ${toJson(namespaceOf(current.id))}\n`);
+  const { document, before, print } = openForEdit(file, `namespace: ${toJson(namespaceOf(current.id))}\n`);
   const namespace = String(document.get("namespace"));
-  if (document.errors.length > 0 || !current.id.startsWith(`${namespace}.`)) {
+  if (!current.id.startsWith(`${namespace}.`)) {
     throw new BehestError("validation_error", `${file} is not a manifest that ${current.id} can be written to.`, {
       suggestion: "Edit that file yourself.",
     });
@@ -30,7 +29,7 @@ export function writeOverride(home: Home, current: Capability, definitions: Capa
   for (const { id, hash, origin, ...definition } of definitions) {
     document.setIn(["capabilities", id.slice(namespace.length + 1)], definition);
   }
-  const after = /\.json$/i.test(file) ? toJson(document.toJS(), 2) : document.toString({ lineWidth: 0 });
+  const after = print();
   writePrivate(recordOf(home, current.id), toJson({ file, before, after } satisfies OverrideChange));
   writePrivate(file, after);
   return file;
@@ -45,7 +44,7 @@ export function undoOverride(home: Home, id: string): string {
     });
   }
   const { file, before, after } = parseJson<OverrideChange>(readText(record));
-  if (existsSync(file) && readText(file) !== after) {
+  if (existsSync(file) && readFileSync(file, "utf8") !== after) {
     throw new BehestError("validation_error", `${file} has been edited since, and a rollback would lose that.`, {
       suggestion: before === null ? "Delete the file to go back to the original." : `Its earlier text is in ${record}.`,
     });

@@ -1,12 +1,11 @@
-import { existsSync } from "node:fs";
-import { parseDocument as parseYaml } from "yaml";
 import * as z from "zod/mini";
 import { BehestError, faultsError, toBehestError } from "../core/errors.ts";
 import { isFields, type Value } from "../core/value.ts";
 import { count, duration, effect, name, parseShape, strict } from "../plan/plan-schema.ts";
 import type { Config } from "./config.ts";
-import { locate, readDocument } from "./documents.ts";
-import { readText, writePrivate } from "./files.ts";
+import { loadDocumentText, locate, parseDocument } from "./documents.ts";
+import { type EditableDocument, openForEdit } from "./edit-document.ts";
+import { writePrivate } from "./files.ts";
 
 /** A rule whose pattern could fit no id would deny nothing, in silence. */
 const pattern = z.string().check(z.regex(/^[\w.*-]+$/, "a pattern is one id, such as git.push, with * for any text"));
@@ -69,30 +68,32 @@ function parseConfig(data: Value) {
   return parseShape(configShape, sections ?? {});
 }
 
-export function readConfig(file: string): Config {
-  let data: Value;
+export async function readConfig(file: string): Promise<Config> {
+  const text = await loadDocumentText(file);
+  const { data: config, faults } = parseConfig(parseDocument(text, file));
+  if (!config) throw faultsError("The config", locate(file, faults, text), "config_error");
+  return config;
+}
+
+function openConfig(file: string): EditableDocument {
   try {
-    data = readDocument(file);
+    return openForEdit(file);
   } catch (error) {
     const { message, suggestion } = toBehestError(error);
     throw new BehestError("config_error", message, { suggestion });
   }
-  const { data: config, faults } = parseConfig(data);
-  if (!config) throw faultsError("The config", locate(file, faults), "config_error");
-  return config;
 }
 
 /** Changes one setting, or removes it for `undefined`, and keeps the file's comments. */
 export function writeSetting(file: string, path: string[], value: unknown): void {
-  const document = parseYaml(existsSync(file) ? readText(file) : "");
-  // This throws, with the line that is at fault.
-  if (document.errors.length > 0) readConfig(file);
+  const { document, print } = openConfig(file);
   const [section] = path;
   const isEmptySection = document.has(section) && document.get(section) == null;
   if (isEmptySection) document.delete(section);
   if (value !== undefined) document.setIn(path, value);
   else if (document.hasIn(path)) document.deleteIn(path);
-  const { faults } = parseConfig(document.toJS());
+  const changed = print();
+  const { faults } = parseConfig(parseDocument(changed, file));
   if (faults.length > 0) throw faultsError("That config", faults, "config_error");
-  writePrivate(file, document.toString({ lineWidth: 0 }));
+  writePrivate(file, changed);
 }

@@ -1,83 +1,65 @@
-import { statSync } from "node:fs";
-import {
-  type Document,
-  isMap,
-  isNode,
-  isPair,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseDocument as parseYaml,
-  stringify,
-  visit,
-} from "yaml";
-import { BehestError, type Fault, messageOf } from "../core/errors.ts";
+// The YAML and JSON files that tell behest what to do: plans, manifests, settings and what is imported.
+import { readFileSync, statSync } from "node:fs";
+import { isMap, isNode, isScalar, isSeq, stringify } from "yaml";
+import { BehestError, type Fault } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
-import { parseJson, parseNumber, type Value } from "../core/value.ts";
-import { readText, readWritten } from "./files.ts";
+import { isFields, parseJson, type Value } from "../core/value.ts";
+import { findNumberInText } from "../plan/numbers-as-text.ts";
+import { decodeText } from "./encoding.ts";
+import { readText, readUtf8 } from "./files.ts";
+import { findSpellings } from "./spelling.ts";
+import { scalarValue, YamlSource } from "./yaml.ts";
 
-// At the level "silent", everything after a second `---` would be dropped without an error.
-const OPTIONS = { intAsBigInt: true, merge: true, prettyErrors: false, logLevel: "error" } as const;
+/** A JSON file that is larger than this was not written by hand. */
+const HANDWRITTEN_CHARACTERS = 100_000;
 
-const narrow = (_key: unknown, value: unknown) => (typeof value === "bigint" ? parseNumber(String(value)) : value);
-
-/** The places in a manifest whose values become a command line, an environment or part of a request. */
-const WORDS = /\/((exec|http|server)\/(argv|args|env|headers|query)|passthrough)\//;
-
-/** YAML reads `0755` as 755 and `1.10` as 1.1, and a program would be given those. */
-function keepWordsAsWritten(document: Document): void {
-  visit(document, {
-    Scalar(_, node, path) {
-      const isNumeric = typeof node.value === "number" || typeof node.value === "bigint";
-      if (!isNumeric || String(node.value) === node.source) return;
-      const keys = path.filter(isPair).map(({ key }) => String(key));
-      if (WORDS.test(`/${keys.join("/")}/`)) node.value = node.source;
-    },
-  });
-}
-
-function adviceFor(line: string): string {
-  if (/[“”‘’]/.test(line)) return "Replace its curly quotes with straight ones.";
-  return /[[{,:]\s*\$\{\{/.test(line) ? 'Put the expression in quotes: "${{ … }}".' : "Correct that line.";
+/**
+ * JSON's own parser is many times faster. What it refuses goes to the YAML parser, which knows the line. So does a
+ * handwritten plan, manifest or config, because JSON's parser passes over a repeated key and a number's spelling.
+ */
+function parseQuickly(text: string): Value | undefined {
+  if (!/^\s*[{[]/.test(text)) return undefined;
+  try {
+    const data = parseJson(text);
+    const isOurs = isFields(data) && ["steps", "capabilities", "policy"].some((key) => key in data);
+    return isOurs && text.length < HANDWRITTEN_CHARACTERS ? undefined : data;
+  } catch {
+    return undefined;
+  }
 }
 
 /** YAML or JSON. An error names the line. */
 export function parseDocument(text: string, name: string): Value {
-  try {
-    // Many times faster on a large file. What it refuses goes to the YAML parser, which knows the line.
-    if (/^\s*[{[]/.test(text)) return parseJson(text);
-  } catch {}
-  const lineCounter = new LineCounter();
-  const document = parseYaml(text, { ...OPTIONS, lineCounter });
-  const [error] = document.errors;
-  if (error) {
-    const { line } = lineCounter.linePos(error.pos[0]);
-    if (error.code === "MULTIPLE_DOCS") {
-      throw new BehestError("validation_error", `${name}:${line}: A second YAML document starts here.`, {
-        suggestion: "Remove the `---`, or give each document a file of its own.",
-      });
-    }
-    const lines = text.split("\n");
-    // Text pasted from a web page can be indented with these, and then fails somewhere further down.
-    const pasted = lines.findIndex((written) => /^ *\u00a0/.test(written)) + 1;
-    if (pasted) {
-      throw new BehestError("validation_error", `${name}:${pasted}: It is indented with no-break spaces.`, {
-        suggestion: "Replace them with ordinary spaces.",
-      });
-    }
-    throw new BehestError("validation_error", `${name}:${line}: ${error.message}`, {
-      suggestion: adviceFor(lines[line - 1] ?? ""),
-    });
+  const json = parseQuickly(text);
+  if (json !== undefined) return json;
+
+  const source: YamlSource = new YamlSource(text, name);
+  // A `---` with nothing after it loses nothing.
+  const [document, second] = source.documents.filter(
+    ({ contents }) => !isScalar(contents) || contents.source !== "" || contents.type !== "PLAIN",
+  );
+  if (!document) return null;
+  if (second) {
+    const suggestion = "Remove the `---`, or give each document a file of its own.";
+    source.refuse(second.range[0], "A second YAML document starts here.", suggestion);
   }
-  if (/\bnamespace\b/.test(text)) keepWordsAsWritten(document);
-  try {
-    return document.toJS({ reviver: narrow });
-  } catch (cause) {
-    throw new BehestError("validation_error", `${name}: ${messageOf(cause)}`, { suggestion: "Check its aliases." });
+  const data = source.toValue(document);
+  const { asText, respelt } = findSpellings(document);
+  const unclear = findNumberInText(
+    data,
+    respelt.filter(({ written }) => !/^[-+]?0\d+$/.test(written)),
+  );
+  if (unclear) {
+    const { written, offset } = unclear;
+    const problem = `${written} is a number, so it would lose its spelling in the text that it is put into.`;
+    source.refuse(offset, problem, `Put it in quotes, as "${written}", or format the number with \`toFixed\`.`);
   }
+  return asText.size === 0
+    ? data
+    : source.toValue(document, (node) => (asText.has(node) ? node.source : scalarValue(node)));
 }
 
-export function readDocument(file: string): Value {
+function checkFile(file: string): void {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats || stats.isDirectory()) {
     throw new BehestError("resource_not_found", `There is no file ${file}.`, { suggestion: "Check the path." });
@@ -87,30 +69,42 @@ export function readDocument(file: string): Value {
       suggestion: "Split it.",
     });
   }
-  return parseDocument(readWritten(file, "validation_error"), file);
+}
+
+/** A document's text, in any encoding that behest reads. */
+export async function loadDocumentText(file: string): Promise<string> {
+  checkFile(file);
+  return (await decodeText(readFileSync(file), file)).text;
+}
+
+/** For callers that cannot wait for the decoders to load. It refuses a file that is not UTF-8. */
+export function readDocument(file: string): Value {
+  checkFile(file);
+  return parseDocument(readUtf8(file).text, file);
 }
 
 export const toYaml = (value: unknown): string => stringify(value, { lineWidth: 0, aliasDuplicateObjects: false });
 
 /** The faults with their file and line. A step can be found by its id as well as by its position. */
-export function locate(file: string, faults: (Fault & { path?: PropertyKey[] })[]): Fault[] {
+export function locate(file: string, faults: (Fault & { path?: PropertyKey[] })[], text?: string): Fault[] {
   if (faults.length === 0) return [];
-  const lineCounter = new LineCounter();
-  const { contents } = parseYaml(readText(file), { ...OPTIONS, lineCounter });
+  const source = new YamlSource(text ?? readText(file), file);
   return faults.map(({ place, path = place.split("."), message, suggestion }) => {
-    let node: unknown = contents;
-    let offset = 0;
-    for (const key of path.map(String)) {
-      const pair = isMap(node) && node.items.find((item) => isScalar(item.key) && String(item.key.value) === key);
-      const items = isSeq(node) ? node.items : [];
-      node = pair ? pair.value : (items.find((item) => isMap(item) && item.get("id") === key) ?? items[Number(key)]);
-      const start = pair ? pair.key : node;
-      if (isNode(start)) offset = start.range?.[0] ?? offset;
-    }
-    return {
-      place: [`${file}:${lineCounter.linePos(offset).line}`, place].filter(Boolean).join(": "),
-      message,
-      suggestion,
-    };
+    const line = source.lineAt(offsetOf(source.documents[0]?.contents, path.map(String)));
+    return { place: [`${file}:${line}`, place].filter(Boolean).join(": "), message, suggestion };
   });
+}
+
+/** Where the deepest part of the path that exists is written. */
+function offsetOf(root: unknown, path: string[]): number {
+  let node = root;
+  let offset = 0;
+  for (const key of path) {
+    const pair = isMap(node) && node.items.find((item) => isScalar(item.key) && item.key.source === key);
+    const items = isSeq(node) ? node.items : [];
+    node = pair ? pair.value : (items.find((item) => isMap(item) && item.get("id") === key) ?? items[Number(key)]);
+    const start = pair ? pair.key : node;
+    if (isNode(start)) offset = start.range?.[0] ?? offset;
+  }
+  return offset;
 }

@@ -1,27 +1,39 @@
 import { existsSync } from "node:fs";
-import { parseEnv } from "node:util";
 import { BehestError } from "../core/errors.ts";
-import { readText, writePrivate } from "./files.ts";
-import type { Env, Home } from "./home.ts";
+import { parseDotenv } from "./dotenv-syntax.ts";
+import { readUtf8, writePrivate } from "./files.ts";
+import type { Home } from "./home.ts";
 
 /** Appends to the home's `.env`, whose other lines stay as the user wrote them. */
 export function storeSecrets(home: Home, secrets: Record<string, string>): void {
   if (Object.keys(secrets).length === 0) return;
   home.dotenv = { ...home.dotenv, ...secrets };
   const file = home.file(".env");
-  const text = existsSync(file) ? readText(file) : "";
-  const stored = parseEnv(text) as Env;
-  const lines = Object.entries(secrets)
-    .filter(([name, value]) => stored[name] !== value)
-    .map(([name, value]) => toLine(name, value));
-  if (lines.length > 0) writePrivate(file, `${text.replace(/(?<=[^\n])$/, "\n")}${lines.join("")}`);
+  const saved = existsSync(file) ? readUtf8(file) : undefined;
+  const text = saved?.text ?? "";
+  const stored = parseDotenv(text, file);
+  const changed = Object.entries(secrets).filter(([name, value]) => stored[name] !== value);
+  if (changed.length === 0) return;
+
+  const mark = saved?.encoding.hasMark ? "\ufeff" : "";
+  const lineEnd = text.includes("\r\n") ? "\r\n" : "\n";
+  const separator = text === "" || text.endsWith("\n") ? "" : lineEnd;
+  const lines = changed.map(([name, value]) => toLine(name, value) + lineEnd);
+  writePrivate(file, mark + text + separator + lines.join(""));
 }
 
-/** The format has no escapes, so the quote is one that gives the value back whole. */
+function readsBackAs(line: string, name: string, value: string): boolean {
+  try {
+    return parseDotenv(line, ".env")[name] === value;
+  } catch {
+    return false;
+  }
+}
+
+/** Uses the first kind of quote that gives the value back whole. */
 function toLine(name: string, value: string): string {
-  const line = ["'", "`", '"', ""]
-    .map((quote) => `${name}=${quote}${value}${quote}\n`)
-    .find((candidate) => (parseEnv(candidate) as Env)[name] === value);
+  const spellings = [`'${value}'`, `\`${value}\``, `"${value.replaceAll('"', '\\"')}"`, value];
+  const line = spellings.map((spelling) => `${name}=${spelling}`).find((line) => readsBackAs(line, name, value));
   if (line) return line;
   throw new BehestError("invalid_argument", `The value for ${name} mixes quotes in a way that .env cannot hold.`, {
     suggestion: `Export it as ${name}, and give \${{ secrets.${name} }} in its place.`,

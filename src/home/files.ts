@@ -1,16 +1,16 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { BehestError, type ErrorType } from "../core/errors.ts";
 import { writeAtomically } from "./atomic-write.ts";
+import { type DecodedText, decodeUtf8, EncodingError } from "./encoding.ts";
 
-/** Drops a byte-order mark, as editors on Windows write one. */
+/** Reads a file that behest wrote or ships, which is UTF-8. For a user's file, see encoding.ts. */
 export const readText = (file: string): string => new TextDecoder().decode(readFileSync(file));
 
-/** As `readText`, for a file that people write. Some of their tools save UTF-16, which would read as nonsense. */
-export function readWritten(file: string, type: ErrorType): string {
-  const text = readText(file);
-  if (!text.includes("\0")) return text;
-  throw new BehestError(type, `${file} is not UTF-8 text.`, { suggestion: "Save it as UTF-8." });
+/** Reads a user's file where nothing but UTF-8 will do, as when behest is about to rewrite it. */
+export function readUtf8(file: string): DecodedText {
+  const decoded = decodeUtf8(readFileSync(file));
+  if (!decoded) throw new EncodingError(`${file} is not UTF-8 text.`);
+  return decoded;
 }
 
 /** Writes one of behest's own files, so that a reader sees the old content or the new and never a part. */

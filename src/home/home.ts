@@ -3,12 +3,13 @@
 
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { parseEnv } from "node:util";
 import { BehestError, messageOf, toBehestError } from "../core/errors.ts";
 import { Database } from "../store/database.ts";
 import { readMemo, writeMemo } from "../store/memos.ts";
 import type { Config } from "./config.ts";
-import { packageFile, readWritten } from "./files.ts";
+import { parseDotenv } from "./dotenv-syntax.ts";
+import { decodeText } from "./encoding.ts";
+import { packageFile } from "./files.ts";
 import { homePath } from "./location.ts";
 
 export type Env = Record<string, string | undefined>;
@@ -83,11 +84,11 @@ export class Home {
   /** Reads `.env` and `config.yaml` again. */
   async reload(): Promise<void> {
     try {
-      const file = this.file(".env");
-      this.dotenv = existsSync(file) ? (parseEnv(readWritten(file, "config_error")) as Env) : {};
+      this.dotenv = await this.#readDotenv();
       this.#config = await this.#readConfig();
     } catch (error) {
-      this.#config = toBehestError(error, "config_error");
+      const { message, suggestion, data } = toBehestError(error, "config_error");
+      this.#config = new BehestError("config_error", message, { suggestion, data, cause: error });
     }
   }
 
@@ -98,6 +99,13 @@ export class Home {
     await this.reload();
   }
 
+  async #readDotenv(): Promise<Env> {
+    const file = this.file(".env");
+    if (!existsSync(file)) return {};
+    const { text } = await decodeText(readFileSync(file), file);
+    return parseDotenv(text, file);
+  }
+
   /** Loading YAML and zod would double a short command's time, so the checked result is kept until the file changes. */
   async #readConfig(): Promise<Config> {
     const file = this.file("config.yaml");
@@ -105,7 +113,8 @@ export class Home {
     const bytes = readFileSync(file, "base64");
     const known = readMemo<{ bytes: string; config: Config }>(this.db, "config");
     if (known?.bytes === bytes) return known.config;
-    const config = (await import("./config-file.ts")).readConfig(file);
+    const { readConfig } = await import("./config-file.ts");
+    const config = await readConfig(file);
     writeMemo(this.db, "config", { bytes, config });
     return config;
   }

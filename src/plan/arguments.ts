@@ -1,6 +1,7 @@
 import { type OutputUnit, Validator, type Schema as ValidatorSchema } from "@cfworker/json-schema";
 import { isBlob } from "../core/blob.ts";
 import { type Fault, faultsError, messageOf } from "../core/errors.ts";
+import { typesOf } from "../core/schema.ts";
 import { didYouMean, suggest } from "../core/suggest.ts";
 import { type Fields, isFields, mapValues, own, toJson, type Value } from "../core/value.ts";
 import { type Input, type Inputs, isRequired } from "./inputs.ts";
@@ -53,7 +54,7 @@ export function checkValue(name: string, input: Input, value: Value): Fault[] {
 
 /** Null stands for "not given", unless the input's type has it as a value. */
 const isGiven = (input: Input, value: Value | undefined): value is Value =>
-  value !== undefined && (value !== null || isRequired(input) || [input.type].flat().includes("null"));
+  value !== undefined && (value !== null || isRequired(input) || typesOf(input).includes("null"));
 
 export const unknownInput = (name: string, inputs: Inputs): Fault => ({
   place: name,

@@ -1,0 +1,57 @@
+// What happens to YAML on its way through a chat, a web page or an old editor.
+
+const WHOLLY_FENCED = /^(\s*)(`{3,}|~{3,})[\w .-]*\r?\n(.*\n)?\2\s*$/s;
+
+/** Spaces that look ordinary or are invisible, and that YAML takes for letters. */
+const ODD_SPACE = "[\\u00a0\\u2000-\\u200b\\u202f\\u205f\\u2060\\u3000\\ufeff]";
+/** One of them in a line's indentation, after a list's dash, or on either side of a key's colon. */
+const ODD_SPACE_IN_SYNTAX = new RegExp(`^[ -]*(?:[\\w.$"'-]+ *:?)?${ODD_SPACE}`);
+const ODD_SPACE_IN_KEY = new RegExp(`^-?${ODD_SPACE}|:${ODD_SPACE}|${ODD_SPACE}$`);
+/** At a value's start, before its comment, or after what would otherwise be a number or a keyword. */
+const ODD_SPACE_IN_VALUE = new RegExp(`^(?:-|[\\d.]+(?=.$)|true(?=.$)|false(?=.$))?${ODD_SPACE}|${ODD_SPACE}#`);
+const PROSE = /^\s*\p{L}+ \p{L}[^#]*$/u;
+const STARTS_LIKE_KEY = new RegExp(`^[\\w.$-]+:${ODD_SPACE}`);
+
+export const ODD_SPACE_PROBLEM = "It has a no-break or other special space where YAML needs an ordinary one.";
+export const ODD_SPACE_ADVICE = "Replace it with an ordinary space, or put the text in quotes.";
+
+/** The text without a Markdown fence around it, and with lone CRs as newlines. Every line keeps its number. */
+export function unwrap(written: string): string {
+  const text = written.replace(/^\ufeff/, "").replace(/\r(?!\n)/g, "\n");
+  const [whole, before, , inside = ""] = WHOLLY_FENCED.exec(text) ?? [];
+  return whole ? `${before}\n${inside}` : text;
+}
+
+/** A value is `beside` its key on one line, or else `alone`, where a key could have stood. */
+export type Position = "key" | "beside" | "alone";
+
+/** Whether an odd space has made an unquoted key or value out of what was meant as syntax. */
+export function hidesSyntax(plain: string, position: Position): boolean {
+  if (position === "key") return ODD_SPACE_IN_KEY.test(plain);
+  if (position === "alone" && STARTS_LIKE_KEY.test(plain)) return true;
+  // Prose that was copied into an API's description often starts with one, and is text either way.
+  return ODD_SPACE_IN_VALUE.test(plain) && !PROSE.test(plain);
+}
+
+export interface Diagnosis {
+  line: number;
+  problem: string;
+  suggestion: string;
+}
+
+/** The parser often notices such damage lines later, and in words that do not name it. This gives the real cause. */
+export function diagnose(text: string, line: number, problem: string): Diagnosis {
+  const lines = text.split("\n");
+  const fence = lines.findIndex((written) => /^(```|~~~)/.test(written)) + 1;
+  if (fence) {
+    return { line: fence, problem: "It holds a Markdown fence.", suggestion: "Keep only what is inside the fence." };
+  }
+  const odd = lines.slice(0, line + 1).findIndex((written) => ODD_SPACE_IN_SYNTAX.test(written)) + 1;
+  if (odd) return { line: odd, problem: ODD_SPACE_PROBLEM, suggestion: ODD_SPACE_ADVICE };
+  return { line, problem, suggestion: adviceFor(lines[line - 1] ?? "") };
+}
+
+function adviceFor(line: string): string {
+  if (/[“”‘’]/.test(line)) return "Replace its curly quotes with straight ones.";
+  return /[[{,:]\s*\$\{\{/.test(line) ? 'Put the expression in quotes: "${{ … }}".' : "Correct that line.";
+}
