@@ -16,7 +16,7 @@ import {
   type Namespace,
   stampsIn,
 } from "../store/catalog.ts";
-import { readMemo, writeMemo } from "../store/memos.ts";
+import { cacheMemo, readMemo } from "../store/memos.ts";
 import { type Folder, foldersOf, scan, stampOf, statOf } from "./folders.ts";
 
 export interface Summary {
@@ -164,6 +164,6 @@ export class Catalog {
     if (stamp && readMemo(this.home.db, "sources") === stamp) return;
     const settled = stats && Date.now() - stats.ctimeMs > SETTLE_MS;
     await this.#refreshFolder(folder);
-    if (settled) writeMemo(this.home.db, "sources", stamp);
+    if (settled) cacheMemo(this.home.db, "sources", stamp);
   }
 }

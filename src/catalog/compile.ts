@@ -35,9 +35,9 @@ function toCapability(id: string, definition: CapabilityDefinition, origin: Capa
   // A named plan starts from the mildest effect, which its steps then raise.
   const { description = "", inputs = {}, effect = definition.steps ? "read" : "unknown" } = definition;
   const idempotent = definition.idempotent ?? (effect === "read" && !definition.steps);
-  const { exec, http, mcp, builtin, returns, select, uses_model, output, runs_on } = definition;
+  const { exec, http, mcp, builtin, returns, select, uses_model, output, runs_on, expect } = definition;
   const steps = definition.steps?.map(({ description, ...step }) => step);
-  const does = { effect, idempotent, exec, http, mcp, builtin, steps, returns, select, uses_model, runs_on };
+  const does = { effect, idempotent, exec, http, mcp, builtin, steps, returns, select, uses_model, runs_on, expect };
   const essence = sortedKeys([unworded(inputs, true), unworded(output), does]);
   const hash = createHash("sha256").update(toJson(essence)).digest("hex").slice(0, 16);
   return { ...definition, id, description, inputs, effect, idempotent, hash, origin };
@@ -50,14 +50,16 @@ function checkDefinition(definition: CapabilityDefinition): ShapeFault[] {
       shapeFault([], `needs exactly one of exec, http, mcp and steps, and has ${drivers.join(" and ") || "none"}`),
     ];
   }
+  if (definition.expect && definition.steps) return [shapeFault(["expect"], "cannot be used with `steps`")];
   const inputs = exactly(definition.inputs ?? {});
-  const check = (key: "exec" | "http" | "mcp" | "select", scope: object) =>
+  const check = (key: "exec" | "http" | "mcp" | "select" | "expect", scope: object) =>
     typeOf((definition[key] ?? null) as Value, { inputs, ...scope }).faults.map(({ place, message, suggestion }) =>
       shapeFault([key, ...place.split(/[.[\]]+/).filter(Boolean)], message, suggestion),
     );
   return [
     ...(["exec", "http", "mcp"] as const).flatMap((driver) => check(driver, { secrets: {} })),
     ...check("select", { result: {}, response: {}, exit_code: {}, stderr: {} }),
+    ...check("expect", { output: definition.output ?? {} }),
   ];
 }
 

@@ -11,6 +11,8 @@ import type { Argument, Arrow, CallNode, Member, Node } from "./syntax.ts";
 export interface EvaluationOptions {
   /** What `now()` gives, in milliseconds. A job passes its own, so that a replay agrees. */
   now?: number;
+  /** The time zone of days and clock times, such as Pacific/Auckland. By default the machine's. */
+  zone?: string;
   /** The fields that a schema declares optional: when absent, they read as null. */
   optional?: string[];
 }
@@ -23,6 +25,7 @@ const ALLOCATION = 6;
 export class Evaluation implements Runtime {
   readonly budget = new Budget();
   readonly now: number;
+  readonly zone: string | undefined;
   /** Arrow functions cannot recurse or outlive their call, so each parameter has one fixed slot. */
   private readonly slots: Value[] = [];
 
@@ -31,6 +34,7 @@ export class Evaluation implements Runtime {
     private readonly options: EvaluationOptions,
   ) {
     this.now = options.now ?? Date.now();
+    this.zone = options.zone;
   }
 
   /** `guarded` is true under `?.`, `??` and `||`, where an absent field is null and not an error. */

@@ -73,6 +73,19 @@ export function compare(left: Value, right: Value, budget: Budget): number {
   return left < right ? -1 : left > right ? 1 : 0;
 }
 
+const TIME_STAMP = /^\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.(\d{1,9}))?)?(?:Z|[+-]\d\d:\d\d)$/;
+
+/** Orders two full time stamps as moments, since their offsets may differ. Gives nothing for any other values. */
+function compareMoments(left: Value, right: Value): number | undefined {
+  const first = typeof left === "string" && TIME_STAMP.exec(left);
+  const second = first && typeof right === "string" && TIME_STAMP.exec(right);
+  if (!first || !second) return undefined;
+  const milliseconds = Date.parse(first[0]) - Date.parse(second[0]);
+  if (Number.isNaN(milliseconds)) return undefined;
+  // `Date.parse` drops the digits after the milliseconds.
+  return milliseconds || Number(`0.${first[1] ?? 0}`) - Number(`0.${second[1] ?? 0}`);
+}
+
 /** Text that two values share exactly when they are equal. */
 export function fingerprint(value: Value, budget: Budget): string {
   const write = (part: Value): string => {
@@ -119,8 +132,9 @@ export function operate(operator: Operator, left: Value, right: Value, budget: B
     case ">=": {
       // As with `undefined` in JavaScript, and not as with its null, which would count as zero.
       if (left === null || right === null) return false;
-      const order = compare(left, right, budget);
-      return order === 0 ? operator.length === 2 : order < 0 === operator.startsWith("<");
+      const order = compareMoments(left, right) ?? compare(left, right, budget);
+      if (order === 0) return operator.endsWith("=");
+      return operator.startsWith("<") ? order < 0 : order > 0;
     }
     default:
       if (operator === "+" && (typeof left === "string" || typeof right === "string"))

@@ -5,7 +5,7 @@ import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { BehestError, messageOf, toBehestError } from "../core/errors.ts";
 import { Database } from "../store/database.ts";
-import { readMemo, writeMemo } from "../store/memos.ts";
+import { cacheMemo, readMemo } from "../store/memos.ts";
 import type { Config } from "./config.ts";
 import { parseDotenv } from "./dotenv-syntax.ts";
 import { decodeText } from "./encoding.ts";
@@ -54,6 +54,7 @@ export class Home {
       }
       throw new BehestError("config_error", `Cannot open behest's home, ${this.path}: ${messageOf(error)}`, {
         suggestion: "Check that the folder is yours and its disk has room, or set BEHEST_HOME to another.",
+        cause: error,
       });
     }
   }
@@ -115,7 +116,7 @@ export class Home {
     if (known?.bytes === bytes) return known.config;
     const { readConfig } = await import("./config-file.ts");
     const config = await readConfig(file);
-    writeMemo(this.db, "config", { bytes, config });
+    cacheMemo(this.db, "config", { bytes, config });
     return config;
   }
 }

@@ -1,6 +1,6 @@
 import type { ModelConfig } from "../home/config.ts";
 import type { Home } from "../home/home.ts";
-import { readMemo, writeMemo } from "../store/memos.ts";
+import { cacheMemo, readMemo } from "../store/memos.ts";
 import type { ModelEndpoint } from "./endpoint.ts";
 
 export type Mode = NonNullable<ModelConfig["mode"]>;
@@ -30,7 +30,7 @@ export function recallDialect(home: Home, endpoint: ModelEndpoint): Dialect {
 }
 
 export function rememberDialect(home: Home, endpoint: ModelEndpoint, dialect: Dialect = DEFAULT_DIALECT): void {
-  writeMemo(home.db, keyOf(endpoint), { at: Date.now(), dialect });
+  cacheMemo(home.db, keyOf(endpoint), { at: Date.now(), dialect });
 }
 
 /** The endpoint's context in tokens, where it is configured or has been learned. */

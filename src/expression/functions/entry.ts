@@ -10,6 +10,7 @@ export type CallArgument = Value | Callback | Pattern;
 export interface Runtime {
   budget: Budget;
   now: number;
+  zone: string | undefined;
   /** Reads a field as `holder.key` would, with the same error if it is absent. */
   field(holder: Value, key: string | number, subject: string): Value;
 }

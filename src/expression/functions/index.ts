@@ -126,7 +126,7 @@ function receive({ kind, optional }: Parameter, arg: CallArgument | undefined, r
   if (kind === "number") return Number(arg);
   if (kind === "date") {
     runtime.budget.spend(DATE_COST);
-    return instant(arg as string | number | bigint);
+    return instant(arg as string | number | bigint, runtime.zone);
   }
   return kind === "key" && typeof arg === "string" ? reader(arg, runtime) : arg;
 }
