@@ -117,9 +117,9 @@ export async function encodingOf(chunks: AsyncIterable<Uint8Array>, source: stri
 }
 
 /** Takes the next bytes, or none at the end, and gives the text that is complete so far. */
-type Decoder = (bytes?: Buffer) => string;
+export type Decoder = (bytes?: Buffer) => string;
 
-async function decoderFor(encoding: Encoding, source: string, allowsDamage = false): Promise<Decoder> {
+export async function decoderFor(encoding: Encoding, source: string, allowsDamage = false): Promise<Decoder> {
   if (encoding.name === "windows-1252") {
     const { decode } = await loadLibraries();
     return (bytes) => {
