@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { BehestError, faultsError } from "../core/errors.ts";
-import { type Fields, toJson } from "../core/value.ts";
+import { type Fields, mapValues, toJson } from "../core/value.ts";
 import { escapeTemplate } from "../expression/template.ts";
 import { expandPath } from "../home/paths.ts";
 import { completeArguments, missingInputs, withDefaults } from "../plan/arguments.ts";
@@ -17,6 +17,7 @@ import { newId } from "../store/ids.ts";
 import { insertPlan, type StoredPlan } from "../store/plans.ts";
 import type { Context } from "./context.ts";
 import { requireCapability } from "./find-capability.ts";
+import { learnCredentials, maskProgram } from "./mask-plan.ts";
 
 export interface NewPlanOptions {
   inputs?: Fields;
@@ -61,13 +62,25 @@ export function checkAndMask(context: Context, definition: PlanDefinition, optio
   const { inputs: values = {}, piped, provenance = { planner: "author" } } = options;
   refuseNonJson(values);
   const secrets = new Secrets(context.home);
-  const environment = { lookup: catalog.get, ids: catalog.ids, mask: (args: Fields) => secrets.mask(args) };
+  // An agent must not hide a part of a command from its reviewer by calling that a credential.
+  const forActions = actor.agent ? new Secrets(context.home) : secrets;
+  const environment = { lookup: catalog.get, ids: catalog.ids, mask: (args: Fields) => forActions.mask(args) };
   const { program, hashes, faults } = checkPlan(definition, { ...environment, values, piped });
+  const capabilities = mapValues(hashes, (_, id) => catalog.get(id));
+  learnCredentials(secrets, { program, capabilities, values, piped, request: provenance.request });
   if (faults.length > 0)
     throw faultsError(provenance.planner === "direct" ? "The call" : "The plan", secrets.mask(faults));
 
   const effect = program.steps.reduce((worst, step) => gravest(worst, step.effect), gravest());
-  const written = secrets.mask({ description: definition.description, ...provenance, ...program, values });
+  const { request, doubts } = provenance;
+  const written = {
+    description: secrets.mask(definition.description),
+    ...provenance,
+    ...(request !== undefined && { request: secrets.mask(request) }),
+    ...(doubts && { doubts: doubts.map((doubt) => ({ ...doubt, message: secrets.redact(doubt.message) })) }),
+    ...maskProgram(program, secrets, forActions),
+    values: secrets.mask(values),
+  };
   const created_at = new Date().toISOString();
   return alreadyMasked<Plan>({ id: newId(), ...written, piped, effect, hashes, cwd, actor, created_at });
 }
@@ -110,13 +123,14 @@ export function withInputs(context: Context, plan: StoredPlan, given: Fields = {
   if (Object.keys(given).length === 0) return plan;
   refuseNonJson(given);
   const secrets = new Secrets(context.home);
-  if (isDeepStrictEqual({ ...plan.values, ...secrets.mask(given) }, plan.values)) return plan;
-  const inputs = { ...secrets.unmask(plan.values), ...given };
-  const { steps, effect, values } = checkAndMask(context, secrets.unmask(definitionOf(plan)), {
-    inputs,
-    piped: plan.piped,
-  });
-  return withMasked<Plan>(plan, alreadyMasked({ steps, effect, values }));
+  const values = secrets.unmask(plan.values) as Fields;
+  const inputs = { ...values, ...given };
+  if (isDeepStrictEqual(inputs, values)) return plan;
+  const checked = checkAndMask(context, secrets.unmask(definitionOf(plan)), { inputs, piped: plan.piped });
+  return withMasked<Plan>(
+    plan,
+    alreadyMasked({ steps: checked.steps, effect: checked.effect, values: checked.values }),
+  );
 }
 
 /** The inputs of a job of this plan. It throws if one that is required has no value. */

@@ -1,23 +1,35 @@
-import { type Fields, toJson, toText, type Value } from "../core/value.ts";
+import { type Fields, mapParts, toJson, toText, type Value } from "../core/value.ts";
+import { holdsMark, withShortMarks } from "../secrets/marks.ts";
 import { withDefaults } from "./arguments.ts";
 import { buildArgv, quoteWord } from "./argv.ts";
 import type { Capability, Exec, Http } from "./capability.ts";
 import { type Filler, previewFiller, withoutBlobs } from "./fill-templates.ts";
-import { withFormat } from "./formatted-arguments.ts";
+import { hasFormat, withFormat } from "./formatted-arguments.ts";
+import type { Inputs } from "./inputs.ts";
+import { describePaging } from "./paging.ts";
+import { withoutPasswords } from "./passwords.ts";
 import { buildUrl, hostOf, methodOf } from "./url.ts";
 
+/** A ‹placeholder› or a mark, after it has been encoded as a part of a URL. */
+const ENCODED_PLACEHOLDER = /%E2%80%B9(?:(?!%E2%80%B9)[\w%.!~*'()+-])*?%E2%80%BA/g;
+
 /** What a call will do, for review and for the log. It is built by the code that builds the call itself. */
-export function describeCall(capability: Capability, args: Fields, unknown?: Set<string>): string {
-  const { id, exec, http, mcp } = capability;
-  if (!exec && !http) {
-    if (mcp) return `mcp ${mcp.tool} ${toJson(withoutBlobs(args))}`;
-    return [id, ...Object.entries(withoutBlobs(args)).map(([name, value]) => `${name}=${showArgument(value)}`)].join(
-      " ",
-    );
+export function describeCall(capability: Capability, given: Fields, unknown?: Set<string>): string {
+  const { id, inputs, exec, http, mcp } = capability;
+  if (exec || http) {
+    const filler = previewFiller(capability, toShow(inputs, withDefaults(inputs, given)), unknown);
+    return exec ? describeExec(exec, filler) : describeHttp(http as Http, filler);
   }
-  const filler = previewFiller(capability, withDefaults(capability.inputs, args), unknown);
-  return exec ? describeExec(exec, filler) : describeHttp(http as Http, filler);
+  const args = toShow(inputs, withoutBlobs(given));
+  if (mcp) return `mcp ${mcp.tool} ${toJson(args)}`;
+  const assignments = Object.entries(args).map(([name, value]) => `${name}=${showArgument(value)}`);
+  return [id, ...assignments].join(" ");
 }
+
+const shortenMarks = (value: Value): Value =>
+  typeof value === "string" && holdsMark(value) ? withShortMarks(value) : mapParts(value, shortenMarks);
+
+const toShow = (inputs: Inputs, args: Fields): Fields => withoutPasswords(inputs, shortenMarks(args) as Fields);
 
 const showArgument = (value: Value): string => (typeof value === "string" ? quoteWord(value) : toJson(value));
 
@@ -33,20 +45,13 @@ function describeExec(exec: Exec, filler: Filler): string {
 }
 
 function describeHttp(http: Http, filler: Filler): string {
-  const url = buildUrl(http, filler).url.replace(
-    /%E2%80%B9(?:(?!%E2%80%B9)[\w%.!~*'()-])*?%E2%80%BA/g,
-    (placeholder) => new URLSearchParams(`=${placeholder}`).get("") as string,
-  );
-  return `${methodOf(http, filler)} ${url} ${toText(filler.fill(http.body ?? null))}`.trimEnd();
+  const decode = (placeholder: string) => new URLSearchParams(`=${placeholder}`).get("") as string;
+  const url = buildUrl(http, filler).url.replace(ENCODED_PLACEHOLDER, decode);
+  const body = toText(filler.fill(http.body ?? null));
+  return [methodOf(http, filler), url, body, describePaging(filler.capability, filler.args)].filter(Boolean).join(" ");
 }
 
-const addressed = new WeakMap<object, boolean>();
-
-/** Whether `format: uri` is anywhere in a schema. A long plan asks this of the same few again and again. */
-function takesAddress(schema: object): boolean {
-  if (!addressed.has(schema)) addressed.set(schema, toJson(schema).includes('"format":"uri"'));
-  return addressed.get(schema) as boolean;
-}
+const takesAddress = (schema: object): boolean => hasFormat(schema, "uri");
 
 /** The hosts that a call reaches and no manifest fixes; `*` stands for one that is not known yet. */
 export function openAddresses(capability: Capability, args: Fields, unknown: Set<string> = new Set()): string[] {

@@ -6,19 +6,23 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { BehestError } from "../core/errors.ts";
-import type { Fields } from "../core/value.ts";
+import { type Fields, own } from "../core/value.ts";
+import type { Home } from "../home/home.ts";
 import type { Actor } from "../plan/actor.ts";
 import { withDefaults } from "../plan/arguments.ts";
+import type { Capability } from "../plan/capability.ts";
 import { gravest } from "../plan/effect.ts";
+import type { JobStep } from "../plan/job.ts";
 import type { Plan, Review } from "../plan/plan.ts";
 import type { CallStep, Step } from "../plan/step.ts";
 import { alreadyMasked, type Masked, withMasked } from "../secrets/masked.ts";
 import type { Database } from "../store/database.ts";
 import { newId } from "../store/ids.ts";
 import { findReview, insertPlan, type StoredPlan, setReview } from "../store/plans.ts";
+import { type Consent, namedFiles, needsConsent } from "./credential-consent.ts";
 import type { Requester } from "./roles.ts";
 import type { Verdict } from "./rules.ts";
-import { judgeByRules, refuseDenied, withPreflight } from "./verdict.ts";
+import { judgeByRules, readsToApprove, refuseDenied, verdictOn } from "./verdict.ts";
 
 /** A job that someone wants to start. */
 export interface LaunchRequest {
@@ -36,8 +40,9 @@ export function authorizeLaunch(requester: Requester, request: LaunchRequest): s
   const { home, actor } = requester;
   const { plan, cwd, yes } = request;
   const byRules = judgeByRules(requester, plan);
-  // Nobody should be asked about a plan that cannot run. One that needs no asking gets its preflight as it starts.
-  const verdict = byRules.action === "ask" ? withPreflight(requester, plan, byRules, cwd) : byRules;
+  // Nobody should be asked about a plan that cannot run. One that is sure not to ask gets its preflight as it starts.
+  const mayAsk = byRules.action === "ask" || needsConsent(plan, actor);
+  const verdict = mayAsk ? verdictOn(requester, plan, cwd) : byRules;
   refuseDenied(plan, verdict);
 
   const review = findReview(home.db, plan.id);
@@ -53,6 +58,34 @@ export function authorizeLaunch(requester: Requester, request: LaunchRequest): s
   if (yes !== true || actor.agent) throw approvalRequired(requester, request, verdict);
   if (review?.status === "waiting") markUsed(home.db, plan.id, review, actor.name);
   return actor.name;
+}
+
+/** A job that has passed the gate. */
+interface AuthorizedJob {
+  plan: StoredPlan;
+  capabilities: Record<string, Capability>;
+  cwd: string;
+  actor: Actor;
+  approved_by?: string;
+}
+
+/** A job that is resumed, with the steps that a person has chosen to retry. */
+interface Retried {
+  retry: string[];
+  state: { steps: ReadonlyMap<string, JobStep> };
+}
+
+/** The credential files that a job may read. A plan that a person wrote and runs needs no consent, and gets none. */
+export function consentFor(home: Home, job: AuthorizedJob, resumed?: Retried): Consent | undefined {
+  const { plan, capabilities, cwd, actor, approved_by } = job;
+  if (!needsConsent(plan, actor)) return undefined;
+  const catalog = { get: (id: string) => own(capabilities, id) };
+  const approved = approved_by ? readsToApprove({ home, catalog, actor }, plan, cwd) : [];
+  return {
+    named: namedFiles(plan, actor, cwd),
+    approved: approved.map(({ path }) => path),
+    answered: resumed?.retry.flatMap((path) => resumed.state.steps.get(path)?.error?.message ?? []) ?? [],
+  };
 }
 
 function markUsed(db: Database, planId: string, review: Masked<Review>, by: string): void {

@@ -14,6 +14,7 @@ import { type Capability, namespaceOf, passthroughId } from "../plan/capability.
 import { inputsRead, openInputs, previewFiller } from "../plan/fill-templates.ts";
 import { withFormat } from "../plan/formatted-arguments.ts";
 import { hostOf } from "../plan/url.ts";
+import { type Consent, isNamed, NO_CONSENT, requireConsent } from "./credential-consent.ts";
 
 export interface GuardOptions {
   home: Home;
@@ -22,6 +23,10 @@ export interface GuardOptions {
   actor: Actor;
   /** The server's own working folder, which bounds an agent's paths. By default the process's. */
   root?: string;
+  /** For a plan that a model or an agent wrote: the credential files that it may read. */
+  consent?: Consent;
+  /** Hears of a credential file that a search is about to read. */
+  onCredentialRead?(path: string): void;
 }
 
 /** Whether an input, and not the manifest, says which program starts, or all that it is to do. */
@@ -64,8 +69,17 @@ export class Guard {
    * Whether a step that comes upon this credential file in a folder may read it. If not, the step passes over the file
    * and gives a notice. A file that an argument names has been checked before the call, and needs no asking here.
    */
-  mayReadCredentialFile(_path: string): boolean {
-    return !this.#options.actor.agent;
+  mayReadCredentialFile(path: string): boolean {
+    const { consent, onCredentialRead } = this.#options;
+    const isAllowed = consent !== undefined && isNamed(path, consent.named);
+    if (isAllowed) onCredentialRead?.(path);
+    return isAllowed;
+  }
+
+  /** Stops a model's or an agent's call that would read a credential file which no person named or approved. */
+  checkCredentialReads(capability: Capability, args: Fields): void {
+    const { actor, cwd, consent = actor.agent ? NO_CONSENT : undefined } = this.#options;
+    if (consent) requireConsent(consent, capability, args, cwd);
   }
 
   /** The absolute path. */

@@ -1,10 +1,12 @@
-import { BehestError, type ErrorInfo } from "../core/errors.ts";
+import { BehestError } from "../core/errors.ts";
 import { mapValues } from "../core/value.ts";
 import { missingInputs, withDefaults } from "../plan/arguments.ts";
 import type { Plan } from "../plan/plan.ts";
 import { Secrets } from "../secrets/secrets.ts";
 import type { StoredPlan } from "../store/plans.ts";
+import { namedFiles, needsConsent, type UnnamedRead, unnamedReads } from "./credential-consent.ts";
 import { Guard, isGuarded } from "./guard.ts";
+import type { PendingJob } from "./known-calls.ts";
 import { preflight } from "./preflight.ts";
 import type { Requester } from "./roles.ts";
 import { type JudgedPlan, judge, type Verdict } from "./rules.ts";
@@ -18,29 +20,51 @@ export function judgeByRules({ home, actor }: Requester, plan: JudgedPlan & Pick
   return judge(plan, home.config.policy, plan.actor.agent ? plan.actor : actor);
 }
 
-/** A verdict, turned into a denial if the job would be stopped for a path, program or host before its first step. */
-export function withPreflight(requester: Requester, plan: StoredPlan, verdict: Verdict, cwd = plan.cwd): Verdict {
-  const { home, actor, root, catalog } = requester;
-  const { inputs, values, hashes } = plan;
-  if (verdict.action === "deny" || !isGuarded(home, actor) || missingInputs(inputs, values).length > 0) return verdict;
-
-  const secrets = new Secrets(home);
-  const guard = new Guard({ home, cwd, actor, root });
-  let objection: ErrorInfo | undefined;
+/** A stored plan as the job that it would be. An input that has no value yet is null. */
+function pendingJob({ home, catalog }: Pick<Requester, "home" | "catalog">, plan: StoredPlan): PendingJob | undefined {
   try {
-    const job = secrets.unmask({ program: plan, inputs: withDefaults(inputs, values) });
-    const capabilities = mapValues(hashes, (_, id) => catalog.get(id));
-    objection = preflight({ guard, secrets }, { ...job, capabilities, now: Date.now() });
+    const job = new Secrets(home).unmask({ program: plan, inputs: withDefaults(plan.inputs, plan.values) });
+    return { ...job, capabilities: mapValues(plan.hashes, (_, id) => catalog.get(id)), now: Date.now() };
   } catch {
-    // One of its secrets has changed. That is no denial, and is reported when the job starts.
+    // One of its secrets has changed. That is reported when the job starts.
+    return undefined;
   }
+}
+
+/** The reads of credential files in a plan that a person must approve, as far as they can be told before it runs. */
+export function readsToApprove(
+  requester: Pick<Requester, "home" | "catalog" | "actor">,
+  plan: StoredPlan,
+  cwd: string,
+): UnnamedRead[] {
+  const job = needsConsent(plan, requester.actor) && pendingJob(requester, plan);
+  return job ? unnamedReads(job, namedFiles(plan, requester.actor, cwd), cwd) : [];
+}
+
+/** A verdict that also asks about the plan's reads of credential files, whatever the rules allow. */
+function withCredentialReads(requester: Requester, plan: StoredPlan, verdict: Verdict, cwd: string): Verdict {
+  const reasons = verdict.action === "deny" ? [] : readsToApprove(requester, plan, cwd).map(({ reason }) => reason);
+  if (reasons.length === 0) return verdict;
+  return { action: "ask", reasons: [...verdict.reasons, ...reasons], unseen: [...verdict.unseen, ...reasons] };
+}
+
+/** A verdict, turned into a denial if the job would be stopped for a path, program or host before its first step. */
+function withPreflight(requester: Requester, plan: StoredPlan, verdict: Verdict, cwd: string): Verdict {
+  const { home, actor, root } = requester;
+  const isComplete = missingInputs(plan.inputs, plan.values).length === 0;
+  const job = verdict.action !== "deny" && isGuarded(home, actor) && isComplete && pendingJob(requester, plan);
+  if (!job) return verdict;
+  const objection = preflight({ guard: new Guard({ home, cwd, actor, root }), secrets: new Secrets(home) }, job);
   if (objection?.type !== "denied") return verdict;
   return { ...verdict, action: "deny", reasons: [objection.message.replace(/\.$/, "")] };
 }
 
 /** All that can be said before a plan runs about whether it may. */
-export const verdictOn = (requester: Requester, plan: StoredPlan, cwd?: string): Verdict =>
-  withPreflight(requester, plan, judgeByRules(requester, plan), cwd);
+export function verdictOn(requester: Requester, plan: StoredPlan, cwd = plan.cwd): Verdict {
+  // The preflight comes first, so that an agent learns nothing of the files outside its folders.
+  const verdict = withPreflight(requester, plan, judgeByRules(requester, plan), cwd);
+  return withCredentialReads(requester, plan, verdict, cwd);
+}
 
 export function refuseDenied(plan: Plan, verdict: Verdict): void {
   if (verdict.action !== "deny") return;

@@ -7,7 +7,7 @@ const CREDENTIAL_PATHS = [
   // Environment files: .env, .env.production, .env-local, prod.env, and those of direnv and Cloudflare.
   /\/(\.env([._-][^/]*)?|[^/]+\.env|\.envrc|\.dev\.vars)$/,
   // Private keys and key stores. Everything in .ssh counts, apart from its public files.
-  /\/(id_(rsa|dsa|ecdsa|ed25519)[^/]*|ssh_host_\w+_key|master\.key|[^/]+\.(p12|pfx|jks|keystore|ppk|kdbx|keytab))$/,
+  /\/(id_(rsa|dsa|ecdsa|ed25519)[^/]*|ssh_host_\w+_key|(master|mask)\.key|[^/]+\.(p12|pfx|jks|keystore|ppk|kdbx|keytab))$/,
   /\/\.ssh\/(?!(config|known_hosts|authorized_keys)[^/]*$)./,
   /\/(\.gnupg|\.password-store|\.local\/share\/keyrings|library\/keychains)\/./,
   // The logins of command-line tools and package managers.

@@ -14,6 +14,11 @@ const DESCRIBING_WORD =
 const HARMLESS_NAME = /^PWD$|^GIT_CONFIG_KEY/;
 const POINTER_NAME = /(sort|page|next|continuation|idempotency|partition|primary)[_-]?(key|token)$/i;
 
+/** A quick first test, which every name of a credential passes. */
+const CREDENTIAL_LETTERS = /token|secret|pas|pat|pwd|auth|credential|cookie|sig|key|dsn/i;
+const CLEAR_NAME =
+  /passw(or)?d|passphrase|(token|secret|auth|authorization|cookie|(api|access|private|secret|client).?key)$/i;
+
 const SWITCH_OR_COUNT = /^(true|false|none|null|\d{0,3})$/i;
 /** A key in base64 can start with a slash too, so an absolute path must start as a system's folders do. */
 const PATH = /^(~|\.\.?|\/(home|Users|root|etc|var|usr|opt|run|srv|mnt|tmp|app))\//;
@@ -43,6 +48,13 @@ export function namesCredential(name: string): boolean {
     laterWords.some((word) => SHORT_WORD.test(word)) ||
     FINAL_WORD.test(last)
   );
+}
+
+/** As `namesCredential`, for names in any data, where `key`, `issue_key` and `signature` are mostly something else. */
+export function clearlyNamesCredential(name: string): boolean {
+  if (!CREDENTIAL_LETTERS.test(name) || !namesCredential(name)) return false;
+  const isVariable = name === name.toUpperCase() && name.includes("_");
+  return isVariable || CLEAR_NAME.test(name);
 }
 
 /** Whether a value is a switch, a count or a path, none of which is a credential under any name. */

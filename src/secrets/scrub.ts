@@ -34,7 +34,7 @@ export function scrubCredentials<T>(value: T, namespace: string, secrets: Secret
       .join("");
 
   function scrubText(text: string, name: string): string {
-    let clean = secrets.redact(text);
+    let clean = secrets.redact(text, { urls: false });
     if (clean !== text) clean = replacePlainMarks(clean, (known) => asTemplate(secret(known)));
     if (isCredential(name, clean) && !hasExpression(clean)) return (AUTH_SCHEME.exec(clean)?.[0] ?? "") + named(name);
     if (namesCredential(name)) {

@@ -1,16 +1,23 @@
 // This folder keeps credentials out of whatever is stored, shown or sent to a model. Start here, with `Secrets`.
-// credentials.ts says what a credential is, marks.ts how the text in its place is written, and masked.ts has the type
-// that the store demands. extract.ts and scrub.ts take credentials out of definitions that are imported or shared.
+//
+//   credentials.ts       what a credential is           credential-files.ts  which files hold them
+//   find.ts              finds them in files and data   spellings.ts         which texts are masked for each
+//   marks.ts             the text in a secret's place   sealing.ts           how a mark carries a secret
+//   masked.ts            the type that the store takes  extract.ts, scrub.ts take them out of definitions
 
-import { createHash } from "node:crypto";
 import { BehestError } from "../core/errors.ts";
-import { isFields, parseNumber, type Value } from "../core/value.ts";
+import { parseNumber, type Value } from "../core/value.ts";
 import { references, render } from "../expression/template.ts";
 import { isCredential, passwordInUrl } from "./credentials.ts";
-import { findStoredMark, holdsMark, plainMark, storedMark } from "./marks.ts";
+import type { Found } from "./find.ts";
+import { digestOf, KnownSecrets } from "./known-secrets.ts";
+import { mapScalars, type Scalar } from "./map-scalars.ts";
+import { findStoredMark, holdsMark, isSealed, plainMark, replaceStoredMarks, storedMark } from "./marks.ts";
 import { alreadyMasked, type Masked, type Unmasked } from "./masked.ts";
-import { asBytes, asText, type ChunkFilter, filterWith, Replacer, type TextEncoding } from "./replacer.ts";
+import { type Charset, type ChunkFilter, filterWith, Replacer } from "./replacer.ts";
 import { secretScope } from "./scope.ts";
+import { KEY_FILE, type SealedOrigin, Sealer } from "./sealing.ts";
+import { encodingsOf, isCommonPassword, isSoughtEverywhere, looksOrdinary, MIN_LENGTH } from "./spellings.ts";
 
 /** Where secrets are found. The user's home is the one in use. */
 export interface SecretSource {
@@ -24,79 +31,60 @@ export interface SecretSource {
   file(name: string): string;
 }
 
-/** Masking anything shorter would ruin ordinary text. */
-const MIN_LENGTH = 6;
 const SETTINGS = ["OPENAI_BASE_URL", "OPENAI_MODEL"];
 
-const digestOf = (form: string): string => createHash("sha256").update(form).digest("hex").slice(0, 6);
-const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
-
-/** The ways in which a value shows up in output. */
-function formsOf(value: string): string[] {
-  if (value.length < MIN_LENGTH) return [];
-  const bytes = Buffer.from(value);
-  const inForm = new URLSearchParams({ v: value }).toString().slice(2);
-  const base64 = (["base64", "base64url"] as const).flatMap((encoding) => [
-    bytes.toString(encoding),
-    // Inside longer text it starts at one of three offsets, and its neighbours change its first and last characters.
-    ...[0, 1, 2].map((offset) =>
-      Buffer.concat([Buffer.alloc(offset), bytes])
-        .toString(encoding)
-        .slice(Math.ceil((offset * 4) / 3), Math.floor(((offset + bytes.length) * 4) / 3)),
-    ),
-  ]);
-  const json = [inJson(value), inJson(inJson(value)), inJson(value).replaceAll("/", "\\/")];
-  const lines = value
-    .split("\n")
-    .flatMap((line) => (line.length >= 16 && !line.startsWith("-----") ? line.trim() : []));
-  const parts = [value.trim(), passwordInUrl(value) ?? "", ...lines];
-  const forms = [value, ...parts, ...json, encodeURIComponent(bytes.toString()), inForm, ...base64];
-  return [...new Set(forms)].filter((form) => form.length >= MIN_LENGTH);
+/** The names and values of the variables that are masked from the start. */
+function secretVariables(source: SecretSource): Found[] {
+  const withValues = (variables: SecretSource["dotenv"]) =>
+    Object.entries(variables).map(([name, value = ""]): Found => [name, value]);
+  return [
+    ...withValues(source.dotenv).filter(([name]) => !SETTINGS.includes(name)),
+    ...withValues(source.inherited).filter(([name, value]) => isCredential(name, value) || passwordInUrl(value)),
+    ...source.ownKeys.map((name): Found => [name, source.variable(name) ?? ""]),
+  ];
 }
 
-function mapScalars(value: Value, change: (scalar: string | number | bigint) => Value): Value {
-  if (Array.isArray(value)) return value.map((item) => mapScalars(item, change));
-  if (!isFields(value))
-    return value === null || value === undefined || typeof value === "boolean" ? value : change(value);
-  return Object.fromEntries(Object.entries(value).map(([name, field]) => [change(name), mapScalars(field, change)]));
-}
+/** One call makes several `Secrets`. While the variables stay the same, they start from the same knowledge. */
+const starts = new WeakMap<SecretSource, { variables: string; sealer: Sealer; known: KnownSecrets }>();
 
-/** Replacers are slow to build, and one call makes several `Secrets`, so those that start alike share theirs. */
-const shared = new WeakMap<SecretSource, { known: string; replacers: Map<string, Replacer> }>();
-
-function replacersFor(source: SecretSource, names: Map<string, string>): Map<string, Replacer> {
-  const known = JSON.stringify([...names]);
-  const last = shared.get(source);
-  const replacers = last?.known === known ? last.replacers : new Map();
-  shared.set(source, { known, replacers });
-  return replacers;
+function startFor(source: SecretSource) {
+  const variables = secretVariables(source);
+  const last = starts.get(source);
+  if (last?.variables === JSON.stringify(variables)) return last;
+  const sealer = new Sealer(source.file(KEY_FILE));
+  const known = new KnownSecrets(sealer);
+  for (const [name, value] of variables) known.add({ name, value, origin: "variable" });
+  const start = { variables: JSON.stringify(variables), sealer, known };
+  starts.set(source, start);
+  return start;
 }
 
 /** Knows the user's secrets, and keeps them out of what is stored, shown or sent to a model. */
 export class Secrets {
   /** `secrets` in a manifest's templates. What is read through it is masked from then on. */
-  readonly scope = secretScope((name) => this.#read(name));
+  readonly scope = secretScope((name) => this.#read(name, true));
   readonly #source: SecretSource;
-  /** The name of each value. */
-  readonly #names = new Map<string, string>();
-  #replacers = new Map<string, Replacer>();
-  readonly #unmaskers = new Map<string, Replacer>();
+  readonly #sealer: Sealer;
+  readonly #known: KnownSecrets;
+  readonly #unmaskers = new Map<Charset, Replacer>();
+  /** The text of each variable's mark that has been restored. */
+  readonly #restored = new Map<string, string>();
 
   constructor(source: SecretSource) {
+    const { sealer, known } = startFor(source);
     this.#source = source;
-    for (const [name, value = ""] of Object.entries(source.dotenv)) if (!SETTINGS.includes(name)) this.add(name, value);
-    for (const [name, value = ""] of Object.entries(source.inherited))
-      if (isCredential(name, value) || passwordInUrl(value)) this.add(name, value);
-    for (const name of source.ownKeys) this.#read(name);
-    this.#replacers = replacersFor(source, this.#names);
+    this.#sealer = sealer;
+    this.#known = known.copy();
   }
 
-  /** Masks one more value, such as a token that a server has just issued. */
+  /** Masks one more value, such as a token that a server has just issued. It can be restored only in this job. */
   add(name: string, value: string): void {
-    if (value.length < MIN_LENGTH || this.#names.has(value)) return;
-    this.#names.set(value, name.replace(/[^\w.-]/g, "_"));
-    this.#replacers = new Map();
-    this.#unmaskers.clear();
+    this.#known.add({ name, value, origin: "variable", wasSent: true });
+  }
+
+  /** Masks credentials that no variable holds. Their marks are sealed, so they can be restored later. */
+  learn(found: Iterable<Found>, origin: SealedOrigin): void {
+    for (const [name, value] of found) this.#known.add({ name, value, origin, wasSent: origin === "password" });
   }
 
   /** Renders a manifest's template, and says which secret to set if one is missing. */
@@ -114,108 +102,148 @@ export class Secrets {
   }
 
   /** Hides secrets in an error, a log or a prompt. They cannot be restored, and applying it twice does no harm. */
-  redact(text: string): string {
+  redact(text: string, options?: { urls: boolean }): string {
+    const redacted = this.#known.redactor(options).whole(text);
+    if (!redacted.includes("…")) return redacted;
     // A message may have cut a value short, in the middle of a secret.
-    return this.#redacting()
-      .whole(text)
-      .replace(/([^…]*)(…|$)/g, (whole, before, dots) => (dots ? this.#withoutCutSecret(before) + dots : whole));
+    const pieces = redacted.split("…");
+    const last = pieces.pop() as string;
+    return [...pieces.map((piece) => this.#withoutCutSecret(piece)), last].join("…");
+  }
+
+  /** Hides secrets throughout a value. They cannot be restored. */
+  redactValue(value: Value): Value {
+    const redactor = this.#known.redactor();
+    return mapScalars(value, (scalar, field) => {
+      const secret = this.#known.find(String(scalar), field);
+      if (secret) return plainMark(secret.name);
+      return typeof scalar === "string" ? redactor.whole(scalar) : scalar;
+    });
   }
 
   /** Hides secrets in a value that is to be stored. `unmask` restores it exactly, so apply each of them once. */
   mask<T>(value: T): Masked<T> {
-    const replacer = this.#masking(asText);
-    const masked = mapScalars(value as Value, (scalar) => {
-      if (typeof scalar === "string") return replacer.whole(scalar);
-      const name = this.#names.get(String(scalar));
-      return name ? storedMark(name, digestOf(`number ${scalar}`)) : scalar;
+    const masker = this.#known.masker("utf8");
+    const masked = mapScalars(value as Value, (scalar, field) => {
+      const secret = this.#known.find(String(scalar), field);
+      if (secret) return this.#known.markFor(secret, String(scalar), typeof scalar !== "string");
+      return typeof scalar === "string" ? masker.whole(scalar) : scalar;
     });
     return alreadyMasked(masked as T);
   }
 
   /** Restores a masked value. It throws if a secret is no longer set, or has changed. */
   unmask<T>(value: T): Unmasked<T> {
-    const replacer = this.#unmasking(asText);
-    const restore = (scalar: string | number | bigint): Value => {
+    const restore = (scalar: Scalar): Value => {
       if (typeof scalar !== "string" || !holdsMark(scalar)) return scalar;
-      // A secret that was a number is stored as a mark by itself, and becomes a number again.
-      const found = findStoredMark(scalar);
-      const digits = found?.mark === scalar ? this.#read(found.name) : undefined;
-      return digits && digestOf(`number ${digits}`) === found?.digest ? parseNumber(digits) : replacer.whole(scalar);
+      return this.#numberIn(scalar) ?? this.#unmasker("utf8").whole(scalar);
     };
     return mapScalars(value as Value, restore) as Unmasked<T>;
   }
 
+  /**
+   * A masked result for the person who ran the job. It gives back what was sealed from one of these origins, and a word
+   * that only happens to be a variable's value too. Every other mark stays.
+   */
+  reveal(value: Value, origins: SealedOrigin[]): Value {
+    const isShown = (name: string, reference: string, before: string): boolean => {
+      if (isSealed(reference)) {
+        const { bytes, origin } = this.#sealer.open(name, reference);
+        return origins.includes(origin) || isCommonPassword(bytes.toString());
+      }
+      const word = this.#source.variable(name) ?? "";
+      if (!looksOrdinary(word) || ![word, `number ${word}`].map(digestOf).includes(reference)) return false;
+      const isBesideName = before.replace(/\W+$/, "").endsWith(name);
+      return isCommonPassword(word) || !(isBesideName || this.#known.find(word, name)?.wasSent);
+    };
+    return mapScalars(value, (scalar, field) => {
+      if (typeof scalar !== "string" || !holdsMark(scalar)) return scalar;
+      let whole: Value | undefined;
+      const revealed = replaceStoredMarks(scalar, ({ mark, name, reference }, offset) => {
+        const before = offset === 0 ? field : scalar.slice(Math.max(0, offset - name.length - 5), offset);
+        if (!isShown(name, reference, before)) return mark;
+        const restored = this.unmask<Value>(mark) as Value;
+        if (mark === scalar) whole = restored;
+        return String(restored);
+      });
+      return whole ?? revealed;
+    });
+  }
+
   /** `redact` for text that comes in chunks. */
   redactStream(): ChunkFilter {
-    return filterWith(() => this.#redacting());
+    return filterWith(() => this.#known.redactor());
   }
 
   /** `mask` and `unmask` for bytes that come in chunks, as Latin-1 strings. */
   maskBytes(): ChunkFilter {
-    return filterWith(() => this.#masking(asBytes));
+    return filterWith(() => this.#known.masker("latin1"));
   }
 
   unmaskBytes(): ChunkFilter {
-    return filterWith(() => this.#unmasking(asBytes));
+    return filterWith(() => this.#unmasker("latin1"));
   }
 
   #withoutCutSecret(text: string): string {
-    for (const [value, name] of this.#names) {
-      const at = text.lastIndexOf(value.slice(0, 2 * MIN_LENGTH));
+    for (const { name, value } of this.#known.all().filter(isSoughtEverywhere)) {
+      const at = value.length < MIN_LENGTH ? -1 : text.lastIndexOf(value.slice(0, 2 * MIN_LENGTH));
       // The rest is not compared, or a caller who has its own text echoed could guess it a character at a time.
       if (at >= 0 && text.length - at <= value.length) return text.slice(0, at) + plainMark(name);
     }
     return text;
   }
 
-  #read(name: string): string | undefined {
+  #read(name: string, wasSent = false): string | undefined {
     const value = this.#source.variable(name);
     if (typeof value !== "string") return undefined;
-    this.add(name, value);
+    this.#known.add({ name, value, origin: "variable", wasSent });
     return value;
   }
 
-  #replacer(key: string, create: () => Replacer, kept = this.#replacers): Replacer {
-    if (!kept.has(key)) kept.set(key, create());
-    return kept.get(key) as Replacer;
+  /** A secret that was a number is stored as a mark by itself, and becomes a number again. */
+  #numberIn(text: string): Value | undefined {
+    const found = findStoredMark(text);
+    if (found?.mark !== text) return undefined;
+    const { name, reference } = found;
+    if (isSealed(reference)) {
+      const { bytes, isNumber } = this.#unseal(name, reference);
+      return isNumber ? parseNumber(bytes.toString()) : undefined;
+    }
+    const digits = this.#read(name);
+    return digits && digestOf(`number ${digits}`) === reference ? parseNumber(digits) : undefined;
   }
 
-  #table(replacement: (name: string, form: string) => string): [string, string][] {
-    return [...this.#names].flatMap(([value, name]) =>
-      formsOf(value).map((form): [string, string] => [form, replacement(name, form)]),
-    );
-  }
-
-  #redacting(): Replacer {
-    return this.#replacer("redact", () => new Replacer(asText, this.#table(plainMark), plainMark));
-  }
-
-  #masking(encode: TextEncoding): Replacer {
-    return this.#replacer(`mask ${encode === asText}`, () => {
-      const marks = this.#table((name, form) => storedMark(name, digestOf(form)));
-      return new Replacer(encode, marks, (name, digest, primes) => storedMark(name, digest, `${primes}'`));
-    });
-  }
-
-  #unmasking(encode: TextEncoding): Replacer {
-    const restored = new Map<string, string>();
-    const restore = (name: string, digest: string, primes: string) => {
-      if (primes) return storedMark(name, digest, primes.slice(1));
-      if (!restored.has(name + digest)) restored.set(name + digest, this.#restore(name, digest));
-      return restored.get(name + digest) as string;
+  #unmasker(charset: Charset): Replacer {
+    const mark = (name: string, reference: string, primes: string) => {
+      if (primes) return storedMark(name, reference, primes.slice(1));
+      return isSealed(reference) ? this.#unseal(name, reference).bytes : this.#restoreVariable(name, reference);
     };
-    return this.#replacer(`unmask ${encode === asText}`, () => new Replacer(encode, [], restore), this.#unmaskers);
+    if (!this.#unmaskers.has(charset)) this.#unmaskers.set(charset, new Replacer(charset, { spellings: [], mark }));
+    return this.#unmaskers.get(charset) as Replacer;
   }
 
-  #restore(name: string, digest: string): string {
+  /** What is unsealed is in use again, so it is masked from then on. */
+  #unseal(name: string, reference: string) {
+    const sealed = this.#sealer.open(name, reference);
+    this.learn([[name, sealed.bytes.toString()]], sealed.origin);
+    return sealed;
+  }
+
+  #restoreVariable(name: string, digest: string): string {
+    const restored = this.#restored.get(name + digest);
+    if (restored !== undefined) return restored;
     const current = this.#read(name);
-    const values = [...this.#names].flatMap(([value, known]) => (known === name || value === current ? value : []));
-    const form = values.flatMap(formsOf).find((form) => digestOf(form) === digest);
-    if (form !== undefined) return form;
-    throw new BehestError(
-      "config_error",
-      `A stored value holds the secret ${name}, which ${current ? "has changed since" : "is no longer set"}.`,
-      { suggestion: `Set ${name} to the value that it had, or run the plan again from the start.` },
-    );
+    const values = this.#known.all().flatMap((secret) => (secret.name === name ? secret.value : []));
+    const candidates = [...(current ? [current] : []), ...values].flatMap(encodingsOf);
+    const text = candidates.find((candidate) => digestOf(candidate) === digest);
+    if (text === undefined) {
+      throw new BehestError(
+        "config_error",
+        `A stored value holds the secret ${name}, which ${current ? "has changed since" : "is no longer set"}.`,
+        { suggestion: `Set ${name} to the value that it had, or run the plan again from the start.` },
+      );
+    }
+    this.#restored.set(name + digest, text);
+    return text;
   }
 }
