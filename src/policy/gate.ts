@@ -53,7 +53,11 @@ export function authorizeLaunch(requester: Requester, request: LaunchRequest): s
     });
   }
   const approver = review?.status === "approved" ? useApproval(home.db, request) : undefined;
-  if (approver || verdict.action === "allow") return approver;
+  if (approver) return approver;
+  // A plan that was held back for a person to see stays held back, though the rules would allow it.
+  if (actor.agent && review?.status === "waiting" && verdict.action === "allow")
+    refuseUnseen(requester, { plan, verdict });
+  if (verdict.action === "allow") return undefined;
 
   if (yes !== true || actor.agent) throw approvalRequired(requester, request, verdict);
   if (review?.status === "waiting") markUsed(home.db, plan.id, review, actor.name);

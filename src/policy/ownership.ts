@@ -46,6 +46,7 @@ export function readableJobId(requester: Requester, reference: string): string {
   const id = resolveFor(requester, "job", reference);
   const row = actor.agent && readJobRow(home.db, id);
   if (!row || isSameAgent(actor, summaryOf(row).actor)) return id;
+  if (id !== reference) throw notYours("job", reference);
   throw new BehestError("denied", `Job ${reference} was started by someone else.`, {
     suggestion: "An agent can use only its own jobs.",
   });

@@ -3,7 +3,7 @@ import { serveStatic } from "@hono/node-server/serve-static";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { type Context, Hono } from "hono";
 import type { Behest } from "../behest.ts";
-import { type Envelope, envelope } from "../core/envelope.ts";
+import { type Envelope, envelope, type JobFields } from "../core/envelope.ts";
 import { BehestError, type ErrorType } from "../core/errors.ts";
 import { toJson } from "../core/value.ts";
 import { packageFile } from "../home/files.ts";
@@ -65,10 +65,10 @@ function refuse(
   error: BehestError,
   command = "",
   since = performance.now(),
-  job_id?: string,
+  jobFields: JobFields = {},
 ): Response {
   const status = error instanceof Refusal ? error.status : STATUS[error.type];
-  return answer(http, status, { ...envelope(command, performance.now() - since, error), job_id });
+  return answer(http, status, { ...envelope(command, performance.now() - since, error), ...jobFields });
 }
 
 async function authorize({ behest }: AppContext, http: HttpContext, role: Route["role"]): Promise<Caller> {
@@ -111,7 +111,10 @@ function handler(server: AppContext, route: Route) {
       const { status, ...jobFields } = reply;
       return answer(http, status, { ...envelope(route.name, performance.now() - since, { data }), ...jobFields });
     } catch (error) {
-      return refuse(http, publicError(behest, error, url), route.name, since, reply.job_id);
+      return refuse(http, publicError(behest, error, url), route.name, since, {
+        job_id: reply.job_id,
+        notices: reply.notices,
+      });
     }
   };
 }

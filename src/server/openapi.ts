@@ -11,6 +11,7 @@ const ENVELOPE = {
   properties: {
     ...typed({ version: "string", ok: "boolean", command: "string", duration_ms: "integer", job_id: "string" }),
     data: {},
+    notices: { type: "array", items: { type: "string" }, description: "What the job's steps passed over" },
     error: {
       type: "object",
       properties: typed({

@@ -94,6 +94,12 @@ export async function pageOf(behest: Behest, job: Job, step?: string, offset = 0
   return { output: slice.toString("utf8", 0, end), clipped: { bytes, offset, next_offset, next } };
 }
 
+/** A `for_each` can give a notice for every item, and a model need not read them all. */
+export function noticesOf({ notices }: Job): string[] | undefined {
+  if (!notices || notices.length <= MOST_STEPS) return notices;
+  return [...notices.slice(0, MOST_STEPS), `There are ${notices.length - MOST_STEPS} more notices.`];
+}
+
 export async function jobView(behest: Behest, job: Job): Promise<ToolResult> {
   const { id, plan_id, status, error } = job;
   const { output, clipped } = await pageOf(behest, job);
@@ -109,7 +115,7 @@ export async function jobView(behest: Behest, job: Job): Promise<ToolResult> {
   return {
     data: { job: { id, plan_id, status, output, error: failure, ...listed }, next },
     job_id: id,
-    notices: job.notices,
+    notices: noticesOf(job),
     clipped,
   };
 }
@@ -123,9 +129,9 @@ function toResult(body: object, isError: boolean): CallToolResult {
 export const success = ({ data, ...rest }: ToolResult): CallToolResult => toResult({ ok: true, ...rest, data }, false);
 
 export function failure({ info, data }: BehestError): CallToolResult {
-  const { plan, verdict, job, job_id, link, question } = (data ?? {}) as Partial<PlanWithVerdict> &
+  const { plan, verdict, job, job_id, notices, link, question } = (data ?? {}) as Partial<PlanWithVerdict> &
     Record<string, unknown>;
   const shown = plan && verdict && planView({ plan, verdict });
   const error = { ...info, message: cut(info.message, PAGE_BYTES / 2) };
-  return toResult({ ok: false, error, job_id, data: { ...shown, job, link, question } }, true);
+  return toResult({ ok: false, error, job_id, notices, data: { ...shown, job, link, question } }, true);
 }

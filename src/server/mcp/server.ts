@@ -125,9 +125,11 @@ export function createServer(mcp: McpContext): Server {
     } catch (thrown) {
       if (thrown instanceof ProtocolError) throw thrown;
       const error = publicError(behest, thrown, mcp.url(), profile && "make the same call again");
-      const asks = error.type === "approval_required" && role === "owner" && !answered && canAskPerson(server, context);
-      const waiting = error.data as PlanWithVerdict & { link: string };
-      return (asks && (await askPerson(waiting, waiting.link))) || failure(error);
+      // Only a plan that waits has a link. A job that stopped for approval is for a person to resume.
+      const waiting = error.data as (PlanWithVerdict & { link?: string }) | undefined;
+      const mayAsk = role === "owner" && !answered && canAskPerson(server, context);
+      const question = mayAsk && waiting?.link !== undefined && (await askPerson(waiting, waiting.link));
+      return question || failure(error);
     }
   });
   return server;

@@ -14,7 +14,7 @@ import type { Job } from "../../plan/job.ts";
 import type { PlanDefinition } from "../../plan/plan.ts";
 import { type RequestShape, readInput, toInputs, toJsonSchema } from "../input.ts";
 import { failureOf, type JobStarter } from "../running-jobs.ts";
-import { capabilityView, jobView, pageOf, planView, type ToolResult } from "./results.ts";
+import { capabilityView, jobView, noticesOf, pageOf, planView, type ToolResult } from "./results.ts";
 
 /** What a tool works with. */
 export interface ToolCall {
@@ -58,7 +58,7 @@ function tool<const Takes extends TakesInputs>(
 
 export async function finished(behest: Behest, { job }: { job: Job }): Promise<ToolResult> {
   const answer = await jobView(behest, job);
-  const failure = failureOf(job, { ...(answer.data as object), job_id: job.id });
+  const failure = failureOf(job, { ...(answer.data as object), job_id: job.id, notices: answer.notices });
   if (failure) throw failure;
   return answer;
 }
@@ -67,7 +67,7 @@ export async function finished(behest: Behest, { job }: { job: Job }): Promise<T
 export async function called(behest: Behest, { job }: { job: Job }): Promise<ToolResult> {
   if (job.status !== "succeeded") return finished(behest, { job });
   const { output, clipped } = await pageOf(behest, job);
-  return { data: output, job_id: job.id, notices: job.notices, clipped };
+  return { data: output, job_id: job.id, notices: noticesOf(job), clipped };
 }
 
 const readOnly = { readOnlyHint: true };
@@ -79,7 +79,7 @@ const planAliases = { plan_id: "id", plan: "id", args: "inputs" };
 
 const PLAN_FORMAT = `Check and store a plan that you write; nothing runs. Gives its id for execute, or every fault to correct.
 {"inputs":{"min":{"type":"number","default":1}},"steps":[{"id":"a","use":"capability.id","with":{"arg":"value"}},{"id":"b","value":"\${{ steps.a.output.filter(x => x.n > inputs.min) }}"},{"id":"c","use":"other.id","for_each":"\${{ steps.b.output }}","with":{"arg":"\${{ item.name }}"}}],"output":"\${{ steps.c.output }}"}
-\${{ }} holds a side-effect-free JavaScript expression; lists also have sortBy, groupBy, countBy, unique, sum. Steps run in parallel unless one reads another. A step may have if, needs (step ids), on_error:"continue", retry:{attempts}, timeout:"30s". Only output (default: the last step's) comes back to you.`;
+\${{ }} holds a side-effect-free JavaScript expression; lists also have sortBy, groupBy, countBy, unique, sum. Steps run in parallel unless one reads another. A step may have if, after (step ids to wait for), needs (the same, but skipped with them), on_error:"continue", retry:{attempts}, timeout:"30s". Only output (default: the last step's) comes back to you.`;
 
 export const READING_TOOLS: Tool[] = [
   tool(
@@ -136,7 +136,7 @@ export const JOB_TOOL: Tool = tool(
     const { job } = await behest.jobs.show(id);
     if (step === undefined && offset === undefined) return jobView(behest, job);
     const { output, clipped } = await pageOf(behest, job, step, offset);
-    return { data: output, job_id: job.id, clipped };
+    return { data: output, job_id: job.id, notices: noticesOf(job), clipped };
   },
 );
 
