@@ -52,7 +52,8 @@ export async function runJob(
   const { job } = await interruptibly((signal) => start({ signal, onEvent }), cli.human && !flags.watching).finally(
     view?.close,
   );
-  Object.assign(cli.envelope, { job_id: job.id, notices: job.notices });
+  const notices = [...(cli.envelope.notices ?? []), ...(job.notices ?? [])];
+  Object.assign(cli.envelope, { job_id: job.id, notices: notices.length > 0 ? notices : undefined });
   if (!job.error) return { job };
   const { type, message, suggestion, retryable } = job.error;
   const canResume = job.steps.length > 1 || job.steps[0]?.children || job.steps[0]?.status === "unknown";

@@ -4,8 +4,10 @@ import { BehestError, type ErrorType } from "../core/errors.ts";
 import type { Home } from "../home/home.ts";
 import { type JobEvent, type JobEventBody, resumeAdvice } from "../plan/job.ts";
 import { alreadyMasked } from "../secrets/masked.ts";
-import { appendEvents, type JobRow, readEvents, readJobRow, summaryOf } from "../store/jobs.ts";
+import { eachEvent } from "../store/job-events.ts";
+import { appendEvents, type JobRow, readJobRow, summaryOf } from "../store/jobs.ts";
 import { isLocked } from "../store/jobs-lock.ts";
+import { STOPPED_BY_FORCE } from "./job-clock.ts";
 import { JobState, type PlanOutline } from "./job-state.ts";
 import { stampEvent } from "./log.ts";
 import { unknownOutcomeError } from "./retry.ts";
@@ -32,7 +34,7 @@ export function closeJob({ db }: Home, row: JobRow, type: ErrorType, cause: stri
   db.transaction(() => {
     const latest = readJobRow(db, row.id);
     if (latest?.status !== "running" || latest.owner !== row.owner) return;
-    const closing = closingEvents(latest, readEvents(db, latest), type, cause);
+    const closing = closingEvents(latest, eachEvent(db, latest), type, cause);
     appendEvents(
       db,
       latest,
@@ -42,18 +44,23 @@ export function closeJob({ db }: Home, row: JobRow, type: ErrorType, cause: stri
 }
 
 /** Ends what a dead host left open, innermost first. */
-function closingEvents({ id, cancelling }: JobRow, events: JobEvent[], type: ErrorType, cause: string): JobEventBody[] {
+function closingEvents(
+  { id, cancelling }: JobRow,
+  events: Iterable<JobEvent>,
+  type: ErrorType,
+  cause: string,
+): JobEventBody[] {
+  /** The steps that had begun and not ended, and whether each is unsafe to repeat. */
   const open = new Map<string, boolean>();
   for (const event of events) {
     if (event.type === "step.finished") open.delete(event.step);
     if (event.type === "step.started") open.set(event.step, event.once === true);
     if (event.type === "step.expanded") open.set(event.step, false);
   }
-  const { info } = new BehestError(
-    cancelling ? "cancelled" : type,
-    cancelling ? "The job was stopped by force." : cause,
-    { suggestion: resumeAdvice(id), retryable: true },
-  );
+  const { info } = new BehestError(cancelling ? "cancelled" : type, cancelling ? STOPPED_BY_FORCE : cause, {
+    suggestion: resumeAdvice(id),
+    retryable: true,
+  });
   const steps = [...open].reverse().map(([step, once]): JobEventBody => {
     const [status, error] = once
       ? (["unknown", unknownOutcomeError({ ...info, suggestion: "" })] as const)
@@ -93,7 +100,7 @@ export async function* streamEvents(
   try {
     while (!signal?.aborted) {
       const row = currentRow(home, id);
-      for (const event of row.events > after ? readEvents(home.db, row, after) : []) {
+      for (const event of row.events > after ? eachEvent(home.db, row, after) : []) {
         after = event.seq;
         yield event;
       }
@@ -114,7 +121,12 @@ export async function* streamEvents(
 }
 
 /** A stored job, as its events tell it. */
-export function replay(home: Home, row: JobRow, plan: PlanOutline, events = readEvents(home.db, row)): JobState {
+export function replay(
+  home: Home,
+  row: JobRow,
+  plan: PlanOutline,
+  events: Iterable<JobEvent> = eachEvent(home.db, row),
+): JobState {
   const state = new JobState(summaryOf(row), plan);
   for (const event of events) state.apply(event);
   return state;

@@ -1,24 +1,32 @@
-import type { Job, JobEvent, JobStep, JobSummary } from "../plan/job.ts";
+import { plural } from "../core/text.ts";
+import { type Job, type JobEvent, type JobStep, type JobSummary, wentWrong } from "../plan/job.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Step } from "../plan/step.ts";
-import { stepFinder } from "./step-paths.ts";
+import { JobClock } from "./job-clock.ts";
+import { isItemPath, stepFinder } from "./step-paths.ts";
 
 /** Each item of a long `for_each` may give its own. */
 const MOST_NOTICES = 50;
+/** Once a job's commands add up to this many characters, only the start of each further one is kept in memory. */
+const ACTION_CHARACTERS = { all: 4 * 1024 * 1024, start: 200 };
 
 /** What a job needs of its plan in order to be shown. */
 export type PlanOutline = Pick<Plan, "inputs" | "steps" | "request" | "model" | "usage">;
+
+type EventOf<Type> = JobEvent & { type: Type };
 
 /** Builds a job from its events. The runner, the terminal, `jobs show` and the dashboard all see a job through this. */
 export class JobState {
   readonly job: Job;
   /** Every step by its path, items and nested steps included. */
   readonly steps = new Map<string, JobStep>();
-  /** The steps that are in the middle of an attempt, with the event that began it. */
-  readonly inFlight = new Map<string, JobEvent & { type: "step.started" }>();
   /** The paths that were ever given to `jobs resume --skip`. */
   readonly skippedByPerson = new Set<string>();
+  readonly clock = new JobClock();
   readonly definitionOf: (path: string) => Step | undefined;
+  /** The notice that counts a step's failed items, by the step's path. It is withdrawn if the step runs again. */
+  readonly #itemNotices = new Map<string, string>();
+  #actionCharacters = 0;
 
   constructor(summary: JobSummary, plan: PlanOutline) {
     const { request, model, usage } = plan;
@@ -28,30 +36,28 @@ export class JobState {
   }
 
   apply(event: JobEvent): void {
-    const { job } = this;
+    if (event.type !== "job.finished") this.clock.note(event);
     switch (event.type) {
-      case "job.started":
-        Object.assign(job, { status: "running", inputs: event.inputs, approved_by: event.approved_by });
-        break;
-      case "job.resumed":
-        Object.assign(job, { status: "running", error: undefined, duration_ms: undefined });
-        for (const path of event.skip) this.skippedByPerson.add(path);
-        for (const step of this.steps.values()) {
-          if (step.status === "blocked" || step.status === "cancelled")
-            Object.assign(step, { status: "pending", error: undefined });
-        }
-        break;
-      case "job.finished": {
-        const { status, output, error } = event;
-        Object.assign(job, { status, output, error, duration_ms: elapsed(job, event) });
+      case "job.started": {
+        const { inputs, approved_by, concurrency, zone } = event;
+        Object.assign(this.job, { status: "running", inputs, approved_by, concurrency, zone });
         break;
       }
+      case "job.resumed":
+        this.#resume(event);
+        break;
+      case "job.finished":
+        this.#finishJob(event);
+        break;
       case "step.log":
-        if (event.stream === "notice") this.#addNotice(event.step, event.text);
+        if (event.stream === "notice") this.#addNotice(event.text, this.steps.get(event.step));
         break;
       default: {
         const step = this.steps.get(event.step);
-        if (step) this.#change(step, event);
+        if (!step) break;
+        if (event.type === "step.finished") this.#finishStep(step, event);
+        else if (event.type === "step.retrying") this.#endAttempt(step, event);
+        else this.#beginStep(step, event);
       }
     }
   }
@@ -62,48 +68,116 @@ export class JobState {
     return status === "succeeded" || status === "skipped" || tolerated;
   }
 
-  #addNotice(path: string, text: string): void {
-    for (const holder of [this.job, this.steps.get(path)]) {
-      if (!holder) continue;
+  #resume({ skip, again = [], notices = [], concurrency = this.job.concurrency }: EventOf<"job.resumed">): void {
+    const unfinished = { output: null, error: undefined, duration_ms: undefined, failed_items: undefined };
+    Object.assign(this.job, { status: "running", concurrency, ...unfinished });
+    for (const path of skip) this.skippedByPerson.add(path);
+    for (const text of notices) this.#addNotice(text);
+    for (const step of again.flatMap((path) => this.steps.get(path) ?? [])) {
+      Object.assign(step, { status: "pending", ...unfinished });
+      this.#withdrawItemNotice(step);
+    }
+    this.#reopen(this.job.steps);
+  }
+
+  /** Steps that were kept from running are to run after all, unless they are inside one that is finished. */
+  #reopen(steps: JobStep[]): void {
+    for (const step of steps) {
+      if (step.status === "blocked" || step.status === "cancelled") {
+        Object.assign(step, { status: "pending", error: undefined });
+      }
+      if (step.children && !this.isFinished(step)) this.#reopen(step.children);
+    }
+  }
+
+  #finishJob(event: EventOf<"job.finished">): void {
+    const { status, output, error, failed_items } = event;
+    const { workedMs, untimed } = this.clock.stop(event);
+    Object.assign(this.job, { status, output, error, duration_ms: workedMs, failed_items });
+    for (const step of untimed.flatMap((path) => this.steps.get(path) ?? [])) {
+      step.duration_ms = undefined;
+      const attempt = step.attempts.at(-1);
+      if (attempt && attempt.error === step.error) attempt.duration_ms = undefined;
+    }
+  }
+
+  #beginStep(step: JobStep, event: EventOf<"step.started" | "step.expanded">): void {
+    if (step.status !== "running") step.started_at = event.at;
+    step.status = "running";
+    step.error = undefined;
+    step.duration_ms = undefined;
+    if (event.type === "step.expanded") {
+      step.children = this.#children(step.id, event.total);
+      this.#withdrawItemNotice(step);
+      return;
+    }
+    const action = this.#keptAction(event.action);
+    step.attempts.push({ attempt: step.attempts.length + 1, status: "running", action, started_at: event.at });
+  }
+
+  /** Ends the attempt that is under way, and says whether there was one. */
+  #endAttempt(step: JobStep, event: EventOf<"step.finished" | "step.retrying">): boolean {
+    step.error = event.error;
+    const attempt = step.attempts.at(-1);
+    if (attempt?.status !== "running") return false;
+    // A step that could not try again is `blocked`, but what its attempt did was fail.
+    attempt.status = event.type === "step.retrying" || event.status === "blocked" ? "failed" : event.status;
+    attempt.duration_ms = elapsed(attempt, event);
+    attempt.error = event.error;
+    return true;
+  }
+
+  #finishStep(step: JobStep, event: EventOf<"step.finished">): void {
+    const wasAttempted = this.#endAttempt(step, event);
+    if (wasAttempted || (step.children && step.status === "running")) step.duration_ms = elapsed(step, event);
+    step.status = event.status;
+    step.output = event.output;
+    if (event.unmet !== undefined || step.unmet !== undefined) step.unmet = event.unmet;
+    if (step.children?.[0] && isItemPath(step.children[0].id)) this.#countFailedItems(step, step.children);
+  }
+
+  #countFailedItems(step: JobStep, items: JobStep[]): void {
+    this.#withdrawItemNotice(step);
+    const wrong = items.filter(wentWrong);
+    if (wrong.length === 0) return;
+    step.failed_items = wrong.length;
+    // A failure that stops the job is told by the job's error.
+    if (this.definitionOf(step.id)?.on_error !== "continue") return;
+    const unknown = wrong.filter(({ status }) => status === "unknown").length;
+    const doubt = unknown > 0 ? `, and ${unknown} of those may have taken effect` : "";
+    const text = `${wrong.length} of ${plural(items.length, "item")} failed in step ${step.id}${doubt}.`;
+    this.#itemNotices.set(step.id, text);
+    this.#addNotice(text, step);
+  }
+
+  #withdrawItemNotice(step: JobStep): void {
+    if (step.failed_items !== undefined) step.failed_items = undefined;
+    const withdrawn = this.#itemNotices.get(step.id);
+    if (!this.#itemNotices.delete(step.id)) return;
+    for (const holder of [this.job, step]) {
+      const kept = holder.notices?.filter((text) => text !== withdrawn);
+      holder.notices = kept?.length ? kept : undefined;
+    }
+  }
+
+  #addNotice(text: string, step?: JobStep): void {
+    for (const holder of step ? [this.job, step] : [this.job]) {
       const notices = holder.notices ?? [];
       if (notices.includes(text) || notices.length > MOST_NOTICES) continue;
       holder.notices = [...notices, notices.length < MOST_NOTICES ? text : "There are more notices in the job's log."];
     }
   }
 
-  #change(step: JobStep, event: JobEvent): void {
-    if (event.type === "step.retrying" || event.type === "step.finished") {
-      const attempt = this.inFlight.delete(step.id) ? step.attempts.at(-1) : undefined;
-      const status = event.type === "step.finished" ? event.status : "failed";
-      if (attempt) {
-        // A step that could not try again is `blocked`, but what its attempt did was fail.
-        attempt.status = status === "blocked" ? "failed" : status;
-        attempt.duration_ms = elapsed(attempt, event);
-        attempt.error = event.error;
-      }
-      step.error = event.error;
-      if (event.type === "step.retrying") return;
-      step.status = status;
-      step.output = event.output;
-      if (event.unmet !== undefined || step.unmet !== undefined) step.unmet = event.unmet;
-      if (attempt || step.children) step.duration_ms = elapsed(step, event);
-      return;
-    }
-    if (step.status !== "running") step.started_at = event.at;
-    step.status = "running";
-    step.error = undefined;
-    step.duration_ms = undefined;
-    if (event.type === "step.expanded") step.children = this.#children(step.id, event.total);
-    if (event.type === "step.started") {
-      const attempt = step.attempts.length + 1;
-      step.attempts.push({ attempt, status: "running", action: event.action, started_at: event.at });
-      this.inFlight.set(step.id, event);
-    }
+  #keptAction(action = ""): string {
+    this.#actionCharacters += action.length;
+    if (this.#actionCharacters <= ACTION_CHARACTERS.all || action.length <= ACTION_CHARACTERS.start) return action;
+    // Joining makes a copy. A mere slice would keep the whole text in memory.
+    return [action.slice(0, ACTION_CHARACTERS.start), "…"].join("");
   }
 
   #children(path: string, total: number): JobStep[] {
     const { for_each, nested, use } = this.definitionOf(path) ?? {};
-    if (for_each === undefined || path.endsWith("]")) {
+    if (for_each === undefined || isItemPath(path)) {
       return nested?.steps.map((step) => this.#step(`${path}/${step.id}`, step.use)) ?? [];
     }
     return Array.from({ length: total }, (_, index) => this.#step(`${path}[${index}]`, use));

@@ -7,6 +7,7 @@ import type { Masked } from "../secrets/masked.ts";
 import type { JobRow } from "../store/jobs.ts";
 import { type StoredPlan, titleOf } from "../store/plans.ts";
 import type { JobState } from "./job-state.ts";
+import type { RunAgain } from "./run-again.ts";
 
 /** A plan that has passed the gate, as plain data. */
 export interface Launch {
@@ -20,11 +21,12 @@ export interface Launch {
   actor: Actor;
   approved_by?: string;
   concurrency: number;
+  zone: string;
   engine: JobSummary["engine"];
 }
 
 /** A job that has ended, and what the person who resumes it decided about its steps. */
-export interface Resumption {
+export interface Resumption extends RunAgain {
   row: JobRow;
   state: JobState;
   actor: Actor;
@@ -35,7 +37,7 @@ export interface Resumption {
 export interface JobObserver {
   /** Cancels the job. */
   signal?: AbortSignal;
-  /** Hears each event once it is in the log. `fold` is the job as it then stands. */
+  /** Hears each event once it is in the log. `state` is the job as it then stands. */
   onEvent?: (event: JobEvent, state: JobState) => void;
 }
 

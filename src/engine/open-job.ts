@@ -3,8 +3,10 @@ import type { Home } from "../home/home.ts";
 import type { JobEvent, JobEventBody, JobSummary } from "../plan/job.ts";
 import { alreadyMasked } from "../secrets/masked.ts";
 import { newId } from "../store/ids.ts";
+import { saveJobEnvironment } from "../store/job-environments.ts";
 import { appendEvents, claimJob, insertJob, type JobRow } from "../store/jobs.ts";
 import { holdLock } from "../store/jobs-lock.ts";
+import { describeEnvironment } from "./job-environment.ts";
 import type { JobState } from "./job-state.ts";
 import type { JobObserver, Launch, Resumption } from "./launch.ts";
 import { logFailure, stampEvent } from "./log.ts";
@@ -16,15 +18,23 @@ export interface Opened {
   release(): void;
 }
 
+function openingEvents(launch: Launch, resumption: Resumption | undefined): JobEventBody[] {
+  const { plan, cwd, actor, inputs, approved_by, concurrency, zone } = launch;
+  if (!resumption)
+    return [{ type: "job.started", plan_id: plan.id, inputs, cwd, actor, approved_by, concurrency, zone }];
+  const { retry, skip, again, notices } = resumption;
+  return [
+    { type: "job.resumed", actor: resumption.actor, retry, skip, again, notices, concurrency },
+    ...skip.map((step) => ({ type: "step.finished", step, status: "skipped", output: null }) as const),
+  ];
+}
+
 /** Puts a new or resumed job in the log, as this process's own. */
 export function openJob(home: Home, launch: Launch, summary: JobSummary, resumption?: Resumption): Opened {
-  const { id, plan, cwd, actor, inputs, approved_by } = launch;
-  const opening: JobEventBody[] = resumption
-    ? [
-        { type: "job.resumed", actor: resumption.actor, retry: resumption.retry, skip: resumption.skip },
-        ...resumption.skip.map((step) => ({ type: "step.finished", step, status: "skipped", output: null }) as const),
-      ]
-    : [{ type: "job.started", plan_id: plan.id, inputs, cwd, actor, approved_by }];
+  const { id, engine } = launch;
+  const opening = openingEvents(launch, resumption);
+  // On Temporal a step runs in its worker's environment.
+  const environment = resumption || engine !== "local" ? undefined : describeEnvironment(home, launch);
   const owner = newId();
   const release = holdLock(home.file("locks", owner));
   try {
@@ -35,6 +45,7 @@ export function openJob(home: Home, launch: Launch, summary: JobSummary, resumpt
         });
       }
       const row = resumption?.row ?? insertJob(home.db, summary, Object.keys(launch.capabilities), owner);
+      if (environment) saveJobEnvironment(home.db, row.seq, environment);
       // The inputs of a launch are masked, and the rest is names and ids.
       const events = opening.map((body, index) => stampEvent(row, alreadyMasked(body), index));
       return { row: appendEvents(home.db, row, events), events, release };

@@ -12,7 +12,7 @@ const WHOLE_OUTPUT = /^\$\{\{\s*steps\.([\w-]+)\.output\s*\}\}$/;
 /** The variables of one `for_each` item. */
 export type ForEachItem = { item: Value; index: number };
 
-type Evaluator = Pick<SchedulerSetup, "now" | "load" | "render">;
+type Evaluator = Pick<SchedulerSetup, "now" | "zone" | "load" | "render">;
 
 /** What the expressions of one plan can read: its inputs and its finished steps. */
 export class PlanValues {
@@ -49,7 +49,8 @@ export class PlanValues {
 
   evaluate(template: Value, optional: string[] | undefined, variables?: object): Value {
     const names = variables ? { ...this.#names, ...variables } : this.#names;
-    return (this.#setup.render ?? render)(template, names, { now: this.#setup.now, optional });
+    const { now, zone } = this.#setup;
+    return (this.#setup.render ?? render)(template, names, { now, zone, optional });
   }
 
   /** As `evaluate`, but a step's whole output is handed on as it is stored, so that a blob is not loaded. */

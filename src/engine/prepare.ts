@@ -8,7 +8,7 @@ import type { Launch, Resumption } from "./launch.ts";
 import type { SchedulerSetup, StepOutcome } from "./protocol.ts";
 import { loadBlobs, storedOutputOf, unmaskProgram } from "./stored-values.ts";
 
-/** The scheduler's setting for a job on this machine. It throws if the job must not start. */
+/** The scheduler's setup for a job on this machine. It throws if the job must not start. */
 export function schedulerSetup(
   session: Session,
   launch: Launch,
@@ -21,6 +21,7 @@ export function schedulerSetup(
     capabilities: launch.capabilities,
     inputs: secrets.unmask(launch.inputs),
     now: Date.parse(startedAt),
+    zone: launch.zone,
     seed: launch.id,
     finished,
     load: (output) => loadBlobs(session, output),
@@ -43,14 +44,15 @@ export function nestedPlanInputs(session: Session, capability: Capability, args:
 }
 
 /** The steps that a resumed job does not run again. */
-export function finishedSteps({ state, skip }: Resumption, unmask: (output: Value) => Value) {
+export function finishedSteps({ state, skip, again }: Resumption, unmask: (output: Value) => Value) {
   const finished = new Map<string, StepOutcome>();
   for (const path of [...state.skippedByPerson, ...skip]) {
     finished.set(path, { status: "skipped", output: null, by_person: true });
   }
+  const runsAgain = new Set(again);
   for (const step of state.steps.values()) {
     const { id, status, error, unmet } = step;
-    if (!state.isFinished(step) || finished.has(id)) continue;
+    if (!state.isFinished(step) || finished.has(id) || runsAgain.has(id)) continue;
     finished.set(id, { status, output: storedOutputOf(step, unmask), error, unmet });
   }
   return finished;

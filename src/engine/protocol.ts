@@ -18,13 +18,15 @@ export interface StepOutcome {
   by_person?: true;
 }
 
-/** All that a scheduler knows of its job. The same setting and events always give the same commands. */
+/** All that a scheduler knows of its job. The same setup and events always give the same commands. */
 export interface SchedulerSetup {
   program: Program;
   capabilities: Record<string, Capability>;
   inputs: Fields;
   /** The job's start, which is `now` in expressions. */
   now: number;
+  /** The time zone of its date functions. */
+  zone?: string;
   /** Makes one job's backoff differ from another's. */
   seed: string;
   /** The steps that an earlier run of the job finished, by path. They do not run again. */

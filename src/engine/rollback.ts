@@ -5,6 +5,7 @@ import { withDefaults } from "../plan/arguments.ts";
 import type { JobEvent } from "../plan/job.ts";
 import type { PlanDefinition } from "../plan/plan.ts";
 import type { Program, StepDefinition } from "../plan/step.ts";
+import { rollbackTitle } from "../store/job-rollbacks.ts";
 import type { JobState } from "./job-state.ts";
 import { type ForEachItem, PlanValues } from "./plan-values.ts";
 import { loadBlobs, storedOutputOf, unmaskProgram } from "./stored-values.ts";
@@ -22,11 +23,10 @@ export interface Remainder {
 }
 
 /** The `undo` calls of a job's finished steps as a plan, the latest first, each waiting for the one before it. */
-export function rollbackOf(session: Session, plan: Program, state: JobState, events: JobEvent[]) {
+export function rollbackOf(session: Session, plan: Program, state: JobState, events: Iterable<JobEvent>) {
   const { undos, remaining } = collect(session, plan, state);
-  const finishedAt = new Map(
-    events.flatMap((event) => (event.type === "step.finished" ? [[event.step, event.seq]] : [])),
-  );
+  const finishedAt = new Map<string, number>();
+  for (const event of events) if (event.type === "step.finished") finishedAt.set(event.step, event.seq);
   undos.sort((a, b) => (finishedAt.get(b.path) ?? 0) - (finishedAt.get(a.path) ?? 0));
 
   const idOf = (index: number) => `undo_${index + 1}_${undos[index]?.path.replace(/\W+/g, "_").replace(/_$/, "")}`;
@@ -39,13 +39,14 @@ export function rollbackOf(session: Session, plan: Program, state: JobState, eve
       ...(index > 0 && { after: [idOf(index - 1)] }),
     }),
   );
-  const definition: PlanDefinition = { description: `Roll back job ${state.job.id}`, steps };
+  const definition: PlanDefinition = { description: rollbackTitle(state.job.id), steps };
   return { definition, remaining };
 }
 
 function collect(session: Session, plan: Program, state: JobState) {
   const unmask = (value: Value) => session.secrets.unmask(value);
-  const setup = { now: Date.parse(state.job.started_at), load: (output: Value) => loadBlobs(session, output) };
+  const { started_at, zone = "UTC" } = state.job;
+  const setup = { now: Date.parse(started_at), zone, load: (output: Value) => loadBlobs(session, output) };
   const undos: Undo[] = [];
   const remaining: Remainder[] = [];
 

@@ -4,6 +4,7 @@ import { Session } from "../drivers/session.ts";
 import type { Home } from "../home/home.ts";
 import type { Capability } from "../plan/capability.ts";
 import type { Job, JobEvent, JobEventBody } from "../plan/job.ts";
+import { deleteJobEnvironment } from "../store/job-environments.ts";
 import { type JobRow, readJobRow, requestCancel } from "../store/jobs.ts";
 import { type AttemptLog, LONGEST_TIMER_MS, RunningAttempt } from "./attempt.ts";
 import { completeCall } from "./complete-call.ts";
@@ -14,6 +15,7 @@ import { JobLog, logFailure } from "./log.ts";
 import { notifyObserver, openJob } from "./open-job.ts";
 import { finishedSteps, schedulerSetup } from "./prepare.ts";
 import type { CallCommand, SchedulerEvent } from "./protocol.ts";
+import { stepsGoneWrong } from "./resume.ts";
 import { Scheduler } from "./scheduler.ts";
 import { Slots } from "./slots.ts";
 import { maskEvent, withResult } from "./stored-values.ts";
@@ -58,7 +60,7 @@ class Runner implements Host, AttemptLog {
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    this.#log = new JobLog(parts.session.home.db, parts.row, this.#publish, this.#break);
+    this.#log = new JobLog(parts.session.home.db, parts.row, this.#publish, this.#break, parts.session.home.notify);
     this.#slots = new Slots(parts.concurrency, {
       now: () => performance.now(),
       sleep: (ms) => {
@@ -72,7 +74,7 @@ class Runner implements Host, AttemptLog {
     const { session, state, observer, row } = this.#parts;
     const { db } = session.home;
     const cancel = () => {
-      this.#carefully(() => requestCancel(db, row.id));
+      this.#carefully(() => db.unlessLocked(() => requestCancel(db, row.id)));
       this.#send({ type: "cancel" });
     };
     const poll = () => this.#carefully(() => readJobRow(db, row.id)?.cancelling && this.#send({ type: "cancel" }));
@@ -89,7 +91,10 @@ class Runner implements Host, AttemptLog {
     for (const timer of this.#timers) clearTimeout(timer);
     this.#slots.close();
     this.#closing?.abort();
-    this.#log.flush();
+    await this.#log.flush();
+    // Nothing can resume such a job, so its environment is of no more use.
+    const isDone = state.job.status === "succeeded" && stepsGoneWrong(state.job.steps).length === 0;
+    if (isDone) this.#carefully(() => db.unlessLocked(() => deleteJobEnvironment(db, row.seq)));
     await session.close();
     if (this.#broken) throw this.#broken;
     return { job: await withResult(state.job, () => session) };

@@ -5,6 +5,10 @@ export const isWithinStep = (path: string, outer: string): boolean =>
 
 export const isItemPath = (path: string): boolean => path.endsWith("]");
 
+/** The paths of the steps around one: `report` and `report[3]` for `report[3]/log`. */
+export const outerPaths = (path: string): string[] =>
+  Array.from(path.matchAll(/[/[]/g), ({ index }) => path.slice(0, index));
+
 /** Finds a program's step by its path. An item has its `for_each` step. */
 export function stepFinder(program: Program): (path: string) => Step | undefined {
   const entries = (steps: Step[], prefix: string): [string, Step][] =>

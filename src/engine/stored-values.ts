@@ -50,8 +50,8 @@ export function unmaskProgram(secrets: Secrets, { inputs, steps, output, optiona
 }
 
 /** A finished step's output. A `for_each` is put together from its items, as the whole may be too large to load. */
-export function storedOutputOf({ id, status, output, children }: JobStep, unmask: (output: Value) => Value): Value {
-  const fromItems = status === "succeeded" && children?.[0]?.id === `${id}[0]`;
+export function storedOutputOf({ id, output, children }: JobStep, unmask: (output: Value) => Value): Value {
+  const fromItems = output !== null && children?.[0]?.id === `${id}[0]`;
   return fromItems ? children.map((item) => storedOutputOf(item, unmask)) : unmask(output);
 }
 

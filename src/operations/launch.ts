@@ -1,5 +1,6 @@
-import { BehestError } from "../core/errors.ts";
+import { BehestError, messageOf } from "../core/errors.ts";
 import type { JobObserver, Launch, StartedJob } from "../engine/launch.ts";
+import { userZone } from "../engine/user-zone.ts";
 import { authorizeLaunch } from "../policy/gate.ts";
 import { newId } from "../store/ids.ts";
 import type { StoredPlan } from "../store/plans.ts";
@@ -34,7 +35,17 @@ export function prepareLaunch(context: Context, stored: StoredPlan, options: Lau
 
   const approved_by = authorizeLaunch(context, { stored, plan, inputs, cwd, yes });
   const { root, actor } = context;
-  return { id: newId(), plan, capabilities, inputs, cwd, root, actor, approved_by, concurrency, engine };
+  const zone = userZone(context.home.inherited);
+  return { id: newId(), plan, capabilities, inputs, cwd, root, actor, approved_by, concurrency, zone, engine };
+}
+
+/** Makes the job what `last` means. It is running already, so a failure to do that must not end the command. */
+export function noteStartedJob(context: Context, id: string): void {
+  try {
+    noteAsLast(context, "job", id);
+  } catch (error) {
+    context.home.notify(`\`last\` does not mean job ${id}: ${messageOf(error)}`);
+  }
 }
 
 /** Starts a new job of a plan. It returns once the job is in the log. */
@@ -43,7 +54,7 @@ export async function launchJob(context: Context, plan: StoredPlan, options: Lau
   const started = await (options.detach
     ? launchDetached(context, launch)
     : startOnEngine(context.home, launch, options));
-  noteAsLast(context, "job", started.id);
+  noteStartedJob(context, started.id);
   return started;
 }
 

@@ -19,8 +19,26 @@ export type LogStream = "stdout" | "stderr" | "note" | "notice";
  * `step` is a path: `orders`, a `for_each` item as `refunds[3]`, a nested plan's step as `report/log`.
  */
 export type JobEventBody =
-  | { type: "job.started"; plan_id: string; inputs: Fields; cwd: string; actor: Actor; approved_by?: string }
-  | { type: "job.resumed"; actor: Actor; retry: string[]; skip: string[] }
+  | {
+      type: "job.started";
+      plan_id: string;
+      inputs: Fields;
+      cwd: string;
+      actor: Actor;
+      approved_by?: string;
+      concurrency?: number;
+      zone?: string;
+    }
+  // `again`: the steps whose recorded outcome no longer counts.
+  | {
+      type: "job.resumed";
+      actor: Actor;
+      retry: string[];
+      skip: string[];
+      again?: string[];
+      notices?: string[];
+      concurrency?: number;
+    }
   | { type: "job.finished"; status: JobStatus; output: Value; error?: ErrorInfo; failed_items?: number }
   | { type: "step.expanded"; step: string; total: number }
   // `once`: it may have an effect and is not safe to repeat, so a crash leaves it unknown.
@@ -82,6 +100,10 @@ export interface Job extends JobSummary {
   model?: string;
   usage?: { calls: number; prompt_tokens: number; completion_tokens: number };
   approved_by?: string;
+  /** How many calls run at once. */
+  concurrency?: number;
+  /** The time zone of its date functions. A job that recorded none ran in UTC. */
+  zone?: string;
   inputs: Fields;
   steps: JobStep[];
   output: Value;
@@ -91,5 +113,13 @@ export interface Job extends JobSummary {
 }
 
 export const wentWrong = ({ status }: { status: StepStatus }): boolean => status === "failed" || status === "unknown";
+
+/** The milliseconds from a job's start to the end of its last step. Unlike its duration, this includes any pause. */
+export function timelineSpan({ status, started_at, duration_ms = 0, steps }: Job, now: number): number {
+  const began = Date.parse(started_at);
+  if (status === "running") return Math.max(1, now - began);
+  const endOf = (step: JobStep) => Date.parse(step.started_at ?? started_at) + (step.duration_ms ?? 0) - began;
+  return steps.reduce((span, step) => Math.max(span, endOf(step)), Math.max(1, duration_ms));
+}
 
 export const resumeAdvice = (jobId: string): string => `To continue from here: \`behest jobs resume ${jobId}\``;

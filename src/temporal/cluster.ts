@@ -73,6 +73,7 @@ function settingsOf({ dotenv, inherited }: Home) {
 /** Where a job is, as its row holds it. */
 export interface Remote {
   cluster: string;
+  queue?: string;
   workflow: string;
   /** The first run whose history the log may not yet hold. It is absent until Temporal has accepted the job. */
   run?: string;

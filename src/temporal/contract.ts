@@ -55,6 +55,7 @@ export interface Submission {
   capabilities: Record<string, CapabilityOutline>;
   inputs: Fields;
   now: number;
+  zone?: string;
   finished: [path: string, StepOutcome][];
   concurrency: number;
   /** Whether a store takes the payloads that are too large for Temporal. */

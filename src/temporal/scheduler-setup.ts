@@ -7,7 +7,7 @@ import { upgradeProgram } from "../plan/upgrade.ts";
 import type { Submission, WorkerAnswer, WorkerQuestion } from "./contract.ts";
 import { handedOn, needsWorker, readsWorkerValue } from "./needs-worker.ts";
 
-/** The scheduler's setting inside the workflow. What only a worker can work out is deferred until it is in `answers`. */
+/** The scheduler's setup inside the workflow. What only a worker can work out is deferred until it is in `answers`. */
 export function workflowSchedulerSetup(submission: Submission, answers: Map<string, WorkerAnswer>): SchedulerSetup {
   function ask(question: WorkerQuestion): Value {
     const text = toJson(question);
@@ -18,11 +18,12 @@ export function workflowSchedulerSetup(submission: Submission, answers: Map<stri
     throw new BehestError(type, message, details);
   }
 
-  const { program, inputs, now, origin, capabilities, finished } = submission;
+  const { program, inputs, now, zone = "UTC", origin, capabilities, finished } = submission;
   return {
     program: upgradeProgram(program),
     inputs,
     now,
+    zone,
     seed: origin.id,
     capabilities: capabilities as Record<string, Capability>,
     finished: new Map(finished),

@@ -26,8 +26,8 @@ export async function start(
   resumption?: Resumption,
 ): Promise<StartedJob> {
   const { id, plan, cwd, root, actor } = launch;
-  if (resumption) refuseForgotten(resumption);
   const cluster = new Cluster(home);
+  if (resumption) requireResumable(resumption, cluster);
   const session = new Session({ home, cwd, actor, root });
   const summary = summarize(launch);
   const state = resumption?.state ?? new JobState(summary, plan);
@@ -41,7 +41,7 @@ export async function start(
   const opening = await cluster.withClient(async (client) => {
     const { row, events, release } = openJob(home, launch, summary, resumption);
     // Each resumption is a workflow of its own. Its name is on the disk first, so that no crash can lose track of it.
-    const remote: Remote = { cluster: cluster.name, workflow: `behest-${id}-${row.events}` };
+    const remote: Remote = { cluster: cluster.name, queue: cluster.queue, workflow: `behest-${id}-${row.events}` };
     const progress: Handover = { events: row.events, journal: [], wakes: [], starts: {} };
     try {
       home.db.durably(() => setRemote(home.db, id, toJson(remote)));
@@ -57,7 +57,7 @@ export async function start(
 }
 
 function submissionOf({ home, secrets }: Session, launch: Launch): Omit<Submission, "now" | "finished" | "stored"> {
-  const { id, cwd, root, actor, plan, inputs, concurrency } = launch;
+  const { id, cwd, root, actor, plan, inputs, concurrency, zone } = launch;
   return {
     origin: { id, cwd, root, actor },
     program: { inputs: plan.inputs, steps: plan.steps, output: plan.output, optional: plan.optional },
@@ -77,15 +77,25 @@ function submissionOf({ home, secrets }: Session, launch: Launch): Omit<Submissi
     }),
     inputs,
     concurrency,
+    zone,
     wait_for_worker_ms: waitForWorker(home),
     lost_after_ms: milliseconds(home.config.temporal?.lost_after ?? "30s"),
   };
 }
 
-function refuseForgotten({ row }: Resumption): void {
-  if (!parseJson<Remote | null>(row.remote ?? "null")?.forgotten) return;
-  throw new BehestError("invalid_argument", `It is not known which steps of job ${row.id} ran.`, {
-    suggestion: `Check their effects, then start a new job with \`behest execute ${row.plan_id} --engine temporal\`.`,
+/** Steps run in their workers' environment, so a job must go on with the workers that it began with. */
+function requireResumable({ row }: Resumption, { name, queue }: Cluster): void {
+  const earlier = parseJson<Remote | null>(row.remote ?? "null");
+  if (earlier?.forgotten) {
+    throw new BehestError("invalid_argument", `It is not known which steps of job ${row.id} ran.`, {
+      suggestion: `Check their effects, then start a new job with \`behest execute ${row.plan_id} --engine temporal\`.`,
+    });
+  }
+  if (!earlier) return;
+  const [began, now] = [`${earlier.cluster} (task queue ${earlier.queue ?? queue})`, `${name} (task queue ${queue})`];
+  if (began === now) return;
+  throw new BehestError("config_error", `Job ${row.id} began at ${began}, not ${now}.`, {
+    suggestion: "Set TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE and `temporal.task_queue` as they were when it started.",
   });
 }
 

@@ -27,6 +27,17 @@ describe("a capability's expect", () => {
   });
 });
 
+test.each([
+  ["stopped the job", {}, {}],
+  ["was handled", { on_error: "continue" }, { retry: ["each"] }],
+])("items that all missed the expectation run again, when that %s", async (_, options, decisions) => {
+  const box = lab({ has });
+  const behest = await box.open();
+  const { job } = await behest.execute({ steps: [each("has", ["a", "go"], options)] });
+  box.go();
+  expect((await behest.jobs.resume(job.id, decisions)).job).toMatchObject({ status: "succeeded", output: [0, 1] });
+});
+
 describe("a for_each under on_error: continue", () => {
   test("fails when all its items do, and the plan goes on", async () => {
     const steps = [each("flaky", ["a", "b"], { on_error: "continue" }), step("next", "mark", { needs: ["each"] })];
@@ -35,5 +46,19 @@ describe("a for_each under on_error: continue", () => {
     expect(job.steps[0].error.message).toMatch(/^All 2 items failed.*not yet/s);
     expect(job.steps[0].output).toEqual([null, null]);
     expect(job.steps[0].children.map(({ error }) => error.code)).toEqual([105, 105]);
+  });
+
+  test("counts some failures everywhere, until they are retried", async () => {
+    const box = lab({ has: { ...has, expect: undefined, exec: { argv: ["cat", "${{ inputs.name }}"] } } });
+    box.write("a", "A");
+    box.write("plan.yaml", { steps: [each("has", ["a", "b", "c"], { on_error: "continue" })] });
+    const { data, notices, exitCode } = await box.cli("execute", "plan.yaml");
+    expect([exitCode, notices]).toEqual([0, ["2 of 3 items failed in step each."]]);
+    expect(data.job).toMatchObject({ failed_items: 2, steps: [{ status: "succeeded", failed_items: 2 }] });
+    expect((await box.cli("jobs", "show", "last", "--human")).stdout).toContain("2 of 3 items failed");
+    box.write("b", "B");
+    const retried = await box.cli("jobs", "resume", "last", "--retry", "each[1]");
+    expect(retried.notices).toEqual(["1 of 3 items failed in step each."]);
+    expect(retried.data.job).toMatchObject({ failed_items: 1, output: ["A", "B", null] });
   });
 });

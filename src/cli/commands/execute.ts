@@ -1,9 +1,19 @@
 import { OPERATIONS } from "../../operations/index.ts";
+import { readPlan } from "../../store/plans.ts";
 import { action, type Cli, chosenFolder, type DefineCommand } from "../action.ts";
 import { withApproval } from "../confirm.ts";
 import { inputOption, inputsFor } from "../inputs.ts";
 import { declareInputs } from "../operation-command.ts";
 import { eventsOption, resultView, runJob } from "../run-job.ts";
+
+/** A stored plan runs in its own folder. When that is not the user's, they are told so before anything runs. */
+function nameOtherFolder({ behest: { context }, envelope, human }: Cli, planId: string): void {
+  const folder = readPlan(context.home.db, planId).cwd;
+  if (folder === context.cwd) return;
+  const text = `This plan runs in ${folder}, where it was made. To run it here, add --cwd .`;
+  context.home.notify(text);
+  if (!human) envelope.notices = [text];
+}
 
 export const execute: DefineCommand = (command) => {
   const readInput = declareInputs(command, OPERATIONS.executor.execute);
@@ -16,6 +26,7 @@ export const execute: DefineCommand = (command) => {
     // A file becomes a stored plan once, so that what runs after a prompt is what the prompt showed.
     const planId = await cli.behest.executor.resolve(source, inputs);
     const cwd = chosenFolder(cli, command);
+    if (cwd === undefined) nameOtherFolder(cli, planId);
     return withApproval(cli, yes, (yes) =>
       runJob(cli, { events }, (observer) => cli.behest.execute(planId, { ...options, ...observer, inputs, yes, cwd })),
     );

@@ -1,4 +1,4 @@
-import type { Job, JobStep, JobSummary } from "../../plan/job.ts";
+import { type Job, type JobStep, type JobSummary, timelineSpan } from "../../plan/job.ts";
 import { firstLine, glyph, needsAttention, remarks, treeRows } from "./job-tree.ts";
 import { showValue, table } from "./table.ts";
 import { color, indent, localTime, oneLine, paint, plural, safeText, showDuration } from "./text.ts";
@@ -8,9 +8,9 @@ const CHILDREN_SHOWN = 20;
 
 export const showJobs = (jobs: JobSummary[]): string =>
   table(
-    jobs.map(({ id, status, started_at, duration_ms, actor, title }) => ({
+    jobs.map(({ id, status, started_at, duration_ms, actor, title, failed_items }) => ({
       id,
-      status,
+      status: failed_items ? `${status}, ${plural(failed_items, "item")} failed` : status,
       started: localTime(started_at),
       took: duration_ms === undefined ? "" : showDuration(duration_ms),
       by: actor.surface === "cli" ? actor.name : `${actor.name} (${actor.surface})`,
@@ -19,14 +19,13 @@ export const showJobs = (jobs: JobSummary[]): string =>
   );
 
 /** When a step ran, as a bar across the job's own span. */
-function bar(job: Job, { started_at, duration_ms, status }: JobStep): string {
+function bar(job: Job, span: number, { started_at, duration_ms, status }: JobStep): string {
   if (!started_at) return " ".repeat(TIMELINE_WIDTH);
   const began = Date.parse(job.started_at);
-  const span = Math.max(1, job.duration_ms ?? Date.now() - began);
   const cell = (ms: number) => Math.min(TIMELINE_WIDTH, Math.max(0, Math.round((ms / span) * TIMELINE_WIDTH)));
   const offset = Date.parse(started_at) - began;
   const from = Math.min(cell(offset), TIMELINE_WIDTH - 1);
-  const length = Math.max(1, cell(offset + (duration_ms ?? span)) - from);
+  const length = Math.max(1, cell(offset + (duration_ms ?? (status === "running" ? span : 0))) - from);
   return " ".repeat(from) + paint(status, "█".repeat(length)) + " ".repeat(TIMELINE_WIDTH - from - length);
 }
 
@@ -34,6 +33,7 @@ function showSteps(job: Job): string {
   const pick = (children: JobStep[]) =>
     children.length > CHILDREN_SHOWN ? children.filter(needsAttention).slice(0, CHILDREN_SHOWN) : children;
   const rows = treeRows(job.steps, pick);
+  const span = timelineSpan(job, Date.now());
   const width = rows.reduce((widest, { label }) => Math.max(widest, label.length), 0);
   return rows
     .flatMap(({ step, label }) => {
@@ -41,10 +41,10 @@ function showSteps(job: Job): string {
       const errors = step.attempts.map(
         ({ attempt, error }) => error && `${step.attempts.length > 1 ? `attempt ${attempt}: ` : ""}${error.message}`,
       );
-      if (step.attempts.length === 0 && !step.children) errors.push(step.error?.message);
+      if (step.attempts.length === 0 && !step.children?.some(needsAttention)) errors.push(step.error?.message);
       const action = step.attempts.at(-1)?.action;
       return [
-        `${glyph(step.status)} ${label.padEnd(width)}  ${color.dim("│")}${bar(job, step)}${color.dim("│")}  ${remarks(step)}`.trimEnd(),
+        `${glyph(step.status)} ${label.padEnd(width)}  ${color.dim("│")}${bar(job, span, step)}${color.dim("│")}  ${remarks(step)}`.trimEnd(),
         ...(action ? [margin + color.dim(oneLine(action))] : []),
         ...errors.flatMap((error) => (error ? margin + color.red(firstLine(error)) : [])),
       ];

@@ -1,5 +1,5 @@
 import { useRef, useState } from "preact/hooks";
-import { safeText } from "../../core/text.ts";
+import { safeText, showDuration } from "../../core/text.ts";
 import type { Fields } from "../../core/value.ts";
 import { unsettledSteps } from "../../engine/resume.ts";
 import { withDefaults } from "../../plan/arguments.ts";
@@ -14,7 +14,7 @@ import { Mark, Time, took, Who } from "../parts/labels.tsx";
 import { Dialog, Facts, Heading } from "../parts/layout.tsx";
 import { openPlan } from "../parts/navigate.ts";
 import { Loaded, Notice, Problem } from "../parts/states.tsx";
-import { go, place, setQuery } from "../router.ts";
+import { place, setQuery } from "../router.ts";
 import { Result, StepDetail } from "./detail.tsx";
 import { type Followed, useJob } from "./follow.ts";
 import { jobNode, jobNodeHeight } from "./progress.tsx";
@@ -24,10 +24,11 @@ import { Timeline } from "./timeline.tsx";
 /** `?step=-` asks for the result. No step has that name. */
 const RESULT = "-";
 
-/** Other inputs make a new plan, so that the commands that they lead to are seen before they run. */
+/** Other inputs, or another folder, make a new plan, so that the commands are seen before they run. */
+const reviewReplay = (jobId: string, inputs: Fields = {}) => openPlan(post(`jobs/${jobId}/replay`, { inputs }));
+
 function Replay({ followed: { job, plan }, onClose }: { followed: Followed; onClose(): void }) {
-  const review = async (inputs: Fields) =>
-    Object.keys(inputs).length > 0 ? openPlan(post("plans", { plan: plan.id, inputs })) : go(`plans/${plan.id}`);
+  const review = (inputs: Fields) => reviewReplay(job.id, inputs);
   const stored = withDefaults(plan.inputs, plan.values);
   return (
     <InputsForm
@@ -63,10 +64,10 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
     setDialog(undefined);
     reload();
   }
-  const replay = () => (Object.keys(plan.inputs).length > 0 ? setDialog("replay") : go(`plans/${plan.id}`));
+  const replay = async () => (Object.keys(plan.inputs).length > 0 ? setDialog("replay") : reviewReplay(job.id));
   const facts = {
     Status: <span class={`status is-${job.status}`}>{job.status}</span>,
-    Duration: took(job),
+    Duration: running ? showDuration(followed.clock.workedMs(Date.now())) : took(job),
     Started: <Time at={job.started_at} exact />,
     "Started by": <Who actor={job.actor} />,
     "Approved by": safeText(job.approved_by ?? ""),
@@ -101,7 +102,11 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
             Draft a fix
           </Button>
         )}
-        {mayRun && !running && <Button onClick={replay}>Replay</Button>}
+        {mayRun && !running && (
+          <Button action={action} onClick={replay}>
+            Replay
+          </Button>
+        )}
         {mayRun && stopped && (
           <Button class="primary" onClick={() => setDialog("resume")}>
             Resume

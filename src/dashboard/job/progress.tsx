@@ -1,8 +1,6 @@
-import type { JobStep } from "../../plan/job.ts";
+import { type JobStep, wentWrong } from "../../plan/job.ts";
 import type { Step } from "../../plan/step.ts";
 import { EffectBadge, Mark, number, took } from "../parts/labels.tsx";
-
-export const wentWrong = ({ status }: JobStep): boolean => status === "failed" || status === "unknown";
 
 /** How far its items or nested steps are, or else which attempt it is at. */
 export function progressOf({ status, children, attempts, error }: JobStep): string {

@@ -1,13 +1,13 @@
 import { useState } from "preact/hooks";
 import { showDuration } from "../../core/text.ts";
 import { isWithinStep } from "../../engine/step-paths.ts";
-import type { Job, JobStep } from "../../plan/job.ts";
+import { type Job, type JobStep, timelineSpan, wentWrong } from "../../plan/job.ts";
 import { Choice } from "../parts/controls.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Mark, spanOf, type Timed, took } from "../parts/labels.tsx";
 import { Card, usePaged } from "../parts/layout.tsx";
 import { Empty } from "../parts/states.tsx";
-import { progressOf, wentWrong } from "./progress.tsx";
+import { progressOf } from "./progress.tsx";
 
 const PAGE = { steps: 100, children: 25 };
 
@@ -86,7 +86,7 @@ function Rows({ steps, parent = "", view }: { steps: JobStep[]; parent?: string;
 /** A bar for each attempt, on the job's own scale of time. */
 export function Timeline({ job, ...choice }: { job: Job } & Pick<TimelineWindow, "chosen" | "onChoose">) {
   const [problemsOnly, setProblemsOnly] = useState(false);
-  const span = Math.max(1, spanOf(job) ?? 0);
+  const span = timelineSpan(job, Date.now());
   const options: [boolean, string][] = [
     [false, "All"],
     [true, "Problems"],

@@ -4,8 +4,6 @@ import { INTEGER, NUMBER, TEXT } from "../variants.ts";
 import { define, type FunctionEntry, type Runtime, type Table } from "./entry.ts";
 import { DAY, fromClock, isLoaded, offsetAt, toClock, type Zone } from "./time-zone.ts";
 
-type ZonedRuntime = Runtime & { zone?: Zone };
-
 const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/i;
 /** The dates of HTTP, mail, feeds and git, which name their month and their zone. */
 const SPELT_OUT = /^\w{3},? (\d\d? [a-z]{3}|[a-z]{3} \d\d?) [\d: ]+ (GMT|UTC|[+-]\d{4})$/i;
@@ -111,7 +109,7 @@ function startOf(time: number, unit: Unit, zone: Zone): number {
 }
 
 /** The zone that an expression names, or else the job's. Loading a zone is slow, so it is paid for. */
-function chosenZone(runtime: ZonedRuntime, named: string | undefined): Zone {
+function chosenZone(runtime: Runtime, named: string | undefined): Zone {
   if (!named) return runtime.zone;
   runtime.budget.spend(isLoaded(named) ? 100 : 10_000);
   return named;
@@ -149,7 +147,7 @@ export const dates: Table = {
       ? fail("a date is made from one value", 'Write it as text: `date("2030-01-31")`.')
       : iso(given[0] ?? now),
   ),
-  addTime: define(["date", "any", "text?"], TEXT, ({ budget, zone }: ZonedRuntime, time, amount, unit = "") => {
+  addTime: define(["date", "any", "text?"], TEXT, ({ budget, zone }, time, amount, unit = "") => {
     const [, number, word] = /^([+-]?\d+(?:\.\d+)?) ?([a-z]+)$/.exec(budget.join([amount, unit])) ?? [];
     if (!word)
       return fail(
@@ -158,15 +156,15 @@ export const dates: Table = {
       );
     return isoKeepingDay(add(time, Number(number), unitOf(word), zone), zone);
   }),
-  dateDiff: define(["date", "date", "text"], INTEGER, ({ zone }: ZonedRuntime, later, earlier, word) => {
+  dateDiff: define(["date", "date", "text"], INTEGER, ({ zone }, later, earlier, word) => {
     const unit = unitOf(word);
     const clockZone = isCalendarUnit(unit) ? zone : "UTC";
     return wholeUnits(toClock(later, clockZone), toClock(earlier, clockZone), unit);
   }),
-  startOf: define(["date", "text"], TEXT, ({ zone }: ZonedRuntime, time, unit) =>
+  startOf: define(["date", "text"], TEXT, ({ zone }, time, unit) =>
     isoKeepingDay(startOf(time, unitOf(unit), zone), zone),
   ),
-  localTime: define(["date"], TEXT, ({ zone }: ZonedRuntime, time) => isoWithOffset(time, zone).replace(/\.\d+/, "")),
+  localTime: define(["date"], TEXT, ({ zone }, time) => isoWithOffset(time, zone).replace(/\.\d+/, "")),
   formatDate: define(["date", "text?", "text?"], TEXT, (runtime, time, pattern = "YYYY-MM-DD", zone) => {
     runtime.budget.spend(DATE_COST + pattern.length);
     // A format that says its time is in UTC must be true of it.
@@ -180,7 +178,7 @@ export const dates: Table = {
 const parts = (["FullYear", "Month", "Date", "Day", "Hours", "Minutes", "Seconds"] as const).map(
   (part): [string, FunctionEntry] => [
     `get${part}`,
-    define(["date"], INTEGER, ({ zone }: ZonedRuntime, time) => new Date(toClock(time, zone))[`getUTC${part}`]()),
+    define(["date"], INTEGER, ({ zone }, time) => new Date(toClock(time, zone))[`getUTC${part}`]()),
   ],
 );
 

@@ -1,49 +1,29 @@
 import { BehestError } from "../../core/errors.ts";
-import { replay, streamEvents } from "../../engine/history.ts";
+import type { Fields } from "../../core/value.ts";
+import { streamEvents } from "../../engine/history.ts";
 import type { JobObserver } from "../../engine/launch.ts";
-import { resolveDecisions } from "../../engine/resume.ts";
 import type { Job } from "../../plan/job.ts";
-import { requirePersonToSettle } from "../../policy/ownership.ts";
-import { type JobRow, readEvents, requestCancel } from "../../store/jobs.ts";
+import { eachEvent } from "../../store/job-events.ts";
+import { requestCancel } from "../../store/jobs.ts";
 import { readPlan } from "../../store/plans.ts";
 import { mirrorJob } from "../../temporal/index.ts";
-import { type Context, noteAsLast } from "../context.ts";
+import type { Context } from "../context.ts";
 import { findJobRow, sessionOf, shownJob, stateOf } from "../find-jobs.ts";
 import type { JobsInputs } from "../table/jobs.ts";
 
 const CANCEL_WAIT_MS = 20_000;
 
-function requireResumable({ id, status, plan_id }: JobRow): void {
-  if (status !== "running" && status !== "succeeded") return;
-  const [reason, next] =
-    status === "running" ? ["is still running", `jobs watch ${id}`] : ["has succeeded", `execute ${plan_id}`];
-  throw new BehestError("invalid_argument", `Job ${id} ${reason}, so there is nothing to resume.`, {
-    suggestion: `Run \`behest ${next}\`.`,
-  });
+export async function resume(context: Context, input: JobsInputs["resume"] & JobObserver): Promise<{ job: Job }> {
+  // Loaded here, so that the commands which only read jobs are spared the gate.
+  const { resumeJob } = await import("../resume.ts");
+  return resumeJob(context, await findJobRow(context, input.id), input);
 }
 
-export async function resume(context: Context, input: JobsInputs["resume"] & JobObserver): Promise<{ job: Job }> {
-  const { home, actor } = context;
-  const { id, retry = [], skip = [], concurrency } = input;
-  const row = await findJobRow(context, id);
-  requireResumable(row);
-  if (retry.length + skip.length > 0) requirePersonToSettle(context, row.id);
-
-  const plan = readPlan(home.db, row.plan_id);
-  const state = replay(home, row, plan);
-  const { cwd, engine, actor: starter } = state.job;
-  const decisions = resolveDecisions(state, { retry, skip });
-  const inputs = (await sessionOf(context, state.job)).secrets.unmask(state.job.inputs);
-  // Loaded here, so that the commands which only read jobs are spared the gate.
-  const [{ prepareLaunch }, { startOnEngine }] = await Promise.all([import("../launch.ts"), import("../engines.ts")]);
-
-  // A person who resumes a job approves the rest of it, but an agent's job stays within the folder that it ran in.
-  const root = starter.agent && !actor.agent ? cwd : context.root;
-  const launch = prepareLaunch({ ...context, root }, plan, { inputs, cwd, engine, concurrency, yes: true });
-  const resumption = { row, state, actor, ...decisions };
-  const { done } = await startOnEngine(home, { ...launch, id: row.id, actor: starter }, input, resumption);
-  noteAsLast(context, "job", row.id);
-  return done;
+/** The plan that runs a job again: its own, or a new one where the job's folder or the inputs differ from that. */
+export async function replay(context: Context, { id, inputs }: { id: string; inputs?: Fields }) {
+  const { job } = stateOf(context, await findJobRow(context, id));
+  const { planToReplay } = await import("../replay.ts");
+  return planToReplay(context, job, inputs);
 }
 
 /** Asks a job to stop, in this process or any other, and waits until it has. */
@@ -69,8 +49,8 @@ export async function rollback(context: Context, { id }: JobsInputs["rollback"])
     import("../shown-plan.ts"),
   ]);
   const plan = readPlan(home.db, row.plan_id);
-  const events = readEvents(home.db, row);
-  const state = replay(home, row, plan, events);
+  const state = stateOf(context, row);
+  const events = eachEvent(home.db, row);
   const { definition, remaining } = rollbackOf(await sessionOf(context, state.job), plan, state, events);
   if (definition.steps.length === 0) {
     throw new BehestError("validation_error", `No step that job ${row.id} finished names an undo.`, {
