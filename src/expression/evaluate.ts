@@ -1,5 +1,6 @@
 import { didYouMean, suggest } from "../core/suggest.ts";
 import { isFields, own, type Value } from "../core/value.ts";
+import { entriesOf, type FieldEntry, fieldsFrom } from "../core/written.ts";
 import { Budget } from "./budget.ts";
 import { fail, quote } from "./error.ts";
 import type { CallArgument, Callback, Runtime } from "./functions/entry.ts";
@@ -103,16 +104,23 @@ export class Evaluation implements Runtime {
   }
 
   private object({ fields }: Node & { kind: "object" }): Value {
-    const entries: [string, Value][] = [];
+    const entries: FieldEntry<Value>[] = [];
     for (const field of fields) {
       const value = this.value(field.value);
-      if (field.kind === "field") entries.push([this.key(this.value(field.key)), value]);
-      else if (isFields(value)) for (const entry of Object.entries(value)) entries.push(entry);
+      if (field.kind === "field") entries.push([this.key(this.value(field.key)), value, ...this.origin(field.value)]);
+      else if (isFields(value)) for (const entry of entriesOf(value)) entries.push(entry);
       else if (value) fail(`only an object can be spread into an object, not ${nameOf(value)}`);
     }
     this.budget.spend(ALLOCATION + entries.length * 3);
     // Unlike assignment, this makes `__proto__` an ordinary field.
-    return Object.fromEntries(entries);
+    return fieldsFrom(entries);
+  }
+
+  /** For `row.price`, the row and the name, so that a new row can keep the cell as it was written. */
+  private origin(node: Node): [from?: object, key?: string] {
+    if (node.kind !== "member" || node.object.kind !== "parameter" || node.key.kind !== "literal") return [];
+    const row = this.slots[node.object.slot];
+    return isFields(row) ? [row, String(node.key.value)] : [];
   }
 
   private call({ name, args, subject, optional, chained }: CallNode): Value {

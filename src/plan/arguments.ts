@@ -3,17 +3,13 @@ import { isBlob } from "../core/blob.ts";
 import { type Fault, faultsError, messageOf } from "../core/errors.ts";
 import { typesOf } from "../core/schema.ts";
 import { didYouMean, suggest } from "../core/suggest.ts";
-import { type Fields, isFields, mapValues, own, toJson, type Value } from "../core/value.ts";
+import { type Fields, mapParts, own, toJson, type Value } from "../core/value.ts";
 import { type Input, type Inputs, isRequired } from "./inputs.ts";
 
 const validators = new WeakMap<Input, Validator>();
 
 /** The validator knows no bigints, and a rounded copy has the same type and range. */
-function rounded(value: Value): unknown {
-  if (typeof value === "bigint") return Number(value);
-  if (Array.isArray(value)) return value.map(rounded);
-  return isFields(value) ? mapValues(value, rounded) : value;
-}
+const rounded = (value: Value): Value => (typeof value === "bigint" ? Number(value) : mapParts(value, rounded));
 
 const shown = (value: Value): string => toJson(value).replace(/(?<=^.{60}).+/s, "…");
 
