@@ -15,7 +15,10 @@ import {
   type Spread,
 } from "./syntax.ts";
 
-const MAX_DEPTH = 300;
+export const MAX_DEPTH = 300;
+
+export const refuseNesting = (): never =>
+  fail(`more than ${MAX_DEPTH} levels of nesting`, "Split it over several steps.");
 
 const ADVICE: Record<string, string> = {
   AssignmentExpression: "To compare, write `===`. To add a field, build a new object: `{ ...old, name: value }`.",
@@ -45,7 +48,7 @@ export class Lowering {
   constructor(private readonly source: string) {}
 
   node(tree: js.AnyNode): Node {
-    if (++this.depth > MAX_DEPTH) fail(`more than ${MAX_DEPTH} levels of nesting`, "Split it over several steps.");
+    if (++this.depth > MAX_DEPTH) refuseNesting();
     const node = this.convert(tree);
     this.depth--;
     return node;

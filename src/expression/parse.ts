@@ -2,7 +2,7 @@ import type { Expression as JavaScript, Options } from "acorn";
 import { messageOf } from "../core/errors.ts";
 import { ExpressionError, excerpt, fail } from "./error.ts";
 import { loadAcorn } from "./libraries.ts";
-import { Lowering } from "./lower.ts";
+import { Lowering, MAX_DEPTH, refuseNesting } from "./lower.ts";
 import { type Expression, literal, type Node } from "./syntax.ts";
 
 /** The members of acorn's parser that its plugins build on. */
@@ -40,6 +40,39 @@ const withHyphens = (Base: ParserClass): ParserClass =>
     }
   };
 
+/** Every way in which acorn can recurse passes through one of these. */
+const RECURSIVE_METHODS = [
+  "parseMaybeAssign",
+  "parseMaybeUnary",
+  "parseExprOp",
+  "parseExprAtom",
+  "parseStatement",
+  "parseBindingAtom",
+  "regexp_disjunction",
+];
+/** One level of an expression has at most four of those calls open. */
+const MAX_OPEN_CALLS = 4 * MAX_DEPTH;
+
+/**
+ * Stops before the stack is full. acorn would catch the overflow, but if V8 has to compile a regular expression at
+ * that depth, it ends the whole process.
+ */
+function withDepthLimit(Base: ParserClass): ParserClass {
+  class Limited extends Base {
+    openCalls = 0;
+  }
+  for (const name of RECURSIVE_METHODS) {
+    const method = Base.prototype[name];
+    Reflect.set(Limited.prototype, name, function (this: Limited, ...args: unknown[]) {
+      if (++this.openCalls > MAX_OPEN_CALLS) refuseNesting();
+      const node = method.apply(this, args);
+      this.openCalls--;
+      return node;
+    });
+  }
+  return Limited;
+}
+
 let Parser: ParserClass | undefined;
 
 const PLAIN_PATH = /^ *((?:inputs|steps|item|index|result|secrets)(?:\.[A-Za-z_]\w*){0,20}) *\}\}/;
@@ -58,7 +91,7 @@ const LITERAL_HINT = 'For the text `${{` itself, write `${{ "${{" }}`.';
 export function parseExpression(text: string): { expression: Expression; length: number } {
   const [plain, source] = PLAIN_PATH.exec(text) ?? [];
   if (plain && source) return { expression: { source, node: plainPath(source) }, length: plain.length };
-  Parser ??= withHyphens(loadAcorn().Parser as unknown as ParserClass);
+  Parser ??= withDepthLimit(withHyphens(loadAcorn().Parser as unknown as ParserClass));
   try {
     const parser = new Parser({ ecmaVersion: 2023 }, text);
     parser.nextToken();

@@ -1,6 +1,6 @@
 // The YAML and JSON files that tell behest what to do: plans, manifests, settings and what is imported.
 import { readFileSync, statSync } from "node:fs";
-import { isMap, isNode, isScalar, isSeq, stringify } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, stringify } from "yaml";
 import { BehestError, type Fault } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { isFields, parseJson, type Value } from "../core/value.ts";
@@ -35,9 +35,7 @@ export function parseDocument(text: string, name: string): Value {
 
   const source: YamlSource = new YamlSource(text, name);
   // A `---` with nothing after it loses nothing.
-  const [document, second] = source.documents.filter(
-    ({ contents }) => !isScalar(contents) || contents.source !== "" || contents.type !== "PLAIN",
-  );
+  const [document, second] = source.documents.filter((candidate) => !isEmpty(candidate));
   if (!document) return null;
   if (second) {
     const suggestion = "Remove the `---`, or give each document a file of its own.";
@@ -45,19 +43,18 @@ export function parseDocument(text: string, name: string): Value {
   }
   const data = source.toValue(document);
   const { asText, respelt } = findSpellings(document);
-  const unclear = findNumberInText(
-    data,
-    respelt.filter(({ written }) => !/^[-+]?0\d+$/.test(written)),
-  );
+  const unclear = findNumberInText(data, respelt);
   if (unclear) {
     const { written, offset } = unclear;
     const problem = `${written} is a number, so it would lose its spelling in the text that it is put into.`;
     source.refuse(offset, problem, `Put it in quotes, as "${written}", or format the number with \`toFixed\`.`);
   }
-  return asText.size === 0
-    ? data
-    : source.toValue(document, (node) => (asText.has(node) ? node.source : scalarValue(node)));
+  if (asText.size === 0) return data;
+  return source.toValue(document, { readScalar: (node) => (asText.has(node) ? node.source : scalarValue(node)) });
 }
+
+const isEmpty = ({ contents }: Document.Parsed): boolean =>
+  contents === null || (isScalar(contents) && contents.type === "PLAIN" && contents.source === "");
 
 function checkFile(file: string): void {
   const stats = statSync(file, { throwIfNoEntry: false });

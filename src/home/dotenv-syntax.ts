@@ -6,7 +6,7 @@ import { BehestError } from "../core/errors.ts";
 const LINE_END = String.raw`[^\S\n]*(?:#[^\n]*)?(?:\n|$)`;
 
 /** A blank line, a comment, a Markdown fence, or an `export NAME` that sets nothing. */
-const IGNORED_LINE = new RegExp(String.raw`[^\S\n]*(?:\`\`\`\w*|export +\w+)?${LINE_END}`, "y");
+const IGNORED_LINE = new RegExp(String.raw`(?:[^\S\n]*(?:\`\`\`\w*|export +\w+))?${LINE_END}`, "y");
 const NAME = /[^\S\n]*(?:export[^\S\n]+)?([\w.-]+)[^\S\n]*=/y;
 /** A quoted value may span lines. Between double quotes, `\"` is a quote unless the value can end there. */
 const QUOTED_VALUE = new RegExp(String.raw`[^\S\n]*('[^']*'|\`[^\`]*\`|"(?:[^"]|\\")*?")${LINE_END}`, "y");

@@ -5,7 +5,7 @@ const WHOLLY_FENCED = /^(\s*)(`{3,}|~{3,})[\w .-]*\r?\n(.*\n)?\2\s*$/s;
 /** Spaces that look ordinary or are invisible, and that YAML takes for letters. */
 const ODD_SPACE = "[\\u00a0\\u2000-\\u200b\\u202f\\u205f\\u2060\\u3000\\ufeff]";
 /** One of them in a line's indentation, after a list's dash, or on either side of a key's colon. */
-const ODD_SPACE_IN_SYNTAX = new RegExp(`^[ -]*(?:[\\w.$"'-]+ *:?)?${ODD_SPACE}`);
+const ODD_SPACE_IN_SYNTAX = new RegExp(`^[ -]*(?:[\\w.$"'][\\w.$"'-]* *:?)?${ODD_SPACE}`);
 const ODD_SPACE_IN_KEY = new RegExp(`^-?${ODD_SPACE}|:${ODD_SPACE}|${ODD_SPACE}$`);
 /** At a value's start, before its comment, or after what would otherwise be a number or a keyword. */
 const ODD_SPACE_IN_VALUE = new RegExp(`^(?:-|[\\d.]+(?=.$)|true(?=.$)|false(?=.$))?${ODD_SPACE}|${ODD_SPACE}#`);

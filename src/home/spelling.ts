@@ -3,6 +3,7 @@
 
 import { type Document, isAlias, isMap, isScalar, isSeq, type Node, type Scalar, visit, type YAMLMap } from "yaml";
 import type { RespeltNumber } from "../plan/numbers-as-text.ts";
+import { scalarValue } from "./yaml.ts";
 
 /** The places in a manifest whose values become a command line, an environment or part of a request. */
 const WORDS = /\/((exec|http|server)\/(argv|args|env|headers|query)|passthrough)\//;
@@ -19,6 +20,8 @@ const TEXT_ARGUMENTS = new Map([
 const isRespelt = ({ value, source }: Scalar): boolean =>
   (typeof value === "number" || typeof value === "bigint") && String(value) !== source;
 
+const isReadAsNumber = (node: Scalar): boolean => typeof scalarValue(node as Scalar.Parsed) !== "string";
+
 export interface Spellings {
   /** The scalars that are to be read as the text that was written. */
   asText: Set<Scalar>;
@@ -29,7 +32,7 @@ export interface Spellings {
 export function findSpellings(document: Document.Parsed): Spellings {
   const finder = new SpellingFinder(document);
   finder.walk(document.contents, []);
-  const respelt = finder.respelt.filter(({ node }) => !finder.asText.has(node));
+  const respelt = finder.respelt.filter(({ node }) => !finder.asText.has(node) && isReadAsNumber(node));
   return {
     asText: finder.asText,
     respelt: respelt.map(({ node, path }) => ({ path, written: node.source ?? "", offset: node.range?.[0] ?? 0 })),

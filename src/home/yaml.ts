@@ -2,23 +2,28 @@
 // written or refused with its line. documents.ts adds what is particular to plans, manifests and settings.
 
 import {
+  Composer,
+  type CST,
   type Document,
   isAlias,
   isMap,
   isScalar,
   isSeq,
+  Lexer,
   LineCounter,
   type ParsedNode,
-  parseAllDocuments,
+  Parser,
   type Scalar,
   type YAMLMap,
+  type YAMLSeq,
 } from "yaml";
 import { BehestError } from "../core/errors.ts";
 import { type Fields, isFields, parseNumber, type Value } from "../core/value.ts";
+import { setLayout, setSpelling } from "../core/written.ts";
 import { diagnose, hidesSyntax, ODD_SPACE_ADVICE, ODD_SPACE_PROBLEM, type Position, unwrap } from "./pasted-text.ts";
 
 // The library looks for repeated keys in quadratic time, so `Reader` does that instead.
-const OPTIONS = { intAsBigInt: true, merge: true, uniqueKeys: false, prettyErrors: false } as const;
+const OPTIONS = { intAsBigInt: true, merge: true, uniqueKeys: false } as const;
 
 const STANDARD_TAG = "tag:yaml.org,2002:";
 /** The tags that say no more than the value itself does. */
@@ -26,8 +31,17 @@ const PLAIN_TAGS = new Set(
   ["str", "int", "float", "bool", "null", "map", "seq", "merge", "timestamp"].map((name) => STANDARD_TAG + name),
 );
 
+const MAX_DEPTH = 500;
+
 /** Aliases of aliases can make a small file stand for billions of values. */
 const MAX_VALUES_FROM_ALIASES = 2_000_000;
+
+interface ReadOptions {
+  /** Gives a scalar's value. By default that is `scalarValue`. */
+  readScalar?: (node: Scalar.Parsed) => Value;
+  /** Records the order of keys and the spelling of numbers, so that they can be written back. See core/written.ts. */
+  recordsWriting?: boolean;
+}
 
 /** A parsed text, which knows the line of each of its nodes. */
 export class YamlSource {
@@ -39,12 +53,24 @@ export class YamlSource {
     readonly name: string,
   ) {
     const text = unwrap(written);
-    const stream = parseAllDocuments(text, { ...OPTIONS, lineCounter: this.#lines });
-    this.documents = [...stream];
-    const [error] = "empty" in stream ? stream.errors : stream.flatMap(({ errors }) => errors);
+    // The second argument gives a text with no document an empty one, which can carry its errors.
+    this.documents = [...new Composer(OPTIONS).compose(this.#tokens(text), true, text.length)];
+    const [error] = this.documents.flatMap(({ errors }) => errors);
     if (!error) return;
     const { line, problem, suggestion } = diagnose(text, this.lineAt(error.pos[0]), error.message);
     throw new BehestError("validation_error", `${name}:${line}: ${problem}`, { suggestion });
+  }
+
+  /** Feeds the parser a token at a time, so as to refuse nesting that would overflow the stack. */
+  *#tokens(text: string): Generator<CST.Token> {
+    const parser = new Parser(this.#lines.addNewLine);
+    this.#lines.addNewLine(0);
+    for (const lexeme of new Lexer().lex(text)) {
+      yield* parser.next(lexeme);
+      if (parser.stack.length <= MAX_DEPTH) continue;
+      this.refuse(parser.offset, `It is nested more than ${MAX_DEPTH} deep.`, "Check its brackets and indentation.");
+    }
+    yield* parser.end();
   }
 
   lineAt(offset: number): number {
@@ -55,9 +81,8 @@ export class YamlSource {
     throw new BehestError("validation_error", `${this.name}:${this.lineAt(offset)}: ${problem}`, { suggestion });
   }
 
-  /** `readScalar` may give a scalar another value than `scalarValue` does. */
-  toValue(document: Document.Parsed, readScalar = scalarValue): Value {
-    const value = new Reader(this, readScalar).read(document.contents);
+  toValue(document: Document.Parsed, options: ReadOptions = {}): Value {
+    const value = new Reader(this, options).read(document.contents);
     const unresolved = document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
     if (unresolved) this.refuse(unresolved.pos[0], "The value does not fit its tag.", "Correct it, or remove the tag.");
     return value;
@@ -88,7 +113,7 @@ class Reader {
 
   constructor(
     readonly source: YamlSource,
-    readonly readScalar: typeof scalarValue,
+    readonly options: ReadOptions,
   ) {}
 
   read(node: ParsedNode | null, position: Position = "alone"): Value {
@@ -99,7 +124,7 @@ class Reader {
     if (node.anchor) this.#anchors.delete(node.anchor);
     let value: Value;
     if (isMap(node)) value = this.#readMap(node);
-    else if (isSeq(node)) value = node.items.map((item) => this.read(item));
+    else if (isSeq(node)) value = this.#readList(node);
     else value = this.#readScalar(node, position);
     if (node.anchor) this.#anchors.set(node.anchor, { value, size: this.#valueCount - countBefore });
     return value;
@@ -130,7 +155,22 @@ class Reader {
       this.source.refuse(node.range[0], ODD_SPACE_PROBLEM, ODD_SPACE_ADVICE);
     }
     // A key is text, so 3.10 stays 3.10.
-    return position === "key" ? node.source : this.readScalar(node);
+    if (position === "key") return node.source;
+    const { readScalar = scalarValue } = this.options;
+    return readScalar(node);
+  }
+
+  #readList(list: YAMLSeq.Parsed): Value[] {
+    const items = list.items.map((item) => this.read(item));
+    for (const [index, item] of list.items.entries()) this.#recordSpelling(items, index, item, items[index]);
+    return items;
+  }
+
+  #recordSpelling(holder: object, key: string | number, node: ParsedNode | null, value: unknown): void {
+    if (!this.options.recordsWriting || !isScalar(node)) return;
+    const isNumber = typeof node.value === "number" || typeof node.value === "bigint";
+    const isUsual = typeof value !== "string" && String(value) === node.source;
+    if (isNumber && !isUsual) setSpelling(holder, key, node.source);
   }
 
   #readMap(map: YAMLMap.Parsed): Fields {
@@ -147,7 +187,10 @@ class Reader {
       written.add(name);
       const isBeside = value && this.source.lineAt(value.range[0]) === this.source.lineAt(offset);
       setField(fields, name, this.read(value, isBeside ? "beside" : "alone"));
+      this.#recordSpelling(fields, name, value, fields[name]);
     }
+    const hasNumberAsKey = this.options.recordsWriting && /^\d+$/.test(Object.keys(fields)[0] ?? "");
+    if (hasNumberAsKey) setLayout(fields, { names: [...written] });
     return fields;
   }
 
@@ -171,7 +214,7 @@ class Reader {
 
 /** Whether the number that a decimal is read as gives back all of the decimal's digits. */
 function keepsDigits(value: number, source: string): boolean {
-  const significant = (decimal: string) => decimal.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
+  const significant = (decimal: string) => /[1-9](?:\d*[1-9])?/.exec(decimal.replace(/e.*|\D/gi, ""))?.[0] ?? "";
   const digits = significant(source);
   if (digits.length <= 15) return value !== 0 || digits === "";
   return digits.length <= 100 && significant(value.toExponential(digits.length - 1)) === digits;
@@ -185,6 +228,8 @@ function dataValue(node: Scalar.Parsed): Value {
 /** A user's data. A text of several documents, as Kubernetes has them, is their list, with null for an empty one. */
 export function parseYamlData(text: string, name: string): Value {
   const source = new YamlSource(text, name);
-  const values = source.documents.map((document) => source.toValue(document, dataValue));
+  const values = source.documents.map((document) =>
+    source.toValue(document, { readScalar: dataValue, recordsWriting: true }),
+  );
   return values.length > 1 ? values : (values[0] ?? null);
 }

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
+import { toJson } from "../../src/core/value.ts";
 import { parseYamlData } from "../../src/home/yaml.ts";
 import { sandbox } from "../support/sandbox.ts";
 
@@ -34,6 +35,10 @@ describe("what YAML says is kept", () => {
     ["type: string\ndefault: 5\n", { type: "string", default: 5 }],
   ])("%j", (text, value) => {
     expect(read(text)).toEqual(value);
+  });
+
+  test("keys keep their order, and numbers their spelling, on the way to JSON", () => {
+    expect(toJson(read("2025: 3.10\n2024: [1.0, 0644]\n"))).toBe('{"2025":3.10,"2024":[1.0,"0644"]}');
   });
 
   test("a key called __proto__ is a field", () => {
@@ -72,6 +77,7 @@ describe("what JSON cannot hold is refused, with its line", () => {
     ["a: &a [*a]\n", /alias \*a/],
     ["a: *.log\n", /alias \*\.log/],
     ["a: { <<: 1 }\n", /merges only maps/],
+    ["[".repeat(600), /nested more than 500 deep/],
     [`a0: &a0 x\n${bomb}`, /millions of values/],
   ])("%j", (text, cause) => {
     expect(() => read(text)).toThrow(cause);
