@@ -1,62 +1,90 @@
+// Reads the words after a capability's id as its arguments.
+
 import { BehestError } from "../core/errors.ts";
+import { typesOf } from "../core/schema.ts";
 import { didYouMean } from "../core/suggest.ts";
 import type { Fields } from "../core/value.ts";
 import type { Capability } from "../plan/capability.ts";
-import { isRequired } from "../plan/inputs.ts";
-import { splitPair, toArguments } from "./inputs.ts";
+import { type Input, type Inputs, isRequired } from "../plan/inputs.ts";
+import { type NamedText, splitPair, toArguments } from "./inputs.ts";
+
+/** People write these after a switch to set it, but they could as well be the next argument. */
+const LOOSE_BOOLEAN = /^(true|false|yes|no|on|off|0)$/i;
 
 export const isFlag = (word: string): boolean => /^-\D/.test(word);
 
-/** A capability's arguments from `--name value`, `--switch`, `--no-switch`, `--input` pairs and bare words. */
-export function readFlags({ id, inputs }: Capability, words: string[], pairs: string[] = []): Fields {
-  const names = Object.keys(inputs);
-  const inputFor = (flag: string) =>
-    names.find((name) => name === flag) ?? names.find((name) => name.replaceAll("_", "-") === flag);
-  const isOwnFlag = (word: string) =>
-    word.startsWith("--") && inputFor(word.replace(/^--(no-)?|=.*/gs, "")) !== undefined;
-  const refuse = (message: string, nearest?: string) =>
-    new BehestError("invalid_argument", message, {
-      suggestion: nearest ?? `See \`behest ${id.replaceAll(".", " ")} -h\`.`,
-    });
+/** Whether an input is a boolean, or a boolean that may be null, and so needs no value after its flag. */
+export function isSwitch(input: Input = {}): boolean {
+  const types = typesOf(input).filter((type) => type !== "null");
+  return types.length > 0 && types.every((type) => type === "boolean");
+}
 
+/** The input that a flag, without its dashes, stands for. `dry-run` can stand for `dry_run`. */
+export function inputFor(inputs: Inputs, flag: string): string | undefined {
+  const names = Object.keys(inputs);
+  return names.find((name) => name === flag) ?? names.find((name) => name.replaceAll("_", "-") === flag);
+}
+
+const refusal = ({ id }: Capability, message: string, suggestion?: string) =>
+  new BehestError("invalid_argument", message, {
+    suggestion: suggestion ?? `See \`behest ${id.replaceAll(".", " ")} -h\`.`,
+  });
+
+/** The value of a switch. It takes the next word from `rest` only if that is one of its values. */
+function readSwitch(capability: Capability, flag: string, input: Input, rest: string[]): string {
+  const [next = ""] = rest;
+  const isValue = next === "true" || next === "false" || (next === "null" && typesOf(input).includes("null"));
+  if (isValue) return rest.shift() as string;
+  if (!LOOSE_BOOLEAN.test(next)) return "true";
+  throw refusal(
+    capability,
+    `\`${next}\` could be the value of --${flag}, or an argument of its own.`,
+    `Write --${flag}=true or --${flag}=false.`,
+  );
+}
+
+/** Reads one flag, and takes its value from `rest` unless `=` attaches it. */
+function readFlag(capability: Capability, word: string, rest: string[]): NamedText {
+  const { id, inputs } = capability;
+  const [, flag = "", attached] = /^-+([^=]*)(?:=(.*))?$/s.exec(word) ?? [];
+  const name = inputFor(inputs, flag);
+  if (name === undefined) {
+    const negated = inputFor(inputs, flag.replace(/^no-/, ""));
+    if (negated && isSwitch(inputs[negated]) && attached === undefined) return [negated, "false"];
+    const flags = Object.keys(inputs).map((known) => `--${known}`);
+    throw refusal(capability, `${id} has no flag --${flag}.`, didYouMean(`--${flag}`, flags));
+  }
+  if (attached !== undefined) return [name, attached];
+  const input = inputs[name] as Input;
+  if (isSwitch(input)) return [name, readSwitch(capability, flag, input, rest)];
+
+  const value = rest.shift();
+  const isAnotherFlag = value?.startsWith("--") && inputFor(inputs, value.replace(/^--(no-)?|=.*/gs, ""));
+  if (value === undefined || isAnotherFlag) {
+    throw refusal(capability, `--${flag} needs a value.`, `Write one that looks like a flag as --${flag}=VALUE.`);
+  }
+  return [name, value];
+}
+
+/** A capability's arguments from `--name value`, `--switch`, `--no-switch`, `--input` pairs and bare words. */
+export function readFlags(capability: Capability, words: string[], pairs: string[] = []): Fields {
+  const { id, inputs } = capability;
   const named = pairs.map(splitPair);
   const bare: string[] = [];
   const rest = [...words];
   for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
     if (word === "--") bare.push(...rest.splice(0));
-    else if (!isFlag(word)) bare.push(word);
-    else {
-      const [, flag = "", attached] = /^-+([^=]*)(?:=(.*))?$/s.exec(word) ?? [];
-      const name = inputFor(flag);
-      const negated = inputFor(flag.replace(/^no-/, ""));
-      if (name === undefined && negated && inputs[negated]?.type === "boolean" && !attached)
-        named.push([negated, "false"]);
-      else if (name === undefined) {
-        throw refuse(
-          `${id} has no flag --${flag}.`,
-          didYouMean(
-            `--${flag}`,
-            names.map((known) => `--${known}`),
-          ),
-        );
-      } else {
-        const isSwitch = inputs[name]?.type === "boolean" && !/^(true|false)$/.test(rest[0] ?? "");
-        const text = attached ?? (isSwitch ? "true" : rest.shift());
-        if (text === undefined || (attached === undefined && isOwnFlag(text))) {
-          throw refuse(`--${flag} needs a value.`, `Write one that looks like a flag as --${flag}=VALUE.`);
-        }
-        named.push([name, text]);
-      }
-    }
+    else if (isFlag(word)) named.push(readFlag(capability, word, rest));
+    else bare.push(word);
   }
 
   // Bare words fill the required inputs in order, and a list takes all that are left.
-  const open = Object.entries(inputs).filter(
+  const unfilled = Object.entries(inputs).filter(
     ([name, input]) => isRequired(input) && !named.some(([given]) => given === name),
   );
-  for (const [name, { type }] of open) {
-    named.push(...bare.splice(0, type === "array" ? bare.length : 1).map((text): [string, string] => [name, text]));
+  for (const [name, { type }] of unfilled) {
+    for (const text of bare.splice(0, type === "array" ? bare.length : 1)) named.push([name, text]);
   }
-  if (bare.length > 0) throw refuse(`${id} does not know what to do with \`${bare.join(" ")}\`.`);
+  if (bare.length > 0) throw refusal(capability, `${id} does not know what to do with \`${bare.join(" ")}\`.`);
   return toArguments(named, inputs);
 }

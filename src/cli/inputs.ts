@@ -1,9 +1,10 @@
 import { InvalidArgumentError, Option } from "commander";
-import { coerceText } from "../core/coerce.ts";
-import { BehestError } from "../core/errors.ts";
+import { coerceText, isBrokenJson } from "../core/coerce.ts";
+import { BehestError, messageOf } from "../core/errors.ts";
 import { typesOf } from "../core/schema.ts";
-import { type Fields, own, type Value } from "../core/value.ts";
-import type { Inputs } from "../plan/inputs.ts";
+import { type Fields, own, toJson, type Value } from "../core/value.ts";
+import { quoteWord } from "../plan/argv.ts";
+import type { Input, Inputs } from "../plan/inputs.ts";
 import type { Cli } from "./action.ts";
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -17,13 +18,38 @@ export function integer(text: string): number {
   return Number(text);
 }
 
-/** Named words as typed arguments. A list's name can be repeated. */
-export function toArguments(words: [name: string, text: string][], inputs: Inputs): Fields {
+/** An input's name, and the text that was given for it. */
+export type NamedText = [name: string, text: string];
+
+/** Broken JSON may be a slip or may be meant as text, and nothing tells which. */
+function brokenJsonError(name: string, text: string, input: Input): BehestError {
+  const types = typesOf(input);
+  const takesText = types.length === 0 || types.includes("string");
+  const quoted = quoteWord(toJson(takesText ? text : [text]));
+  const mayBeText = (takesText || types.includes("array")) && text.length < 80;
+  const advice = mayBeText ? ` If it is meant as text, write ${quoted}.` : "";
+  return new BehestError("validation_error", `\`${name}\` starts as JSON, but is not JSON: ${jsonErrorIn(text)}.`, {
+    suggestion: `Correct it.${advice}`,
+  });
+}
+
+function jsonErrorIn(text: string): string | undefined {
+  try {
+    JSON.parse(text);
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+/** Named texts as typed arguments. A list's name can be repeated. */
+export function toArguments(texts: NamedText[], inputs: Inputs): Fields {
   const args = new Map<string, Value>();
-  for (const [name, text] of words) {
-    const schema = own(inputs, name) ?? {};
-    const [earlier, value] = [args.get(name), coerceText(text, schema)];
-    if (earlier !== undefined && !typesOf(schema).includes("array")) {
+  for (const [name, text] of texts) {
+    const input = own(inputs, name) ?? {};
+    const value = coerceText(text, input);
+    if (value === text && own(inputs, name) && isBrokenJson(text, input)) throw brokenJsonError(name, text, input);
+    const earlier = args.get(name);
+    if (earlier !== undefined && !typesOf(input).includes("array")) {
       throw new BehestError("invalid_argument", `\`${name}\` is given twice.`, { suggestion: "It takes one value." });
     }
     args.set(name, earlier === undefined ? value : [earlier, value].flat());
@@ -31,7 +57,7 @@ export function toArguments(words: [name: string, text: string][], inputs: Input
   return Object.fromEntries(args);
 }
 
-export function splitPair(pair: string): [name: string, text: string] {
+export function splitPair(pair: string): NamedText {
   const at = pair.indexOf("=");
   if (at > 0) return [pair.slice(0, at), pair.slice(at + 1)];
   throw new BehestError("invalid_argument", `--input ${pair} has no value.`, {

@@ -16,6 +16,7 @@ interface OutputFlags {
   events?: boolean;
   format?: string;
   select?: string;
+  cwd?: string;
 }
 
 export const print = (text: string): void => void (text && process.stdout.write(`${text}\n`));
@@ -33,6 +34,15 @@ function printError({ message, suggestion }: BehestError): void {
   process.stderr.write(`${color.red("error:")} ${safeText(message)}\n${advice}`);
 }
 
+/** A bad `--cwd` or `--select` fails before the capability is known, and may have been meant for one of its inputs. */
+function adviseOnOwnFlags(error: BehestError, { cwd, select }: OutputFlags): void {
+  const isAboutCwd = cwd !== undefined && /^There is no folder/.test(error.message);
+  const isAboutSelect = select !== undefined && error.message.startsWith("--select:");
+  if (!isAboutCwd && !isAboutSelect) return;
+  const name = isAboutCwd ? "cwd" : "select";
+  error.suggestion += ` (A capability's own \`${name}\` is \`--input ${name}=…\`.)`;
+}
+
 /** Runs a command's work, prints its result or its error in the form that the flags ask for, and sets the exit code. */
 export async function present<Data>(
   command: Command,
@@ -48,7 +58,7 @@ export async function present<Data>(
     print(toJson(whole, flags.compact || flags.events ? undefined : 2));
   };
   try {
-    // Made first, so that a slip in --select or --format is found before anything has run.
+    // This comes first, so that a mistake in --select or --format is found before anything has run.
     const ownsFormat = command.options.some(({ long }) => long === "--format") && command.parent;
     const format = ownsFormat ? undefined : flags.format;
     const shape = flags.select || format ? (await import("./formats.ts")).shaping(flags.select, format) : undefined;
@@ -61,6 +71,7 @@ export async function present<Data>(
     else print((await import("./views/table.ts")).showValue(data as Value));
   } catch (thrown) {
     const error = toBehestError(thrown);
+    if (command.name() === "run" && !output.envelope.job_id) adviseOnOwnFlags(error, flags);
     process.exitCode = error.code;
     if (output.human) printError(error);
     else printEnvelope(error);

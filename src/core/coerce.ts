@@ -1,5 +1,7 @@
-import { type Schema, typesOf } from "./schema.ts";
-import { type Fields, mapValues, own, parseJson, type Value } from "./value.ts";
+// Reads text from a command line, a form, a query or a model as the type that its schema names.
+
+import { flattenSchema, type Schema, typeOfValue, typesOf } from "./schema.ts";
+import { type Fields, mapValues, own, parseJson, toText, type Value } from "./value.ts";
 
 /** The value that a text spells as JSON, or nothing if it is not JSON. */
 export function tryParseJson(text: string): Value | undefined {
@@ -10,31 +12,85 @@ export function tryParseJson(text: string): Value | undefined {
   }
 }
 
-/**
- * Reads text from a command line, a form, a query or a model as the type that its schema names.
- * Text that does not fit stays text, so that the checker can say what is wrong with it.
- */
-export function coerceText(text: string, schema: Schema): Value {
+/** Ordinary text can start with a word in brackets, as in `[WIP] Fix it` or `[id].tsx`. */
+const BRACKETED_WORD_THEN_TEXT = /^\s*\[[^[\]{"',]*\]\s*[^\s,\]}]/;
+/** Ordinary text can start with a brace, as in `{a,b}.txt` or `{{ name }}`, but then no key follows it. */
+const OBJECT_START = /^\s*\{\s*(["'“‘]|[\w-]+\s*:|$)/;
+
+/** The list or object that a text sets out to be, whether or not it is sound JSON. */
+function attemptedType(text: string): "array" | "object" | undefined {
+  if (OBJECT_START.test(text)) return "object";
+  return /^\s*\[/.test(text) && !BRACKETED_WORD_THEN_TEXT.test(text) ? "array" : undefined;
+}
+
+/** A schema that names no type allows them all. */
+function allows(schema: Schema, type: string): boolean {
   const types = typesOf(schema);
-  const takesList = types.includes("array");
-  if (types.includes("string") && !(takesList && text.startsWith("["))) return text;
+  return types.length === 0 || types.includes(type) || (type === "integer" && types.includes("number"));
+}
 
-  const parsed = tryParseJson(text);
-  // With no type to go by, 1.10 may be a version and 1e5 a commit.
-  const wouldLoseSpelling = types.length === 0 && /^-?\d/.test(text) && String(parsed) !== text;
-  if (wouldLoseSpelling) return text;
-  if (!takesList || types.includes("string") || Array.isArray(parsed)) return parsed ?? text;
+const itemsOf = (schema: Schema): Schema => flattenSchema(schema).find(({ items }) => items)?.items ?? {};
 
-  const items = schema.items ?? { type: "string" };
-  // A comma can be part of a text, but not of a number or a choice.
-  const splitsAtCommas = items.enum || items.type === "number" || items.type === "integer";
+/** Whether the text starts as a list or an object that the schema takes, and yet is not JSON. */
+export function isBrokenJson(text: string, schema: Schema): boolean {
+  const type = attemptedType(text);
+  if (type === undefined || tryParseJson(text) !== undefined) return false;
+  return allows(schema, type) || (allows(schema, "array") && allows(itemsOf(schema), type));
+}
+
+/** The value that the text spells as JSON, if the schema takes it and it is not just another text. */
+function readAsJson(text: string, schema: Schema): Value | undefined {
+  const value = tryParseJson(text);
+  if (value === undefined || typeof value === "string" || !allows(schema, typeOfValue(value))) return undefined;
+  const isNumber = typeof value === "number" || typeof value === "bigint";
+  // Where text would do as well, 1.10 may be a version and 1e5 a commit.
+  if (isNumber && allows(schema, "string") && String(value) !== text) return undefined;
+  return value === Number.POSITIVE_INFINITY || value === Number.NEGATIVE_INFINITY ? undefined : value;
+}
+
+/** JSON's quotes are the way to give a text, such as "null", that would otherwise be read as something else. */
+function readAsText(text: string, schema: Schema): string {
+  const quoted = tryParseJson(text);
+  if (typeof quoted !== "string") return text;
+  const needsQuotes = readAsJson(quoted, schema) !== undefined || isBrokenJson(quoted, schema);
+  return needsQuotes || typesOf(schema).length === 0 ? quoted : text;
+}
+
+/** A text that stands for a list of one item, or of several numbers or choices with commas between them. */
+function readAsItems(text: string, items: Schema): Value[] {
+  const itemTypes = typesOf(items);
+  if (itemTypes.length === 0) return [readAsJson(text, { type: "object" }) ?? text];
+  const isNumeric = itemTypes.every((type) => type === "number" || type === "integer");
+  // A comma can be part of a text, and even of a choice, but not of a number.
+  const splitsAtCommas = items.enum ? !items.enum.includes(text) : isNumeric;
   return (splitsAtCommas ? text.split(",") : [text]).map((item) => coerceText(item, items));
 }
 
-/** Coerces those of the values that are text and have a declared type. The others are left as they are. */
+/**
+ * Text that spells a value which the schema takes is that value. Text that does not fit stays text, so that the
+ * checker can say what is wrong with it.
+ */
+export function coerceText(text: string, schema: Schema): Value {
+  const choices = flattenSchema(schema).flatMap((part) => part.enum ?? []);
+  const choice = choices.find((value) => value !== null && toText(value) === text);
+  if (choice !== undefined) return choice;
+
+  const value = readAsJson(text, schema);
+  if (value !== undefined) return value;
+  if (allows(schema, "string")) return readAsText(text, schema);
+  if (isBrokenJson(text, schema)) return text;
+  if (allows(schema, "array")) return readAsItems(text, itemsOf(schema));
+  return tryParseJson(text) ?? text;
+}
+
+/**
+ * Coerces the values of a request's fields. They may have come as JSON, where "5" and "null" are meant as text, so a
+ * text is changed only if its schema names types and text is not among them, or if it spells a list.
+ */
 export function coerceFields(values: Fields, schemas: Record<string, Schema>): Fields {
   return mapValues(values, (value, name) => {
     const schema = own(schemas, name) ?? {};
-    return typeof value === "string" && typesOf(schema).length > 0 ? coerceText(value, schema) : value;
+    if (typeof value !== "string" || typesOf(schema).length === 0) return value;
+    return allows(schema, "string") && !value.startsWith("[") ? value : coerceText(value, schema);
   });
 }

@@ -27,6 +27,15 @@ export function flattenSchema(schema: Schema): Schema[] {
   return [schema, ...parts.flatMap(flattenSchema)];
 }
 
+/** The narrowest of JSON Schema's types that a value has. */
+export function typeOfValue(value: Value): JsonType {
+  if (value === null) return "null";
+  if (Array.isArray(value)) return "array";
+  if (typeof value === "bigint" || Number.isInteger(value)) return "integer";
+  return typeof value as JsonType;
+}
+
 /** The names of the types that a schema allows. It is empty if the schema says nothing of the type. */
-export const typesOf = (schema: Schema): string[] =>
-  flattenSchema(schema).flatMap(({ type, enum: choices }) => type ?? choices?.map((choice) => typeof choice) ?? []);
+export function typesOf(schema: Schema): string[] {
+  return flattenSchema(schema).flatMap(({ type, enum: choices = [] }) => type ?? choices.map(typeOfValue));
+}

@@ -1,22 +1,23 @@
 import type { Capability } from "./capability.ts";
 import { type Input, isRequired } from "./inputs.ts";
 
-/** The flags of `run` itself, which win a clash of names. */
-const RESERVED = new Set([
-  "json",
-  "human",
-  "compact",
-  "format",
-  "select",
-  "cwd",
-  "yes",
-  "input",
-  "events",
-  "detach",
-  "help",
-]);
+/** The flags of `behest run` itself, and whether a value follows each. */
+export const OWN_FLAGS: Record<string, "switch" | "value"> = {
+  "--json": "switch",
+  "--human": "switch",
+  "--compact": "switch",
+  "--events": "switch",
+  "--yes": "switch",
+  "-y": "switch",
+  "--help": "switch",
+  "--format": "value",
+  "--select": "value",
+  "--cwd": "value",
+  "--input": "value",
+};
 
-export const hasFlag = (name: string): boolean => !RESERVED.has(name);
+/** An input that is named like one of behest's own flags is given with `--input`. */
+export const hasFlag = (name: string): boolean => !Object.hasOwn(OWN_FLAGS, `--${name}`);
 
 /** How an input is given on the command line, such as `--limit <integer>`. */
 export function flagOf(name: string, input: Input): string {

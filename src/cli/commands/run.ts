@@ -9,6 +9,7 @@ import { isFlag, readFlags } from "../capability-flags.ts";
 import { withApproval } from "../confirm.ts";
 import { inputOption } from "../inputs.ts";
 import { print } from "../output.ts";
+import { refuseFlagClash } from "../own-flags.ts";
 import { runJob } from "../run-job.ts";
 import { summariesView } from "./catalog.ts";
 
@@ -30,7 +31,7 @@ function wordsOf(command: Command): { words: string[]; raw?: string[] } {
   return { words: command.args.slice(0, command.args.length - raw.length).filter((word) => word !== "--"), raw };
 }
 
-/** Given these short flags, commander would read a value such as `-yada` as `-y -ada`, and so approve the call. */
+/** `-y` and `-h` are read here, because commander would take a value such as `-yada` for `-y -ada` and approve the call. */
 function readCommandLine(command: Command): { flags: Flags; words: string[]; raw?: string[] } {
   const { words, raw } = wordsOf(command);
   const flags = command.optsWithGlobals<Flags>();
@@ -41,13 +42,13 @@ function readCommandLine(command: Command): { flags: Flags; words: string[]; raw
   };
 }
 
-/** The longest run of leading words that names a capability, unless more of them name a group. */
+/** The capability that the longest run of leading words names, and how many words that is. */
 function findTarget({ behest }: Cli, path: string[]): { capability: Capability; length: number } | undefined {
   const { catalog } = behest.context;
   for (let length = path.length; length > 0; length--) {
     const id = path.slice(0, length).join(".");
     const capability = catalog.get(id);
-    // With capabilities under it, a further word is more likely a slip than a value.
+    // With capabilities under it, a further word is more likely a mistyped id than a value.
     if (capability && (length === path.length || catalog.summaries(id).length === 0)) return { capability, length };
   }
   return undefined;
@@ -112,6 +113,7 @@ async function route(cli: Cli, command: Command, commandNames: string[]): Promis
     const inspection = await cli.behest.inspect(capability.id);
     return flags.json ? inspection : print((await import("../views/capability.ts")).showCapability(inspection));
   }
+  refuseFlagClash(capability, path[0] as string, process.argv.slice(2), flags.input ?? []);
   const args = readFlags(capability, [...words.slice(length), ...(raw ? ["--", ...raw] : [])], flags.input);
   return call(cli, flags, capability.id, args);
 }
