@@ -1,7 +1,7 @@
 // A paged list has an input called `limit`, which is how many items to give in all. The size of each page is behest's
 // to choose. This file says so of a capability, and drivers/http/pages.ts does the fetching.
 
-import { type Fields, isFields, mapValues, toJson, toText, type Value } from "../core/value.ts";
+import { type Fields, isFields, mapValues, parseJson, toJson, toText, type Value } from "../core/value.ts";
 import type { Capability, Http } from "./capability.ts";
 import { type Input, type Inputs, isRequired } from "./inputs.ts";
 
@@ -57,6 +57,18 @@ function pageSizeTemplate(size: Input): string {
 const selectReadsLimit = ({ select }: Capability): boolean => /\binputs\??\.limit\b/.test(toJson(select));
 
 /**
+ * For a manifest that works `limit` into its request in some other way, such as in its `url`. The input's default is
+ * then a page size, and must not become the total of a call that gives no limit.
+ */
+function withDefaultAsPageSize(capability: Capability, http: Http): Capability {
+  const pageSize = Number(capability.inputs.limit?.default);
+  const written = toJson(http);
+  if (Number.isNaN(pageSize) || !/\binputs\.limit\b/.test(written)) return capability;
+  const rewritten = written.replace(/\binputs\.limit\b/g, `(inputs.limit ?? ${pageSize})`);
+  return { ...capability, inputs: { ...capability.inputs, limit: LIMIT }, http: parseJson<Http>(rewritten) };
+}
+
+/**
  * Gives a paged list its `limit`. This is done as a capability is looked up, and leaves its hash alone, so that it also
  * holds for what an earlier release imported and planned.
  */
@@ -68,8 +80,7 @@ export function withPagingLimit(capability: Capability): Capability {
 
   const sent = queryInputs(http, inputs);
   const pageSize = sent.find(({ name }) => name === "limit");
-  // A `limit` that the manifest works into its request in some other way is left as it is declared.
-  if (inputs.limit && !pageSize) return capability;
+  if (inputs.limit && !pageSize) return withDefaultAsPageSize(capability, http);
 
   const reworded = mapValues(inputs, (input, name) => {
     const field = sent.find((parameter) => parameter.name === name)?.field;

@@ -25,7 +25,7 @@ export async function sessionOn({ box = sandbox(), env = {}, config, dotenv, age
   });
   const logged = { stdout: "", stderr: "", note: "" };
   const log = (stream, text) => {
-    logged[stream] += text;
+    logged[stream] = (logged[stream] ?? "") + text;
   };
   const call = (definition, args = {}, signal = new AbortController().signal) =>
     callCapability(session, capability(definition), args, { signal, log });

@@ -1,90 +1,138 @@
+// Fetches a list page by page, by the server's links or by counting pages. plan/paging.ts says what `limit` means.
+
 import { CallFailure } from "../../core/call-failure.ts";
 import { isFields, own, toJson, type Value } from "../../core/value.ts";
 import { references } from "../../expression/template.ts";
 import type { Http } from "../../plan/capability.ts";
+import { limitOf } from "../../plan/paging.ts";
 import type { Call } from "../driver.ts";
+import { hasPageLinks, nextLink, statedTotal } from "./page-hints.ts";
 import { checkAddress, fetchPage, type ReplyPage } from "./reply.ts";
 import { follow, parseUrl, type Request } from "./send.ts";
 
 type Paging = NonNullable<Http["paginate"]>;
 
+interface FetchedPages {
+  first: ReplyPage;
+  /** The items of each page. */
+  lists: Value[][];
+  /** There are more pages than `max_pages` allows. */
+  partial: boolean;
+}
+
 /** Joins the pages' items, in the first page's wrapper if it has one. */
 export async function fetchPages(
-  first: Request,
+  request: Request,
   http: Http,
   paging: Paging,
   call: Call,
 ): Promise<ReplyPage & { partial: boolean }> {
-  const path = paging.items?.split(".") ?? [];
+  const { id, select } = call.capability;
+  const limit = Number(limitOf(call.capability, call.args) ?? Number.POSITIVE_INFINITY);
+  const { first, lists, partial } = await collectPages(request, http, paging, limit, call);
+  const items = lists.flat().slice(0, limit);
+
+  const total = statedTotal(first);
+  const startPage = pageNumber(request, paging);
+  const pageSize = lists[0]?.length ?? 0;
+  if (partial) {
+    const selectReadsPartial = references(select ?? null).some((path) => path.join(".") === "response.partial");
+    if (!selectReadsPartial) throw tooManyPages(paging, call);
+    call.log("notice", `${id} has more than ${paging.max_pages} pages, and only those were fetched.`);
+  } else if (startPage <= 1 && items.length < Math.min(limit, total ?? 0)) {
+    call.log("notice", `The server counts ${total} items for ${id}, but its pages held only ${items.length}.`);
+  } else if (startPage > 1 && Number.isFinite(limit) && (pageSize > limit || lists.length > 1)) {
+    call.log("notice", `The list starts at page ${startPage} of the server's own pages, which hold ${pageSize} items.`);
+  }
+  return { ...first, partial, result: withItems(first.result, itemsPath(paging), items) };
+}
+
+async function collectPages(
+  start: Request,
+  http: Http,
+  paging: Paging,
+  limit: number,
+  call: Call,
+): Promise<FetchedPages> {
   const lists: Value[][] = [];
-  const seen = new Set<string>();
-  let opening: ReplyPage | undefined;
-  let request: Request | undefined = first;
-  let partial = false;
-  let isGuess = false;
-  while (request && !seen.has(request.url.href)) {
-    seen.add(request.url.href);
-    const page = await fetchPage(request, isGuess ? { ...http, ok_codes: [404] } : http, call);
-    // Some servers answer a page past the end with 404, and some with the last one again.
-    if (isGuess && page.status === 404) break;
+  const visited = new Set<string>();
+  let first: ReplyPage | undefined;
+  let request = start;
+  let count = 0;
+  // The page was asked for by adding one to the last page's number, so it may not exist.
+  let isCounted = false;
+  while (!visited.has(request.url.href)) {
+    visited.add(request.url.href);
+    const page = await fetchPage(request, isCounted ? { ...http, ok_codes: [404] } : http, call);
+    // Some servers answer a page past the end with 404, and some with the last page again.
+    if (isCounted && page.status === 404) break;
     page.result = call.session.blobs.loadAll(page.result);
-    opening ??= page;
-    const items = itemsOf(page.result, path, call);
-    if (items.length === 0 && !nextLink(page)) break;
-    const isRepeat = items.length > 0 && toJson(items) === toJson(lists.at(-1));
-    // A server that counts from 1 may take page 0 for page 1.
-    if (isRepeat && request.url.searchParams.get(paging.page_param ?? "") !== "1") break;
-    partial = !isRepeat && lists.length === paging.max_pages;
-    if (partial) break;
-    if (!isRepeat) lists.push(items);
-    const isFull = items.length >= (lists[0]?.length ?? 0);
-    isGuess = !nextLink(page);
-    request = nextRequest(request, page, isFull && !opening.headers.link ? paging.page_param : undefined, call);
+    first ??= page;
+    const items = itemsOf(page.result, itemsPath(paging), call);
+    const link = nextLink(page);
+    if (items.length === 0 && !link) break;
+
+    const isRepeat = isCounted && toJson(items) === toJson(lists.at(-1));
+    // A server that counts from 1 may take page 0 for page 1, and then the list goes on.
+    if (isRepeat && pageNumber(request, paging) !== 1) break;
+    if (!isRepeat) {
+      if (lists.length === paging.max_pages) return { first, lists, partial: true };
+      lists.push(items);
+      count += items.length;
+    }
+    if (count >= limit) break;
+
+    const isFullPage = items.length >= (lists[0]?.length ?? 0);
+    const mayHaveMore = isFullPage || (pageNumber(start, paging) <= 1 && count < (statedTotal(first) ?? 0));
+    isCounted = !link;
+    if (link) request = requestFor(parseUrl(link, page.url), request, call);
+    else if (paging.page_param && mayHaveMore && !hasPageLinks(first)) {
+      const url = new URL(request.url);
+      url.searchParams.set(paging.page_param, String(pageNumber(request, paging) + 1));
+      request = requestFor(url, request, call);
+    } else break;
   }
-  if (partial && !references(call.capability.select ?? null).some((read) => read.join(".") === "response.partial")) {
-    throw new CallFailure(
-      `${call.capability.id} has more than ${paging.max_pages} pages, so the list would be partial.`,
-      {
-        suggestion: "Narrow the call, or raise the manifest's `paginate.max_pages`.",
-      },
-    );
-  }
-  const { result, ...reply } = opening as ReplyPage;
-  return { ...reply, partial, result: withItems(result, path, lists.flat()) };
+  return { first: first as ReplyPage, lists, partial: false };
+}
+
+const itemsPath = ({ items }: Paging): string[] => items?.split(".") ?? [];
+
+const pageNumber = ({ url }: Request, { page_param = "" }: Paging): number =>
+  Number(url.searchParams.get(page_param) ?? 1);
+
+function tooManyPages({ max_pages }: Paging, { capability: { id, inputs, origin } }: Call): CallFailure {
+  const narrow = inputs.limit ? "Give a smaller `limit`" : "Narrow the call";
+  const raise = origin?.source
+    ? "import it again with a higher --paginate"
+    : "raise the manifest's `paginate.max_pages`";
+  return new CallFailure(`${id} has more than ${max_pages} pages, so the list would be partial.`, {
+    suggestion: `${narrow}, or ${raise}.`,
+  });
 }
 
 function itemsOf(result: Value, path: string[], { capability }: Call): Value[] {
-  const items = path.reduce<Value | undefined>(
-    (value, name) => (isFields(value) ? own(value, name) : undefined),
-    result,
-  );
+  let items: Value | undefined = result;
+  for (const name of path) items = isFields(items) ? own(items, name) : undefined;
   if (Array.isArray(items) || items === null) return items ?? [];
-  throw new CallFailure(
-    `A page of ${capability.id} has no list${path.length > 0 ? ` at \`${path.join(".")}\`` : ""}.`,
-    {
-      suggestion: "Set the manifest's `paginate.items` to the field that holds the list.",
-    },
-  );
+  const place = path.length > 0 ? ` at \`${path.join(".")}\`` : "";
+  throw new CallFailure(`A page of ${capability.id} has no list${place}.`, {
+    suggestion: "Set the manifest's `paginate.items` to the field that holds the list.",
+  });
 }
 
 function withItems(wrapper: Value | undefined, [name, ...rest]: string[], items: Value[]): Value {
-  return name !== undefined && isFields(wrapper)
-    ? { ...wrapper, [name]: withItems(wrapper[name], rest, items) }
-    : items;
+  if (name === undefined || !isFields(wrapper)) return items;
+  return { ...wrapper, [name]: withItems(wrapper[name], rest, items) };
 }
 
-const nextLink = ({ headers }: ReplyPage): string | undefined =>
-  /<([^<>]*)>[^<]*?;\s*rel="?(?:[\w-]+ )*next\b/i.exec(headers.link ?? "")?.[1];
-
-function nextRequest(request: Request, page: ReplyPage, counter: string | undefined, call: Call): Request | undefined {
-  const link = nextLink(page);
-  if (!link && !counter) return undefined;
-  const url = link ? parseUrl(link, page.url) : new URL(request.url);
-  if (!link && counter) url.searchParams.set(counter, String(Number(url.searchParams.get(counter) ?? 1) + 1));
-  checkAddress(call, url, request.url);
-  // Servers leave a key out of the links that they write.
-  for (const [name, value] of url.origin === request.url.origin ? request.url.searchParams : []) {
-    if (!url.searchParams.has(name) && call.session.secrets.redact(value) !== value) url.searchParams.set(name, value);
+/** The request for the next page. Servers leave API keys out of the links that they write, so those are put back. */
+function requestFor(url: URL, previous: Request, call: Call): Request {
+  checkAddress(call, url, previous.url);
+  if (url.origin === previous.url.origin) {
+    for (const [name, value] of previous.url.searchParams) {
+      const isSecret = call.session.secrets.redact(value) !== value;
+      if (isSecret && !url.searchParams.has(name)) url.searchParams.set(name, value);
+    }
   }
-  return follow(request, url);
+  return follow(previous, url);
 }

@@ -1,3 +1,5 @@
+// Turns an HTTP reply into a value, or into a failure that says what to do.
+
 import { Readable } from "node:stream";
 import { MIMEType } from "node:util";
 import { CallFailure } from "../../core/call-failure.ts";
@@ -14,7 +16,7 @@ export interface ReplyPage extends Omit<HttpReply, "body"> {
   result: Value;
 }
 
-/** Holds an address to the policy, and keeps a secret in it from going to another origin. */
+/** Refuses an address that the policy forbids, or that would carry a secret to another origin. */
 export function checkAddress({ session }: Call, url: URL, from?: URL): void {
   session.guard.host(url);
   const rest = url.pathname + url.search;
@@ -24,7 +26,7 @@ export function checkAddress({ session }: Call, url: URL, from?: URL): void {
   });
 }
 
-/** The status decides success. An empty body is null. */
+/** Sends one request and parses its reply. The status decides success, and an empty body is null. */
 export async function fetchPage(
   request: Request,
   http: Pick<Http, "parse" | "ok_codes">,
@@ -33,6 +35,7 @@ export async function fetchPage(
   const { body, ...reply } = await send(request, {
     signal: call.signal,
     check: (url, from) => checkAddress(call, url, from),
+    keepsCompression: http.parse === "binary" && !request.headers["accept-encoding"],
   });
   const { status, headers } = reply;
   const isOk = http.ok_codes === "any" || (status >= 200 && status < 300) || http.ok_codes?.includes(status);
@@ -52,8 +55,11 @@ function parserFor(type = ""): Parser {
   return type === "" || /[/+]json\b/i.test(type) ? "auto" : "verbatim";
 }
 
+/** Decodes a reply by the charset that its content type names. */
 function asUtf8(body: Readable, type = ""): AsyncIterable<Uint8Array | string> {
-  if (!/^text\/.*charset=(?!"?(utf-?8|binary))/i.test(type)) return body;
+  const isText = /^text\/|[/+](json|xml|x-ndjson|yaml)\b/i.test(type);
+  const namesOtherCharset = /charset=(?!"?(utf-?8|binary))/i.test(type);
+  if (!isText || !namesOtherCharset) return body;
   const decoder = new TextDecoderStream(new MIMEType(type).params.get("charset") ?? undefined);
   return (Readable.toWeb(body) as ReadableStream).pipeThrough(decoder);
 }
@@ -66,7 +72,7 @@ async function excerpt(body: Readable): Promise<string> {
       if (text.length > ERROR_BYTES) break;
     }
   } catch {
-    // The status has said what matters.
+    // The status is enough to report the failure, even if its body breaks off.
   }
   return text;
 }
@@ -93,17 +99,18 @@ function advice(status: number, { capability, session: { home } }: Call): string
 function failure(
   { method, url }: Request,
   { status, statusText, headers }: Omit<HttpReply, "body">,
-  said: string,
+  body: string,
   call: Call,
 ): CallFailure {
-  const words = call.session.secrets.redact(said).replace(/\s+/g, " ").trim().slice(0, 1000);
+  const reason = call.session.secrets.redact(body).replace(/\s+/g, " ").trim().slice(0, 1000);
   const wait = headers["retry-after"] ?? "";
   const waitMs = /^\d+(\.\d+)?$/.test(wait) ? Number(wait) * 1000 : Date.parse(wait) - Date.now();
   return new CallFailure(
-    `${method} ${url.origin}${url.pathname} answered ${status} ${statusText}${words ? `: ${words}` : "."}`,
+    `${method} ${url.origin}${url.pathname} answered ${status} ${statusText}${reason ? `: ${reason}` : "."}`,
     {
       suggestion: advice(status, call),
-      retryable: status === 408 || status === 429 || status >= 500,
+      // GitHub answers a client that calls too fast with 403 and `Retry-After`.
+      retryable: status === 408 || status === 429 || status >= 500 || (status === 403 && !Number.isNaN(waitMs)),
       retryAfterMs: Number.isNaN(waitMs) ? undefined : Math.max(0, waitMs),
       // A gateway gave up waiting, and the server behind it may have gone on.
       outcomeUnknown: status === 504,

@@ -1,3 +1,5 @@
+// Sends an HTTP request and follows its redirects. Every request of behest's own goes through here, except those of MCP.
+
 import type { IncomingMessage } from "node:http";
 import { pipeline, type Readable } from "node:stream";
 import { CallFailure } from "../../core/call-failure.ts";
@@ -5,7 +7,7 @@ import { BehestError, messageOf } from "../../core/errors.ts";
 
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
-/** Any other header may be a credential, whatever its name. */
+/** Only these headers follow a redirect to another origin. Any other may be a credential, whatever its name. */
 const HARMLESS_HEADERS = ["accept", "accept-language", "user-agent", "range"];
 
 export interface Request {
@@ -30,6 +32,8 @@ export interface SendOptions {
   signal?: AbortSignal;
   /** Sees each address before it is called, with the one that led there, and throws to refuse it. */
   check?(url: URL, from?: URL): void;
+  /** Gives the body's bytes as they were sent. A server may label a `.tar.gz` file as a compressed reply. */
+  keepsCompression?: boolean;
 }
 
 export function parseUrl(text: string, base?: URL): URL {
@@ -53,7 +57,7 @@ export function follow(request: Request, url: URL): Request {
 }
 
 /** Sends a request and follows its redirects. The caller reads or destroys the reply's body. */
-export async function send(first: Request, { signal, check }: SendOptions = {}): Promise<HttpReply> {
+export async function send(first: Request, { signal, check, keepsCompression }: SendOptions = {}): Promise<HttpReply> {
   check?.(first.url);
   let request = first;
   let reply = await exchange(request, signal);
@@ -65,13 +69,13 @@ export async function send(first: Request, { signal, check }: SendOptions = {}):
       }
       const url = parseUrl(reply.headers.location, request.url);
       check?.(url, request.url);
-      if (reply.status === 303 ? request.method !== "HEAD" : reply.status < 303 && request.method === "POST") {
-        request = asGet(request, reply);
-      }
+      const becomesGet =
+        reply.status === 303 ? request.method !== "HEAD" : reply.status < 303 && request.method === "POST";
+      if (becomesGet) request = asGet(request, reply);
       request = follow(request, url);
       reply = await exchange(request, signal);
     }
-    return reply;
+    return keepsCompression ? reply : { ...reply, body: await decompressed(reply, request.method) };
   } catch (error) {
     // After "see other" the first request has been carried out, whatever became of the second.
     throw request.method === first.method ? error : Object.assign(error as Error, { outcomeUnknown: true });
@@ -89,11 +93,11 @@ function asGet(request: Request, { status, headers: { location = "" } }: HttpRep
   return { method: "GET", url: request.url, headers: Object.fromEntries(headers) };
 }
 
-/** Node's own client, as `fetch` buffers a streamed body and cannot tell whether a request left the machine. */
+/** One request and its reply. It uses Node's own client, because `fetch` buffers a streamed body and cannot tell whether a request left the machine. */
 async function exchange({ method, url, headers, body }: Request, signal?: AbortSignal): Promise<HttpReply> {
   const isSecure = url.protocol === "https:";
   const { request } = isSecure ? await import("node:https") : await import("node:http");
-  // A kept connection may turn out to be closed, which would leave a write's outcome in doubt.
+  // A write gets a new connection. A reused one may turn out to be closed, which would leave its outcome unknown.
   const agent = method === "GET" || method === "HEAD" ? undefined : false;
   let isSent = false;
   const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
@@ -109,14 +113,15 @@ async function exchange({ method, url, headers, body }: Request, signal?: AbortS
   });
   const fields = Object.entries(incoming.headers).map(([name, value]) => [name, [value].flat().join(", ")]);
   const { statusCode: status = 0, statusMessage: statusText = "" } = incoming;
-  return { status, statusText, headers: Object.fromEntries(fields), url, body: await inflated(incoming, method) };
+  return { status, statusText, headers: Object.fromEntries(fields), url, body: incoming };
 }
 
-async function inflated(incoming: IncomingMessage, method: string): Promise<Readable> {
-  const encoding = incoming.headers["content-encoding"] ?? "";
-  if (method === "HEAD" || !["gzip", "deflate", "br"].includes(encoding)) return incoming;
+async function decompressed({ status, headers, body }: HttpReply, method: string): Promise<Readable> {
+  const encoding = headers["content-encoding"]?.toLowerCase() ?? "";
+  const isEmpty = method === "HEAD" || status === 204 || status === 304 || headers["content-length"] === "0";
+  if (isEmpty || !["gzip", "x-gzip", "deflate", "br"].includes(encoding)) return body;
   const { createBrotliDecompress, createUnzip } = await import("node:zlib");
-  return pipeline(incoming, encoding === "br" ? createBrotliDecompress() : createUnzip(), () => {});
+  return pipeline(body, encoding === "br" ? createBrotliDecompress() : createUnzip(), () => {});
 }
 
 export function connectionFailure(url: URL, error: unknown, isSent: boolean): BehestError {
