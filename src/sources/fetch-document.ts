@@ -4,6 +4,7 @@ import { LIMITS } from "../core/limits.ts";
 import type { Value } from "../core/value.ts";
 import { connectionFailure, parseUrl, send } from "../drivers/http/send.ts";
 import { parseDocument, readDocument } from "../home/documents.ts";
+import { decodeText } from "../home/encoding.ts";
 import type { Home } from "../home/home.ts";
 import { Guard } from "../policy/guard.ts";
 
@@ -39,7 +40,7 @@ export async function readFrom(url: URL, home: Home): Promise<{ document: Value;
     reply.body.destroy();
     throw connectionFailure(url, error, true);
   }
-  const text = new TextDecoder().decode(Buffer.concat(chunks));
+  const { text } = await decodeText(Buffer.concat(chunks), url.origin + url.pathname);
   if (/^\s*</.test(text)) throw refuse("is a web page");
   return { document: parseDocument(text, url.origin + url.pathname), url: reply.url };
 }

@@ -44,7 +44,7 @@ export function argumentsOf(
   operation: OpenApiOperation,
   path: string,
   schemas: Schemas,
-): { all: OpenApiArgument[]; body?: OpenApiBody } {
+): { args: OpenApiArgument[]; body?: OpenApiBody } {
   const named = [...path.matchAll(/\{([^{}]+)\}/g)].map(([, name]) => name as string);
   const declared = operation.parameters.filter((parameter) =>
     parameter.in === "path"
@@ -56,7 +56,7 @@ export function argumentsOf(
   );
   const parameters = [...declared, ...undeclared.map((name) => ({ name, in: "path", schema: { type: "string" } }))];
   const { fields, body } = bodyOf(operation.requestBody, schemas);
-  return { all: withNames([...parameters.map((parameter) => fromParameter(parameter, schemas)), ...fields]), body };
+  return { args: withNames([...parameters.map((parameter) => fromParameter(parameter, schemas)), ...fields]), body };
 }
 
 type Unnamed = Omit<OpenApiArgument, "name">;
@@ -69,7 +69,8 @@ function fromParameter(parameter: Fields, schemas: Schemas): Unnamed {
   const source = fieldsOf(parameter.schema ?? fieldsOf(content).schema);
   const converted = schemas.convert(parameter.description ? { ...source, description: parameter.description } : source);
   // The server applies no default to what it requires, as with an API's version.
-  const usual = isRequiredParameter(parameter) && place !== "path" ? source.default : undefined;
+  const written = isRequiredParameter(parameter) && place !== "path" ? source.default : undefined;
+  const usual = converted.type === "string" && typeof written === "number" ? String(written) : written;
   const fits = usual !== undefined && checkValue(field, converted, usual).length === 0;
   const schema = fits ? { ...converted, default: usual } : converted;
   return {
@@ -102,7 +103,8 @@ function bodyOf(requestBody: Fields, schemas: Schemas): { fields: Unnamed[]; bod
   const shape = body.encoding === "text" ? undefined : flatten(schema);
   if (!shape) {
     const description = brief(requestBody.description, 200) || schema.description || `The body, as ${body.type}`;
-    const whole: Input = body.encoding === "text" ? { type: "string", stream: true } : schema;
+    const secret = schema.format === "password" && { format: "password" };
+    const whole: Input = body.encoding === "text" ? { type: "string", stream: true, ...secret } : schema;
     const input = asInput({ ...whole, description }, isTrue(requestBody.required));
     return { body, fields: [{ place: "whole", field: "body", input }] };
   }

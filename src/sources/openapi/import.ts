@@ -1,13 +1,18 @@
+// Turns each operation of an OpenAPI 3 or Swagger 2 document into an HTTP capability. load.ts reads the document,
+// arguments.ts makes the inputs, request.ts says where each one goes, and security.ts signs the call in.
+
 import { BehestError, messageOf } from "../../core/errors.ts";
 import type { Schema } from "../../core/schema.ts";
 import { type Fields, isFields } from "../../core/value.ts";
 import { signInAdvice } from "../../drivers/http/sign-in.ts";
 import { escapeTemplate } from "../../expression/template.ts";
-import type { CapabilityDefinition, Http } from "../../plan/capability.ts";
-import { effectOfMethod, type Importer, isUrl, requireName, type Skipped, toName } from "../source.ts";
-import { argumentsOf, type OpenApiArgument } from "./arguments.ts";
+import type { CapabilityDefinition } from "../../plan/capability.ts";
+import { type Importer, isUrl, requireName, type Skipped, toName } from "../source.ts";
+import { argumentsOf } from "./arguments.ts";
+import { effectOfOperation } from "./effect.ts";
 import { loadSpec } from "./load.ts";
 import { endpointsOf, isJson, type OpenApiEndpoint, readOperation, serverOf } from "./operations.ts";
+import { asPagedList } from "./paging.ts";
 import { requestOf } from "./request.ts";
 import { Schemas } from "./schemas.ts";
 import { Security } from "./security.ts";
@@ -23,9 +28,6 @@ export interface OpenApiOptions {
   /** Reads the files and URLs that the document refers to. */
   external_refs?: boolean;
 }
-
-const PAGE_NUMBER = /^page([_-]?(no|num|number)|\[number\])?$/i;
-const FROM_ZERO = /default "?0"?\)|\b(zero|0)[- ](based|indexed)|start(s|ing)? (at|from|with) (0|zero)\b/i;
 
 interface ImportState {
   spec: Spec;
@@ -45,7 +47,7 @@ export const importSource: Importer = async ({ name, location, options }, home) 
   }
   const spec = await loadSpec(location, home, external_refs);
   const security = new Security(spec, name, home.ownKeys);
-  const reading = {
+  const state = {
     spec,
     options,
     security,
@@ -55,7 +57,7 @@ export const importSource: Importer = async ({ name, location, options }, home) 
 
   const skipped: Skipped[] = [];
   let lacksServer: BehestError | undefined;
-  const attempt = <T>(what: string, read: () => T[]): T[] => {
+  const orSkip = <T>(what: string, read: () => T[]): T[] => {
     try {
       return read();
     } catch (error) {
@@ -66,9 +68,9 @@ export const importSource: Importer = async ({ name, location, options }, home) 
   };
   const endpoints = Object.entries(fieldsOf(spec.root.paths))
     .filter(([path]) => !path.startsWith("x-"))
-    .flatMap(([path, item]) => attempt(path, () => endpointsOf(path, spec.resolve(item))));
-  const capabilities = [...byName(endpoints)].flatMap(([id, endpoint]) =>
-    attempt(`${endpoint.method} ${endpoint.path}`, () => [[id, toCapability(endpoint, reading)] as const]),
+    .flatMap(([path, item]) => orSkip(path, () => endpointsOf(path, spec.resolve(item))));
+  const capabilities = [...byName(spec, endpoints)].flatMap(([id, endpoint]) =>
+    orSkip(`${endpoint.method} ${endpoint.path}`, () => [[id, toCapability(endpoint, state)] as const]),
   );
   if (lacksServer && capabilities.length === 0) throw lacksServer;
   if (endpoints.length + skipped.length === 0) {
@@ -83,12 +85,21 @@ export const importSource: Importer = async ({ name, location, options }, home) 
   return { manifests: [{ namespace: name, description, capabilities: Object.fromEntries(capabilities) }], skipped };
 };
 
-/** By `operationId`, or by method and path. A name does not depend on the order of the document. */
-function byName(endpoints: OpenApiEndpoint[]): Map<string, OpenApiEndpoint> {
+/** An operation may stand behind a `$ref`. One that cannot be followed is reported when it is converted. */
+function operationIdOf(spec: Spec, { written }: OpenApiEndpoint): string {
+  try {
+    return textOf(fieldsOf(written).operationId ?? spec.resolve(written).operationId);
+  } catch {
+    return "";
+  }
+}
+
+/** Names each operation by its `operationId`, or by its method and path if that is missing or repeated. */
+function byName(spec: Spec, endpoints: OpenApiEndpoint[]): Map<string, OpenApiEndpoint> {
   const fromPath = ({ method, path }: OpenApiEndpoint) =>
     toName(`${method.toLowerCase()} ${path.replaceAll("{", "by ")}`);
-  const ids = endpoints.map(({ written }) =>
-    textOf(fieldsOf(written).operationId).split(/[./]/).filter(Boolean).map(toName).join("."),
+  const ids = endpoints.map((endpoint) =>
+    operationIdOf(spec, endpoint).split(/[./]/).filter(Boolean).map(toName).join("."),
   );
   const uses = new Map<string, number>();
   for (const id of ids) uses.set(id, (uses.get(id) ?? 0) + 1);
@@ -111,21 +122,19 @@ function toCapability(
   if (!isFields(endpoint.written)) throw unsupported("it is not an object");
   const written = spec.resolve(endpoint.written);
   const operation = readOperation(spec, endpoint);
-  const server = (options.base_url ?? absolute(serverOf(operation), spec)).replace(/\/+$/, "");
+  const server = (options.base_url ?? absoluteServer(serverOf(operation), spec)).replace(/\/+$/, "");
   const credentials = security.credentials(written, server);
-  const { all, body } = argumentsOf(operation, path, requests);
-  for (const argument of all) {
+  const { args: declared, body } = argumentsOf(operation, path, requests);
+  for (const argument of declared) {
     const isSecret = Object.hasOwn(fieldsOf(credentials[argument.place as "query"]), argument.field);
     if (isSecret) argument.input = { ...argument.input, optional: true };
   }
-  const { accept, output } = answerOf(operation, responses);
-  const http = requestOf(server, path, all, body, credentials);
-  const paginate =
-    method === "GET" && options.max_pages ? pagingOf(operation, all, output, options.max_pages) : undefined;
-  const page = paginate && pageNumberOf(all);
-  // Counting goes on from the number that is sent, or else from 1, which would miss the second page here.
-  if (page && FROM_ZERO.test(page.input.description ?? ""))
-    page.input = { ...page.input, default: page.input.type === "string" ? "0" : 0 };
+  const { accept, output } = successResponseOf(operation, responses);
+  const effect = effectOfOperation(method, path, textOf(written.operationId));
+  const mayBePaged = method === "GET" && effect === "read" && output;
+  const paged = mayBePaged && options.max_pages && asPagedList(operation, declared, output, options.max_pages);
+  const { args, paginate } = paged || { args: declared, paginate: undefined };
+  const http = requestOf(server, path, args, body, credentials);
   const headers = {
     ...(accept && { Accept: escapeTemplate(accept) }),
     ...(http.headers as Fields),
@@ -133,57 +142,44 @@ function toCapability(
   };
   return {
     description: describe(written) || `${method} ${path}`,
-    effect: effectOfMethod(method),
-    inputs: Object.fromEntries(all.map(({ name, input }) => [name, input])),
+    effect,
+    inputs: Object.fromEntries(args.map(({ name, input }) => [name, input])),
     ...(output && { output }),
     http: { method, ...http, headers, ...(paginate && { paginate }) },
   };
 }
 
-function absolute(server: string, { url }: Spec): string {
-  if (!/[{}]/.test(server) && URL.canParse(server, url.href) && isUrl(new URL(server, url).href))
+function absoluteServer(server: string, { url }: Spec): string {
+  const hasVariables = /[{}]/.test(server);
+  const address = !hasVariables && URL.canParse(server, url.href) ? new URL(server, url) : undefined;
+  if (address && isUrl(address.href)) {
     // A password that fetched the document would otherwise show in every plan and log.
-    return Object.assign(new URL(server, url), { username: "", password: "", search: "" }).href;
+    return Object.assign(address, { username: "", password: "", search: "" }).href;
+  }
   throw new BehestError("config_error", `The document does not say where its server is: it gives only \`${server}\`.`, {
     suggestion: `Add --base-url with the whole address, such as https://example.com${/^\/[^{}]+$/.test(server) ? server : ""}.`,
   });
 }
 
 function describe({ summary, description, deprecated }: Fields): string {
-  const [title, detail] = [brief(summary, 200), brief(description, 300)];
-  const text =
-    title && detail && !detail.startsWith(title) ? `${title.replace(/\.$/, "")}. ${detail}` : detail || title;
+  const title = brief(summary, 200);
+  const detail = brief(description, 300);
+  const needsBoth = title && detail && !detail.startsWith(title);
+  const text = needsBoth ? `${title.replace(/\.$/, "")}. ${detail}` : detail || title;
   return text && isTrue(deprecated) ? `${text} (deprecated)` : text;
 }
 
 /** What the successful responses give. One with no body gives null. */
-function answerOf({ responses }: OpenApiOperation, schemas: Schemas): { accept?: string; output?: Schema } {
+function successResponseOf({ responses }: OpenApiOperation, schemas: Schemas): { accept?: string; output?: Schema } {
   const contents = responses.map(({ content }) => fieldsOf(content));
   const types = contents.flatMap(Object.keys).filter(isJson);
   const accept = types.find((type) => type === "application/json") ?? types[0];
   if (!accept) return {};
   const outputs = contents.map((content): Schema => {
     const media = content[accept] ?? content[Object.keys(content).find(isJson) ?? ""];
-    return media ? schemas.convert(fieldsOf(media).schema) : Object.keys(content).length > 0 ? {} : { type: "null" };
+    if (media) return schemas.convert(fieldsOf(media).schema);
+    return Object.keys(content).length > 0 ? {} : { type: "null" };
   });
   const anyOf = [...new Set(outputs)];
   return { accept, output: anyOf.length === 1 ? anyOf[0] : { anyOf } };
-}
-
-const pageNumberOf = (all: OpenApiArgument[]) =>
-  all.find(({ place, field }) => place === "query" && PAGE_NUMBER.test(field));
-
-/** A list is paged if it takes a page number or answers with a `Link` header. */
-function pagingOf(
-  { responses }: OpenApiOperation,
-  all: OpenApiArgument[],
-  output: Schema = {},
-  max_pages: number,
-): Http["paginate"] {
-  const page_param = pageNumberOf(all)?.field;
-  const hasLink = responses.some(({ headers }) => Object.keys(fieldsOf(headers)).some((name) => /^link$/i.test(name)));
-  if (!page_param && !hasLink) return undefined;
-  if (output.type === "array") return { max_pages, page_param };
-  const [items, another] = Object.entries(output.properties ?? {}).filter(([, { type }]) => type === "array");
-  return items && !another ? { max_pages, page_param, items: items[0] } : undefined;
 }

@@ -2,7 +2,7 @@ import { type Fields, isFields, type Value } from "../../core/value.ts";
 import { fieldsOf, isTrue, listOf, type OpenApiOperation, type Spec, textOf } from "./spec.ts";
 import { fromSwagger } from "./swagger.ts";
 
-const METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "query"];
+const METHODS = ["get", "put", "post", "delete", "options", "head", "patch", "trace", "query"];
 
 /** Where an operation is in the document. */
 export interface OpenApiEndpoint {

@@ -11,7 +11,7 @@ const MAX_CHOICES = 300;
 
 const TYPES = ["string", "number", "integer", "boolean", "array", "object", "null"];
 const BOUNDS = ["minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"];
-const TOLD_FORMATS = ["date", "date-time", "duration", "email", "uuid", "byte"];
+const DESCRIBED_FORMATS = ["date", "date-time", "duration", "email", "uuid", "byte"];
 
 /**
  * Writes a document's schemas as plain JSON Schema with no references, so that each capability stands alone. Below a
@@ -74,9 +74,12 @@ export class Schemas {
   #own(source: Fields, depth: number): Schema {
     const schema: Schema = this.#isRequest ? constraintsOf(source) : {};
     const implied = source.properties ? "object" : source.items ? "array" : [];
-    const types = [source.type === "file" ? "string" : (source.type ?? implied)]
-      .flat()
-      .filter((type) => TYPES.includes(textOf(type)));
+    const declared = source.type === "file" ? "string" : (source.type ?? implied);
+    // Kubernetes declares a port, which is a number or a name, as a string of this format.
+    const isIntOrString = source.format === "int-or-string" || isTrue(source["x-kubernetes-int-or-string"]);
+    const types = isIntOrString
+      ? ["integer", "string"]
+      : [declared].flat().filter((type) => TYPES.includes(textOf(type)));
     if (types.length > 0) schema.type = (types.length === 1 ? types[0] : types) as JsonType | JsonType[];
 
     // Cut short, two of `oneOf`'s choices could both fit, and a valid value would be refused.
@@ -118,16 +121,25 @@ function constraintsOf(source: Fields): Schema {
   const choices = source.const === undefined ? listOf(source.enum) : [source.const];
   if (choices.length > 0 && choices.length <= MAX_CHOICES && choices.every((choice) => typeof choice !== "bigint")) {
     // YAML reads a bare 1 or true in a list of texts as a number or a boolean.
+    const isText =
+      [source.type]
+        .flat()
+        .filter((type) => type !== "null")
+        .join() === "string";
     const typed =
-      source.type === "string" ? choices.map((choice) => (choice === null ? null : String(choice))) : choices;
+      isText && source.format !== "int-or-string"
+        ? choices.map((choice) => (choice === null ? null : String(choice)))
+        : choices;
     if (source.type === "array") schema.items = { enum: typed };
     else schema.enum = typed;
   }
   if (source.type === "file" || source.format === "binary" || (source.contentMediaType && !source.contentEncoding)) {
     schema.format = "binary";
   }
+  // This format is kept because it is how the value comes to be masked.
+  if (source.format === "password") schema.format = "password";
   const notes = [
-    TOLD_FORMATS.includes(textOf(source.format)) && source.format,
+    DESCRIBED_FORMATS.includes(textOf(source.format)) && source.format,
     source.default !== undefined && `default ${toJson(source.default).slice(0, 60)}`,
   ].filter(Boolean);
   const description = [brief(source.description, 200), notes.length > 0 && `(${notes.join(", ")})`]

@@ -276,3 +276,25 @@ test("the credentials in a document's address or in a header are not shown, and 
   expect(JSON.stringify([await box.cli("openapi", "list"), await box.cli("plan", "api.a")])).not.toContain("hunter2");
   expect((await box.cli("openapi", "add", "../api", address)).exitCode).toBe(85);
 });
+
+test("an operation behind a reference keeps its id", async () => {
+  const document = { paths: { "/a": { get: { $ref: "#/x-list" } } }, "x-list": { operationId: "droplets_list" } };
+  expect((await imported(document)).get("droplets_list")).toBeDefined();
+});
+
+test("a password keeps its format wherever it is, and a port is a number or a name", async () => {
+  const password = { type: "string", format: "password" };
+  const properties = {
+    pin: ref("Pin"),
+    login: { properties: { pin: password } },
+    port: { type: "string", format: "int-or-string" },
+  };
+  const post = {
+    operationId: "add",
+    parameters: [{ name: "code", in: "query", schema: password }],
+    requestBody: json({ properties }),
+  };
+  const { get, call } = await imported({ paths: { "/a": { post } }, components: { schemas: { Pin: password } } });
+  expect(get("add").inputs).toMatchObject({ code: password, pin: password, login: { properties: { pin: password } } });
+  expect((await call("add", { port: 8080 })).body).toBe('{"port":8080}');
+});
