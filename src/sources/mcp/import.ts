@@ -1,4 +1,7 @@
-import type { Client } from "@modelcontextprotocol/client";
+// Turns the tools of an MCP server into capabilities. tools.ts converts each tool, client-config.ts reads the server
+// lists of other MCP clients, and extract-secrets.ts moves a server's credentials to `.env`.
+
+import { type Client, ProtocolError } from "@modelcontextprotocol/client";
 import { z } from "zod";
 import { toBehestError } from "../../core/errors.ts";
 import type { Value } from "../../core/value.ts";
@@ -49,11 +52,18 @@ async function listTools(client: Client, signal: AbortSignal): Promise<Value[]> 
   const tools: Value[] = [];
   const seen = new Set<string | undefined>();
   let cursor: string | undefined;
+  // A missing cursor ends the list, and so does one that repeats.
   while (!seen.has(cursor)) {
-    if (seen.add(cursor).size > MAX_PAGES) throw new Error(`its list of tools has more than ${MAX_PAGES} pages`);
-    const page = await client.request({ method: "tools/list", params: { cursor } }, pageShape, { signal });
-    tools.push(...page.tools);
-    cursor = page.nextCursor || undefined;
+    seen.add(cursor);
+    if (seen.size > MAX_PAGES) throw new Error(`its list of tools has more than ${MAX_PAGES} pages`);
+    try {
+      const page = await client.request({ method: "tools/list", params: { cursor } }, pageShape, { signal });
+      tools.push(...page.tools);
+      cursor = page.nextCursor ?? undefined;
+    } catch (error) {
+      // The protocol makes "" a cursor like any other, but older servers mean it as the end and then refuse it.
+      if (cursor !== "" || !(error instanceof ProtocolError)) throw error;
+    }
   }
   return tools;
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { flattenSchema, type Schema } from "../../core/schema.ts";
-import { isFields, mapValues, own, type Value } from "../../core/value.ts";
+import { type Fields, isFields, mapValues, own, type Value } from "../../core/value.ts";
 import type { CapabilityDefinition, McpServer } from "../../plan/capability.ts";
 import type { Effect } from "../../plan/effect.ts";
 import type { Inputs } from "../../plan/inputs.ts";
@@ -23,7 +23,7 @@ const toolShape = z.object({
 });
 type ImportedTool = z.infer<typeof toolShape>;
 
-/** Each tool as a capability. A tool that cannot be one is skipped, and sinks no other. */
+/** Each tool as a capability. A tool that cannot be one is skipped, and the others are still imported. */
 export function toCapabilities(tools: unknown[], server: McpServer, trust: boolean) {
   const capabilities = new Map<string, CapabilityDefinition>();
   const skipped: Skipped[] = [];
@@ -70,7 +70,7 @@ function toInputs(schema: Schema, trust: boolean): Inputs {
     properties[name] = earlier ? { anyOf: [earlier, property] } : property;
   }
   return mapValues(properties, (property, name) => {
-    // These three keywords are behest's own, and not a server's to set.
+    // `raises`, `stream` and `optional` are behest's own keywords, which a server may not set.
     const { raises, stream, optional, default: preset, ...input } = property;
     return {
       ...input,
@@ -91,6 +91,17 @@ function isPattern(source: string): boolean {
   }
 }
 
+/** JSON Schema's draft 4 writes `minimum: 0, exclusiveMinimum: true` where later drafts write `exclusiveMinimum: 0`. */
+function withNumericBounds(schema: Fields): Fields {
+  const converted = { ...schema };
+  for (const [exclusive, bound] of Object.entries({ exclusiveMinimum: "minimum", exclusiveMaximum: "maximum" })) {
+    if (typeof schema[exclusive] !== "boolean") continue;
+    delete converted[exclusive];
+    if (schema[exclusive] && typeof schema[bound] === "number") converted[exclusive] = schema[bound];
+  }
+  return converted;
+}
+
 /** Puts each `$ref` in its place, since an input stands apart from the tool's `$defs`. A cycle is cut with `{}`. */
 function inlined(root: Record<string, Value>): Schema {
   let references = 0;
@@ -101,6 +112,9 @@ function inlined(root: Record<string, Value>): Schema {
     if (typeof node.pattern === "string" && !isPattern(node.pattern)) {
       const { pattern, ...checkable } = node;
       return expand(checkable, open);
+    }
+    if (typeof node.exclusiveMinimum === "boolean" || typeof node.exclusiveMaximum === "boolean") {
+      return expand(withNumericBounds(node), open);
     }
     if (typeof $ref !== "string") return mapValues(node, (child) => expand(child, open));
     const followed = $ref.startsWith("#") && !open.includes($ref) && references++ < MAX_REFERENCES;

@@ -7,3 +7,9 @@ test("a pattern that JavaScript cannot read is left to the server, and others ar
   const { inputs } = toCapabilities([{ name: "t", inputSchema: { properties } }], {}, false).capabilities.t;
   expect(checkArguments(inputs, { python: "1", plain: "b" })).toMatchObject([{ place: "plain" }]);
 });
+
+test("an exclusive bound in draft 4's form is checked", () => {
+  const properties = { n: { type: "number", minimum: 0, exclusiveMinimum: true, maximum: 1, exclusiveMaximum: false } };
+  const { inputs } = toCapabilities([{ name: "t", inputSchema: { properties } }], {}, false).capabilities.t;
+  expect([0, 0.5, 1].map((n) => checkArguments(inputs, { n }).length)).toEqual([1, 0, 0]);
+});
