@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
-import { isFields, mapValues, toText } from "../../core/value.ts";
+import { isFields, mapValues, parseJson, toText } from "../../core/value.ts";
 import { mapTexts, references } from "../../expression/template.ts";
 import { readDocument } from "../../home/documents.ts";
 import type { CapabilityDefinition, Manifest } from "../../plan/capability.ts";
@@ -74,11 +74,12 @@ function toRequest({ method, url, headers, body }: z.infer<typeof curlShape>, in
   return { effect: effectOfMethod(method), http };
 }
 
+const STRING_OR_BARE_HOLE = /"(?:\\.|[^"\\])*"|(\{\{\s*[\w-]+\s*\}\})/g;
+
+/** A body that is written as JSON text. A placeholder outside any string is put in quotes, so that the text parses. */
 function jsonBody(text: string) {
   try {
-    return JSON.parse(
-      text.replace(/"(?:\\.|[^"\\])*"|(\{\{\s*[\w-]+\s*\}\})/g, (token, bare) => (bare ? `"${bare}"` : token)),
-    );
+    return parseJson(text.replace(STRING_OR_BARE_HOLE, (token, bare) => (bare ? `"${bare}"` : token)));
   } catch {
     return unsupported("its body is text that is not JSON, so values cannot be encoded for it");
   }

@@ -1,10 +1,13 @@
+// Finds the plugins in a file or a folder, and tells which format each file is in.
+
 import { readdirSync, statSync } from "node:fs";
-import { basename, dirname, join, sep } from "node:path";
-import { BehestError } from "../../core/errors.ts";
+import { basename, dirname, extname, join, sep } from "node:path";
+import { BehestError, describeFault } from "../../core/errors.ts";
 import { type Fields, isFields, toText, type Value } from "../../core/value.ts";
 import { escapeTemplate, mapTexts } from "../../expression/template.ts";
 import { readDocument } from "../../home/documents.ts";
 import type { Manifest } from "../../plan/capability.ts";
+import { parsePlan } from "../../plan/plan-schema.ts";
 import { airlock } from "../compat/airlock.ts";
 import type { PluginFormat, PluginPart } from "../compat/format.ts";
 import { supercli } from "../compat/supercli/index.ts";
@@ -30,7 +33,22 @@ const superskills: PluginFormat = (document, file) => {
   return isConfig ? [{ name: "superskills", ...fromConfig(document, dirname(file)) }] : undefined;
 };
 
-const FORMATS = { behest, supercli, unicli, xcli, superskills, airlock };
+const isPlan = ({ steps }: Fields): boolean =>
+  Array.isArray(steps) &&
+  steps.some((step) => isFields(step) && step.id !== undefined && (step.use ?? step.value ?? step.fail));
+
+/** A plan file becomes `workflow.NAME`, as it would in the home's `plans` folder. */
+const plan: PluginFormat = (document, file) => {
+  if (!isPlan(document)) return undefined;
+  const name = toName(basename(file, extname(file)));
+  const { definition, faults } = parsePlan(document);
+  if (!definition || faults.length > 0) throw new Error(faults.map(describeFault).join("; "));
+  const { description, examples, inputs, steps, output: returns } = definition;
+  const capabilities = { [name]: { description, examples, inputs, steps, returns } };
+  return [{ name, manifests: [{ namespace: "workflow", description: "Named plans", capabilities }], skipped: [] }];
+};
+
+const FORMATS = { behest, supercli, unicli, xcli, superskills, airlock, plan };
 
 export interface Plugin extends Imported {
   name: string;
@@ -80,8 +98,10 @@ function combine(parts: FoundPart[]): Imported {
     manifests.map((manifest) => {
       const fresh = Object.entries(manifest.capabilities).filter(([name]) => {
         const what = `${manifest.namespace}.${name}`;
-        if (ids.has(what)) skipped.push({ what, reason: `${file} repeats the id of an earlier file` });
-        return ids.size < ids.add(what).size;
+        const isRepeat = ids.has(what);
+        if (isRepeat) skipped.push({ what, reason: `${file} repeats the id of an earlier file` });
+        ids.add(what);
+        return !isRepeat;
       });
       return { ...manifest, capabilities: Object.fromEntries(fresh) };
     }),
@@ -89,12 +109,23 @@ function combine(parts: FoundPart[]): Imported {
   return { manifests, skipped };
 }
 
+/** Plans that lie beside one plugin of behest's own format are part of it. Otherwise each is a plugin by itself. */
+function withPlansAdopted(parts: FoundPart[]): FoundPart[] {
+  const [owner, another] = new Set(parts.filter(({ format }) => format === "behest").map(({ name }) => name));
+  if (owner === undefined || another !== undefined) return parts;
+  const plans = parts.filter(({ format }) => format === "plan");
+  const others = parts.filter(({ format }) => format !== "plan");
+  return [...others, ...plans.map((part) => ({ ...part, format: "behest", name: owner }))];
+}
+
 function toPlugins(found: FoundPart[], pathOf: (parts: FoundPart[]) => string): Plugin[] {
   const included = new Set(found.flatMap(({ includes = [] }) => includes));
   const groups = new Map<string, FoundPart[]>();
-  for (const part of found.filter(({ file }) => !included.has(file))) {
+  for (const part of withPlansAdopted(found).filter(({ file }) => !included.has(file))) {
     const key = `${part.format} ${part.name}`;
-    groups.get(key)?.push(part) ?? groups.set(key, [part]);
+    const group = groups.get(key) ?? [];
+    group.push(part);
+    groups.set(key, group);
   }
   return [...groups.values()].map((parts) => {
     const { name, format } = parts[0] as FoundPart;
@@ -105,7 +136,7 @@ function toPlugins(found: FoundPart[], pathOf: (parts: FoundPart[]) => string): 
 /** The plugin in one document, such as one that was downloaded. */
 export function scanDocument(document: Value, file: string): Scan {
   const plugins = toPlugins(recognise(document, file), () => file).map((plugin) => {
-    // In these formats a file is one command, and its sisters may be installed one by one.
+    // In these formats a file is one command, and the others of its site may be installed one by one.
     const [command] = /^(unicli|xcli)$/.test(plugin.format) ? Object.keys(plugin.manifests[0]?.capabilities ?? {}) : [];
     return command ? { ...plugin, name: `${plugin.name}-${command}` } : plugin;
   });

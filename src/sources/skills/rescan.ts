@@ -6,7 +6,7 @@ import { messageOf } from "../../core/errors.ts";
 import type { Home } from "../../home/home.ts";
 import { expandPath } from "../../home/paths.ts";
 import { listSources } from "../../store/catalog.ts";
-import { readMemo, writeMemo } from "../../store/memos.ts";
+import { cacheMemo, readMemo } from "../../store/memos.ts";
 import { toName } from "../source.ts";
 import { DOCUMENT, SIDECAR, skillFolders } from "./read/folders.ts";
 
@@ -51,7 +51,7 @@ async function rescan(home: Home, source: Omit<Source, "imported_at">, before?: 
     const unreported = before !== undefined || source.options.configured ? skipped : [];
     for (const { what, reason } of unreported) home.notify(`the skill ${what} cannot be run: ${reason}`);
     writeSource(home, { ...source, manifests, imported_at: new Date().toISOString() });
-    writeMemo(home.db, `skills ${source.name}`, stamp);
+    cacheMemo(home.db, `skills ${source.name}`, stamp);
   } catch (error) {
     home.notify(`the skills in ${source.location} cannot be read: ${messageOf(error)}`);
   }

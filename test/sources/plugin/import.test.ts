@@ -178,3 +178,18 @@ test("doctor names what is missing, and an agent cannot install", async () => {
   expect(await agent.plugins.show("shop")).toMatchObject({ hosts: ["shop.example"], secrets: ["SHOP_TOKEN"] });
   await expect(agent.plugins.install(file)).rejects.toThrow(failing(77));
 });
+
+test("a plan file is installed and updated with its plugin, and a faulty one is reported", async () => {
+  const box = sandbox();
+  box.write("ops/shop.yaml", manifest("shop", "a"));
+  box.write("ops/plans/greet.yaml", { steps: [{ id: "a", use: "shop.a" }] });
+  box.write("ops/plans/broken.yaml", { steps: [{ id: "a", use: "shop.a", wth: {} }] });
+  const behest = await box.open();
+  const report = await behest.plugins.install("./ops");
+  expect(report).toMatchObject({ added: 2, skipped: [{ what: expect.stringContaining("broken.yaml") }] });
+  await behest.plugins.update("shop");
+  expect((await behest.run("workflow.greet")).job.output).toBe("a");
+  await behest.plugins.remove("shop");
+  expect(await idsOf(behest, "workflow")).not.toContain("workflow.greet");
+  expect((await behest.plugins.install("./ops/plans/greet.yaml")).added).toBe(1);
+});

@@ -54,7 +54,7 @@ export function toWorkflow(
       id: `step${at}`,
       use,
       with: Object.fromEntries([...inherited, ...named]),
-      needs: at > 0 ? [`step${at - 1}`] : undefined,
+      after: at > 0 ? [`step${at - 1}`] : undefined,
     };
   });
   return { inputs, steps };

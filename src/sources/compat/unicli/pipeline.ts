@@ -29,7 +29,7 @@ interface Flow {
   vars: string;
 }
 
-const SIBLINGS = new Set(["then", "else", "merge", "retry", "backoff"]);
+const SIBLINGS = new Set(["then", "else", "retry", "backoff"]);
 const BROWSER_ACTIONS = /^(navigate|evaluate|wait|scroll|click|type|press|intercept|snapshot|tap|extract)$/;
 
 /** Turns a pipeline into a plan's steps. Each call becomes a hidden capability, so that a manifest fixes its host or program. */
@@ -47,6 +47,9 @@ export class Pipeline {
     for (const [at, stage] of all.entries()) {
       const action = Object.keys(stage).find((key) => !SIBLINGS.has(key)) ?? "";
       const config = stage[action] ?? null;
+      // Such a key, as `merge` or `fallback`, changes what the stage gives, so it cannot just be left out.
+      const unknown = Object.keys(stage).find((key) => key !== action && !SIBLINGS.has(key) && stage[key]);
+      if (unknown) unsupported(`behest has nothing like \`${unknown}\` on the step \`${action}\``);
       // A page's links are made absolute with the address that it came from.
       const select = { text: hole("result"), url: hole("response.url") };
       if (action !== "fetch_text" || !("html_to_md" in (all[at + 1] ?? {}))) this.convert(action, config, stage);
@@ -153,7 +156,7 @@ export class Pipeline {
     const id = `${action}_${this.steps.length + 1}`;
     const before = this.steps.at(-1);
     const when = this.conditions.length > 0 ? hole(this.conditions.join(" && ")) : undefined;
-    this.steps.push({ id, ...step, if: when, needs: before && [before.id] });
+    this.steps.push({ id, ...step, if: when, after: before && [before.id] });
     return `steps.${id}.output`;
   }
 
