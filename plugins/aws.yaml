@@ -76,7 +76,7 @@ capabilities:
 
   s3.download:
     description: Save an S3 object as a local file, replacing any file there
-    effect: write
+    effect: destructive
     idempotent: true
     examples: ["download {key} from the bucket {bucket} to {path}"]
     inputs: &transfer
@@ -103,7 +103,7 @@ capabilities:
 
   s3.upload:
     description: Store a local file in S3, replacing any object with that key
-    effect: write
+    effect: destructive
     idempotent: true
     examples: ["upload {path} to the bucket {bucket} as {key}"]
     inputs: *transfer

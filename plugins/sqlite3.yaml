@@ -96,19 +96,23 @@ capabilities:
     examples: ["execute {sql} on {database}"]
     inputs:
       database: *database
-      sql: { type: string, description: "One or more statements, with no BEGIN or COMMIT" }
+      sql:
+        {
+          type: string,
+          description: "One or more statements, with no BEGIN or COMMIT. PRAGMA foreign_keys must be the first",
+        }
     output:
       { type: object, properties: { changes: { type: integer, description: "Rows inserted, updated or deleted" } } }
     exec:
-      argv:
-        [
+      argv: [
           sqlite3,
           -safe,
           -bail,
           -init,
           /dev/null,
           "${{ inputs.database }}",
-          "BEGIN;\n${{ inputs.sql }}\n;",
+          # SQLite ignores this pragma inside a transaction, so one that opens the SQL is also run before BEGIN.
+          ";${{ inputs.sql.match(/^(?:\\s|--.*)*(pragma\\s+foreign_keys\\s*[=(][\\s\\w'\")]+;)/i)?.[1] ?? '' }}\nBEGIN;\n${{ inputs.sql }}\n;",
           "COMMIT; SELECT total_changes();",
         ]
       parse: lines

@@ -120,9 +120,12 @@ capabilities:
           { flag: -destroy, value: "${{ inputs.destroy }}" },
         ]
       parse: jsonl
+      ok_codes: [0, 1]
       env: *env
+    # With -json the errors are on stdout, where any text on stderr would hide them.
     select: >-
-      ${{ ({ file: inputs.file, changes: result.filter(m => m.type == 'planned_change').map(m => ({ address: m.change.resource.addr, action: m.change.action })) }) }}
+      ${{ exit_code != 0 ? fail([...result.filter(m => m.diagnostic?.severity == 'error').map(m => m.diagnostic.summary + ': ' + m.diagnostic.detail), stderr].join('\n').trim())
+        : ({ file: inputs.file, changes: result.filter(m => m.type == 'planned_change').map(m => ({ address: m.change.resource.addr, action: m.change.action })) }) }}
 
   apply:
     description: Carry out a saved plan, which may replace or destroy infrastructure

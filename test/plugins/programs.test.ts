@@ -77,6 +77,13 @@ trial("terraform", async () => {
   expect(await call("validate", { folder })).toMatchObject({ valid: false, problems: [{ file: "bad.tf", line: 1 }] });
 });
 
+trial("terraform", async () => {
+  // Its log is text on stderr, which must not hide the errors that are on stdout.
+  const { call, write } = await withManifest("terraform", { TF_LOG: "info" });
+  write("bad.tf", "nonsense {}\n");
+  await expect(call("plan", {})).rejects.toThrow("Unsupported block type");
+});
+
 trial("docker", async () => {
   const { url, requests } = await serve({
     _ping: (response) => response.setHeader("Api-Version", "1.44").end("OK"),

@@ -50,6 +50,18 @@ describe.skipIf(missing("sqlite3"))("the sqlite3 manifest", () => {
     expect(readFileSync(join(cwd, database))).toEqual(before);
   });
 
+  test.each([
+    ["-- Tidy up.\npragma foreign_keys = ON; DELETE FROM owners", 0],
+    ["PRAGMA foreign_keys = OFF; DELETE FROM owners; PRAGMA foreign_keys = ON;", 1],
+  ])("%j cascades as it does in sqlite3", async (sql, left) => {
+    const { call } = await shop();
+    const tables = `CREATE TABLE owners (id INTEGER PRIMARY KEY); CREATE TABLE pets (owner REFERENCES owners ON DELETE CASCADE);
+      INSERT INTO owners VALUES (1); INSERT INTO pets VALUES (1)`;
+    await call("execute", { database, sql: tables });
+    await call("execute", { database, sql });
+    expect(await call("query", { database, sql: "SELECT * FROM pets" })).toHaveLength(left);
+  });
+
   test("a failed statement undoes those before it", async () => {
     const { call } = await shop();
     await expect(call("execute", { database, sql: `DELETE FROM "it's"; SELECT nothing` })).rejects.toThrow();
