@@ -26,8 +26,8 @@ function brokenJsonError(name: string, text: string, input: Input): BehestError 
   const types = typesOf(input);
   const takesText = types.length === 0 || types.includes("string");
   const quoted = quoteWord(toJson(takesText ? text : [text]));
-  const mayBeText = (takesText || types.includes("array")) && text.length < 80;
-  const advice = mayBeText ? ` If it is meant as text, write ${quoted}.` : "";
+  const asText = text.length < 80 ? quoted : `it as a JSON ${takesText ? "string" : "list of strings"}`;
+  const advice = takesText || types.includes("array") ? ` If it is meant as text, write ${asText}.` : "";
   return new BehestError("validation_error", `\`${name}\` starts as JSON, but is not JSON: ${jsonErrorIn(text)}.`, {
     suggestion: `Correct it.${advice}`,
   });

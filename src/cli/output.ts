@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { envelope, type JobFields } from "../core/envelope.ts";
-import { type BehestError, toBehestError } from "../core/errors.ts";
+import { BehestError, toBehestError } from "../core/errors.ts";
 import { toJson, type Value } from "../core/value.ts";
 import { color, notice, safeText } from "./views/text.ts";
 
@@ -16,7 +16,6 @@ interface OutputFlags {
   events?: boolean;
   format?: string;
   select?: string;
-  cwd?: string;
 }
 
 export const print = (text: string): void => void (text && process.stdout.write(`${text}\n`));
@@ -34,13 +33,11 @@ function printError({ message, suggestion }: BehestError): void {
   process.stderr.write(`${color.red("error:")} ${safeText(message)}\n${advice}`);
 }
 
-/** A bad `--cwd` or `--select` fails before the capability is known, and may have been meant for one of its inputs. */
-function adviseOnOwnFlags(error: BehestError, { cwd, select }: OutputFlags): void {
-  const isAboutCwd = cwd !== undefined && /^There is no folder/.test(error.message);
-  const isAboutSelect = select !== undefined && error.message.startsWith("--select:");
-  if (!isAboutCwd && !isAboutSelect) return;
-  const name = isAboutCwd ? "cwd" : "select";
-  error.suggestion += ` (A capability's own \`${name}\` is \`--input ${name}=…\`.)`;
+/** A bad `--select` fails before the capability is known, and may have been meant for one of its inputs. */
+function withInputAdvice(error: BehestError): BehestError {
+  if (!error.message.startsWith("--select:") || error.data !== undefined) return error;
+  const suggestion = `${error.suggestion} (A capability's own \`select\` is \`--input select=…\`.)`;
+  return new BehestError(error.type, error.message, { suggestion });
 }
 
 /** Runs a command's work, prints its result or its error in the form that the flags ask for, and sets the exit code. */
@@ -70,8 +67,7 @@ export async function present<Data>(
     else if (view && !flags.select && result !== null) print(await view(result));
     else print((await import("./views/table.ts")).showValue(data as Value));
   } catch (thrown) {
-    const error = toBehestError(thrown);
-    if (command.name() === "run" && !output.envelope.job_id) adviseOnOwnFlags(error, flags);
+    const error = command.name() === "run" ? withInputAdvice(toBehestError(thrown)) : toBehestError(thrown);
     process.exitCode = error.code;
     if (output.human) printError(error);
     else printEnvelope(error);

@@ -42,6 +42,8 @@ export function isBrokenJson(text: string, schema: Schema): boolean {
 function readAsJson(text: string, schema: Schema): Value | undefined {
   const value = tryParseJson(text);
   if (value === undefined || typeof value === "string" || !allows(schema, typeOfValue(value))) return undefined;
+  // A program's flag with an optional value, as in `--color[=WHEN]`, is typed so. The boolean false would leave it out.
+  if (typeof value === "boolean" && Array.isArray(schema.type) && schema.type.includes("string")) return undefined;
   const isNumber = typeof value === "number" || typeof value === "bigint";
   // Where text would do as well, 1.10 may be a version and 1e5 a commit.
   if (isNumber && allows(schema, "string") && String(value) !== text) return undefined;

@@ -3,7 +3,7 @@ import { BehestError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { Value } from "../core/value.ts";
 import { connectionFailure, parseUrl, send } from "../drivers/http/send.ts";
-import { parseDocument, readDocument } from "../home/documents.ts";
+import { loadDocumentText, parseDocument } from "../home/documents.ts";
 import { decodeText } from "../home/encoding.ts";
 import type { Home } from "../home/home.ts";
 import { Guard } from "../policy/guard.ts";
@@ -12,7 +12,10 @@ const TIMEOUT_MS = 60_000;
 
 /** A JSON or YAML document from a `file:` or web address, with the address that it came from in the end. */
 export async function readFrom(url: URL, home: Home): Promise<{ document: Value; url: URL }> {
-  if (url.protocol === "file:") return { document: readDocument(fileURLToPath(url)), url };
+  if (url.protocol === "file:") {
+    const file = fileURLToPath(url);
+    return { document: parseDocument(await loadDocumentText(file), file), url };
+  }
   const guard = new Guard({ home, cwd: home.path, actor: { name: "import", surface: "library", agent: false } });
   const request = {
     method: "GET",

@@ -6,7 +6,7 @@ import stripJsonComments from "strip-json-comments";
 import { z } from "zod";
 import { BehestError, messageOf } from "../../core/errors.ts";
 import { type Fields, isFields, mapValues, own, toJson, type Value } from "../../core/value.ts";
-import { readText } from "../../home/files.ts";
+import { readUtf8 } from "../../home/files.ts";
 import type { Home } from "../../home/home.ts";
 import { expandPath } from "../../home/paths.ts";
 import type { McpServer } from "../../plan/capability.ts";
@@ -49,7 +49,7 @@ export function readServers(file: string): Fields {
     });
   let settings: ClientSettings | null;
   try {
-    settings = JSON.parse(stripJsonComments(readText(file), { trailingCommas: true }));
+    settings = JSON.parse(stripJsonComments(readUtf8(file).text, { trailingCommas: true }));
   } catch (error) {
     throw refuse(messageOf(error));
   }

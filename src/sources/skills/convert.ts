@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { z } from "zod";
 import { type Fields, isFields, mapValues, parseJson } from "../../core/value.ts";
 import { escapeTemplate } from "../../expression/template.ts";
-import { readText } from "../../home/files.ts";
+import { readText, readUtf8 } from "../../home/files.ts";
 import { expandPath } from "../../home/paths.ts";
 import type { CapabilityDefinition } from "../../plan/capability.ts";
 import type { Inputs } from "../../plan/inputs.ts";
@@ -151,7 +151,7 @@ function readSidecar(folder: string): z.infer<typeof sidecarShape> {
   const file = join(folder, SIDECAR);
   if (!existsSync(file)) return {};
   try {
-    return sidecarShape.parse(parseJson(readText(file)));
+    return sidecarShape.parse(parseJson(readUtf8(file).text));
   } catch (error) {
     throw new Error(`${SIDECAR}: ${reasonOf(error)}`);
   }

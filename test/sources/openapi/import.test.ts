@@ -298,3 +298,53 @@ test("a password keeps its format wherever it is, and a port is a number or a na
   expect(get("add").inputs).toMatchObject({ code: password, pin: password, login: { properties: { pin: password } } });
   expect((await call("add", { port: 8080 })).body).toBe('{"port":8080}');
 });
+
+test.each([
+  ["3.0.3", "type: string"],
+  ["3.1.0", "type: [string, 'null']"],
+])("in OpenAPI %s, a text that YAML could take for a number keeps its spelling", async (version, type) => {
+  const { url, requests } = await loopback(() => ({}));
+  const box = sandbox();
+  const document = `
+openapi: ${version}
+servers: [{ url: "${url}/v{release}", variables: { release: { default: 1.0 } } }]
+paths:
+  /build:
+    get:
+      operationId: build
+      parameters:
+        - { name: python, in: query, schema: { ${type}, enum: [3.9, 3.10, 010], default: 3.10 } }
+        - { name: api, in: query, required: true, schema: { ${type}, default: 2.0 } }
+        - { name: tags, in: query, schema: { type: array, items: { ${type}, const: 1.20 } } }
+`;
+  const behest = await box.open();
+  await behest.sources.add({ name: "api", kind: "openapi", location: box.write("api.yaml", document) });
+  const { python } = behest.context.catalog.get("api.build").inputs;
+  expect(python).toMatchObject({ enum: ["3.9", "3.10", "010"], description: '(default "3.10")' });
+  await behest.run("api.build", { python: "3.10", tags: ["1.20"] });
+  expect(requests.at(-1).url).toBe("/v1.0/build?python=3.10&api=2.0&tags=1.20");
+});
+
+test("null from the command line clears a field, however the document says that it may be null", async () => {
+  const properties = { due: { ...string, nullable: true }, owner: { anyOf: [string, { type: "null" }] } };
+  const { url, requests } = await loopback(() => ({}));
+  const box = sandbox();
+  const paths = { "/task": { patch: { operationId: "edit", requestBody: json({ properties }) } } };
+  box.write("api.yaml", { openapi: "3.0.3", servers: [{ url }], paths });
+  await box.cli("openapi", "add", "api", "api.yaml");
+  await box.cli("api", "edit", "--due", "null", "--owner", "null", "--yes");
+  expect(requests.at(-1).body).toBe('{"due":null,"owner":null}');
+});
+
+test("a document in UTF-16 is read, from a file and from the web", async () => {
+  const paths = { "/a": { get: { operationId: "a", summary: "Café" } } };
+  const document = JSON.stringify({ openapi: "3.0.3", servers: [{ url: "http://127.0.0.1" }], paths });
+  const bytes = Buffer.from(`\ufeff${document}`, "utf16le");
+  const { url } = await loopback((_, response) => response.end(bytes));
+  const box = sandbox();
+  const behest = await box.open();
+  for (const [name, location] of Object.entries({ web: url, file: box.write("api.json", bytes) })) {
+    await behest.sources.add({ name, kind: "openapi", location });
+    expect(behest.context.catalog.get(`${name}.a`).description).toBe("Café");
+  }
+});

@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import { parseDocument } from "yaml";
 import { type Fields, isFields, toText, type Value } from "../../../core/value.ts";
-import { readText } from "../../../home/files.ts";
+import { readUtf8 } from "../../../home/files.ts";
 import { DOCUMENT } from "./folders.ts";
 
 export interface Skill {
@@ -15,7 +15,7 @@ export interface Skill {
 }
 
 export function readSkill(folder: string): Skill {
-  const source = readText(join(folder, DOCUMENT)).replace(/\r\n?/g, "\n");
+  const source = readUtf8(join(folder, DOCUMENT)).text.replace(/\r\n?/g, "\n");
   const [, front, body = source] = /^\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)(.*)/s.exec(source) ?? [];
   const fields = readFields(front ?? source);
   const firstSentence = /^[^#\s].*/m.exec(body)?.[0];

@@ -1,10 +1,10 @@
-import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import MiniSearch from "minisearch";
 import { stemmer } from "stemmer";
 import { globSync } from "tinyglobby";
 import { BehestError, messageOf } from "../../../core/errors.ts";
 import { suggest } from "../../../core/suggest.ts";
+import { decodeUtf8 } from "../../../home/encoding.ts";
 import type { Home } from "../../../home/home.ts";
 import { fileInside } from "../../../policy/confine.ts";
 import { listSources } from "../../../store/catalog.ts";
@@ -54,7 +54,10 @@ export function getSkill(home: Home, name: string, file = DOCUMENT) {
     });
   }
   const options = { cwd: skill.folder, ignore: ["**/node_modules/**"], followSymbolicLinks: false };
-  const files = globSync("**", options).sort().slice(0, MAX_FILES);
+  const all = globSync("**", options).sort();
+  if (all.length > MAX_FILES)
+    home.notify(`${name} has ${all.length} files, and only the first ${MAX_FILES} are listed.`);
+  const files = all.slice(0, MAX_FILES);
   return { ...summary(skill), file, content: file === DOCUMENT ? skill.text : readPart(skill, file), files };
 }
 
@@ -66,9 +69,9 @@ function readPart({ name, folder }: Skill, file: string): string {
       suggestion: "Get the skill without a file to see those that it has.",
     });
   }
-  const bytes = stats.size <= MAX_FILE_BYTES && readFileSync(path);
-  if (bytes && isUtf8(bytes)) return new TextDecoder().decode(bytes);
-  throw new BehestError("validation_error", `${file} is not a text of at most 10 MB.`, {
+  const decoded = stats.size <= MAX_FILE_BYTES && decodeUtf8(readFileSync(path));
+  if (decoded) return decoded.text;
+  throw new BehestError("validation_error", `${file} is not UTF-8 text of at most 10 MB.`, {
     suggestion: `Use it by its path, ${path}.`,
   });
 }
