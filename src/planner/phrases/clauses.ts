@@ -1,9 +1,10 @@
 import { COSTS } from "./costs.ts";
+import { fileTypeOf, isAppending, isDataFile, targetOf } from "./file-types.ts";
 import { inputsOfKind } from "./inputs.ts";
 import { PREPOSITIONS, WISHING, WONDERING } from "./lexicon.ts";
 import { readClause } from "./match.ts";
-import { drawsOn, type ParseContext, type Piped, type Reading } from "./reading.ts";
-import { type Token, toToken } from "./tokens.ts";
+import { drawsOn, outputOf, type ParseContext, type Piped, type Reading, wholeFileOf } from "./reading.ts";
+import { quotedToken, type Token, toToken } from "./tokens.ts";
 
 export interface RequestPart {
   reading: Reading;
@@ -50,6 +51,21 @@ function spreadSources({ folder }: ParseContext, tokens: Token[]): Token[] {
   return sources.flatMap((source) => [toToken("and"), verb, source, ...target]).map((token) => ({ ...token }));
 }
 
+/**
+ * "Save config.yaml as backup.yaml" is "copy config.yaml to backup.yaml": reading the file and writing it again could
+ * change it. Only from one data format to another does saving mean converting.
+ */
+function copyClause({ capability, args, links }: Reading, clause: Token[]): Token[] | undefined {
+  const [link] = Object.values(links);
+  const source = link && wholeFileOf(link.from);
+  const target = capability.effect === "write" ? targetOf(capability, args) : undefined;
+  if (source === undefined || target === undefined || isAppending(clause)) return undefined;
+  const isConversion = isDataFile(source) && isDataFile(target) && fileTypeOf(source) !== fileTypeOf(target);
+  if (isConversion && !outputOf(link?.from as Reading).type) return undefined;
+  const flags = Object.keys(args).filter((name) => args[name] === true);
+  return [toToken("copy"), quotedToken(source), toToken("to"), quotedToken(target), ...flags.map(toToken)];
+}
+
 /** The cheapest way to cut a request into clauses that can all be read. */
 export function readRequest(parsing: ParseContext, request: Token[], piped?: Piped): RequestPart[] | undefined {
   const isOrdered = request[0]?.lower === "first" && request.some(({ concept }) => concept === "next");
@@ -59,6 +75,16 @@ export function readRequest(parsing: ParseContext, request: Token[], piped?: Pip
   function read(clause: Token[], last?: RequestPart): Pick<RequestPart, "reading" | "tokens"> | undefined {
     const previous = last?.hasSibling ? undefined : (last?.reading ?? piped);
     const reading = readClause({ parsing, tokens: clause, previous });
+    const asCopy = reading && copyClause(reading, clause);
+    if (asCopy) {
+      const copy = readClause({ parsing, tokens: asCopy });
+      return (
+        copy && {
+          reading: { ...copy, endsInValue: false, replaces: Object.values(reading.links)[0]?.from },
+          tokens: clause,
+        }
+      );
+    }
     if (reading && (!last || canFollow(reading, last.reading))) return { reading, tokens: clause };
     // After a list of orders, "refund them" is "refund the orders".
     const pronoun = clause.findIndex(({ concept }) => concept === "it");
@@ -102,5 +128,6 @@ export function readRequest(parsing: ParseContext, request: Token[], piped?: Pip
     known.set(key, best);
     return best;
   }
-  return from(0);
+  const parts = from(0);
+  return parts?.filter((part) => !parts.some(({ reading }) => reading.replaces === part.reading));
 }

@@ -5,12 +5,12 @@ import type { PlanDefinition } from "../../plan/plan.ts";
 import { Guard } from "../../policy/guard.ts";
 import { candidates } from "../../search/index.ts";
 import { listBundled } from "../../store/bundled.ts";
+import { WorkingFolder } from "../folder.ts";
 import { type Planner, withPipedData } from "../planner.ts";
 import { shapeOf } from "../shapes.ts";
 import { assemble } from "./assemble.ts";
 import { type RequestPart, readRequest } from "./clauses.ts";
 import { decline, diagnose } from "./decline.ts";
-import { WorkingFolder } from "./folder.ts";
 import { grammarOf } from "./phrasings.ts";
 import { type Miss, type ParseContext, type Piped, takesPipe } from "./reading.ts";
 import { respell } from "./spelling.ts";
@@ -27,14 +27,24 @@ export interface PhraseOptions {
 }
 
 const MAX_TOKENS = 120;
-const MAX_TRIES = 10_000;
+const MAX_TRIES = 20_000;
 const CANDIDATES = 20;
 const PIPED_TEXT = ". What was piped is text; for rows, pipe from `behest data read --path FILE`";
+
+const changesSomething = (parts: RequestPart[]): boolean =>
+  parts.some(({ reading }) => reading.capability.effect !== "read");
+
+/** A loose match never feeds a change, so a request that turns out to make one is read again with exact names. */
+function readSafely(parsing: ParseContext, tokens: Token[], piped?: Piped): RequestPart[] | undefined {
+  const parts = readRequest(parsing, tokens, piped);
+  if (!parts || !changesSomething(parts)) return parts;
+  return readRequest({ ...parsing, isExact: true, readings: [] }, tokens, piped);
+}
 
 /** A guess at a mistyped word is good enough to look at something, and never to change it. */
 function readRespelt(parsing: ParseContext, tokens?: Token[], piped?: Piped): RequestPart[] | undefined {
   const parts = tokens && readRequest({ ...parsing, readings: [], onMiss() {} }, tokens, piped);
-  return parts?.every(({ reading }) => reading.capability.effect === "read") ? parts : undefined;
+  return parts && !changesSomething(parts) ? parts : undefined;
 }
 
 /** Plans a request from the capabilities' own phrasings. It accounts for every meaningful word, or declines. */
@@ -62,6 +72,7 @@ export async function planFromPhrases(
     folder: new WorkingFolder(given.cwd, catalog.home.inherited, given.allows),
     now,
     readPeriod: await periodReader(request, now),
+    isExact: false,
     readings: [],
     spend() {
       if (++tries > MAX_TRIES) throw decline("this request can be read in too many ways", [], hits);
@@ -69,7 +80,7 @@ export async function planFromPhrases(
     onMiss: (miss) => misses.push(miss),
   };
   const piped = given.piped && { schema: given.piped };
-  const parts = readRequest(parsing, tokens, piped) ?? readRespelt(parsing, respell(tokens, usable), piped);
+  const parts = readSafely(parsing, tokens, piped) ?? readRespelt(parsing, respell(tokens, usable), piped);
   if (!parts?.length) {
     const { reason, unplaced, closest } = diagnose(tokens, misses);
     const wantsRows = closest.some(({ inputs }) => Object.values(inputs).some(({ type }) => type === "array"));
@@ -78,6 +89,10 @@ export async function planFromPhrases(
   }
   if (piped && !parts.some(({ reading }) => takesPipe(reading))) {
     throw decline("nothing in the request uses the piped data", [], hits);
+  }
+  // "Could you delete build.log?" is an order, but "delete build.log?" may be a question.
+  if (request.trim().endsWith("?") && changesSomething(parts) && !tokens.some(({ concept }) => concept === "please")) {
+    throw decline("a question makes no change", [], hits);
   }
   return assemble(parts, piped);
 }

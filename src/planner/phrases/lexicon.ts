@@ -3,6 +3,13 @@
 const words = (text: string): string[] => text.trim().split(/\s+/);
 const setOf = (text: string): ReadonlySet<string> => new Set(words(text));
 
+/** "And its subfolders", "including all subdirectories" and the like. */
+const SUBFOLDER_PHRASES = ["and", "including", "with", "and in"].flatMap((opener) =>
+  ["", "its ", "the ", "all ", "all its ", "all of its ", "any "].flatMap((article) =>
+    ["subfolders", "sub-folders", "subdirectories", "sub-directories"].map((noun) => `${opener} ${article}${noun}`),
+  ),
+);
+
 /** Each word, or run of words, stands for the key. */
 export const SYNONYMS: Record<string, string> = {
   show: "list, display, print, print out, pretty print, pretty-print, get, give, tell, see, view, read, output, look at, pull up, bring up, a list of, the list of, provide, gimme, remind, know, find out, preview, peek at, take a look at, have a look at",
@@ -85,7 +92,7 @@ export const SYNONYMS: Record<string, string> = {
   standup: "stand-up, stand up",
   repository: "repo",
   insensitive: "case-insensitive, case insensitive, case-insensitively, case insensitively, ignoring case, ignore case",
-  recursive: "recursively",
+  recursive: ["recursively", "at any depth", ...SUBFOLDER_PHRASES].join(", "),
   message: "msg, -m",
   whether: "if",
 };
@@ -127,7 +134,7 @@ export const RESERVED = setOf(`
   march april may june july august september october november december old older oldest new newer small smaller long
   short same different previous current again back up down out off stuff thing things file name size type unused
   duplicate empty broken temporary comma semicolon newline tab whitespace underscore
-  uppercase lowercase missing blank null negative positive odd even hidden remote`);
+  uppercase lowercase missing blank null negative positive odd even hidden remote parent`);
 
 export const NUMBER_WORDS = words(`zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
   fifteen sixteen seventeen eighteen nineteen twenty`);
@@ -153,7 +160,3 @@ export const FILE_KINDS: Record<string, string> = {
 export const EXTENSIONS =
   setOf(`md py js jsx ts tsx rs rb go sh txt yml json jsonl csv tsv log xml toml ini css scss java
   kt swift c h cpp cs php sql pdf png jpg gif svg zip tmp bak vue mp3 mp4 docx xlsx`);
-
-/** Files that are not made by writing another step's text or JSON under their name. */
-export const FOREIGN_FILE =
-  /\.(pdf|docx?|xlsx?|ods|pptx?|html?|xml|toml|ini|sql|zip|gz|tar|png|jpe?g|svg|db|sqlite|parquet|\w+ignore)$/i;

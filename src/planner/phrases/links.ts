@@ -1,14 +1,21 @@
 import type { Schema } from "../../core/schema.ts";
-import { own, toText, type Value } from "../../core/value.ts";
+import { type Fields, own, toText, type Value } from "../../core/value.ts";
 import { namespaceOf } from "../../plan/capability.ts";
+import { isDataFile, targetOf } from "./file-types.ts";
 import { inputKindOf, inputsOfKind, nonNullTypes } from "./inputs.ts";
 import { fieldsOf, type Grammar, type Slot } from "./phrasings.ts";
-import { type ClauseAttempt, isPiped, type ParseContext, type Piped, type Reading, type StepLink } from "./reading.ts";
+import {
+  type ClauseAttempt,
+  isPiped,
+  outputOf,
+  type ParseContext,
+  type Piped,
+  type Reading,
+  type StepLink,
+  wholeFileOf,
+} from "./reading.ts";
 import type { SlotValue } from "./slot-value.ts";
 import { type Token, toToken, wordsOfName } from "./tokens.ts";
-
-const outputOf = (source: Reading | Piped): Schema =>
-  isPiped(source) ? source.schema : (source.capability.output ?? {});
 
 export const isTable = (source: Reading | Piped): boolean =>
   Boolean(outputOf(source).items) ||
@@ -22,11 +29,22 @@ export const isColumn = (source: Reading | Piped): boolean =>
   Object.values(source.links).some(({ from }) => isTable(from));
 
 /** Passes on a whole output, if the input can take it. */
-export function linkData(from: Reading | Piped, { capability }: Grammar, { name, input }: Slot): StepLink | undefined {
+export function linkData(
+  from: Reading | Piped,
+  { capability }: Grammar,
+  { name, input }: Slot,
+  args: Fields,
+): StepLink | undefined {
   if (!isPiped(from) && from.capability.effect !== "read") return undefined;
   const output = outputOf(from);
   const body = Object.entries(output.properties ?? {}).find(([, field]) => field.format === "text")?.[0];
   if (body && (input.format === "text" || name === "content")) return { from, field: body };
+  const target = capability.effect === "read" ? undefined : targetOf(capability, args);
+  if (target !== undefined && !isDataFile(target)) {
+    // A file that goes into a text file is taken as text, and a list of texts as lines.
+    if (!output.type && wholeFileOf(from) !== undefined) return undefined;
+    if (output.items?.type === "string" && !input.type) return { from, isJoined: true };
+  }
   const [wanted, given] = [nonNullTypes(input), nonNullTypes(output)];
   // A record is no collection, though one of its fields can be picked.
   if (output.properties && wanted.includes("array") && inputsOfKind(capability, "field").length === 0) return undefined;
@@ -55,12 +73,16 @@ export function referTo(
     const isKin = namespaceOf(from.capability.id) === namespaceOf(capability.id);
     const takesOne = wanted !== "path" || inputsOfKind(capability, "path").length <= 1;
     const spread = slot.kind === "list" ? "all" : "each";
-    return field && isKin && takesOne && !from.isCapped ? meaning(null, { from, field, spread }) : [];
+    return field && isKin && takesOne && !from.isCapped && !from.hasExtraRows
+      ? meaning(null, { from, field, spread })
+      : [];
   }
   if (output.items || !/^its?$/.test(pronoun.lower) || slot.input.extensions || slot.input.kind === "folder") return [];
   // After "zip docs", it could be the folder or the archive.
   if (slot.kind === "list" || (capability.effect === "destructive" && from.capability.effect !== "read")) return [];
   if (field) return meaning(null, { from, field });
+  // After "show the first line of notes.txt", it is more likely the line than the file.
+  if (wanted === "path" && capability.effect !== "read" && wholeFileOf(from) === undefined) return [];
   const [named, another] = Object.entries(from.args).filter(([name]) =>
     isSame(name, from.capability.inputs[name] ?? {}),
   );

@@ -66,7 +66,7 @@ function freeRuns({ roles }: PartialReading): [number, number][] {
 function fillData(attempt: ClauseAttempt, slot: Slot, draft: PartialReading): PartialReading[] {
   const { tokens, previous, grammar, depth = 0 } = attempt;
   const linked = (base: PartialReading, from: PhraseClause["previous"], cost = 0): PartialReading[] => {
-    const link = from && linkData(from, grammar, slot);
+    const link = from && linkData(from, grammar, slot, base.args);
     return link ? [{ ...base, links: { ...base.links, [slot.name]: link }, cost: base.cost + cost }] : [];
   };
   const stated = freeRuns(draft).flatMap(([from, to]) => {
@@ -93,7 +93,7 @@ function fillData(attempt: ClauseAttempt, slot: Slot, draft: PartialReading): Pa
     const isLiteral = /^(add|line)$/.test(slot.left?.concept ?? "") || cue?.concept === "containing";
     if (depth === MAX_NESTING || (!second && isLiteral)) return [];
     const inner = { ...attempt, tokens: run.slice(cue === first ? at + 1 : at), depth: depth + 1 };
-    const fitting = readingsOf(inner).filter((reading) => linkData(reading, grammar, slot));
+    const fitting = readingsOf(inner).filter((reading) => linkData(reading, grammar, slot, draft.args));
     const source = choose(inner, fitting);
     return linked(taken, source, COSTS.nested + (source?.cost ?? 0));
   });
@@ -161,7 +161,14 @@ function readingsOf({ parsing, tokens, previous, depth }: PhraseClause): Reading
       clause.depth === depth,
   );
   if (known) return known[1];
-  const blank: PartialReading = { roles: tokens.map(() => undefined), args: {}, implied: {}, links: {}, cost: 0 };
+  const blank: PartialReading = {
+    roles: tokens.map(() => undefined),
+    args: {},
+    expressions: {},
+    implied: {},
+    links: {},
+    cost: 0,
+  };
   const concepts = new Set(tokens.map(({ concept }) => concept));
   const readings = parsing.grammars.flatMap((grammar) => {
     const attempt = { parsing, tokens, previous, depth, grammar };

@@ -26,7 +26,7 @@ function isNewName({ token, tokens, at, parsing }: SlotPlace): boolean {
 
 export function path(place: SlotPlace): SlotValue[] {
   const { token, tokens, at, slot, grammar, depth } = place;
-  const { folder } = place.parsing;
+  const { folder, isExact } = place.parsing;
   const wanted = slot.input.kind;
   if (token.concept === "here")
     return wanted === "file" || !grammar.isRead ? [] : one(".", { isEvident: true, cost: COSTS.modifier });
@@ -40,7 +40,8 @@ export function path(place: SlotPlace): SlotValue[] {
   const isNamed = before?.concept === "called" || isTarget || (!grammar.isRead && wanted === "folder");
   const isFree = /^[\w.-]+$/.test(token.text) && (!isCommon(token) || before?.concept === "called");
   const isOwnWord = !noun && grammar.knows(token) && (grammar.isRead || before?.concept !== "to");
-  const existing = isEvident || !isFree || isOwnWord ? undefined : folder.resolve(token.text);
+  const similar = isEvident || !isFree || isOwnWord ? undefined : folder.resolve(token.text);
+  const existing = isExact && similar !== token.text ? undefined : similar;
   const value = isEvident ? token.text : (existing ?? (isNamed && isFree ? token.text : undefined));
   // "Delete logs" might mean the folder or the files, and "the readme" is a guess.
   const isVague = !isEvident && (value !== token.text || (!noun && folder.kindOf(value) !== "file"));
@@ -61,8 +62,11 @@ export function path(place: SlotPlace): SlotValue[] {
   return one(isNewFolder && isFolder ? `${value}/` : value, { isEvident, cost });
 }
 
-export function url({ token: { text } }: SlotPlace): SlotValue[] {
+export function url({ token: { text }, tokens }: SlotPlace): SlotValue[] {
   if (URL_LIKE.test(text)) return one(text, { isEvident: true });
+  // "Ping example.com" and "is 10.0.0.1 reachable" ask about a machine, which may answer though it has no web server.
+  const isMachine = /^(localhost|[\d.]+)$/i.test(text) || tokens.some(({ lower }) => lower === "ping");
+  if (isMachine && !/[:/]/.test(text)) return [];
   return HOST_LIKE.test(text)
     ? one(`${/^(localhost|\d)/.test(text) ? "http" : "https"}://${text}`, { isEvident: true })
     : [];
@@ -72,12 +76,18 @@ export function glob({ token, tokens, at, slot, parsing }: SlotPlace): SlotValue
   const { text, lower } = token;
   if (text.includes("*")) return one(text, { isEvident: true });
   const isName = tokens[at - 1]?.concept === "called";
-  if (/^\.\w+$/.test(text) && !isName && !parsing.folder.kindOf(text)) return one(`*${text}`, { isEvident: true });
   const extension = own(FILE_KINDS, lower) ?? (EXTENSIONS.has(lower) ? lower : undefined);
   const isKind = tokens[at + 1]?.concept === "file" || /^(extens|end)$/.test(slot.left?.concept ?? "");
+  if (/^\.\w+$/.test(text) && !isName && !parsing.folder.kindOf(text)) {
+    // ".log files" have that extension, but ".env" alone may be a whole name.
+    return parsing.isExact && !isKind ? [] : one(`*${text}`, { isEvident: true });
+  }
   if (extension && isKind && !isName) return one(`*.${extension}`);
   if (slot.right || isKind) return [];
   if (/^[\w.-]*\.[a-z]\w*$/i.test(text) && !HOST_LIKE.test(text)) return one(text, { cost: COSTS.modifier });
   if (/^[A-Z]\w+file$/.test(text)) return one(text);
-  return isName && /^[\w -]+$/.test(text) && (token.quoted || !isCommon(token)) ? one(`${text}{,.*}`) : [];
+  const isBareName = isName && /^[\w -]+$/.test(text) && (token.quoted || !isCommon(token));
+  if (!isBareName) return [];
+  // Someone who looks for files named guide wants to see guide.md too.
+  return one(parsing.isExact ? text : `${text}{,.*}`);
 }

@@ -2,7 +2,7 @@ import type { Schema } from "../../core/schema.ts";
 import { type Fields, toText } from "../../core/value.ts";
 import { type Capability, namespaceOf } from "../../plan/capability.ts";
 import { type Input, isRequired } from "../../plan/inputs.ts";
-import { cached, lazy } from "./cached.ts";
+import { cached, lazy } from "../cached.ts";
 import { COSTS } from "./costs.ts";
 import { type InputKind, inputKindOf, inputsOfKind, isCap, isPerson } from "./inputs.ts";
 import { ASIDES, GLUE, PREPOSITIONS, READ_GLUE } from "./lexicon.ts";

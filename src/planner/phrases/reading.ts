@@ -1,7 +1,8 @@
 import type { Schema } from "../../core/schema.ts";
-import type { Fields } from "../../core/value.ts";
+import { type Fields, toText } from "../../core/value.ts";
 import type { Capability } from "../../plan/capability.ts";
-import type { WorkingFolder } from "./folder.ts";
+import type { WorkingFolder } from "../folder.ts";
+import { inputKindOf } from "./inputs.ts";
 import type { Grammar } from "./phrasings.ts";
 import type { ReadPeriod } from "./time.ts";
 import type { Token } from "./tokens.ts";
@@ -17,15 +18,25 @@ export interface StepLink {
   /** One field of the output, or with `each` or `all`, that field of every row. */
   field?: string;
   spread?: "each" | "all";
+  /** A list of texts, given as lines. */
+  isJoined?: boolean;
 }
 
 /** A clause, understood as one call. */
 export interface Reading {
   capability: Capability;
   args: Fields;
+  /** For the arguments that are relative times: the expressions that the plan holds in place of their values. */
+  expressions: Record<string, string>;
   links: Record<string, StepLink>;
+  /** More arguments, which narrow its rows to just those that were named. They apply if each row is acted on. */
+  exactArgs: Fields;
   /** Its list is cut short by a limit that the request did not give. */
   isCapped: boolean;
+  /** Its list holds more than the request named. */
+  hasExtraRows: boolean;
+  /** An earlier clause that this one makes needless, as a copy does the reading in "read a.txt and save it as b.txt". */
+  replaces?: Reading | Piped;
   /** The clause starts with its own verb or question word. */
   hasVerb: boolean;
   /** The clause ends in a value, which "and b.txt" can then stand in for. */
@@ -40,6 +51,8 @@ export interface ParseContext {
   folder: WorkingFolder;
   now: Date;
   readPeriod: ReadPeriod;
+  /** The request changes something, so a name stands only for itself: "core" is not core.py, nor "readme" README.md. */
+  isExact: boolean;
   /** The clauses read so far. */
   readings: [PhraseClause, Reading[]][];
   /** Counts one try at a phrasing, and throws once there have been far more than any plain request needs. */
@@ -76,6 +89,7 @@ export interface PartialReading {
   /** Phrasings can share a word, but not a value. */
   roles: ("word" | "value" | undefined)[];
   args: Fields;
+  expressions: Record<string, string>;
   /** From an example's `with`. A value in the request overrides them. */
   implied: Fields;
   links: Record<string, StepLink>;
@@ -83,6 +97,22 @@ export interface PartialReading {
 }
 
 export const isPiped = (source: Reading | Piped): source is Piped => "schema" in source;
+
+export const outputOf = (source: Reading | Piped): Schema =>
+  isPiped(source) ? source.schema : (source.capability.output ?? {});
+
+/** The file that a call gives whole, as text or as data. Nothing, if it gives a part of a file or facts about one. */
+export function wholeFileOf(source: Reading | Piped): string | undefined {
+  if (isPiped(source)) return undefined;
+  const { effect, inputs, output = {} } = source.capability;
+  const [only, another] = Object.entries(inputs).filter(
+    ([name, input]) => inputKindOf(name, input) !== "choice" && !input.optional && input.default !== false,
+  );
+  const givesContent = effect === "read" && (output.type === undefined || output.type === "string");
+  if (!only || another || only[1].kind !== "file" || !givesContent) return undefined;
+  const [name] = only;
+  return Object.keys(source.args).join() === name ? toText(source.args[name]) : undefined;
+}
 
 /** Whether a reading, or one nested in it, takes its data from such a source. */
 export const drawsOn = ({ links }: Reading, isSource: (source: Reading | Piped) => boolean): boolean =>

@@ -8,6 +8,8 @@ export interface SlotValue {
   value: Value;
   /** In place of the value, when another step gives it. */
   link?: StepLink;
+  /** In place of the value, when it is a time that is relative to now. */
+  expression?: string;
   length: number;
   cost?: number;
   /** Its form shows what it is, so it needs no word beside it to say so. */

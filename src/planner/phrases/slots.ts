@@ -134,6 +134,13 @@ function place(
   return { ...mark(dressed, "word", topicAt(attempt, spot)), cost };
 }
 
+function withArgument(draft: PartialReading, name: string, found: Omit<SlotValue, "length">): PartialReading {
+  const { value, link, expression } = found;
+  if (link) return { ...draft, links: { ...draft.links, [name]: link } };
+  const expressions = expression ? { ...draft.expressions, [name]: expression } : draft.expressions;
+  return { ...draft, args: { ...draft.args, [name]: value }, expressions };
+}
+
 function fillPeriod(attempt: ClauseAttempt, slot: Slot, draft: PartialReading): PartialReading[] {
   const { tokens, parsing } = attempt;
   const drafts: PartialReading[] = [];
@@ -142,9 +149,11 @@ function fillPeriod(attempt: ClauseAttempt, slot: Slot, draft: PartialReading): 
     let end = Math.min(tokens.length, at + LONGEST_PERIOD);
     while (end > at && !(isFree(draft, at, end) && parsing.readPeriod(tokens.slice(at, end)))) end--;
     if (end === at) continue;
-    const args = periodArguments(attempt, tokens.slice(at, end));
-    if (args && (slot.cue || slot.name in args) && !Object.keys(args).some((name) => name in draft.args)) {
-      drafts.push({ ...mark(draft, "value", at, end), args: { ...draft.args, ...args } });
+    const sides = periodArguments(attempt, tokens.slice(at, end));
+    const fillsSlot = slot.cue ? sides.length > 0 : sides.some(({ name }) => name === slot.name);
+    if (fillsSlot && !sides.some(({ name }) => name in draft.args)) {
+      const marked = mark(draft, "value", at, end);
+      drafts.push(sides.reduce((filled, side) => withArgument(filled, side.name, side), marked));
     }
     at = end - 1;
   }
@@ -167,9 +176,7 @@ export function fillSlot(
       const placed = isFree(draft, at, at + found.length) && place(attempt, phrasing, slot, draft, at, found);
       // "List the files and show them" does not ask to read each one.
       if (!placed || (found.link?.spread && phrasing.words.length === 0)) return [];
-      return found.link
-        ? { ...placed, links: { ...draft.links, [slot.name]: found.link } }
-        : { ...placed, args: { ...draft.args, [slot.name]: found.value } };
+      return withArgument(placed, slot.name, found);
     });
   });
 }

@@ -1,5 +1,5 @@
 import { stemmer } from "stemmer";
-import { cached } from "./cached.ts";
+import { cached } from "../cached.ts";
 import { NUMBER_WORDS, PREPOSITIONS, RESERVED, SYNONYMS } from "./lexicon.ts";
 
 export interface Token {
@@ -41,6 +41,8 @@ export const toToken = cached((text): Token => {
   return { text, lower, concept: conceptOf(lower), ending };
 });
 
+export const quotedToken = (text: string): Token => ({ text, lower: "", concept: "", ending: "", quoted: true });
+
 /** A function word, or one with synonyms: too common to be taken for a name. */
 export const isCommon = ({ concept }: Token): boolean => RESERVED.has(concept) || Object.hasOwn(SYNONYMS, concept);
 
@@ -76,7 +78,7 @@ const QUOTED = /^["“`'‘].*["”`'’]$/s;
 export function tokenize(text: string): Token[] {
   const pieces: Token[] = [];
   for (const piece of text.match(PIECE) ?? []) {
-    if (QUOTED.test(piece)) pieces.push({ text: piece.slice(1, -1), lower: "", concept: "", ending: "", quoted: true });
+    if (QUOTED.test(piece)) pieces.push(quotedToken(piece.slice(1, -1)));
     else pieces.push(...split(piece));
   }
   const tokens: Token[] = [];

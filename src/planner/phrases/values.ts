@@ -3,11 +3,11 @@ import { isRequired } from "../../plan/inputs.ts";
 import { COSTS } from "./costs.ts";
 import { inputKindOf, inputsOfKind, isCap, isPerson, nonNullTypes } from "./inputs.ts";
 import { PREPOSITIONS, RESERVED, VAGUE_VERBS } from "./lexicon.ts";
+import { type Moment, shift, writeMoment } from "./moments.ts";
 import { glob, isPathLike, path, URL_LIKE, url } from "./paths.ts";
 import type { Slot } from "./phrasings.ts";
 import type { ClauseAttempt } from "./reading.ts";
 import { one, type SlotPlace, type SlotValue } from "./slot-value.ts";
-import { writeMoment } from "./time.ts";
 import { isCommon, numberOf, type Token, textOf, tokenize, toToken, wordsOfName } from "./tokens.ts";
 
 const REVISION_LIKE =
@@ -50,8 +50,8 @@ function date({ tokens, at, slot, parsing }: SlotPlace): SlotValue[] {
     const { from, to } = (at + length <= tokens.length && parsing.readPeriod(tokens.slice(at, at + length))) || {};
     // Without a year, "Friday" or "3 March" could as well be the coming one, which only a read rules out.
     const isCertain = /\d{4}|today|yesterday/.test(textOf(tokens.slice(at, at + length)));
-    const isDay = from && to && +to - +from < 26 * 3_600_000;
-    return isDay && isCertain ? { value: writeMoment(from, slot.input), length, isEvident: true } : [];
+    const isDay = from && to && +to.date - +from.date < 26 * 3_600_000;
+    return isDay && isCertain ? { ...writeMoment(from, slot.input), length, isEvident: true } : [];
   });
 }
 
@@ -154,19 +154,18 @@ const FINDERS = { path, url, glob, number, bytes, choice, date, text, revision, 
 export const valuesAt = (place: SlotPlace): SlotValue[] =>
   own<(place: SlotPlace) => SlotValue[]>(FINDERS, place.slot.kind)?.(place) ?? [];
 
-/** The arguments for a time phrase, if the capability can take both of its sides. */
-export function periodArguments(
-  { parsing, grammar: { capability } }: ClauseAttempt,
-  tokens: Token[],
-): Record<string, string> | undefined {
-  const { from, to } = parsing.readPeriod(tokens) ?? {};
+/** The arguments for a time phrase. There are none unless the capability can take each side that the period has. */
+export function periodArguments({ parsing, grammar: { capability } }: ClauseAttempt, tokens: Token[]) {
+  const { from, to, isCurrent } = parsing.readPeriod(tokens) ?? {};
+  if (from && from.date > parsing.now) return [];
   const [starts, ends] = [inputsOfKind(capability, "start"), inputsOfKind(capability, "end")];
-  const sides: [string[], Date][] = [];
-  if (from) sides.push([starts, from]);
-  if (to && (!from || to <= parsing.now)) sides.push([ends, new Date(+to - 1000)]);
-  if (sides.length === 0 || (from && from > parsing.now) || sides.some(([names]) => names.length !== 1))
-    return undefined;
-  return Object.fromEntries(
-    sides.map(([[name = ""], date]) => [name, writeMoment(date, capability.inputs[name] ?? {})]),
-  );
+  const sides: { names: string[]; moment: Moment }[] = [];
+  if (from) sides.push({ names: starts, moment: from });
+  // "Today" never needs its end. "On Thursday" does, even on a Thursday, as the plan may be run again later.
+  if (to && !isCurrent) sides.push({ names: ends, moment: shift(to, -1, "second") });
+  if (sides.some(({ names }) => names.length !== 1)) return [];
+  return sides.map(({ names: [name = ""], moment }) => ({
+    name,
+    ...writeMoment(moment, capability.inputs[name] ?? {}),
+  }));
 }

@@ -1,11 +1,14 @@
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { render } from "../../../src/expression/template.ts";
 import { checkPlan } from "../../../src/plan/check.ts";
 import { planFromPhrases } from "../../../src/planner/phrases/index.ts";
 
 /** A Thursday. */
 export const NOW = new Date(2026, 2, 19, 15, 30);
+
+const ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 const PROJECT = {
   "README.md": "# Demo\n",
@@ -67,7 +70,7 @@ export function furnish(home, cwd) {
 /** A plan on one line: `git.log limit=5 ; data.count rows=$1`, where $1 is the first step's output. */
 export function brief({ steps }, catalog) {
   const show = (value) =>
-    String(value)
+    String(/\b(now|today)\(\)/.test(value) ? render(value, {}, { now: +NOW, zone: ZONE }) : value)
       .replace(/^\$\{\{ (.*) \}\}$/, "$1")
       .replace(/steps\.(\w+)\.output/, (_, id) => `$${steps.findIndex((step) => step.id === id) + 1}`)
       .replace(/^(\d{4}-\d\d-\d\d)T(\d\d:\d\d).*/, (_, day, time) =>

@@ -74,6 +74,8 @@ test("the planner looks at nothing that the one who asks may not see", async () 
 test("reads run side by side, and a change keeps its place", async () => {
   const { behest } = await project();
   const needs = async (request) => (await behest.ask(request)).plan.steps.map((step) => step.needs);
+  const { plan } = await behest.ask("show the tags, then the branches");
+  expect(plan.steps[1]).toMatchObject({ after: ["tags"] });
   expect(await needs("show the tags and the branches")).toEqual([[], []]);
   expect(await needs("show the tags, then the branches")).toEqual([[], ["tags"]]);
   expect(await needs("show the tags, delete build.log and list the files")).toEqual([[], ["tags"], ["delete"]]);

@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
-import { expandPath } from "../../home/paths.ts";
-import { findProgram } from "../../home/programs.ts";
+import { expandPath } from "../home/paths.ts";
+import { findProgram } from "../home/programs.ts";
 import { cached, lazy } from "./cached.ts";
 
 const SAMPLE_BYTES = 65_536;
@@ -28,10 +28,12 @@ export class WorkingFolder {
     return this.#refs().some((ref) => ref.replace(/^refs\/(heads|tags|remotes\/[^/]+)\//, "") === name);
   }
 
-  /** Whether part of the name or email of one of its repository's authors is this word. */
-  readonly hasAuthor = cached((word) =>
-    Boolean(this.#git("rev-list", "--all", "--max-count=1", "-i", "-F", `--author=${word}`)),
-  );
+  /** Whether one of its repository's authors has this, as whole words, in their name or before the @ of their email. */
+  readonly hasAuthor = cached((name) => {
+    const escaped = name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+    const pattern = `^([^@]*[^[:alnum:]@])?${escaped}[^[:alnum:]]`;
+    return this.#git("rev-list", "--all", "--max-count=1", "-i", "-E", `--author=${pattern}`) !== "";
+  });
 
   kindOf(path: string): "file" | "folder" | undefined {
     const real = this.#inside(path);

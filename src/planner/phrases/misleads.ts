@@ -1,0 +1,101 @@
+// A reading can account for every word and still do something else than was asked. Each check here names one way.
+
+import { type Fields, toText } from "../../core/value.ts";
+import { standalone } from "../literals.ts";
+import { isDataFile, misfitsFileType, targetOf } from "./file-types.ts";
+import { inputsOfKind, isCap, isPerson } from "./inputs.ts";
+import { isColumn } from "./links.ts";
+import { type ClauseAttempt, isPiped, type PartialReading } from "./reading.ts";
+import type { Token } from "./tokens.ts";
+
+/** A call that is about to be accepted. */
+export interface Candidate extends ClauseAttempt {
+  draft: PartialReading;
+  args: Fields;
+  /** Its list is cut short by a limit that the request did not give. */
+  isCapped: boolean;
+}
+
+/** The words that needed no explaining, such as "all", "my" and commas. */
+export const ignoredWords = (tokens: Token[], { roles }: PartialReading): Token[] =>
+  tokens.filter((_, at) => !roles[at]);
+
+export const saysAll = (tokens: Token[], draft: PartialReading): boolean =>
+  ignoredWords(tokens, draft).some(({ concept }) => concept === "all");
+
+/** "My commits" must not list everyone's. */
+const dropsMy = ({ tokens, draft, grammar }: Candidate): boolean =>
+  ignoredWords(tokens, draft).some(({ lower }) => /^(i|i've|my|mine)$/.test(lower)) &&
+  Object.keys(grammar.capability.inputs).some(isPerson);
+
+const dropsAll = ({ tokens, draft, isCapped }: Candidate): boolean => isCapped && saysAll(tokens, draft);
+
+/** "Search the last 3 commits for X" takes three and then filters them, but a call would filter first. */
+function filtersBeforeLimit({ tokens, args }: Candidate): boolean {
+  const opener = tokens.find(({ concept }) => concept !== "please")?.concept;
+  const names = Object.keys(args);
+  return (opener === "search" || opener === "is") && names.some(isCap) && names.length > 1;
+}
+
+/** "Remove it from the repository" may well mean to keep the file. */
+const removesFromHere = ({ tokens, grammar }: Candidate): boolean =>
+  grammar.capability.effect === "destructive" &&
+  tokens.some(({ concept }, at) => concept === "here" && tokens[at - 1]?.concept === "from");
+
+/** To "add" something to code or settings takes knowing where it goes, unless the request says "line" or "end". */
+function addsAnywhere({ tokens, args, grammar: { capability } }: Candidate): boolean {
+  const says = (pattern: RegExp) => tokens.some(({ concept }) => pattern.test(concept));
+  const isStructured = inputsOfKind(capability, "path").some((name) => !/\.(txt|md|log)$/i.test(toText(args[name])));
+  return says(/^add$/) && !says(/^(line|end)$/) && isStructured && inputsOfKind(capability, "data").length > 0;
+}
+
+/** A count or a ranking is only true of the very rows that were asked for. */
+function summarisesOtherRows({ draft, grammar: { capability, isRead } }: Candidate): boolean {
+  const source = Object.values(draft.links)[0]?.from;
+  if (!source || isPiped(source)) return false;
+  // "How many customers are in orders.csv" may mean to count each of them once.
+  if (capability.output?.type === "integer" && isColumn(source)) return true;
+  return isRead && (source.isCapped || source.hasExtraRows) && capability.output?.type !== "string";
+}
+
+/** Words that speak of a part of a file, and are not the text of that part. */
+const PART_OF_FILE = /^(text|contents?|body|header|footer|value|key|column|url|link|author|password|token)$/;
+
+/**
+ * Text that is to be replaced has to be quoted, unless it can only mean itself. "Replace version with 2.0.0" means
+ * the value of that key, and "replace 80 with 90" is not about 8080.
+ */
+function replacesLoosely({ tokens, args, parsing, grammar: { capability } }: Candidate): boolean {
+  const target = targetOf(capability, args);
+  const [oldName, newName] = inputsOfKind(capability, "text");
+  if (capability.effect !== "destructive" || target === undefined || !oldName || !newName) return false;
+  if (!(oldName in args && newName in args)) return false;
+  const [oldText, newText] = [toText(args[oldName]), toText(args[newName])];
+  const content = parsing.folder.sample(target);
+  const escaped = oldText.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  const isKey = new RegExp(`(^|[\\s{,"'<_.-])${escaped}["'_]*\\s*(:(?!//)|=|>)`, "m").test(content ?? "");
+  const isNewValue = /^(v?\d[\w.+-]*|true|false)$/.test(newText) && !/\d/.test(oldText);
+  if (tokens.some(({ quoted, text }) => quoted && text === oldText)) return isKey && isNewValue;
+
+  if (content === undefined || PART_OF_FILE.test(oldText) || oldText === "") return true;
+  const isColumnName = isDataFile(target) && standalone([oldText]).test(content.split("\n", 1)[0] ?? "");
+  const isSetting = new RegExp(`[:=]\\s*["']?${escaped}`).test(content);
+  const isInsideWord = new RegExp(`[\\p{L}\\p{N}_]${escaped}|${escaped}[\\p{L}\\p{N}_]`, "u").test(content);
+  return isKey || isInsideWord || ((isColumnName || isNewValue) && !isSetting);
+}
+
+const writesOtherType = (candidate: Candidate): boolean =>
+  !candidate.grammar.isRead && misfitsFileType(candidate, candidate.args, candidate.draft.links);
+
+const CHECKS = [
+  dropsMy,
+  dropsAll,
+  filtersBeforeLimit,
+  removesFromHere,
+  addsAnywhere,
+  summarisesOtherRows,
+  replacesLoosely,
+  writesOtherType,
+];
+
+export const misleads = (candidate: Candidate): boolean => CHECKS.some((check) => check(candidate));

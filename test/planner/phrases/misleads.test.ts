@@ -1,0 +1,84 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { sandbox } from "../../support/sandbox.ts";
+
+/** Runs each request's plan for real, as a person who approves it would. */
+async function folderWith(files) {
+  const box = sandbox();
+  for (const [path, content] of Object.entries(files)) box.write(path, content);
+  const behest = await box.open();
+  const run = async (request) => (await behest.execute((await behest.ask(request)).plan.id, { yes: true })).job;
+  const left = () => Object.keys(files).filter(box.exists);
+  return { ...box, behest, run, left };
+}
+
+test.each([
+  ["find files named core and delete them", ["core", "sub/core"]],
+  ['find files called "core", then delete them', ["core", "sub/core"]],
+  ["find *.log files and delete them", ["a.log"]],
+  ["list the files in sub and delete them", ["sub/core", "sub/Core"]],
+])("%j deletes only what it names", async (request, deleted) => {
+  const names = ["core", "core.py", "Core.java", "sub/core", "sub/Core", "sub/deep/x", "a.log", "B.LOG"];
+  const { run, left } = await folderWith(Object.fromEntries(names.map((name) => [name, ""])));
+  expect((await run(request)).status).toBe("succeeded");
+  expect(left()).toEqual(names.filter((name) => !deleted.includes(name)));
+});
+
+test("a search that changes nothing still shows the near names", async () => {
+  const { run } = await folderWith({ core: "", "core.py": "" });
+  expect((await run("find files named core")).output.map(({ path }) => path)).toEqual(["core", "core.py"]);
+});
+
+test.each([
+  ["save config.yaml as backup.yaml", "backup.yaml"],
+  ["export config.yaml to backup.yml", "backup.yml"],
+  ["write config.yaml to config.bak", "config.bak"],
+  ["read config.yaml and save it as backup.yaml", "backup.yaml"],
+])("%j copies the bytes", async (request, copy) => {
+  const bytes = Buffer.from("# Ren\xe9's\r\nmode: 0644\r\npython: 3.10\r\nenv: !Ref Foo\r\n", "latin1");
+  const { run, cwd } = await folderWith({ "config.yaml": bytes });
+  expect((await run(request)).status).toBe("succeeded");
+  expect(readFileSync(join(cwd, copy))).toEqual(bytes);
+});
+
+test("a .tar is not compressed", async () => {
+  const { run, cwd } = await folderWith({ "a.php": "<?php" });
+  await run("tar the file a.php to a.tar");
+  expect(readFileSync(join(cwd, "a.tar"), "latin1").slice(257, 262)).toBe("ustar");
+});
+
+test("subfolders are counted when the request says so", async () => {
+  const { run } = await folderWith({ "docs/a": "", "docs/b/c": "", "docs/b/d": "" });
+  expect((await run("Counts all files in the docs folder and subfolders.")).output).toBe(3);
+});
+
+test("lines are saved as lines, and a file is appended as it is", async () => {
+  const { run, read } = await folderWith({ "a.log": "ERROR a\nok\nERROR b\n", "b.csv": "n\n1.50\n", "all.txt": "" });
+  await run("read a.log, keep the lines containing ERROR and save them to errors.txt");
+  await run("append b.csv to all.txt");
+  expect([read("errors.txt"), read("all.txt")]).toEqual(["ERROR a\nERROR b\n", "n\n1.50\n"]);
+});
+
+test.each([
+  ["package.json", '{"version": "1.0.0"}', "replace version with 2.0.0 in package.json"],
+  ["package.json", '{"version": "1.0.0"}', 'replace "version" with "2.0.0" in package.json'],
+  ["Cargo.toml", 'edition = "old"', "replace edition with newest2 in Cargo.toml"],
+  ["pom.xml", "<version>1</version>", "replace version with 2 in pom.xml"],
+  ["setup.py", '__version__ = "1"', "replace version with 2.0 in setup.py"],
+  [".env", "DEBUG=false", "replace DEBUG with true in .env"],
+  ["users.csv", "name,email\n", "replace email with ann@example.com in users.csv"],
+  ["notes.txt", "a cat in a category", "replace cat with dog in notes.txt"],
+  ["ports.txt", "80 and 8080", "replace 80 with 90 in ports.txt"],
+])("in %s, holding %j, %j is declined", async (path, content, request) => {
+  const { behest } = await folderWith({ [path]: content });
+  await expect(behest.ask(request)).rejects.toMatchObject({ code: 78 });
+});
+
+test("text that can only mean itself is replaced", async () => {
+  const { run, read } = await folderWith({ "a.json": '{"version": "1.0.0", "host": "localhost"}' });
+  await run("replace 1.0.0 with 2.0.0 in a.json");
+  await run("replace localhost with 0.0.0.0 in a.json");
+  await run('replace "host" with "server" in a.json');
+  expect(read("a.json")).toBe('{"version": "2.0.0", "server": "0.0.0.0"}');
+});
