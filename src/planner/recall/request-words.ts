@@ -1,8 +1,9 @@
-import { CALENDAR_NAME } from "./derived-values.ts";
+// Compares two requests word by word.
 
 interface RequestWord {
   text: string;
-  kind: "quoted" | "number" | "code" | "name" | "plain";
+  /** `code` is a file, an id, a date or a URL: text whose digits or punctuation show that it is a value. */
+  kind: "quoted" | "number" | "code" | "word";
 }
 
 /** A word of the earlier request, and the one in its place now. */
@@ -14,36 +15,30 @@ export interface Swap {
 
 const MOST_SWAPS = 6;
 
-/** Words that may be capitalised and still name nobody. */
-export const NOT_A_NAME =
-  /^(i|me|my|myself|us|you|him|her|them|it|this|that|here|all|both|none|no|not|and|or|only|others?|(any|every|some|no) ?(one|body|thing|where)?|now|today|tonight|yesterday|tomorrow|last|next|first|latest)$/i;
+const CLOSING_MARK = /(?<=[\p{L}\p{N}"'”])[.?]$/u;
+/** Quoted text, or else a run of characters. A comma or semicolon after either is a piece of its own. */
+const PIECE = /(?:"([^"]*)"|'([^']*)'|“([^”]*)”|`([^`]*)`)(?![^\s,;])|\S+?(?=[,;]?(?:\s|$))/g;
 
-/** After these, any word is a value. */
-const NAMING = /\b(called|named|titled|the word) $/i;
-
-function kindOf(text: string, before: string): RequestWord["kind"] {
+function kindOf(text: string): RequestWord["kind"] {
   if (/^(0|[1-9]\d*)(\.\d+)?$/.test(text)) return "number";
-  if (/[\d/.@*_]/.test(text)) return "code";
-  const isName = /^\p{Lu}/u.test(text) || NAMING.test(before);
-  return isName && !NOT_A_NAME.test(text) && !CALENDAR_NAME.test(text) ? "name" : "plain";
+  return /[\d/.@*_]/.test(text) ? "code" : "word";
 }
 
 export function wordsOf(request: string): RequestWord[] {
-  const text = request.trim().replace(/(?<=[\p{L}\p{N}"'”])[.?]$/u, "");
-  const pieces = text.matchAll(/(?:"([^"]*)"|'([^']*)'|“([^”]*)”|`([^`]*)`)(?![^\s,;])|\S+?(?=[,;]?(?:\s|$))/g);
-  return Array.from(pieces, (piece, at): RequestWord => {
-    const [whole, ...insides] = piece;
-    const quoted = insides.find((inside) => inside !== undefined);
+  const pieces = request.trim().replace(CLOSING_MARK, "").matchAll(PIECE);
+  return Array.from(pieces, ([whole, ...insideQuotes], at): RequestWord => {
+    const quoted = insideQuotes.find((inside) => inside !== undefined);
     if (quoted !== undefined) return { text: quoted, kind: "quoted" };
-    const word = at === 0 && /^\p{Lu}\p{Ll}+$/u.test(whole) ? whole.toLowerCase() : whole;
-    return { text: word, kind: kindOf(word, text.slice(Math.max(0, piece.index - 12), piece.index)) };
+    const hasOpeningCapital = at === 0 && /^\p{Lu}\p{Ll}+$/u.test(whole);
+    const text = hasOpeningCapital ? whole.toLowerCase() : whole;
+    return { text, kind: kindOf(text) };
   });
 }
 
-/** How two requests of one length differ, unless it is in more than their values. */
+/** The words in which two requests of one length differ. Nothing, if the requests are too unlike to compare. */
 export function swapsBetween(before: RequestWord[], now: RequestWord[]): Swap[] | undefined {
   if (before.some(({ kind }, at) => kind !== now[at]?.kind)) return undefined;
-  const swaps = before.map(({ kind, text }, at) => ({ kind, from: text, to: now[at]?.text ?? "" }));
-  const changed = swaps.filter(({ from, to }) => from !== to);
-  return changed.length <= MOST_SWAPS && changed.length < before.length ? changed : undefined;
+  const pairs = before.map(({ kind, text }, at) => ({ kind, from: text, to: now[at]?.text ?? "" }));
+  const swaps = pairs.filter(({ from, to }) => from !== to);
+  return swaps.length <= MOST_SWAPS && swaps.length < before.length ? swaps : undefined;
 }

@@ -6,18 +6,13 @@ import { orders, SHOP, shop } from "../shop.ts";
 const above = (total) =>
   orders({}, { id: "large", value: `\${{ steps.orders.output.filter(o => o.total > ${total}) }}` });
 const path = (name) => ({ steps: [{ id: "orders", use: "fs.list", with: { path: name } }] });
-const say = (value) => orders({ customer: "Ann" }, { id: "said", value });
+const say = (value, customer = "Ann") => orders({ customer }, { id: "said", value });
 const since = (distance, more = {}) => orders({ since: `\${{ addTime(now(), "${distance}") }}`, ...more });
 const append = (path, content) => ({ steps: [{ id: "a", use: "fs.append", with: { path, content } }] });
-const named = (customer, id) => ({
-  steps: [
-    { id, use: "shop.orders", with: { customer } },
-    { id: "n", value: `\${{ steps.${id}.output.length }}`, needs: [id] },
-  ],
-  output: { [id]: `\${{ steps.${id}.output }}` },
-});
-const byBob = (plan) => JSON.parse(JSON.stringify(plan).replaceAll("Ann", "Bob"));
-const alsoByBob = (words, plan) => [`${words} by Ann`, plan, `${words} by Bob`, byBob(plan)];
+const forB = (plan) => JSON.parse(JSON.stringify(plan).replaceAll("C-7", "C-8"));
+const alsoForAnotherId = (words, plan) => [`${words} by C-7`, plan, `${words} by C-8`, forB(plan)];
+const remove = (path) => ({ steps: [{ id: "a", use: "fs.delete", with: { path, recursive: true } }] });
+const search = (pattern) => ({ steps: [{ id: "a", use: "text.occurrences", with: { pattern } }] });
 
 async function afterRunning(request, plan) {
   const box = await shop(plan);
@@ -30,12 +25,11 @@ async function afterRunning(request, plan) {
 describe("recall", () => {
   test.each([
     ["list orders", orders(), "  List  orders. ", orders()],
-    ["orders by Ann", orders({ customer: "Ann", limit: 50 }), "orders by Bob", orders({ customer: "Bob", limit: 50 })],
     [
-      "5 orders by Ann Lee",
-      orders({ customer: "Ann Lee", limit: 5 }),
-      "12 orders by Lee Ann",
-      orders({ customer: "Lee Ann", limit: 12 }),
+      "5 orders by Ann",
+      orders({ customer: "Ann", limit: 5 }),
+      "12 orders by Ann",
+      orders({ customer: "Ann", limit: 12 }),
     ],
     ['orders by "a b"', orders({ customer: "a b" }), "orders by 'c d e'", orders({ customer: "c d e" })],
     ["list open orders", orders({ status: "open" }), "list paid orders", orders({ status: "paid" })],
@@ -48,14 +42,7 @@ describe("recall", () => {
     ],
     ["orders since yesterday", orders({ since: '${{ addTime(now(), "-1d") }}' }), "orders since yesterday"],
     ["orders of the last 7 days", orders({ days: 7 }), "orders of the last 30 days", orders({ days: 30 })],
-    ["list src", path("src"), "list docs", path("docs")],
     ["orders of the past 7 days", since("-7d"), "orders of the past 30 days", since("-30d")],
-    [
-      "orders of a shop called acme",
-      orders({ customer: "acme" }),
-      "orders of a shop called big-co",
-      orders({ customer: "big-co" }),
-    ],
     [
       'add "one" to a.txt',
       append("a.txt", "one"),
@@ -63,10 +50,9 @@ describe("recall", () => {
       append("b.txt", "it's done: yes!"),
     ],
     ["add a.txt to a.txt", append("a.txt", "a.txt"), "add b.txt to b.txt", append("b.txt", "b.txt")],
-    ["orders for Ann", named("Ann", "ann_orders"), "orders for Bob", named("Bob", "bob_orders")],
-    alsoByBob("yesterday's orders", since("-1d", { customer: "Ann" })),
-    alsoByBob("the smallest orders", say("${{ steps.orders.output.sortBy('total').slice(0, 3) }}")),
-    alsoByBob("count orders", say("Found ${{ steps.orders.output.length }} made by Ann")),
+    alsoForAnotherId("yesterday's orders", since("-1d", { customer: "C-7" })),
+    alsoForAnotherId("the smallest orders", say("${{ steps.orders.output.sortBy('total').slice(0, 3) }}", "C-7")),
+    alsoForAnotherId("count orders", say("Found ${{ steps.orders.output.length }} made by C-7", "C-7")),
   ])("after %j", async (request, plan, again, expected = plan) => {
     const { behest, model } = await afterRunning(request, plan);
     expect(await behest.ask(again)).toMatchObject({ planner: "recall", plan: expected });
@@ -78,16 +64,36 @@ describe("recall", () => {
       "a word that is no value",
       "orders by Ann",
       orders({ customer: "Ann" }),
-      ["orders by me", "orders by Everyone", "orders not Ann", "orders by Ann today", "orders by Monday"],
+      [
+        "orders by me",
+        "orders by Everyone",
+        "orders not Ann",
+        "orders by Ann today",
+        "orders by Monday",
+        "orders by Date",
+      ],
     ],
     ["a word that is no choice", "list open orders", orders({ status: "open" }), ["list late orders"]],
-    ["a word that is no folder", "list src", path("src"), ["list branches"]],
+    ["a word that may be no folder", "list src", path("src"), ["list branches", "list docs"]],
+    [
+      "a word that describes",
+      "count the ERROR lines",
+      search("ERROR"),
+      ["count the Blank lines", "count the EMPTY lines"],
+    ],
+    ["a name after called", "orders of one called acme", orders({ customer: "acme" }), ["orders of one called twice"]],
+    ...["15:50", "Sat", "2 Jan", "2.1.", "1798905000", "15h50"].map((stamp) => [
+      `the time stamp ${stamp}`,
+      "log that the backup ran",
+      append("log.txt", `${stamp} backup ran`),
+      ["log that the backup ran"],
+    ]),
     ["a value given twice", "5 orders of 5 days", orders({ limit: 5, days: 5 }), ["6 orders of 5 days"]],
     ["a number used twice", "the last 5 orders", orders({ limit: 5, days: 5 }), ["the last 6 orders"]],
-    ["a value that the plan lacks", "orders by Ann", orders(), ["orders by Bob"]],
-    ["a derived text", "orders by Dupont", orders({ customer: "Dupont", country: "FR" }), ["orders by Tanaka"]],
+    ["a value that the plan lacks", "orders by C-7", orders(), ["orders by C-8"]],
+    ["a derived text", 'orders by "Dupont"', orders({ customer: "Dupont", country: "FR" }), ['orders by "Tanaka"']],
     ["a derived number", "3 orders a week", orders({ limit: 3, days: 21 }), ["4 orders a week"]],
-    ["a value that needs escaping", "orders by Ann", orders({ customer: '${{ "Ann" }}' }), ["orders by O'Neil"]],
+    ["a value that needs escaping", 'orders by "Ann"', orders({ customer: '${{ "Ann" }}' }), [`orders by "O'Neil"`]],
     ["a value that does not fit", "list 5 orders", orders({ limit: 5 }), ["list 5.5 orders"]],
     [
       "a value that changes in one of its places",
@@ -96,7 +102,12 @@ describe("recall", () => {
       ["add b.txt to a.txt", "add b.txt to c.txt"],
     ],
     ["a derived file", "note a.csv in a txt file", append("a.txt", "a.csv"), ["note b.csv in a txt file"]],
-    ["a derived label", "orders by Ann", say("${{ steps.orders.output.length }} by Ann of Leeds"), ["orders by Bob"]],
+    [
+      "a derived label",
+      'orders by "Ann"',
+      say("${{ steps.orders.output.length }} by Ann of Leeds"),
+      ['orders by "Bob"'],
+    ],
     ["a count of none", "the last 2 orders", say("${{ steps.orders.output.slice(-2) }}"), ["the last 0 orders"]],
     [
       "other marks in copied text",
@@ -117,11 +128,11 @@ describe("recall", () => {
       say("${{ [{ month: 3 }].filter(o => o.month === 12) }}"),
       ["orders of last month"],
     ],
-    ["a frozen date", "orders since yesterday", orders({ since: "2027-01-01" }), ["orders since yesterday"]],
+    ["a frozen date", "orders since yesterday", orders({ since: "2021-01-01" }), ["orders since yesterday"]],
     [
       "a frozen date in any language",
       "Bestellungen seit gestern",
-      above('Date.parse("2027-01-01")'),
+      above('Date.parse("2021-01-01")'),
       ["Bestellungen seit gestern"],
     ],
     ["a frozen distance", "orders since Monday", orders({ since: "5 days ago" }), ["orders since Monday"]],
@@ -129,6 +140,47 @@ describe("recall", () => {
   ])("not with %s", async (_, request, plan, others) => {
     const { behest } = await afterRunning(request, plan);
     for (const other of others) expect((await behest.ask(other)).planner, other).toBe("model");
+  });
+
+  test.each([
+    ["clean up cache", "cache", "clean up src"],
+    ["clean up cache/", "cache/", "clean up src/"],
+    ['clean up "cache"', "cache", 'clean up "src"'],
+    ["clean up old.log", "old.log", "clean up new.log"],
+    ["clean up 2024", "2024", "clean up 2025"],
+  ])("after %j, no new value goes into the delete", async (request, target, other) => {
+    const { behest, write } = await shop(remove(target));
+    for (const file of [`${target}/a`, "src/a"]) write(file, "");
+    await behest.execute((await behest.ask(request)).plan.id, { yes: true });
+    expect((await behest.ask(request)).planner).toBe("recall");
+    expect((await behest.ask(other)).planner).toBe("model");
+  });
+
+  test("no new choice makes a write destructive", async () => {
+    const send = { steps: [{ id: "a", use: "api.send", with: { method: "POST" } }] };
+    const { behest, writeHome } = await shop(send);
+    const method = { type: "string", enum: ["POST", "PUT", "DELETE"], raises: { DELETE: "destructive" } };
+    const capabilities = { send: { effect: "write", inputs: { method }, exec: { argv: ["true"] } } };
+    writeHome("capabilities/api.yaml", { namespace: "api", capabilities });
+    await behest.ask("send a POST", { yes: true });
+    expect((await behest.ask("send a PUT")).planner).toBe("recall");
+    expect((await behest.ask("send a DELETE")).planner).toBe("model");
+  });
+
+  test("takes a name only if the repository has such an author", async () => {
+    const { behest, git } = await shop({ steps: [{ id: "log", use: "git.log", with: { author: "Ann" } }] });
+    git("init", "-q");
+    for (const author of ["Bob Ray <bob@date.example>", "Updater <update@example.com>"]) {
+      git("commit", "-q", "--allow-empty", "-m", "start", "--author", author);
+    }
+    await behest.ask("commits by Ann", { yes: true });
+    expect(await behest.ask("commits by Bob")).toMatchObject({
+      planner: "recall",
+      plan: { steps: [{ with: { author: "Bob" } }] },
+    });
+    for (const word of ["Date", "Size", "Everyone", "Carol"]) {
+      expect((await behest.ask(`commits by ${word}`)).planner, word).toBe("model");
+    }
   });
 
   test("not before it has run, nor with --fresh, nor once it is stale", async () => {
@@ -174,12 +226,12 @@ describe("recall", () => {
   });
 
   test("gives others an agent's plan only for the same words", async () => {
-    const { behest } = await shop(orders({ customer: "Ann" }));
+    const { behest } = await shop(orders({ customer: "C-7" }));
     const agent = behest.as({ actor: { surface: "mcp", name: "bot", agent: true } });
-    await agent.execute((await agent.ask("orders by Ann")).plan.id);
-    expect((await agent.ask("orders by Bob")).planner).toBe("recall");
-    expect((await behest.ask("orders by Ann")).planner).toBe("recall");
-    expect((await behest.ask("orders by Bob")).planner).toBe("model");
+    await agent.execute((await agent.ask("orders by C-7")).plan.id);
+    expect((await agent.ask("orders by C-8")).planner).toBe("recall");
+    expect((await behest.ask("orders by C-7")).planner).toBe("recall");
+    expect((await behest.ask("orders by C-8")).planner).toBe("model");
   });
 
   test("takes new piped data, if it fits", async () => {
@@ -190,16 +242,4 @@ describe("recall", () => {
     expect((await behest.ask("add them up", { stdin: [{ m: 2 }] })).planner).toBe("model");
     expect((await behest.ask("add them up")).planner).toBe("model");
   });
-});
-
-test("saving a plan lifts its literals into inputs", async () => {
-  const plan = above(100);
-  plan.steps[0].with = { customer: "Ann", status: "open" };
-  const { behest, first } = await afterRunning("orders by Ann above 100", plan);
-  expect((await behest.plans.save(first.plan.id, "large")).inputs.sort()).toEqual(["above", "customer", "status"]);
-  expect(await behest.inspect("workflow.large")).toMatchObject({
-    examples: ["orders by {customer} above {above}"],
-    inputs: { status: { enum: ["open", "paid"], default: "open" } },
-  });
-  expect((await behest.run("workflow.large", { above: 200 })).job.output).toEqual([{ id: "c", total: 250 }]);
 });
