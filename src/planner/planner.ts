@@ -12,6 +12,7 @@ import type { Job } from "../plan/job.ts";
 import type { Plan, PlanDefinition, Provenance } from "../plan/plan.ts";
 import type { Requester } from "../policy/roles.ts";
 import type { StoredPlan } from "../store/plans.ts";
+import type { PastResult } from "./model/learned-output.ts";
 import type { Explanation } from "./model/task.ts";
 import { shapeOf } from "./shapes.ts";
 
@@ -36,8 +37,8 @@ export interface PlanRequest {
   /** Keeps a record of how a model's draft came about. */
   explain?: boolean;
   signal?: AbortSignal;
-  /** Gives a capability's recent outputs, to learn their shape from. */
-  pastOutputs(id: string): Promise<Value[]>;
+  /** Gives a capability's recent results, to learn the shape of its output from. */
+  pastResults(id: string): Promise<PastResult[]>;
 }
 
 export interface Proposal {

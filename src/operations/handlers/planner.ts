@@ -76,17 +76,15 @@ async function findEarlierWork(context: Context, { revise, fix }: AskInput): Pro
 async function toPlanRequest(context: Context, input: AskInput): Promise<PlanRequest> {
   const { stdin, explain, signal } = input;
   const text = checkedText(input);
-  const pastOutputs = async (capability: string) => {
-    const calls = (await loadJobs()).calls(context, { capability, status: "succeeded", limit: OUTPUTS_SAMPLED });
-    return calls.map(({ output }) => output);
-  };
+  const pastResults = async (capability: string) =>
+    (await loadJobs()).calls(context, { capability, status: "succeeded", limit: OUTPUTS_SAMPLED });
   return {
     requester: context,
     text,
     stdin,
     explain,
     signal,
-    pastOutputs,
+    pastResults,
     earlierWork: await findEarlierWork(context, input),
   };
 }

@@ -6,8 +6,9 @@ import type { Doubt, PlanDefinition } from "../../plan/plan.ts";
 import { parsePlan } from "../../plan/plan-schema.ts";
 import type { Secrets } from "../../secrets/secrets.ts";
 import { literalsOf } from "../literals.ts";
+import { withRelativeDays } from "../relative-time.ts";
 import { advise } from "./advice.ts";
-import { droppedCalls, inventedIds, repeatedChanges, unusedValues } from "./doubts.ts";
+import { droppedCalls, frozenTimes, inventedIds, repeatedChanges, unusedValues } from "./doubts.ts";
 import type { Drafted } from "./parse-reply.ts";
 import { placeholders } from "./placeholders.ts";
 import type { DraftTask } from "./task.ts";
@@ -29,7 +30,9 @@ export function checkDraft(
   const parsed = parsePlan(plan);
   if (!parsed.definition) return { faults: parsed.faults.map(({ path, ...fault }) => fault) };
   const inputs = { ...parsed.definition.inputs, ...task.inputs };
-  const definition = { ...parsed.definition, inputs };
+  const { request, earlier } = task;
+  const said = `${request} ${earlier ?? ""}`;
+  const definition = withRelativeDays({ ...parsed.definition, inputs }, said, new Date(), catalog.get);
   const values = Object.fromEntries(Object.entries(task.values ?? {}).filter(([name]) => own(inputs, name)));
   // The values count as unknown, so that no fault quotes them to the model.
   const { faults } = checkPlan(definition, {
@@ -49,11 +52,10 @@ export function checkDraft(
     all.map((fault) => advise(fault, definition.steps, candidates, catalog.get));
   if (faults.length > 0) return { faults: advised(faults) };
 
-  const { request, earlier } = task;
-  const said = `${request} ${earlier ?? ""}`;
   const literals = literalsOf(definition, catalog.get);
   const doubts = [
     ...inventedIds(definition, literals, said, catalog.get),
+    ...frozenTimes(literals, said),
     ...droppedCalls(definition, uses, catalog.get),
     ...repeatedChanges(definition, catalog.get),
     // A follow-up may name a value in order to be rid of it.

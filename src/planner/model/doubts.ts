@@ -3,6 +3,7 @@ import type { Lookup } from "../../plan/capability.ts";
 import type { Doubt, PlanDefinition } from "../../plan/plan.ts";
 import { valuesIn } from "../../search/request.ts";
 import { type Literal, occurrences, termsOf } from "../literals.ts";
+import { frozenLiterals } from "../relative-time.ts";
 import { namesAnId } from "./placeholders.ts";
 
 /** Ids such as `me` and `primary` are common knowledge. One with a digit, or `order_id`, is not. */
@@ -27,7 +28,7 @@ const NO_VALUE = /‹|^\p{Lu}\p{L}+\.js$|^.{0,2}$/u;
 
 /** The quoted texts, files and addresses of the request that the plan has nothing of. */
 export function unusedValues({ steps, inputs, output }: PlanDefinition, request: string): Doubt[] {
-  const written = toJson([steps.map(({ id, needs, ...step }) => step), inputs, output]);
+  const written = toJson([steps.map(({ id, needs, after, ...step }) => step), inputs, output]);
   const text = written.replace(/\bsteps\.\w+/g, "").toLowerCase();
   const terms = new Set(termsOf(text));
   // A plan may word a text otherwise, give a folder once for its files, or take only an id from an address.
@@ -45,6 +46,15 @@ export function unusedValues({ steps, inputs, output }: PlanDefinition, request:
     }));
 }
 
+/** A date that was worked out for "last week" is right today, and wrong when the plan is run again. */
+export function frozenTimes(literals: Literal[], said: string): Doubt[] {
+  return frozenLiterals(literals, said).map(({ place, text }) => ({
+    place,
+    message: `\`${text}\` is a fixed time, where the request gives a relative one`,
+    suggestion: "write an expression with today(), now(), addTime() or startOf()",
+  }));
+}
+
 /** A small model often stops after its first step. */
 export function droppedCalls({ steps }: PlanDefinition, uses: Value | undefined, lookup: Lookup): Doubt[] {
   const ids = new Set((Array.isArray(uses) ? uses : []).map(toText));
@@ -60,7 +70,7 @@ export function droppedCalls({ steps }: PlanDefinition, uses: Value | undefined,
 /** A small model may also write a step over again, and a change that is made twice does harm. */
 export function repeatedChanges({ steps }: PlanDefinition, lookup: Lookup): Doubt[] {
   const firsts = new Map<string, string>();
-  return steps.flatMap(({ id, needs, description, ...call }) => {
+  return steps.flatMap(({ id, needs, after, description, ...call }) => {
     if (call.use === undefined || lookup(call.use)?.effect === "read") return [];
     const first = firsts.get(toJson(call));
     if (first === undefined) firsts.set(toJson(call), id);

@@ -75,7 +75,8 @@ function itemsLeft({ for_each = null, optional }: Step, ran: JobStep, job: Job):
   const steps = Object.fromEntries(job.steps.map(({ id, output, status, error }) => [id, { output, status, error }]));
   const begun = new Set(ran.children?.filter(isBegun).map(({ id }) => Number(/(\d+)\]$/.exec(id)?.[1])));
   try {
-    const items = render(for_each, { inputs: job.inputs, steps }, { optional, now: Date.parse(job.started_at) });
+    const clock = { now: Date.parse(job.started_at), zone: job.zone ?? "UTC" };
+    const items = render(for_each, { inputs: job.inputs, steps }, { optional, ...clock });
     return Array.isArray(items) ? items.filter((_, index) => !begun.has(index)) : undefined;
   } catch {
     return undefined;

@@ -26,7 +26,7 @@ function followupOf({ earlierWork: work, requester }: PlanRequest): Followup {
 
 /** The task for the model. `dataNames` are the inputs whose values it does not see, and `title` is the whole request. */
 function prepareTask(request: PlanRequest): { task: DraftTask; dataNames: string[]; title: string } {
-  const { text, stdin, signal, earlierWork, requester, pastOutputs } = request;
+  const { text, stdin, signal, earlierWork, requester, pastResults } = request;
   const parent = parentOf(earlierWork);
   const { data, background = [], ...followup } = followupOf(request);
   if (stdin !== undefined) {
@@ -46,7 +46,7 @@ function prepareTask(request: PlanRequest): { task: DraftTask; dataNames: string
     inputs: { ...followup.inputs, ...mapValues(data, (value) => shapeOf([value]) ?? {}) },
     values: { ...followup.values, ...data },
     signal,
-    results: pastOutputs,
+    pastResults,
   };
   const title = wholeRequest || (earlierWork?.kind === "fix" ? `fix job ${earlierWork.run.job.id}` : text);
   return { task, dataNames: Object.keys(data), title };

@@ -65,12 +65,16 @@ function readArguments(given: Value, inputs: Inputs | undefined): Value {
   return Object.keys(read).length > 0 ? read : null;
 }
 
-function readStep({ with: args = null, needs = null, retry = null, ...step }: Fields, lookup: Lookup): Fields {
+/** A model may give a list of steps as one text, such as "a, b". */
+const readIds = (ids: Value = null): Value => (typeof ids === "string" ? ids.split(/[\s,]+/) : ids);
+
+function readStep({ with: args = null, needs, after, retry = null, ...step }: Fields, lookup: Lookup): Fields {
   return withoutNulls({
     id: "step",
     ...step,
     with: readArguments(args, lookup(toText(step.use))?.inputs),
-    needs: typeof needs === "string" ? needs.split(/[\s,]+/) : needs,
+    needs: readIds(needs),
+    after: readIds(after),
     retry: typeof retry === "object" ? retry : { attempts: Number(retry) },
   });
 }
@@ -126,7 +130,8 @@ function withSoundIds(steps: Fields[], used: Set<Value>): Fields[] {
 function fromReplyShape(plan: Fields, written: Fields[], lookup: Lookup, stages: string[][]): Fields {
   const calls = withSoundReferences(written.map(unwrap)).map((step) => readStep(step, lookup));
   const read = new Set(namesRead(calls, "steps"));
-  const steps = withSoundIds(calls, new Set([...read, ...calls.flatMap(({ needs }) => needs ?? [])]));
+  const waitedFor = calls.flatMap(({ needs, after }) => [needs ?? [], after ?? []].flat());
+  const steps = withSoundIds(calls, new Set([...read, ...waitedFor]));
   const results = steps.map(({ id }) => toText(id)).filter((id) => !read.has(id));
   const outputOf = (id: string) => `\${{ steps.${id}.output }}`;
   const [only = ""] = results;

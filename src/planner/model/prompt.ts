@@ -1,6 +1,6 @@
 import type { Catalog } from "../../catalog/catalog.ts";
 import type { Schema } from "../../core/schema.ts";
-import { toJson, type Value } from "../../core/value.ts";
+import { toJson } from "../../core/value.ts";
 import { packageFile, readText } from "../../home/files.ts";
 import type { Message } from "../../model/chat.ts";
 import { contextSize } from "../../model/dialect.ts";
@@ -10,7 +10,8 @@ import { outputOf } from "../../plan/check.ts";
 import { candidates } from "../../search/index.ts";
 import { Secrets } from "../../secrets/secrets.ts";
 import { wasCalled } from "../../store/requests.ts";
-import { shapeOf } from "../shapes.ts";
+import { localDay } from "../relative-time.ts";
+import { learnedOutput, type PastResult } from "./learned-output.ts";
 import { type Offer, replySchema } from "./reply-schema.ts";
 import { type Candidate, clip, DETAILS, type Detail, shownInputs, signature } from "./signature.ts";
 
@@ -27,7 +28,7 @@ export interface PromptRequest {
   /** The model's own words, for its one more search. */
   search?: string;
   /** Gives a capability's recent results, to learn its output's shape from. */
-  results?: (id: string) => Promise<Value[]>;
+  pastResults?: (id: string) => Promise<PastResult[]>;
 }
 
 export interface Prompt {
@@ -80,10 +81,9 @@ function namespaceLine(catalog: Catalog, bytes: number, offered: Capability[]): 
 
 function situation(cwd: string): string {
   const now = new Date();
-  const day = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
   const weekday = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"][now.getDay()];
   const system = ({ darwin: "macOS", win32: "Windows", linux: "Linux" } as Record<string, string>)[process.platform];
-  return `Today is ${weekday} ${day}. OS: ${system ?? process.platform}. Working folder: ${clip(cwd, 300)} (write paths relative to it).`;
+  return `Today is ${weekday} ${localDay(now)}. OS: ${system ?? process.platform}. Working folder: ${clip(cwd, 300)} (write paths relative to it).`;
 }
 
 async function find(
@@ -102,13 +102,14 @@ async function describe(
   catalog: Catalog,
   capability: Capability,
   rank: number,
-  { results }: PromptRequest,
+  { pastResults, cwd }: PromptRequest,
 ): Promise<Candidate> {
   // Typing a named plan means checking all of it, which a long shot is not worth.
   const declared = rank < FAVOURITES * 2 ? outputOf(capability, catalog.get) : capability.output;
   const isKnown = declared && Object.keys(declared).length > 0;
   if (isKnown || !wasCalled(catalog.home.db, capability.id)) return { capability, output: declared };
-  return { capability, output: results && shapeOf(await results(capability.id)), learned: true };
+  const results = (await pastResults?.(capability.id)) ?? [];
+  return { capability, output: learnedOutput(capability, results, cwd), learned: true };
 }
 
 /** As many candidates as fit, best first, and then as much about each as fits. */

@@ -6,7 +6,7 @@ import { orders, SHOP, shop } from "../shop.ts";
 const wire = (...steps) => ({ answer: { uses: [], steps } });
 const call = (id, use, args = {}) => ({ use, with: args, id });
 const pairs = (args) => Object.entries(args).map(([name, value]) => ({ name, value }));
-const NO_CONTROLS = { for_each: null, if: null, needs: null, on_error: null, retry: null, timeout: null };
+const NO_CONTROLS = { for_each: null, if: null, needs: null, after: null, on_error: null, retry: null, timeout: null };
 const wrapped = (controls, step) => ({ ...NO_CONTROLS, ...controls, do: step });
 const objectsIn = (schema) =>
   typeof schema === "object"
@@ -69,6 +69,15 @@ describe("drafting", () => {
     const { behest } = await shop(wire(first, call("b", "shop.refund", { id: "b" }), call("c", "shop.orders")));
     const { plan } = await behest.ask("refund the first order, then b");
     expect(plan.steps.map(({ needs }) => needs)).toEqual([["c"], ["a"], []]);
+  });
+
+  test("a skipped step takes with it only the steps that were said to need it", async () => {
+    const refund = (id) => call(id, "shop.refund", { id });
+    const { behest } = await shop(
+      wire(wrapped({ if: "${{ false }}" }, refund("a")), refund("b"), wrapped({ needs: "a", after: "b" }, refund("c"))),
+    );
+    const { job } = await behest.ask("refund a if so, then b, and c with a", { yes: true });
+    expect(job.steps.map(({ status }) => status)).toEqual(["skipped", "succeeded", "skipped"]);
   });
 
   test("a wrapper's condition holds, though its step repeats it as null", async () => {
