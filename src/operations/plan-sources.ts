@@ -2,12 +2,13 @@
 
 import { existsSync } from "node:fs";
 import { BehestError, type Fault, faultsError } from "../core/errors.ts";
-import { type Fields, mapValues, toJson } from "../core/value.ts";
+import { type Fields, mapValues, own, toJson, toText, type Value } from "../core/value.ts";
 import { asTemplate } from "../expression/template.ts";
 import { expandPath } from "../home/paths.ts";
 import { checkPlan } from "../plan/check.ts";
 import { isRequired } from "../plan/inputs.ts";
 import { definitionOf, type PlanDefinition } from "../plan/plan.ts";
+import { occurrences } from "../planner/literals.ts";
 import { isLocalPerson } from "../policy/roles.ts";
 import { findStoredMark } from "../secrets/marks.ts";
 import { Secrets } from "../secrets/secrets.ts";
@@ -43,20 +44,32 @@ export function isPlanFile({ actor, catalog, cwd }: Context, reference: string):
 }
 
 async function planFromFile(context: Context, file: string, options: NewPlanOptions): Promise<StoredPlan> {
-  const { readDocument, locate } = await import("../home/documents.ts");
-  const data = readDocument(file);
+  const { loadDocumentText, locate, parseDocument } = await import("../home/documents.ts");
+  const text = await loadDocumentText(file);
+  const data = parseDocument(text, file);
   refuseMarks(data);
   try {
     return checkAndMask(context, await parseDefinition(context, data), options);
   } catch (error) {
     const faults = error instanceof BehestError && (error.data as { faults?: Fault[] } | undefined)?.faults;
-    throw faults ? faultsError("The plan", locate(file, faults)) : error;
+    throw faults ? faultsError("The plan", locate(file, faults, text)) : error;
   }
+}
+
+/** Whether a title names an input's old value, which a new one has replaced. */
+function describesOtherValue(title: string, old: Value | undefined, value: Value): boolean {
+  if (old === undefined || old === "" || toText(old) === toText(value)) return false;
+  return occurrences(toText(old), title, "i") > 0;
 }
 
 /** A plan of one call. A required input that has no value yet becomes an input of the plan. */
 function planFromCapability(context: Context, id: string, given: Fields = {}): StoredPlan {
-  const { description, inputs: declared } = requireCapability(context.catalog, id);
+  const { description: summary, inputs: declared } = requireCapability(context.catalog, id);
+  // A plan that was saved as "the last 5 commits" is not that when it is called with another number.
+  const changesDescribedValue = Object.entries(given).some(([name, value]) =>
+    describesOtherValue(summary, own(declared, name)?.default, value),
+  );
+  const description = changesDescribedValue ? undefined : summary;
   const wanted = Object.entries(declared).filter(([name, input]) => isRequired(input) || Object.hasOwn(given, name));
   const inputs = Object.fromEntries(wanted);
   const step = {
@@ -68,9 +81,13 @@ function planFromCapability(context: Context, id: string, given: Fields = {}): S
 }
 
 /** A stored plan, checked again as a new one. */
-function planFromStored(context: Context, reference: string, given?: Fields): StoredPlan {
+function planFromStored(context: Context, reference: string, given: Fields = {}): StoredPlan {
   const parent = new Secrets(context.home).unmask(findPlan(context, reference, { toRun: true }));
-  const { request, model, doubts, piped, cwd, values } = parent;
+  const { model, doubts, piped, cwd, values, inputs } = parent;
+  const changesRequestedValue = Object.entries(given).some(([name, value]) =>
+    describesOtherValue(parent.request ?? "", own(values, name) ?? own(inputs, name)?.default, value),
+  );
+  const request = changesRequestedValue ? undefined : parent.request;
   const planner = parent.planner === "direct" ? "author" : parent.planner;
   const provenance = { planner, request, model, doubts, parent: parent.id };
   return checkAndMask({ ...context, cwd }, definitionOf(parent), {

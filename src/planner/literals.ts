@@ -1,8 +1,10 @@
-import { type Fields, isFields, mapValues, own, toJson, type Value } from "../core/value.ts";
+// Finds and changes the texts and numbers that are written into a plan.
+
+import { isFields, mapValues, own, type Value } from "../core/value.ts";
 import { hasExpression, parseTemplate } from "../expression/template.ts";
 import type { Lookup } from "../plan/capability.ts";
-import type { Input, Inputs } from "../plan/inputs.ts";
-import { definitionOf, type Plan, type PlanDefinition } from "../plan/plan.ts";
+import type { Input } from "../plan/inputs.ts";
+import type { PlanDefinition } from "../plan/plan.ts";
 import { type StepDefinition, TEMPLATE_OPTIONS } from "../plan/step.ts";
 
 /** A text or a number that is written into a plan. */
@@ -19,19 +21,26 @@ export interface Literal {
   callee?: string;
 }
 
-type Leaf = string | number | bigint;
+export type Leaf = string | number | bigint;
 type LiteralPlace = Pick<Literal, "place" | "name" | "input">;
 
-const CONSTANT = /(["'`])((?:\\.|(?!\1)[^\\])*)\1|(?<![\w$.])\d+(?:\.\d+)?/g;
+/** A quoted text or a number in an expression. The second group is the text without its quotes. */
+export const CONSTANT = /(["'`])((?:\\.|(?!\1)[^\\])*)\1|(?<![\w$.])\d+(?:\.\d+)?/g;
 
-const CALLEE = /(\w+)\((?:(?:-?\d+|[\w.]+\(\)), *)?-?$/;
-const END = "(?![\\p{L}\\p{N}]|[.,]\\d)";
+/** The start of the call that a constant is an argument of: `slice(`, `slice(0, ` or `addTime(now(), `. */
+const CALLEE = /(\w+)\((?:(?:-?\d+|[\w.]+\(\)|\w+\(\w+\(\), *"[\w-]+"\)), *)?-?$/;
+const CALLEE_LOOKBEHIND = 60;
+
+const WORD_START = "(?<![\\p{L}\\p{N}]|\\d[.,])";
+/** The end of a word or a number. The unit of a duration such as "-7d" may come first. */
+const WORD_END = "(?=(?:(?<=-\\d+)[hdw])?(?![\\p{L}\\p{N}]|[.,]\\d))";
 
 /** Finds a text where it stands alone, and not inside a longer word or number. The 7 of "-7d" stands alone. */
-export const standalone = (texts: string[], flags = ""): RegExp => {
-  const any = texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")).sort((a, b) => b.length - a.length);
-  return new RegExp(`(?<![\\p{L}\\p{N}]|\\d[.,])(?:${any.join("|")})(?=(?:(?<=-\\d+)[hdw])?${END})`, `gu${flags}`);
-};
+export function standalone(texts: string[], flags = ""): RegExp {
+  const escaped = texts.map((text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
+  const longestFirst = escaped.sort((a, b) => b.length - a.length);
+  return new RegExp(`${WORD_START}(?:${longestFirst.join("|")})${WORD_END}`, `gu${flags}`);
+}
 
 export const occurrences = (text: string, within: string, flags?: string): number =>
   within.match(standalone([text], flags))?.length ?? 0;
@@ -71,22 +80,6 @@ export function mapLeaves(
   return { ...plan, ...inputs, steps, ...at(plan, "output", { place: "output" }) };
 }
 
-/** The plan with other ids for its steps, also where they are read, waited for, or name a part of the output. */
-export function renameSteps(plan: PlanDefinition, lookup: Lookup, rename: (id: string) => string): PlanDefinition {
-  const ids = new Set(plan.steps.map(({ id }) => id));
-  const renamed = (id: string) => (ids.has(id) ? rename(id) : id);
-  const { steps, output, ...rest } = mapLeaves(plan, lookup, (leaf) =>
-    typeof leaf === "string" && hasExpression(leaf) ? leaf.replace(/(?<=\bsteps\.)\w+/g, renamed) : leaf,
-  );
-  return {
-    ...rest,
-    steps: steps.map((step) => ({ ...step, id: renamed(step.id), needs: step.needs?.map(renamed) })),
-    output: isFields(output)
-      ? Object.fromEntries(Object.entries(output).map(([key, part]) => [renamed(key), part]))
-      : output,
-  };
-}
-
 /** The literals of a plan whose expressions all parse. */
 export function literalsOf(plan: PlanDefinition, lookup: Lookup): Literal[] {
   const literals: Literal[] = [];
@@ -98,7 +91,7 @@ export function literalsOf(plan: PlanDefinition, lookup: Lookup): Literal[] {
       else {
         const { source: expression } = part;
         for (const { 0: whole, 2: quoted, index } of expression.matchAll(CONSTANT)) {
-          const callee = CALLEE.exec(expression.slice(Math.max(0, index - 40), index))?.[1];
+          const callee = CALLEE.exec(expression.slice(Math.max(0, index - CALLEE_LOOKBEHIND), index))?.[1];
           literals.push({ ...site, text: quoted ?? whole, kind: "constant", expression, callee });
         }
       }
@@ -108,72 +101,6 @@ export function literalsOf(plan: PlanDefinition, lookup: Lookup): Literal[] {
   return literals;
 }
 
-/**
- * A plan to keep under a name. Its literal arguments become inputs that default to them, as does a constant
- * in an expression that the request gave, and the request becomes an example with slots.
- */
-export function liftLiterals(plan: Plan, lookup: Lookup = () => undefined): PlanDefinition {
-  const request = plan.request ?? "";
-  const kept = (name: string) => !plan.piped?.includes(name) && own(plan.values, name) !== undefined;
-  const inputs: Inputs = mapValues(plan.inputs, (input, name) =>
-    kept(name) ? { ...input, default: plan.values[name] } : input,
-  );
-  const lifted = new Map<string, Leaf>();
-  const lift = (wanted: string, value: Leaf, input: Input = {}): string => {
-    const stem = wanted.replace(/\W+/g, "_").replace(/^(?=\d)/, "_");
-    let name = stem;
-    for (let n = 2; own(inputs, name) && lifted.get(name) !== value; n++) name = `${stem}_${n}`;
-    const { optional, stream, ...schema } = input;
-    inputs[name] ??= { type: typeof value === "string" ? "string" : "number", ...schema, default: value };
-    lifted.set(name, value);
-    return `inputs.${name}`;
-  };
-
-  const original = definitionOf(plan);
-  const written = toJson([original.steps, original.output]);
-  const liftConstant = (whole: string, _quote?: string, quoted?: string) => {
-    const text = quoted ?? whole;
-    if (!/^[^\\$]+$/.test(text) || occurrences(text, request) !== 1 || occurrences(text, written) !== 1) return whole;
-    const before = request.slice(0, request.search(standalone([text])));
-    const name = before.match(/[a-z]+/gi)?.findLast((word) => !/^(an?|the|than|of|to|is|are)$/i.test(word));
-    return lift(name?.toLowerCase() ?? "value", quoted ?? Number(whole));
-  };
-  const liftConstants = (leaf: Leaf): Value =>
-    typeof leaf === "string" && hasExpression(leaf)
-      ? parseTemplate(leaf).reduce<string>(
-          (text, part) =>
-            typeof part === "string"
-              ? text
-              : text.replace(part.source, () => part.source.replace(CONSTANT, liftConstant)),
-          leaf,
-        )
-      : leaf;
-  const liftArguments = (args: Fields, of?: Inputs) =>
-    mapValues(args, (value, name) => {
-      const input = own(of, name);
-      const isLeaf = typeof value !== "object" && typeof value !== "boolean" && !hasExpression(value);
-      // An argument that can raise the effect stays as it was reviewed.
-      return isLeaf && !input?.raises ? `\${{ ${lift(name, value, input)} }}` : value;
-    });
-
-  const definition = mapLeaves({ ...original, inputs: undefined }, lookup, liftConstants);
-  const steps = definition.steps.map((step) => {
-    const args = (call: Pick<StepDefinition, "use" | "with">) =>
-      call.with && { with: liftArguments(call.with, lookup(call.use ?? "")?.inputs) };
-    return { ...step, ...args(step), ...(step.undo && { undo: { ...step.undo, ...args(step.undo) } }) };
-  });
-  const slots = [...lifted].filter(([, value]) => value !== "" && occurrences(String(value), request) === 1);
-  const slotOf = (text: string) => `{${slots.find(([, value]) => String(value) === text)?.[0]}}`;
-  const example =
-    slots.length > 0 ? request.replace(standalone(slots.map(([, value]) => String(value))), slotOf) : request;
-  return {
-    description: plan.description ?? plan.request,
-    examples: request ? [example] : undefined,
-    inputs: Object.keys(inputs).length > 0 ? inputs : undefined,
-    steps,
-    output: definition.output,
-  };
-}
-
+/** The words and numbers of a text, in lower case and without a plural s. */
 export const termsOf = (text: string): string[] =>
   (text.toLowerCase().match(/\p{L}+|\d+(?:\.\d+)?/gu) ?? []).map((word) => word.replace(/(?<=\p{L}{3})s$/u, ""));

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { quote } from "shlex";
-import { BehestError } from "../../core/errors.ts";
+import { BehestError, toBehestError } from "../../core/errors.ts";
 import { OPERATIONS } from "../../operations/index.ts";
 import type { Operation } from "../../operations/operation.ts";
 import type { PlanWithVerdict } from "../../operations/shown-plan.ts";
@@ -61,6 +61,24 @@ async function approve(cli: Cli, id: string, { input }: InputFlags, command: Com
   return undefined;
 }
 
+/** At a terminal, a name that is taken brings a question and not an error. */
+async function save(cli: Cli, id: string, name: string, { overwrite }: { overwrite?: boolean }) {
+  try {
+    return await cli.behest.plans.save(id, name, { overwrite });
+  } catch (error) {
+    const { question } = (toBehestError(error).data ?? {}) as { question?: string };
+    if (!question || !cli.interactive) throw error;
+    const { confirm } = await import("@clack/prompts");
+    const answer = await confirm({ message: question, initialValue: false, output: process.stderr });
+    if (answer !== true)
+      throw new BehestError("cancelled", "Nothing was saved.", { suggestion: "Choose another name." });
+    return cli.behest.plans.save(id, name, { overwrite: true });
+  }
+}
+
+const showSaved = ({ id, file }: { id: string; file: string }) =>
+  safeText(`Saved ${id} in ${file}.\nSee \`behest ${id.replaceAll(".", " ")} -h\`.`);
+
 async function exportPlan({ behest }: Cli, id: string, _flags: unknown, command: Command) {
   const { json, format = json ? "json" : "yaml" } = command.optsWithGlobals();
   if (!["yaml", "json", "mermaid"].includes(format)) {
@@ -90,9 +108,7 @@ export const plans: DefineCommand = (command) => {
   subcommand("edit", operations.show, "Change a plan in your editor, as a new plan").action(action(edit, showDraft));
   subcommand("approve", operations.approve).addOption(inputOption).action(action(approve, showPlan));
   plainCommand(command.command("reject"), operations.reject, { view: showPlan });
-  plainCommand(command.command("save"), operations.save, {
-    view: ({ id, file }) => safeText(`Saved ${id} in ${file}.\nSee \`behest ${id.replaceAll(".", " ")} -h\`.`),
-  });
+  subcommand("save", operations.save).action(action(save, showSaved));
   subcommand("export", operations.serialize)
     .option("--format <format>", "yaml, json or mermaid")
     .action(action(exportPlan));

@@ -1,25 +1,23 @@
-import { existsSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import { BehestError } from "../../core/errors.ts";
 import type { Schema } from "../../core/schema.ts";
-import { toJson } from "../../core/value.ts";
-import { writePrivate } from "../../home/files.ts";
+import { parseJson, toJson } from "../../core/value.ts";
 import { expandPath } from "../../home/paths.ts";
-import { type Capability, NAME } from "../../plan/capability.ts";
+import type { Capability } from "../../plan/capability.ts";
 import { checkPlan } from "../../plan/check.ts";
 import type { Inputs } from "../../plan/inputs.ts";
 import { toMermaid } from "../../plan/mermaid.ts";
-import { definitionOf, type Plan, type Review } from "../../plan/plan.ts";
+import { definitionOf, type Plan, type PlanDefinition, type Review } from "../../plan/plan.ts";
 import { allSteps } from "../../plan/step.ts";
 import { listedAgent } from "../../policy/ownership.ts";
 import { judgeByRules, refuseDenied, verdictOn } from "../../policy/verdict.ts";
-import { findStoredMark } from "../../secrets/marks.ts";
 import { alreadyMasked, withMasked } from "../../secrets/masked.ts";
 import { Secrets } from "../../secrets/secrets.ts";
 import { listPlans, readPlan, type StoredPlan, setReview } from "../../store/plans.ts";
 import { capabilitiesOf, checkAndMask, existingFolder, findPlan, inputsToRun, withInputs } from "../checked-plan.ts";
 import type { Context } from "../context.ts";
 import { requireCapability } from "../find-capability.ts";
-import { isPlanFile, parseDefinition, planFrom, refuseMarks } from "../plan-sources.ts";
+import { isPlanFile, parseDefinition, planFrom } from "../plan-sources.ts";
 import { type PlanWithVerdict, storeAndShow, withVerdict } from "../shown-plan.ts";
 import type { PlansInputs } from "../table/plans.ts";
 
@@ -29,17 +27,27 @@ export async function create(context: Context, { plan: source, inputs, piped }: 
   return storeAndShow(context, await planFrom(context, source, { inputs, piped }));
 }
 
-/** The new plan keeps its parent's folder, and those of its values that it still takes. */
+/** What a plan does, as plain data that can be compared. */
+const behaviourOf = ({ inputs, steps, output }: PlanDefinition) => parseJson(toJson({ inputs, steps, output }));
+
+/**
+ * The new plan keeps its parent's folder, and those of its values that it still takes. If it does something else, it
+ * does not keep the parent's request, nor the description that a model wrote for that request.
+ */
 export async function edit(context: Context, { id, plan: edited }: PlansInputs["edit"]) {
   const secrets = new Secrets(context.home);
   const parent = secrets.unmask(findPlan(context, id));
   const data = typeof edited === "string" ? (await documents()).parseDocument(edited, "the plan") : edited;
   const definition = secrets.unmask(await parseDefinition(context, data));
   const isKept = (name: string) => Object.hasOwn(definition.inputs ?? {}, name);
-  const plan = checkAndMask({ ...context, cwd: parent.cwd }, definition, {
+  const isUnchanged = isDeepStrictEqual(behaviourOf(definition), behaviourOf(definitionOf(parent)));
+  const isDescriptionStale =
+    !isUnchanged && parent.request !== undefined && definition.description === parent.description;
+  const described = isDescriptionStale ? { ...definition, description: undefined } : definition;
+  const plan = checkAndMask({ ...context, cwd: parent.cwd }, described, {
     inputs: Object.fromEntries(Object.entries(parent.values).filter(([name]) => isKept(name))),
     piped: parent.piped?.filter(isKept),
-    provenance: { planner: "author", request: parent.request, parent: parent.id },
+    provenance: { planner: "author", request: isUnchanged ? parent.request : undefined, parent: parent.id },
   });
   return storeAndShow(context, plan);
 }
@@ -108,30 +116,8 @@ export function reject(context: Context, { id, reason }: PlansInputs["reject"]) 
 }
 
 /** Makes the capability `workflow.NAME`, with the plan's literals as inputs. */
-export async function save(context: Context, { id: reference, name, overwrite }: PlansInputs["save"]) {
-  if (!NAME.test(name)) {
-    throw new BehestError("invalid_argument", `\`${name}\` is not a name.`, {
-      suggestion: "Use letters, digits, _ and -.",
-    });
-  }
-  const id = `workflow.${name}`;
-  const origin = context.catalog.get(id)?.origin;
-  const file =
-    origin?.layer === "user" && origin.file.startsWith(context.home.file("plans"))
-      ? origin.file
-      : context.home.file("plans", `${name}.yaml`);
-  if (existsSync(file) && !overwrite) {
-    throw new BehestError("invalid_argument", `${file} exists.`, {
-      suggestion: "Choose another name, or add --overwrite.",
-    });
-  }
-  const { liftLiterals } = await import("../../planner/literals.ts");
-  const definition = liftLiterals(findPlan(context, reference), context.catalog.get);
-  for (const input of Object.values(definition.inputs ?? {}))
-    if (findStoredMark(toJson(input.default))) delete input.default;
-  refuseMarks(definition);
-  writePrivate(file, (await documents()).toYaml(definition));
-  return { id, file, inputs: Object.keys(definition.inputs ?? {}) };
+export async function save(context: Context, input: PlansInputs["save"]) {
+  return (await import("../save-plan.ts")).savePlan(context, input);
 }
 
 /** The plan as a file that `behest plan` reads, or as a Mermaid flowchart. */
@@ -145,7 +131,9 @@ export async function serialize(context: Context, { id: reference, format }: Pla
 /** The inputs that a plan file, a capability or a stored plan takes. */
 export async function inputsOf(context: Context, { plan: source }: PlansInputs["inputsOf"]): Promise<Inputs> {
   if (isPlanFile(context, source)) {
-    const data = (await documents()).readDocument(expandPath(source, context.cwd));
+    const { loadDocumentText, parseDocument } = await documents();
+    const file = expandPath(source, context.cwd);
+    const data = parseDocument(await loadDocumentText(file), file);
     return (await import("../../plan/plan-schema.ts")).parsePlan(data).definition?.inputs ?? {};
   }
   return (

@@ -68,7 +68,9 @@ export const plansOperations = {
     summary: "Keep a plan as the capability workflow.NAME",
     role: "owner",
     args: [planId, text("name")],
-    options: [flag("overwrite", "replace a named plan of that name")],
+    options: [
+      flag("overwrite", "replace a named plan of that name, or if the plan only calls it, change its defaults"),
+    ],
     http: [{ at: "POST /api/plans/:id/save" }],
   }),
   inputsOf: operation({
