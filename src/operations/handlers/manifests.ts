@@ -1,10 +1,9 @@
 import { rmSync } from "node:fs";
-import { parseDocument } from "yaml";
 import { compileManifest } from "../../catalog/compile.ts";
 import { writeOverride } from "../../catalog/overrides.ts";
 import { BehestError, faultsError } from "../../core/errors.ts";
-import { toJson } from "../../core/value.ts";
-import { readText, writePrivate } from "../../home/files.ts";
+import { openForEdit } from "../../home/edit-document.ts";
+import { writePrivate } from "../../home/files.ts";
 import { NAME, namespaceOf } from "../../plan/capability.ts";
 import { findCapability } from "../../store/catalog.ts";
 import type { Context } from "../context.ts";
@@ -59,11 +58,11 @@ export function remove(context: Context, { id }: ManifestsInputs["remove"]) {
       suggestion: "Switch it off, or remove its source.",
     });
   }
-  const document = parseDocument(readText(file));
+  const { document, print } = openForEdit(file);
   const isManifest = document.has("capabilities");
   if (isManifest) document.deleteIn(["capabilities", nameOf(id)]);
   const { capabilities = {}, passthrough } = document.toJS();
   if (Object.keys(capabilities).length === 0 && !passthrough) rmSync(file);
-  else writePrivate(file, /\.json$/i.test(file) ? toJson(document.toJS(), 2) : document.toString({ lineWidth: 0 }));
+  else writePrivate(file, print());
   return { id, file };
 }
