@@ -3,12 +3,13 @@ import { existsSync, promises, readFileSync, statSync } from "node:fs";
 import { Readable } from "node:stream";
 import { type BlobRef, isBlob } from "../core/blob.ts";
 import { BehestError } from "../core/errors.ts";
-import { isFields, mapValues, own, toJson, type Value } from "../core/value.ts";
+import { mapParts, own, type Value } from "../core/value.ts";
 import type { Home } from "../home/home.ts";
 import type { Parser } from "../plan/capability.ts";
 import { holdsMark } from "../secrets/marks.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 import { BlobFile } from "./blob-file.ts";
+import { PACKED, PACKED_LOAD_BYTES, pack, unpack, unpackAsJson } from "./packed-value.ts";
 import { loadParser, PARSERS, parseAs } from "./parse-output.ts";
 
 /** Anything larger goes to a file. */
@@ -36,8 +37,14 @@ export class Blobs {
     this.#secrets = secrets;
   }
 
-  /** The file as it is stored, with marks in place of secrets. To pass the content on, use `read`. */
+  /** A file with the content, and marks in place of secrets. To pass the content on, use `read`. */
   path(blob: BlobRef): string {
+    // Only behest reads a packed table. All others are given its JSON.
+    const plain = blob.parse === PACKED ? this.#store(unpackAsJson(this.#bytes(blob)), "json") : blob;
+    return this.#file(plain);
+  }
+
+  #file(blob: BlobRef): string {
     const file = this.#home.file("blobs", blob.$blob);
     if (existsSync(file)) return file;
     throw new BehestError("resource_not_found", `The stored output ${blob.$blob.slice(0, 12)} is gone.`, {
@@ -62,8 +69,9 @@ export class Blobs {
   }
 
   load(blob: BlobRef): Value {
+    if (blob.parse === PACKED && blob.bytes <= PACKED_LOAD_BYTES) return unpack(this.#bytes(blob));
     const parse = own(PARSERS, blob.parse);
-    const bytes = parse && statSync(this.path(blob)).size <= LOAD_BYTES ? this.#bytes(blob) : undefined;
+    const bytes = parse && statSync(this.#file(blob)).size <= LOAD_BYTES ? this.#bytes(blob) : undefined;
     if (parse && bytes && isUtf8(bytes)) return this.#parse(bytes, blob.parse, parse);
     const why = bytes || blob.parse === "binary" ? "binary" : `over the ${LOAD_BYTES / 2 ** 20} MiB that can be loaded`;
     throw new BehestError("validation_error", `An output of ${blob.bytes} bytes is ${why}, so it cannot be a value.`, {
@@ -73,18 +81,24 @@ export class Blobs {
 
   /** A value with every blob in it loaded. */
   loadAll(value: Value): Value {
-    if (isBlob(value)) return this.load(value);
-    if (Array.isArray(value)) return value.map((item) => this.loadAll(item));
-    return isFields(value) ? mapValues(value, (field) => this.loadAll(field)) : value;
+    return isBlob(value) ? this.load(value) : mapParts(value, (part) => this.loadAll(part));
   }
 
   /** The value itself, or a blob of it if it is large. */
   keep(value: Value): Value {
-    const text = typeof value === "string" ? value : typeof value === "object" ? toJson(value) : "";
-    if (text.length <= INLINE_BYTES) return value;
+    if (typeof value === "string") return value.length > INLINE_BYTES ? this.#store([value], "verbatim") : value;
+    const large = typeof value === "object" && pack(value, INLINE_BYTES);
+    return large ? this.#store(large.chunks, large.parse) : value;
+  }
+
+  #store(chunks: Iterable<string>, parse: string): BlobRef {
     const file = this.#create();
-    file.write(Buffer.from(text));
-    return file.close(typeof value === "string" ? "verbatim" : "json");
+    try {
+      for (const chunk of chunks) file.write(Buffer.from(chunk));
+      return file.close(parse);
+    } finally {
+      file.discard();
+    }
   }
 
   /** Reads a stream to its end, and gives the parsed value or a blob. */
@@ -149,7 +163,7 @@ export class Blobs {
   }
 
   #bytes(blob: BlobRef): Buffer {
-    const stored = readFileSync(this.path(blob));
+    const stored = readFileSync(this.#file(blob));
     if (!holdsMark(stored)) return stored;
     const unmask = this.#secrets.unmaskBytes();
     return Buffer.from(unmask(stored.toString("latin1")) + unmask(), "latin1");

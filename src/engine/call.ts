@@ -81,14 +81,14 @@ export async function callCapability(
   given: Fields,
   { signal, log }: Pick<Call, "signal" | "log">,
 ): Promise<Value> {
-  const { secrets, guard } = session;
+  const { secrets } = session;
   const redacted = redactedLog(secrets, log);
   try {
     const args = prepareArguments(session, capability, given);
-    guard.check(capability, args);
+    session.admit(capability, args);
     signal.throwIfAborted();
     const call = { capability, args, signal, log: redacted.log, session };
-    return selectOutput(call, await drive(call));
+    return session.outputForPlan(selectOutput(call, await drive(call)));
   } catch (thrown) {
     const error = toBehestError(thrown, "integration_error");
     throw Object.assign(error, {

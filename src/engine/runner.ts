@@ -4,6 +4,7 @@ import { Session } from "../drivers/session.ts";
 import type { Home } from "../home/home.ts";
 import type { Capability } from "../plan/capability.ts";
 import type { Job, JobEvent, JobEventBody } from "../plan/job.ts";
+import { consentFor } from "../policy/gate.ts";
 import { deleteJobEnvironment } from "../store/job-environments.ts";
 import { type JobRow, readJobRow, requestCancel } from "../store/jobs.ts";
 import { type AttemptLog, LONGEST_TIMER_MS, RunningAttempt } from "./attempt.ts";
@@ -27,14 +28,15 @@ const BACKLOG = 512;
 /** Runs a job in this process. */
 export function start(home: Home, launch: Launch, observer: JobObserver, resumption?: Resumption): StartedJob {
   const { id, plan, cwd, actor, concurrency } = launch;
-  const session = new Session({ home, cwd, actor, root: launch.root });
+  const session = new Session({ home, cwd, actor, root: launch.root, consent: consentFor(home, launch, resumption) });
   const summary = summarize(launch);
   const state = resumption?.state ?? new JobState(summary, plan);
   const finished = resumption && finishedSteps(resumption, (output) => session.secrets.unmask(output));
   const scheduler = new Scheduler(schedulerSetup(session, launch, state.job.started_at, finished));
   const { row, events, release } = openJob(home, launch, summary, resumption);
   const runner = new Runner({ session, scheduler, state, observer, row, concurrency });
-  return { id, done: runner.run(events).finally(release) };
+  const ended = runner.run(events).finally(release);
+  return { id, done: ended.then(({ job }) => ({ job: session.withOwnResult(job, launch.capabilities) })) };
 }
 
 interface Parts {

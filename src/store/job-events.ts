@@ -1,4 +1,4 @@
-import { parseJson } from "../core/value.ts";
+import { parseStoredJson } from "../core/stored-json.ts";
 import type { JobEvent } from "../plan/job.ts";
 import type { Database } from "./database.ts";
 import type { EventRow, JobRow } from "./jobs.ts";
@@ -17,5 +17,5 @@ export function* eachEventRow(db: Database, row: JobRow, after = 0): Generator<E
 }
 
 export function* eachEvent(db: Database, row: JobRow, after = 0): Generator<JobEvent> {
-  for (const { event } of eachEventRow(db, row, after)) yield parseJson<JobEvent>(event);
+  for (const { event } of eachEventRow(db, row, after)) yield parseStoredJson<JobEvent>(event);
 }

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { Context } from "@temporalio/activity";
 import { BehestError, toBehestError } from "../core/errors.ts";
+import { parseStoredJson, toStoredJson } from "../core/stored-json.ts";
 import { type Fields, mapValues, parseJson, toJson, type Value } from "../core/value.ts";
 import { Session } from "../drivers/session.ts";
 import { RunningAttempt } from "../engine/attempt.ts";
@@ -59,7 +60,7 @@ export class ActivityWorker implements Activities {
   readonly ping = async (): Promise<void> => {};
 
   readonly call = (text: string): Promise<string> => {
-    const { origin, call, steps } = parseJson<CallRequest>(text);
+    const { origin, call, steps } = parseStoredJson<CallRequest>(text);
     return this.#serve(origin, async (session) => {
       const capability = await this.#worker.admit(call.capability, origin, steps);
       this.#requireFolder(session);
@@ -77,7 +78,7 @@ export class ActivityWorker implements Activities {
     const request = parseJson<ConsultRequest>(text);
     return this.#serve(request.origin, async (session) => {
       await this.#worker.store.fetch(request.question);
-      const question = session.secrets.unmask(parseJson(request.question)) as unknown as WorkerQuestion;
+      const question = session.secrets.unmask(parseStoredJson(request.question)) as unknown as WorkerQuestion;
       const capability =
         question.type === "enter" && (await this.#worker.admit(question.capability, request.origin, []));
       return async () => {
@@ -152,7 +153,7 @@ export class ActivityWorker implements Activities {
 
   async #pack(reply: WorkerReply): Promise<string> {
     const { store } = this.#worker;
-    const text = toJson(reply);
+    const text = toStoredJson(reply);
     if (!store.isSet && payloadSize(text) > PAYLOAD_BYTES) throw needsStore(`An output of ${text.length} characters`);
     await store.share(text);
     return text;
@@ -165,10 +166,10 @@ export class ActivityWorker implements Activities {
     });
   }
 
-  #join({ id, actor, cwd, root }: JobOrigin): Session {
+  #join({ id, actor, consent, cwd, root }: JobOrigin): Session {
     const { home, cwd: own } = this.#worker;
     const job = this.#jobs.get(id) ?? {
-      session: new Session({ home, actor, cwd: own ?? cwd, root: own ?? root }),
+      session: new Session({ home, actor, consent, cwd: own ?? cwd, root: own ?? root }),
       users: 0,
     };
     this.#jobs.set(id, job);

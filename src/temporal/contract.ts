@@ -6,6 +6,7 @@ import type { Actor } from "../plan/actor.ts";
 import type { Capability } from "../plan/capability.ts";
 import type { JobEventBody } from "../plan/job.ts";
 import type { Program } from "../plan/step.ts";
+import type { Consent } from "../policy/credential-consent.ts";
 import type { RemoteStep } from "../policy/gate.ts";
 
 // What the client, the workflow and the workers say to each other. All of it is masked, and travels as JSON text,
@@ -41,6 +42,7 @@ export interface JobOrigin {
   cwd: string;
   root: string;
   actor: Actor;
+  consent?: Consent;
 }
 
 /** A capability without what it does, which may hold credentials. Workers use their own. */

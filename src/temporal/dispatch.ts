@@ -10,7 +10,7 @@ import {
   workflowInfo,
 } from "@temporalio/workflow";
 import { BehestError, type ErrorInfo } from "../core/errors.ts";
-import { parseJson, toJson } from "../core/value.ts";
+import { parseStoredJson, toStoredJson } from "../core/stored-json.ts";
 import { type CallFailed, stoppedError } from "../engine/protocol.ts";
 import {
   asideQueue,
@@ -79,7 +79,7 @@ export class Dispatcher {
 
   async #offer(activityRequest: ActivityRequest): Promise<Delivered> {
     const { label, note } = activityRequest;
-    const text = toJson(activityRequest.request);
+    const text = toStoredJson(activityRequest.request);
     const bytes = payloadSize(text);
     if (!this.#outbox.fits(bytes)) return unsent(needsStore(`An input of ${bytes} bytes`).info);
     let refusedAt: number | undefined;
@@ -120,7 +120,7 @@ export class Dispatcher {
       retry: NO_RETRY,
     };
     try {
-      return parseJson<WorkerReply>(await scheduleActivity(activity, args, options));
+      return parseStoredJson<WorkerReply>(await scheduleActivity(activity, args, options));
     } catch (error) {
       if (timeoutOf(error) === "SCHEDULE_TO_START") return undefined;
       throw error;

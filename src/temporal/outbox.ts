@@ -1,5 +1,5 @@
 import { CancellationScope, condition, sleep, upsertMemo, workflowInfo } from "@temporalio/workflow";
-import { toJson } from "../core/value.ts";
+import { toStoredJson } from "../core/stored-json.ts";
 import type { JobEventBody } from "../plan/job.ts";
 import { EVENTS_MEMO, PAYLOAD_BYTES, payloadSize } from "./contract.ts";
 
@@ -35,7 +35,7 @@ export class Outbox {
 
   /** Says whether the event is of a size that can be sent. */
   record(event: JobEventBody): boolean {
-    const json = toJson({ at: new Date().toISOString(), ...event });
+    const json = toStoredJson({ at: new Date().toISOString(), ...event });
     const bytes = payloadSize(json);
     this.#isEnding ||= event.type === "job.finished";
     if (this.fits(bytes)) this.#items.push({ bytes, event: json });

@@ -1,5 +1,6 @@
 import { BehestError } from "../core/errors.ts";
-import { type Fields, own, toJson, type Value } from "../core/value.ts";
+import { toStoredJson } from "../core/stored-json.ts";
+import { type Fields, own, type Value } from "../core/value.ts";
 import { Deferred, type SchedulerSetup } from "../engine/protocol.ts";
 import { type RenderOptions, references, render } from "../expression/template.ts";
 import type { Capability } from "../plan/capability.ts";
@@ -10,7 +11,7 @@ import { handedOn, needsWorker, readsWorkerValue } from "./needs-worker.ts";
 /** The scheduler's setup inside the workflow. What only a worker can work out is deferred until it is in `answers`. */
 export function workflowSchedulerSetup(submission: Submission, answers: Map<string, WorkerAnswer>): SchedulerSetup {
   function ask(question: WorkerQuestion): Value {
-    const text = toJson(question);
+    const text = toStoredJson(question);
     const answer = answers.get(text);
     if (!answer) throw new Deferred(text);
     if ("output" in answer) return answer.output;

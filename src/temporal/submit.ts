@@ -1,5 +1,6 @@
 import { milliseconds } from "../core/duration.ts";
 import { BehestError } from "../core/errors.ts";
+import { toStoredJson } from "../core/stored-json.ts";
 import { mapValues, parseJson, toJson } from "../core/value.ts";
 import { Session } from "../drivers/session.ts";
 import { streamEvents } from "../engine/history.ts";
@@ -10,6 +11,7 @@ import { finishedSteps, schedulerSetup } from "../engine/prepare.ts";
 import { withResult } from "../engine/stored-values.ts";
 import type { Home } from "../home/home.ts";
 import type { Job, JobEvent } from "../plan/job.ts";
+import { consentFor } from "../policy/gate.ts";
 import { requestCancel, setRemote } from "../store/jobs.ts";
 import { Cluster, type Remote } from "./cluster.ts";
 import { type Handover, needsStore, PAYLOAD_BYTES, payloadSize, type Submission, WORKFLOW } from "./contract.ts";
@@ -33,7 +35,12 @@ export async function start(
   const state = resumption?.state ?? new JobState(summary, plan);
   const { now } = schedulerSetup(session, launch, state.job.started_at);
   const finished = resumption ? [...finishedSteps(resumption, (masked) => masked)] : [];
-  const submission = toJson({ ...submissionOf(session, launch), now, finished, stored: cluster.store.isSet });
+  const submission = toStoredJson({
+    ...submissionOf(session, launch, resumption),
+    now,
+    finished,
+    stored: cluster.store.isSet,
+  });
   if (!cluster.store.isSet && payloadSize(submission) > PAYLOAD_BYTES)
     throw needsStore("A plan and values of this size");
   await cluster.store.share(submission);
@@ -45,7 +52,11 @@ export async function start(
     const progress: Handover = { events: row.events, journal: [], wakes: [], starts: {} };
     try {
       home.db.durably(() => setRemote(home.db, id, toJson(remote)));
-      const options = { workflowId: remote.workflow, taskQueue: cluster.queue, args: [submission, toJson(progress)] };
+      const options = {
+        workflowId: remote.workflow,
+        taskQueue: cluster.queue,
+        args: [submission, toStoredJson(progress)],
+      };
       const { firstExecutionRunId } = await cluster.reach(() => client.workflow.start(WORKFLOW, options));
       setRemote(home.db, id, toJson({ ...remote, run: firstExecutionRunId }));
       return events;
@@ -53,13 +64,18 @@ export async function start(
       release();
     }
   });
-  return { id, done: followJob(session, state, observer, opening) };
+  const ended = followJob(session, state, observer, opening);
+  return { id, done: ended.then(({ job }) => ({ job: session.withOwnResult(job, launch.capabilities) })) };
 }
 
-function submissionOf({ home, secrets }: Session, launch: Launch): Omit<Submission, "now" | "finished" | "stored"> {
+function submissionOf(
+  { home, secrets }: Session,
+  launch: Launch,
+  resumption?: Resumption,
+): Omit<Submission, "now" | "finished" | "stored"> {
   const { id, cwd, root, actor, plan, inputs, concurrency, zone } = launch;
   return {
-    origin: { id, cwd, root, actor },
+    origin: { id, cwd, root, actor, consent: consentFor(home, launch, resumption) },
     program: { inputs: plan.inputs, steps: plan.steps, output: plan.output, optional: plan.optional },
     capabilities: mapValues(launch.capabilities, (capability) => {
       const { id, hash, effect, idempotent, timeout, retry, limits, runs_on, steps, select } = capability;

@@ -10,7 +10,8 @@ import {
 } from "@temporalio/workflow";
 import PQueue from "p-queue";
 import type { BehestError } from "../core/errors.ts";
-import { parseJson, toJson } from "../core/value.ts";
+import { parseStoredJson, toStoredJson } from "../core/stored-json.ts";
+import { parseJson } from "../core/value.ts";
 import { carryOut, type Host } from "../engine/host.ts";
 import { type CallCommand, type CallFailed, type ConsultCommand, startOf, stoppedError } from "../engine/protocol.ts";
 import { unknownOutcomeError } from "../engine/retry.ts";
@@ -40,7 +41,7 @@ globalThis.queueMicrotask ??= (work) => void Promise.resolve().then(work);
 /** The workflow. It runs in Temporal's sandbox, so it imports only modules that do no I/O. */
 export async function behestJob(submission: string, progress: string): Promise<void> {
   const { cancelRequested } = CancellationScope.current();
-  const run = new WorkflowRun(submission, parseJson<Handover>(progress));
+  const run = new WorkflowRun(submission, parseStoredJson<Handover>(progress));
   // A cancellation is the scheduler's to carry out.
   await CancellationScope.nonCancellable(() => run.toEnd(cancelRequested));
 }
@@ -74,7 +75,7 @@ class WorkflowRun implements Host {
   #broken: BehestError | undefined;
 
   constructor(text: string, progress: Handover) {
-    const submission = parseJson<Submission>(text);
+    const submission = parseStoredJson<Submission>(text);
 
     this.#text = text;
     this.#submission = submission;
@@ -106,7 +107,7 @@ class WorkflowRun implements Host {
       if (this.#finished || !(await this.#drain())) continue;
       if (!this.#fits()) this.#broken ??= needsStore("The state of this long job");
       if (this.#broken) break;
-      await continueAsNew<typeof behestJob>(this.#text, toJson(this.#handover()));
+      await continueAsNew<typeof behestJob>(this.#text, toStoredJson(this.#handover()));
     }
     await condition(() => this.#outbox.isEmpty);
     if (this.#broken) throw ApplicationFailure.nonRetryable(`${this.#broken.message} ${this.#broken.suggestion}`);
