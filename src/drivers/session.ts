@@ -9,6 +9,7 @@ import { passwordsIn } from "../plan/passwords.ts";
 import { fileReadsOf } from "../policy/file-reads.ts";
 import { Guard, type GuardOptions } from "../policy/guard.ts";
 import type { Masked } from "../secrets/masked.ts";
+import { valuesInPatches } from "../secrets/patches.ts";
 import { Secrets } from "../secrets/secrets.ts";
 import { RedactedBlobs, refuseMaskedArguments, seesOnlyMarks } from "./agent-view.ts";
 import { Blobs } from "./blobs.ts";
@@ -57,6 +58,7 @@ export class Session {
 
   /** A call's output as the plan's expressions and later steps get it. */
   outputForPlan(output: Value): Value {
+    this.secrets.learn(valuesInPatches(output), "data");
     return seesOnlyMarks(this.actor) && !isBlob(output) ? this.secrets.redactValue(output) : output;
   }
 

@@ -24,6 +24,8 @@ export interface NewPlanOptions {
   /** The inputs that hold piped data. */
   piped?: string[];
   provenance?: Provenance;
+  /** The `Secrets` that unmasked the earlier plan or job that this plan comes from, and so knows its credentials. */
+  secrets?: Secrets;
 }
 
 /** The stored plan that a reference stands for, if the caller may read it. */
@@ -61,7 +63,7 @@ export function checkAndMask(context: Context, definition: PlanDefinition, optio
   const { catalog, cwd, actor } = context;
   const { inputs: values = {}, piped, provenance = { planner: "author" } } = options;
   refuseNonJson(values);
-  const secrets = new Secrets(context.home);
+  const { secrets = new Secrets(context.home) } = options;
   // An agent must not hide a part of a command from its reviewer by calling that a credential.
   const forActions = actor.agent ? new Secrets(context.home) : secrets;
   const environment = { lookup: catalog.get, ids: catalog.ids, mask: (args: Fields) => forActions.mask(args) };
@@ -126,7 +128,7 @@ export function withInputs(context: Context, plan: StoredPlan, given: Fields = {
   const values = secrets.unmask(plan.values) as Fields;
   const inputs = { ...values, ...given };
   if (isDeepStrictEqual(inputs, values)) return plan;
-  const checked = checkAndMask(context, secrets.unmask(definitionOf(plan)), { inputs, piped: plan.piped });
+  const checked = checkAndMask(context, secrets.unmask(definitionOf(plan)), { inputs, piped: plan.piped, secrets });
   return withMasked<Plan>(
     plan,
     alreadyMasked({ steps: checked.steps, effect: checked.effect, values: checked.values }),

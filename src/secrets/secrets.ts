@@ -14,6 +14,7 @@ import { digestOf, KnownSecrets } from "./known-secrets.ts";
 import { mapScalars, type Scalar } from "./map-scalars.ts";
 import { findStoredMark, holdsMark, isSealed, plainMark, replaceStoredMarks, storedMark } from "./marks.ts";
 import { alreadyMasked, type Masked, type Unmasked } from "./masked.ts";
+import { patchScanner } from "./patches.ts";
 import { type Charset, type ChunkFilter, filterWith, Replacer } from "./replacer.ts";
 import { secretScope } from "./scope.ts";
 import { KEY_FILE, type SealedOrigin, Sealer } from "./sealing.ts";
@@ -177,7 +178,17 @@ export class Secrets {
 
   /** `mask` and `unmask` for bytes that come in chunks, as Latin-1 strings. */
   maskBytes(): ChunkFilter {
-    return filterWith(() => this.#known.masker("latin1"));
+    const findInPatch = patchScanner();
+    const mask = filterWith(() => this.#known.masker("latin1"));
+    return (chunk) => {
+      // A large patch is stored as it comes, before any step has seen it.
+      const found = findInPatch(chunk ?? "\n");
+      this.learn(
+        found.map(([name, value]): Found => [name, Buffer.from(value, "latin1").toString()]),
+        "data",
+      );
+      return mask(chunk);
+    };
   }
 
   unmaskBytes(): ChunkFilter {
