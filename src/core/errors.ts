@@ -70,7 +70,10 @@ export function toBehestError(error: unknown, type: ErrorType = "internal_error"
   if (error instanceof BehestError) return error;
   const { syscall, code = "" } = (error ?? {}) as NodeJS.ErrnoException;
   if (type === "internal_error" && (syscall || DATABASE_TROUBLE.test(code))) {
-    const suggestion = "Check that the path is right and yours to use, and that its disk has room.";
+    const isHomeFull = DATABASE_TROUBLE.test(code) && isDiskFull(error);
+    const suggestion = isHomeFull
+      ? "Make room on the disk that holds BEHEST_HOME, for example with `behest jobs prune`."
+      : "Check that the path is right and yours to use, and that its disk has room.";
     return new BehestError("config_error", messageOf(error), { suggestion, cause: error });
   }
   const suggestion = type === "internal_error" ? "This is a bug. BEHEST_DEBUG=1 shows where, for a report." : "";

@@ -1,5 +1,4 @@
-import { readdirSync, readFileSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, statSync } from "node:fs";
 import type { ErrorInfo } from "../core/errors.ts";
 import { parseJson, toJson, type Value } from "../core/value.ts";
 import type { Home } from "../home/home.ts";
@@ -7,7 +6,7 @@ import type { JobEvent, JobStatus, StepStatus } from "../plan/job.ts";
 import type { Database } from "../store/database.ts";
 import { isRecoveredEnd } from "../store/job-times.ts";
 import { chain, type JobRow, readEventRows, readEvents } from "../store/jobs.ts";
-import { callsByCapability, type JobQuery, jobsByStatus, modelUsage, textsWithBlobs } from "../store/jobs-queries.ts";
+import { callsByCapability, type JobQuery, jobsByStatus, modelUsage } from "../store/jobs-queries.ts";
 
 /** What is wrong with a job's record, if anything. */
 export function chainFault(db: Database, row: JobRow): string | undefined {
@@ -97,31 +96,16 @@ export function jobStatistics(db: Database, query: JobQuery) {
 
 const BLOB_NAME = /(?<="\$blob":")[0-9a-f]{64}/g;
 
+export const blobsNamedIn = (json: string): string[] => json.match(BLOB_NAME) ?? [];
+
 /** The blobs that some JSON names, and those that these name in turn, as the spilled output of a `for_each` can. */
-export function* blobNames(home: Home, texts: string[]): Generator<string> {
-  const named = new Set(texts.flatMap((text) => text.match(BLOB_NAME) ?? []));
+export function* blobNames(home: Pick<Home, "file">, texts: string[]): Generator<string> {
+  const named = new Set(texts.flatMap(blobsNamedIn));
   for (const name of named) {
     yield name;
     const file = home.file("blobs", name);
     const size = statSync(file, { throwIfNoEntry: false })?.size ?? Number.POSITIVE_INFINITY;
     const text = size < 64 * 1024 * 1024 ? readFileSync(file, "latin1") : "";
-    for (const inner of text.match(BLOB_NAME) ?? []) named.add(inner);
+    for (const inner of blobsNamedIn(text)) named.add(inner);
   }
-}
-
-/** Removes the blobs that nothing stored names, and gives their size. Those written since `before` may be about to be. */
-export function sweepBlobs(home: Home, before: number): number {
-  const folder = home.file("blobs");
-  if (!statSync(folder, { throwIfNoEntry: false })) return 0;
-  const files = new Map(
-    readdirSync(folder).map((name) => [name, statSync(join(folder, name), { throwIfNoEntry: false })]),
-  );
-  const named = new Set(blobNames(home, textsWithBlobs(home.db)));
-  let freed = 0;
-  for (const [name, file] of files) {
-    if (!file?.isFile() || named.has(name) || file.mtimeMs >= before) continue;
-    rmSync(join(folder, name), { force: true });
-    freed += file.size;
-  }
-  return freed;
 }

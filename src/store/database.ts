@@ -7,14 +7,23 @@ import { BehestError, isDiskFull } from "../core/errors.ts";
 import { isBusy, retryWhileLocked, TRY_MS } from "./lock-wait.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
 
+export interface OpenOptions {
+  /** Leaves the tables as an earlier release made them. Migrating needs room on the disk. */
+  asItIs?: boolean;
+  /** Keeps every other process out until it is closed. SQLite can then read it without creating a file. */
+  alone?: boolean;
+}
+
 export class Database {
   readonly file: string;
   readonly #statements = new Map<string, Sqlite.Statement>();
+  readonly #options: OpenOptions;
   #sqlite: Sqlite.Database;
   #waitsForLocks = true;
 
-  constructor(file: string) {
+  constructor(file: string, options: OpenOptions = {}) {
     this.file = file;
+    this.#options = options;
     // SQLite would create the file readable by everyone. An existing file is not opened here, because closing any
     // descriptor of it would drop the locks that this process has on it.
     if (!existsSync(file)) closeSync(openSync(file, "a", 0o600));
@@ -25,6 +34,11 @@ export class Database {
       this.close();
       throw error;
     }
+  }
+
+  /** How many migrations it has had. */
+  get version(): number {
+    return this.get<{ user_version: number }>("PRAGMA user_version")?.user_version ?? 0;
   }
 
   get<Row>(sql: string, ...parameters: unknown[]): Row | undefined {
@@ -100,14 +114,27 @@ export class Database {
     }
   }
 
+  /** The bytes of a file that would hold this attached database. */
+  serialize(attached: string): Buffer {
+    return this.#sqlite.serialize({ attached });
+  }
+
   close(): void {
     this.#statements.clear();
     this.#sqlite.close();
   }
 
   #prepareConnection(): void {
+    const { asItIs, alone } = this.#options;
+    if (alone) {
+      // A process that has the database open may keep it so for days, so there is no point in waiting.
+      this.#waitsForLocks = false;
+      this.#sqlite.exec("PRAGMA locking_mode = EXCLUSIVE");
+    }
     this.#whenUnlocked(() => this.#sqlite.exec("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON"));
-    if (this.get<{ user_version: number }>("PRAGMA user_version")?.user_version !== MIGRATIONS.length) this.#migrate();
+    const { version } = this;
+    if (version > MIGRATIONS.length) throw newerFormatError(this.file);
+    if (version < MIGRATIONS.length && !asItIs) this.#migrate();
   }
 
   #whenUnlocked<T>(work: () => T): T {
@@ -136,7 +163,7 @@ export class Database {
   }
 }
 
-export const newerFormatError = (file: string): BehestError =>
+const newerFormatError = (file: string): BehestError =>
   new BehestError("config_error", `${file} was written by a newer behest.`, {
     suggestion: "Upgrade behest, or point BEHEST_HOME at another folder.",
   });

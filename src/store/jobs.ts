@@ -6,10 +6,11 @@ import type { Database } from "./database.ts";
 import { foldCase, searchableText } from "./job-texts.ts";
 import { addWorkingTime, isRecoveredEnd, recordCall, type WorkingTime } from "./job-times.ts";
 
-export interface JobRow extends Omit<JobSummary, "actor" | "duration_ms">, WorkingTime {
+export interface JobRow extends Omit<JobSummary, "actor" | "duration_ms" | "failed_items">, WorkingTime {
   seq: number;
   actor: string;
   duration_ms: number | null;
+  failed_items: number | null;
   /** The lock that its runner holds, while it runs on this machine. */
   owner: string | null;
   /** Where to find a job that runs elsewhere, in its engine's own words. */
@@ -27,7 +28,7 @@ export interface EventRow {
 }
 
 export function summaryOf(row: JobRow): JobSummary {
-  const { id, plan_id, status, title, actor, cwd, engine, started_at, duration_ms } = row;
+  const { id, plan_id, status, title, actor, cwd, engine, started_at, duration_ms, failed_items } = row;
   return {
     id,
     plan_id,
@@ -38,6 +39,7 @@ export function summaryOf(row: JobRow): JobSummary {
     engine,
     started_at,
     duration_ms: duration_ms ?? undefined,
+    failed_items: failed_items ?? undefined,
   };
 }
 
@@ -61,7 +63,7 @@ export function insertJob(db: Database, job: JobSummary, capabilities: string[],
 
 /** Makes a job that has ended run again under a new owner, unless another process has touched it since `row` was read. */
 export function claimJob(db: Database, row: JobRow, owner: string | null): boolean {
-  const sql = `UPDATE jobs SET status = 'running', owner = ?, cancelling = 0, duration_ms = NULL
+  const sql = `UPDATE jobs SET status = 'running', owner = ?, cancelling = 0, duration_ms = NULL, failed_items = NULL
                WHERE seq = ? AND events = ? AND status != 'running'`;
   return db.run(sql, owner, row.seq, row.events) > 0;
 }
@@ -79,8 +81,8 @@ export function appendEvents(db: Database, row: JobRow, events: Masked<JobEvent>
     db.run("INSERT INTO job_events VALUES (?, ?, ?, ?)", row.seq, event.seq, text, head);
     recordCall(db, row.seq, event, isRecovered);
     if (event.type === "job.finished") {
-      const sql = "UPDATE jobs SET status = ?, duration_ms = ?, owner = NULL WHERE seq = ?";
-      db.run(sql, event.status, time.worked_ms, row.seq);
+      const sql = "UPDATE jobs SET status = ?, duration_ms = ?, failed_items = ?, owner = NULL WHERE seq = ?";
+      db.run(sql, event.status, time.worked_ms, event.failed_items ?? null, row.seq);
     }
   }
   addJobText(db, row.seq, row.events + 1, searchableText(events));

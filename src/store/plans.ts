@@ -26,6 +26,9 @@ export function insertPlan(db: Database, plan: StoredPlan): void {
   );
 }
 
+export const hasPlan = (db: Database, id: string): boolean =>
+  db.get("SELECT 1 FROM plans WHERE id = ?", id) !== undefined;
+
 type PlanRow = { json: string; review: string | null };
 const reviewed = <T>({ json, review }: PlanRow): T => ({
   ...parseJson<T>(json),

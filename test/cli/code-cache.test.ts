@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -40,7 +41,37 @@ test("a home that cannot hold it makes no difference", async () => {
 
 const rewrite = (change) => (file) => writeFileSync(file, change(readFileSync(file, "latin1")), "latin1");
 
+const flipByte = (share) => (file) => {
+  const bytes = readFileSync(file);
+  const start = 16 * 1024;
+  bytes[start + Math.floor(share * (bytes.length - start - 1))] ^= 0x10;
+  writeFileSync(file, bytes);
+};
+
+const changeIndex = (change) =>
+  rewrite((text) => {
+    const header = JSON.parse(text.slice(0, 16 * 1024));
+    return JSON.stringify({ ...header, index: change(header.index) }).padEnd(16 * 1024) + text.slice(16 * 1024);
+  });
+const changeEntries = (change) =>
+  changeIndex((index) =>
+    Object.fromEntries(Object.keys(index).map((name, at) => [name, change(Object.values(index), at)])),
+  );
+
 test.each([
+  ...[0, 0.21, 0.5, 0.83, 1].map((share) => [`wrong in one byte, at ${share} of its code`, flipByte(share)]),
+  ["zeroed after its header", rewrite((text) => text.slice(0, 17_000).padEnd(text.length, "\0"))],
+  ["without an index", changeIndex(() => null)],
+  ["indexed with impossible lengths", changeEntries(() => [0, -1, 0])],
+  ["indexed with numbers for entries", changeEntries(() => 7)],
+  ["indexed under the wrong names", changeEntries((entries, at) => entries.at(at - 1))],
+  [
+    "a named pipe",
+    (file) => {
+      rmSync(file);
+      execFileSync("mkfifo", ["-m", "600", file]);
+    },
+  ],
   ["empty", rewrite(() => "")],
   ["cut short", rewrite((text) => text.slice(0, -100))],
   ["not a cache", rewrite(() => "null")],

@@ -8,6 +8,7 @@ import { MIGRATIONS } from "../../src/store/migrations/index.ts";
 import { client } from "../server/support.ts";
 import { statusesOf } from "../support/lab.ts";
 import { sandbox } from "../support/sandbox.ts";
+import { filesHolding } from "./support.ts";
 
 /** A home that fixtures/write-home.sh made with the first release. */
 async function releasedHome() {
@@ -64,6 +65,20 @@ describe("a home of format 1", () => {
     expect((await behest.jobs.resume(jobCalled("fails").id)).job.output).toBe("made-up-token-1234".length);
     expect(marks()).toEqual(["after before"]);
     expect(await behest.jobs.verify()).toMatchObject({ verified: 5 });
+  });
+
+  test("is found by --text", async () => {
+    const { behest } = await releasedHome();
+    const titlesWith = async (text) => (await behest.jobs.list({ text })).map(({ title }) => title);
+    expect(await titlesWith('"$HOME/holding" INTERRUPTED')).toEqual(["interrupted"]);
+    expect(await titlesWith("code exited")).toEqual(["fails"]);
+  });
+
+  test("is erased by a prune", async () => {
+    const { box, behest } = await releasedHome();
+    expect(await behest.jobs.prune({ keep: 0, plans: true })).toMatchObject({ pruned: 5, pruned_plans: 4 });
+    for (const text of ["interrupted", "line\nline", "job.started"]) expect(filesHolding(box.home, text)).toEqual([]);
+    expect((await behest.run("workflow.greet", { name: "ann" }, { yes: true })).job.output).toBe("ANN");
   });
 
   test("replays a stored plan with the meaning that it had", async () => {

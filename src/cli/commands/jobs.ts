@@ -5,9 +5,12 @@ import type { Command } from "commander";
 import { BehestError } from "../../core/errors.ts";
 import { plural, safeText } from "../../core/text.ts";
 import { toJson, toText } from "../../core/value.ts";
+import type { PruneResult } from "../../engine/prune.ts";
+import { homePath } from "../../home/location.ts";
 import { OPERATIONS } from "../../operations/index.ts";
 import { action, type Cli, type DefineCommand } from "../action.ts";
 import { declareInputs, plainCommand } from "../operation-command.ts";
+import { present } from "../output.ts";
 import { eventsOption, interruptibly, resultView, runJob } from "../run-job.ts";
 import { color, oneLine } from "../views/text.ts";
 
@@ -77,6 +80,24 @@ function defineExport(command: Command): void {
     .action(action(write));
 }
 
+function showPruned({ pruned, pruned_plans, kept_plans, freed_bytes, freed_database_bytes, dry_run }: PruneResult) {
+  const taken = `${plural(pruned, "job")}${pruned_plans > 0 ? ` and ${plural(pruned_plans, "plan")}` : ""}`;
+  const freed = plural(freed_bytes + freed_database_bytes, "byte");
+  const summary = dry_run ? `Would erase ${taken}.` : `Erased ${taken}, and gave back ${freed}.`;
+  if (kept_plans === 0) return summary;
+  return `${summary}\nThis leaves ${plural(kept_plans, "stored plan")}, with requests and input values. Add --plans to erase those too.`;
+}
+
+/** Unlike the other commands it does not open the home, because that can fail on a full disk. */
+function definePrune(command: Command): void {
+  const readInput = declareInputs(command, operations.prune);
+  async function prune() {
+    const { pruneHome } = await import("../../engine/prune.ts");
+    return pruneHome(homePath(process.env), readInput());
+  }
+  command.action(() => present(command, showPruned, prune));
+}
+
 /** The process that `execute --detach` starts. */
 async function runAsDetached({ behest }: Cli): Promise<void> {
   const { runDetached } = await import("../../operations/detach.ts");
@@ -108,11 +129,6 @@ export const jobs: DefineCommand = (command) => {
   plainCommand(command.command("verify"), operations.verify, {
     view: ({ verified, head }) => `Verified ${plural(verified, "job")}.${head ? ` Its chain ends in ${head}` : ""}`,
   });
-  plainCommand(command.command("prune"), operations.prune, {
-    view: ({ pruned, freed_bytes, dry_run }) =>
-      dry_run
-        ? `Would delete ${plural(pruned, "job")}.`
-        : `Deleted ${plural(pruned, "job")}, and ${plural(freed_bytes, "byte")} of output files.`,
-  });
+  definePrune(subcommand(command, "prune"));
   command.command("detached", { hidden: true }).action(action(runAsDetached));
 };

@@ -1,4 +1,4 @@
-import { safeText } from "../../core/text.ts";
+import { plural, safeText } from "../../core/text.ts";
 import type { JobStatus, JobSummary } from "../../plan/job.ts";
 import { useData, useNow } from "../hooks.ts";
 import { Filter, Search } from "../parts/controls.tsx";
@@ -31,6 +31,7 @@ export function JobTable({ jobs }: { jobs: JobSummary[] }) {
               <a href={`#/jobs/${job.id}`}>{safeText(job.title) || job.id}</a>
               <small>
                 <code>{job.id}</code> · {job.status}
+                {job.failed_items ? ` · ${plural(job.failed_items, "item")} failed` : ""}
               </small>
             </td>
             <td class="extra">
@@ -56,7 +57,7 @@ export function JobsPage() {
     <>
       <Heading title="Jobs" />
       <div class="filters">
-        <Search label="Search titles, inputs, commands and errors" />
+        <Search label="Search ids, titles, inputs, commands and errors" />
         <Filter name="status" label="Status" options={{ "": "Any status", ...STATUSES }} />
         <Filter name="since" label="Time" options={{ "": "Any time", ...SPANS }} />
         {Object.entries({ capability, plan }).map(

@@ -1,8 +1,7 @@
-import { moment } from "../../core/duration.ts";
 import { BehestError } from "../../core/errors.ts";
-import { callsOf, chainFault, jobStatistics, type PastCall, sweepBlobs } from "../../engine/audit.ts";
+import { callsOf, chainFault, jobStatistics, type PastCall } from "../../engine/audit.ts";
 import type { Job } from "../../plan/job.ts";
-import { deleteJobs, eachJob, type JobQuery, prunableJobs } from "../../store/jobs-queries.ts";
+import { eachJob, type JobQuery } from "../../store/jobs-queries.ts";
 import type { Context } from "../context.ts";
 import { findJobRow, freshQuery, stateOf, toQuery } from "../find-jobs.ts";
 import type { JobsInputs } from "../table/jobs.ts";
@@ -43,19 +42,10 @@ export async function verify(
   });
 }
 
-/** Deletes jobs that have ended, and the output files that only they named. */
-export function prune(context: Context, { olderThan, keep, dryRun }: JobsInputs["prune"]) {
-  const { home } = context;
-  if (olderThan === undefined && keep === undefined) {
-    throw new BehestError("invalid_argument", "Say which jobs to delete.", {
-      suggestion: "Give --older-than 30d, --keep 1000, or both.",
-    });
-  }
-  const running = [...eachJob(home.db, toQuery(context, { status: "running" }))];
-  const rows = prunableJobs(home.db, olderThan === undefined ? "9" : moment(olderThan), keep ?? 0);
-  if (dryRun) return { pruned: rows.length, freed_bytes: 0, dry_run: true };
-  const before = Math.min(Date.now(), ...running.map(({ started_at }) => Date.parse(started_at)));
-  return { pruned: deleteJobs(home.db, rows), freed_bytes: sweepBlobs(home, before), dry_run: false };
+/** Erases jobs that have ended, with all their data. */
+export async function prune({ home }: Context, options: JobsInputs["prune"]) {
+  const { pruneHome } = await import("../../engine/prune.ts");
+  return pruneHome(home.path, options, (work) => home.db.whileClosed(work));
 }
 
 /** A capability's latest attempts, newest first. */

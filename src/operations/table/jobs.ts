@@ -118,11 +118,12 @@ export const jobsOperations = {
     args: [optional(text("id", "by default, every job", { label: "job" }))],
   }),
   prune: operation({
-    summary: "Delete old jobs, and the output files that only they used",
+    summary: "Erase ended jobs with their data, and give the space back",
     role: "owner",
     options: [
       text("olderThan", "a span such as 30d, or a date", { label: "time" }),
       countFromZero("keep", "keep the newest n, whatever their age", { label: "n" }),
+      flag("plans", "also the unnamed plans that nothing uses"),
       flag("dryRun", "only count them"),
     ],
   }),
