@@ -47,7 +47,7 @@ export class RunningAttempt {
     const { step, capability } = this.#call;
     try {
       // Masked before they are quoted or shortened, after which a secret could no longer be found.
-      const args = this.#session.secrets.mask(this.#call.args);
+      const args = this.#session.maskArguments(capability, this.#call.args);
       this.#journal.record(startOf(this.#call, args, describeAttempt(capability, args)));
       const secured = this.#journal.whenRecorded(this.#call);
       if ((secured !== true && !(await secured)) || this.#cut) {

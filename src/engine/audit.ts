@@ -4,31 +4,37 @@ import { parseJson, toJson, type Value } from "../core/value.ts";
 import type { Home } from "../home/home.ts";
 import type { JobEvent, JobStatus, StepStatus } from "../plan/job.ts";
 import type { Database } from "../store/database.ts";
-import { isRecoveredEnd } from "../store/job-times.ts";
-import { chain, type JobRow, readEventRows, readEvents } from "../store/jobs.ts";
+import { eachEvent, eachEventRow } from "../store/job-events.ts";
+import { untimedCalls } from "../store/job-times.ts";
+import { chain, type JobRow } from "../store/jobs.ts";
 import { callsByCapability, type JobQuery, jobsByStatus, modelUsage } from "../store/jobs-queries.ts";
 
 /** What is wrong with a job's record, if anything. */
 export function chainFault(db: Database, row: JobRow): string | undefined {
-  const rows = readEventRows(db, row).filter(({ seq }) => row.status !== "running" || seq <= row.events);
   let head = "";
-  for (const [index, { seq, event, hash }] of rows.entries()) {
-    if (seq !== index + 1) return `event ${index + 1} is missing`;
+  let count = 0;
+  let first: string | undefined;
+  let last = "";
+  for (const { seq, event, hash } of eachEventRow(db, row)) {
+    // A running job may have gone on since its row was read.
+    if (row.status === "running" && seq > row.events) break;
+    if (seq !== ++count) return `event ${count} is missing`;
     head = chain(head, event);
     if (head !== hash) return `event ${seq} was changed`;
+    first ??= event;
+    last = event;
   }
-  if (rows.length < Math.max(1, row.events)) return `event ${rows.length + 1} is missing`;
-  if (rows.length > row.events || head !== row.head) return "its events were rewritten or added to";
-  const [first, last] = [rows[0], rows.at(-1)].map((stored) => parseJson<JobEvent>(stored?.event ?? "{}"));
-  const began = first?.type === "job.started" && first.job_id === row.id ? first : undefined;
-  const told = [
-    began?.plan_id,
-    began?.cwd,
-    toJson(began?.actor),
-    last?.type === "job.finished" ? last.status : "running",
-  ];
-  const agrees = toJson(told) === toJson([row.plan_id, row.cwd, row.actor, row.status]);
+  if (first === undefined || count < row.events) return `event ${count + 1} is missing`;
+  if (count > row.events || head !== row.head) return "its events were rewritten or added to";
+  const agrees = agreesWithEvents(row, parseJson<JobEvent>(first), parseJson<JobEvent>(last));
   return agrees ? undefined : "its summary does not agree with its events";
+}
+
+function agreesWithEvents(row: JobRow, first: JobEvent, last: JobEvent): boolean {
+  if (first.type !== "job.started" || first.job_id !== row.id) return false;
+  const status = last.type === "job.finished" ? last.status : "running";
+  const sameStart = first.plan_id === row.plan_id && first.cwd === row.cwd && toJson(first.actor) === row.actor;
+  return sameStart && status === row.status;
 }
 
 /** One attempt at a capability. */
@@ -45,34 +51,21 @@ export interface PastCall {
   duration_ms?: number;
 }
 
-/** The ends of steps that were written for a runner that had gone. They come just before the job's, and repeat its message. */
-function recoveredEvents(events: JobEvent[]): Set<JobEvent> {
-  const recovered = new Set<JobEvent>();
-  let cause: string | undefined;
-  for (const event of events.toReversed()) {
-    if (event.type === "job.finished") cause = isRecoveredEnd(event) ? event.error?.message : undefined;
-    else if (cause && event.type === "step.finished" && event.error?.message.startsWith(cause)) recovered.add(event);
-    else cause = undefined;
-  }
-  return recovered;
-}
-
-/** A job's attempts that have ended, in the order in which they did. */
-export function callsOf(db: Database, row: JobRow): PastCall[] {
-  const began = new Map<string, JobEvent & { type: "step.started" }>();
-  const events = readEvents(db, row);
-  const recovered = recoveredEvents(events);
-  return events.flatMap((event) => {
-    if (event.type === "step.started") began.set(event.step, event);
-    if (event.type !== "step.finished" && event.type !== "step.retrying") return [];
-    const start = began.get(event.step);
-    if (!start) return [];
-    began.delete(event.step);
+/** The attempts of a job that have ended, in the order in which they did. The log is read as they are asked for. */
+export function* callsOf(db: Database, row: JobRow): Generator<PastCall> {
+  const untimed = untimedCalls(db, row.seq);
+  const inFlight = new Map<string, JobEvent & { type: "step.started" }>();
+  for (const event of eachEvent(db, row)) {
+    if (event.type === "step.started") inFlight.set(event.step, event);
+    if (event.type !== "step.finished" && event.type !== "step.retrying") continue;
+    const start = inFlight.get(event.step);
+    if (!start) continue;
+    inFlight.delete(event.step);
     const { status, output } = event.type === "step.finished" ? event : ({ status: "failed", output: null } as const);
     const { job_id, step, use, args } = start;
-    const duration_ms = recovered.has(event) ? undefined : Date.parse(event.at) - Date.parse(start.at);
-    return { job_id, cwd: row.cwd, step, use, args, status, output, error: event.error, duration_ms };
-  });
+    const duration_ms = untimed.has(start.seq) ? undefined : Date.parse(event.at) - Date.parse(start.at);
+    yield { job_id, cwd: row.cwd, step, use, args, status, output, error: event.error, duration_ms };
+  }
 }
 
 /** Both are null if no time is known. */

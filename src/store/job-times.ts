@@ -51,3 +51,9 @@ export function recordCall(db: Database, job: number, event: JobEvent, isRecover
     );
   }
 }
+
+/** The `seq` of each `step.started` of a job whose attempt has no known duration. */
+export function untimedCalls(db: Database, job: number): Set<number> {
+  const rows = db.all<{ seq: number }>("SELECT seq FROM job_calls WHERE job = ? AND duration_ms IS NULL", job);
+  return new Set(rows.map(({ seq }) => seq));
+}

@@ -1,4 +1,5 @@
 import { hash } from "node:crypto";
+import { parseStoredJson, toStoredJson } from "../core/stored-json.ts";
 import { parseJson, toJson } from "../core/value.ts";
 import type { JobEvent, JobSummary } from "../plan/job.ts";
 import type { Masked } from "../secrets/masked.ts";
@@ -76,7 +77,7 @@ export function appendEvents(db: Database, row: JobRow, events: Masked<JobEvent>
   const time = addWorkingTime(row, isRecovered ? [] : events);
   let { head } = row;
   for (const event of events) {
-    const text = toJson(event);
+    const text = toStoredJson(event);
     head = chain(head, text);
     db.run("INSERT INTO job_events VALUES (?, ?, ?, ?)", row.seq, event.seq, text, head);
     recordCall(db, row.seq, event, isRecovered);
@@ -96,7 +97,7 @@ export const readEventRows = (db: Database, row: JobRow, after = 0): EventRow[] 
   db.all<EventRow>("SELECT seq, event, hash FROM job_events WHERE job = ? AND seq > ? ORDER BY seq", row.seq, after);
 
 export const readEvents = (db: Database, row: JobRow, after = 0): JobEvent[] =>
-  readEventRows(db, row, after).map(({ event }) => parseJson<JobEvent>(event));
+  readEventRows(db, row, after).map(({ event }) => parseStoredJson<JobEvent>(event));
 
 export function setRemote(db: Database, id: string, remote: string): void {
   db.run("UPDATE jobs SET remote = ? WHERE id = ?", remote, id);

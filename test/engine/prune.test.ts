@@ -123,9 +123,9 @@ describe.skipIf(!canMount)("on a full disk", () => {
   test("that the jobs themselves filled, the oldest are erased and the rest stay whole", async () => {
     const { box, behest } = await plantedHome();
     await behest.close();
-    const disk = await smallDisk(box, 14);
+    const disk = await smallDisk(box, 12);
     let printed = 0;
-    const print = () => disk.cli("lab", "print", "--word", `later${printed++}`, "--times", "140000", "--select", "ok");
+    const print = () => disk.cli("lab", "print", "--word", `later${printed++}`, "--times", "30000");
     while ((await print()).exitCode === 0);
     disk.fill();
     const before = sizeOf(disk.home);
@@ -158,7 +158,7 @@ describe.skipIf(!canMount)("on a full disk", () => {
       pruned: 4,
       pruned_plans: 3,
     });
-    expect(filesHolding(disk.home, '"HELLO"')).toEqual([]);
+    expect(filesHolding(disk.home, '"title":"fails"')).toEqual([]);
     expect((await disk.cli("jobs", "list")).data).toMatchObject([{ title: "interrupted", status: "interrupted" }]);
     expect((await disk.cli("jobs", "verify")).data).toMatchObject({ verified: 1 });
   });

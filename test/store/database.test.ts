@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { extract } from "tar";
@@ -77,7 +77,8 @@ describe("a home of format 1", () => {
   test("is erased by a prune", async () => {
     const { box, behest } = await releasedHome();
     expect(await behest.jobs.prune({ keep: 0, plans: true })).toMatchObject({ pruned: 5, pruned_plans: 4 });
-    for (const text of ["interrupted", "line\nline", "job.started"]) expect(filesHolding(box.home, text)).toEqual([]);
+    for (const text of ["interrupted", "job.started"]) expect(filesHolding(box.home, text)).toEqual([]);
+    expect(readdirSync(join(box.home, "blobs"))).toEqual([]);
     expect((await behest.run("workflow.greet", { name: "ann" }, { yes: true })).job.output).toBe("ANN");
   });
 

@@ -117,7 +117,7 @@ describe.each([
       { id: "lab.flaky", calls: 1, failed: 1, unknown: 0, median_ms: 1000, p95_ms: 1000 },
       { id: "lab.quick", calls: 1, failed: 0, unknown: 0, median_ms: 1000, p95_ms: 1000 },
     ]);
-    const durations = callsOf(db, row).map(({ duration_ms }) => duration_ms);
+    const durations = [...callsOf(db, row)].map(({ duration_ms }) => duration_ms);
     expect(durations).toEqual([undefined, undefined, 1000, undefined, 3000, 1000]);
     db.close();
   });

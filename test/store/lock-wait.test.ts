@@ -19,7 +19,7 @@ async function stoppedWriter(box) {
   onTestFinished(() => void writer.kill("SIGKILL"));
   await once(writer.stdout, "data");
   await until(() => isStopped(writer.pid));
-  return writer;
+  return { pid: writer.pid, kill: (signal) => writer.kill(signal) };
 }
 
 test("while a stopped process holds the write lock, reading works, and a new job is refused with its name", async () => {

@@ -1,6 +1,6 @@
 import { spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { execa } from "execa";
 import { onTestFinished } from "vitest";
@@ -11,11 +11,20 @@ const filesIn = (folder) =>
     .map((name) => join(folder, name))
     .filter((file) => statSync(file).isFile());
 
-/** The files of a home that have this text anywhere in their bytes, in upper or lower case. */
-export const filesHolding = (home, text) =>
-  filesIn(home)
-    .filter((file) => readFileSync(file, "latin1").toLowerCase().includes(text.toLowerCase()))
+/**
+ * The files of a home that have this text anywhere in their bytes, in upper or lower case. Another process reads them,
+ * because closing the database's file in this one would drop SQLite's locks on it.
+ */
+export function filesHolding(home, text) {
+  const { status, stdout, stderr } = spawnSync("grep", ["-rliF", "--", text, home], {
+    env: { ...process.env, LC_ALL: "C" },
+  });
+  if (status !== 0 && status !== 1) throw new Error(String(stderr));
+  return String(stdout)
+    .split("\n")
+    .filter(Boolean)
     .map((file) => relative(home, file));
+}
 
 /** The room that a home's data takes. */
 export const sizeOf = (home) =>
@@ -37,7 +46,7 @@ export async function smallDisk(box, megabytes) {
   await once(keeper.stdout, "data");
   const seenFromOutside = `/proc/${keeper.pid}/root${disk}`;
   const start = (...argv) =>
-    execa("nsenter", ["-t", `${keeper.pid}`, "-Um", "--preserve-credentials", `--wd=${box.cwd}`, ...argv], {
+    execa("nsenter", ["-t", `${keeper.pid}`, "-U", "-m", "--preserve-credentials", `--wd=${box.cwd}`, ...argv], {
       env: { ...box.env, BEHEST_HOME: join(disk, "home"), TMPDIR: box.root },
       extendEnv: false,
       reject: false,

@@ -52,9 +52,15 @@ export async function prune({ home }: Context, options: JobsInputs["prune"]) {
 export function calls(context: Context, { capability, status, limit }: JobsInputs["calls"]): PastCall[] {
   const found: PastCall[] = [];
   for (const row of eachJob(context.home.db, toQuery(context, { capability }))) {
-    for (const call of callsOf(context.home.db, row).reverse()) {
-      if (call.use === capability && call.status === (status ?? call.status) && found.push(call) >= limit) return found;
+    // A job can have more calls than fit in memory, so only the last few are held.
+    const latest: PastCall[] = [];
+    for (const call of callsOf(context.home.db, row)) {
+      if (call.use !== capability || (status !== undefined && call.status !== status)) continue;
+      latest.push(call);
+      if (found.length + latest.length > limit) latest.shift();
     }
+    for (const call of latest.reverse()) found.push(call);
+    if (found.length >= limit) break;
   }
   return found;
 }

@@ -12,7 +12,7 @@ import {
   texts,
 } from "../inputs.ts";
 import { operation } from "../operation.ts";
-import { concurrency } from "./common.ts";
+import { concurrency, inputValues } from "./common.ts";
 
 const jobId = text("id", "a job's id, the start of one, or `last`", { label: "job" });
 const stepPath = (description: string) => text("step", description, { label: "path" });
@@ -104,6 +104,13 @@ export const jobsOperations = {
     ],
     startsJob: true,
     http: [{ at: "POST /api/jobs/:id/resume" }],
+  }),
+  replay: operation({
+    summary: "Give the plan that runs a job again, in the job's folder; it runs nothing",
+    role: "agent",
+    args: [jobId],
+    options: [inputValues],
+    http: [{ at: "POST /api/jobs/:id/replay" }],
   }),
   rollback: operation({
     summary: "Make a plan that undoes a job's finished steps; it runs nothing",
