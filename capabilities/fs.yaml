@@ -60,6 +60,7 @@ capabilities:
       - find files with extension {glob}
       - where is {glob}
       - find files in {path}
+      - find files in {path} recursively
       - list files recursively
       - { say: list files by size, with: { sort: largest } }
       - { say: list files sorted by size, with: { sort: largest } }
@@ -95,7 +96,9 @@ capabilities:
       max_size: { type: integer, format: bytes, optional: true, description: Smaller than this many bytes }
       sort: { type: string, enum: [path, largest, smallest, newest, oldest], default: path }
       limit: &limit { type: integer, minimum: 1, optional: true }
-      include_ignored: &ignored { type: boolean, default: false, description: Also what git ignores }
+      glob_case: { type: boolean, optional: true, description: Whether the glob minds letter case }
+      include_ignored:
+        { type: boolean, optional: true, description: "true enters ignored folders; false skips ignored files too" }
     output: *entries
     display: { columns: *columns }
     builtin: fs.find
@@ -162,6 +165,7 @@ capabilities:
       ]
     inputs:
       path: &file { type: string, format: path, kind: file }
+      raw: { type: boolean, default: false, description: "The bytes, whatever their encoding" }
     output: { type: string }
     builtin: fs.read
 
@@ -336,12 +340,12 @@ capabilities:
         {
           type: string,
           format: path,
-          extensions: [zip, tar, gz, tgz],
+          extensions: [zip, tar, tar.gz, tgz],
           optional: true,
           description: By default PATH.zip,
         }
       format: { type: string, enum: [zip, tar.gz, tar], optional: true, description: By default from the name }
-      include_ignored: *ignored
+      include_ignored: { type: boolean, default: true, description: false leaves out .git and what git ignores }
       overwrite: *overwrite
     output:
       type: object

@@ -3,7 +3,7 @@ description: The git repository of the working folder
 requires: { program: git, install: "https://git-scm.com/downloads" }
 passthrough: [git]
 
-# Reads switch off the monitor, diff, text-conversion and signature programs that a repository can name.
+# A read starts no program that the repository names. Those that need more than a flag for that are built-ins.
 # A date with no time gets midnight, where git would take the present time of day.
 capabilities:
   status:
@@ -34,42 +34,19 @@ capabilities:
     inputs:
       path: &within { type: string, format: path, optional: true }
       only: { type: string, enum: [staged, unstaged, untracked], optional: true }
+      from_root: &from_root { type: boolean, default: false, description: Give paths from the repository's root }
     output:
       type: array
       items:
         type: object
         properties:
-          path: { type: string, format: path, description: From the repository's root }
-          status: { type: string, enum: [modified, added, deleted, untracked, conflicted] }
+          path: { type: string, format: path }
+          status: { type: string, enum: [modified, added, deleted, renamed, untracked, conflicted] }
           staged: { type: boolean }
           unstaged: { type: boolean }
+          from: &from { type: string, format: path, optional: true, description: The path before a rename }
         required: [path, status, staged, unstaged]
-    exec:
-      argv:
-        - git
-        - &literal { flag: --literal-pathspecs, value: "${{ !!inputs.path }}" }
-        - --no-optional-locks
-        - -c
-        - core.fsmonitor=false
-        - status
-        - --porcelain
-        - -z
-        - --no-renames
-        - -uall
-        - --
-        - "${{ inputs.path }}"
-    select: >-
-      ${{ result.split('\u0000').filter(row => row).map(row => ({
-        path: row.slice(3),
-        status: row.startsWith('??') ? 'untracked'
-          : row.slice(0, 2).includes('U') || ['AA', 'DD'].includes(row.slice(0, 2)) ? 'conflicted'
-          : row.slice(0, 2).includes('D') ? 'deleted'
-          : row.slice(0, 2).includes('A') ? 'added' : 'modified',
-        staged: !' ?'.includes(row.slice(0, 1)),
-        unstaged: !' ?'.includes(row.slice(1, 2))
-      })).filter(file => inputs.only == 'staged' ? file.staged
-        : inputs.only == 'unstaged' ? file.unstaged
-        : inputs.only == 'untracked' ? file.status == 'untracked' : true) }}
+    builtin: git.status
 
   log:
     description: List commits (newest first)
@@ -162,7 +139,7 @@ capabilities:
     exec:
       argv:
         - git
-        - *literal
+        - &literal { flag: --literal-pathspecs, value: "${{ !!inputs.path }}" }
         - log
         - --no-show-signature
         - --format=%h%x00%aN%x00%aE%x00%aI%x00%s
@@ -188,6 +165,8 @@ capabilities:
         - "${{ inputs.base ? '^' + inputs.base : null }}"
         - --
         - "${{ inputs.path }}"
+      # A partial clone would fetch what it lacks, through whatever ssh command or helper it names.
+      env: &offline { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: none }
       parse: lines
     select: >-
       ${{ result.slice(0, inputs.limit ?? result.length).map(line => line.split('\u0000')).map(f => ({ hash: f[0], author: f[1], email: f[2], date: f[3], subject: f[4] })) }}
@@ -257,6 +236,7 @@ capabilities:
       ref: { type: string, format: revision, optional: true, description: A revision or range; by default HEAD }
       other:
         { type: string, format: revision, optional: true, description: A later revision; by default the working tree }
+      from_root: *from_root
     output:
       type: object
       properties:
@@ -265,38 +245,14 @@ capabilities:
           items:
             type: object
             properties:
-              path: { type: string }
+              path: { type: string, format: path }
               added: { type: [integer, "null"], description: Null for a binary file }
               removed: { type: [integer, "null"] }
+              from: *from
             required: [path, added, removed]
         patch: &patch { type: string, format: text }
       required: [files, patch]
-    exec:
-      argv:
-        - git
-        - *literal
-        - -c
-        - core.fsmonitor=false
-        - diff
-        - --no-ext-diff
-        - --no-textconv
-        - --no-color
-        - --no-renames
-        - --numstat
-        - --patch
-        - -z
-        - { flag: --cached, value: "${{ inputs.staged }}" }
-        - { flag: --ignore-missing, value: "${{ !inputs.ref && !inputs.other }}" }
-        - "${{ inputs.ref || 'HEAD' }}"
-        - "${{ inputs.other }}"
-        - --
-        - "${{ inputs.path }}"
-    select:
-      files: >-
-        ${{ result.split('\u0000\u0000')[0].split('\u0000').filter(row => row).map(row => row.split('\t')).map(f => ({
-          path: f.slice(2).join('\t'), added: f[0] == '-' ? null : Number(f[0]), removed: f[1] == '-' ? null : Number(f[1])
-        })) }}
-      patch: ${{ result && result.split('\u0000\u0000').slice(1).join('\u0000\u0000') + '\n' }}
+    builtin: git.diff
 
   show:
     description: One commit with its message, files and patch
@@ -314,6 +270,7 @@ capabilities:
       - show the last commit message
     inputs:
       ref: { type: string, format: revision, pattern: "^[^:]+$", default: HEAD }
+      from_root: *from_root
     output:
       type: object
       properties:
@@ -324,33 +281,7 @@ capabilities:
         files: *files
         patch: *patch
       required: [hash, author, date, message, files, patch]
-    exec:
-      argv:
-        - git
-        - show
-        - --no-show-signature
-        - --no-ext-diff
-        - --no-textconv
-        - --no-color
-        - --no-renames
-        - --diff-merges=first-parent
-        - --format=%H%x00%aN%x00%aI%x00%B
-        - --numstat
-        - --patch
-        - -z
-        - --max-count=1
-        - "${{ inputs.ref }}^{commit}"
-        - --
-    select: >-
-      ${{ [result.split('\u0000')].map(f => [f.slice(4).join('\u0000').split('\u0000\u0000')].map(rest => ({
-        hash: f[0], author: f[1], date: f[2], message: f[3].trim(),
-        files: rest[0].split('\u0000').filter(row => row.includes('\t')).map(row => row.split('\t')).map(c => ({
-          path: c.slice(2).join('\t'),
-          added: c[0].endsWith('-') ? null : Number(c[0].split('\n').slice(-1)[0]),
-          removed: c[1] == '-' ? null : Number(c[1])
-        })),
-        patch: rest.length > 1 ? rest.slice(1).join('\u0000\u0000') + '\n' : ''
-      }))[0])[0] }}
+    builtin: git.show
 
   blame:
     description: Who last changed each line of a file
@@ -369,15 +300,7 @@ capabilities:
           date: { type: string, format: date-time }
           text: { type: string }
         required: [line, hash, author, date, text]
-    exec:
-      argv:
-        [git, -c, core.fsmonitor=false, blame, -c, --root, --no-textconv, --date=iso-strict, --, "${{ inputs.path }}"]
-      parse: lines
-    select: >-
-      ${{ result.map(row => row.split('\t')).map(f => ({
-        line: Number(f[3].split(')')[0]), hash: f[0], author: f[1].slice(1).trim(), date: f[2].trim(),
-        text: f.slice(3).join('\t').split(')').slice(1).join(')')
-      })) }}
+    builtin: git.blame
 
   branch:
     description: The name of the current branch
@@ -427,6 +350,7 @@ capabilities:
         - --sort=-committerdate
         - --format=%(refname:lstrip=2)%00%(HEAD)%00%(committerdate:iso-strict)%00%(subject)
         - "${{ inputs.remote ? 'refs/remotes' : 'refs/heads' }}"
+      env: *offline
       parse: lines
     select: >-
       ${{ result.map(line => line.split('\u0000')).map(f => ({ name: f[0], current: f[1] == '*', date: f[2], subject: f[3] })) }}
@@ -455,6 +379,7 @@ capabilities:
         - --format=%(refname:lstrip=2)%00%(creatordate:iso-strict)%00%(subject)
         - { flag: --count, value: "${{ inputs.limit }}" }
         - refs/tags
+      env: *offline
       parse: lines
     select: >-
       ${{ result.map(line => line.split('\u0000')).map(f => ({ name: f[0], date: f[1], subject: f[2] })) }}
@@ -469,15 +394,7 @@ capabilities:
         type: object
         properties: { name: { type: string }, url: { type: string } }
         required: [name, url]
-    exec:
-      argv: [git, remote, --verbose]
-      parse: lines
-    # A token in a remote's address stays out of the job log.
-    select: >-
-      ${{ result.filter(line => line.includes(' (fetch)')).map(line => line.split(' (fetch)')[0].split('\t')).map(f => ({
-        name: f[0],
-        url: f[1].startsWith('http') && f[1].includes('@') ? f[1].split('//')[0] + '//' + f[1].split('@').slice(-1)[0] : f[1]
-      })) }}
+    builtin: git.remotes
 
   contributors:
     description: Authors with their number of commits, most first
@@ -527,6 +444,7 @@ capabilities:
           --,
           "${{ inputs.path }}",
         ]
+      env: *offline
       parse: lines
     select: >-
       ${{ result.slice(0, inputs.limit ?? result.length).map(line => line.split('\t')).map(f => ({ author: f[1], commits: Number(f[0]) })) }}

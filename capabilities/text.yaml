@@ -45,7 +45,13 @@ capabilities:
       glob: { type: string, format: glob, optional: true, description: "Such as *.ts" }
       regex: &off { type: boolean, default: false }
       ignore_case: *off
-      include_ignored: { type: boolean, default: false, description: Also what git ignores }
+      glob_case: &case { type: boolean, optional: true, description: Whether the glob minds letter case }
+      include_ignored:
+        &ignored {
+          type: boolean,
+          optional: true,
+          description: "true enters ignored folders; false skips ignored files too",
+        }
     output:
       type: array
       items:
@@ -120,6 +126,8 @@ capabilities:
       text: { type: string, format: text, optional: true, description: In place of path }
       glob: { type: string, format: glob, optional: true }
       unit: { type: string, enum: [lines, words, characters], default: lines }
+      glob_case: *case
+      include_ignored: *ignored
     output: { type: integer }
     builtin: text.count
 
@@ -157,8 +165,14 @@ capabilities:
       replacement: { type: string, description: "With regex, $1 is a group" }
       regex: *off
       ignore_case: *off
+      multiline:
+        { type: boolean, optional: true, description: A match may span lines; by default if the pattern has \n }
+      allow_none: { type: boolean, default: false, description: Succeed even if nothing matches }
     output:
       type: object
       properties: { path: { type: string, format: path }, replaced: { type: integer } }
       required: [path, replaced]
     builtin: text.replace
+    expect:
+      condition: ${{ output.replaced > 0 || inputs.allow_none }}
+      message: Nothing in ${{ inputs.path }} matches the pattern. Set `allow_none` if that is fine.

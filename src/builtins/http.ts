@@ -4,11 +4,12 @@ import type { Call } from "../drivers/driver.ts";
 import { checkAddress } from "../drivers/http/reply.ts";
 import { parseUrl, send } from "../drivers/http/send.ts";
 import type { BuiltinCall, CallWith } from "./builtin.ts";
-import { writeFile } from "./files.ts";
+import { writeFile } from "./files/changes.ts";
 
 function get(call: CallWith<{ url: string }>, signal: AbortSignal) {
   const request = { method: "GET", url: parseUrl(call.args.url), headers: {} };
-  return send(request, { signal, check: (url, from) => checkAddress(call as Call, url, from) });
+  // Like curl, a download keeps the bytes that were sent, even if the server labels them as compressed.
+  return send(request, { signal, keepsCompression: true, check: (url, from) => checkAddress(call as Call, url, from) });
 }
 
 /** A server that is down is this step's answer, not its failure. */

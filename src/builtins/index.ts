@@ -20,7 +20,8 @@ const MODULES: { [Module in ModuleName]: () => Promise<BuiltinModule<Module>> } 
   () => Promise<object>
 > = {
   fs: () => import("./fs/index.ts"),
-  text: () => import("./text.ts"),
+  text: () => import("./text/index.ts"),
+  git: () => import("./git/index.ts"),
   data: () => import("./data/index.ts"),
   http: () => import("./http.ts"),
   sys: () => import("./sys.ts"),
@@ -39,6 +40,7 @@ const PATH_ERRORS: Record<string, [problem: string, suggestion: string]> = {
   EISDIR: ["is a folder", "Name a file."],
   EEXIST: ["already exists", "Choose another name."],
   ENOTEMPTY: ["is a folder that is not empty", "Set `recursive` to delete it with all that it holds."],
+  ENOSPC: ["cannot be written, because its disk is full", "Free some space."],
   EACCES: ["is not open to this user", "Check its permissions."],
 };
 

@@ -1,13 +1,14 @@
 import { existsSync, mkdirSync, statSync } from "node:fs";
-import { appendFile, writeFile } from "node:fs/promises";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { glob } from "tinyglobby";
 import { CallFailure } from "../core/call-failure.ts";
 import { suggest } from "../core/suggest.ts";
-import { readText, writePrivate } from "../home/files.ts";
+import { decodeText, encodeText, UTF_8 } from "../home/encoding.ts";
 import { expandPath } from "../home/paths.ts";
 import { fileInside } from "../policy/confine.ts";
 import type { Builtin, CallWith } from "./builtin.ts";
+import { appendToFile, writeFile } from "./files/changes.ts";
+import { loadBytes } from "./files/inspect.ts";
 
 function notesFolder({ session: { home } }: CallWith): string {
   const folder = expandPath(home.config.notes?.dir ?? "notes", home.path);
@@ -24,21 +25,25 @@ function noteOf(call: CallWith<{ name: string }>) {
 
 const namesIn = (cwd: string) => glob("**/*.md", { cwd, caseSensitiveMatch: false, followSymbolicLinks: false });
 
+const loadNote = async (file: string) => decodeText(await loadBytes(file), file);
+
 export const list: Builtin<"notes.list"> = async (call) => {
   const folder = notesFolder(call);
-  const wanted = call.args.contains?.toLowerCase();
-  return (await namesIn(folder))
-    .filter((name) => !wanted || `${name}\n${readText(join(folder, name))}`.toLowerCase().includes(wanted))
-    .sort()
-    .map((name) => {
-      const { size, mtime } = statSync(join(folder, name));
-      return { name, size, modified: mtime.toISOString() };
-    });
+  const wanted = call.args.contains?.toLowerCase() ?? "";
+  const mentions = (text: string) => text.toLowerCase().includes(wanted);
+  const names: string[] = [];
+  for (const name of await namesIn(folder)) {
+    if (mentions(name) || mentions((await loadNote(join(folder, name))).text)) names.push(name);
+  }
+  return names.sort().map((name) => {
+    const { size, mtime } = statSync(join(folder, name));
+    return { name, size, modified: mtime.toISOString() };
+  });
 };
 
 export const read: Builtin<"notes.read"> = async (call) => {
   const { name, file } = noteOf(call);
-  if (existsSync(file)) return readText(file);
+  if (existsSync(file)) return (await loadNote(file)).text;
   throw new CallFailure(`There is no note ${name}; ${suggest(name, await namesIn(notesFolder(call)))}`, {
     suggestion: "See `behest notes list`.",
   });
@@ -46,19 +51,18 @@ export const read: Builtin<"notes.read"> = async (call) => {
 
 export const write: Builtin<"notes.write"> = async (call) => {
   const { name, file } = noteOf(call);
-  const content = call.args.content;
-  mkdirSync(dirname(file), { recursive: true });
-  if (call.args.append) {
-    const unfinished = existsSync(file) && /[^\n]$/.test(readText(file));
-    await appendFile(file, unfinished ? `\n${content}` : content);
-  } else if (call.args.overwrite) {
-    writePrivate(file, content);
+  const { content, append, overwrite } = call.args;
+  if (append) {
+    await appendToFile(call, file, async (size) => {
+      const { text, encoding } = size > 0 ? await loadNote(file) : { text: "", encoding: UTF_8 };
+      const addition = text === "" || text.endsWith("\n") ? content : `\n${content}`;
+      return encodeText(addition, { ...encoding, hasMark: false }, name);
+    });
+  } else if (overwrite || !existsSync(file)) {
+    await writeFile(call, file, () => [content]);
   } else {
-    await writeFile(file, content, { flag: "wx" }).catch((error) => {
-      if (error.code !== "EEXIST") throw error;
-      throw new CallFailure(`The note ${name} exists already.`, {
-        suggestion: "Set `append` to add to it, or `overwrite` to replace it.",
-      });
+    throw new CallFailure(`The note ${name} exists already.`, {
+      suggestion: "Set `append` to add to it, or `overwrite` to replace it.",
     });
   }
   return { name, path: file };

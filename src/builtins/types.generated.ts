@@ -114,7 +114,8 @@ export interface BuiltinTypes {
       max_size?: number;
       sort: "path" | "largest" | "smallest" | "newest" | "oldest";
       limit?: number;
-      include_ignored: boolean;
+      glob_case?: boolean;
+      include_ignored?: boolean;
     };
     output: Array<{ path: string; name: string; type: "file" | "folder" | "link" | "other"; size: number | bigint; modified: string }>;
   };
@@ -135,6 +136,7 @@ export interface BuiltinTypes {
   "fs.read": {
     args: {
       path: string;
+      raw: boolean;
     };
     output: string;
   };
@@ -206,6 +208,41 @@ export interface BuiltinTypes {
       overwrite: boolean;
     };
     output: { path: string; size: number | bigint; files: number | bigint };
+  };
+  "git.status": {
+    args: {
+      path?: string;
+      only?: "staged" | "unstaged" | "untracked";
+      from_root: boolean;
+    };
+    output: Array<{ path: string; status: "modified" | "added" | "deleted" | "renamed" | "untracked" | "conflicted"; staged: boolean; unstaged: boolean; from?: string }>;
+  };
+  "git.diff": {
+    args: {
+      path?: string;
+      staged: boolean;
+      ref?: string;
+      other?: string;
+      from_root: boolean;
+    };
+    output: { files: Array<{ path: string; added: number | bigint | null; removed: number | bigint | null; from?: string }>; patch: string };
+  };
+  "git.show": {
+    args: {
+      ref: string;
+      from_root: boolean;
+    };
+    output: { hash: string; author: string; date: string; message: string; files: Array<{ path: string; added: number | bigint | null; removed: number | bigint | null; from?: string }>; patch: string };
+  };
+  "git.blame": {
+    args: {
+      path: string;
+    };
+    output: Array<{ line: number | bigint; hash: string; author: string; date: string; text: string }>;
+  };
+  "git.remotes": {
+    args: Record<string, never>;
+    output: Array<{ name: string; url: string }>;
   };
   "http.check": {
     args: {
@@ -319,7 +356,8 @@ export interface BuiltinTypes {
       glob?: string;
       regex: boolean;
       ignore_case: boolean;
-      include_ignored: boolean;
+      glob_case?: boolean;
+      include_ignored?: boolean;
     };
     output: Array<{ path: string; line: number | bigint; text: string }>;
   };
@@ -330,7 +368,8 @@ export interface BuiltinTypes {
       glob?: string;
       regex: boolean;
       ignore_case: boolean;
-      include_ignored: boolean;
+      glob_case?: boolean;
+      include_ignored?: boolean;
     };
     output: Array<{ path: string; matches: number | bigint }>;
   };
@@ -341,7 +380,8 @@ export interface BuiltinTypes {
       glob?: string;
       regex: boolean;
       ignore_case: boolean;
-      include_ignored: boolean;
+      glob_case?: boolean;
+      include_ignored?: boolean;
     };
     output: number | bigint;
   };
@@ -360,6 +400,8 @@ export interface BuiltinTypes {
       text?: string;
       glob?: string;
       unit: "lines" | "words" | "characters";
+      glob_case?: boolean;
+      include_ignored?: boolean;
     };
     output: number | bigint;
   };
@@ -370,6 +412,8 @@ export interface BuiltinTypes {
       replacement: string;
       regex: boolean;
       ignore_case: boolean;
+      multiline?: boolean;
+      allow_none: boolean;
     };
     output: { path: string; replaced: number | bigint };
   };

@@ -1,6 +1,13 @@
 import { mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 
+/** A hidden, unused name beside the target. */
+export function draftPathFor(target: string): string {
+  // This avoids node:crypto, which the launcher would otherwise load for every command.
+  const unique = `${process.pid}.${Math.random().toString(36).slice(2)}`;
+  return join(dirname(target), `.${basename(target).slice(0, 40)}.${unique}.tmp`);
+}
+
 /**
  * A file or folder that is built under a temporary name beside its target, and then renamed. A reader sees the old
  * content or the new, and never a part.
@@ -9,9 +16,7 @@ export class FileDraft {
   readonly path: string;
 
   constructor(readonly target: string) {
-    // Not node:crypto, which the launcher would then load for every command.
-    const unique = `${process.pid}.${Math.random().toString(36).slice(2)}`;
-    this.path = join(dirname(target), `.${basename(target).slice(0, 40)}.${unique}.tmp`);
+    this.path = draftPathFor(target);
   }
 
   /** Puts it in place. Give another target if the name depends on the content. */

@@ -1,13 +1,14 @@
 import { readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { decodeName, osPath } from "./file-names.ts";
 
 const MAX_LINKS = 40;
 
 /** Where the system would end up, also for a target that does not exist yet or a link that points at nothing. */
 export function realPath(path: string, links = 0): string {
   try {
-    return realpathSync.native(path);
+    return decodeName(realpathSync.native(osPath(path), "buffer"));
   } catch {
     const parent = realPath(dirname(path), links);
     const entry = join(parent, basename(path));
@@ -18,7 +19,7 @@ export function realPath(path: string, links = 0): string {
 
 function linkTarget(path: string): string | undefined {
   try {
-    return readlinkSync(path);
+    return decodeName(readlinkSync(osPath(path), "buffer"));
   } catch {
     return undefined;
   }

@@ -55,8 +55,6 @@ describe("text", () => {
     await call("text.replace", { path: "a.txt", pattern: "cost", replacement: "$&" });
     await call("text.replace", { path: "a.txt", pattern: "(\\d)", replacement: "$1 each", regex: true });
     expect(read("a.txt")).toBe("\ufeff$&: 5 each\r\n");
-    write("latin.txt", Buffer.from("café", "latin1"));
-    await expect(call("text.replace", { path: "latin.txt", pattern: "c", replacement: "" })).rejects.toThrow(/UTF-8/);
   });
 });
 

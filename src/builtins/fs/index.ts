@@ -1,4 +1,5 @@
+export { append } from "./append.ts";
 export { archive } from "./archive.ts";
-export { append, copy, mkdir, move, remove, write } from "./change.ts";
+export { copy, mkdir, move, remove, write } from "./change.ts";
 export { find, info, list, sizes } from "./list.ts";
 export { head, read, tail } from "./read.ts";

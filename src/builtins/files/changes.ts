@@ -1,0 +1,166 @@
+// Every change that a built-in makes to a user's files goes through one of the functions here. Each takes the file's
+// turn, and a failure leaves the file as it was or says that its state is unknown. The paths are absolute, and the
+// guard has already allowed them.
+import { createWriteStream } from "node:fs";
+import { lstat, mkdir, open, rename, rm, rmdir, stat } from "node:fs/promises";
+import { dirname } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { CallFailure } from "../../core/call-failure.ts";
+import { messageOf } from "../../core/errors.ts";
+import { osPath } from "../../home/file-names.ts";
+import { realPath } from "../../home/paths.ts";
+import type { CallWith } from "../builtin.ts";
+import type { Content } from "./content.ts";
+import { copyTree } from "./copy-tree.ts";
+import { withRecordedDraft } from "./drafts.ts";
+import { checkFile, displayPath, loadBytes, lstatOrNothing } from "./inspect.ts";
+import { alreadyThere, codeOf, renameIfFree, replaceContent } from "./put-in-place.ts";
+import { inTurn } from "./turns.ts";
+
+type OverwritingCall = CallWith<{ overwrite?: boolean }>;
+
+const PRIVATE = 0o600;
+
+const folderInTheWay = (path: string) =>
+  new CallFailure(`${path} already exists, and a folder is never merged or replaced.`, {
+    suggestion: "Choose another name, or delete it first.",
+  });
+
+/** Creates a file, or replaces its content if the call says `overwrite`.  */
+export async function writeFile(call: OverwritingCall, path: string, content: () => Content) {
+  const size = await createThroughDraft(call, path, (draft, isReplacement) =>
+    writeDraft(call, draft, content(), isReplacement ? PRIVATE : undefined),
+  );
+  return { path: displayPath(call, path), size };
+}
+
+/** Reads a file and replaces its content within one turn. If `edit` gives nothing, the file is left untouched. */
+export function editFile(call: CallWith, path: string, edit: (bytes: Buffer) => Promise<Content | undefined>) {
+  return inTurn(call, [path], async () => {
+    const content = await edit(await loadBytes(path));
+    if (!content) return;
+    const target = realPath(path);
+    await withRecordedDraft(call, target, async (draft) => {
+      await writeDraft(call, draft, content, PRIVATE);
+      await replaceContent(target, await checkFile(target), draft);
+    });
+  });
+}
+
+/** Adds the bytes that `addition` gives for a file of the present size, all or none. Gives the new size. */
+export function appendToFile(call: CallWith, path: string, addition: (size: number) => Promise<Buffer>) {
+  return inTurn(call, [path], async () => {
+    const existing = (await lstatOrNothing(path)) && (await checkFile(path));
+    const bytes = await addition(existing?.size ?? 0);
+    await mkdir(osPath(dirname(path)), { recursive: true });
+    const file = await open(osPath(path), "a");
+    let written = 0;
+    try {
+      while (written < bytes.length) written += (await file.write(bytes, written)).bytesWritten;
+      return (await file.stat()).size;
+    } catch (error) {
+      const isTakenBack = written === 0 || (await takeBack(path, existing?.size, written));
+      throw new CallFailure(`Cannot add to ${path}: ${messageOf(error)}.`, {
+        suggestion: isTakenBack ? "Nothing was added. Check that the disk has room." : "A part of it was added.",
+        outcomeUnknown: !isTakenBack,
+      });
+    } finally {
+      await file.close();
+    }
+  });
+}
+
+/** Removes a partial addition, unless another program has also added to the file since. */
+async function takeBack(path: string, sizeBefore: number | undefined, written: number): Promise<boolean> {
+  try {
+    const file = await open(osPath(path), "r+");
+    try {
+      if ((await file.stat()).size !== (sizeBefore ?? 0) + written) return false;
+      await (sizeBefore === undefined ? rm(osPath(path)) : file.truncate(sizeBefore));
+      return true;
+    } finally {
+      await file.close();
+    }
+  } catch {
+    return false;
+  }
+}
+
+export async function makeFolder(call: CallWith, path: string): Promise<void> {
+  await inTurn(call, [path], () => mkdir(osPath(path), { recursive: true }));
+}
+
+/** Copies a file or a folder. If `from` is a link, it copies what the link points to. */
+export async function copyPath(call: OverwritingCall, from: string, to: string): Promise<void> {
+  const isFolder = (await stat(osPath(from))).isDirectory();
+  if (!isFolder) await checkFile(from);
+  else if (await lstatOrNothing(to)) throw folderInTheWay(to);
+  const options = { preserve: false, signal: call.signal };
+  await createThroughDraft(call, to, (draft) => inTurn(call, [from], () => copyTree(realPath(from), draft, options)));
+}
+
+export function movePath(call: OverwritingCall, from: string, to: string): Promise<void> {
+  return inTurn(call, [from, to], async () => {
+    const source = await lstat(osPath(from));
+    const existing = await lstatOrNothing(to);
+    const isSameFile = existing?.ino === source.ino && existing.dev === source.dev;
+    // On a disk that ignores letter case, a file whose name only changes case is its own target.
+    const onlyChangesCase = isSameFile && from.toLowerCase() === to.toLowerCase();
+    if (existing && !onlyChangesCase) {
+      if (source.isDirectory() || existing.isDirectory()) throw folderInTheWay(to);
+      if (!call.args.overwrite) throw alreadyThere(to);
+      // Between two hard links, a rename succeeds and does nothing.
+      if (isSameFile) throw new CallFailure(`${from} and ${to} are the same file.`, { suggestion: "Delete one." });
+    }
+    const moveToTarget = (path: string) => (existing ? rename(osPath(path), osPath(to)) : renameIfFree(path, to));
+    await mkdir(osPath(dirname(to)), { recursive: true });
+    try {
+      await moveToTarget(from);
+    } catch (error) {
+      const isOtherDisk = codeOf(error) === "EXDEV";
+      if (!isOtherDisk) throw error;
+      await withRecordedDraft(call, to, async (draft) => {
+        await copyTree(from, draft, { preserve: true, signal: call.signal });
+        await moveToTarget(draft);
+      });
+      await rm(osPath(from), { recursive: true });
+    }
+  });
+}
+
+/** Deletes a file, a link or an empty folder, and with `recursive` any folder. */
+export function deletePath(call: CallWith, path: string, recursive: boolean): Promise<void> {
+  return inTurn(call, [path], async () => {
+    const isFolder = (await lstat(osPath(path))).isDirectory();
+    await (isFolder && !recursive ? rmdir(osPath(path)) : rm(osPath(path), { recursive }));
+  });
+}
+
+function writeDraft({ signal }: CallWith, draft: string, content: Content, mode: number | undefined): Promise<void> {
+  return pipeline(content, createWriteStream(osPath(draft), { flags: "wx", mode, flush: true }), { signal });
+}
+
+/**
+ * Has `build` make a draft, puts it in place, and gives its size. Only the last part takes the turn, so that a slow
+ * download holds up nobody. The draft of a replacement must be private, since the file that it replaces may be.
+ */
+async function createThroughDraft(
+  call: OverwritingCall,
+  path: string,
+  build: (draft: string, isReplacement: boolean) => Promise<void>,
+): Promise<number> {
+  const { overwrite = false } = call.args;
+  const isReplacement = (await lstatOrNothing(path)) !== undefined;
+  if (isReplacement && !overwrite) throw alreadyThere(path);
+  if (isReplacement) await checkFile(path);
+  const target = isReplacement ? realPath(path) : path;
+  return withRecordedDraft(call, target, async (draft) => {
+    await build(draft, isReplacement);
+    const built = await lstat(osPath(draft));
+    await inTurn(call, [target], async () => {
+      const replaces = overwrite && built.isFile() && (await lstatOrNothing(target));
+      await (replaces ? replaceContent(target, await checkFile(target), draft) : renameIfFree(draft, target));
+    });
+    return built.size;
+  });
+}

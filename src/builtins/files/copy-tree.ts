@@ -1,0 +1,57 @@
+import type { Stats } from "node:fs";
+import { chmod, copyFile, lchown, link, lstat, lutimes, mkdir, readlink, symlink } from "node:fs/promises";
+import { join } from "node:path";
+import { CallFailure } from "../../core/call-failure.ts";
+import { osPath } from "../../home/file-names.ts";
+import { readFolder } from "./inspect.ts";
+
+const PERMISSION_BITS = 0o777;
+
+/**
+ * Copies a file, a link or a whole folder to a free name, or fails. Node's `cp` cannot read names that are not UTF-8.
+ * With `preserve`, owners, times, setuid bits and hard links are kept too, as `mv` keeps them between disks.
+ */
+export async function copyTree(
+  source: string,
+  target: string,
+  { preserve, signal }: { preserve: boolean; signal: AbortSignal },
+): Promise<void> {
+  const copiesByInode = new Map<string, string>();
+
+  async function copy(from: string, to: string): Promise<void> {
+    signal.throwIfAborted();
+    const stats = await lstat(osPath(from));
+    const inode = `${stats.dev}:${stats.ino}`;
+    const earlierCopy = copiesByInode.get(inode);
+    if (earlierCopy) return link(osPath(earlierCopy), osPath(to));
+
+    if (stats.isDirectory()) {
+      await mkdir(osPath(to), 0o700);
+      for (const { name } of readFolder(from)) await copy(join(from, name), join(to, name));
+    } else if (stats.isSymbolicLink()) {
+      await symlink(await readlink(osPath(from), "buffer"), osPath(to));
+    } else if (stats.isFile()) {
+      await copyFile(osPath(from), osPath(to));
+      if (preserve && stats.nlink > 1) copiesByInode.set(inode, to);
+    } else {
+      throw new CallFailure(`${from} is a socket, a pipe or a device, which cannot be copied.`, {
+        suggestion: "Remove it first, or copy the other files.",
+      });
+    }
+    await copyAttributes(stats, osPath(to), preserve);
+  }
+
+  await copy(source, target);
+}
+
+async function copyAttributes(stats: Stats, path: string | Buffer, preserve: boolean): Promise<void> {
+  const keptOwner =
+    preserve &&
+    (await lchown(path, stats.uid, stats.gid).then(
+      () => true,
+      () => false,
+    ));
+  // A setuid bit must never pass to a new owner.
+  if (!stats.isSymbolicLink()) await chmod(path, keptOwner ? stats.mode : stats.mode & PERMISSION_BITS);
+  if (preserve) await lutimes(path, stats.atimeMs / 1000, stats.mtimeMs / 1000);
+}

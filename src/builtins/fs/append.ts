@@ -1,0 +1,44 @@
+import { isAscii, isUtf8 } from "node:buffer";
+import { Readable } from "node:stream";
+import { buffer } from "node:stream/consumers";
+import { isBlob } from "../../core/blob.ts";
+import { EncodingError, encodeText, encodingOf, UTF_8 } from "../../home/encoding.ts";
+import type { BuiltinCall, CallWith } from "../builtin.ts";
+import { appendToFile } from "../files/changes.ts";
+import { contentOf, toCrlf, usesCrlf } from "../files/content.ts";
+import { displayPath } from "../files/inspect.ts";
+import { BinaryFileError, chunksOf, kindOfFile, readRange } from "../files/read-text.ts";
+
+const SAMPLE_BYTES = 4096;
+
+/** Adds text as whole lines, in the file's own encoding and line ends. Bytes that are not text are added as they are. */
+export async function append(call: BuiltinCall<"fs.append">) {
+  const { content } = call.args;
+  const path = call.session.guard.path(call.args.path);
+  const added = await buffer(Readable.from(contentOf(call, content), { objectMode: false }));
+  const isBinary = isBlob(content) && (content.parse === "binary" || !isUtf8(added));
+  const size = await appendToFile(call, path, async (size) => (isBinary ? added : asLinesFor(call, path, size, added)));
+  return { path: displayPath(call, path), size };
+}
+
+async function asLinesFor(call: CallWith, path: string, size: number, added: Buffer): Promise<Buffer> {
+  const name = displayPath(call, path);
+  const kind = size > 0 ? kindOfFile(path) : "plain";
+  if (kind === "gzip") throw new EncodingError(`${name} is compressed, so text cannot be added.`, "Unpack it first.");
+  if (kind === "binary") throw new BinaryFileError(name);
+  // ASCII is the same bytes in every plain encoding, so it can be added without reading the file through.
+  const needsEncoding = size > 0 && (kind === "utf-16" || !isAscii(added));
+  const encoding = needsEncoding ? await encodingOf(chunksOf(call, path), name) : UTF_8;
+  if (kind === "utf-16" && size % 2 === 1) throw new EncodingError(`${name} is UTF-16 that ends in half a character.`);
+
+  const sampleStart = Math.max(0, size - SAMPLE_BYTES);
+  const sample = size > 0 ? readRange(path, sampleStart, size - sampleStart) : Buffer.alloc(0);
+  // Only the line ends of the sample matter, and UTF-8 reads those rightly in any plain encoding.
+  const fileEnd = new TextDecoder(kind === "utf-16" ? encoding.name : "utf-8").decode(sample);
+
+  // A mark belongs at the start of a file, and not where one file is added to another.
+  const text = size > 0 ? added.toString().replace(/^\ufeff/, "") : added.toString();
+  const missingEnd = (part: string) => (part === "" || part.endsWith("\n") ? "" : "\n");
+  const lines = missingEnd(fileEnd) + text + missingEnd(text);
+  return encodeText(usesCrlf(fileEnd) ? toCrlf(lines) : lines, { ...encoding, hasMark: false }, name);
+}

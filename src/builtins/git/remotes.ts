@@ -1,0 +1,15 @@
+import type { BuiltinCall } from "../builtin.ts";
+import { readGit } from "./run.ts";
+
+/** Over HTTP a token is often given as the user's name, so the name goes too. Elsewhere only the password goes. */
+function withoutCredentials(url: string): string {
+  if (/\bhttps?:\/\//i.test(url)) return url.replace(/:\/\/.*@/, "://").replace(/\?.*/, "");
+  return url.replace(/(:\/\/[^/:@]*):.*@/, "$1@");
+}
+
+/** This is a built-in so that what git prints, credentials and all, never reaches the job's log. */
+export async function remotes(call: BuiltinCall<"git.remotes">) {
+  const output = await readGit(call, ["remote", "--verbose"]);
+  const fetchLines = output.toString().matchAll(/^(.*?)\t(.*) \(fetch\)/gm);
+  return [...fetchLines].map(([, name = "", url = ""]) => ({ name, url: withoutCredentials(url) }));
+}

@@ -1,0 +1,51 @@
+import { existsSync } from "node:fs";
+import { posix } from "node:path";
+import { BehestError } from "../../core/errors.ts";
+import { decodeName } from "../../home/file-names.ts";
+import { expandTilde } from "../../home/paths.ts";
+import type { CallWith } from "../builtin.ts";
+import { protectTilde } from "../files/inspect.ts";
+import { readGit } from "./run.ts";
+
+export interface Repository {
+  /** The absolute path of its working tree, or of the working folder if the repository is bare. */
+  root: string;
+  /** Turns a path from the root, as git prints it, into the path that a step gives. */
+  outputPath(path: string): string;
+}
+
+/** Like every other step, git's give paths from the working folder, so that one step's output suits the next. */
+export async function findRepository(call: CallWith, fromRoot = false): Promise<Repository> {
+  const printed = await readGit(call, ["rev-parse", "--show-prefix"]);
+  const prefix = decodeName(printed).replace(/\n$/, "");
+  const root = `${call.session.cwd}/${posix.relative(`/${prefix}`, "/")}`;
+  const outputPath = (path: string) => protectTilde(posix.relative(`/${prefix}`, `/${path}`) || ".");
+  return { root, outputPath: fromRoot ? (path) => path : outputPath };
+}
+
+/** The records of an output that git separated with zero bytes. */
+export const recordsOf = (output: Buffer): string[] => decodeName(output).split("\0").filter(Boolean);
+
+/** The roots of the submodules that are checked out in a working tree, at any depth. */
+export async function submodulesOf(call: CallWith, root: string): Promise<string[]> {
+  const index = await readGit(call, ["ls-files", "-z", "--stage"], { cwd: root });
+  // A submodule is an entry of the index with this mode.
+  if (!index.includes("160000 ")) return [];
+  const entries = recordsOf(index).filter((entry) => entry.startsWith("160000 "));
+  const folders = entries.map((entry) => `${root}/${entry.slice(entry.indexOf("\t") + 1)}`);
+  const found: string[] = [];
+  for (const folder of folders.filter((path) => existsSync(`${path}/.git`))) {
+    found.push(folder, ...(await submodulesOf(call, folder)));
+  }
+  return found;
+}
+
+/** The arguments that end a command and limit it to one path, if there is one. */
+export const pathArguments = (path: string | undefined): string[] => (path ? ["--", expandTilde(path)] : ["--"]);
+
+export function checkRevision(revision: string): string {
+  if (!revision.startsWith("-")) return revision;
+  throw new BehestError("validation_error", `git would read the revision ${JSON.stringify(revision)} as an option.`, {
+    suggestion: "Give a revision with no leading dash.",
+  });
+}

@@ -1,0 +1,64 @@
+// Runs git to read a repository, in a way that starts no program which the repository's own settings name.
+import { execFile } from "node:child_process";
+import { CallFailure } from "../../core/call-failure.ts";
+import { findProgram } from "../../home/programs.ts";
+import type { CallWith } from "../builtin.ts";
+
+const MAX_OUTPUT_BYTES = 64 * 2 ** 20;
+
+/** Even a read can start the file monitor, and the hook that hears of a refreshed index. */
+const NO_PROGRAMS = ["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"];
+/** A partial clone would fetch what it lacks, through whatever ssh command or helper it names. */
+const NO_FETCHING = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
+
+export interface GitOptions {
+  /** By default the job's working folder. */
+  cwd?: string;
+  input?: Buffer;
+}
+
+export interface GitResult {
+  succeeded: boolean;
+  stdout: Buffer;
+  /** What git said if it failed. */
+  complaint: string;
+}
+
+/** For a question that git may answer by failing, such as one asked outside a repository. */
+export function tryGit({ session, signal }: CallWith, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const env = session.environment(NO_FETCHING);
+  const git = findProgram("git", env);
+  if (!git) {
+    throw new CallFailure("The program git is not installed.", {
+      suggestion: "Install it: https://git-scm.com/downloads",
+    });
+  }
+  const { cwd = session.cwd, input } = options;
+  const settings = { cwd, env, signal, encoding: "buffer", maxBuffer: MAX_OUTPUT_BYTES } as const;
+  return new Promise((resolve, reject) => {
+    const child = execFile(git, [...NO_PROGRAMS, ...args], settings, (error, stdout, stderr) => {
+      if (signal.aborted) return reject(signal.reason);
+      if (error?.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") {
+        const message = `git printed more than ${MAX_OUTPUT_BYTES / 2 ** 20} MiB.`;
+        return reject(new CallFailure(message, { suggestion: "Narrow the step with `path`." }));
+      }
+      const said = stderr.toString().trim().slice(-2000);
+      const complaint = said ? `git exited with code ${error?.code}: ${said}` : (error?.message ?? "");
+      resolve({ succeeded: !error, stdout, complaint });
+    });
+    // git may end without reading its input, and its exit code then says why.
+    child.stdin?.on("error", () => {}).end(input);
+  });
+}
+
+/** What git prints. If it fails, so does the step. */
+export async function readGit(call: CallWith, args: string[], options: GitOptions = {}): Promise<Buffer> {
+  call.session.guard.program("git");
+  const { succeeded, stdout, complaint } = await tryGit(call, args, options);
+  if (succeeded) return stdout;
+  throw new CallFailure(complaint, {
+    suggestion: /promisor|lazy fetch/.test(complaint)
+      ? "This is a partial clone, and a read never fetches. Run the same git command once in a shell."
+      : `Check the arguments against \`behest inspect ${call.capability.id}\`.`,
+  });
+}

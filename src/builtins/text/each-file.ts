@@ -1,0 +1,45 @@
+import { EncodingError } from "../../home/encoding.ts";
+import type { CallWith } from "../builtin.ts";
+import { checkFile } from "../files/inspect.ts";
+import { PassedOver } from "../files/passed-over.ts";
+import { BinaryFileError } from "../files/read-text.ts";
+import { type WalkOptions, walk } from "../files/walk.ts";
+
+export interface TextFile {
+  path: string;
+  /** The step named this very file, and did not come upon it in a folder. */
+  isNamed: boolean;
+  passOver(reason: string): void;
+}
+
+/**
+ * Calls `read` for each file under the call's `path`. In a folder, a file that is not text or cannot be read is passed
+ * over with a notice. A file that was named fails the step instead.
+ */
+export async function forEachFile(
+  call: CallWith<WalkOptions & { path: string }>,
+  read: (file: TextFile) => Promise<void>,
+): Promise<void> {
+  const root = call.session.guard.path(call.args.path);
+  const passedOver = new PassedOver(call);
+  for await (const { path, type } of walk(call, root, call.args)) {
+    const isNamed = path === root;
+    if (isNamed) await checkFile(path);
+    else if (type !== "file") continue;
+    const passOver = (reason: string) => passedOver.add(reason, path);
+    try {
+      await read({ path, isNamed, passOver });
+    } catch (error) {
+      const reason = reasonToPassOver(error);
+      if (isNamed || !reason) throw error;
+      passOver(reason);
+    }
+  }
+  passedOver.report();
+}
+
+function reasonToPassOver(error: unknown): string | undefined {
+  if (error instanceof BinaryFileError) return "binary and compressed files";
+  if (error instanceof EncodingError) return "files in an encoding that behest does not read";
+  return (error as NodeJS.ErrnoException).syscall === "open" ? "files that cannot be read" : undefined;
+}

@@ -1,0 +1,111 @@
+import { BehestError, messageOf } from "../../core/errors.ts";
+
+export interface PatternInputs {
+  pattern: string;
+  regex: boolean;
+  ignore_case: boolean;
+}
+
+export interface Pattern {
+  /** Where the pattern is plain text in one letter case, its bytes, which can be sought without decoding a file. */
+  bytes?: Buffer;
+  /** A quick test of many lines at once. False means that none of them matches. */
+  mayMatch(lines: string): boolean;
+  matches(line: string): boolean;
+  count(line: string): number;
+  /** The number of groups in a regular expression. */
+  groups: number;
+  /** With `endsLine`, the text's last character is a line end, after which there is no further line to match in. */
+  replace(text: string, replacement: string, endsLine?: boolean): { text: string; count: number };
+}
+
+export const compilePattern = async (inputs: PatternInputs): Promise<Pattern> =>
+  inputs.regex ? regularExpression(inputs) : plainText(inputs);
+
+function plainText({ pattern, ignore_case: ignoreCase }: PatternInputs): Pattern {
+  const expression = new RegExp(pattern.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), ignoreCase ? "giu" : "gu");
+  const matches = (text: string) => text.search(expression) >= 0;
+  function count(text: string): number {
+    let found = 0;
+    while (expression.test(text)) found++;
+    return found;
+  }
+  return {
+    bytes: ignoreCase ? undefined : Buffer.from(pattern),
+    mayMatch: matches,
+    matches,
+    count,
+    groups: 0,
+    replace: (text, replacement) => ({ text: text.replace(expression, () => replacement), count: count(text) }),
+  };
+}
+
+/** Regular expressions run on RE2, whose time is linear whatever the pattern. */
+async function regularExpression({ pattern, ignore_case: ignoreCase }: PatternInputs): Promise<Pattern> {
+  const { RE2JS } = await import("re2js");
+  let compiled: InstanceType<typeof RE2JS>;
+  try {
+    compiled = RE2JS.compile(pattern, RE2JS.MULTILINE | (ignoreCase ? RE2JS.CASE_INSENSITIVE : 0));
+  } catch (error) {
+    throw new BehestError("validation_error", `Cannot read the regular expression: ${messageOf(error)}`, {
+      suggestion: "Use RE2's syntax, which has no lookaround or backreferences.",
+    });
+  }
+
+  /** Stops at each match as sed finds them: an empty match straight after another match does not count. */
+  function* matchesIn(text: string, endsLine = false) {
+    const matcher = compiled.matcher(text);
+    let previousEnd = -1;
+    while (matcher.find()) {
+      const isEmpty = matcher.start() === matcher.end();
+      const isPastLastLine = endsLine && matcher.start() === text.length;
+      if (!(isEmpty && matcher.start() === previousEnd) && !isPastLastLine) yield matcher;
+      previousEnd = matcher.end();
+    }
+  }
+
+  return {
+    mayMatch: () => true,
+    matches: (line) => compiled.test(line),
+    count(line) {
+      let count = 0;
+      for (const _match of matchesIn(line)) count++;
+      return count;
+    },
+    groups: compiled.groupCount(),
+    replace(text, replacement, endsLine) {
+      let changed = "";
+      let copiedTo = 0;
+      let count = 0;
+      for (const match of matchesIn(text, endsLine)) {
+        changed += text.slice(copiedTo, match.start()) + fillGroups(replacement, match);
+        copiedTo = match.end();
+        count++;
+      }
+      return { text: changed + text.slice(copiedTo), count };
+    },
+  };
+}
+
+interface Match {
+  group(which: number): string | null;
+  groupCount(): number;
+  getNamedGroups(): Record<string, string | null>;
+}
+
+/** Fills in `$1`, `$<name>`, `$&` and `$$`. As in JavaScript, a `$` that names no group stands for itself. */
+function fillGroups(replacement: string, match: Match): string {
+  const isGroup = (digits: string) => Number(digits) >= 1 && Number(digits) <= match.groupCount();
+  return replacement.replace(/\$(\$|&|\d\d?|<\w+>)/g, (whole, reference: string) => {
+    if (reference === "$") return "$";
+    if (reference === "&") return match.group(0) ?? "";
+    if (reference.startsWith("<")) {
+      const [groups, name] = [match.getNamedGroups(), reference.slice(1, -1)];
+      return Object.hasOwn(groups, name) ? (groups[name] ?? "") : whole;
+    }
+    if (isGroup(reference)) return match.group(Number(reference)) ?? "";
+    // With fewer than ten groups, $10 is the first group and a zero.
+    const firstDigit = reference.charAt(0);
+    return isGroup(firstDigit) ? (match.group(Number(firstDigit)) ?? "") + reference.slice(1) : whole;
+  });
+}
