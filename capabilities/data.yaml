@@ -14,6 +14,30 @@ capabilities:
           optional: true,
           description: By default from the name,
         }
+      separator:
+        &separator { type: string, minLength: 1, maxLength: 1, optional: true, description: Of a CSV; found by default }
+      decimal:
+        &decimal {
+          type: string,
+          enum: [".", ","],
+          optional: true,
+          description: A table's decimal mark; found by default,
+        }
+      header_row: &header { type: integer, minimum: 1, optional: true, description: Found by default }
+      skip_rows:
+        &skip {
+          type: array,
+          items: { type: integer },
+          optional: true,
+          description: "Row numbers, from the file's top; -1 is the last",
+        }
+      keep_rows:
+        &keep {
+          type: array,
+          items: { type: integer },
+          optional: true,
+          description: Rows that only look like totals or units,
+        }
     output: {}
     builtin: data.read
 
@@ -41,13 +65,17 @@ capabilities:
     description: Convert a data file to a new file of another format
     effect: write
     examples: ["convert {from} to {to}", "convert {from} to {format} as {to}"]
-    inputs: { from: *file, to: *file, format: *format }
+    inputs:
+      from: *file
+      to: *file
+      format: *format
+      separator: *separator
+      decimal: *decimal
+      header_row: *header
+      skip_rows: *skip
+      keep_rows: *keep
     output: *written
-    steps:
-      - { id: read, use: data.read, with: { path: "${{ inputs.from }}" } }
-      - id: write
-        use: data.write
-        with: { path: "${{ inputs.to }}", value: "${{ steps.read.output }}", format: "${{ inputs.format }}" }
+    builtin: data.convert
 
   format:
     description: Turn data into JSON, YAML, CSV, TSV or JSON lines text

@@ -6,6 +6,11 @@ export interface BuiltinTypes {
     args: {
       path: string;
       format?: "json" | "yaml" | "csv" | "tsv" | "jsonl";
+      separator?: string;
+      decimal?: "." | ",";
+      header_row?: number;
+      skip_rows?: Array<number>;
+      keep_rows?: Array<number>;
     };
     output: Value;
   };
@@ -15,6 +20,19 @@ export interface BuiltinTypes {
       value: Value;
       format?: "json" | "yaml" | "csv" | "tsv" | "jsonl";
       overwrite: boolean;
+    };
+    output: { path: string; size: number | bigint };
+  };
+  "data.convert": {
+    args: {
+      from: string;
+      to: string;
+      format?: "json" | "yaml" | "csv" | "tsv" | "jsonl";
+      separator?: string;
+      decimal?: "." | ",";
+      header_row?: number;
+      skip_rows?: Array<number>;
+      keep_rows?: Array<number>;
     };
     output: { path: string; size: number | bigint };
   };

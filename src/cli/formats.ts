@@ -1,6 +1,8 @@
 import { BehestError, messageOf } from "../core/errors.ts";
+import { asRows, columnsOf } from "../core/rows.ts";
 import { suggest } from "../core/suggest.ts";
 import { type Fields, isFields, own, toJson, toText, type Value } from "../core/value.ts";
+import { spellingOf } from "../core/written.ts";
 import { parseTemplate, render } from "../expression/template.ts";
 import type { PlanWithVerdict } from "../operations/shown-plan.ts";
 import { toMermaid } from "../plan/mermaid.ts";
@@ -11,13 +13,13 @@ type Writer = (data: Value) => string | Promise<string>;
 /** A job's rows are its output, and a lone value is one row. */
 function rowsOf(data: Value): Fields[] {
   const result = isFields(data) && isFields(data.job) ? (data.job.output ?? null) : data;
-  return (Array.isArray(result) ? result : [result]).map((row) => (isFields(row) ? row : { value: row }));
+  return asRows(Array.isArray(result) ? result : [result]);
 }
 
 function toMarkdown(rows: Fields[]): string {
-  const columns = [...new Set(rows.flatMap(Object.keys))];
+  const columns = columnsOf(rows);
   const cell = (text: string) => text.replace(/[\\|<>[\]`*_]/g, "\\$&").replace(/\r?\n/g, "<br>");
-  const body = rows.map((row) => columns.map((column) => cell(toText(own(row, column)))));
+  const body = rows.map((row) => columns.map((column) => cell(spellingOf(row, column) ?? toText(own(row, column)))));
   const lines = rows.length === 0 ? [] : [columns.map(cell), columns.map(() => "---"), ...body];
   return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }
@@ -36,8 +38,9 @@ const WRITERS: Record<string, Writer | undefined> = {
     rowsOf(data)
       .map((row) => toJson(row))
       .join("\n"),
-  yaml: async (data) => (await import("../home/documents.ts")).toYaml(data).trimEnd(),
-  csv: async (data) => (await import("../formats/csv.ts")).toCsv(rowsOf(data)).trimEnd(),
+  yaml: async (data) =>
+    (await import("../formats/yaml-output.ts")).toYamlData(data, { lineWidth: 0 }).replace(/\n$/, ""),
+  csv: async (data) => (await import("../formats/csv-output.ts")).toCsv(rowsOf(data)).replace(/\n$/, ""),
   md: (data) => toMarkdown(rowsOf(data)),
   mermaid,
 };

@@ -1,9 +1,11 @@
-import { BehestError } from "../core/errors.ts";
+import { BehestError, messageOf } from "../core/errors.ts";
 import { isFields, parseJson, type Value } from "../core/value.ts";
+import { decodeText } from "../home/encoding.ts";
 
 const MOST_BYTES = 64 * 2 ** 20;
 
-function structured(text: string): Value | undefined {
+/** The data in a text that is JSON or JSON lines. */
+function parseStructured(text: string): Value | undefined {
   if (!/^\s*[{[]/.test(text)) return undefined;
   const asLines = () =>
     text
@@ -32,10 +34,10 @@ export async function readPiped(): Promise<Value> {
       throw refuse("More than 64 MiB is piped in.", "Save it as a file, and name that in the request.");
     chunks.push(chunk);
   }
-  const text = new TextDecoder().decode(Buffer.concat(chunks));
-  if (text.includes("\0"))
-    throw refuse("What is piped in is not UTF-8 text.", "Convert it, or name its file in the request.");
-  const value = structured(text) ?? text;
+  const { text } = await decodeText(Buffer.concat(chunks), "What is piped in").catch((error) => {
+    throw refuse(messageOf(error), "Convert it to UTF-8, or name its file in the request.");
+  });
+  const value = parseStructured(text) ?? text;
   if (!isFields(value) || value.version !== "1.0" || !("duration_ms" in value && "data" in value)) return value;
   if (value.ok !== true) throw refuse("The command that is piped in failed.", "Run it alone to see why.");
   return value.data as Value;

@@ -23,13 +23,20 @@ export const PARSERS: Record<string, (output: string) => Value> = {
 };
 
 export async function loadParser(parser: Parser): Promise<(output: string) => Value> {
-  if (parser === "csv") return (await import("../formats/csv.ts")).parseCsv;
+  if (parser === "csv") {
+    const { parseCsv } = await import("../formats/csv.ts");
+    // A program's call has no input that could settle a doubtful row, so every row that it prints is a record.
+    return (output) => parseCsv(output, { keepRows: "all" });
+  }
   if (parser !== "yaml") return PARSERS[parser] ?? text;
-  const { parseDocument } = await import("../home/documents.ts");
-  return (output) => parseDocument(output, "the output");
+  const { parseYamlData } = await import("../home/yaml.ts");
+  return (output) => parseYamlData(output, "the output");
 }
 
-/** The message quotes nothing of the output but through `redact`: a parser's excerpt could cut a secret in two. */
+/**
+ * Parses an output, or fails with its start. The parser's own message is left out if the output holds a secret, since
+ * its excerpt could cut the secret in two, and `redact` would then miss it.
+ */
 export function parseAs(
   parser: string,
   parse: (output: string) => Value,

@@ -3,16 +3,25 @@
 
 import { parseNumber, toJson, toText, type Value } from "../core/value.ts";
 import { fail } from "./error.ts";
-import { CONVERT, calculate, isNumeric, kindOf, type Numeric, nameOf } from "./operators.ts";
+import { CONVERT, calculate, isNumeric, kindOf, type Numeric, nameOf, settle } from "./operators.ts";
 
-const NUMBER_TEXT = /^-?\d+(\.\d+)?$/;
+/** Also with an exponent, but not `12E3`, which can be a code. */
+const NUMBER_TEXT = /^(?:[+-]?\d+(?:\.\d+(?:[eE]\d+)?)?|[+-]?\d+(?:\.\d+)?[eE][+-]\d+|-?\de\d\d?)$/;
+/** A number with marks, such as 1,234 or 2,5, whose file gave no sign of what they mean. */
+const MARKED_NUMBER = /^-?\d[\d.]*,[\d.,]*\d$/;
 const ISO_DATE = /^\d{4}-\d\d-\d\d($|[T ]\d\d:)/;
 /** Amounts such as $1,200 and dates such as 3/4/2026, which would be out of order as text. */
 const AMOUNT_OR_LOCAL_DATE =
   /^(?:[-(]?\p{Sc} ?-?[\d.,]+\)?|-?[\d.,]+ ?[\p{Sc}%]|\d\d?([/.-])\d\d?\1\d{4}( .*)?|(\d\d?[ -]\p{L}{3,9}|\p{L}{3,9} \d\d?,)[ -]\d{4})$/u;
 
-export const isEmptyCell = (cell: Value): boolean => cell === null || cell === "";
-const isNumberText = (cell: Value): cell is string => typeof cell === "string" && NUMBER_TEXT.test(cell);
+/** The limit of `toFixed`. */
+const MOST_FIXED_DECIMALS = 100;
+const NAME_THE_MARK = "If it is a number, set the input `decimal` of data.read to the file's decimal mark.";
+
+export const isEmptyCell = (cell: Value): boolean => cell === null || (typeof cell === "string" && cell.trim() === "");
+const isNumberText = (cell: Value): cell is string =>
+  typeof cell === "string" && NUMBER_TEXT.test(cell.trim()) && Number.isFinite(Number(cell));
+const isMarkedNumber = (cell: Value): boolean => typeof cell === "string" && MARKED_NUMBER.test(cell);
 const isDate = (cell: Value): boolean => typeof cell === "string" && ISO_DATE.test(cell);
 
 /** A column's numbers, with null for an empty cell. `name` is what an error calls the column. */
@@ -20,10 +29,19 @@ export function toNumbers(cells: Value[], name: string): (Numeric | null)[] {
   return cells.map((cell, index) => {
     if (isNumeric(cell)) return cell;
     if (isEmptyCell(cell)) return null;
-    if (isNumberText(cell)) return parseNumber(cell);
+    if (isNumberText(cell)) return parseNumber(cell.trim().replace(/^\+/, ""));
     const problem = `In row ${index + 1}, ${name} is ${toJson(cell)}, which is not a plain number.`;
-    return fail(problem, "Correct that cell, or choose another column.");
+    return fail(problem, isMarkedNumber(cell) ? NAME_THE_MARK : "Correct that cell, or choose another column.");
   });
+}
+
+/** A time that names no zone is taken as UTC, as a bare date is, so that the order is the same on every machine. */
+function momentOf(date: string, name: string): number {
+  const hasClockOnly = /:\d\d(\.\d+)?$/.test(date) && !/[+-]\d\d:\d\d$/.test(date);
+  const moment = Date.parse(hasClockOnly ? `${date.replace(" ", "T")}Z` : date);
+  return Number.isNaN(moment)
+    ? fail(`${name} holds ${toJson(date)}, which is not a date.`, "Correct that cell.")
+    : moment;
 }
 
 /** What a column is ordered by: its numbers, the moments of its dates, or else its cells. An empty cell's key is null. */
@@ -34,13 +52,14 @@ export function sortKeys(cells: Value[], name: string): Value[] {
     const problem = `${name} holds ${toJson(unclear)}, which cannot be put in order for certain.`;
     fail(problem, "Save amounts as plain numbers, and dates as 2026-03-14.");
   }
-  const numberCount = filled.filter((cell) => isNumeric(cell) || isNumberText(cell)).length;
+  // A column that is mostly numbers is ordered as numbers, and any other cell in it is refused.
+  const numberCount = filled.filter((cell) => isNumeric(cell) || isNumberText(cell) || isMarkedNumber(cell)).length;
   if (numberCount * 2 > filled.length) return toNumbers(cells, name);
   const holdsDates = filled.every(isDate);
   const holdsText = filled.some((cell) => typeof cell === "string");
   return cells.map((cell) => {
     if (isEmptyCell(cell)) return null;
-    if (holdsDates) return Date.parse(cell as string);
+    if (holdsDates) return momentOf(cell as string, name);
     return holdsText ? toText(cell) : cell;
   });
 }
@@ -69,10 +88,14 @@ export function compareKeys(left: Value, right: Value): number {
 
 /** The items in the order of their keys. Those with no key are last in either direction, and ties keep their order. */
 export function sortByKeys<T>(items: T[], keys: Value[], { descending = false } = {}): T[] {
-  const entries = items.map((item, index) => ({ item, key: keys[index] ?? null }));
   const sign = descending ? -1 : 1;
-  const sorted = entries.filter(({ key }) => key !== null).sort((a, b) => sign * compareKeys(a.key, b.key));
-  return [...sorted, ...entries.filter(({ key }) => key === null)].map(({ item }) => item);
+  // Sorting positions takes far less memory than pairing each item with its key.
+  const positions = Array.from(items.keys()).sort((a, b) => {
+    const left = keys[a] ?? null;
+    const right = keys[b] ?? null;
+    return (left === null || right === null ? 1 : sign) * compareKeys(left, right);
+  });
+  return positions.map((position) => items[position] as T);
 }
 
 /** Where the first of the smallest or largest keys is, or -1 if all are null. */
@@ -85,6 +108,14 @@ export function indexOfExtreme(keys: Value[], extreme: "min" | "max"): number {
   return best;
 }
 
+/** The smallest or largest cell, or null if all are empty. In a column of numbers it is a number. */
+export function extremeOf(cells: Value[], name: string, extreme: "min" | "max"): Value {
+  const keys = sortKeys(cells, name);
+  const index = indexOfExtreme(keys, extreme);
+  const cell = cells[index] ?? null;
+  return isNumberText(cell) ? (keys[index] ?? null) : cell;
+}
+
 function decimalsOf(amount: Numeric): number {
   if (typeof amount === "bigint" || Number.isInteger(amount)) return 0;
   const [, fraction = "", exponent = 0] = /(?:\.(\d+))?(?:e(.+))?$/.exec(String(amount)) ?? [];
@@ -93,9 +124,18 @@ function decimalsOf(amount: Numeric): number {
 
 /** Whole numbers keep all their digits, and the binary noise of adding decimals is rounded away: 0.1 and 0.2 make 0.3. */
 export function sumOf(amounts: Numeric[]): Numeric {
-  const total = amounts.reduce((sum, amount) => calculate("+", sum, amount), 0);
   const decimals = amounts.reduce<number>((most, amount) => Math.max(most, decimalsOf(amount)), 0);
-  return decimals === 0 ? total : Number(Number(total).toFixed(Math.min(decimals, 100)));
+  if (decimals === 0) return amounts.reduce((sum, amount) => calculate("+", sum, amount), 0);
+  // Over many rows the noise would reach the last decimal, so what each addition rounds away is added back.
+  let total = 0;
+  let lost = 0;
+  for (const amount of amounts.map(Number)) {
+    const next = total + amount;
+    lost += Math.abs(total) >= Math.abs(amount) ? total - next + amount : amount - next + total;
+    total = next;
+  }
+  const sum = Number(settle(total + lost));
+  return decimals > MOST_FIXED_DECIMALS ? sum : Number(sum.toFixed(decimals));
 }
 
 export const averageOf = (amounts: Numeric[]): Numeric | null =>

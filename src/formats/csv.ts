@@ -1,134 +1,219 @@
-// This folder reads and writes the formats of users' data. Start here, with CSV. numbers.ts reads the numbers in its
-// cells, and html.ts turns a page into Markdown.
+// This folder reads and writes the formats of users' data. Start here, with reading CSV and TSV. csv-rows.ts splits the
+// text, csv-header.ts finds the header, csv-records.ts says which rows are records, numbers.ts which columns are
+// numbers, and csv-output.ts writes a table back. The text is gone through several times, so that only the result is kept.
 
-import Papa from "papaparse";
-import { CallFailure } from "../core/call-failure.ts";
-import { type Fields, isFields, own, toText, type Value } from "../core/value.ts";
-import { readColumn } from "./numbers.ts";
+import type { Fields, Value } from "../core/value.ts";
+import { type Layout, rowMaker, setLayout, setSpelling } from "../core/written.ts";
+import { findHeader, type Header } from "./csv-header.ts";
+import { unguard } from "./csv-output.ts";
+import {
+  checkFirstRows,
+  checkLastRow,
+  checkRow,
+  checkSubtotals,
+  holdsTotals,
+  isCalledSubtotal,
+  isCalledTotal,
+} from "./csv-records.ts";
+import { filledWidth, isEmptyRow, type Row, readRows, refusal } from "./csv-rows.ts";
+import { ColumnProfile, type DecimalMark, findMarks, LossCheck, toNumber } from "./numbers.ts";
 
-const SEPARATORS = [",", ";", "\t", "|"];
+export { toCsv } from "./csv-output.ts";
+
+/** With these, a table and the steps that work on it fit in a heap of 512 MB. */
+const TABLE_LIMITS = { rows: 2e6, cells: 8e6, columns: 20_000 };
+
 const SAMPLE_ROWS = 200;
 
-/** Text that a spreadsheet would run as a formula, which is saved with a ' before it. A plain negative number is not. */
-const FORMULA = /^'*(?!-\d+(?:\.\d+)?$)(?:\s*[=+\-@]|[\t\r])/;
-const unguard = (cell: string): string => (cell.startsWith("'") && FORMULA.test(cell) ? cell.slice(1) : cell);
-
-const refuse = (cause: string, suggestion: string) => new CallFailure(`The CSV ${cause}.`, { suggestion });
-const isFilled = (cell: string | undefined): boolean => Boolean(cell?.trim());
-const filledWidth = (row: string[]): number => row.findLastIndex(isFilled) + 1;
-
-/** How well a separator explains the text: the number of rows that are as wide as the header that it gives. */
-function fit(text: string, delimiter: string): number {
-  const { data } = Papa.parse<string[]>(text, { delimiter, preview: SAMPLE_ROWS, skipEmptyLines: "greedy" });
-  const counts = new Map<number, number>();
-  for (const { length } of data) if (length > 1) counts.set(length, (counts.get(length) ?? 0) + 1);
-  const split = data.filter((row) => row.length > 1).length;
-  return split * 2 < data.length && split < 2 ? 0 : Math.max(0, ...counts.values());
+export interface TableOptions {
+  separator?: string;
+  decimal?: DecimalMark;
+  headerRow?: number;
+  /** Rows to leave out, by their number in a spreadsheet. -1 is the last that holds anything. */
+  skipRows?: number[];
+  /** Rows that are records, whatever they look like. */
+  keepRows?: number[] | "all";
+  /** Is told what was passed over. */
+  notify?: (notice: string) => void;
 }
 
-function findSeparator(text: string): string {
-  const fits = SEPARATORS.map((separator) => fit(text, separator));
-  const best = Math.max(...fits);
-  if (best === 0) return "\u001f";
-  const [first = ",", second] = SEPARATORS.filter((_, index) => fits[index] === best);
-  if (second === undefined) return first;
-  // A tab in every row is never part of the text.
-  if (fits[SEPARATORS.indexOf("\t")] === best) return "\t";
-  throw refuse(
-    `could be separated by ${JSON.stringify(first)} or by ${JSON.stringify(second)}`,
-    "Name the separator in a first line such as `sep=;`.",
-  );
+const plural = (count: number, noun: string) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** The rows under a header. Going through them again reads the text again. */
+class Body {
+  readonly #text: string;
+  readonly #header: Header;
+  readonly leftOut = new Set<number>();
+
+  constructor(text: string, header: Header) {
+    this.#text = text;
+    this.#header = header;
+  }
+
+  *withEmptyRows(): Generator<Row> {
+    for (const row of readRows(this.#text, this.#header.dialect)) {
+      if (row.number > this.#header.row.number && !row.isBlankLine && !this.leftOut.has(row.number)) yield row;
+    }
+  }
+
+  /** In a table of one column, `""` is a record with an empty cell. In others, `,,` is a spreadsheet's empty row. */
+  isRecord(row: Row): boolean {
+    return !isEmptyRow(row) || (this.#header.row.cells.length === 1 && row.cells[0] === "");
+  }
+
+  *[Symbol.iterator](): Generator<Row> {
+    for (const row of this.withEmptyRows()) if (this.isRecord(row)) yield row;
+  }
 }
 
-/** The header is the first row that is not a title, which is one that fills far fewer cells than the table. */
-function findHeader(rows: string[][]): number {
-  const width = Math.max(...rows.slice(0, SAMPLE_ROWS).map(filledWidth));
-  // The first column often holds the rows' labels, and has no name.
-  const named = (row: string[]) => row.filter(isFilled).length + Number(!isFilled(row[0]) && isFilled(row[1]));
-  const wanted = Math.min(width, Math.floor(width / 2) + 1);
-  const at = Math.max(
-    0,
-    rows.findIndex((row) => named(row) >= wanted),
-  );
-  const isTitled = rows.slice(0, at).some((row) => row.some(isFilled));
-  if (isTitled && rows[at - 1]?.some(isFilled) && rows[at]?.some((cell) => /^-?[\d.,]+$/.test(cell))) {
-    throw refuse(
-      `starts with a short row, and row ${at + 1} holds numbers, so either could be the header`,
-      "Name every column in the first row, or leave an empty row under the title.",
+/** Turns row numbers that count from the end into ordinary ones. */
+function resolveRows(numbers: number[], body: Body): Set<number> {
+  if (numbers.every((number) => number > 0)) return new Set(numbers);
+  const all = Array.from(body, ({ number }) => number);
+  return new Set(numbers.map((number) => (number < 0 ? (all.at(number) ?? 0) : number)));
+}
+
+/** Goes through the rows once, and refuses one that is too wide or a table that is too large. */
+function survey(body: Body, { row: header, dialect }: Header, isKept: (row: Row) => boolean) {
+  const first: Row[] = [];
+  let last: Row | undefined;
+  let beforeLast: Row | undefined;
+  let count = 0;
+  let emptyRows = 0;
+  let subtotals = 0;
+  let width = filledWidth(header);
+  for (const row of body.withEmptyRows()) {
+    if (!body.isRecord(row)) {
+      emptyRows++;
+      continue;
+    }
+    if (!isKept(row)) checkRow(row, header);
+    width = Math.max(width, filledWidth(row));
+    if (width > header.cells.length) {
+      throw refusal(
+        `It has more cells in row ${row.number} than the ${header.cells.length} of its header`,
+        `Put quotes around cells that hold ${JSON.stringify(dialect.separator)}, or set the input \`header_row\` or \`skip_rows\`.`,
+      );
+    }
+    checkSize(++count, width);
+    if (first.length < SAMPLE_ROWS) first.push(row);
+    if (last && isCalledSubtotal(last)) subtotals++;
+    beforeLast = last;
+    last = row;
+  }
+  return { first, last, beforeLast, width, emptyRows, hasSubtotals: subtotals > 0 };
+}
+
+function checkSize(rows: number, columns: number): void {
+  const sizes = { columns, rows, cells: rows * columns };
+  for (const name of ["columns", "rows", "cells"] as const) {
+    if (sizes[name] <= TABLE_LIMITS[name]) continue;
+    throw refusal(
+      `It has more than the ${TABLE_LIMITS[name].toLocaleString("en")} ${name} that a step can load`,
+      "Split the file, or take a part of it with `fs.head` or `text.search`.",
     );
   }
-  return at;
 }
 
-function nameColumns(header: string[], width: number): string[] {
+function* except(rows: Iterable<Row>, excluded: Row): Generator<Row> {
+  for (const row of rows) if (row.number !== excluded.number) yield row;
+}
+
+/** Leaves the rows that are not records out of `body`, or refuses them. Gives the number of columns that are in use. */
+function chooseRecords(body: Body, header: Header, { skipRows = [], keepRows = [], notify }: TableOptions): number {
+  const kept = keepRows === "all" ? undefined : resolveRows(keepRows, body);
+  const isKept = (row: Row) => !kept || kept.has(row.number);
+  for (const number of resolveRows(skipRows, body)) body.leftOut.add(number);
+
+  const { first, last, beforeLast, width, emptyRows, hasSubtotals } = survey(body, header, isKept);
+  if (emptyRows > 0) notify?.(`Passed over ${plural(emptyRows, "row")} with only empty cells.`);
+  if (!last || !kept) return width;
+  const others = first.filter(({ number }) => number !== last.number);
+  const mayBeTotals = isCalledTotal(last);
+  if (first[0] && !isKept(first[0])) checkFirstRows(mayBeTotals ? others : first);
+  if (hasSubtotals) checkSubtotals(except(body, last), isKept);
+  if (isKept(last)) return width;
+  checkLastRow(last, beforeLast, others, header.row);
+  if (mayBeTotals && holdsTotals(last, except(body, last), header.row)) {
+    body.leftOut.add(last.number);
+    notify?.(`Left out row ${last.number}, which holds the totals of the rows above it.`);
+  }
+  return width;
+}
+
+/** Gives each of the first `width` columns a name of its own. */
+function nameColumns(headings: string[], width: number): Layout {
+  const wanted = headings.slice(0, width).map((heading) => unguard(heading.trim()));
+  const written = new Set(wanted);
   const taken = new Set<string>();
-  return Array.from({ length: width }, (_, index) => {
-    const wanted = unguard(header[index]?.trim() ?? "") || `column_${index + 1}`;
-    let name = wanted;
-    for (let count = 2; taken.has(name); count++) name = `${wanted}_${count}`;
+  const repeats = new Map<string, number>();
+  const names = wanted.map((heading, index) => {
+    const stem = heading || `column_${index + 1}`;
+    let name = stem;
+    // A made-up name must not take that of a column further right.
+    while (taken.has(name) || (name !== heading && written.has(name))) {
+      const count = (repeats.get(stem) ?? 1) + 1;
+      repeats.set(stem, count);
+      name = `${stem}_${count}`;
+    }
     taken.add(name);
     return name;
   });
+  return headings.every((heading, index) => heading === names[index]) ? { names } : { names, headings };
 }
 
-/** A last row that is labelled as a total, and adds up, is not one of the records. */
-function endsInTotals(rows: string[][], separator: string): boolean {
-  const last = rows.at(-1) ?? [];
-  if (rows.length < 3 || !/^\s*(grand )?(totals?|sum):?\s*$/i.test(last.find(isFilled) ?? "")) return false;
-  return last.some((_, index) => {
-    const cells = rows.map((row) => row[index] ?? "");
-    const amounts = readColumn(`column ${index + 1}`, cells, separator);
-    const total = amounts.pop();
-    return (
-      typeof total === "number" &&
-      Math.abs(amounts.reduce<number>((rest, amount) => rest - Number(amount), total)) < 0.011
-    );
+/** The decimal mark of each column that is numbers. */
+function findNumberColumns(body: Body, names: string[], separator: string, stated: DecimalMark | undefined) {
+  const profiles = names.map((name) => new ColumnProfile(name));
+  for (const { cells } of body) profiles.forEach((profile, column) => void profile.add(cells[column] ?? ""));
+  const marks = findMarks(profiles, separator, stated);
+
+  const checks = profiles.flatMap(({ hasTrailingZero, hasLongFraction }, column) => {
+    const mark = marks[column];
+    return mark && (hasTrailingZero || hasLongFraction) ? [{ column, check: new LossCheck(mark) }] : [];
   });
+  if (checks.length === 0) return marks;
+  for (const { cells } of body) for (const { column, check } of checks) check.collect(cells[column] ?? "");
+  for (const { cells } of body) for (const { column, check } of checks) check.compare(cells[column] ?? "");
+  for (const { column, check } of checks) if (check.isLossy) marks[column] = undefined;
+  return marks;
 }
 
-/** Rows keyed by the header, from a file as a spreadsheet saves it. */
-export function parseCsv(source: string): Fields[] {
-  const [hint = "", declared] = /^\ufeff?(?:"?sep=(.)"?\n)?/i.exec(source.slice(0, 12).replace(/\r\n?/, "\n")) ?? [];
-  const text = source.replace(/\r\n?/g, "\n").slice(hint.length);
-  const delimiter = declared ?? findSeparator(text);
-  const { data, errors } = Papa.parse<string[]>(text, { delimiter, newline: "\n" });
-  if (errors[0]) {
-    throw refuse(
-      `has a stray quote in row ${(errors[0].row ?? 0) + 1}`,
-      'Close it, and write a quote in a cell as "".',
+function readCell(cell: string, mark: DecimalMark | undefined, isPadded = false): Value {
+  if (!mark) return unguard(isPadded ? cell.trim() : cell);
+  const text = cell.trim();
+  return text === "" ? null : toNumber(text, mark);
+}
+
+/** Rows keyed by the header, from a file as a spreadsheet or a program saves it. */
+export function parseCsv(source: string, options: TableOptions = {}): Fields[] {
+  const text = source.startsWith("\ufeff") ? source.slice(1) : source;
+  const declared = /^"?sep=([^"\r\n])"?[,;\t|]*[\r\n]/i.exec(text)?.[1];
+  const { headerRow, decimal, notify } = options;
+  const header = findHeader(text, { separator: options.separator ?? declared, headerRow, firstRow: declared ? 2 : 1 });
+  if (!header) return [];
+  const { separator, isPadded } = header.dialect;
+  checkSize(0, header.row.cells.length);
+  if (header.titles.length > 0) {
+    notify?.(
+      `Passed over ${plural(header.titles.length, "row")} of titles above the header in row ${header.row.number}.`,
     );
   }
-  if (!data.some((row) => row.some(isFilled))) return [];
 
-  const at = findHeader(data);
-  const header = data[at] as string[];
-  const tooWide = data.findIndex((row, index) => index > at && filledWidth(row) > header.length);
-  if (tooWide >= 0) {
-    throw refuse(
-      `has more cells in row ${tooWide + 1} than the ${header.length} of its header`,
-      `Put quotes around cells that hold ${JSON.stringify(delimiter)}.`,
-    );
-  }
-  const isPadded = header.length > 1 && header.slice(1).every((name) => name.startsWith(" "));
-  const body = data.slice(at + 1).filter((row) => row.some(isFilled));
-  const rows = endsInTotals(body, delimiter) ? body.slice(0, -1) : body;
-  const width = rows.reduce((widest, row) => Math.max(widest, filledWidth(row)), filledWidth(header));
-  const columns = nameColumns(header, width).map((name, index) => {
-    const cells = rows.map((row) => unguard((isPadded ? row[index]?.trim() : row[index]) ?? ""));
-    return { name, values: readColumn(name, cells, delimiter) };
+  const body = new Body(text, header);
+  const width = chooseRecords(body, header, options);
+  const layout = nameColumns(header.row.cells, width);
+  const marks = findNumberColumns(body, layout.names, separator, decimal);
+  const makeRow = rowMaker<Value>(layout);
+  const rows = Array.from(body, ({ cells }) => {
+    const values = marks.map((mark, column) => readCell(cells[column] ?? "", mark, isPadded));
+    const row = makeRow(values);
+    values.forEach((value, column) => {
+      const cell = cells[column] ?? "";
+      if (cell !== String(value ?? "")) setSpelling(row, layout.names[column] as string, cell);
+    });
+    return row;
   });
-  return rows.map((_, row) => Object.fromEntries(columns.map(({ name, values }) => [name, values[row] ?? null])));
-}
-
-export function toCsv(rows: Value[], delimiter = ","): string {
-  const records = rows.map((row) => (isFields(row) ? row : { value: row }));
-  const fields = [...new Set(records.flatMap(Object.keys))];
-  if (fields.length === 0) return "";
-  const cells = records.map((record) =>
-    fields.map((field) => {
-      const value = own(record, field);
-      return typeof value === "number" ? value : toText(value);
-    }),
-  );
-  return `${Papa.unparse([fields, ...cells], { delimiter, newline: "\n", escapeFormulae: FORMULA })}\n`;
+  if (rows.length === 0) setLayout(rows, layout);
+  return rows;
 }

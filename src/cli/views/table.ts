@@ -1,6 +1,8 @@
 import stringWidth from "fast-string-width";
 import { isBlob } from "../../core/blob.ts";
+import { columnsOf } from "../../core/rows.ts";
 import { type Fields, isFields, mapValues, own, toText, type Value } from "../../core/value.ts";
+import { entriesOf, fieldsFrom, spellingOf } from "../../core/written.ts";
 import type { Capability } from "../../plan/capability.ts";
 import { color, indent, isPainted, oneLine, paint, safeText } from "./text.ts";
 
@@ -8,7 +10,8 @@ const GAP = "  ";
 const NARROWEST = 12;
 /** With more columns than this, rows that do not fit are too long to read field by field. */
 const MANY_COLUMNS = 12;
-const TELLING = /^(id|number|key|name|title|subject|state|status)$/;
+/** The columns that say which row is which. */
+const NAMING_COLUMN = /^(id|number|key|name|title|subject|state|status)$/;
 
 const screenWidth = (): number => process.stdout.columns || Number.POSITIVE_INFINITY;
 
@@ -19,7 +22,7 @@ function clip(text: string, width: number): string {
   return `${characters.join("")}…`;
 }
 
-/** Narrows the widest columns, but for those that must stay whole, until a row fits the terminal, if it can. */
+/** Narrows the widest columns until a row fits the terminal, or gives nothing if it cannot. `whole` columns keep their width. */
 function fit(widths: number[], whole: boolean[], margin: number): number[] | undefined {
   const room = screenWidth() - margin - GAP.length * (widths.length - 1);
   for (let cap = Math.max(NARROWEST, Math.min(Math.max(...widths), room)); cap >= NARROWEST; cap--) {
@@ -34,6 +37,9 @@ function cellText(value: Value | undefined): string {
   return oneLine(plain ? value.join(", ") : toText(value));
 }
 
+/** A cell as it was written in its file, if it came from one. */
+const cellOf = (row: Fields, column: string): string => cellText(spellingOf(row, column)?.trim() ?? own(row, column));
+
 /** Amounts line up on the right. */
 const isAmount = (value: Value): boolean =>
   typeof value === "string"
@@ -44,10 +50,10 @@ const isAmount = (value: Value): boolean =>
 function mainColumns(rows: Fields[], columns: string[], margin: number): string[] {
   const isPlain = (column: string) => rows.some((row) => typeof (own(row, column) || null) !== "object");
   const widthOf = (column: string) =>
-    rows.reduce((widest, row) => Math.max(widest, stringWidth(cellText(own(row, column)))), stringWidth(column));
-  const chosen = columns.filter((column) => TELLING.test(column));
+    rows.reduce((widest, row) => Math.max(widest, stringWidth(cellOf(row, column))), stringWidth(column));
+  const chosen = columns.filter((column) => NAMING_COLUMN.test(column));
   let room = chosen.reduce((left, column) => left - widthOf(column) - GAP.length, screenWidth() - margin);
-  for (const column of columns.filter((other) => !TELLING.test(other) && isPlain(other))) {
+  for (const column of columns.filter((other) => !NAMING_COLUMN.test(other) && isPlain(other))) {
     const width = widthOf(column);
     if (width > room) continue;
     chosen.push(column);
@@ -62,7 +68,7 @@ function showWide(rows: Fields[], columns: string[], margin: number): string {
   if (main.length === 0 || main.length === columns.length) {
     return rows.map((row) => showFields(mapValues(row, cellText), margin)).join("\n\n");
   }
-  const narrowed = rows.map((row) => Object.fromEntries(main.map((column) => [column, own(row, column) ?? null])));
+  const narrowed = rows.map((row) => fieldsFrom(main.map((column) => [column, own(row, column) ?? null, row])));
   const note = `(${main.length} of ${columns.length} columns; --format yaml gives all)`;
   return `${table(narrowed, margin)}\n${color.dim(note)}`;
 }
@@ -70,8 +76,8 @@ function showWide(rows: Fields[], columns: string[], margin: number): string {
 /** `margin` is how far the caller will indent it. */
 export function table(rows: Fields[], margin = 0): string {
   if (rows.length === 0) return color.dim("(none)");
-  const columns = [...new Set(rows.flatMap(Object.keys))];
-  const lines = [columns.map(oneLine), ...rows.map((row) => columns.map((column) => cellText(own(row, column))))];
+  const columns = columnsOf(rows);
+  const lines = [columns.map(oneLine), ...rows.map((row) => columns.map((column) => cellOf(row, column)))];
   const numeric = columns.map((column) => rows.every((row) => isAmount(own(row, column) ?? 0)));
   // Part of a number or of an id is of no use.
   const whole = columns.map((column, at) => numeric[at] || column === "id");
@@ -102,7 +108,7 @@ const isBlock = (value: Value): boolean =>
   typeof value === "string" ? value.includes("\n") : typeof value === "object" && Object.keys(value ?? {}).length > 0;
 
 function showFields(fields: Fields, margin = 0): string {
-  const entries = Object.entries(fields).filter(([, value]) => value !== undefined);
+  const entries = entriesOf(fields).filter(([, value]) => value !== undefined);
   const width = entries.reduce(
     (widest, [name, value]) => (isBlock(value) ? widest : Math.max(widest, stringWidth(name))),
     0,
@@ -110,21 +116,22 @@ function showFields(fields: Fields, margin = 0): string {
   const lines = entries.map(([name, value]) =>
     isBlock(value)
       ? `${color.bold(oneLine(name))}\n${indent(showValue(value, undefined, margin + GAP.length), GAP)}`
-      : `${color.bold(oneLine(name))}${" ".repeat(width - stringWidth(name))}${GAP}${showValue(value)}`,
+      : `${color.bold(oneLine(name))}${" ".repeat(width - stringWidth(name))}${GAP}${showValue(spellingOf(fields, name)?.trim() ?? value)}`,
   );
   return lines.join("\n");
 }
 
-const at = (value: Value, field: string): Value =>
+/** The part of a value at a dotted path. */
+const valueAt = (value: Value, field: string): Value =>
   field
     .split(".")
     .reduce((part, name) => (typeof part === "object" && part ? (own(part as Fields, name) ?? null) : null), value);
 
 function showAs(value: Value, { columns = [], digest = [] }: NonNullable<Capability["display"]>): string {
   const rows = Array.isArray(value) ? value : [value];
-  const summary = digest.map(({ label, field }) => [label, field === "$count" ? rows.length : at(value, field)]);
+  const summary = digest.map(({ label, field }) => [label, field === "$count" ? rows.length : valueAt(value, field)]);
   const cell = (row: Value, { field, width }: (typeof columns)[number]) =>
-    width ? clip(cellText(at(row, field)), width) : at(row, field);
+    width ? clip(cellText(valueAt(row, field)), width) : valueAt(row, field);
   const picked = rows.map((row) => Object.fromEntries(columns.map((column) => [column.header, cell(row, column)])));
   return [showFields(Object.fromEntries(summary)), columns.length > 0 ? table(picked) : showValue(value)]
     .filter(Boolean)

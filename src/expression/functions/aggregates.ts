@@ -1,26 +1,32 @@
+import { keepColumns } from "../../core/rows.ts";
 import type { Schema } from "../../core/schema.ts";
 import { mapValues, type Value } from "../../core/value.ts";
 import type { Budget } from "../budget.ts";
 import { fail } from "../error.ts";
-import { CONVERT, fingerprint, isNumeric, type Numeric, nameOf } from "../operators.ts";
-import { averageOf, groupItems, indexOfExtreme, sortByKeys, sortKeys, sumOf } from "../statistics.ts";
+import { fingerprint, type Numeric } from "../operators.ts";
+import {
+  averageOf,
+  compareKeys,
+  extremeOf,
+  groupItems,
+  indexOfExtreme,
+  sortByKeys,
+  sortKeys,
+  sumOf,
+  toNumbers,
+} from "../statistics.ts";
 import { INTEGER, isOnly, itemsOf, mayBe, NUMBER, orNull, recordOf } from "../variants.ts";
 import { type Callback, define, type FunctionEntry, type Table } from "./entry.ts";
-import { anItem, order, sameItems } from "./lists.ts";
+import { anItem, sameItems } from "./lists.ts";
 
-/** The values to aggregate. Nulls are left out, as in SQL and spreadsheets. */
-function column(list: Value[], key: Callback | undefined, budget: Budget): Value[] {
-  budget.spend(list.length);
-  return (key ? list.map(key) : list).filter((value) => value !== null);
-}
+const keysOf = (list: Value[], key?: Callback): Value[] => (key ? list.map(key) : list);
 
+/** A function of a list's numbers. Empty cells are left out, as in SQL and spreadsheets. */
 function statistic(gives: Schema, compute: (numbers: Numeric[], budget: Budget) => Value): FunctionEntry {
   const entry = define(["list", "key?"], gives, ({ budget }, list, key) => {
-    const values = column(list, key, budget);
-    const other = values.find((value) => !isNumeric(value));
-    return other === undefined
-      ? compute(values as Numeric[], budget)
-      : fail(`cannot calculate with ${nameOf(other)}`, CONVERT);
+    budget.spend(list.length);
+    const numbers = toNumbers(keysOf(list, key), "the value").filter((number) => number !== null);
+    return compute(numbers, budget);
   });
   const faultOf = (list: Schema, key = itemsOf(list)) =>
     mayBe(key, "number") || isOnly(key, "null")
@@ -29,9 +35,7 @@ function statistic(gives: Schema, compute: (numbers: Numeric[], budget: Budget) 
   return { ...entry, faultOf };
 }
 
-const keysOf = (list: Value[], key?: Callback): Value[] => (key ? list.map(key) : list);
-
-/** The keys to order a list by.  */
+/** The keys to order a list by. */
 function orderKeys(keys: Value[], budget: Budget): Value[] {
   budget.weigh(keys);
   return sortKeys(keys, "the key");
@@ -43,7 +47,8 @@ const extremeKey = (extreme: "min" | "max"): FunctionEntry =>
     (list, key) => orNull(key ?? itemsOf(list)),
     ({ budget }, list, key) => {
       const keys = keysOf(list, key);
-      return keys[indexOfExtreme(orderKeys(keys, budget), extreme)];
+      budget.weigh(keys);
+      return extremeOf(keys, "the key", extreme);
     },
   );
 
@@ -71,7 +76,7 @@ export const aggregates: Table = {
     if (direction !== "asc" && direction !== "desc") fail('the direction of `sortBy` is "asc" or "desc"');
     const keys = orderKeys(keysOf(list, key), budget);
     budget.spend(list.length * Math.log2(list.length + 1));
-    return sortByKeys(list, keys, { descending: direction === "desc" });
+    return keepColumns(list, sortByKeys(list, keys, { descending: direction === "desc" }));
   }),
   unique: define(["list", "key?"], sameItems, ({ budget }, list, key) => {
     const keys = keysOf(list, key);
@@ -92,7 +97,8 @@ export const aggregates: Table = {
   avg: statistic(orNull(NUMBER), averageOf),
   median: statistic(orNull(NUMBER), (numbers, budget) => {
     const middle = (numbers.length - 1) / 2;
-    return averageOf(numbers.sort((a, b) => order(a, b, budget)).slice(Math.floor(middle), Math.ceil(middle) + 1));
+    budget.spend(numbers.length * Math.log2(numbers.length + 1));
+    return averageOf(numbers.sort(compareKeys).slice(Math.floor(middle), Math.ceil(middle) + 1));
   }),
   min: extremeKey("min"),
   max: extremeKey("max"),

@@ -1,3 +1,4 @@
+import { keepColumns } from "../../core/rows.ts";
 import type { Schema } from "../../core/schema.ts";
 import { isFields, type Value } from "../../core/value.ts";
 import type { Budget } from "../budget.ts";
@@ -9,7 +10,7 @@ import { define, type Table } from "./entry.ts";
 export const sameItems = (list: Schema): Schema => listOf(itemsOf(list));
 export const anItem = (list: Schema): Schema => orNull(itemsOf(list));
 
-/** What a value adds to a list that takes lists apart. */
+/** The type of the items that `flat` or `concat` makes of these types: a list gives its items, and all else itself. */
 const unwrapped = (...types: Schema[]): Schema =>
   union(
     types
@@ -34,8 +35,8 @@ function flatten(list: Value[], depth: number, budget: Budget): Value[] {
   return flat;
 }
 
-/** Nulls go last, and lists of keys are compared key by key. */
-export function order(left: Value, right: Value, budget: Budget): number {
+/** The order of `sort` with no function. As in JavaScript, text goes by its characters' codes. Nulls go last. */
+function order(left: Value, right: Value, budget: Budget): number {
   budget.spend(1);
   if (left === null || right === null) return Number(left === null) - Number(right === null);
   if (!Array.isArray(left) || !Array.isArray(right)) return compare(left, right, budget);
@@ -73,7 +74,7 @@ export const lists: Table = {
     (_, result) => listOf(result),
     (_, list, change) => list.map(change),
   ),
-  filter: define(["list", "key"], sameItems, (_, list, test) => list.filter(test)),
+  filter: define(["list", "key"], sameItems, (_, list, test) => keepColumns(list, list.filter(test))),
   flatMap: define(
     ["list", "key"],
     (_, result) => listOf(unwrapped(result)),
@@ -106,7 +107,9 @@ export const lists: Table = {
   at: define(["list", "number"], anItem, (_, list, index) => list.at(index)),
   first: define(["list"], anItem, (_, list) => list[0]),
   last: define(["list"], anItem, (_, list) => list.at(-1)),
-  slice: define(["list", "number?", "number?"], sameItems, (_, list, start, end) => list.slice(start, end)),
+  slice: define(["list", "number?", "number?"], sameItems, (_, list, start, end) =>
+    keepColumns(list, list.slice(start, end)),
+  ),
   concat: define(
     ["list", "any..."],
     (...parts) => listOf(unwrapped(...parts)),
@@ -142,11 +145,8 @@ export const listMakers: Table = {
     ["any", "function?"],
     (source, result) => listOf(result ?? itemsOf(source)),
     ({ budget }, source, change) => {
-      const length = isFields(source)
-        ? source.length
-        : typeof source === "string" || Array.isArray(source)
-          ? source.length
-          : null;
+      const hasLength = isFields(source) || Array.isArray(source) || typeof source === "string";
+      const length = hasLength ? source.length : null;
       if (typeof length !== "number")
         return fail(`\`Array.from\` needs a list, text or \`{ length }\`, not ${nameOf(source)}`);
       budget.items(length);

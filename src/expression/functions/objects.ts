@@ -1,6 +1,7 @@
 import { messageOf } from "../../core/errors.ts";
 import type { Schema } from "../../core/schema.ts";
 import { type Fields, parseJson, toJson, type Value } from "../../core/value.ts";
+import { entriesOf, type FieldEntry, fieldsFrom, namesOf } from "../../core/written.ts";
 import type { Budget } from "../budget.ts";
 import { fail } from "../error.ts";
 import { nameOf } from "../operators.ts";
@@ -11,13 +12,14 @@ import { listMakers } from "./lists.ts";
 
 const FIELD_COST = 8;
 
-function entriesOf(object: Fields, budget: Budget): [string, Value][] {
-  const entries = Object.entries(object);
+/** An object's fields in their written order, paid for. */
+function fieldsOf(object: Fields, budget: Budget): FieldEntry<Value>[] {
+  const entries = entriesOf(object);
   budget.spend(entries.length * FIELD_COST);
   return entries;
 }
 
-/** The rule of `pick` and `omit`: with names that are written out, the fields that remain are known. */
+/** The type that `pick` (`keep` is true) or `omit` gives. If the names are literals, the remaining fields are known. */
 const keeping =
   (keep: boolean) =>
   (object: Schema, ...names: Schema[]): Schema => {
@@ -34,16 +36,16 @@ const keeping =
 const namesIn = (names: Value[], budget: Budget): string[] =>
   names.flatMap((name) => (Array.isArray(name) ? name.map((part) => budget.text(part)) : budget.text(name)));
 
-const keys = define(["object"], listOf(TEXT), (_, object) => Object.keys(object));
+const keys = define(["object"], listOf(TEXT), (_, object) => namesOf(object));
 const values = define(
   ["object"],
   (object) => listOf(valuesOf(object)),
-  (_, object) => Object.values(object),
+  (_, object) => namesOf(object).map((name) => object[name] ?? null),
 );
 const entries = define(
   ["object"],
   (object) => listOf(tupleOf(TEXT, valuesOf(object))),
-  ({ budget }, object) => entriesOf(object, budget),
+  ({ budget }, object) => fieldsOf(object, budget).map(([name, value]) => [name, value]),
 );
 const hasOwn = define(["object", "any"], BOOLEAN, ({ budget }, object, name) =>
   Object.hasOwn(object, budget.text(name)),
@@ -55,17 +57,17 @@ export const objectMethods: Table = {
   entries,
   hasOwnProperty: hasOwn,
   pick: define(["object", "any..."], keeping(true), (runtime, object, names) =>
-    Object.fromEntries(namesIn(names, runtime.budget).map((name) => [name, runtime.field(object, name, "the object")])),
+    fieldsFrom(namesIn(names, runtime.budget).map((name) => [name, runtime.field(object, name, "the object"), object])),
   ),
   omit: define(["object", "any..."], keeping(false), ({ budget }, object, names) => {
     const omitted = new Set(namesIn(names, budget));
-    return Object.fromEntries(entriesOf(object, budget).filter(([name]) => !omitted.has(name)));
+    return fieldsFrom(fieldsOf(object, budget).filter(([name]) => !omitted.has(name)));
   }),
   mapValues: define(
     ["object", "function"],
     (_, result) => recordOf(result),
     ({ budget }, object, change) =>
-      Object.fromEntries(entriesOf(object, budget).map(([name, value]) => [name, change(value, name)])),
+      fieldsFrom(fieldsOf(object, budget).map(([name, value]) => [name, change(value, name), object])),
     (object) => [valuesOf(object), TEXT],
   ),
 };
@@ -85,7 +87,7 @@ export const objects: Table = {
     );
   }),
   "Object.assign": define(["object..."], recordOf(ANY), ({ budget }, all) =>
-    Object.fromEntries(all.flatMap((object) => entriesOf(object, budget))),
+    fieldsFrom(all.flatMap((object) => fieldsOf(object, budget))),
   ),
   "Object.hasOwn": hasOwn,
   "Object.groupBy": groupBy,

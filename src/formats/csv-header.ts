@@ -1,0 +1,161 @@
+// Finds a table's separator and its header. The header is the first row, unless what is above it is plainly a title.
+// No row further down, however untidy, can become the header.
+
+import { CallFailure } from "../core/call-failure.ts";
+import { type Dialect, filledWidth, isEmptyRow, isFilled, type Row, readRows, refusal } from "./csv-rows.ts";
+import { isNumberOrDate } from "./numbers.ts";
+
+const SEPARATORS = [",", ";", "\t", "|"];
+const SAMPLE_ROWS = 200;
+const MOST_TITLE_ROWS = 20;
+
+export interface Header {
+  dialect: Dialect;
+  row: Row;
+  /** The rows above it that hold any text. */
+  titles: Row[];
+}
+
+/** How the start of a text reads with one separator. */
+interface Reading {
+  separator: string;
+  header: Row;
+  titles: Row[];
+  body: Row[];
+  /** A later row that could as well be the header, with the first as its title. */
+  rival?: Row;
+}
+
+/** The first rows from row `first` on that hold any text, as far as they can be read with this separator. */
+function sampleRows(text: string, separator: string, first: number): Row[] {
+  const rows: Row[] = [];
+  try {
+    for (const row of readRows(text, { separator })) {
+      if (row.number >= first && !isEmptyRow(row)) rows.push(row);
+      if (rows.length === SAMPLE_ROWS) break;
+    }
+  } catch (error) {
+    // If this is the right separator, the stray quote is reported when the whole table is read.
+    if (!(error instanceof CallFailure)) throw error;
+  }
+  return rows;
+}
+
+const filledCells = ({ cells }: Row): string[] => cells.filter(isFilled);
+const count = (text: string, pattern: RegExp): number => text.match(pattern)?.length ?? 0;
+const splitsBrackets = (row: Row): boolean =>
+  row.cells.some((cell) => count(cell, /[([{]/g) !== count(cell, /[)\]}]/g));
+
+/** One text, a comment, or a labelled fact such as `Account:,1234`. */
+const isTitle = (row: Row): boolean => filledCells(row).length === 1 || /^\s*#\s|:\s*$/.test(row.cells[0] ?? "");
+
+/** Whether a row has a name above a column of numbers or dates, and holds none of those itself. */
+function namesTypedColumn(row: Row, body: Row[]): boolean {
+  const isYear = (cell: string) => /^\s*(19|20)\d\d\s*$/.test(cell);
+  if (row.cells.some((cell) => isNumberOrDate(cell) && !isYear(cell))) return false;
+  return row.cells.some((name, column) => {
+    const cells = body.map((below) => below.cells[column] ?? "").filter(isFilled);
+    return /\p{L}/u.test(name) && cells.filter(isNumberOrDate).length * 2 > cells.length;
+  });
+}
+
+/** Whether a row is as wide as the rows under it, and is not prose such as `Lee, Ann` that was cut at its commas. */
+function couldHead(row: Row, body: Row[]): boolean {
+  const fitting = body.filter(({ cells }) => cells.length === row.cells.length);
+  if (fitting.length * 2 <= body.length || splitsBrackets(row)) return false;
+  if (namesTypedColumn(row, body)) return true;
+  const isProse = row.cells.slice(1).every((cell) => cell.startsWith(" "));
+  return !isProse && !filledCells(row).every(isNumberOrDate);
+}
+
+function readStart(rows: Row[], separator: string): Reading | undefined {
+  const [first, ...others] = rows;
+  if (!first) return undefined;
+  const plain = { separator, header: first, titles: [], body: others };
+  // `,price` heads a table whose first column has no name.
+  if (filledCells(first).length === 1 && filledWidth(first) === 2 && first.cells.length === 2) return plain;
+
+  // An unquoted title can hold the separator, as in `Sales, 2026`, but is then narrower than the table and set apart.
+  const next = others[0];
+  const isLongTitle = next && next.number > first.number + 1 && filledCells(next).length > filledWidth(first);
+  const at = rows.findIndex((row, index) => !isTitle(row) && !(index === 0 && isLongTitle));
+  const header = rows[at];
+  if (!header || at === 0 || at > MOST_TITLE_ROWS) return plain;
+
+  const titles = rows.slice(0, at);
+  const body = rows.slice(at + 1);
+  if (!couldHead(header, body)) return plain;
+  const isSetApart = header.number > (titles.at(-1) as Row).number + 1;
+  const isCommented = titles.every(({ cells }) => cells[0]?.startsWith("#"));
+  const isCertain = isTitle(first) ? isSetApart || isCommented : false;
+  if (isCertain || namesTypedColumn(header, body)) return { separator, header, titles, body };
+  return isTitle(first) && filledCells(first).length > 1 ? plain : { ...plain, rival: header };
+}
+
+/** How well a separator explains the text: the number of rows that are as wide as the header that it gives. */
+function fit({ separator, header, rival, body }: Reading): number {
+  const width = (rival ?? header).cells.length;
+  if (width < 2) return 0;
+  // A lone column can be called `size (w|h)`.
+  const isLoneColumn = body.length > 0 && body.every(({ cells }) => cells.length === 1);
+  if (isLoneColumn && separator !== ",") return 0;
+  return [header, ...body].filter(({ cells }) => cells.length === width).length;
+}
+
+/** Whether the very first row is the header, and all the others are as wide. */
+function explainsAll(reading: Reading): boolean {
+  const { titles, rival, body } = reading;
+  return titles.length === 0 && !rival && body.length > 0 && fit(reading) === body.length + 1;
+}
+
+function bestReading(all: Reading[]): Reading | undefined {
+  const readings = all.some(explainsAll) ? all.filter(explainsAll) : all;
+  const bestFit = Math.max(0, ...readings.map(fit));
+  if (bestFit === 0) return undefined;
+  const best = readings.filter((reading) => fit(reading) === bestFit);
+  // A tab in every row is never part of the text, and a separator within brackets always is.
+  const tabbed = best.find(({ separator }) => separator === "\t");
+  const whole = best.filter(({ header }) => !splitsBrackets(header));
+  const [first, second] = whole.length > 0 ? whole : best;
+  if (tabbed || !first || !second) return tabbed ?? first;
+  const [one, other] = [first, second].map(({ separator }) => JSON.stringify(separator));
+  throw refusal(`It could be separated by ${one} or by ${other}`, "Set the input `separator` to one of them.");
+}
+
+interface HeaderOptions {
+  separator?: string;
+  /** The header's row, if the user has named it. */
+  headerRow?: number;
+  /** The first row that belongs to the table. */
+  firstRow: number;
+}
+
+/** Gives nothing if the text has no filled row. */
+export function findHeader(text: string, { separator, headerRow, firstRow }: HeaderOptions): Header | undefined {
+  const readWith = (candidate: string): Reading | undefined => {
+    const rows = sampleRows(text, candidate, headerRow ?? firstRow);
+    if (headerRow === undefined) return readStart(rows, candidate);
+    const [header, ...body] = rows;
+    return header?.number === headerRow ? { separator: candidate, header, titles: [], body } : undefined;
+  };
+  const candidates = separator === undefined ? SEPARATORS.filter((candidate) => text.includes(candidate)) : [];
+  const readings = candidates.flatMap((candidate) => readWith(candidate) ?? []);
+  const reading = bestReading(readings) ?? readWith(separator ?? "");
+  if (!reading) {
+    // Reading it all names a stray quote, if that is why no row was found.
+    for (const _row of readRows(text, { separator: separator ?? candidates[0] ?? "" }));
+    if (headerRow === undefined) return undefined;
+    throw refusal(`Row ${headerRow} is empty, so it cannot be the header`, "Correct the input `header_row`.");
+  }
+
+  const { header, titles, rival } = reading;
+  if (rival) {
+    throw refusal(
+      `Row ${header.number} could be the header, or a title above the header in row ${rival.number}`,
+      `Set the input \`header_row\` to ${header.number} or ${rival.number}.`,
+    );
+  }
+  const laterNames = header.cells.slice(1).filter(isFilled);
+  const isPadded = laterNames.length > 0 && laterNames.every((name) => name.startsWith(" "));
+  return { dialect: { separator: reading.separator, isPadded }, row: header, titles };
+}
