@@ -35,3 +35,42 @@ test.each([
   });
   await fc.assert(agree, OPTIONS);
 });
+
+test.each([
+  [["1.10", "2", "", null, " 3 "]],
+  [["1e-05", "2.5e+03", "4"]],
+  [["9007199254740993", 1]],
+  [["2026-03-01", "2025-12-31T10:00:00Z", ""]],
+  [["pear", "Apple", ""]],
+  [[1, 2, "n/a"]],
+  [["1,5", "10", "9"]],
+  [[null, ""]],
+])("the steps and the functions give one answer, or both refuse, for %j", async (cells) => {
+  const { call } = await library();
+  const rows = cells.map((cell) => ({ cell }));
+  const outcome = (work) =>
+    Promise.resolve()
+      .then(work)
+      .catch(() => "refused");
+  const pairs = [
+    ["data.total", { column: "cell" }, "rows.sum('cell')"],
+    ["data.total", { column: "cell", measure: "average" }, "rows.avg('cell')"],
+    ["data.sort", { by: "cell" }, "rows.sortBy('cell')"],
+  ];
+  for (const [id, args, source] of pairs) {
+    expect(await outcome(() => call(id, { rows, ...args }))).toEqual(await outcome(() => evaluate(source, rows)));
+  }
+  // The step gives only numbers, while the function also gives the last date or text.
+  const largest = await outcome(() => call("data.total", { rows, column: "cell", measure: "maximum" }));
+  if (largest !== "refused") expect(evaluate("rows.max('cell')", rows)).toEqual(largest);
+});
+
+test("a long sum of decimals is exact", () => {
+  expect(evaluate("rows.sum()", Array(500_000).fill(1234.567891))).toBe(617283945.5);
+});
+
+test("data.distinct and unique take objects with the same fields as equal", async () => {
+  const { call } = await library();
+  const rows = [{ cell: { a: 1, b: 2 } }, { cell: { b: 2, a: 1 } }];
+  expect(await call("data.distinct", { rows, column: "cell" })).toEqual(evaluate("rows.map('cell').unique()", rows));
+});

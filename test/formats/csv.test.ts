@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { parseCsv, toCsv } from "../../src/formats/csv.ts";
 
 const ROWS = [
@@ -44,4 +44,217 @@ test("what it writes it reads back", () => {
     fc.property(rows, (written) => void expect(parseCsv(toCsv(written))).toEqual(written)),
     { seed: 1 },
   );
+});
+
+const column = (text, name, options) => parseCsv(text, options).map((row) => row[name]);
+const TABS = { separator: "\t" };
+
+/** The rows, and what the reader said that it passed over. */
+function withNotices(text, options = {}) {
+  const notices = [];
+  return { rows: parseCsv(text, { ...options, notify: (notice) => notices.push(notice) }), notices };
+}
+
+/** The message and the advice of a refusal. */
+function refusalOf(text, options) {
+  try {
+    parseCsv(text, options);
+  } catch ({ message, suggestion }) {
+    return `${message} ${suggestion}`;
+  }
+}
+
+describe("the header", () => {
+  test.each([
+    ["name,note\nAnn,fine\nBob,red, green, blue\nCy,ok\n", 3],
+    ["name,note\nBob,red,green,blue\nAl,a,b,c\n", 2],
+    ["name,note\nAnn,fine\n\nBob,red,green,blue\nCy,1,2,3\n", 4],
+    [`id,note\n${"1,fine\n".repeat(150)}2,a,b,c,d,e\n${"3,ok\n".repeat(849)}`, 152],
+    [`id,note\n${"1,fine\n".repeat(900)}2,a,b\n`, 902],
+  ])("is never a wide row further down: %#", (text, row) => {
+    expect(refusalOf(text)).toContain(`more cells in row ${row} `);
+  });
+
+  test("can end in unnamed columns", () => {
+    expect(parseCsv("name,email,,,\nAnn,a@x.org,,,\n")).toEqual([{ name: "Ann", email: "a@x.org" }]);
+    expect(parseCsv("name,email,,,\nAnn,a@x.org,p,q,r\nBo,b@x.org,s,t,u\n")[0]).toEqual({
+      name: "Ann",
+      email: "a@x.org",
+      column_3: "p",
+      column_4: "q",
+      column_5: "r",
+    });
+  });
+
+  test.each([
+    "Sales\nname,city,n\nAnn,Rome,5\n",
+    "Sales, 2026\n\nname,city,n\nAnn,Rome,5\n",
+    "Account:;1234\nFrom:;2026-01-01\n\nname;city;n\nAnn;Rome;5\n",
+    "# made by R, version 4\nname,city,n\nAnn,Rome,5\n",
+  ])("can be under a title, which is said: %j", (text) => {
+    const { rows, notices } = withNotices(text);
+    expect(rows).toEqual([{ name: "Ann", city: "Rome", n: 5 }]);
+    expect(notices).toEqual([expect.stringMatching(/titles above the header/)]);
+  });
+
+  test("is asked for where a title cannot be told from it", () => {
+    const text = "People\nname,city\nAnn,Rome\n";
+    expect(refusalOf(text)).toMatch(/Row 1 could be the header.*`header_row` to 1 or 2/);
+    expect(parseCsv(text, { headerRow: 2 })).toEqual([{ name: "Ann", city: "Rome" }]);
+    expect(column(text, "People", { headerRow: 1 })).toEqual(["name,city", "Ann,Rome"]);
+  });
+
+  test("gives no column the name of another", () => {
+    expect(Object.keys(parseCsv("a,a,a_2,__proto__\n1,2,3,4\n")[0])).toEqual(["a", "a_3", "a_2", "__proto__"]);
+  });
+});
+
+describe("the separator", () => {
+  test.each([
+    [["Lee, Ann", "Ray, Bob"], TABS],
+    [["a;b", "c;d"], TABS],
+    [["Lee, Ann", "Ray, Bob"]],
+    [["Mozilla (X11; Linux)", "Mozilla (Windows; x64)"]],
+    [["Mozilla (X11;Linux)", "Mozilla (Windows;x64)"]],
+    [["cat a | wc", "ls | wc"]],
+    [["1;2", "3;4"]],
+  ])("does not split the one column %j", (cells, options) => {
+    expect(column(`name\n${cells.join("\n")}\n`, "name", options)).toEqual(cells);
+  });
+
+  test.each([
+    ['A\t"two\nlines"\nB\t"say ""hi"""\n', ["two\nlines", 'say "hi"']],
+    ['A\t"a\tb"\n', ["a\tb"]],
+    ['A\t"Heroes" live\nB\t12" disc\n', ['"Heroes" live', '12" disc']],
+    ['A\t"never closed\nB\tplain\n', ['"never closed', "plain"]],
+    ['A\t"opens\nB\tplain\nC\t12"\n', ['"opens', "plain", '12"']],
+    ['A\t"\nB\t"\n', ['"', '"']],
+  ])("a quote between tabs: %j", (rows, notes) => expect(column(`id\tnote\n${rows}`, "note", TABS)).toEqual(notes));
+
+  test("rows end in any line end, and those inside a cell are kept", () => {
+    expect(column('a,b\r\n1,"x\r\ny"\n2,"x\ry"\r3,"x\ny"', "b")).toEqual(["x\r\ny", "x\ry", "x\ny"]);
+  });
+});
+
+describe("a last row called Total", () => {
+  const table = (last) => `company,fines,revenue\nShell,0,380\nBP,0,240\n${last}\n`;
+
+  test("is data if no column but one of zeros adds up", () => {
+    const { rows, notices } = withNotices(table("Total,0,200"));
+    expect([rows.map(({ revenue }) => revenue), notices]).toEqual([[380, 240, 200], []]);
+  });
+
+  test.each([
+    table("Total,0,620"),
+    table("TOTAL:,,620"),
+    'item,price\na,"$1,000.10"\nb,$0.20\nGrand total,"$1,000.30"\n',
+    "item;price\na;1.000,10\nb;0,20\nSumme;1.000,30\n",
+    "item,share\na,33.3\nb,66.6\nTotal,100.0\n",
+  ])("is left out, with a notice, if every column adds up: %j", (text) => {
+    const { rows, notices } = withNotices(text);
+    expect([rows.length, notices]).toEqual([2, ["Left out row 4, which holds the totals of the rows above it."]]);
+  });
+
+  test("is otherwise refused, with the inputs that settle it", () => {
+    const text = table("Total,7,620");
+    expect(refusalOf(text)).toMatch(/Row 4 .*"revenue", but not of "fines".*`skip_rows` to -1.*`keep_rows` to -1/);
+    expect(parseCsv(text, { skipRows: [-1] })).toHaveLength(2);
+    expect(parseCsv(text, { keepRows: [-1] })).toHaveLength(3);
+  });
+});
+
+describe("a row that may not be a record", () => {
+  test.each([
+    ["name,weight\n,kg\nAnn,60\n", 2],
+    ["name,weight\ntext,kg\nAnn,60\nBo,70\n", 2],
+    ["time,speed\ns,m/s2\n1,2\n", 2],
+    ["day,note\nyyyy-mm-dd,any\n2026-01-01,a\n2026-01-02,b\n", 2],
+    ["name,city\n# from the census\nAnn,Rome\n", 2],
+    ["name,city\n# from the census, 2026\nAnn,Rome\nBo,Oslo\n", 2],
+    ["name,n\nAnn,1\n# checked\nBo,2\n", 3],
+    ["name,n\nAnn,1\nname,n\nBo,2\n", 3],
+    ["name,n\nAnn,1\nBo,2\nSubtotal,3\nCy,4\n", 4],
+    ["name,n\nAnn,1\nBo,2\n(2 rows)\n", 4],
+  ])("is refused, and can be skipped or kept: %j", (text, row) => {
+    expect(refusalOf(text)).toMatch(new RegExp(`^Row ${row} .*\`skip_rows\``));
+    expect(parseCsv(text, { skipRows: [row] })).toHaveLength(parseCsv(text, { keepRows: [row] }).length - 1);
+  });
+
+  test.each([
+    "name,n\nAnn,n/a\nBo,1\nCy,2\n",
+    "sku,n\nA12,1\n13,2\n14,3\n",
+    "colour,name\n#fff,white\n#000,black\n",
+    "name,note\nAnn,fine\nBo,fine\nCy\n",
+    'name\nAnn\n""\nBo\n',
+  ])("is not seen where there is none: %j", (text) => {
+    expect(parseCsv(text)).toHaveLength(text.trimEnd().split("\n").length - 1);
+  });
+});
+
+describe("a column", () => {
+  const tableOf = (cells, separator) => `id${separator}x\n${cells.map((cell) => `r${separator}"${cell}"\n`).join("")}`;
+
+  test.each([
+    [["250.1", "250.10", "250.00"], ","],
+    [["7", "101,102", "103"], ","],
+    [["7", "101,102,103", "1040"], ","],
+    [["7", "1,2", "3"], ","],
+    [["7", "1,2", "3"], "\t"],
+    [["7", "101,102", "3"], "\t"],
+    [["192.168.100.200", "172.217.100.101"], ";"],
+    [["12E3", "45E6", "700"], ","],
+    [["1e400", "2"], ","],
+    [["+4915112345", "+4420"], ","],
+  ])("of %j is text", (cells, separator) => expect(column(tableOf(cells, separator), "x")).toEqual(cells));
+
+  test.each([
+    [["1e-05", "2.5e+10", "1e+05", "100000", "3"], ",", [1e-5, 2.5e10, 1e5, 1e5, 3]],
+    [["1.000000000000000000e+00", "1.5E-7", "1.0E10"], ",", [1, 1.5e-7, 1e10]],
+    [["1,5e-05", "2"], ";", [1.5e-5, 2]],
+    [["1.50", "2.00", "0.0", "-0.0", "0", ".5"], ",", [1.5, 2, 0, -0, 0, 0.5]],
+    [["950", "12,000"], ",", [950, 12000]],
+    [["950", "1,234", "15,678"], ",", [950, 1234, 15678]],
+    [["7", "1,2"], ";", [7, 1.2]],
+    [["1,5", "2,25"], ",", [1.5, 2.25]],
+  ])("of %j is numbers", (cells, separator, numbers) => {
+    expect(column(tableOf(cells, separator), "x")).toEqual(numbers);
+  });
+
+  test("takes its notation from the other columns, or from the user", () => {
+    expect(column("a;b\n1.234;2,5\n", "a")).toEqual([1234]);
+    expect(column("a;b\n1.234;2.5\n", "a")).toEqual([1.234]);
+    expect(column("a;b\n1.234;x\n", "a", { decimal: "," })).toEqual([1234]);
+    expect(column('a,b\n"101,102",x\n', "a", { decimal: "." })).toEqual([101102]);
+  });
+});
+
+describe("writing", () => {
+  test.each([
+    "country,2025,2024\nPeru,1.50,2e-05\n",
+    "phone,note\n+4915112345,-\n+1 (555) 010-2030,@ann\n-5%,-v\n",
+    'a,b\n"x\r\ny","x\ry"\n',
+    ",a,a,b,,\n0,1,2,3,,\n",
+    'a,b\n"1,234.50","\'=1+1"\n"2,000.00","\'+44 20"\n',
+    "only,a,header\n",
+  ])("gives back %j", (text) => expect(toCsv(parseCsv(text))).toBe(text));
+
+  test.each(["=1+1", "+1+1", "-2+3", "-A1", "@SUM(A1)", "\t=1", " =1", "+cmd|' /C calc'!A0", '=HYPERLINK("x")'])(
+    "guards the formula %j, even if it was read from a table",
+    (cell) => {
+      const rows = parseCsv(`a,b\nx,"${cell.replaceAll('"', '""')}"\n`);
+      expect(toCsv(rows)).toContain(`x,"'${cell.replaceAll('"', '""')}"`);
+      expect(parseCsv(toCsv(rows))).toEqual(rows);
+    },
+  );
+
+  test("a cell that was changed is written with its new value", () => {
+    const rows = parseCsv("a,b\n1.500,x\n");
+    rows[0].a *= 1000;
+    expect(toCsv(rows)).toBe("a,b\n1500,x\n");
+  });
+});
+
+test("a table with too many cells is refused before it is built", () => {
+  const header = Array.from({ length: 10_000 }, (_, index) => `c${index}`).join();
+  expect(refusalOf(`${header}\n${"1,2\n".repeat(801)}`)).toMatch(/more than the 8,000,000 cells/);
 });
