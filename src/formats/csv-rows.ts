@@ -21,6 +21,8 @@ export interface Row {
   cells: string[];
   /** Nothing at all is on its line, not even a separator or an empty pair of quotes. */
   isBlankLine: boolean;
+  /** It has a quote that was taken as text, although it could also have enclosed a cell that holds tabs. */
+  hasDoubtfulQuote: boolean;
 }
 
 export const refusal = (cause: string, suggestion: string) => new CallFailure(`${cause}.`, { suggestion });
@@ -41,6 +43,7 @@ class RowReader {
   #width = 0;
   /** A cell so far has shown that this file's writer quotes cells, as Excel does. */
   #quotesCells = false;
+  #hasDoubtfulQuote = false;
 
   constructor(text: string, { separator, isPadded = false }: Dialect) {
     this.#text = text;
@@ -54,6 +57,7 @@ class RowReader {
     const start = this.#at;
     if (start >= text.length) return undefined;
     this.#number++;
+    this.#hasDoubtfulQuote = false;
     const cells = [this.#cell(0)];
     while (this.#separator && text.charCodeAt(this.#at) === this.#separatorCode) {
       this.#at++;
@@ -63,7 +67,7 @@ class RowReader {
     const isCrlf = text.charCodeAt(this.#at) === CARRIAGE_RETURN && text.charCodeAt(this.#at + 1) === LINE_FEED;
     this.#at += isCrlf ? 2 : 1;
     this.#width = Math.max(this.#width, cells.length);
-    return { number: this.#number, cells, isBlankLine };
+    return { number: this.#number, cells, isBlankLine, hasDoubtfulQuote: this.#hasDoubtfulQuote };
   }
 
   #endsCell(at: number): boolean {
@@ -103,7 +107,10 @@ class RowReader {
     const content = text.slice(opening + 1, closing);
     const holdsQuote = content.includes('"');
     if (isTabbed && !this.#quotesCells) {
-      if (!holdsQuote && this.#spansWholeRows(content, column, end)) return undefined;
+      if (!holdsQuote && this.#spansWholeRows(content, column, end)) {
+        this.#hasDoubtfulQuote = true;
+        return undefined;
+      }
       this.#quotesCells = this.#number === 1 || /[\t\r\n]/.test(content);
     }
     this.#at = end;
@@ -116,8 +123,11 @@ class RowReader {
     const lineEnd = /[\r\n]|$/g;
     lineEnd.lastIndex = end;
     const rest = this.#text.slice(end, lineEnd.exec(this.#text)?.index);
+    const opensAnotherCell = /\t"[^\t]/.test(rest);
+    if (opensAnotherCell) return false;
     const lines = ("\t".repeat(column) + content + rest).split(/[\r\n]+/);
-    return lines.every((line) => line.split("\t").length === this.#width);
+    const startsFilled = lines.slice(1).every((line) => !line.startsWith("\t"));
+    return startsFilled && lines.every((line) => line.split("\t").length === this.#width);
   }
 }
 

@@ -81,6 +81,7 @@ function survey(body: Body, { row: header, dialect }: Header, isKept: (row: Row)
   let count = 0;
   let emptyRows = 0;
   let subtotals = 0;
+  let quoted: Row | undefined;
   let width = filledWidth(header);
   for (const row of body.withEmptyRows()) {
     if (!body.isRecord(row)) {
@@ -98,10 +99,11 @@ function survey(body: Body, { row: header, dialect }: Header, isKept: (row: Row)
     checkSize(++count, width);
     if (first.length < SAMPLE_ROWS) first.push(row);
     if (last && isCalledSubtotal(last)) subtotals++;
+    if (row.hasDoubtfulQuote) quoted ??= row;
     beforeLast = last;
     last = row;
   }
-  return { first, last, beforeLast, width, emptyRows, hasSubtotals: subtotals > 0 };
+  return { first, last, beforeLast, width, emptyRows, quoted, hasSubtotals: subtotals > 0 };
 }
 
 function checkSize(rows: number, columns: number): void {
@@ -125,8 +127,9 @@ function chooseRecords(body: Body, header: Header, { skipRows = [], keepRows = [
   const isKept = (row: Row) => !kept || kept.has(row.number);
   for (const number of resolveRows(skipRows, body)) body.leftOut.add(number);
 
-  const { first, last, beforeLast, width, emptyRows, hasSubtotals } = survey(body, header, isKept);
+  const { first, last, beforeLast, width, emptyRows, quoted, hasSubtotals } = survey(body, header, isKept);
   if (emptyRows > 0) notify?.(`Passed over ${plural(emptyRows, "row")} with only empty cells.`);
+  if (quoted) notify?.(`The quote in row ${quoted.number} was read as part of its cell's text, so it joins no rows.`);
   if (!last || !kept) return width;
   const others = first.filter(({ number }) => number !== last.number);
   const mayBeTotals = isCalledTotal(last);

@@ -69,18 +69,21 @@ test("a refused row is settled on the command line, and a row of totals is a not
   write("a.csv", "name,weight\n,kg\nAnn,60\nBo,70\nTotal,130\n");
   expect((await cli("data", "read", "a.csv")).stdout).toMatch(/Row 2 .*skip_rows/s);
   const { data, notices } = await cli("data", "read", "a.csv", "--skip-rows", "2");
-  expect(data.job.output).toHaveLength(2);
+  expect(data).toHaveLength(2);
   expect(notices).toEqual([expect.stringContaining("Left out row 5")]);
 });
 
 test("the keys of an object on the command line are counted", async () => {
-  expect((await sandbox().cli("data", "count", "--rows", '{"a":1,"b":2}')).data.job.output).toBe(2);
+  expect((await sandbox().cli("data", "count", "--rows", '{"a":1,"b":2}')).data).toBe(2);
 });
 
 describe("between separate steps", () => {
   const HEADER = ",country,2025,2024,phone\n";
   const rowsOf = (count) =>
-    Array.from({ length: count }, (_, at) => `${at},"x\r\ny ${at}","${at + 1},000.50",${at}.10,+49151${at}\n`);
+    Array.from(
+      { length: count },
+      (_, at) => `${at},"x\r\ny ${at}","${(1000 * at + 1000).toLocaleString("en")}.50",${at}.10,+49151${at}\n`,
+    );
   const plan = (middle, paths = ["a.csv", "b.csv"]) => ({
     steps: [
       { id: "read", use: "data.read", with: { path: paths[0] } },
@@ -145,6 +148,6 @@ describe("between separate steps", () => {
     write("a.csv", `id,customer,region,amount,quantity\n${rows.join("")}`);
     const steps = [plan([]).steps[0], using("data.total", { column: "amount" })];
     write("plan.yaml", { steps });
-    expect((await cli("execute", "plan.yaml", "--yes")).data.job.output).toBe(11_250_000);
+    expect((await cli("execute", "plan.yaml", "--yes")).data).toBe(11_250_000);
   });
 });
