@@ -16,7 +16,7 @@ import {
   isCalledTotal,
 } from "./csv-records.ts";
 import { filledWidth, isEmptyRow, type Row, readRows, refusal } from "./csv-rows.ts";
-import { ColumnProfile, type DecimalMark, findMarks, LossCheck, toNumber } from "./numbers.ts";
+import { ColumnProfile, type DecimalMark, findMarks, LossCheck, toNumber, trimNumber } from "./numbers.ts";
 
 export { toCsv } from "./csv-output.ts";
 
@@ -184,7 +184,7 @@ function findNumberColumns(body: Body, names: string[], separator: string, state
 
 function readCell(cell: string, mark: DecimalMark | undefined, isPadded = false): Value {
   if (!mark) return unguard(isPadded ? cell.trim() : cell);
-  const text = cell.trim();
+  const text = trimNumber(cell);
   return text === "" ? null : toNumber(text, mark);
 }
 

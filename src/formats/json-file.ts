@@ -27,7 +27,7 @@ function startsAsLines(text: string): boolean {
 /** The parser's message, with a line in place of its count of characters. */
 function locate(error: unknown, text: string): Error {
   const [found, position] = / (?:in JSON )?at position (\d+).*/.exec(messageOf(error)) ?? [];
-  if (!found) return new Error(messageOf(error));
+  if (!found) return new Error(messageOf(error).replace(/\s+/g, " "));
   const line = text.slice(0, Number(position)).split("\n").length;
   return new Error(`line ${line}: ${messageOf(error).replace(found, "")}`);
 }

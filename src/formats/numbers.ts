@@ -15,12 +15,15 @@ const INTEGER = /^-?(?:0|[1-9]\d*)$/;
 const ISO_DATE = /^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)/;
 /** `12E3` can be a code. Programs that write exponents give them a sign, or write a decimal mark. */
 const BARE_EXPONENT = /^-?\d+[eE]\d+$/;
-/** Marks that no list of integers has: two kinds of them, or a zero that leads a later part, as in 12,000 and 3,05. */
-const ONLY_A_NUMBER = /,.*\.|[.\s].*,|,0\d|,\d+[eE]|[\u00a0\u202f]/;
+/** What a list of codes does not have: a minus, two kinds of mark, or a zero that leads a later part, as in 12,000. */
+const ONLY_A_NUMBER = /^-.*,|,.*\.|[.\s].*,|,0\d|,\d+[eE]|[\u00a0\u202f]/;
 const IP_ADDRESS = /^\d{1,3}(?:\.[12]\d\d){3}$/;
 
+/** Typeset tables have a minus sign of their own. */
+export const trimNumber = (cell: string): string => cell.trim().replace("\u2212", "-");
+
 export function isNumberOrDate(cell: string): boolean {
-  const text = cell.trim();
+  const text = trimNumber(cell);
   return WITH_POINT.test(text) || WITH_COMMA.test(text) || ISO_DATE.test(text);
 }
 
@@ -32,7 +35,7 @@ export const toNumber = (text: string, mark: DecimalMark): number | bigint => pa
 
 /** The digits of a cell such as `$1,200.50` or `12%` as plain text, or nothing if it holds no amount. */
 export function plainAmount(cell: string, mark: DecimalMark): string | undefined {
-  const text = cell.replace(/[\p{Sc}%+]/gu, "").trim();
+  const text = trimNumber(cell.replace(/[\p{Sc}%+]/gu, ""));
   const signed = text.replace(/^\((.*)\)$/, "-$1");
   return (mark === "." ? WITH_POINT : WITH_COMMA).test(signed) ? toPlain(signed, mark) : undefined;
 }
@@ -67,7 +70,7 @@ export class ColumnProfile {
 
   add(cell: string): void {
     if (!this.fitsPoint && !this.fitsComma) return;
-    const text = cell.trim();
+    const text = trimNumber(cell);
     if (text === "") return;
     this.filled++;
     if (INTEGER.test(text)) {
@@ -110,7 +113,10 @@ function signsOf(columns: ColumnProfile[], separator: string): Signs {
   const numeric = columns.filter((column) => column.couldBeNumbers && !column.isAllAddresses);
   const decimalPoint = numeric.some((column) => hasDecimalPoints(column) && column.withPoint > 0);
   // Spreadsheets separate by semicolons where the comma is the decimal mark.
-  const isLikely = ({ withComma, filled }: ColumnProfile) => separator === ";" || (withComma === filled && filled > 1);
+  const isLikely = ({ withComma, filled }: ColumnProfile) => {
+    const isUsual = separator !== "," && withComma > 2 && withComma * 2 > filled;
+    return separator === ";" || isUsual || (withComma === filled && filled > 1);
+  };
   const showsDecimalComma = (column: ColumnProfile) =>
     hasDecimalCommas(column) && (column.hasCertainNumber || (isLikely(column) && !decimalPoint));
   return {
@@ -171,7 +177,7 @@ export class LossCheck {
 
   /** Call this for every cell, and then `compare` for every cell. */
   collect(cell: string): void {
-    const plain = toPlain(cell.trim(), this.#mark);
+    const plain = toPlain(trimNumber(cell), this.#mark);
     const number = Number(plain);
     if (/e/i.test(plain)) {
       this.isLossy ||= !Number.isFinite(number) || (number === 0 && /^[^e]*[1-9]/i.test(plain));
@@ -190,7 +196,7 @@ export class LossCheck {
 
   compare(cell: string): void {
     if (this.#padded.size === 0) return;
-    const plain = toPlain(cell.trim(), this.#mark);
+    const plain = toPlain(trimNumber(cell), this.#mark);
     const padded = this.#padded.get(Number(plain));
     this.isLossy ||= padded !== undefined && padded !== plain && !/e/i.test(plain);
   }
