@@ -7,12 +7,14 @@ import type { JobEvent } from "../plan/job.ts";
 const SHORTEST_ID = 6;
 /** A step's arguments are searched about as far as its command is shown. */
 const ARGUMENT_CHARACTERS = 8192;
+/** An input can be 64 MiB of piped data, which is too much to store and search a second time. */
+const INPUT_CHARACTERS = 1024 * 1024;
 
 /** Gives texts that differ only in case, or in how their accents are encoded, the same spelling. */
 export const foldCase = (text: string): string => text.toLowerCase().toUpperCase().normalize();
 
 /** The keys and the plain values in some data, at any depth, until they add up to `limit` characters. */
-function textsIn(data: unknown, limit = Number.POSITIVE_INFINITY): string[] {
+function textsIn(data: unknown, limit: number): string[] {
   const texts: string[] = [];
   let room = limit;
   const visit = (value: unknown): void => {
@@ -23,14 +25,18 @@ function textsIn(data: unknown, limit = Number.POSITIVE_INFINITY): string[] {
       return;
     }
     const parts = Array.isArray(value) ? value : Object.entries(value).flat();
-    for (const part of parts) if (room > 0) visit(part);
+    for (const part of parts) {
+      if (room <= 0) return;
+      visit(part);
+    }
   };
   visit(data);
   return texts;
 }
 
 function textsOf(event: JobEvent): string[] {
-  if (event.type === "job.started") return textsIn(event.inputs);
+  if (event.type === "job.started")
+    return Object.entries(event.inputs).flatMap((input) => textsIn(input, INPUT_CHARACTERS));
   if (event.type !== "step.started") return "error" in event && event.error ? [event.error.message] : [];
   // A command shows its arguments quoted, so one with a quote or a backslash in it is not found there as it was given.
   const mayBeEscaped = /\\|%22|%27|%5C/.test(event.action);

@@ -26,6 +26,13 @@ test("a step that prints 80,000 lines and then its error has its start and its e
   expect(printed.length).toBeLessThan(300_000);
 });
 
+test("a stray NUL in the middle of what a program prints does not end its log", async () => {
+  const argv = ["sh", "-c", "seq 5000; head -c 1 /dev/zero; echo; echo 'the cause'; exit 2"];
+  const box = lab({ build: { description: "Build", effect: "read", exec: { argv } } });
+  expect((await box.cli("lab", "build")).error.message).toMatch(/the cause$/);
+  expect((await box.cli("jobs", "logs", "last", "--human")).stdout).toContain("4000");
+});
+
 test.each([7, 1000, 65_536, 2_000_000])("in chunks of %i, what is kept and what is left out add up", (size) => {
   const text = numberedLines(50_000);
   const { recorded, textsOf } = logOf(inChunks(text, size));

@@ -37,7 +37,8 @@ export function JobTable({ jobs }: { jobs: JobSummary[] }) {
             <td class="extra">
               <Who actor={job.actor} />
             </td>
-            <td class="extra number">{took(job)}</td>
+            {/* A running job may have been resumed, so the time since its start is not its working time. */}
+            <td class="extra number">{job.status === "running" ? "" : took(job)}</td>
             <td class="number muted">
               <Time at={job.started_at} />
             </td>

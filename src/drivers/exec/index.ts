@@ -1,6 +1,5 @@
 import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import { StringDecoder } from "node:string_decoder";
 import { isBlob } from "../../core/blob.ts";
 import { CallFailure } from "../../core/call-failure.ts";
 import { BehestError, messageOf } from "../../core/errors.ts";
@@ -13,29 +12,34 @@ import { inputsRead } from "../../plan/fill-templates.ts";
 import { withFormat } from "../../plan/formatted-arguments.ts";
 import { choosesProgram } from "../../policy/guard.ts";
 import type { Call, DriverResult } from "../driver.ts";
+import { OutputReader } from "./output-reader.ts";
 import { type ProcessExit, type ProcessOptions, runProcess } from "./process.ts";
 
 /** `EX_TEMPFAIL` in sysexits.h. */
 const TRY_AGAIN = 75;
-/** How much of each stream's end is kept, for `select` and for errors. */
-const TAIL = 64 * 1024;
+/** How much of what a program printed is quoted in its error. */
+const EXCERPT_CHARACTERS = 2000;
 
 export async function callExec(exec: Exec, call: Call): Promise<DriverResult> {
   const { session, signal } = call;
   const launch = await prepare(exec, call);
   const [program = ""] = launch.argv;
   const spool = session.blobs.spool();
-  const listeners = { stdout: listen(call, "stdout", exec.parse === "binary"), stderr: listen(call, "stderr") };
+  const readers = {
+    stdout: new OutputReader(call, "stdout", exec.parse === "binary"),
+    stderr: new OutputReader(call, "stderr"),
+  };
   const onOutput: ProcessOptions["onOutput"] = (stream, chunk) => {
     if (stream === "stdout") spool.write(chunk);
-    listeners[stream].hear(chunk);
+    readers[stream].read(chunk);
   };
   try {
     const ending = await runProcess({ ...launch, signal, onOutput });
     if (ending.leftBehind) call.log("note", `${program} left a process running; its further output is not read.`);
-    const stderr = listeners.stderr.tail();
+    const stderr = readers.stderr.tail;
     if (ending.code === null || !(exec.ok_codes ?? [0]).includes(ending.code)) {
-      throw failure(program, ending, session.secrets.redact(stderr.trim() || listeners.stdout.tail().trim()), call);
+      const printed = stderr.trim() || readers.stdout.tail.trim();
+      throw exitFailure(program, ending, session.secrets.redact(printed), call);
     }
     return { result: await spool.finish(exec.parse ?? "text"), exit_code: ending.code, stderr: stderr.trimEnd() };
   } catch (error) {
@@ -103,30 +107,17 @@ async function inputOf(value: Value, { session }: Call): Promise<ProcessOptions[
   return session.blobs.read(value);
 }
 
-/** Streams a program's text into the log, and keeps its end. */
-function listen({ log }: Call, stream: "stdout" | "stderr", isBinary = false) {
-  const decoder = new StringDecoder();
-  let tail = "";
-  let length = 0;
-  return {
-    hear(chunk: Buffer) {
-      isBinary ||= stream === "stdout" && chunk.includes(0);
-      if (isBinary) return;
-      const text = decoder.write(chunk);
-      tail = text.length >= TAIL ? text : (tail + text).slice(-TAIL);
-      length += text.length;
-      log(stream, text);
-    },
-    // The cut line goes too, as it may start in the middle of a secret.
-    tail: () => (length > tail.length ? tail.replace(/^.{0,4096}/, "[earlier output left out]") : tail),
-  };
-}
-
-function failure(program: string, { code, signal }: ProcessExit, said: string, { capability }: Call): CallFailure {
+function exitFailure(
+  program: string,
+  { code, signal }: ProcessExit,
+  printed: string,
+  { capability }: Call,
+): CallFailure {
   const ending = code === null ? `was ended by ${signal}` : `exited with code ${code}`;
-  const lastWords = said.length > 2000 ? `…${said.slice(-2000)}` : said;
-  return new CallFailure(`${program} ${ending}${lastWords ? `: ${lastWords}` : "."}`, {
-    suggestion: /terminal|\btty\b|editor/i.test(lastWords)
+  const excerpt = printed.length > EXCERPT_CHARACTERS ? `…${printed.slice(-EXCERPT_CHARACTERS)}` : printed;
+  const wantsTerminal = /terminal|\btty\b|editor/i.test(excerpt);
+  return new CallFailure(`${program} ${ending}${excerpt ? `: ${excerpt}` : "."}`, {
+    suggestion: wantsTerminal
       ? "Steps have no terminal or editor: give the program its answers as arguments or stdin."
       : `Check the arguments against \`behest inspect ${capability.id}\`.`,
     retryable: code === TRY_AGAIN,
