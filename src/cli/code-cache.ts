@@ -14,7 +14,7 @@ interface Header {
 
 const HEADER_BYTES = 16 * 1024;
 
-/** The file is code, so it counts only if nobody else could have written it. */
+/** The file holds code, so it is used only if nobody else could have written it. */
 function isPrivate(descriptor: number): boolean {
   const { uid, mode } = fstatSync(descriptor);
   return uid === process.getuid?.() && (mode & 0o077) === 0;

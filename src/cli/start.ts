@@ -8,7 +8,7 @@ declare const MAIN_CHUNK: string;
 const cache = new CodeCache(`${homePath(process.env)}/code.cache`, `${MAIN_CHUNK} ${process.version} ${process.arch}`);
 const modules = new Map<string, { exports: unknown }>();
 
-/** The chunks' `require`. They lie side by side, so finding one takes none of Node's searching. */
+/** The `require` that chunks use. They are all in one folder, so Node's module resolution is not needed. */
 function load(id: string): unknown {
   if (!id.startsWith("./")) return require(id);
   const known = modules.get(id);

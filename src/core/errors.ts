@@ -65,7 +65,7 @@ export const isDiskFull = (error: unknown): boolean =>
   error instanceof Error &&
   (DISK_FULL_CODES.includes((error as NodeJS.ErrnoException).code) || isDiskFull(error.cause));
 
-/** What the machine refuses, such as a full disk, is not reported as a bug of ours. */
+/** Wraps any thrown value. A failure of the system, such as a full disk, is not reported as a bug in behest. */
 export function toBehestError(error: unknown, type: ErrorType = "internal_error"): BehestError {
   if (error instanceof BehestError) return error;
   const { syscall, code = "" } = (error ?? {}) as NodeJS.ErrnoException;
@@ -88,8 +88,11 @@ export interface Fault {
   suggestion?: string;
 }
 
-export const describeFault = ({ place, message, suggestion }: Fault): string =>
-  `${place ? `${place}: ` : ""}${message}${suggestion ? `${message.endsWith(".") ? "" : ";"} ${suggestion}` : ""}`;
+export function describeFault({ place, message, suggestion }: Fault): string {
+  const located = place ? `${place}: ${message}` : message;
+  if (!suggestion) return located;
+  return message.endsWith(".") ? `${located} ${suggestion}` : `${located}; ${suggestion}`;
+}
 
 /** One error that reports every fault at once. */
 export function faultsError(subject: string, faults: Fault[], type: ErrorType = "validation_error"): BehestError {

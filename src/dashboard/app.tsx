@@ -72,7 +72,7 @@ function Header({ section }: { section: string }) {
 
 const searchBox = () => document.querySelector<HTMLElement>("input[type=search]");
 
-/** `/` goes to the page's search box, or else to that of the jobs. */
+/** The `/` key focuses the page's search box. On a page that has none, it opens the job search. */
 function onSlash(event: KeyboardEvent): void {
   const typing = (event.target as Element).closest("input:not([type=checkbox]), textarea, select, dialog");
   if (event.key !== "/" || typing || event.metaKey || event.ctrlKey) return;
@@ -87,7 +87,7 @@ function Frame({ at, children }: { at: string; children: ComponentChildren }) {
     addEventListener("keydown", onSlash);
     return () => removeEventListener("keydown", onSlash);
   }, []);
-  // A new page starts at its top, for the eye and for the keyboard.
+  // After navigating, scroll to the top and move the keyboard focus to the new page.
   useEffect(() => {
     scrollTo(0, 0);
     if (!main.current?.contains(document.activeElement)) main.current?.focus({ preventScroll: true });

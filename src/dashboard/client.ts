@@ -7,7 +7,10 @@ const TOKEN = "behest.token";
 export const token = store(sessionStorage.getItem(TOKEN) ?? localStorage.getItem(TOKEN));
 export const connected = store(true);
 
-/** A session's token expires, so every tab may share it. A pasted one may not, and stays in its own tab. */
+/**
+ * Stores the token. A sign-in session expires, so all tabs may share it. A pasted token may never expire, so it is
+ * kept only for its tab.
+ */
 export function keepToken(text: string, storage: Storage): void {
   sessionStorage.removeItem(TOKEN);
   storage.setItem(TOKEN, text);
@@ -37,14 +40,17 @@ interface RequestOptions {
   bearer?: string | null;
 }
 
-/** The server's answer, unless it is an error. The path is relative, so that it also holds behind a proxy. */
+/**
+ * Sends an API request, and throws if the server answers with an error. The URL is relative, so that it works behind a
+ * proxy.
+ */
 export async function send(path: string, { method, body, signal, bearer = token.get() }: RequestOptions = {}) {
   const headers = new Headers(body && { "Content-Type": "application/json" });
   if (bearer) headers.set("Authorization", `Bearer ${bearer}`);
   const response = await fetch(`../api/${path}`, { method, headers, signal, body: body && toJson(body) }).catch(() => {
     throw signal?.aborted ? signal.reason : new Unreachable();
   });
-  // An error that is no envelope is a proxy's.
+  // behest's own errors are JSON, so any other comes from a proxy that could not reach it.
   if (!response.ok && !response.headers.get("Content-Type")?.includes("json")) throw new Unreachable();
   connected.set(true);
   if (response.ok) return response;
@@ -53,13 +59,14 @@ export async function send(path: string, { method, body, signal, bearer = token.
   throw new BehestError(error.type, error.message, { ...error, data });
 }
 
-export async function request<T>(path: string, sending?: RequestOptions): Promise<T> {
-  return parseJson<{ data: T }>(await (await send(path, sending)).text()).data;
+export async function request<T>(path: string, options?: RequestOptions): Promise<T> {
+  const response = await send(path, options);
+  return parseJson<{ data: T }>(await response.text()).data;
 }
 
 export const post = <T>(path: string, body: object = {}): Promise<T> => request<T>(path, { method: "POST", body });
 
-/** An answer's text, piece by piece as it arrives. Leaving the loop ends the download. */
+/** Streams a response's text as it arrives. Leaving the loop ends the download. */
 export async function* pieces(path: string, signal: AbortSignal): AsyncGenerator<string> {
   const { body } = await send(path, { signal });
   const reader = (body as ReadableStream).pipeThrough(new TextDecoderStream()).getReader();

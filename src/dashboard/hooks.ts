@@ -24,46 +24,48 @@ export function useMe() {
 export interface Loading<T> {
   data?: T;
   error?: BehestError;
-  /** What it holds is the answer to an earlier path. */
+  /** The data belongs to the previous path, and the new one is still loading. */
   stale?: boolean;
   reload?(): void;
 }
 
-/** What the API gives at a path. It tries until the server answers, and with `live` keeps asking while in view. */
+/** Loads data from an API path, retrying until the server answers. With `live`, it polls while the tab is visible. */
 export function useData<T>(path: string, { live = false } = {}): Required<Pick<Loading<T>, "reload">> & Loading<T> {
   const [state, setState] = useState<Loading<T> & { path?: string }>({});
   const [round, setRound] = useState(0);
   useEffect(() => {
-    const control = new AbortController();
+    const controller = new AbortController();
     let timer: number | undefined;
-    let seen: string | undefined;
+    let shownJson: string | undefined;
     async function load(): Promise<void> {
-      let again = live;
+      let loadsAgain = live;
       try {
-        if (seen === undefined || !document.hidden) {
-          const data = await request<T>(path, { signal: control.signal });
+        if (shownJson === undefined || !document.hidden) {
+          const data = await request<T>(path, { signal: controller.signal });
           const text = live ? toJson(data) : "";
-          if (text !== seen && !control.signal.aborted) setState({ data, path });
-          seen = text;
+          if (text !== shownJson && !controller.signal.aborted) setState({ data, path });
+          shownJson = text;
         }
       } catch (thrown) {
         const error = toBehestError(thrown);
-        again ||= error instanceof Unreachable;
-        if (!(error instanceof Unreachable)) seen = undefined;
-        if (seen === undefined && !control.signal.aborted) setState({ error, path });
+        loadsAgain ||= error instanceof Unreachable;
+        if (!(error instanceof Unreachable)) shownJson = undefined;
+        if (shownJson === undefined && !controller.signal.aborted) setState({ error, path });
       }
-      if (again && !control.signal.aborted) timer = window.setTimeout(load, POLL_MS);
+      if (loadsAgain && !controller.signal.aborted) timer = window.setTimeout(load, POLL_MS);
     }
     load();
     return () => {
-      control.abort();
+      controller.abort();
       clearTimeout(timer);
     };
   }, [path, live, round]);
   return { ...state, stale: state.path !== path, reload: () => setRound((count) => count + 1) };
 }
 
-/** Something that the user sets going: one at a time, with its error kept for showing. */
+/**
+ * Tracks work that the user starts. It ignores a second start while busy, and keeps the error so that it can be shown.
+ */
 export function useAction() {
   const [state, setState] = useState<{ busy: boolean; error?: BehestError }>({ busy: false });
   const working = useRef(false);
@@ -80,7 +82,7 @@ export function useAction() {
 
 export type AsyncAction = ReturnType<typeof useAction>;
 
-/** The time, moving on while `ticking`. */
+/** Gives the current time, and renders the component again twice a second while `ticking`. */
 export function useNow(ticking: boolean): number {
   const [, setTicks] = useState(0);
   useEffect(() => {

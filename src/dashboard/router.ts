@@ -10,23 +10,26 @@ export function withQuery(path: string, query: Query = {}): string {
     : path;
 }
 
-function locate() {
+function parseLocation() {
   const [, section = "", id = "", query] = /^#\/([^/?]*)\/?([\w.-]*)[^?]*\??(.*)/.exec(location.hash) ?? [];
   return { section, id, query: Object.fromEntries(new URLSearchParams(query)) };
 }
 
-/** Where the user is. It is all in the fragment, so every view has a link and no code or id reaches a proxy's log. */
-export const place = store(locate());
-addEventListener("hashchange", () => place.set(locate()));
+/**
+ * The current route. It is kept in the URL's fragment, so every view has a link, and no sign-in code or id reaches a
+ * proxy's log.
+ */
+export const place = store(parseLocation());
+addEventListener("hashchange", () => place.set(parseLocation()));
 
 export function go(path: string): void {
   location.hash = `/${path}`;
 }
 
-/** As `go`, without a step in the browser's history. */
+/** Like `go`, but it adds no entry to the browser's history. */
 export function replace(path: string): void {
   history.replaceState(null, "", `#/${path}`);
-  place.set(locate());
+  place.set(parseLocation());
 }
 
 export function setQuery(changes: Query): void {

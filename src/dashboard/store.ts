@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 
-/** A value that lives outside the components, and draws again those that use it. */
+/** Makes a value that is shared between components. Setting it renders each component that uses it again. */
 export function store<T>(value: T) {
   const listeners = new Set<(value: T) => void>();
   return {

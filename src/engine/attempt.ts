@@ -12,7 +12,7 @@ import { unknownOutcomeError } from "./retry.ts";
 
 /** How long a call that was told to stop is waited for. */
 const GRACE_MS = 10_000;
-/** Node's timers fire at once past this. */
+/** A Node timer with a longer delay than this fires at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Where an attempt reports to. */
@@ -26,31 +26,29 @@ export interface AttemptLog {
 export class RunningAttempt {
   readonly #session: Session;
   readonly #call: CallCommand;
-  readonly #journal: AttemptLog;
+  readonly #log: AttemptLog;
   readonly #printed: PrintedLog;
   readonly #controller = new AbortController();
   #cut: "timeout" | "abort" | undefined;
   #timer: NodeJS.Timeout | undefined;
   #giveUp: ((reason: unknown) => void) | undefined;
 
-  constructor(session: Session, call: CallCommand, journal: AttemptLog) {
+  constructor(session: Session, call: CallCommand, log: AttemptLog) {
     this.#session = session;
     this.#call = call;
-    this.#journal = journal;
-    this.#printed = new PrintedLog((stream, text) =>
-      journal.record({ type: "step.log", step: call.step, stream, text }),
-    );
+    this.#log = log;
+    this.#printed = new PrintedLog((stream, text) => log.record({ type: "step.log", step: call.step, stream, text }));
   }
 
-  /** Never rejects. */
+  /** Makes the call. It never rejects: a failure is an event like any other. */
   async run(): Promise<SchedulerEvent> {
     const { step, capability } = this.#call;
     try {
-      // Masked before they are quoted or shortened, after which a secret could no longer be found.
+      // The arguments are masked first, because a secret cannot be recognised once it is quoted or shortened.
       const args = this.#session.maskArguments(capability, this.#call.args);
-      this.#journal.record(startOf(this.#call, args, describeAttempt(capability, args)));
-      const secured = this.#journal.whenRecorded(this.#call);
-      if ((secured !== true && !(await secured)) || this.#cut) {
+      this.#log.record(startOf(this.#call, args, describeAttempt(capability, args)));
+      const isRecorded = this.#log.whenRecorded(this.#call);
+      if ((isRecorded !== true && !(await isRecorded)) || this.#cut) {
         return { type: "failed", step, error: stoppedError().info, cut: "abort", unsent: true };
       }
       return { type: "succeeded", step, output: await this.#invoke() };
@@ -86,14 +84,15 @@ export class RunningAttempt {
     const cut = this.#cut ?? (lost ? "lost" : undefined);
     const error = cut === "abort" ? stoppedError().info : toBehestError(thrown, "integration_error").info;
     if (cut === "timeout") {
-      const message = `${capability.id} timed out after ${timeout_ms % 1000 ? `${timeout_ms} ms` : `${timeout_ms / 1000} s`}.`;
+      const limit = timeout_ms % 1000 === 0 ? `${timeout_ms / 1000} s` : `${timeout_ms} ms`;
+      const message = `${capability.id} timed out after ${limit}.`;
       Object.assign(
         error,
         new CallFailure(message, { suggestion: "Raise the step's `timeout`.", retryable: true }).info,
       );
     }
-    const isOurs = capability.builtin !== undefined || thrown instanceof StorageFailure;
-    if (!this.#cut && !isOurs && error.type === "integration_error") {
+    const isFaultOfBehest = capability.builtin !== undefined || thrown instanceof StorageFailure;
+    if (!this.#cut && !isFaultOfBehest && error.type === "integration_error") {
       const hint = `If ${capability.origin.file} is at fault, run \`behest repair ${capability.id}\`.`;
       error.suggestion = `${error.suggestion} ${hint}`.trim();
     }
@@ -102,7 +101,9 @@ export class RunningAttempt {
   }
 }
 
-/** Arguments that make no call are for the driver to refuse, and to explain. */
+/**
+ * Describes a call for the log. If its arguments are invalid this gives only the id, and the driver reports the fault.
+ */
 export function describeAttempt(capability: Capability, args: Fields): string {
   try {
     return describeCall(capability, args);

@@ -15,7 +15,9 @@ function timestamp(): string {
   return clock.text;
 }
 
-/** Numbers and dates the next events of a job. */
+/**
+ * Gives a job's next event its sequence number and time. `offset` counts the events before it that are not yet stored.
+ */
 export function stampEvent(row: JobRow, body: Masked<JobEventBody>, offset: number): Masked<JobEvent> {
   return alreadyMasked<JobEvent>({ job_id: row.id, seq: row.events + offset + 1, at: timestamp(), ...body });
 }

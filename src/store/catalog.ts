@@ -36,7 +36,9 @@ export function stampsIn(db: Database, folder: string): Map<string, string> {
   return new Map(rows.map(({ path, stamp }) => [path, stamp]));
 }
 
-/** Of two files in one layer, the path that sorts last wins, whatever order they were read in. */
+/**
+ * Marks which definition of an id is used: the highest layer's, and within a layer that of the path that sorts last.
+ */
 function chooseActive(db: Database, { capability: { id } }: CapabilityRow): void {
   db.run(
     `UPDATE capabilities
@@ -82,8 +84,12 @@ export function findCapability(db: Database, id: string): Capability | undefined
   return row && parseJson<Capability>(row.definition);
 }
 
-/** A named plan has no effect here, because that follows from its steps. */
+/**
+ * Lists the capabilities under a namespace, or all. A named plan's `effect` is null here, since it depends on its
+ * steps.
+ */
 export function listCapabilities(db: Database, path?: string) {
+  // "/" is the character after ".", so this range holds exactly the ids that start with the namespace and a dot.
   const [from, to] = path ? [`${path}.`, `${path}/`] : ["", "~"];
   return db.all<{ id: string; description: string; effect: Effect | null }>(
     "SELECT id, description, effect FROM capabilities WHERE id >= ? AND id < ? AND active AND NOT hidden ORDER BY id",
@@ -92,6 +98,8 @@ export function listCapabilities(db: Database, path?: string) {
 }
 
 export function listNamespaces(db: Database): Namespace[] {
+  // With max(), SQLite takes the other columns from the row that has the maximum. So the description comes from the
+  // highest layer that gives one.
   return db.all<Namespace>(
     `SELECT name, description, count FROM (
        SELECT name, description, max(rank + 10 * (description != '')),

@@ -92,7 +92,9 @@ export class Database {
     }
   }
 
-  /** Runs a write that is not worth waiting or failing for, so that a command which only reads always gets its answer. */
+  /**
+   * Runs a write that is not worth waiting or failing for, so that a command which only reads always gets its answer.
+   */
   runIfPossible(sql: string, ...parameters: unknown[]): void {
     // Inside a transaction the write is part of a larger change, which must fail as a whole.
     const isOptional = !this.#sqlite.inTransaction;

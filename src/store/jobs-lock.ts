@@ -5,7 +5,7 @@ import Sqlite from "better-sqlite3";
 // A job's runner holds a lock on an empty file. The system drops it the moment the process dies, so unlike a process id
 // or a heartbeat it is never out of date. Node has no file locks of its own; SQLite's work on every platform.
 
-/** Gives the function that lets the lock go. */
+/** Takes the lock, and gives a function that releases it. */
 export function holdLock(file: string): () => void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   const lock = new Sqlite(file);
@@ -23,7 +23,7 @@ export function isLocked(file: string): boolean {
     probe.exec("PRAGMA schema_version");
     return false;
   } catch {
-    // Whatever keeps the probe out, a job is taken for dead only on evidence.
+    // Any failure to read an existing file counts as locked, so that a live job is never mistaken for a dead one.
     return existsSync(file);
   } finally {
     probe?.close();

@@ -12,9 +12,9 @@ export interface JobRow extends Omit<JobSummary, "actor" | "duration_ms" | "fail
   actor: string;
   duration_ms: number | null;
   failed_items: number | null;
-  /** The lock that its runner holds, while it runs on this machine. */
+  /** The name of the lock file that its runner holds, while it runs on this machine. */
   owner: string | null;
-  /** Where to find a job that runs elsewhere, in its engine's own words. */
+  /** For a job that runs elsewhere: JSON that its engine uses to find it. */
   remote: string | null;
   cancelling: 0 | 1;
   /** How many events it has, and the hash of the last. */
@@ -62,13 +62,16 @@ export function insertJob(db: Database, job: JobSummary, capabilities: string[],
   return row;
 }
 
-/** Makes a job that has ended run again under a new owner, unless another process has touched it since `row` was read. */
+/**
+ * Makes a job that has ended run again under a new owner, unless another process has touched it since `row` was read.
+ */
 export function claimJob(db: Database, row: JobRow, owner: string | null): boolean {
   const sql = `UPDATE jobs SET status = 'running', owner = ?, cancelling = 0, duration_ms = NULL, failed_items = NULL
                WHERE seq = ? AND events = ? AND status != 'running'`;
   return db.run(sql, owner, row.seq, row.events) > 0;
 }
 
+/** An event's hash, which also covers the hash of the event before it. */
 export const chain = (previous: string, event: string): string => hash("sha256", previous + event, "base64url");
 
 /** Adds events to a job's hash chain, inside the caller's transaction, and gives the row as it then is. */

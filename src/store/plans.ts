@@ -13,8 +13,11 @@ export interface PlanSummary extends Pick<Plan, "id" | "effect" | "planner" | "a
 /** A plan as the store takes and gives it. */
 export type StoredPlan = Masked<Plan>;
 
-export const titleOf = ({ request, description, steps }: Plan): string =>
-  request ?? description ?? [...new Set(steps.flatMap(({ use }) => use ?? []))].slice(0, 5).join(", ");
+/** The request, or else the description, or else the first few capabilities that the plan uses. */
+export function titleOf({ request, description, steps }: Plan): string {
+  const used = new Set(steps.flatMap(({ use }) => use ?? []));
+  return request ?? description ?? [...used].slice(0, 5).join(", ");
+}
 
 /** The same direct call made twice has one id, and is stored once. */
 export function insertPlan(db: Database, plan: StoredPlan): void {
@@ -30,15 +33,15 @@ export const hasPlan = (db: Database, id: string): boolean =>
   db.get("SELECT 1 FROM plans WHERE id = ?", id) !== undefined;
 
 type PlanRow = { json: string; review: string | null };
-const reviewed = <T>({ json, review }: PlanRow): T => ({
+const withReview = <T>({ json, review }: PlanRow): T => ({
   ...parseJson<T>(json),
   ...(review && { review: parseJson(review) }),
 });
 
-/** The plan with this whole id. It is there, as ids come from `resolveId` or from a job. */
+/** Reads a plan by its whole id. Use `resolveId` first for a prefix or `last`. */
 export function readPlan(db: Database, id: string): StoredPlan {
   const row = db.get<PlanRow>("SELECT plan AS json, review FROM plans WHERE id = ?", id);
-  if (row) return alreadyMasked(upgradeProgram(reviewed<Plan>(row)));
+  if (row) return alreadyMasked(upgradeProgram(withReview<Plan>(row)));
   throw new BehestError("resource_not_found", `There is no plan ${id}.`, { suggestion: "See `behest plans list`." });
 }
 
@@ -54,7 +57,7 @@ export function listPlans(db: Database, filter: PlanFilter): PlanSummary[] {
   const conditions = [filter.status ? "status = @status" : "NOT direct"];
   if (filter.agent) conditions.push("summary ->> '$.actor.agent' AND summary ->> '$.actor.name' = @agent");
   const sql = `SELECT summary AS json, review FROM plans WHERE ${conditions.join(" AND ")} ORDER BY seq DESC LIMIT @limit`;
-  return db.all<PlanRow>(sql, filter).map((row) => reviewed<PlanSummary>(row));
+  return db.all<PlanRow>(sql, filter).map((row) => withReview<PlanSummary>(row));
 }
 
 export function findReview(db: Database, id: string): Masked<Review> | undefined {

@@ -10,7 +10,7 @@ export interface Embedded {
 
 const toVector = (bytes: Uint8Array) => new Float32Array(new Uint8Array(bytes).buffer);
 
-/** One model's vectors mean nothing beside another's, so a change of model starts afresh. */
+/** Vectors from different models cannot be compared, so changing the model deletes the stored ones. */
 export function useModel(db: Database, model: string): void {
   if (readMemo(db, "embedding model") === model) return;
   db.transaction(() => {
@@ -19,7 +19,7 @@ export function useModel(db: Database, model: string): void {
   });
 }
 
-/** Changes whenever a capability comes or goes, since no key is used twice. */
+/** A text that changes whenever a capability is added or removed. That works because no key is used twice. */
 export const catalogStamp = (db: Database): string | undefined =>
   db.get<{ stamp: string }>("SELECT count(*) || ' ' || max(key) AS stamp FROM capabilities")?.stamp;
 
@@ -30,9 +30,10 @@ export function withoutVectors(db: Database): { key: number; capability: Capabil
 }
 
 /** Gives the key a vector that was made for the same text before, if there is one. */
-export const reuseVector = (db: Database, key: number, digest: string): boolean =>
-  db.run("INSERT OR REPLACE INTO vectors SELECT ?, digest, vector FROM vectors WHERE digest = ? LIMIT 1", key, digest) >
-  0;
+export function reuseVector(db: Database, key: number, digest: string): boolean {
+  const sql = "INSERT OR REPLACE INTO vectors SELECT ?, digest, vector FROM vectors WHERE digest = ? LIMIT 1";
+  return db.run(sql, key, digest) > 0;
+}
 
 export function saveVector(db: Database, key: number, digest: string, vector: Float32Array): void {
   db.run("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", key, digest, vector);

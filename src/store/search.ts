@@ -1,7 +1,10 @@
 import type { Database } from "./database.ts";
 import { readMemo, writeMemo } from "./memos.ts";
 
-/** Pairs of numbers, in order of key: a capability's key, then how strongly it has the term. */
+/**
+ * The capabilities that have a term, as pairs of numbers sorted by key: a capability's key, then the term's weight in
+ * it.
+ */
 export type Postings = Uint32Array;
 
 const KEYS_PER_BLOCK = 2048;
@@ -29,7 +32,9 @@ export function addPostings(db: Database, term: string, block: number, postings:
 export function removePostings(db: Database, term: string, block: number, keys: Set<number>): void {
   const row = db.get<{ data: Buffer }>("DELETE FROM postings WHERE term = ? AND block = ? RETURNING data", term, block);
   if (!row) return;
-  const kept = toPostings(row.data).filter((_, at, all) => !keys.has(all[at - (at % 2)] as number));
+  const postings = toPostings(row.data);
+  const keyOfPair = (index: number) => postings[index - (index % 2)] as number;
+  const kept = postings.filter((_, index) => !keys.has(keyOfPair(index)));
   if (kept.length > 0) addPostings(db, term, block, kept);
 }
 
@@ -39,14 +44,14 @@ export function termsStartingWith(db: Database, prefix: string): string[] {
   return db.get<{ terms: string | null }>(sql, { prefix })?.terms?.split(" ") ?? [];
 }
 
-/** Undefined while another definition shadows this one. */
+/** A capability's id. It is undefined if the capability is hidden, or if another definition overrides it. */
 export const idOfKey = (db: Database, key: number): string | undefined =>
   db.get<{ id: string }>("SELECT id FROM capabilities WHERE key = ? AND active AND NOT hidden", key)?.id;
 
 export const keyOfId = (db: Database, id: string): number | undefined =>
   db.get<{ key: number }>("SELECT key FROM capabilities WHERE id = ? AND active AND NOT hidden", id)?.key;
 
-/** The keys of the capabilities whose ids continue this one, such as a namespace's. */
+/** The keys of the capabilities whose ids start with this prefix and a dot, such as those of a namespace. */
 export function keysUnder(db: Database, prefix: string): number[] {
   const sql =
     "SELECT json_group_array(key) AS keys FROM capabilities WHERE id > @prefix || '.' AND id < @prefix || '/'";

@@ -16,7 +16,7 @@ export interface ApiToken {
 
 const COLUMNS = "kind, name, role, plan, created_at, expires_at, used_at";
 const LIVE = "(expires_at IS NULL OR expires_at > @now)";
-/** Recording every use would make each read a write. */
+/** A token's use is recorded at most this often. Otherwise every read would also be a write. */
 const USE_PRECISION_MS = 60_000;
 
 const now = () => new Date().toISOString();
@@ -26,7 +26,7 @@ const hashOf = (text: string): string => createHash("sha256").update(text).diges
 
 export const newSecret = (): string => `behest_${randomBytes(24).toString("hex")}`;
 
-/** Gives the token's text, which is kept nowhere. */
+/** Creates a token and gives its text. Only the hash is stored. */
 export function insertToken(
   db: Database,
   { kind, name, role, plan }: Pick<ApiToken, "kind" | "name" | "role"> & { plan?: string },

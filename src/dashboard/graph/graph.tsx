@@ -17,7 +17,7 @@ const DIRECTIONS: Record<string, { x: number; y: number }> = {
 interface GraphProps {
   steps: Step[];
   heightOf(step: Step): number;
-  /** What a node holds, and the effect or status that tints it. */
+  /** Gives a node's content, and the effect or status that sets its colour. */
   node(step: Step): { tint: string; content: ComponentChildren };
   chosen?: string;
   onChoose(id: string): void;
@@ -25,25 +25,25 @@ interface GraphProps {
 
 const px = (length: number) => `${length}px`;
 
-/** The steps as a drawing. It is one stop for Tab, and the arrow keys move within it. */
+/** Draws the steps as a graph. Tab treats it as one control, and the arrow keys move between its steps. */
 export function StepGraph({ steps, heightOf, node, chosen, onChoose }: GraphProps) {
   const { boxes, edges, width, height } = useMemo(() => draw(steps, heightOf), [steps, heightOf]);
   const view = useRef<HTMLDivElement>(null);
   const [zoom, setZoom] = useState(1);
   const [focused, setFocused] = useState(boxes[0]);
-  // Only the nodes near the view are drawn, however many there are.
+  // Only the nodes near the visible part are drawn, so that a plan with thousands of steps stays fast.
   const [column, setColumn] = useState(0);
   const isNear = (box: Box) => box === focused || Math.abs(box.x * zoom - column * innerWidth) < 2.5 * innerWidth;
 
-  const fitting = () => Math.min(1, (view.current?.clientWidth ?? width) / width);
+  const zoomToFit = () => Math.min(1, (view.current?.clientWidth ?? width) / width);
   const zoomTo = (wanted: number) => setZoom(Math.min(ZOOM.most, Math.max(ZOOM.least, wanted)));
-  useLayoutEffect(() => setZoom(fitting() >= ZOOM.legible ? fitting() : 0.85), [width]);
+  useLayoutEffect(() => setZoom(zoomToFit() >= ZOOM.legible ? zoomToFit() : 0.85), [width]);
   useLayoutEffect(() => {
     if (view.current?.contains(document.activeElement))
       view.current.querySelector<HTMLElement>("[tabindex='0']")?.focus();
   }, [focused]);
 
-  // The chosen step comes into view within the drawing, and the page stays where it is.
+  // Scroll the graph to the chosen step, without scrolling the page.
   useLayoutEffect(() => {
     const box = boxes.find(({ step }) => step.id === chosen);
     const frame = view.current;
@@ -73,7 +73,7 @@ export function StepGraph({ steps, heightOf, node, chosen, onChoose }: GraphProp
       <button type="button" class="quiet" aria-label="Zoom in" onClick={() => zoomTo(zoom * ZOOM.step)}>
         <Icon name="plus" />
       </button>
-      <button type="button" class="quiet" aria-label="Fit the width" onClick={() => zoomTo(fitting())}>
+      <button type="button" class="quiet" aria-label="Fit the width" onClick={() => zoomTo(zoomToFit())}>
         <Icon name="fit" />
       </button>
     </>

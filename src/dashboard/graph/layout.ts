@@ -5,7 +5,7 @@ import type { Step } from "../../plan/step.ts";
 export const NODE_WIDTH = 224;
 const GAP = { x: 44, y: 16 };
 const MARGIN = 24;
-/** dagre's work grows steeply with the stages that edges cross. Past this many, steps go on a grid. */
+/** dagre gets very slow when edges cross many stages. Past these limits the steps are put on a plain grid instead. */
 const ROUTED_CROSSINGS = 300;
 const ROUTED_STEPS = 100;
 const GRID_ROWS = 6;
@@ -15,7 +15,7 @@ interface Point {
   y: number;
 }
 
-/** `x` and `y` are its centre. */
+/** A step's place in the drawing. `x` and `y` are its centre. */
 export interface Box extends Point {
   step: Step;
   height: number;
@@ -25,7 +25,7 @@ export interface Edge {
   from: string;
   to: string;
   path: string;
-  /** It would cross other steps, and is drawn only while one of its ends is chosen. */
+  /** The edge would cross other steps, so it is drawn only while the step at one of its ends is chosen. */
   far?: boolean;
 }
 
@@ -36,7 +36,7 @@ export interface Drawing {
   height: number;
 }
 
-/** Runs level through each column, and bends only in the gaps between them. */
+/** Makes an edge that is horizontal inside each column, and bends only in the gaps between columns. */
 function edgeOf(from: Box, to: Box, via: Point[] = []): Edge {
   const half = NODE_WIDTH / 2;
   let { x, y } = from;
@@ -49,10 +49,10 @@ function edgeOf(from: Box, to: Box, via: Point[] = []): Edge {
   return { from: from.step.id, to: to.step.id, path: `${path}m-5 -3.5 5 3.5 -5 3.5` };
 }
 
-function routed(steps: Step[], heightOf: (step: Step) => number): Omit<Drawing, "width" | "height"> {
+function layOutWithDagre(steps: Step[], heightOf: (step: Step) => number): Omit<Drawing, "width" | "height"> {
   const graph = new Graph();
   graph.setGraph({ rankdir: "LR", ranksep: GAP.x, nodesep: GAP.y, edgesep: GAP.y, marginx: MARGIN, marginy: MARGIN });
-  // A prefix keeps ids such as `constructor` apart from the library's own objects.
+  // dagre uses ids as object keys, where one such as `constructor` would clash, so each gets a prefix.
   for (const step of steps) graph.setNode(`:${step.id}`, { step, width: NODE_WIDTH, height: heightOf(step) });
   for (const { id, needs } of steps) for (const need of needs) graph.setEdge(`:${need}`, `:${id}`, {});
   layout(graph);
@@ -65,7 +65,7 @@ function routed(steps: Step[], heightOf: (step: Step) => number): Omit<Drawing, 
   return { boxes: steps.map(({ id }) => boxOf(`:${id}`)), edges };
 }
 
-function gridded(stages: Step[][], heightOf: (step: Step) => number): Omit<Drawing, "width" | "height"> {
+function layOutOnGrid(stages: Step[][], heightOf: (step: Step) => number): Omit<Drawing, "width" | "height"> {
   const boxes = new Map<string, Box>();
   const pitch = NODE_WIDTH + GAP.x;
   let [x, top] = [MARGIN + NODE_WIDTH / 2 - pitch, 0];
@@ -92,8 +92,8 @@ export function draw(steps: Step[], heightOf: (step: Step) => number): Drawing {
   const crossings = steps
     .flatMap(({ id, needs }) => needs.map((need) => (depths.get(id) ?? 0) - (depths.get(need) ?? 0)))
     .reduce((sum, span) => sum + span, 0);
-  const small = steps.length <= ROUTED_STEPS && crossings <= ROUTED_CROSSINGS;
-  const { boxes, edges } = small ? routed(steps, heightOf) : gridded(stages, heightOf);
+  const isSmall = steps.length <= ROUTED_STEPS && crossings <= ROUTED_CROSSINGS;
+  const { boxes, edges } = isSmall ? layOutWithDagre(steps, heightOf) : layOutOnGrid(stages, heightOf);
   const extent = (edgeOfBox: (box: Box) => number) => Math.max(0, ...boxes.map(edgeOfBox)) + MARGIN;
   return {
     boxes,

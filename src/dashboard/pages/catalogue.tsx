@@ -81,14 +81,19 @@ interface FoundProps {
   onSwitched(): void;
 }
 
-/** The planner's own ranking. It leaves out what is switched off, so entries that hold the words follow it. */
+/**
+ * Shows the planner's own search results. Those leave out disabled capabilities, so plain text matches are listed
+ * after them.
+ */
 function Found({ words, namespace, entries, onSwitched }: FoundProps) {
   const hits = useData<Summary[]>(withQuery("search", { q: words, namespace, limit: 30 }));
   const byId = useMemo(() => new Map(entries.map((entry) => [entry.id, entry])), [entries]);
-  const holding = entries.filter(({ id, description }) =>
+  const textMatches = entries.filter(({ id, description }) =>
     `${id} ${description}`.toLowerCase().includes(words.toLowerCase()),
   );
-  const merged = (ranked: Summary[]) => [...new Set([...ranked.flatMap(({ id }) => byId.get(id) ?? []), ...holding])];
+  const merged = (ranked: Summary[]) => [
+    ...new Set([...ranked.flatMap(({ id }) => byId.get(id) ?? []), ...textMatches]),
+  ];
   return <Loaded from={hits}>{(ranked) => <Table entries={merged(ranked)} onSwitched={onSwitched} />}</Loaded>;
 }
 

@@ -11,7 +11,7 @@ async function redeem(code: string): Promise<void> {
   try {
     keepToken((await post<{ token: string }>("session", { code })).token, localStorage);
   } catch (error) {
-    // A used link does no harm to a browser that is signed in already.
+    // A link works only once. Opening it again is not an error if this browser is already signed in.
     if (!token.get()) throw error;
   } finally {
     replace("");

@@ -14,7 +14,7 @@ type Tally = Statistics["capabilities"][number];
 
 const percent = new Intl.NumberFormat("en", { style: "percent", maximumSignificantDigits: 3 }).format;
 
-/** No time is known of a call whose runner was killed. */
+/** A call whose runner was killed has no known duration. */
 const showTime = (ms: number | null): string => (ms === null ? "–" : showDuration(ms));
 
 interface Measure {
@@ -107,7 +107,7 @@ function totalsOf({ jobs, statuses, median_ms, p95_ms, model }: Statistics) {
 }
 
 export function UsagePage() {
-  // All time means reading every job, so it is not where the page starts.
+  // "All time" has to read every job, so the page starts with the last week.
   const { since: span = "7d" } = place.use().query;
   const since = span === "all" ? undefined : span;
   const usage = useData<Statistics>(withQuery("jobs/stats", { since }));

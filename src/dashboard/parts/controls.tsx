@@ -7,7 +7,7 @@ import { Problem } from "./states.tsx";
 
 const TYPING_PAUSE_MS = 180;
 
-/** It keeps its words in the address, as `q`. */
+/** A search box whose text is kept in the URL, as the parameter `q`. */
 export function Search({ label }: { label: string }) {
   const { q = "", search } = place.use().query;
   const [text, setText] = useState(q);
@@ -46,7 +46,7 @@ interface FilterProps {
   fallback?: string;
 }
 
-/** A choice that is kept in the address, as `name`. */
+/** A drop-down whose value is kept in the URL, as the parameter `name`. */
 export function Filter({ name, label, options, fallback = "" }: FilterProps) {
   const value = place.use().query[name] ?? fallback;
   const all = Object.hasOwn(options, value) ? options : { ...options, [value]: value };
@@ -84,7 +84,7 @@ function submitOnEnter(event: KeyboardEvent): void {
   (event.target as HTMLTextAreaElement).form?.requestSubmit();
 }
 
-/** It grows with its text, and keeps line breaks. Enter sends the form, and Shift+Enter starts a line. */
+/** A text field that grows with its content. Enter submits the form, and Shift+Enter adds a line break. */
 export const TextBox = (props: ComponentProps<"textarea">) => (
   <textarea rows={1} onKeyDown={submitOnEnter} {...props} />
 );
@@ -99,7 +99,7 @@ export function TextField({ label, ...box }: { label: string; name: string } & C
 }
 
 interface FormProps {
-  /** The words on its button. */
+  /** The label of the submit button. */
   submit: string;
   onSubmit(fields: FormData): Promise<unknown>;
   onCancel?(): void;
@@ -141,7 +141,7 @@ export function Form({ submit, onSubmit, onCancel, danger, disabled, hint, child
 }
 
 interface ButtonProps {
-  /** With one, the button waits for its work, and the action holds any error. */
+  /** If this is given, the button shows as busy until `onClick` has finished, and the action keeps any error. */
   action?: AsyncAction;
   onClick(): unknown;
   class?: string;

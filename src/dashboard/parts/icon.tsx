@@ -1,6 +1,6 @@
 const RING = "M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5z";
 
-/** Each status has a shape of its own, so that none rests on colour alone. */
+/** Each status has a shape of its own, so that nobody has to tell them apart by colour. */
 const PATHS = {
   pending: RING,
   running: "M8 1.75A6.25 6.25 0 1 1 1.75 8",

@@ -10,13 +10,13 @@ import { holdsMark } from "../../secrets/marks.ts";
 import { Button, Form, TextBox } from "./controls.tsx";
 import { number } from "./labels.tsx";
 
-/** A longer value, such as piped data, is folded, and says so. */
+/** A value with more characters than this, such as piped data, is shown collapsed. */
 const FOLDED_AT = 600;
 
 const choicesOf = (input: Input): Value[] | undefined =>
   input.enum ?? (input.type === "boolean" ? [true, false] : undefined);
 
-/** A browser gives back each line end as a newline. */
+/** A value as a form field holds it. Browsers turn every line end into a newline. */
 const textOf = (value: Value | undefined): string => toText(value).replace(/\r\n?/g, "\n");
 
 function Field({ name, input, value }: { name: string; input: Input; value: Value | undefined }) {
@@ -51,7 +51,7 @@ function Field({ name, input, value }: { name: string; input: Input; value: Valu
   );
 }
 
-/** A field that was left alone keeps its very value, and an emptied one is not given. */
+/** Reads one field. If it was not edited its original value is kept exactly, and if it was emptied it is null. */
 function read(fields: FormData, name: string, input: Input, value: Value = null): Value {
   const text = textOf(fields.get(name) as string | null);
   if (!fields.has(name) || text === textOf(value)) return value;
@@ -63,14 +63,14 @@ interface InputsProps {
   inputs: Inputs;
   /** What the fields start with. */
   values?: Fields;
-  /** What the server has already, and is not sent again. */
+  /** The values that the server already has. They are not sent again. */
   stored?: Fields;
   submit: string;
   onSubmit(changed: Fields): Promise<unknown>;
   onCancel?(): void;
 }
 
-/** A form made from a schema. The server checks what it gives. */
+/** A form with a field for each input. The server validates the values. */
 export function InputsForm({ inputs, values = {}, stored = values, onSubmit, ...form }: InputsProps) {
   const entries = Object.entries(inputs);
   async function submit(fields: FormData): Promise<unknown> {

@@ -17,7 +17,7 @@ export const Status = ({ status }: { status: JobStatus | StepStatus }) => (
   </span>
 );
 
-/** A status where there is room only for its icon. */
+/** Shows a status as an icon alone. */
 export const Mark = ({ status }: { status: JobStatus | StepStatus }) => (
   <span class="mark" role="img" aria-label={status} title={status}>
     <Icon name={status} />
@@ -71,7 +71,7 @@ export function took(timed: Timed): string {
   return span === undefined ? "" : showDuration(span);
 }
 
-/** Outside text, with what is known only at run time marked. */
+/** Shows untrusted text, and highlights each ‹placeholder› for a value that is known only at run time. */
 export const Marked = ({ text }: { text: string }) => (
   <>
     {safeText(text)
@@ -80,14 +80,14 @@ export const Marked = ({ text }: { text: string }) => (
   </>
 );
 
-/** It wraps, and is never clipped. */
+/** Shows a command. It wraps and is never clipped, so that a reviewer sees all of it. */
 export const Command = ({ text }: { text: string }) => (
   <pre class="command">
     <Marked text={text} />
   </pre>
 );
 
-/** One of behest's messages, with its `code` set as code. */
+/** Shows one of behest's messages, with the parts in backticks formatted as code. */
 export const Prose = ({ text }: { text: string }) => (
   <>
     {safeText(text)

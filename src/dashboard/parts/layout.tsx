@@ -6,7 +6,7 @@ import { number } from "./labels.tsx";
 
 interface HeadingProps {
   title: string;
-  /** The list that this page is an entry of, and its id there. */
+  /** For the breadcrumb: the list that this page belongs to, and this page's id. */
   within?: [path: string, label: string, id: string];
   mark?: ComponentChildren;
   children?: ComponentChildren;
@@ -35,7 +35,7 @@ export function Heading({ title, within, mark, children }: HeadingProps) {
 interface CardProps {
   title: string;
   aside?: ComponentChildren;
-  /** Its content brings no margins of its own. */
+  /** Adds padding, for content that has no margins of its own. */
   padded?: boolean;
   children: ComponentChildren;
 }
@@ -87,7 +87,7 @@ export const More = ({ left, onClick }: { left?: number; onClick(): void }) => (
   </button>
 );
 
-/** The start of a long list, with the button that shows more of it. */
+/** Gives the first items of a long list, and a button that shows more. */
 export function usePaged<T>(all: T[], size: number) {
   const [count, setCount] = useState(size);
   const more = all.length > count && <More left={all.length - count} onClick={() => setCount(count * 2)} />;
@@ -107,7 +107,7 @@ export const Columns = ({ of }: { of: Record<string, string> }) => (
   </thead>
 );
 
-/** How many entries to ask the server for, with the button that asks for more, up to as many as it gives. */
+/** Gives the number of entries to ask the server for, and a button that doubles it up to the server's limit. */
 export function useLimit() {
   const [limit, setLimit] = useState(50);
   const more = (found: unknown[]) =>

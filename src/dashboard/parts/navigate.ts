@@ -8,7 +8,7 @@ export async function openPlan(made: Promise<PlanWithVerdict>): Promise<void> {
   go(`plans/${(await made).plan.id}`);
 }
 
-/** Starts or resumes a job without waiting for it. One that fails at once is a job to look at all the same. */
+/** Starts or resumes a job without waiting for it. A job that fails at once is returned too, so that its page opens. */
 export async function startJob(path: string, body: object): Promise<Job> {
   try {
     return (await post<{ job: Job }>(path, { ...body, wait: 0 })).job;

@@ -54,7 +54,7 @@ export const Waiting = ({ children = "Loading…" }: { children?: string }) => (
   </p>
 );
 
-/** Draws data once it is there, and until then says why it is not. */
+/** Renders the data once it has loaded. Until then it shows a spinner or the error. */
 export function Loaded<T>({ from, children }: { from: Loading<T>; children: (data: T) => ComponentChildren }) {
   if (from.data !== undefined) return <>{children(from.data)}</>;
   if (!from.error) return <Waiting />;

@@ -20,6 +20,7 @@ const TRY_AGAIN = 75;
 /** How much of what a program printed is quoted in its error. */
 const EXCERPT_CHARACTERS = 2000;
 
+/** Runs the program of an `exec` capability, and gives its parsed output. */
 export async function callExec(exec: Exec, call: Call): Promise<DriverResult> {
   const { session, signal } = call;
   const launch = await prepare(exec, call);
@@ -59,12 +60,13 @@ async function prepare(exec: Exec, call: Call): Promise<Omit<ProcessOptions, "si
   const filler = session.filler(call);
   const [named = "", ...args] = buildArgv(exec, filler);
   const folder = toText(filler.fill(exec.cwd ?? null));
-  const isChosen = folder !== "" && inputsRead(exec.cwd ?? null, capability).length > 0;
-  const cwd = isChosen ? session.guard.path(folder) : expandPath(folder, session.cwd);
+  const isFolderFromInput = folder !== "" && inputsRead(exec.cwd ?? null, capability).length > 0;
+  const cwd = isFolderFromInput ? session.guard.path(folder) : expandPath(folder, session.cwd);
   if (cwd !== session.cwd) checkPathsFrom(cwd, exec, call);
   const env = session.environment(mapValues(filler.fill(exec.env ?? {}) as Fields, toText));
   const program = named.includes("/") ? expandPath(named, cwd) : named;
   session.guard.program(program, choosesProgram(capability));
+  // These checks are made once in a job, however many steps run the program.
   await session.shared(`exec ${program} ${cwd} ${env.PATH}`, () => {
     if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
       throw new CallFailure(`There is no folder ${cwd} to run ${named} in.`, {
@@ -73,7 +75,7 @@ async function prepare(exec: Exec, call: Call): Promise<Omit<ProcessOptions, "si
     }
     if (!findProgram(program, env)) throw cannotStart(program, capability.requires?.install);
   });
-  return { argv: [program, ...args], cwd, env, stdin: await inputOf(filler.fill(exec.stdin ?? null), call) };
+  return { argv: [program, ...args], cwd, env, stdin: await stdinOf(filler.fill(exec.stdin ?? null), call) };
 }
 
 function cannotStart(program: string, install: string | undefined): CallFailure {
@@ -92,7 +94,7 @@ function cannotStart(program: string, install: string | undefined): CallFailure 
   });
 }
 
-/** The program reads relative paths from its own folder, where they may lead somewhere else. */
+/** Checks relative path arguments again from the program's own folder, because there they name other files. */
 function checkPathsFrom(cwd: string, exec: Exec, { capability, args, session }: Call): void {
   const folders = inputsRead(exec.cwd ?? null, capability);
   const others = Object.fromEntries(Object.entries(args).filter(([name]) => !folders.includes(name)));
@@ -101,7 +103,7 @@ function checkPathsFrom(cwd: string, exec: Exec, { capability, args, session }: 
   }
 }
 
-async function inputOf(value: Value, { session }: Call): Promise<ProcessOptions["stdin"]> {
+async function stdinOf(value: Value, { session }: Call): Promise<ProcessOptions["stdin"]> {
   if (!isBlob(value)) return value === null ? undefined : toText(session.blobs.loadAll(value));
   await session.blobs.measure(value);
   return session.blobs.read(value);

@@ -3,7 +3,7 @@ import type { Readable } from "node:stream";
 import { execa, type Options } from "execa";
 import { restoringVariables, SELF_REGISTERING, signalGroup, watch, watchdogPipe } from "./watchdog.ts";
 
-/** From SIGTERM to SIGKILL. */
+/** How long a program has after SIGTERM before it gets SIGKILL. */
 const STOP_GRACE_MS = 2000;
 /** How long to go on reading after a program has ended, when something that it left behind holds its output open. */
 const OUTPUT_GRACE_MS = 500;
@@ -21,11 +21,13 @@ export interface ProcessOptions {
 export interface ProcessExit {
   code: number | null;
   signal: string | null;
-  /** Something that the program started is still running, and was not listened to any longer. */
+  /** A process that the program started still had its output open, so reading was given up. */
   leftBehind: boolean;
 }
 
-/** Runs a program in a process group of its own, with no terminal. On abort, the whole group ends before this throws. */
+/**
+ * Runs a program in a process group of its own, with no terminal. On abort, the whole group ends before this throws.
+ */
 export async function runProcess({ argv, cwd, env, stdin, signal, onOutput }: ProcessOptions): Promise<ProcessExit> {
   signal.throwIfAborted();
   const [file = "", ...args] = [...SELF_REGISTERING, ...restoringVariables(env), ...argv];
@@ -37,13 +39,13 @@ export async function runProcess({ argv, cwd, env, stdin, signal, onOutput }: Pr
 
   let failure: { reason: unknown } | undefined;
   let leftBehind = false;
-  let killing: NodeJS.Timeout | undefined;
-  let draining: NodeJS.Timeout | undefined;
+  let killTimer: NodeJS.Timeout | undefined;
+  let drainTimer: NodeJS.Timeout | undefined;
   const stop = (reason: unknown, how: NodeJS.Signals = "SIGTERM") => {
     if (failure) return;
     failure = { reason };
     signalGroup(pid, how);
-    killing = setTimeout(signalGroup, STOP_GRACE_MS, pid, "SIGKILL");
+    killTimer = setTimeout(signalGroup, STOP_GRACE_MS, pid, "SIGKILL");
   };
   const abort = () => stop(signal.reason);
   signal.addEventListener("abort", abort);
@@ -58,7 +60,8 @@ export async function runProcess({ argv, cwd, env, stdin, signal, onOutput }: Pr
     });
   }
   if (child.stdin) {
-    // A program is free not to read its input, but must never take a part of it for the whole.
+    // A program need not read its input, so a closed pipe is no error. But if the input's source fails, the program is
+    // killed at once, so that it does not take the part that it got for the whole.
     child.stdin.on("error", () => {});
     if (typeof stdin === "string") child.stdin.end(stdin);
     else stdin?.on("error", (error) => stop(error, "SIGKILL")).pipe(child.stdin);
@@ -70,7 +73,7 @@ export async function runProcess({ argv, cwd, env, stdin, signal, onOutput }: Pr
   };
   child.once("exit", () => {
     // The extra turn of the event loop reads what is already in the pipes, however busy the runner has been.
-    draining = setTimeout(() => setImmediate(stopReading), failure ? STOP_GRACE_MS : OUTPUT_GRACE_MS);
+    drainTimer = setTimeout(() => setImmediate(stopReading), failure ? STOP_GRACE_MS : OUTPUT_GRACE_MS);
   });
 
   try {
@@ -79,8 +82,8 @@ export async function runProcess({ argv, cwd, env, stdin, signal, onOutput }: Pr
     return { code, signal: endedBy, leftBehind };
   } finally {
     if (failure) signalGroup(pid, "SIGKILL");
-    clearTimeout(killing);
-    clearTimeout(draining);
+    clearTimeout(killTimer);
+    clearTimeout(drainTimer);
     signal.removeEventListener("abort", abort);
     if (typeof stdin === "object") stdin.destroy();
     release();

@@ -2,8 +2,9 @@ import { spawn } from "node:child_process";
 import type { Socket } from "node:net";
 
 /**
- * One small process for each runner. It is told the process groups that are running (`= 1 2`, or `+ 3` for one more),
- * and ends them when its pipe closes, which the system sees to however the runner dies.
+ * A small shell process that kills a runner's programs if the runner dies. It reads the ids of their process groups from
+ * a pipe: `= 1 2` replaces the list, and `+ 3` adds to it. The system closes the pipe however the runner ends, and the
+ * watchdog then kills every group on its list.
  */
 const WATCHDOG = `trap '' HUP INT TERM
 while read -r sign ids; do
@@ -14,7 +15,9 @@ for group in $groups; do kill -s KILL -- "-$group" || kill -s KILL "$group"; don
 const groups = new Set<number>();
 let pipe: Socket | undefined;
 
-/** The watchdog's pipe. It is started with Node's own `spawn`, as it must neither be waited for nor cleaned up. */
+/**
+ * The pipe to the watchdog, which starts on first use. It is not started by execa, which would end it with the runner.
+ */
 export function watchdogPipe(): Socket {
   if (pipe?.writable) return pipe;
   const watchdog = spawn("/bin/sh", ["-c", WATCHDOG, "behest-watchdog"], {
@@ -31,27 +34,30 @@ export function watchdogPipe(): Socket {
 }
 
 /**
- * Put before a command, with the watchdog's pipe as descriptor 3, this registers the process and then becomes the
+ * A prefix for a command that has the watchdog's pipe as descriptor 3. It registers the process and then executes the
  * command. The pipe cannot close while the process holds it, so there is no moment at which a dying runner would leave
  * it behind. The arguments pass through untouched: the shell never reads them as script.
  */
 export const SELF_REGISTERING = ["/bin/sh", "-c", 'echo + $$ >&3; exec "$@" 3>&-', "behest"];
 
-/** The shell drops variables whose names it cannot hold, and macOS those of its loader, so `env` sets them again. */
+/**
+ * A prefix that sets variables again which the shell drops: those with names that are not valid in it, and DYLD_* on
+ * macOS.
+ */
 export function restoringVariables(env: Record<string, string>): string[] {
   const lost = Object.keys(env).filter((name) => /\W|^\d|^DYLD_/.test(name));
   return lost.length > 0 ? ["/usr/bin/env", "--", ...lost.map((name) => `${name}=${env[name]}`)] : [];
 }
 
-const report = () => void watchdogPipe().write(`= ${[...groups].join(" ")}\n`);
+const sendGroups = () => void watchdogPipe().write(`= ${[...groups].join(" ")}\n`);
 
 /** Ends this process group if the runner dies, until the function that it returns is called. */
 export function watch(pid: number, { registersItself = false } = {}): () => void {
   groups.add(pid);
-  if (!registersItself) report();
+  if (!registersItself) sendGroups();
   return () => {
     groups.delete(pid);
-    report();
+    sendGroups();
   };
 }
 

@@ -1,4 +1,4 @@
-/** Each attempt at a capability, drawn from the events as they are added, so that statistics need read none. */
+/** One row for each attempt at a capability, so that statistics do not have to read the events. */
 export default `
   CREATE TABLE job_calls (
     job INTEGER NOT NULL,
