@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { closeSync, fsyncSync, mkdirSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, fstatSync, fsyncSync, mkdirSync, openSync, statSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { BlobRef } from "../core/blob.ts";
 import { CallFailure, StorageFailure } from "../core/call-failure.ts";
@@ -10,7 +10,7 @@ import type { ChunkFilter } from "../secrets/replacer.ts";
 /** So that output with no end does not fill the disk. */
 const MAX_BYTES = 16 * 2 ** 30;
 
-/** A blob being written. It gets its name only when it is whole and on the disk. */
+/** A blob being written. It gets its name only when it is whole. */
 export class BlobFile {
   readonly #folder: string;
   readonly #draft: FileDraft;
@@ -40,12 +40,18 @@ export class BlobFile {
     this.#append(this.#mask(Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length).toString("latin1")));
   }
 
-  close(parse: string): BlobRef {
+  /** Without `flush` it is much faster, but a power cut can leave the file damaged. */
+  close(parse: string, flush = true): BlobRef {
     this.#append(this.#mask());
     const name = this.#hash.digest("hex");
     this.#attempt(() => {
-      fsyncSync(this.#descriptor as number);
-      this.#draft.commit(join(this.#folder, name));
+      const descriptor = this.#descriptor as number;
+      const target = join(this.#folder, name);
+      if (flush) fsyncSync(descriptor);
+      // The same content may be safely on the disk already. A new date keeps a prune from taking it.
+      const isStored = !flush && statSync(target, { throwIfNoEntry: false })?.size === fstatSync(descriptor).size;
+      if (isStored) utimesSync(target, new Date(), new Date());
+      else this.#draft.commit(target);
     });
     this.discard();
     return { $blob: name, bytes: this.#bytes, parse };

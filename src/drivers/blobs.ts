@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { hash } from "node:crypto";
 import { existsSync, promises, readFileSync, statSync } from "node:fs";
 import { Readable } from "node:stream";
 import { type BlobRef, isBlob } from "../core/blob.ts";
@@ -24,6 +25,13 @@ export interface Spool {
   discard(): void;
 }
 
+export interface KeepOptions {
+  /** A value whose text is longer than this becomes a blob. */
+  inlineCharacters?: number;
+  /** Whether to wait until the blob is on the disk. */
+  flush?: boolean;
+}
+
 const decode = (bytes: Uint8Array, parser: string): string =>
   new TextDecoder("utf-8", { ignoreBOM: parser === "verbatim" }).decode(bytes);
 
@@ -40,7 +48,7 @@ export class Blobs {
   /** A file with the content, and marks in place of secrets. To pass the content on, use `read`. */
   path(blob: BlobRef): string {
     // Only behest reads a packed table. All others are given its JSON.
-    const plain = blob.parse === PACKED ? this.#store(unpackAsJson(this.#bytes(blob)), "json") : blob;
+    const plain = blob.parse === PACKED ? this.store(unpackAsJson(this.#bytes(blob)), "json") : blob;
     return this.#file(plain);
   }
 
@@ -85,17 +93,19 @@ export class Blobs {
   }
 
   /** The value itself, or a blob of it if it is large. */
-  keep(value: Value): Value {
-    if (typeof value === "string") return value.length > INLINE_BYTES ? this.#store([value], "verbatim") : value;
-    const large = typeof value === "object" && pack(value, INLINE_BYTES);
-    return large ? this.#store(large.chunks, large.parse) : value;
+  keep(value: Value, { inlineCharacters = INLINE_BYTES, flush = true }: KeepOptions = {}): Value {
+    if (typeof value === "string")
+      return value.length > inlineCharacters ? this.store([value], "verbatim", flush) : value;
+    const large = typeof value === "object" && pack(value, inlineCharacters);
+    return large ? this.store(large.chunks, large.parse, flush) : value;
   }
 
-  #store(chunks: Iterable<string>, parse: string): BlobRef {
+  /** Writes text that comes in chunks into a new blob. */
+  store(chunks: Iterable<string>, parse: string, flush = true): BlobRef {
     const file = this.#create();
     try {
       for (const chunk of chunks) file.write(Buffer.from(chunk));
-      return file.close(parse);
+      return file.close(parse, flush);
     } finally {
       file.discard();
     }
@@ -164,6 +174,12 @@ export class Blobs {
 
   #bytes(blob: BlobRef): Buffer {
     const stored = readFileSync(this.#file(blob));
+    // A small blob may not have been flushed, so its content is checked against its name.
+    if (stored.length <= INLINE_BYTES && hash("sha256", stored) !== blob.$blob) {
+      throw new BehestError("resource_not_found", `The stored output ${blob.$blob.slice(0, 12)} is damaged.`, {
+        suggestion: "A power cut can do that. Run the plan again from the start.",
+      });
+    }
     if (!holdsMark(stored)) return stored;
     const unmask = this.#secrets.unmaskBytes();
     return Buffer.from(unmask(stored.toString("latin1")) + unmask(), "latin1");

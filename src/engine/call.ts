@@ -2,6 +2,7 @@ import { isBlob } from "../core/blob.ts";
 import { CallFailure } from "../core/call-failure.ts";
 import { BehestError, toBehestError } from "../core/errors.ts";
 import { type Fields, mapValues, type Value } from "../core/value.ts";
+import type { Blobs } from "../drivers/blobs.ts";
 import type { Call, DriverResult } from "../drivers/driver.ts";
 import { redactedLog } from "../drivers/redacted-log.ts";
 import type { Session } from "../drivers/session.ts";
@@ -12,6 +13,7 @@ import { completeArguments } from "../plan/arguments.ts";
 import type { Capability } from "../plan/capability.ts";
 import { inputScope, soleInput } from "../plan/fill-templates.ts";
 import { mapFormat } from "../plan/formatted-arguments.ts";
+import { holdsBlob, isRawContent, isTooLargeToLoad, joinBlobs, replaceBlobs, tooLargeError } from "./inner-blobs.ts";
 
 const once = <T>(load: () => Promise<T>) => {
   let loaded: Promise<T> | undefined;
@@ -42,10 +44,21 @@ function readsResult(select: Value): boolean {
   return !/^\$\{\{\s*result\s*\}\}$/.test(String(select)) && references(select).some(([root]) => root === "result");
 }
 
+/** An argument with its blobs loaded. One that streams gets a large value as a single blob. */
+function loadArgument(blobs: Blobs, value: Value, isStreamed: boolean): Value {
+  if (isStreamed && isRawContent(value)) return value;
+  if (!isTooLargeToLoad(value)) return replaceBlobs(value, (blob) => blobs.load(blob));
+  if (!isStreamed) throw tooLargeError();
+  // Loading a part that cannot be a value throws, and says why.
+  return joinBlobs(blobs, value, (blob) => blobs.load(blob));
+}
+
 /** The arguments as a driver takes them: checked, with defaults filled in, and with blobs loaded unless they stream. */
 export function prepareArguments({ blobs }: Session, capability: Capability, given: Fields): Fields {
-  const streamed = Object.keys(given).filter((name) => isBlob(given[name]) && streams(capability, name));
-  const loaded = mapValues(given, (value, name) => (streamed.includes(name) ? value : blobs.loadAll(value)));
+  const loaded = mapValues(given, (value, name) =>
+    holdsBlob(value) ? loadArgument(blobs, value, streams(capability, name)) : value,
+  );
+  const streamed = Object.keys(loaded).filter((name) => isBlob(loaded[name]));
   // A blob is not of its input's type, so that input is checked as one that takes anything.
   const inputs =
     streamed.length > 0

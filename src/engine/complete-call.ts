@@ -7,6 +7,7 @@ import type { Session } from "../drivers/session.ts";
 import { render } from "../expression/template.ts";
 import { inputScope } from "../plan/fill-templates.ts";
 import { prepareArguments } from "./call.ts";
+import { spillOutput } from "./inner-blobs.ts";
 import type { CallCommand, SchedulerEvent } from "./protocol.ts";
 import { unknownOutcomeError } from "./retry.ts";
 import { loadBlobs } from "./stored-values.ts";
@@ -26,11 +27,13 @@ function unmetExpectation(session: Session, { capability, args }: CallCommand, o
   }
 }
 
-/** Judges the output of a call that succeeded. Any other answer is passed on as it is. */
+/** Judges the output of a call that succeeded, and moves it out of memory if asked to. Any other answer is passed on as it is. */
 export function completeCall(session: Session, call: CallCommand, answer: SchedulerEvent): SchedulerEvent {
   if (answer.type !== "succeeded") return answer;
   try {
-    return { ...answer, unmet: unmetExpectation(session, call, answer.output) };
+    const unmet = unmetExpectation(session, call, answer.output);
+    const output = call.spill ? spillOutput(session.blobs, answer.output, call.effectful) : answer.output;
+    return { ...answer, output, unmet };
   } catch (thrown) {
     // The call was made, so a write must not simply be made again.
     const { info } = toBehestError(thrown);

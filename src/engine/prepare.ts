@@ -4,6 +4,7 @@ import type { Session } from "../drivers/session.ts";
 import { completeArguments } from "../plan/arguments.ts";
 import type { Capability } from "../plan/capability.ts";
 import { preflight } from "../policy/preflight.ts";
+import { isRawContent, spillOutput } from "./inner-blobs.ts";
 import type { Launch, Resumption } from "./launch.ts";
 import type { SchedulerSetup, StepOutcome } from "./protocol.ts";
 import { loadBlobs, storedOutputOf, unmaskProgram } from "./stored-values.ts";
@@ -25,6 +26,7 @@ export function schedulerSetup(
     seed: launch.id,
     finished,
     load: (output) => loadBlobs(session, output),
+    spill: (output) => spillOutput(session.blobs, output),
     enter: (capability, args) => nestedPlanInputs(session, capability, args),
   };
   const objection = preflight(session, setup);
@@ -36,7 +38,7 @@ export function schedulerSetup(
 /** Loads, checks and completes the arguments of a nested plan. */
 export function nestedPlanInputs(session: Session, capability: Capability, args: Fields): Fields {
   const given = mapValues(args, (value, name) =>
-    own(capability.inputs, name)?.stream ? value : loadBlobs(session, value),
+    own(capability.inputs, name)?.stream && isRawContent(value) ? value : loadBlobs(session, value),
   );
   const complete = completeArguments(capability.id, capability.inputs, given);
   session.guard.check(capability, complete);

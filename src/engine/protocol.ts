@@ -33,6 +33,8 @@ export interface SchedulerSetup {
   finished?: ReadonlyMap<string, StepOutcome>;
   /** Gives an output with the content of its blobs in their place. */
   load(output: Value): Value;
+  /** Moves an item's output out of memory, and gives the blob that stands for it. It may throw instead. */
+  spill(output: Value): Value;
   /** Loads, checks and completes the arguments of a nested plan, which no driver sees. */
   enter(capability: Capability, args: Fields): Fields;
   /** Takes the place of the expression language's own. */
@@ -74,6 +76,8 @@ export interface CallCommand {
   effectful: boolean;
   /** It may have an effect and is not safe to repeat. */
   once: boolean;
+  /** The job holds many outputs already, so this one is to be given as a blob unless it is small. */
+  spill?: true;
   runs_on?: string;
 }
 

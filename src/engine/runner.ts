@@ -18,8 +18,9 @@ import { finishedSteps, schedulerSetup } from "./prepare.ts";
 import type { CallCommand, SchedulerEvent } from "./protocol.ts";
 import { stepsGoneWrong } from "./resume.ts";
 import { Scheduler } from "./scheduler.ts";
+import { jobForCaller } from "./shown-job.ts";
 import { Slots } from "./slots.ts";
-import { maskEvent, withResult } from "./stored-values.ts";
+import { maskEvent } from "./stored-values.ts";
 
 const CANCEL_POLL_MS = 100;
 /** In-process reads run ahead of the log by at most this many events. */
@@ -99,7 +100,7 @@ class Runner implements Host, AttemptLog {
     if (isDone) this.#carefully(() => db.unlessLocked(() => deleteJobEnvironment(db, row.seq)));
     await session.close();
     if (this.#broken) throw this.#broken;
-    return { job: await withResult(state.job, () => session) };
+    return { job: await jobForCaller(state.job, () => session) };
   }
 
   record(event: JobEventBody): void {

@@ -4,9 +4,11 @@
 
 import { milliseconds } from "../core/duration.ts";
 import { BehestError, type ErrorInfo } from "../core/errors.ts";
+import type { Value } from "../core/value.ts";
 import { type JobEventBody, type JobStatus, wentWrong } from "../plan/job.ts";
 import type { PlanStep } from "../plan/step.ts";
 import { errorOfItems, unmetError } from "./item-outcomes.ts";
+import { HELD_CHARACTERS, SMALL_CHARACTERS, sizeOf } from "./output-size.ts";
 import { capabilityOf, PlanValues } from "./plan-values.ts";
 import {
   type CallFailed,
@@ -39,6 +41,8 @@ export class Scheduler {
   #cancelled = false;
   #unknown = 0;
   #failedItems = 0;
+  /** The size of the outputs of `for_each` items, as far as they are in memory. */
+  #heldCharacters = 0;
 
   constructor(setup: SchedulerSetup) {
     this.#setup = setup;
@@ -121,7 +125,7 @@ export class Scheduler {
     const { step, item } = task;
     switch (step.kind) {
       case "value": {
-        const output = task.group.scope.pass(step.value, step.optional, item);
+        const output = this.#held(task, task.group.scope.pass(step.value, step.optional, item));
         this.#settle(task, { status: "succeeded", output });
         break;
       }
@@ -173,8 +177,18 @@ export class Scheduler {
       timeout_ms: milliseconds(step.timeout ?? capability.timeout ?? DEFAULT_TIMEOUT),
       effectful: step.effect !== "read",
       once: step.effect !== "read" && !isRepeatable(step, capability),
+      spill: this.#mustSpill(task) || undefined,
       runs_on: this.#label(task),
     });
+  }
+
+  #mustSpill(task: Task | undefined): boolean {
+    return this.#heldCharacters > HELD_CHARACTERS && task?.isRepeated === true;
+  }
+
+  /** A value that an expression gave, as the job keeps it. Measuring reads all of it, and throws if that is too much. */
+  #held(task: Task | undefined, output: Value): Value {
+    return sizeOf(output) > SMALL_CHARACTERS && this.#mustSpill(task) ? this.#setup.spill(output) : output;
   }
 
   #retryOrFail(task: Task, failure: CallFailed): void {
@@ -229,6 +243,7 @@ export class Scheduler {
     const { group } = task;
     task.state = "done";
     task.outcome = outcome;
+    if (task.isRepeated && !this.#mustSpill(task)) this.#heldCharacters += sizeOf(outcome.output);
     task.inner = undefined;
     this.#active.delete(task.path);
     if (!task.item) group.scope.add(task.step.id, outcome);
@@ -288,7 +303,7 @@ export class Scheduler {
     if (failure) return failed(failure.error);
     if (incomplete) return { status: "blocked", output: null };
     try {
-      const output = result(tasks);
+      const output = this.#held(owner, result(tasks));
       const error = tasks[0]?.item && errorOfItems(tasks.map(({ outcome }) => outcome as StepOutcome));
       return error ? { status: "failed", output, error } : { status: "succeeded", output };
     } catch (error) {

@@ -1,16 +1,15 @@
-import { type BlobRef, isBlob } from "../core/blob.ts";
+import { isBlob } from "../core/blob.ts";
 import type { ErrorInfo } from "../core/errors.ts";
-import { isFields, mapValues, toJson, type Value } from "../core/value.ts";
+import { toJson, type Value } from "../core/value.ts";
 import type { Session } from "../drivers/session.ts";
-import type { Job, JobEventBody, JobStep } from "../plan/job.ts";
+import type { JobEventBody, JobStep } from "../plan/job.ts";
 import type { Program } from "../plan/step.ts";
 import { holdsMark } from "../secrets/marks.ts";
 import { alreadyMasked, type Masked } from "../secrets/masked.ts";
 import type { Secrets } from "../secrets/secrets.ts";
+import { contentOf, holdsBlob, isTooLargeToLoad, keepOutput, loadOnDemand, replaceBlobs } from "./inner-blobs.ts";
 
 const ACTION_CHARACTERS = 8192;
-/** A job's result is given in full up to this size, and as a blob beyond it. */
-const RESULT_BYTES = 16 * 1024 * 1024;
 
 export const redactError = (secrets: Secrets, error: ErrorInfo): ErrorInfo => ({
   ...error,
@@ -26,7 +25,7 @@ export function maskEvent({ secrets, blobs }: Session, event: JobEventBody): Mas
   switch (event.type) {
     case "step.finished":
     case "job.finished": {
-      const output = secrets.mask(blobs.keep(event.output));
+      const output = secrets.mask(keepOutput(blobs, event.output));
       return alreadyMasked({ ...event, output, error: event.error && redactError(secrets, event.error) });
     }
     case "step.retrying":
@@ -55,43 +54,9 @@ export function storedOutputOf({ id, output, children }: JobStep, unmask: (outpu
   return fromItems ? children.map((item) => storedOutputOf(item, unmask)) : unmask(output);
 }
 
-const holdsBlob = (value: Value): boolean =>
-  typeof value === "object" && value !== null && (isBlob(value) || Object.values(value).some(holdsBlob));
-
-function mapBlobs(value: Value, change: (blob: BlobRef) => Value): Value {
-  if (!holdsBlob(value)) return value;
-  if (isBlob(value)) return change(value);
-  const deeper = (inner: Value) => mapBlobs(inner, change);
-  return isFields(value) ? mapValues(value, deeper) : (value as Value[]).map(deeper);
-}
-
-/** A blob's content, or the blob itself if it is binary or too large to be a value. */
-function contentOf({ blobs }: Session, blob: BlobRef): Value {
-  try {
-    return blobs.load(blob);
-  } catch (error) {
-    if ((error as Partial<ErrorInfo>).type === "validation_error") return blob;
-    throw error;
-  }
-}
-
 /** An output as expressions see it. A blob inside it that cannot be a value stays, and can be passed on to a stream. */
-export function loadBlobs(session: Session, output: Value): Value {
-  return mapBlobs(isBlob(output) ? session.blobs.load(output) : output, (blob) => contentOf(session, blob));
-}
-
-/** The job with its result in place of the blob that holds it, where that is of a size to hand over. */
-export async function withResult(job: Job, open: () => Session | Promise<Session>): Promise<Job> {
-  if (!holdsBlob(job.output)) return job;
-  const session = await open();
-  let room = RESULT_BYTES;
-  const show = (blob: BlobRef): Value => {
-    room -= blob.bytes;
-    try {
-      return room < 0 ? blob : session.secrets.mask(session.blobs.load(blob));
-    } catch {
-      return blob;
-    }
-  };
-  return { ...job, output: mapBlobs(job.output, show) };
+export function loadBlobs({ blobs }: Session, output: Value): Value {
+  const outer = isBlob(output) ? blobs.load(output) : output;
+  if (!holdsBlob(outer)) return outer;
+  return isTooLargeToLoad(outer) ? loadOnDemand(blobs, outer) : replaceBlobs(outer, (blob) => contentOf(blobs, blob));
 }

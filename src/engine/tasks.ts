@@ -24,6 +24,11 @@ export class Task {
     readonly item?: ForEachItem,
   ) {}
 
+  /** Whether it is a `for_each` item, or a step inside one. */
+  get isRepeated(): boolean {
+    return this.path.includes("[");
+  }
+
   /** Whether its failure stops here. */
   get tolerant(): boolean {
     return this.step.on_error === "continue";

@@ -2,7 +2,7 @@ import { moment } from "../core/duration.ts";
 import { BehestError } from "../core/errors.ts";
 import { currentRow, replay } from "../engine/history.ts";
 import type { JobState } from "../engine/job-state.ts";
-import { withResult } from "../engine/stored-values.ts";
+import { jobForCaller } from "../engine/shown-job.ts";
 import { JOB_STATUSES, type Job, type JobSummary } from "../plan/job.ts";
 import { listedAgent, readableJobId, readablePlan } from "../policy/ownership.ts";
 import type { JobRow } from "../store/jobs.ts";
@@ -31,7 +31,7 @@ export async function sessionOf({ home }: Context, { cwd, actor }: JobSummary) {
 
 /** A job as callers get it, with its result in place of the blob that may hold it. */
 export const shownJob = async (context: Context, job: Job) => ({
-  job: await withResult(job, () => sessionOf(context, job)),
+  job: await jobForCaller(job, () => sessionOf(context, job)),
 });
 
 /** A query that sees true statuses, also for the jobs that run elsewhere. */

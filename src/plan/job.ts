@@ -77,6 +77,8 @@ export interface JobStep {
   unmet?: string;
   /** The items of a `for_each`, or the steps of a nested plan. */
   children?: JobStep[];
+  /** Set when `children` has only some items of a very large `for_each`: how many of them all have each status. */
+  item_statuses?: Partial<Record<StepStatus, number>>;
 }
 
 export interface JobSummary {
@@ -113,6 +115,12 @@ export interface Job extends JobSummary {
 }
 
 export const wentWrong = ({ status }: { status: StepStatus }): boolean => status === "failed" || status === "unknown";
+
+export function countStatuses(steps: JobStep[]): Partial<Record<StepStatus, number>> {
+  const counts: Partial<Record<StepStatus, number>> = {};
+  for (const { status } of steps) counts[status] = (counts[status] ?? 0) + 1;
+  return counts;
+}
 
 /** The milliseconds from a job's start to the end of its last step. Unlike its duration, this includes any pause. */
 export function timelineSpan({ status, started_at, duration_ms = 0, steps }: Job, now: number): number {

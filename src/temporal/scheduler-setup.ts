@@ -1,12 +1,15 @@
 import { BehestError } from "../core/errors.ts";
 import { toStoredJson } from "../core/stored-json.ts";
 import { type Fields, own, type Value } from "../core/value.ts";
+import { sizeOf } from "../engine/output-size.ts";
 import { Deferred, type SchedulerSetup } from "../engine/protocol.ts";
 import { type RenderOptions, references, render } from "../expression/template.ts";
 import type { Capability } from "../plan/capability.ts";
 import { upgradeProgram } from "../plan/upgrade.ts";
 import type { Submission, WorkerAnswer, WorkerQuestion } from "./contract.ts";
 import { handedOn, needsWorker, readsWorkerValue } from "./needs-worker.ts";
+
+const ITEM_VALUE_CHARACTERS = 48 * 1024 * 1024;
 
 /** The scheduler's setup inside the workflow. What only a worker can work out is deferred until it is in `answers`. */
 export function workflowSchedulerSetup(submission: Submission, answers: Map<string, WorkerAnswer>): SchedulerSetup {
@@ -19,6 +22,16 @@ export function workflowSchedulerSetup(submission: Submission, answers: Map<stri
     throw new BehestError(type, message, details);
   }
 
+  // A workflow cannot write a blob, so it holds such values for as long as there is room.
+  let room = ITEM_VALUE_CHARACTERS;
+  function spill(output: Value): Value {
+    room -= sizeOf(output);
+    if (room >= 0) return output;
+    throw new BehestError("integration_error", "The values of the job's items are too large for a workflow to hold.", {
+      suggestion: "Have each item give only what is needed, or use the local engine.",
+    });
+  }
+
   const { program, inputs, now, zone = "UTC", origin, capabilities, finished } = submission;
   return {
     program: upgradeProgram(program),
@@ -29,6 +42,7 @@ export function workflowSchedulerSetup(submission: Submission, answers: Map<stri
     capabilities: capabilities as Record<string, Capability>,
     finished: new Map(finished),
     load: (output) => output,
+    spill,
     enter: ({ id, hash }, args) => ask({ type: "enter", capability: { id, hash }, args }) as Fields,
     render(template, scope, options = {}) {
       const names = scope as Fields;

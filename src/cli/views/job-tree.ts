@@ -1,4 +1,4 @@
-import type { JobStep, StepStatus } from "../../plan/job.ts";
+import { countStatuses, type JobStep, type StepStatus } from "../../plan/job.ts";
 import { color, oneLine, paint, showDuration } from "./text.ts";
 
 const GLYPHS: Record<StepStatus, string> = {
@@ -38,15 +38,18 @@ export function treeRows(
 export const needsAttention = ({ status }: JobStep): boolean => /^(running|failed|unknown)$/.test(status);
 
 /** What there is to say of a step beside its name: progress, time, attempts, and why it did not succeed. */
-export function remarks({ status, children, attempts, error, started_at, duration_ms }: JobStep): string {
-  const count = (pattern: RegExp) => children?.filter((child) => pattern.test(child.status)).length ?? 0;
+export function remarks(step: JobStep): string {
+  const { status, children, attempts, error, started_at, duration_ms } = step;
+  const counts = step.item_statuses ?? countStatuses(children ?? []);
+  const count = (...statuses: StepStatus[]) => statuses.reduce((sum, wanted) => sum + (counts[wanted] ?? 0), 0);
+  const total = Object.values(counts).reduce((sum, many) => sum + many, 0);
   const time = duration_ms ?? (status === "running" && started_at ? Date.now() - Date.parse(started_at) : undefined);
   const waiting = status === "running" && error !== undefined;
   const parts = [
     /^(pending|running|succeeded)$/.test(status) ? "" : paint(status),
-    children ? `${count(/succeeded|skipped|failed/)}/${children.length}` : "",
+    children ? `${count("succeeded", "skipped", "failed")}/${total}` : "",
     ...(["failed", "unknown"] as const).map((kind) => {
-      const many = count(new RegExp(kind));
+      const many = count(kind);
       return many > 0 ? paint(kind, `${many} ${kind}`) : "";
     }),
     time === undefined ? "" : color.dim(showDuration(time)),
