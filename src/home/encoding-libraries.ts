@@ -22,15 +22,35 @@ function sampleOf(bytes: Buffer): Buffer {
   return bytes.subarray(start, start + SAMPLE_BYTES);
 }
 
-/** The detector's name for the encoding. For bytes that are not text it is null, and the media type may be known. */
-export function detect(bytes: Buffer): { encoding: string | null; mimeType: string | null } {
-  const options = { includeEncodings: CANDIDATES, compatNames: false, ignoreThreshold: true };
-  const guesses = chardet.detectAll(sampleOf(bytes), options);
+type Guess = { encoding: string | null; mimeType: string | null };
+
+/**
+ * A few accents fit several encodings about equally well. Windows-1252 is by far the most common of them, so it stands
+ * unless another is clearly more likely.
+ */
+function likeliest(bytes: Buffer): Guess {
+  const guesses = chardet.detectAll(bytes, { includeEncodings: CANDIDATES, compatNames: false, ignoreThreshold: true });
   const best = guesses[0] ?? { encoding: null, mimeType: null, confidence: 0 };
-  // A few accents fit several encodings about equally well. Windows-1252 is by far the most common of them,
-  // so it stands unless another is clearly more likely.
   const western = guesses.find(({ encoding }) => encoding === "cp1252");
   return western && best.confidence <= 2 * western.confidence + 0.01 ? western : best;
+}
+
+/** The distinct words that are not ASCII, or none if they are too few to judge by. Guillemets are no part of a word. */
+function tellingWords(sample: Buffer): string[] {
+  const words = new Set(sample.toString("latin1").match(/[@-\xaa\xac-\xba\xbc-\xff]{4,}/g));
+  const accented = [...words].filter((word) => /[\x80-\xff]/.test(word));
+  const isEnough = accented.length >= 4 || accented.some((word) => /[\x80-\xff]{3}/.test(word));
+  return isEnough ? accented : [];
+}
+
+/** The detector's name for the encoding. For bytes that are not text it is null, and the media type may be known. */
+export function detect(bytes: Buffer): Guess {
+  const sample = sampleOf(bytes);
+  const overall = likeliest(sample);
+  if (overall.encoding !== "cp1252") return overall;
+  // A few Russian names hardly count among a table's numbers and codes, so the detector is also shown them alone.
+  const words = tellingWords(sample);
+  return words.length > 0 ? likeliest(Buffer.from(` ${words.join(" ")} `, "latin1")) : overall;
 }
 
 /** A byte that the encoding does not have becomes U+FFFD. */

@@ -161,7 +161,7 @@ async function detectEncoding(bytes: Buffer, source: string): Promise<Encoding> 
       }
       throw new EncodingError(`${source} is not text, or is UTF-16 with no byte-order mark.`);
     default:
-      throw new EncodingError(`${source} is not UTF-8, UTF-16 or Windows-1252 text: it looks like ${encoding}.`);
+      throw new EncodingError(`${source} is not UTF-8, UTF-16 or Windows-1252 text. It may be ${encoding}.`);
   }
 }
 

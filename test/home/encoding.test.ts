@@ -67,6 +67,11 @@ describe("bytes that are refused", () => {
     ["UTF-32", iconv.encode("a,b\n", "utf-32le", { addBOM: true }), /utf-32/],
     ["gzip", gzipSync("hello\n"), /gzip/],
     ["Cyrillic", iconv.encode("name;n\nИван;5", "windows-1251"), /cp1251/],
+    [
+      "one Cyrillic name in a long table",
+      iconv.encode(`${LONG_ASCII}2,Иван\n`, "windows-1251"),
+      /not UTF-8, UTF-16 or Windows-1252/,
+    ],
     ["Polish", iconv.encode("imię;miasto\nŁukasz;Łódź\nMałgorzata;Gdańsk\n", "windows-1250"), /cp1250/],
     ["Japanese", iconv.encode("名前,年齢\n山田太郎,30\n", "shiftjis"), /cp932/],
     ["UTF-8 with a stray byte", mixed, /damaged/],
