@@ -2,41 +2,56 @@ import { type Capability, namespaceOf } from "../plan/capability.ts";
 import type { Database } from "../store/database.ts";
 import { indexedCount, readPostings } from "../store/search.ts";
 import { givesTerm, isIdentifier, takes } from "./links.ts";
-import { countOf, frequencyIn, fromPostings, leaders, normalize, rarity, rescale, type Scores, sum } from "./scores.ts";
+import {
+  countOf,
+  frequencyIn,
+  fromPostings,
+  normalize,
+  rarity,
+  rescale,
+  type Scores,
+  sum,
+  topScores,
+} from "./scores.ts";
 import type { Aspect } from "./selection.ts";
 import { nameInNamespace, namespaceTerm, spaced, termsOf } from "./terms.ts";
 
-// Each is a share of the chosen capability's score.
-const PRODUCER = 0.7;
-const SIBLING = 0.1;
-const LOOKALIKE = 0.3;
+// Each weight is a share of the chosen capability's score.
+const PRODUCER_WEIGHT = 0.7;
+const SIBLING_WEIGHT = 0.1;
+const SIMILAR_WEIGHT = 0.3;
 
-/** What a producer counts for before any word of the request speaks for it. */
-const UNASKED = 0.3;
-/** A term or a namespace that more capabilities share says little about any of them. */
+/** The relevance of a producer that matches no word of the request. */
+const BASE_RELEVANCE = 0.3;
+/** A term or a namespace that more capabilities than this share says little about any of them. */
 const TOO_COMMON = 300;
 
-/** What a request will want beside a capability that has been chosen, though its words may not say so. */
+/**
+ * Finds the capabilities that a plan will probably need beside a chosen one, even if the request does not name them.
+ */
 export class Companions {
   readonly #db: Database;
-  readonly #fit: Scores;
+  readonly #relevance: Scores;
   readonly #seen = new Set<string>();
 
-  /** `fit` is how well each capability matches the request. */
-  constructor(db: Database, fit: Scores) {
+  /** `relevance` is how well each capability matches the request. */
+  constructor(db: Database, relevance: Scores) {
     this.#db = db;
-    this.#fit = normalize(fit, 1);
+    this.#relevance = normalize(relevance, 1);
   }
 
-  /** For each id that it needs, those that give one. */
+  /** For each id that the capability needs as input, the capabilities that give such an id. */
   producers(capability: Capability, score: number): Aspect[] {
     const terms = [...takes(capability)].filter(isIdentifier).map(givesTerm);
     return terms
       .filter((term) => this.#isNew(term))
       .map((term) => {
         const postings = readPostings(this.#db, term);
-        const scores = fromPostings(postings, (strength, key) => strength * (UNASKED + (this.#fit.get(key) ?? 0)));
-        return { scores: normalize(leaders(scores, 8), PRODUCER * score, 2), fades: 0.8 };
+        const scores = fromPostings(
+          postings,
+          (strength, key) => strength * (BASE_RELEVANCE + (this.#relevance.get(key) ?? 0)),
+        );
+        return { scores: normalize(topScores(scores, 8), PRODUCER_WEIGHT * score, 2), decay: 0.8 };
       });
   }
 
@@ -46,23 +61,27 @@ export class Companions {
     if (!this.#isNew(term)) return [];
     const postings = readPostings(this.#db, term);
     if (countOf(postings) > TOO_COMMON) return [];
-    return [{ scores: rescale(this.#fit, (_, key) => SIBLING * score * frequencyIn(postings, key)), fades: 0 }];
+    return [
+      { scores: rescale(this.#relevance, (_, key) => SIBLING_WEIGHT * score * frequencyIn(postings, key)), decay: 0 },
+    ];
   }
 
-  /** Those described in the same words, which may not be the request's. */
-  lookalikes({ id, description }: Capability, score: number): Aspect {
+  /** The capabilities that are described in the same words as this one. The request may use other words. */
+  similar({ id, description }: Capability, score: number): Aspect {
     const total = indexedCount(this.#db);
     const matches = [...new Set(termsOf(`${spaced(nameInNamespace(id))} ${description.slice(0, 150)}`))]
       .map((term) => readPostings(this.#db, term))
       .filter((postings) => countOf(postings) < TOO_COMMON)
       .map((postings) => {
-        const worth = rarity(countOf(postings), total);
-        return fromPostings(postings, (frequency) => (worth * frequency) / (frequency + 1.5));
+        const weight = rarity(countOf(postings), total);
+        return fromPostings(postings, (frequency) => (weight * frequency) / (frequency + 1.5));
       });
-    return { scores: normalize(leaders(sum(matches), 30), LOOKALIKE * score), fades: 0 };
+    return { scores: normalize(topScores(sum(matches), 30), SIMILAR_WEIGHT * score), decay: 0 };
   }
 
   #isNew(term: string): boolean {
-    return !this.#seen.has(term) && Boolean(this.#seen.add(term));
+    const isNew = !this.#seen.has(term);
+    this.#seen.add(term);
+    return isNew;
   }
 }

@@ -4,16 +4,16 @@ import { nameInNamespace, namespaceTerm, stem, termsOf, wordsOf } from "./terms.
 
 const MAX_TEXT = 4000;
 
-/** `usual` is a length in terms, and `b` is BM25's: how much a field's words lose when it is longer than that. */
+/** `usualLength` is in terms. `b` is the BM25 parameter for how much less a word counts in a longer field than that. */
 const FIELDS = {
-  namespace: { weight: 1.5, usual: 1, b: 0.5 },
-  name: { weight: 2.5, usual: 2, b: 0.5 },
-  summary: { weight: 1.3, usual: 6, b: 0.5 },
-  details: { weight: 0.6, usual: 20, b: 0.3 },
-  examples: { weight: 1, usual: 12, b: 0.5 },
-  inputs: { weight: 0.5, usual: 5, b: 0.6 },
-  inputDescriptions: { weight: 0.45, usual: 15, b: 0.6 },
-  outputs: { weight: 0.4, usual: 8, b: 0.6 },
+  namespace: { weight: 1.5, usualLength: 1, b: 0.5 },
+  name: { weight: 2.5, usualLength: 2, b: 0.5 },
+  summary: { weight: 1.3, usualLength: 6, b: 0.5 },
+  details: { weight: 0.6, usualLength: 20, b: 0.3 },
+  examples: { weight: 1, usualLength: 12, b: 0.5 },
+  inputs: { weight: 0.5, usualLength: 5, b: 0.6 },
+  inputDescriptions: { weight: 0.45, usualLength: 15, b: 0.6 },
+  outputs: { weight: 0.4, usualLength: 8, b: 0.6 },
 };
 
 type Field = keyof typeof FIELDS;
@@ -58,9 +58,9 @@ function fieldsOf(capability: Capability): Record<Field, string[]> {
 export function frequencies(capability: Capability): Map<string, number> {
   const found = new Map<string, number>();
   for (const [field, terms] of Object.entries(fieldsOf(capability))) {
-    const { weight, usual, b } = FIELDS[field as Field];
-    const each = weight / (1 - b + (b * terms.length) / usual);
-    for (const term of terms) found.set(term, (found.get(term) ?? 0) + each);
+    const { weight, usualLength, b } = FIELDS[field as Field];
+    const perMention = weight / (1 - b + (b * terms.length) / usualLength);
+    for (const term of terms) found.set(term, (found.get(term) ?? 0) + perMention);
   }
   found.set(namespaceTerm(namespaceOf(capability.id)), 1);
   for (const link of takes(capability)) found.set(takesTerm(link), 1);

@@ -6,17 +6,19 @@ import { ONCE } from "./terms.ts";
 /** The stored frequencies already allow for the fields and their lengths. */
 const BM25 = { k: 1.5, b: 0, d: 0 };
 
-/** A rough count over flat arrays picks what is worth ranking, so that a term which thousands share costs little. */
+/**
+ * Picks the capabilities that are worth ranking. It scores roughly and in flat arrays, as thousands may share a term.
+ */
 export function shortlist(concepts: Concept[], size: number, within?: Set<number>): number[] {
   const variants = concepts.flatMap((concept) => concept.variants);
   const sums = new Float32Array(1 + Math.max(0, ...variants.map(({ postings }) => postings.at(-2) ?? 0)));
   const keys: number[] = [];
-  const count = ({ postings }: TermVariant, worth: number) => {
+  const count = ({ postings }: TermVariant, termWeight: number) => {
     for (let at = 0; at < postings.length; at += 2) {
       const key = postings[at] as number;
       const frequency = postings[at + 1] as number;
       if (sums[key] === 0 && (!within || within.has(key))) keys.push(key);
-      (sums[key] as number) += (worth * frequency) / (frequency + ONCE);
+      (sums[key] as number) += (termWeight * frequency) / (frequency + ONCE);
     }
   };
   for (const { weight, variants } of concepts) {
@@ -66,7 +68,8 @@ export function scoreConcepts(concepts: Concept[], keys: number[]): Scores[] {
     const scores: Scores = new Map();
     for (const variant of concept.variants) {
       const hits = index.search(variant.term);
-      // MiniSearch judges rarity by what it was handed, where it is the whole catalogue that counts.
+      // MiniSearch measured the term's rarity within the shortlist. This swaps that for its rarity in the whole
+      // catalogue.
       const boost = (concept.weight * variant.weight * variant.rarity) / rarity(hits.length, keys.length);
       for (const { id, score } of hits) scores.set(id, Math.max(scores.get(id) ?? 0, score * boost));
     }

@@ -16,7 +16,7 @@ export interface Hit {
   id: string;
   description: string;
   effect: Effect;
-  /** Orders the hits of one search, and means nothing beside another's. */
+  /** Orders the hits of one search. Scores of different searches cannot be compared. */
   score: number;
 }
 
@@ -34,7 +34,8 @@ async function byMeaning(
   if (!catalog.home.config.model?.embeddings || clauses.length === 0) return [];
   try {
     const { meaningAspects } = await import("./meaning.ts");
-    const words = new (await import("../secrets/secrets.ts")).Secrets(catalog.home).redact(request);
+    const { Secrets } = await import("../secrets/secrets.ts");
+    const words = new Secrets(catalog.home).redact(request);
     return await meaningAspects(catalog, words, readRequest(words), within);
   } catch (error) {
     catalog.home.notify(`Searching by words alone, because the embeddings failed: ${messageOf(error)}`);

@@ -8,12 +8,15 @@ import { nameInNamespace, spaced, termsOf } from "./terms.ts";
 
 const MAX_DEPTH = 3;
 const MAX_LINKS = 60;
-/** A search is a surer way to an id than any field of an output, which counts 1 at most. */
-const FINDER = 2;
+/** A capability that searches is the best way to get an id. A field of an output has a strength of at most 1. */
+const SEARCH_STRENGTH = 2;
 
 const IDENTIFIERS = new Set(termsOf("id uuid uri gid sid"));
-const FINDERS = new Set(termsOf("search find lookup query resolve"));
-const VERBS = new Set([...FINDERS, ...termsOf("get list post put patch delete create add update set remove show api")]);
+const SEARCH_VERBS = new Set(termsOf("search find lookup query resolve"));
+const VERBS = new Set([
+  ...SEARCH_VERBS,
+  ...termsOf("get list post put patch delete create add update set remove show api"),
+]);
 /** Names that say too little of a value to tie two capabilities together. */
 const VAGUE = new Set(
   termsOf("name type value data result item status description title limit page count format query"),
@@ -40,14 +43,14 @@ function linkOf(capability: Capability, field: string, owner: string): string | 
 export const linkOfInput = (capability: Capability, name: string): string | undefined =>
   linkOf(capability, name, subjectOf(capability));
 
-/** The links of its required inputs. */
+/** The links of a capability's required inputs. */
 export function takes(capability: Capability): Set<string> {
   const subject = subjectOf(capability);
   const required = Object.entries(capability.inputs).filter(([, input]) => isRequired(input) && !input.enum);
   return new Set(required.flatMap(([name]) => linkOf(capability, name, subject) ?? []));
 }
 
-/** The links of its output, each with how surely it is the way to get one. It never gives what it has to be given. */
+/** The links of a capability's output, each with its strength as a source. Links that it also requires are left out. */
 export function gives(capability: Capability): Map<string, number> {
   const links = new Map<string, number>();
   const visit = (schema: Schema | undefined, owner: string, depth: number): void => {
@@ -64,9 +67,9 @@ export function gives(capability: Capability): Map<string, number> {
 
   // Few tools declare their output, but one that searches for or lists things gives their ids.
   const name = nameTerms(capability);
-  if (name.some((term) => FINDERS.has(term))) {
+  if (name.some((term) => SEARCH_VERBS.has(term))) {
     const things = subject ? name : termsOf(capability.description).slice(0, 30);
-    for (const thing of things.filter(isNoun)) links.set(idLink(capability, thing), FINDER);
+    for (const thing of things.filter(isNoun)) links.set(idLink(capability, thing), SEARCH_STRENGTH);
   } else if (name.includes("list")) {
     links.set(idLink(capability, subject), 1);
   }

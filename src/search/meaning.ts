@@ -16,22 +16,23 @@ const MAX_TEXT = 1000;
 const BATCH = 32;
 const QUERY_TIMEOUT_MS = 10_000;
 const BATCH_TIMEOUT_MS = 120_000;
-const WORTH_A_NOTICE = 200;
+/** Embedding this many capabilities takes long enough to tell the user. */
+const NOTICE_THRESHOLD = 200;
 const NEIGHBOURS = 120;
 const MIN_CLAUSE_WORDS = 3;
 const MAX_PHRASES = 8;
 const BEFORE_PHRASE = / (?:with|that|which|based on|in|for|to|by|from|on|into|as|if|using|about) /i;
 
-// Worth is on the scale where the best match by words scores 1. A power above 1 widens the lead of the nearest.
-const SIMPLE_REQUEST = { worth: 1.6, power: 1, fades: 0.2 };
-/** The vector of several clauses is near to none of them, and they speak for themselves. */
-const COMPOUND_REQUEST = { ...SIMPLE_REQUEST, worth: 1.1 };
-const CLAUSE = { worth: 0.6, power: 4, fades: 0.5 };
-const PHRASE = { worth: 0.35, power: 4, fades: 0.2 };
-/** How far a request is drawn towards the catalogue's centre: general tools are wanted more often than special ones. */
+// These weights are relative to the best match by words, which scores 1. A power above 1 favours the nearest matches.
+const SIMPLE_REQUEST = { weight: 1.6, power: 1, decay: 0.2 };
+/** A request of several clauses counts for less as a whole, because each clause is also searched for by itself. */
+const COMPOUND_REQUEST = { ...SIMPLE_REQUEST, weight: 1.1 };
+const CLAUSE = { weight: 0.6, power: 4, decay: 0.5 };
+const PHRASE = { weight: 0.35, power: 4, decay: 0.2 };
+/** How far a request's vector is moved towards the catalogue's average, since general tools are wanted most often. */
 const GENERALITY = 0.45;
 
-function gist(capability: Capability): string {
+function textToEmbed(capability: Capability): string {
   const inputs = Object.keys(capability.inputs).map(spaced).join(", ");
   const lines = [`${spaced(capability.id)}: ${capability.description}`, ...phrasings(capability), inputs];
   return lines.join("\n").trim().slice(0, MAX_TEXT);
@@ -41,13 +42,13 @@ function gist(capability: Capability): string {
 async function embedCatalog(catalog: Searchable, endpoint: ModelEndpoint): Promise<void> {
   const { db, notify } = catalog.home;
   const enabled = store.withoutVectors(db).filter(({ capability }) => catalog.isEnabled(capability.id));
-  const lacking = enabled.map(({ key, capability }) => {
-    const text = gist(capability);
+  const missing = enabled.map(({ key, capability }) => {
+    const text = textToEmbed(capability);
     return { key, text, digest: createHash("sha256").update(text).digest("base64") };
   });
-  if (lacking.length === 0) return;
-  const fresh = db.transaction(() => lacking.filter(({ key, digest }) => !store.reuseVector(db, key, digest)));
-  if (fresh.length >= WORTH_A_NOTICE) notify(`Embedding ${fresh.length} capabilities with ${endpoint.name}, once.`);
+  if (missing.length === 0) return;
+  const fresh = db.transaction(() => missing.filter(({ key, digest }) => !store.reuseVector(db, key, digest)));
+  if (fresh.length >= NOTICE_THRESHOLD) notify(`Embedding ${fresh.length} capabilities with ${endpoint.name}, once.`);
   for (let at = 0; at < fresh.length; at += BATCH) {
     const batch = fresh.slice(at, at + BATCH);
     const vectors = await embed(
@@ -63,21 +64,21 @@ async function embedCatalog(catalog: Searchable, endpoint: ModelEndpoint): Promi
   store.dropUnusedVectors(db);
 }
 
-interface Space {
+interface VectorSpace {
   all: store.Embedded[];
   centre: Float32Array;
 }
 
-function spaceOf(all: store.Embedded[], dimensions: number): Space {
+function spaceOf(all: store.Embedded[], dimensions: number): VectorSpace {
   const total = new Float32Array(dimensions);
   for (const { vector } of all) for (let at = 0; at < dimensions; at++) (total[at] as number) += vector[at] as number;
   return { all, centre: total.map((sum) => sum / all.length) };
 }
 
-const loaded = new WeakMap<Home, { stamp: string; vectors: Promise<Space> }>();
+const loaded = new WeakMap<Home, { stamp: string; vectors: Promise<VectorSpace> }>();
 
 /** A server reads the vectors once, and its concurrent searches wait for the same embedding. */
-function catalogVectors(catalog: Searchable, endpoint: ModelEndpoint, dimensions: number): Promise<Space> {
+function catalogVectors(catalog: Searchable, endpoint: ModelEndpoint, dimensions: number): Promise<VectorSpace> {
   const { home } = catalog;
   const model = `${endpoint.name} ${dimensions}`;
   const stamp = `${model} ${store.catalogStamp(home.db)} ${home.config.disabled}`;
@@ -90,7 +91,7 @@ function catalogVectors(catalog: Searchable, endpoint: ModelEndpoint, dimensions
   return vectors;
 }
 
-/** Two sums, so that one multiplication need not wait for the addition before it. */
+/** The dot product. It keeps two sums, which the processor can work on side by side. */
 function dot(a: Float32Array, b: Float32Array): number {
   let even = 0;
   let odd = 0;
@@ -102,7 +103,10 @@ function dot(a: Float32Array, b: Float32Array): number {
   return even + odd + (at === 0 ? (a[0] as number) * (b[0] as number) : 0);
 }
 
-/** The nearest capabilities, by how far they stand above the average: models differ in the range of their cosines. */
+/**
+ * The nearest capabilities. Each scores its cosine less the average one, because models differ in their cosines'
+ * range.
+ */
 function nearest(query: Float32Array, all: store.Embedded[]): Scores {
   const cosines = all.map(({ vector }) => dot(query, vector));
   const mean = cosines.reduce((total, cosine) => total + cosine, 0) / cosines.length;
@@ -117,14 +121,16 @@ const countWords = (text: string) => text.split(" ").length;
 /** The request, its clauses, and their phrases: "hotels in a city with a music scene" wants two tools in one clause. */
 function partsOf(request: string, clauses: SearchClause[]) {
   const texts = clauses.map(({ text }) => text);
-  const full = texts.filter((text) => countWords(text) >= MIN_CLAUSE_WORDS);
-  const isCompound = full.length > 1;
+  const longClauses = texts.filter((text) => countWords(text) >= MIN_CLAUSE_WORDS);
+  const isCompound = longClauses.length > 1;
   const phrases = new Set(texts.flatMap((text) => text.split(BEFORE_PHRASE)));
-  const further = [...phrases].filter((text) => countWords(text) > 1 && text !== request && !full.includes(text));
+  const shortPhrases = [...phrases].filter(
+    (text) => countWords(text) > 1 && text !== request && !longClauses.includes(text),
+  );
   return [
     { text: request, ...(isCompound ? COMPOUND_REQUEST : SIMPLE_REQUEST) },
-    ...(isCompound ? full : []).map((text) => ({ text, ...CLAUSE })),
-    ...further.slice(0, MAX_PHRASES).map((text) => ({ text, ...PHRASE })),
+    ...(isCompound ? longClauses : []).map((text) => ({ text, ...CLAUSE })),
+    ...shortPhrases.slice(0, MAX_PHRASES).map((text) => ({ text, ...PHRASE })),
   ];
 }
 
@@ -142,13 +148,13 @@ export async function meaningAspects(
   const queries = await embed(endpoint, texts, QUERY_TIMEOUT_MS);
   const { all, centre } = await catalogVectors(catalog, endpoint, queries[0]?.length ?? 0);
   const allowed = within ? all.filter(({ key }) => within.has(key)) : all;
-  const drawn = queries.map((query) => query.map((value, at) => value + GENERALITY * (centre[at] as number)));
-  const found = drawn.map((query) => nearest(query, allowed));
+  const shifted = queries.map((query) => query.map((value, at) => value + GENERALITY * (centre[at] as number)));
+  const found = shifted.map((query) => nearest(query, allowed));
   const top = Math.max(...found.map(highest));
-  return parts.map(({ worth, power, fades }, at) => {
+  return parts.map(({ weight, power, decay }, at) => {
     const leads = found[at] as Scores;
     // A part that is near to nothing in particular counts for little.
-    const sureness = (highest(leads) / top) ** 2;
-    return { scores: normalize(leads, worth * sureness, power), fades };
+    const confidence = (highest(leads) / top) ** 2;
+    return { scores: normalize(leads, weight * confidence, power), decay };
   });
 }

@@ -5,11 +5,11 @@ import { countOf, rarity } from "./scores.ts";
 import { guessTerms } from "./spelling.ts";
 import { synonymsOf } from "./synonyms.ts";
 
-const SYNONYM = 0.3;
-/** A synonym or another spelling, for a word that is not in the index itself. */
-const STAND_IN = 0.6;
-const SAID_AGAIN = 0.2;
-/** In a long request, most words that match nothing are names and not slips. */
+const SYNONYM_WEIGHT = 0.3;
+/** The weight of a synonym or another spelling, when the word itself is not in the index. */
+const SUBSTITUTE_WEIGHT = 0.6;
+const REPEAT_WEIGHT = 0.2;
+/** In a long request, most words that match nothing are names and not typos. */
 const MAX_CORRECTIONS = 3;
 
 export interface TermVariant {
@@ -22,6 +22,7 @@ export interface TermVariant {
 /** A word of the request, with the indexed terms that stand for it. */
 export interface Concept {
   weight: number;
+  /** The word as the user typed it, unless it comes from a file name, a number or the like. */
   typed?: string;
   /** The clauses that have it, by position. */
   clauses: Set<number>;
@@ -44,9 +45,9 @@ export function lookUp(db: Database, clauses: SearchClause[]): Concept[] {
     const [own] = read([term], 1);
     const synonyms = typed ? synonymsOf(term).filter((other) => !typedTerms.has(other)) : [];
     // A rare synonym is worth no more than the word that it stands for.
-    if (own) return [own, ...read(synonyms, SYNONYM, own.rarity)];
+    if (own) return [own, ...read(synonyms, SYNONYM_WEIGHT, own.rarity)];
     const mayBeMisspelt = typed && synonyms.length === 0 && corrections++ < MAX_CORRECTIONS;
-    return read(mayBeMisspelt ? guessTerms(db, typed) : synonyms, STAND_IN);
+    return read(mayBeMisspelt ? guessTerms(db, typed) : synonyms, SUBSTITUTE_WEIGHT);
   };
 
   const concepts = new Map<string, Concept>();
@@ -54,10 +55,10 @@ export function lookUp(db: Database, clauses: SearchClause[]): Concept[] {
     for (const word of words) {
       const known = concepts.get(word.term);
       const concept = known ?? { weight: 0, typed: word.typed, clauses: new Set(), variants: variantsOf(word) };
-      const again = concept.clauses.has(clause)
+      const repeatBonus = concept.clauses.has(clause)
         ? 0
         : Math.min(concept.weight, word.weight) / (concept.clauses.size || 1);
-      concept.weight = Math.max(concept.weight, word.weight) + SAID_AGAIN * again;
+      concept.weight = Math.max(concept.weight, word.weight) + REPEAT_WEIGHT * repeatBonus;
       concept.clauses.add(clause);
       concepts.set(word.term, concept);
     }

@@ -8,22 +8,23 @@ import type { SearchClause } from "./request.ts";
 import { sum } from "./scores.ts";
 import { type Aspect, Selection } from "./selection.ts";
 
-const SHORTLIST = 48;
-/** How many are weighed against those before them. The rest follow by score. */
-const TURNS = 100;
-/** The first few results bring their companions. */
-const HEAD = 5;
-/** Twice as many bring what gives the ids that they need. */
-const NEEDY = 10;
-const SUREST = 3;
-/** Fewer plain words than this are keywords, and find only what has them. */
-const SENTENCE = 4;
+const SHORTLIST_SIZE = 48;
+/** This many results are chosen one by one, each in the light of those before it. The rest follow by score. */
+const MAX_SELECTED = 100;
+/** Each of this many first results promotes the capabilities that give the ids that it needs. */
+const WITH_PRODUCERS = 10;
+/** Each of this many first results also promotes the rest of its namespace, and capabilities that are like it. */
+const TOP_RESULTS = 3;
+/** Similar capabilities are promoted only after this many results, so that they cannot displace direct matches. */
+const BEFORE_SIMILAR = 5;
+/** A request with fewer plain words than this is taken as keywords, and gets no similar capabilities. */
+const MIN_SENTENCE_WORDS = 4;
 
 export interface Ranking {
   clauses: SearchClause[];
-  /** What the embeddings say, if there are any. */
+  /** The scores from embeddings, if those are configured. */
   meaning: Aspect[];
-  /** Undefined for what must not be found. */
+  /** Gives nothing for a capability that must be left out of the results. */
   load: (key: number) => Capability | undefined;
   /** Keeps the shortlist to the keys that `load` may accept. */
   within?: Set<number>;
@@ -39,44 +40,45 @@ function choose(db: Database, aspects: Aspect[], { clauses, load, limit }: Ranki
   const selection = new Selection();
   for (const aspect of aspects) selection.add(aspect);
   const companions = new Companions(db, sum(aspects.map(({ scores }) => scores)));
-  const isSentence = clauses.flatMap(({ words }) => words.filter(({ typed }) => typed)).length >= SENTENCE;
+  const isSentence = clauses.flatMap(({ words }) => words.filter(({ typed }) => typed)).length >= MIN_SENTENCE_WORDS;
   const ranked: Ranked[] = [];
 
   const accept = ({ key, score }: { key: number; score: number }) => {
     const capability = ranked.length < limit ? load(key) : undefined;
-    // A companion's lift must not show as a score above that of the result which brought it.
+    // A promoted companion can outscore the result that promoted it, but the scores shown must never rise.
     if (capability) ranked.push({ capability, score: Math.min(score, ranked.at(-1)?.score ?? score) });
     return capability;
   };
-  const bring = (capability: Capability, score: number): Aspect[] => {
-    const isLast = ranked.length === HEAD && isSentence;
+  const companionsOf = (capability: Capability, score: number): Aspect[] => {
+    const addsSimilar = ranked.length === BEFORE_SIMILAR && isSentence;
     return [
       ...companions.producers(capability, score),
-      ...(ranked.length <= SUREST ? companions.siblings(capability, score) : []),
-      ...(isLast ? ranked.slice(0, SUREST).map((sure) => companions.lookalikes(sure.capability, score)) : []),
+      ...(ranked.length <= TOP_RESULTS ? companions.siblings(capability, score) : []),
+      ...(addsSimilar ? ranked.slice(0, TOP_RESULTS).map((top) => companions.similar(top.capability, score)) : []),
     ];
   };
 
-  for (let turn = 0; turn < TURNS && ranked.length < limit; turn++) {
+  for (let turn = 0; turn < MAX_SELECTED && ranked.length < limit; turn++) {
     const next = selection.take();
     if (!next) break;
     const capability = accept(next);
     if (!capability) continue;
-    selection.serve(next.key);
-    if (ranked.length <= NEEDY) for (const aspect of bring(capability, next.score)) selection.add(aspect);
+    selection.discount(next.key);
+    if (ranked.length <= WITH_PRODUCERS)
+      for (const aspect of companionsOf(capability, next.score)) selection.add(aspect);
   }
   if (ranked.length < limit) selection.rest().forEach(accept);
   return ranked;
 }
 
-/** The best capabilities, best first. It looks further down the matches while too many of them must not be found. */
+/** The best capabilities, best first. The shortlist grows for as long as too many of its entries are left out. */
 export function rank(db: Database, ranking: Ranking): Ranked[] {
   const { clauses, meaning, within, limit } = ranking;
   const concepts = lookUp(db, clauses);
   const parts = splitByClause(concepts);
   const others = [...meaning, idAspect(db, clauses)];
 
-  for (let size = Math.max(SHORTLIST, 2 * limit); ; size *= 8) {
+  for (let size = Math.max(SHORTLIST_SIZE, 2 * limit); ; size *= 8) {
     const overall = shortlist(concepts, size, within);
     const keys = new Set([
       ...overall,

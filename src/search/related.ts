@@ -21,7 +21,8 @@ function linked(catalog: Searchable, { id: self }: Capability, terms: string[]):
   const ids: string[] = [];
   for (const { key } of inOrder(scores)) {
     const id = idOfKey(db, key);
-    if (id && id !== self && catalog.isEnabled(id) && ids.push(id) === SHOWN) break;
+    if (id && id !== self && catalog.isEnabled(id)) ids.push(id);
+    if (ids.length === SHOWN) break;
   }
   return ids;
 }

@@ -4,10 +4,10 @@ import { isStopWord, namespaceTerm, stem, termsOf, wordsOf } from "./terms.ts";
 const MAX_LENGTH = 4000;
 const MAX_CLAUSES = 12;
 
-/** Beside a plain word, which counts 1. */
+/** What each kind of word counts for, relative to a plain word. */
 const WEIGHTS = {
   stopWord: 0.1,
-  framing: 0.3,
+  filler: 0.3,
   number: 0.3,
   properName: 0.8,
   quoted: 0.6,
@@ -21,7 +21,7 @@ const WEIGHTS = {
 const EXTENSIONS =
   "txt|md|csv|tsv|jsonl?|ya?ml|toml|xml|html?|pdf|docx?|xlsx?|pptx?|log|zip|tar|gz|png|jpe?g|gif|svg|mp[34]|wav|[jt]sx?|py|sh";
 
-/** Values in a request. What they are says more about the tool that is wanted than the words in them do. */
+/** Kinds of value in a request. That a value is a URL says more about the wanted tool than the words in the URL do. */
 const LITERALS = [
   { pattern: /^(https?:\/\/|www\.)./i, kind: "url" },
   { pattern: /^[^@]+@[^@.]+\../, kind: "email" },
@@ -29,14 +29,15 @@ const LITERALS = [
   { pattern: /^(~|\.\.?)?\/|^[a-z]:\\|\/$/i, kind: "path" },
 ];
 
-/** Words that frame a request whatever it asks for. */
-const FRAMING = new Set(
+/** Words that turn up in any request, whatever it asks for. */
+const FILLER_WORDS = new Set(
   `able additionally all assist assistance called finally first get give help interested kindly know lastly let like named need needs
   next one provide providing specific specifically show tell try trying use using want wants wondering`.split(/\s+/),
 );
 
-const PIECES = /(?<!\w)(?:"[^"]{1,200}"|'[^']{1,200}'(?!\w)|`[^`]{1,200}`|“[^”]{1,200}”)|[^\s，。；、]+|[\n，。；、]/g;
-const JOINERS = /^(and|then|also|plus|afterwards?|[\n，。；、])$/i;
+/** A quoted text, a run without spaces, or a mark that ends a clause. */
+const TOKENS = /(?<!\w)(?:"[^"]{1,200}"|'[^']{1,200}'(?!\w)|`[^`]{1,200}`|“[^”]{1,200}”)|[^\s，。；、]+|[\n，。；、]/g;
+const CLAUSE_BREAK = /^(and|then|also|plus|afterwards?|[\n，。；、])$/i;
 
 export interface SearchWord {
   term: string;
@@ -58,13 +59,13 @@ function plainWords(text: string, scale: number): SearchWord[] {
     if (isStopWord(typed)) return [{ term: typed === "my" ? "me" : term, weight: WEIGHTS.stopWord }];
     const namespace = { term: namespaceTerm(typed), weight: WEIGHTS.namespace };
     if (/^\d+$/.test(typed)) return [{ term, weight: WEIGHTS.number }, namespace];
-    return [{ term, weight: scale * (FRAMING.has(typed) ? WEIGHTS.framing : 1), typed }, namespace];
+    return [{ term, weight: scale * (FILLER_WORDS.has(typed) ? WEIGHTS.filler : 1), typed }, namespace];
   });
 }
 
 /** "hacker news" may be written `hackernews`. */
-function joinedWords(before: string, piece: string): SearchWord[] {
-  const words = [...wordsOf(before).slice(-1), ...wordsOf(piece)];
+function joinedWords(previous: string, token: string): SearchWord[] {
+  const words = [...wordsOf(previous).slice(-1), ...wordsOf(token)];
   return words.slice(1).flatMap((word, at) => {
     const first = words[at] as string;
     if (isStopWord(first)) return [];
@@ -75,20 +76,20 @@ function joinedWords(before: string, piece: string): SearchWord[] {
   });
 }
 
-const piecesOf = (request: string): string[] => request.slice(0, MAX_LENGTH).match(PIECES) ?? [];
-const isQuoted = (piece: string) => /^["'`“]/.test(piece);
-const unwrapped = (piece: string) => piece.replace(/^["'`“(]+/, "").replace(/["'`”).,;:?!]{1,4}$/, "");
+const tokensOf = (request: string): string[] => request.slice(0, MAX_LENGTH).match(TOKENS) ?? [];
+const isQuoted = (token: string) => /^["'`“]/.test(token);
+const unwrapped = (token: string) => token.replace(/^["'`“(]+/, "").replace(/["'`”).,;:?!]{1,4}$/, "");
 
 /** The files, paths, addresses and quoted texts in a request. */
 export const valuesIn = (request: string): { value: string; kind: string }[] =>
-  piecesOf(request).flatMap((piece) => {
-    const value = unwrapped(piece);
-    const kind = LITERALS.find(({ pattern }) => pattern.test(value))?.kind ?? (isQuoted(piece) && "quoted");
+  tokensOf(request).flatMap((token) => {
+    const value = unwrapped(token);
+    const kind = LITERALS.find(({ pattern }) => pattern.test(value))?.kind ?? (isQuoted(token) && "quoted");
     return kind ? { value, kind } : [];
   });
 
-function readPiece(piece: string, before: string): SearchWord[] {
-  const bare = unwrapped(piece);
+function readToken(token: string, previous: string): SearchWord[] {
+  const bare = unwrapped(token);
   for (const { pattern, kind } of LITERALS) {
     const match = pattern.exec(bare);
     if (!match) continue;
@@ -98,13 +99,13 @@ function readPiece(piece: string, before: string): SearchWord[] {
     ];
   }
   // A name usually has to be looked up before anything can be done with it.
-  const lookup = before === "" ? [] : weighted("search", WEIGHTS.lookup);
-  if (isQuoted(piece)) return [...weighted(bare, WEIGHTS.quoted), ...lookup];
-  if (/^(called|named|titled)$/i.test(before)) return weighted(bare, WEIGHTS.inLiteral);
-  const isName = before !== "" && /^[A-Z][a-z]/.test(bare);
+  const lookup = previous === "" ? [] : weighted("search", WEIGHTS.lookup);
+  if (isQuoted(token)) return [...weighted(bare, WEIGHTS.quoted), ...lookup];
+  if (/^(called|named|titled)$/i.test(previous)) return weighted(bare, WEIGHTS.inLiteral);
+  const isName = previous !== "" && /^[A-Z][a-z]/.test(bare);
   return [
     ...plainWords(bare, isName ? WEIGHTS.properName : 1),
-    ...joinedWords(before, bare),
+    ...joinedWords(previous, bare),
     ...(isName ? lookup : []),
   ];
 }
@@ -112,17 +113,17 @@ function readPiece(piece: string, before: string): SearchWord[] {
 /** A request as its clauses, each of which may want a tool of its own. */
 export function readRequest(request: string): SearchClause[] {
   const clauses: SearchClause[] = [];
-  let before = "";
-  for (const piece of piecesOf(request)) {
-    if (JOINERS.test(piece)) {
-      before = "";
+  let previous = "";
+  for (const token of tokensOf(request)) {
+    if (CLAUSE_BREAK.test(token)) {
+      previous = "";
       continue;
     }
-    if (before === "" && clauses.length < MAX_CLAUSES) clauses.push({ text: "", words: [] });
+    if (previous === "" && clauses.length < MAX_CLAUSES) clauses.push({ text: "", words: [] });
     const clause = clauses.at(-1) as SearchClause;
-    clause.text = `${clause.text} ${piece}`.trim();
-    clause.words.push(...readPiece(piece, before));
-    before = /[.,;?!]$/.test(piece) ? "" : piece;
+    clause.text = `${clause.text} ${token}`.trim();
+    clause.words.push(...readToken(token, previous));
+    previous = /[.,;?!]$/.test(token) ? "" : token;
   }
   return clauses;
 }

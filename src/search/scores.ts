@@ -1,7 +1,7 @@
 import type { Postings } from "../store/search.ts";
 import { ONCE } from "./terms.ts";
 
-/** By capability key. */
+/** A score for each capability, by its key in the index. */
 export type Scores = Map<number, number>;
 
 /** BM25's inverse document frequency. */
@@ -19,7 +19,7 @@ export function fromPostings(postings: Postings, score: (frequency: number, key:
   return scores;
 }
 
-/** Postings are in order of key, so a few can be found among thousands by halving. */
+/** Postings are in order of key, so a few can be found among thousands by binary search. */
 export function frequencyIn(postings: Postings, key: number): number {
   let low = 0;
   let high = postings.length / 2;
@@ -51,29 +51,29 @@ export function rescale(scores: Scores, change: (score: number, key: number) => 
   return changed;
 }
 
-/** Gives the highest score `worth`. A power above 1 widens its lead over the others. */
-export function normalize(scores: Scores, worth: number, power = 1): Scores {
+/** Scales the scores so that the highest is `weight`. A power above 1 widens its lead over the others. */
+export function normalize(scores: Scores, weight: number, power = 1): Scores {
   const most = highest(scores);
-  return rescale(scores, (score) => worth * (score / most) ** power);
+  return rescale(scores, (score) => weight * (score / most) ** power);
 }
 
-/** The `size` best of these keys, unordered. Of equals, the earliest. */
+/** The `size` best of these keys, in no order. A tie goes to the earlier key. */
 export function best(keys: number[], scoreOf: (key: number) => number, size: number): Scores {
   const scores = new Float64Array(keys.length);
   for (let at = 0; at < keys.length; at++) scores[at] = scoreOf(keys[at] as number);
   const sorted = scores.toSorted();
-  const least = sorted[Math.max(0, keys.length - size)] ?? Number.POSITIVE_INFINITY;
-  const above = keys.length - 1 - sorted.lastIndexOf(least);
-  let ties = size - above;
+  const cutoff = sorted[Math.max(0, keys.length - size)] ?? Number.POSITIVE_INFINITY;
+  const above = keys.length - 1 - sorted.lastIndexOf(cutoff);
+  let tiesToKeep = size - above;
   const kept: Scores = new Map();
   for (let at = 0; at < keys.length; at++) {
     const score = scores[at] as number;
-    if (score > least || (score === least && ties-- > 0)) kept.set(keys[at] as number, score);
+    if (score > cutoff || (score === cutoff && tiesToKeep-- > 0)) kept.set(keys[at] as number, score);
   }
   return kept;
 }
 
-export const leaders = (scores: Scores, size: number): Scores =>
+export const topScores = (scores: Scores, size: number): Scores =>
   best([...scores.keys()], (key) => scores.get(key) as number, size);
 
 export const inOrder = (scores: Scores): { key: number; score: number }[] =>

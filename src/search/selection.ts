@@ -3,21 +3,21 @@ import { highest, inOrder, type Scores } from "./scores.ts";
 /** One thing that a request asks for: a word, a clause, its meaning, or a value that a chosen tool needs. */
 export interface Aspect {
   scores: Scores;
-  /** How much of its worth is gone once the capability that serves it best has been chosen, from 0 to 1. */
-  fades: number;
+  /** The share of its weight, from 0 to 1, that it loses once its best match has been chosen. */
+  decay: number;
 }
 
 /**
- * Chooses capabilities one at a time. What those already chosen serve counts for less, so the first results cover the
- * whole of a request, and are not ten ways to do its most striking part.
+ * Chooses capabilities one at a time. An aspect counts for less once a chosen capability covers it, so the first
+ * results cover the whole request and are not ten ways to do one part of it.
  */
 export class Selection {
-  readonly #aspects: (Aspect & { top: number; left: number })[] = [];
+  readonly #aspects: (Aspect & { top: number; remaining: number })[] = [];
   readonly #totals: Scores = new Map();
   readonly #taken = new Set<number>();
 
-  add({ scores, fades }: Aspect): void {
-    this.#aspects.push({ scores, fades, top: highest(scores), left: 1 });
+  add({ scores, decay }: Aspect): void {
+    this.#aspects.push({ scores, decay, top: highest(scores), remaining: 1 });
     this.#shift(scores, 1);
   }
 
@@ -33,13 +33,13 @@ export class Selection {
     return this.#totals.delete(best.key) ? best : undefined;
   }
 
-  /** Lowers the worth of whatever this capability serves. */
-  serve(key: number): void {
+  /** Lowers the weight of each aspect that this capability covers. */
+  discount(key: number): void {
     for (const aspect of this.#aspects) {
       const score = aspect.scores.get(key);
-      if (!score || !aspect.fades) continue;
-      const loss = (aspect.left * aspect.fades * score) / aspect.top;
-      aspect.left -= loss;
+      if (!score || !aspect.decay) continue;
+      const loss = (aspect.remaining * aspect.decay * score) / aspect.top;
+      aspect.remaining -= loss;
       this.#shift(aspect.scores, -loss);
     }
   }

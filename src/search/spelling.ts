@@ -9,7 +9,7 @@ const MAX_GUESSES = 3;
 const swap = (word: string, at: number) =>
   word.slice(0, at) + word.charAt(at + 1) + word.charAt(at) + word.slice(at + 2);
 
-/** The indexed terms that a word which matches nothing may stand for: it is mistyped, cut short or oddly ended. */
+/** For a word that matches nothing, the indexed terms that it may be a typo, a beginning or another form of. */
 export function guessTerms(db: Database, word: string): string[] {
   if (word.length < MIN_LENGTH || /\d/.test(word)) return [];
   const term = stem(word);
@@ -17,6 +17,7 @@ export function guessTerms(db: Database, word: string): string[] {
   const known = [...termsStartingWith(db, word.charAt(0)), ...termsStartingWith(db, swap(word, 0).slice(0, 3))];
   const isWithin = (edits: number) => (other: string) =>
     Math.abs(other.length - term.length) <= edits && distance(other, term) <= edits;
+  // The first of these tests that any term passes decides.
   const tests = [
     (other: string) => swapped.includes(other),
     (other: string) => word.length > MIN_LENGTH && isWithin(1)(other),

@@ -1,6 +1,6 @@
 import { stemmer } from "stemmer";
 
-/** Frequencies are stored as whole numbers: this one stands for a single plain mention. */
+/** Frequencies are stored as whole numbers, scaled so that one plain mention of a term is this much. */
 export const ONCE = 100;
 
 const MAX_WORD = 40;
@@ -28,7 +28,7 @@ export const spaced = (name: string): string =>
     .replace(/([A-Z])([A-Z][a-z]{2})/g, "$1 $2")
     .replace(/[._-]+/g, " ");
 
-/** Unicode's classes take milliseconds to compile, which plain English need not pay. */
+/** ASCII text takes a short cut, because a regular expression with Unicode classes takes milliseconds to compile. */
 function tokensOf(text: string): string[] {
   if (!/[^\0-\x7f]/.test(text)) return text.match(/[A-Za-z\d]+/g) ?? [];
   const plain = text
@@ -47,7 +47,7 @@ export function wordsOf(text: string): string[] {
     if (unspaced.test(token)) {
       for (let at = 2; at <= token.length; at++) words.push(token.slice(at - 2, at));
     } else if (token.length <= MAX_WORD) {
-      // `YouTube` is one word and `getUser` is two, and nothing tells them apart.
+      // `YouTube` is one word and `getUser` is two. Nothing tells them apart, so both readings are kept.
       const parts = /[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}/.test(token) ? spaced(token).toLowerCase().split(" ") : [];
       words.push(...parts, token.toLowerCase());
     }
