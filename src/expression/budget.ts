@@ -11,26 +11,26 @@ const ADVICE = "Narrow the data first, or look things up with `keyBy` or `groupB
 
 /** Bounds the time and memory of one rendering. A unit is about one operation or one word of memory. */
 export class Budget {
-  private left = MAX_WORK;
+  private remaining = MAX_WORK;
 
   spend(units: number): void {
-    this.left -= units;
-    if (this.left < 0) fail("the work budget is used up", ADVICE);
+    this.remaining -= units;
+    if (this.remaining < 0) fail("the work budget is used up", ADVICE);
   }
 
-  /** Pays for a list, before it is built. */
+  /** Charges for a list before it is built. */
   items(count: number): void {
     if (count > MAX_ITEMS) fail(`a list would have more than ${MAX_ITEMS} items`, ADVICE);
     this.spend(Math.max(count, 0));
   }
 
-  /** Pays for text, before it is built or read. */
+  /** Charges for a text before it is built or read. */
   characters(count: number): void {
     if (count > MAX_CHARACTERS) fail(`a text would have more than ${MAX_CHARACTERS} characters`, ADVICE);
     this.spend(Math.max(count, 0) / CHARACTERS_PER_UNIT);
   }
 
-  /** Pays for a value as it would be written out: parts that are shared count each time. */
+  /** Charges for a value by its size when written out, so a part that is shared counts each time that it appears. */
   weigh(value: Value, depth = 0, indent = 0): void {
     this.characters(depth * indent);
     this.spend(typeof value === "string" ? 1 + value.length / CHARACTERS_PER_UNIT : 1);
@@ -45,6 +45,7 @@ export class Budget {
     }
   }
 
+  /** A value as text, charged for. */
   text(value: Value): string {
     this.weigh(value);
     return toText(value);

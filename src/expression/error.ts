@@ -6,7 +6,7 @@ export class ExpressionError extends BehestError {
   }
 }
 
-/** From `fail(message)`: the expression is sound, and says that something else is not. */
+/** Thrown by an expression's own `fail(message)`. The expression is correct, and reports a problem with its data. */
 export class DeclaredFailure extends ExpressionError {}
 
 export function fail(message: string, suggestion?: string): never {

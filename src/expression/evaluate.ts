@@ -54,7 +54,7 @@ export class Evaluation implements Runtime {
       case "call":
         return this.call(node);
       case "list":
-        return this.gather(node.items) as Value[];
+        return this.evaluateAll(node.items) as Value[];
       case "object":
         return this.object(node);
       case "text":
@@ -69,8 +69,8 @@ export class Evaluation implements Runtime {
         return operate(node.operator, this.value(node.left), this.value(node.right), this.budget);
       case "logical": {
         const left = this.value(node.left, guarded || node.operator !== "&&");
-        const settled = node.operator === "&&" ? !left : node.operator === "||" ? left : left !== null;
-        return settled ? left : this.value(node.right, guarded);
+        const shortCircuits = node.operator === "&&" ? !left : node.operator === "||" ? left : left !== null;
+        return shortCircuits ? left : this.value(node.right, guarded);
       }
       case "conditional":
         return this.value(this.value(node.test) ? node.yes : node.no, guarded);
@@ -87,7 +87,7 @@ export class Evaluation implements Runtime {
       if (value !== undefined) return value;
     }
     if (guarded || (isFields(holder) && this.options.optional?.includes(String(key)))) return null;
-    return fail(absence(holder, key, subject), GUARD);
+    return fail(describeAbsence(holder, key, subject), GUARD);
   }
 
   private member(node: Member, guarded: boolean): Value {
@@ -124,12 +124,12 @@ export class Evaluation implements Runtime {
   }
 
   private call({ name, args, subject, optional, chained }: CallNode): Value {
-    if (!chained) return invoke(name, this.gather(args), this, subject);
+    if (!chained) return invoke(name, this.evaluateAll(args), this, subject);
     const receiver = this.argument(args[0] as Node, optional);
-    return receiver === null ? null : invoke(name, [receiver, ...this.gather(args.slice(1))], this, subject);
+    return receiver === null ? null : invoke(name, [receiver, ...this.evaluateAll(args.slice(1))], this, subject);
   }
 
-  private gather(nodes: Argument[]): CallArgument[] {
+  private evaluateAll(nodes: Argument[]): CallArgument[] {
     this.budget.spend(ALLOCATION);
     const gathered: CallArgument[] = [];
     for (const node of nodes) {
@@ -159,13 +159,14 @@ export class Evaluation implements Runtime {
   }
 }
 
-function absence(holder: Value, key: string | number, subject: string): string {
+function describeAbsence(holder: Value, key: string | number, subject: string): string {
   const name = String(key).length <= 80 ? `\`${key}\`` : quote(String(key));
   if (isFields(holder)) {
     const names = Object.keys(holder);
     const listed = `${names.slice(0, 50).join(", ")}${names.length > 50 ? ", …" : ""}`;
-    const near = String(key).length <= 80 && didYouMean(String(key), names.slice(0, 1000));
-    return `\`${subject}\` has no field ${name} (${names.length > 0 ? `it has: ${listed}` : "it is empty"}${near ? `; ${near}` : ""})`;
+    const contents = names.length > 0 ? `it has: ${listed}` : "it is empty";
+    const nearest = String(key).length <= 80 && didYouMean(String(key), names.slice(0, 1000));
+    return `\`${subject}\` has no field ${name} (${contents}${nearest ? `; ${nearest}` : ""})`;
   }
   if (Array.isArray(holder) && isNumeric(key))
     return `\`${subject}\` has no item ${key}: its length is ${holder.length}`;

@@ -4,7 +4,6 @@ import { Budget } from "./budget.ts";
 import { type FunctionEntry, KINDS_TAKEN, type Parameter, parameterAt } from "./functions/entry.ts";
 import { arityFault, entriesOf, wrongArgument } from "./functions/index.ts";
 import { Pattern } from "./functions/pattern.ts";
-
 import type { Argument, CallNode, Node } from "./syntax.ts";
 import { ANY, INTEGER, isOnly, itemsOf, kindOfVariant, nameOfType, union, variants } from "./variants.ts";
 
@@ -26,19 +25,19 @@ export function typeOfCall(node: CallNode, inference: OuterInference): Schema {
   if (node.chained && isOnly(first, "null")) return ANY;
   const entries = entriesOf(name);
   const fitting = entries.filter(({ takes }) => fits(takes[0], args[0], first));
-  const spread = args.some(({ kind }) => kind === "spread");
+  const hasSpread = args.some(({ kind }) => kind === "spread");
   if (fitting.length === 0) {
     const fields = Object.keys(first.properties ?? {});
     const suggestion = fields.length > 0 ? `its fields are: ${fields.slice(0, 30).join(", ")}` : undefined;
     return inference.fault(wrongArgument(name, entries, 0, describe(args[0], first), subject), suggestion);
   }
-  const counted = fitting.filter((entry) => spread || !arityFault(name, entry, args.length, subject));
-  const [entry] = counted;
+  const callable = fitting.filter((entry) => hasSpread || !arityFault(name, entry, args.length, subject));
+  const [entry] = callable;
   if (!entry) return inference.fault(arityFault(name, fitting[0] as FunctionEntry, args.length, subject) as string);
   for (const [at, arg] of args.entries()) {
     const type = types[at] as Schema;
     const parameter = parameterAt(entry, at);
-    if (!spread && !counted.some((other) => fits(parameterAt(other, at), arg, type))) {
+    if (!hasSpread && !callable.some((other) => fits(parameterAt(other, at), arg, type))) {
       return inference.fault(wrongArgument(name, [entry], at, describe(arg, type), subject));
     }
     if (arg.kind === "arrow") {
@@ -51,9 +50,13 @@ export function typeOfCall(node: CallNode, inference: OuterInference): Schema {
         path === undefined ? ANY : inference.field(itemsOf(first), path, `an item of ${subject || "the list"}`);
     }
   }
-  const fault = !spread && entry.faultOf?.(...types);
+  const fault = !hasSpread && entry.faultOf?.(...types);
   if (fault) return inference.fault(`\`${name}\` ${fault}`);
-  return union(counted.map(({ gives }) => (typeof gives !== "function" ? gives : spread ? ANY : gives(...types))));
+  const results = callable.map(({ gives }) => {
+    if (typeof gives !== "function") return gives;
+    return hasSpread ? ANY : gives(...types);
+  });
+  return union(results);
 }
 
 function typeOfArgument(arg: Argument, inference: OuterInference): Schema {
@@ -79,11 +82,9 @@ function fits(parameter: Parameter | undefined, arg: Argument | undefined, type:
   });
 }
 
-const describe = (arg: Argument | undefined, type: Schema): string =>
-  arg?.kind === "arrow"
-    ? "a function"
-    : arg?.kind === "regex"
-      ? "a regular expression"
-      : variants(type).some(({ type }) => !type)
-        ? "a value"
-        : nameOfType(type);
+function describe(arg: Argument | undefined, type: Schema): string {
+  if (arg?.kind === "arrow") return "a function";
+  if (arg?.kind === "regex") return "a regular expression";
+  const isAny = variants(type).some((variant) => !variant.type);
+  return isAny ? "a value" : nameOfType(type);
+}

@@ -6,6 +6,7 @@ import { CONVERT, kindOf } from "./operators.ts";
 import { EQUALITY, isOneOf, type Node, ORDERING } from "./syntax.ts";
 import {
   ANY,
+  additionalFieldsOf,
   BOOLEAN,
   INTEGER,
   isOnly,
@@ -18,7 +19,6 @@ import {
   NUMBER,
   nameOfType,
   orNull,
-  othersOf,
   present,
   TEXT,
   tupleOf,
@@ -29,8 +29,8 @@ import {
   within,
 } from "./variants.ts";
 
-/** Names that exist in other places than this one. */
-const ELSEWHERE = {
+/** Advice for names that exist, but not in every scope. */
+const SCOPE_ADVICE = {
   secrets: "only a manifest's `exec`, `http` or `mcp` can read a secret, so use a capability that does",
   item: "it exists only in a step with `for_each`",
 };
@@ -40,10 +40,16 @@ export const typeOfLiteral = (value: Value): Schema =>
     ? NULL
     : { type: Number.isInteger(value) || typeof value === "bigint" ? "integer" : kindOf(value), const: value };
 
-export const typeOfList = (items: Schema[]): Schema =>
-  items.length === 0 ? { type: "array", maxItems: 0 } : items.length === 2 ? tupleOf(...items) : listOf(union(items));
+export function typeOfList(items: Schema[]): Schema {
+  if (items.length === 0) return { type: "array", maxItems: 0 };
+  // A pair keeps the type of each item, as it is often a key and its value.
+  return items.length === 2 ? tupleOf(...items) : listOf(union(items));
+}
 
-/** How many more names of each object may be searched, so that a huge plan full of faults is still checked quickly. */
+/**
+ * How many more field names may be searched for suggestions, by object. It keeps a huge plan full of faults quick to
+ * check.
+ */
 const allowances = new WeakMap<object, number>();
 
 const MAX_SEARCHED = 200;
@@ -76,7 +82,7 @@ function suggestField(name: string, holders: Variant[]): string | undefined {
   return deeper ? `did you mean \`${deeper}\`?` : suggest(name, names);
 }
 
-/** The walk that follows types through an expression. It reports only what is wrong whatever the values are. */
+/** Works out the type of an expression. It reports only what is wrong whatever the values are. */
 export class Inference {
   readonly optional = new Set<string>();
   readonly slots: Schema[] = [];
@@ -102,7 +108,7 @@ export class Inference {
           own(this.scope, node.name) ??
           this.fault(
             `unknown name \`${node.name}\``,
-            own(ELSEWHERE, node.name) ?? suggest(node.name, Object.keys(this.scope)),
+            own(SCOPE_ADVICE, node.name) ?? suggest(node.name, Object.keys(this.scope)),
           )
         );
       case "member": {
@@ -152,7 +158,7 @@ export class Inference {
     if (!holder.type) return ANY;
     if (holder.type === "object") {
       const field = own(holder.properties, name);
-      if (field === undefined) return othersOf(holder);
+      if (field === undefined) return additionalFieldsOf(holder);
       if (!isOptional(holder, name)) return within(holder, field);
       this.optional.add(name);
       return orNull(within(holder, field));
@@ -160,8 +166,9 @@ export class Inference {
     if (holder.type !== "array" && holder.type !== "string") return undefined;
     if (name === "length") return INTEGER;
     if (!/^\d+$/.test(name)) return undefined;
-    const placed = Array.isArray(holder.prefixItems) && holder.prefixItems[Number(name)];
-    return holder.type === "string" ? TEXT : placed ? within(holder, placed) : itemsOf(holder);
+    if (holder.type === "string") return TEXT;
+    const tupleItem = Array.isArray(holder.prefixItems) && holder.prefixItems[Number(name)];
+    return tupleItem ? within(holder, tupleItem) : itemsOf(holder);
   }
 
   field(holder: Schema, name: string, subject: string, optional = false): Schema {
@@ -196,7 +203,8 @@ export class Inference {
   private object({ fields }: Node & { kind: "object" }): Schema {
     const properties = new Map<string, Schema>();
     let open = false;
-    const unknownFields = (): void => {
+    // A field whose name is not known until run time may replace any of those before it.
+    const addUnknownFields = (): void => {
       open = true;
       for (const name of properties.keys()) properties.set(name, ANY);
     };
@@ -205,20 +213,19 @@ export class Inference {
       if (field.kind === "field") {
         this.type(field.key);
         if (field.key.kind === "literal") properties.set(toText(field.key.value), { ...type, optional: undefined });
-        else unknownFields();
+        else addUnknownFields();
         continue;
       }
       const sources = variants(type);
       for (const source of sources.filter(({ type }) => !type || type === "object")) {
-        if (othersOf(source)) unknownFields();
+        if (additionalFieldsOf(source)) addUnknownFields();
         for (const [name, given] of Object.entries(source.properties ?? {})) {
-          const [earlier, later] = [properties.get(name), within(source, given)];
-          if (sources.length === 1 && !isOptional(source, name)) properties.set(name, later);
-          else
-            properties.set(name, {
-              ...union(earlier ? [earlier, later] : [later]),
-              optional: earlier ? earlier.optional : true,
-            });
+          const earlier = properties.get(name);
+          const later = within(source, given);
+          const alwaysReplaces = sources.length === 1 && !isOptional(source, name);
+          if (alwaysReplaces) properties.set(name, later);
+          else if (earlier) properties.set(name, { ...union([earlier, later]), optional: earlier.optional });
+          else properties.set(name, { ...later, optional: true });
         }
       }
     }
@@ -232,8 +239,9 @@ export class Inference {
     const names = (word: string): string => `${nameOfType(left)} ${word} ${nameOfType(right)}`;
     if (isOneOf(EQUALITY, operator)) {
       this.checkChoice(left, right);
-      const only = (a: Schema, b: Schema): boolean => isOnly(a, "string") && isOnly(b, "number");
-      if (operator.length === 3 && (only(left, right) || only(right, left)))
+      const isTextAndNumber = (a: Schema, b: Schema): boolean => isOnly(a, "string") && isOnly(b, "number");
+      const isStrict = operator === "===" || operator === "!==";
+      if (isStrict && (isTextAndNumber(left, right) || isTextAndNumber(right, left)))
         this.report(`${names("and")} are never equal`, CONVERT);
       return BOOLEAN;
     }

@@ -40,7 +40,7 @@ const isNew = <Name extends string>(
 
 /** Turns acorn's tree into ours, and refuses what the language does not have. */
 export class Lowering {
-  /** What each arrow parameter in sight stands for. A destructured one is a path into its slot. */
+  /** What each arrow parameter in scope stands for. A destructured one is a path into its slot. */
   private bound = new Map<string, Node>();
   private slots = 0;
   private depth = 0;
@@ -118,16 +118,16 @@ export class Lowering {
   private key = (tree: js.AnyNode, computed: boolean): Node =>
     !computed && tree.type === "Identifier" ? literal(tree.name) : this.node(tree);
 
-  /** The name in the table that `sum` or `Math.round` spells, unless a parameter hides it. */
-  private tableName(tree: js.AnyNode): string | undefined {
+  /** The global name that a node spells, such as `sum` or `Math.round`, unless a parameter hides it. */
+  private globalName(tree: js.AnyNode): string | undefined {
     if (tree.type === "Identifier") return this.bound.has(tree.name) ? undefined : tree.name;
     if (tree.type !== "MemberExpression" || tree.computed || tree.object.type !== "Identifier") return undefined;
-    const owner = this.tableName(tree.object);
+    const owner = this.globalName(tree.object);
     return owner && NAMESPACES.has(owner) ? `${owner}.${this.text(tree.property)}` : undefined;
   }
 
   private member(tree: js.MemberExpression): Node {
-    const name = this.tableName(tree);
+    const name = this.globalName(tree);
     if (name) return literal(own(CONSTANTS, name) ?? this.refuse(tree, "Call it, or pass it to a method."));
     const object = this.node(tree.object);
     const isSetSize = isNew(tree.object, "Set") && this.text(tree.property) === "size";
@@ -144,8 +144,8 @@ export class Lowering {
   }
 
   private call({ callee, arguments: given }: js.CallExpression): Node {
-    const name = this.tableName(callee);
-    if (name === "Number" && given[0] && isNew(given[0], "Date")) return this.instant(given[0]);
+    const name = this.globalName(callee);
+    if (name === "Number" && given[0] && isNew(given[0], "Date")) return this.milliseconds(given[0]);
     if (name) return isFunction(name) ? call(name, ...given.map(this.argument)) : refuseFunction(name, "function");
     if (callee.type !== "MemberExpression" || callee.computed) {
       return this.refuse(callee, "Only the built-in functions and methods can be called, by name.");
@@ -168,8 +168,8 @@ export class Lowering {
       if (!source || (flags && flags.type !== "Literal")) this.refuse(tree, 'Write `new RegExp(text, "i")`.');
       return { kind: "regex", source: this.node(source), flags: flags ? String(flags.value) : "" };
     }
-    // `filter(Boolean)` and `map(Math.round)`. Lower-case names are left alone: they may be in scope.
-    const name = this.tableName(tree);
+    // A function can be passed by name, as in `filter(Boolean)`. A name such as `date` may be a variable, so it cannot.
+    const name = this.globalName(tree);
     if (!name || !/^([A-Z]|parse|encode|decode|basename|dirname|extname)/.test(name) || !isFunction(name))
       return this.item(tree);
     return { kind: "arrow", slot: this.slots, count: 1, body: call(name, { kind: "parameter", slot: this.slots }) };
@@ -215,11 +215,11 @@ export class Lowering {
     } else this.refuse(pattern);
   }
 
-  private instant = (tree: js.AnyNode): Node => call("getTime", this.node(tree));
+  private milliseconds = (tree: js.AnyNode): Node => call("getTime", this.node(tree));
 
   private unary(tree: js.UnaryExpression): Node {
     const { operator, argument } = tree;
-    if (operator === "+" && isNew(argument, "Date")) return this.instant(argument);
+    if (operator === "+" && isNew(argument, "Date")) return this.milliseconds(argument);
     const operand = this.node(argument);
     if (operator === "!") return { kind: "not", operand };
     if (operator === "typeof") return { kind: "typeof", operand };
@@ -234,14 +234,15 @@ export class Lowering {
     if (operator === "in") return call("Object.hasOwn", this.node(tree.right), this.node(tree.left));
     if (!isOneOf([...ARITHMETIC, ...ORDERING, ...EQUALITY], operator)) this.refuse(tree);
     // Dates are text, but JavaScript subtracts and orders `new Date(…)` as a number.
-    const dated =
+    const usesDates =
       (operator === "-" || isOneOf(ORDERING, operator)) && (isNew(tree.left, "Date") || isNew(tree.right, "Date"));
     // Comparing with `undefined` asks whether a field is absent, so there its absence is no error.
-    const probing =
-      isOneOf(EQUALITY, operator) && [tree.left, tree.right].some((operand) => this.tableName(operand) === "undefined");
+    const testsPresence =
+      isOneOf(EQUALITY, operator) &&
+      [tree.left, tree.right].some((operand) => this.globalName(operand) === "undefined");
     const side = (operand: js.AnyNode): Node => {
-      if (probing) return { kind: "logical", operator: "??", left: this.node(operand), right: literal(null) };
-      return dated ? this.instant(operand) : this.node(operand);
+      if (testsPresence) return { kind: "logical", operator: "??", left: this.node(operand), right: literal(null) };
+      return usesDates ? this.milliseconds(operand) : this.node(operand);
     };
     return { kind: "binary", operator, left: side(tree.left), right: side(tree.right) };
   }

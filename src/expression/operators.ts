@@ -28,12 +28,14 @@ export const CONVERT = "Convert text with `Number(x)`, and give null a default w
 
 /** A result as JSON can hold it: finite, and a bigint only when it has to be. */
 export function settle(result: Numeric): Numeric {
-  const rough = Number(result);
-  if (!Number.isFinite(rough)) fail("the result is not a finite number", "Check for zero or a missing value first.");
-  return typeof result === "number" || Number.isSafeInteger(rough) ? rough + 0 : result;
+  const approximate = Number(result);
+  if (!Number.isFinite(approximate))
+    fail("the result is not a finite number", "Check for zero or a missing value first.");
+  // Adding zero turns -0 into 0.
+  return typeof result === "number" || Number.isSafeInteger(approximate) ? approximate + 0 : result;
 }
 
-// The casts let one table serve numbers and bigints, for which each operator is spelt alike.
+// The casts let one table serve numbers and bigints, since each operator is written the same for both.
 const CALCULATIONS = {
   "+": (a, b) => a + b,
   "-": (a, b) => a - b,
@@ -54,16 +56,17 @@ export function calculate(operator: Arithmetic, left: Value, right: Value): Nume
   }
   if (right === 0 && (operator === "/" || operator === "%"))
     fail("division by zero", "Check first: `n ? total / n : 0`.");
-  const rough = settle(CALCULATIONS[operator](Number(left), Number(right)));
-  const small =
-    typeof left === "number" && typeof right === "number" && Math.abs(Number(rough)) <= Number.MAX_SAFE_INTEGER;
-  if (small || !isExact(left) || !isExact(right)) return rough;
+  const approximate = settle(CALCULATIONS[operator](Number(left), Number(right)));
+  // Past 2^53 a float has lost digits, so whole numbers are calculated again as bigints.
+  const isSafe =
+    typeof left === "number" && typeof right === "number" && Math.abs(Number(approximate)) <= Number.MAX_SAFE_INTEGER;
+  if (isSafe || !isExact(left) || !isExact(right)) return approximate;
   const [a, b] = [BigInt(left), BigInt(right)];
   const fractional = (operator === "/" && a % b !== 0n) || (operator === "**" && b < 0n);
-  return fractional ? rough : settle(CALCULATIONS[operator](a, b));
+  return fractional ? approximate : settle(CALCULATIONS[operator](a, b));
 }
 
-/** Negative, zero or positive. Only like is ordered against like. */
+/** Negative, zero or positive. Only two values of the same kind can be compared. */
 export function compare(left: Value, right: Value, budget: Budget): number {
   const kind = kindOf(left);
   if (kind !== kindOf(right) || typeof left === "object" || typeof right === "object") {
@@ -111,7 +114,7 @@ export function equal(left: Value, right: Value, budget: Budget): boolean {
 }
 
 /** `==` also takes a number and the text that spells it as equal. */
-function alike(left: Value, right: Value, budget: Budget): boolean {
+function looselyEqual(left: Value, right: Value, budget: Budget): boolean {
   const [text, number] = typeof left === "string" ? [left, right] : [right, left];
   if (typeof text !== "string" || !isNumeric(number)) return equal(left, right, budget);
   budget.characters(text.length);
@@ -125,7 +128,7 @@ export function operate(operator: Operator, left: Value, right: Value, budget: B
       return equal(left, right, budget) === (operator === "===");
     case "==":
     case "!=":
-      return alike(left, right, budget) === (operator === "==");
+      return looselyEqual(left, right, budget) === (operator === "==");
     case "<":
     case "<=":
     case ">":

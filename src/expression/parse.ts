@@ -6,7 +6,7 @@ import { Lowering, MAX_DEPTH, refuseNesting } from "./lower.ts";
 import { type Expression, literal, type Node } from "./syntax.ts";
 
 /** The members of acorn's parser that its plugins build on. */
-interface Extensible {
+interface AcornParser {
   input: string;
   pos: number;
   start: number;
@@ -15,7 +15,8 @@ interface Extensible {
   readWord1(): string;
 }
 
-const AFTER_OWNER = /(?<=(?<![\w$.])(steps|inputs)\??\.)/y;
+/** Matches where a name follows `steps.` or `inputs.`. The tails are the hyphenated rest of such a name. */
+const AFTER_STEPS_OR_INPUTS = /(?<=(?<![\w$.])(steps|inputs)\??\.)/y;
 const STEP_TAIL = /(?:-\w+)+/y;
 // An input may be a number, so `inputs.n-1` and `inputs.a-inputs.b` stay subtractions.
 const INPUT_TAIL = /(?:-(?!(?:inputs|steps|item|index|Math)\b)[A-Za-z_]\w*)+/y;
@@ -25,7 +26,7 @@ function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | n
   return pattern.exec(text);
 }
 
-type ParserClass = new (options: Options, input: string) => Extensible;
+type ParserClass = new (options: Options, input: string) => AcornParser;
 
 /** Reads `steps.list-orders` and `inputs.dry-run` as names, as anyone who knows GitHub Actions expects. */
 const withHyphens = (Base: ParserClass): ParserClass =>
@@ -33,8 +34,9 @@ const withHyphens = (Base: ParserClass): ParserClass =>
     override readWord1(): string {
       const start = this.pos;
       const word = super.readWord1();
-      const owner = this.input[this.pos] === "-" && matchAt(AFTER_OWNER, this.input, start)?.[1];
-      const tail = (owner && matchAt(owner === "steps" ? STEP_TAIL : INPUT_TAIL, this.input, this.pos)?.[0]) || "";
+      const root = this.input[this.pos] === "-" && matchAt(AFTER_STEPS_OR_INPUTS, this.input, start)?.[1];
+      if (!root) return word;
+      const tail = matchAt(root === "steps" ? STEP_TAIL : INPUT_TAIL, this.input, this.pos)?.[0] ?? "";
       this.pos += tail.length;
       return word + tail;
     }

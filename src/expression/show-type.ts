@@ -1,7 +1,7 @@
 import type { Schema } from "../core/schema.ts";
 import { toJson } from "../core/value.ts";
 import { kindOf } from "./operators.ts";
-import { isOptional, itemsOf, kindOfVariant, othersOf, type Variant, variants, within } from "./variants.ts";
+import { additionalFieldsOf, isOptional, itemsOf, kindOfVariant, type Variant, variants, within } from "./variants.ts";
 
 const MAX_SHOWN_FIELDS = 40;
 const MAX_SHOWN_CHOICES = 12;
@@ -16,7 +16,7 @@ function showVariant(variant: Variant, depth: number): string[] {
     ];
   }
   if (variant.type === "array") {
-    // A list of lists costs a level, so that a list of itself ends.
+    // A nested list uses up a level of depth, so that a schema which refers to itself comes to an end.
     const items = itemsOf(variant);
     const nested = variants(items).some(({ type }) => type === "array");
     const shown = depth < 0 ? ["any"] : showVariants(items, nested ? depth - 1 : depth);
@@ -25,7 +25,7 @@ function showVariant(variant: Variant, depth: number): string[] {
   if (variant.type !== "object") return [variant.type];
   if (depth <= 0) return ["object"];
   const listed = Object.entries(variant.properties ?? {});
-  const others = othersOf(variant);
+  const others = additionalFieldsOf(variant);
   if (listed.length === 0) {
     const values = others ? showType(others, depth - 1) : "any";
     return [values === "any" ? "object" : `Record<string, ${values}>`];
@@ -34,7 +34,8 @@ function showVariant(variant: Variant, depth: number): string[] {
     const label = /^[A-Za-z_$][\w$]*$/.test(name) ? name : toJson(name);
     return `${label}${isOptional(variant, name) ? "?" : ""}: ${showType(within(variant, field), depth - 1)}`;
   });
-  return [`{ ${[...fields, ...(others || listed.length > MAX_SHOWN_FIELDS ? ["…"] : [])].join(", ")} }`];
+  if (others || listed.length > MAX_SHOWN_FIELDS) fields.push("…");
+  return [`{ ${fields.join(", ")} }`];
 }
 
 function showVariants(schema: Schema, depth: number): string[] {

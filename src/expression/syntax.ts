@@ -25,6 +25,7 @@ export type Node =
   | Member
   | CallNode;
 
+/** What field accesses and method calls have in common: each is a link in a chain such as `a?.b.c()`. */
 interface Link {
   /** The source of what it reads from, for messages. */
   subject: string;

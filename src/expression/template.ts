@@ -54,7 +54,7 @@ export function mapTexts(value: Value, change: (text: string) => Value): Value {
 export const escapeTemplate = <T extends Value>(value: T): T =>
   mapTexts(value, (text) => text.replaceAll(OPEN, () => `${OPEN} "${OPEN}" }}`)) as T;
 
-/** The names and fixed keys that lead to a node, and whether they lead all the way. */
+/** Adds each path that a node reads to `paths`. If the node is itself a path, that one is also returned. */
 function pathTo(node: Argument, paths: string[][]): string[] | undefined {
   if (node.kind === "name") {
     const path = [node.name];
@@ -89,7 +89,7 @@ export function readableReferences(template: Value | undefined): string[][] {
   }
 }
 
-/** The second names of the paths under `root` that a template reads. */
+/** The names that a template reads under `root`: for `steps`, the ids of the steps that it refers to. */
 export const namesRead = (template: Value, root: string): string[] =>
   readableReferences(template).flatMap(([first, name]) => (first === root && name ? name : []));
 

@@ -9,11 +9,11 @@ import { showType } from "./show-type.ts";
 import { parseTemplate } from "./template.ts";
 import {
   ANY,
+  additionalFieldsOf,
   itemsOf,
   kindOfVariant,
   listOf,
   NUMBER,
-  othersOf,
   present,
   recordOf,
   TEXT,
@@ -90,12 +90,12 @@ function conflict(actual: Variant, wanted: Variant, depth: number): string | und
     const reason = given && mismatch(within(actual, given), within(wanted, field), depth + 1);
     if (reason) return `in \`${name}\`, ${reason}`;
   }
-  const required = Array.isArray(wanted.required) && !othersOf(actual) ? wanted.required : [];
+  const required = Array.isArray(wanted.required) && !additionalFieldsOf(actual) ? wanted.required : [];
   const missing = required.find((name) => !own(actual.properties, name));
   return missing && `the field \`${missing}\` is missing`;
 }
 
-/** Why a value of one type can never serve where another is wanted, or nothing if it might. */
+/** Why no value of the actual type can fit the wanted type. Gives nothing if some value might. */
 export function mismatch(actual: Schema, wanted: Schema, depth = 0): string | undefined {
   if (depth > MAX_COMPARED_DEPTH) return undefined;
   const choices = variants(wanted);
@@ -124,7 +124,11 @@ function inferAll(values: Value[], depth: number): Schema {
     const objects = values.filter(isFields);
     const columns = new Map<string, Value[]>();
     for (const object of objects) {
-      for (const [name, field] of Object.entries(object)) columns.get(name)?.push(field) ?? columns.set(name, [field]);
+      for (const [name, field] of Object.entries(object)) {
+        const column = columns.get(name);
+        if (column) column.push(field);
+        else columns.set(name, [field]);
+      }
     }
     if (columns.size > MAX_INFERRED_FIELDS) return recordOf(inferAll([...columns.values()].flat(), depth + 1));
     const fields = [...columns].map(([name, column]) => {

@@ -1,3 +1,5 @@
+// Types are JSON Schemas. This file breaks a schema into its alternatives, called variants, and combines them again.
+
 import type { JsonType, Schema } from "../core/schema.ts";
 import { mapValues, own, type Value } from "../core/value.ts";
 import { KIND_NAMES, type Kind, kindOf } from "./operators.ts";
@@ -36,7 +38,7 @@ export function within(parent: Schema, part: unknown): Schema {
     : part;
 }
 
-function target(schema: Schema, reference: string): Schema {
+function resolveReference(schema: Schema, reference: string): Schema {
   const [root, ...path] = reference.split("/").map((part) => part.replaceAll("~1", "/").replaceAll("~0", "~"));
   const found = path.reduce<unknown>((holder, name) => (isSchema(holder) ? own(holder, name) : undefined), schema);
   return root === "#" && path.length > 1 ? within(schema, found) : ANY;
@@ -49,7 +51,7 @@ function typesOf(schema: Schema): JsonType[] {
   return schema.properties ? ["object"] : schema.items ? ["array"] : [];
 }
 
-/** What fits both. */
+/** The type of the values that fit both variants. The list is empty if there are none. */
 function intersect(a: Variant, b: Variant): Variant[] {
   if (a.type && b.type && kindOfVariant(a) !== kindOfVariant(b)) return [];
   const both: Variant = { ...a, ...b, type: b.type ?? a.type };
@@ -70,11 +72,11 @@ function expand(schema: Schema, allowance: { steps: number }): Variant[] {
   const types = typesOf(schema);
   const parts = (list: unknown): Variant[][] =>
     Array.isArray(list) ? list.map((part) => expand(within(schema, part), allowance)) : [];
-  const demands = [parts(anyOf).flat(), parts(oneOf).flat(), ...parts(allOf)];
-  if (typeof $ref === "string") demands.push(expand(target(schema, $ref), allowance));
+  const constraints = [parts(anyOf).flat(), parts(oneOf).flat(), ...parts(allOf)];
+  if (typeof $ref === "string") constraints.push(expand(resolveReference(schema, $ref), allowance));
   let found: Variant[] = types.length > 0 ? types.map((type) => ({ ...rest, type })) : [rest];
-  for (const demand of demands) {
-    if (demand.length > 0) found = found.flatMap((a) => demand.flatMap((b) => intersect(a, b)));
+  for (const constraint of constraints) {
+    if (constraint.length > 0) found = found.flatMap((a) => constraint.flatMap((b) => intersect(a, b)));
     if (found.length === 0 || found.length > MAX_VARIANTS) return [{}];
   }
   return nullable === true ? [...found, { type: "null" }] : found;
@@ -87,7 +89,7 @@ export function variants(schema: Schema): Variant[] {
   return plain ? [schema as Variant] : expand(schema, { steps: MAX_STEPS });
 }
 
-/** The alternatives other than null, which is left to run time, unless it can only be null. */
+/** The variants other than null, since a null is caught at run time. A type that can only be null keeps it. */
 export function present(schema: Schema): Variant[] {
   const all = variants(schema);
   const others = all.filter(({ type }) => type !== "null");
@@ -105,7 +107,7 @@ export const isOnly = (schema: Schema, kind: Kind): boolean =>
 
 const fieldNames = ({ properties }: Variant): string => Object.keys(properties ?? {}).join();
 
-/** What fits any of them. */
+/** The type of the values that fit any of the schemas. */
 export function union(schemas: Schema[]): Schema {
   if (schemas.length === 1) return schemas[0] as Schema;
   const groups = new Map<string, Set<Variant>>();
@@ -116,10 +118,14 @@ export function union(schemas: Schema[]): Schema {
   }
   if (groups.size === 0 || groups.size > MAX_VARIANTS) return ANY;
   const merged = [...groups.values()].flatMap((group) => merge([...group]));
-  return merged.length === 1 ? (merged[0] as Schema) : merged.length > MAX_VARIANTS ? ANY : { anyOf: merged };
+  if (merged.length > MAX_VARIANTS) return ANY;
+  return merged.length === 1 ? (merged[0] as Schema) : { anyOf: merged };
 }
 
-/** Variants of one type, and for objects with the same fields, as one. References stay apart, as they may be endless. */
+/**
+ * Merges variants of one type; objects must have the same fields. Those with references may be recursive, so they stay
+ * apart.
+ */
 function merge(group: Variant[]): Schema[] {
   const [first = {}] = group;
   if (group.length === 1) return group;
@@ -133,7 +139,7 @@ function merge(group: Variant[]): Schema[] {
     const type = union(group.map((variant) => within(variant, own(variant.properties, name))));
     return group.some((variant) => isOptional(variant, name)) ? { ...type, optional: true } : type;
   });
-  const others = group.map(othersOf).filter(isSchema);
+  const others = group.map(additionalFieldsOf).filter(isSchema);
   return [{ type: "object", properties, additionalProperties: others.length > 0 && union(others) }];
 }
 
@@ -152,7 +158,7 @@ export const isOptional = ({ properties, required }: Variant, name: string): boo
   own(properties, name)?.optional === true || (Array.isArray(required) && !required.includes(name));
 
 /** The type of the fields that an object does not list, or nothing if its list is complete. */
-export function othersOf(variant: Variant): Schema | undefined {
+export function additionalFieldsOf(variant: Variant): Schema | undefined {
   const { additionalProperties: others, patternProperties } = variant;
   if (patternProperties) return ANY;
   if (others === undefined) return fieldNames(variant) === "" ? ANY : undefined;
@@ -166,7 +172,7 @@ export function valuesOf(schema: Schema): Schema {
     objects.flatMap((object) => {
       const listed = Object.values(object.properties ?? {});
       if (listed.length > 100) return [ANY];
-      const others = othersOf(object);
+      const others = additionalFieldsOf(object);
       return [...listed.map((field) => within(object, field)), ...(others ? [others] : [])];
     }),
   );

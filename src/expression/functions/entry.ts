@@ -34,7 +34,7 @@ interface Received {
   replacement: string | Callback;
 }
 
-/** What a caller may give for each. */
+/** The kinds of argument that a caller may give for each kind of parameter. */
 export const KINDS_TAKEN = {
   any: ["string", "number", "boolean", "array", "object", "null"],
   text: ["string"],
@@ -57,7 +57,7 @@ export interface Parameter {
   rest: boolean;
 }
 
-/** A function's type rule. For an arrow function or a field's name, it is given the type that this returns. */
+/** A function's type rule. In place of an arrow function or a field's name, the rule gets the type of its result. */
 type Gives = Schema | ((...args: Schema[]) => Schema);
 
 export interface FunctionEntry {
@@ -75,24 +75,24 @@ export interface FunctionEntry {
 
 export type Table = Record<string, FunctionEntry>;
 
-type Spelling = `${keyof Received}${"" | "?" | "..."}`;
+type ParameterSpec = `${keyof Received}${"" | "?" | "..."}`;
 type ArgumentType<S> = S extends `${infer K extends keyof Received}?`
   ? Received[K] | undefined
   : S extends `${infer K extends keyof Received}...`
     ? Received[K][]
     : Received[S & keyof Received];
 
-/** One row of the table: what it takes, what it gives, and how. Both checks of the arguments follow from `takes`. */
-export function define<const Takes extends Spelling[]>(
+/** Defines a function. Its arguments are checked against `takes` both before the plan runs and when it is called. */
+export function define<const Takes extends ParameterSpec[]>(
   takes: Takes,
   gives: Gives,
   run: (runtime: Runtime, ...args: { [At in keyof Takes]: ArgumentType<Takes[At]> }) => Value | undefined,
   passes?: FunctionEntry["passes"],
 ): FunctionEntry {
-  const parameters = takes.map((spelling) => ({
-    kind: spelling.replace(/[?.]+$/, "") as keyof Received,
-    optional: spelling.endsWith("?"),
-    rest: spelling.endsWith("..."),
+  const parameters = takes.map((spec) => ({
+    kind: spec.replace(/[?.]+$/, "") as keyof Received,
+    optional: spec.endsWith("?"),
+    rest: spec.endsWith("..."),
   }));
   const least = parameters.filter(({ optional, rest }) => !optional && !rest).length;
   const most = parameters.at(-1)?.rest ? Number.POSITIVE_INFINITY : parameters.length;

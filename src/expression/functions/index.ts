@@ -30,7 +30,7 @@ const FUNCTIONS = [objects, numbers, encodings, dates, paths, control];
 
 const namesIn = (tables: Table[]): string[] => [...new Set(tables.flatMap(Object.keys))];
 
-/** The split is by custom only: `list.sum()` and `sum(list)` are one call. */
+/** The two lists differ only in how their names are usually written: `list.sum()` and `sum(list)` are the same call. */
 export const METHOD_NAMES = namesIn(METHODS);
 export const FUNCTION_NAMES = namesIn(FUNCTIONS);
 
@@ -45,7 +45,7 @@ export const isFunction = (name: string): boolean => TABLE.has(name);
 export const entriesOf = (name: string): FunctionEntry[] => TABLE.get(name) ?? [];
 
 /** What people reach for from JavaScript and other template languages, and what does that here. */
-const INSTEAD: [RegExp, string][] = [
+const ALTERNATIVES: [RegExp, string][] = [
   [/^(len|size|length)$/, "`.length`"],
   [/^(push|unshift|append)$/, "`[...list, item]`"],
   [/^(pop|shift|splice)$/, "`at(-1)`, `at(0)` or `slice`"],
@@ -68,7 +68,7 @@ const INSTEAD: [RegExp, string][] = [
 ];
 
 export function refuseFunction(name: string, sort: "function" | "method"): never {
-  const instead = INSTEAD.find(([pattern]) => pattern.test(name))?.[1];
+  const instead = ALTERNATIVES.find(([pattern]) => pattern.test(name))?.[1];
   const listed = `there are: ${(sort === "method" ? METHOD_NAMES : FUNCTION_NAMES).join(", ")}`;
   return fail(`no ${sort} \`${name}\``, instead ? `use ${instead}` : (didYouMean(name, [...TABLE.keys()]) ?? listed));
 }
@@ -98,7 +98,9 @@ export function arityFault(
   if (count >= least && count <= most) return undefined;
   const receiver = subject ? 1 : 0;
   const limit = (count < least ? least : most) - receiver;
-  return `\`${name}\` takes at ${count < least ? "least" : "most"} ${limit} argument${limit === 1 ? "" : "s"}, not ${count - receiver}`;
+  const bound = count < least ? "at least" : "at most";
+  const noun = limit === 1 ? "argument" : "arguments";
+  return `\`${name}\` takes ${bound} ${limit} ${noun}, not ${count - receiver}`;
 }
 
 const kindGiven = (arg: CallArgument): Kind | "arrow" | "regex" =>
@@ -120,6 +122,7 @@ function reader(name: string, runtime: Runtime): Callback {
   };
 }
 
+/** Converts an argument to what the implementation receives for its kind of parameter. */
 function receive({ kind, optional }: Parameter, arg: CallArgument | undefined, runtime: Runtime): unknown {
   if (arg === undefined || (arg === null && optional && kind !== "any")) return undefined;
   if (typeof arg === "string") runtime.budget.characters(arg.length);
@@ -131,7 +134,7 @@ function receive({ kind, optional }: Parameter, arg: CallArgument | undefined, r
   return kind === "key" && typeof arg === "string" ? reader(arg, runtime) : arg;
 }
 
-/** Checks the arguments against the entry's parameters, runs it, and pays for what it made. */
+/** Checks the arguments against the entry's parameters, runs it, and charges the budget for its result. */
 export function invoke(name: string, args: CallArgument[], runtime: Runtime, subject: string): Value {
   const entries = entriesOf(name);
   const refuse = (among: FunctionEntry[], at: number): never =>

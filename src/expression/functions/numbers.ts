@@ -24,18 +24,18 @@ const notNumber = (value: Value): never =>
     "Test it first with `isNaN(x)`, or give it a default: `Number(x || 0)`.",
   );
 
-const rounding = (round: (number: number) => number): FunctionEntry =>
+const roundingFunction = (round: (number: number) => number): FunctionEntry =>
   define(["exact"], INTEGER, (_, number) => (typeof number === "bigint" ? number : round(number)));
 
-const real = (compute: (number: number) => number): FunctionEntry =>
+const floatFunction = (compute: (number: number) => number): FunctionEntry =>
   define(["number"], NUMBER, (_, number) => compute(number));
 
-const choosing = (better: (a: Numeric, b: Numeric) => boolean): FunctionEntry =>
+const extremeFunction = (better: (a: Numeric, b: Numeric) => boolean): FunctionEntry =>
   define(["exact..."], orNull(NUMBER), (_, all) =>
     all.reduce((best, next) => (better(next, best as Numeric) ? next : best), all[0]),
   );
 
-function places(count: number): number {
+function checkPlaces(count: number): number {
   return count >= 0 && count <= 100 ? count : fail("the number of decimal places must be from 0 to 100");
 }
 
@@ -46,9 +46,9 @@ export const numbers: Table = {
   Boolean: define(["any"], BOOLEAN, (_, value) => Boolean(value)),
   parseInt: define(["any", "number?"], INTEGER, ({ budget }, value, radix = 10) => {
     const text = budget.text(value);
-    const rough = Number.parseInt(text, radix);
-    if (!Number.isFinite(rough)) return notNumber(value);
-    return radix === 10 ? settle(BigInt(/-?\d+/.exec(text)?.[0] ?? 0)) : rough;
+    const approximate = Number.parseInt(text, radix);
+    if (!Number.isFinite(approximate)) return notNumber(value);
+    return radix === 10 ? settle(BigInt(/-?\d+/.exec(text)?.[0] ?? 0)) : approximate;
   }),
   parseFloat: define(["any"], NUMBER, ({ budget }, value) => {
     const number = Number.parseFloat(budget.text(value));
@@ -61,31 +61,31 @@ export const numbers: Table = {
     if (typeof number === "bigint" || Number.isInteger(number)) return number;
     // Shifting the exponent, not multiplying, rounds 1.005 as it is written.
     const [digits, exponent] = number.toExponential().split("e");
-    const shift = Math.trunc(places(count));
+    const shift = Math.trunc(checkPlaces(count));
     return Math.round(Number(`${digits}e${Number(exponent) + shift}`)) / 10 ** shift;
   }),
-  "Math.round": rounding(Math.round),
-  "Math.floor": rounding(Math.floor),
-  "Math.ceil": rounding(Math.ceil),
-  "Math.trunc": rounding(Math.trunc),
+  "Math.round": roundingFunction(Math.round),
+  "Math.floor": roundingFunction(Math.floor),
+  "Math.ceil": roundingFunction(Math.ceil),
+  "Math.trunc": roundingFunction(Math.trunc),
   "Math.abs": define(["exact"], NUMBER, (_, number) => (number < 0 ? -number : number)),
-  "Math.min": choosing((a, b) => a < b),
-  "Math.max": choosing((a, b) => a > b),
+  "Math.min": extremeFunction((a, b) => a < b),
+  "Math.max": extremeFunction((a, b) => a > b),
   "Math.pow": define(["exact", "exact"], NUMBER, (_, base, power) => calculate("**", base, power)),
-  "Math.sign": real(Math.sign),
-  "Math.sqrt": real(Math.sqrt),
-  "Math.exp": real(Math.exp),
-  "Math.log": real(Math.log),
-  "Math.log2": real(Math.log2),
-  "Math.log10": real(Math.log10),
-  "Math.sin": real(Math.sin),
-  "Math.cos": real(Math.cos),
-  "Math.tan": real(Math.tan),
+  "Math.sign": floatFunction(Math.sign),
+  "Math.sqrt": floatFunction(Math.sqrt),
+  "Math.exp": floatFunction(Math.exp),
+  "Math.log": floatFunction(Math.log),
+  "Math.log2": floatFunction(Math.log2),
+  "Math.log10": floatFunction(Math.log10),
+  "Math.sin": floatFunction(Math.sin),
+  "Math.cos": floatFunction(Math.cos),
+  "Math.tan": floatFunction(Math.tan),
 };
 
 export const numberMethods: Table = {
   toFixed: define(["exact", "number?"], TEXT, (_, number, count = 0) =>
-    typeof number === "bigint" ? number + (0).toFixed(places(count)).slice(1) : number.toFixed(places(count)),
+    typeof number === "bigint" ? number + (0).toFixed(checkPlaces(count)).slice(1) : number.toFixed(checkPlaces(count)),
   ),
   toLocaleString: define(["exact"], TEXT, ({ budget }, number) => {
     budget.spend(20);

@@ -12,13 +12,16 @@ export interface Match {
 }
 
 const MAX_SOURCE = 1000;
-/** Each search is linear, but a few patterns read to the end for every match, which no count of ours can see. */
+/**
+ * One search is linear, but a few patterns read to the end for every match. The budget cannot see that, so time limits
+ * it.
+ */
 const GRACE_MS = 5000;
 const MS_PER_MATCH = 0.1;
 const MAX_COMPILED = 200;
 const compiled = new Map<string, RE2JS>();
 
-/** RE2's `\s` is ASCII, and JavaScript's also has the no-break space and its kin. */
+/** RE2's `\s` is ASCII, and JavaScript's also has the no-break space and Unicode's other spaces. */
 function widenSpaces(source: string): string {
   const spaces = String.raw`\s\v\p{Z}\x{FEFF}`;
   return source.replace(/\\.|\[(?:\\.|[^\\\]])*\]/gs, (token) => {

@@ -23,17 +23,16 @@ function expand(replacement: string, { groups }: Match, pattern: Pattern, budget
   return replacement.replace(
     /\$(?:([$&])|(\d\d?)|<(\w+)>)/g,
     (written, sign?: string, number?: string, name?: string) => {
-      const index = sign ? 0 : name ? own(pattern.names, name) : Number(number) || undefined;
-      return sign === "$"
-        ? "$"
-        : index === undefined || index >= groups.length
-          ? written
-          : budget.text(groups[index] ?? "");
+      if (sign === "$") return "$";
+      if (sign === "&") return budget.text(groups[0] ?? "");
+      // `$0` names no group, and stays as it was written.
+      const index = name ? own(pattern.names, name) : Number(number) || undefined;
+      return index === undefined || index >= groups.length ? written : budget.text(groups[index] ?? "");
     },
   );
 }
 
-const replacing = (all: boolean): FunctionEntry =>
+const replaceFunction = (all: boolean): FunctionEntry =>
   define(
     ["text", "pattern", "replacement"],
     TEXT,
@@ -41,9 +40,8 @@ const replacing = (all: boolean): FunctionEntry =>
       const plain = typeof pattern === "string";
       const parts: Value[] = [];
       let at = 0;
-      for (const match of plain
-        ? occurrences(text, pattern, all, budget)
-        : pattern.matches(text, all || pattern.global)) {
+      const matches = plain ? occurrences(text, pattern, all, budget) : pattern.matches(text, all || pattern.global);
+      for (const match of matches) {
         parts.push(text.slice(at, match.start));
         if (typeof replacement === "function") parts.push(replacement(...match.groups, match.start));
         else parts.push(plain ? replacement : expand(budget.text(replacement), match, pattern, budget));
@@ -71,14 +69,12 @@ const GROUPS = listOf(orNull(TEXT));
 export const searches: Table = {
   split: define(["text", "pattern", "number?"], listOf(TEXT), ({ budget }, text, separator, limit) => {
     if (separator === "") budget.items(text.length);
-    // One more than a list may hold is enough to be refused.
-    return (typeof separator === "string" ? text.split(separator, MAX_ITEMS + 1) : split(text, separator)).slice(
-      0,
-      limit,
-    );
+    // Splitting stops one item past the limit on lists, which is enough for the result to be refused.
+    const parts = typeof separator === "string" ? text.split(separator, MAX_ITEMS + 1) : split(text, separator);
+    return parts.slice(0, limit);
   }),
-  replace: replacing(false),
-  replaceAll: replacing(true),
+  replace: replaceFunction(false),
+  replaceAll: replaceFunction(true),
   test: define(["regex", "text"], BOOLEAN, (_, pattern, text) => pattern.matches(text, false).length > 0),
   search: define(
     ["text", "pattern"],

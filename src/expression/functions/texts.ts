@@ -3,16 +3,17 @@ import { fail, quote } from "../error.ts";
 import { BOOLEAN, INTEGER, orNull, TEXT } from "../variants.ts";
 import { define, type FunctionEntry, type Table } from "./entry.ts";
 
-const changing = (change: (text: string) => string): FunctionEntry => define(["text"], TEXT, (_, text) => change(text));
+const textFunction = (change: (text: string) => string): FunctionEntry =>
+  define(["text"], TEXT, (_, text) => change(text));
 
-const padding = (side: "padStart" | "padEnd"): FunctionEntry =>
+const padFunction = (side: "padStart" | "padEnd"): FunctionEntry =>
   define(["text", "number", "text?"], TEXT, ({ budget }, text, length, filler) => {
     budget.characters(length);
     return text[side](length, filler);
   });
 
 /** A number may be looked for in text, as JavaScript allows. */
-const looking = (method: "includes" | "startsWith" | "endsWith" | "indexOf" | "lastIndexOf"): FunctionEntry =>
+const searchFunction = (method: "includes" | "startsWith" | "endsWith" | "indexOf" | "lastIndexOf"): FunctionEntry =>
   define(["text", "any", "number?"], method.endsWith("Of") ? INTEGER : BOOLEAN, ({ budget }, text, part, from) => {
     if (typeof part === "object") fail(`\`${method}\` needs text to look for`, "If it may be null, use `??`.");
     // The native search from the end compares the part at every place.
@@ -23,23 +24,23 @@ const looking = (method: "includes" | "startsWith" | "endsWith" | "indexOf" | "l
 const toText = define(["any"], TEXT, ({ budget }, value) => budget.text(value));
 
 export const texts: Table = {
-  toLowerCase: changing((text) => text.toLowerCase()),
-  toUpperCase: changing((text) => text.toUpperCase()),
-  trim: changing((text) => text.trim()),
-  trimStart: changing((text) => text.trimStart()),
-  trimEnd: changing((text) => text.trimEnd()),
-  includes: looking("includes"),
-  startsWith: looking("startsWith"),
-  endsWith: looking("endsWith"),
-  indexOf: looking("indexOf"),
-  lastIndexOf: looking("lastIndexOf"),
+  toLowerCase: textFunction((text) => text.toLowerCase()),
+  toUpperCase: textFunction((text) => text.toUpperCase()),
+  trim: textFunction((text) => text.trim()),
+  trimStart: textFunction((text) => text.trimStart()),
+  trimEnd: textFunction((text) => text.trimEnd()),
+  includes: searchFunction("includes"),
+  startsWith: searchFunction("startsWith"),
+  endsWith: searchFunction("endsWith"),
+  indexOf: searchFunction("indexOf"),
+  lastIndexOf: searchFunction("lastIndexOf"),
   slice: define(["text", "number?", "number?"], TEXT, (_, text, start, end) => text.slice(start, end)),
   substring: define(["text", "number", "number?"], TEXT, (_, text, start, end) => text.substring(start, end)),
   at: define(["text", "number"], orNull(TEXT), (_, text, index) => text.at(index)),
   charAt: define(["text", "number"], TEXT, (_, text, index) => text.charAt(index)),
   concat: define(["text", "any..."], TEXT, ({ budget }, text, others) => budget.join([text, ...others])),
-  padStart: padding("padStart"),
-  padEnd: padding("padEnd"),
+  padStart: padFunction("padStart"),
+  padEnd: padFunction("padEnd"),
   repeat: define(["text", "number"], TEXT, ({ budget }, text, count) => {
     if (count < 0) fail("`repeat` needs a count of 0 or more");
     budget.characters(text.length * count);
@@ -50,7 +51,7 @@ export const texts: Table = {
   toString: toText,
 };
 
-const coding = (name: string, code: (text: string) => string): FunctionEntry =>
+const codecFunction = (name: string, code: (text: string) => string): FunctionEntry =>
   define(["any"], TEXT, ({ budget }, value) => {
     const text = budget.text(value);
     budget.spend(text.length);
@@ -78,12 +79,12 @@ function stripHtml(html: string): string {
 }
 
 export const encodings: Table = {
-  stripHtml: coding("stripHtml", stripHtml),
+  stripHtml: codecFunction("stripHtml", stripHtml),
   String: toText,
-  encodeURIComponent: coding("encodeURIComponent", encodeURIComponent),
-  decodeURIComponent: coding("decodeURIComponent", decodeURIComponent),
-  encodeURI: coding("encodeURI", encodeURI),
+  encodeURIComponent: codecFunction("encodeURIComponent", encodeURIComponent),
+  decodeURIComponent: codecFunction("decodeURIComponent", decodeURIComponent),
+  encodeURI: codecFunction("encodeURI", encodeURI),
   // Unlike the browser's, these two take any text, as UTF-8.
-  btoa: coding("btoa", (text) => Buffer.from(text).toString("base64")),
-  atob: coding("atob", (text) => Buffer.from(atob(text), "latin1").toString()),
+  btoa: codecFunction("btoa", (text) => Buffer.from(text).toString("base64")),
+  atob: codecFunction("atob", (text) => Buffer.from(atob(text), "latin1").toString()),
 };
