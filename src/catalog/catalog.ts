@@ -31,7 +31,7 @@ const SETTLE_MS = 50;
 interface CatalogOptions {
   /** Rewrites the sources that follow a folder, which are the skills. It is called on each refresh. */
   rescan?(home: Home): Promise<void>;
-  /** Definitions on trial, which stand in for the installed ones. */
+  /** Definitions that a repair is trying out. They take the place of the installed ones. */
   candidates?: Capability[];
 }
 
@@ -55,14 +55,17 @@ export class Catalog {
         await this.#refreshSources(folder);
         await this.options.rescan?.(this.home);
         await this.#refreshSources(folder);
-      } else if (folder.layer !== "bundled" || !this.#started) await this.#refreshFolder(folder);
+      } else if (folder.layer !== "bundled" || !this.#started) {
+        // The bundled files cannot change while behest runs.
+        await this.#refreshFolder(folder);
+      }
     }
     this.#started = true;
     this.#cache.clear();
     this.#reportFaults();
   }
 
-  /** One line for each faulty file, as it is printed before every command. */
+  /** Reports each faulty file in one line only, because this is printed before every command. */
   #reportFaults(): void {
     const byFile = new Map<string, string[]>();
     for (const fault of this.faults().map(describeFault)) {
@@ -81,9 +84,9 @@ export class Catalog {
     if (!this.#cache.has(id)) {
       const candidate = this.options.candidates?.find((capability) => capability.id === id);
       const stored = this.isEnabled(id) ? (candidate ?? findCapability(this.home.db, id)) : undefined;
-      // Set first, so that named plans that use each other end here and reach the checker.
+      // It is cached before its steps are looked up, so that plans which call each other do not recurse for ever.
       this.#cache.set(id, stored);
-      if (stored) this.#cache.set(id, this.#withTrueEffect(withPagingLimit(stored)));
+      if (stored) this.#cache.set(id, this.#withFinalEffect(withPagingLimit(stored)));
     }
     return this.#cache.get(id);
   };
@@ -131,7 +134,8 @@ export class Catalog {
     return Object.entries(this.home.config.effects ?? {}).find(([pattern]) => matchesWildcard(pattern, id))?.[1];
   }
 
-  #withTrueEffect(stored: Capability): Capability {
+  /** Applies the `effects` setting, and raises a named plan's effect to the gravest among its steps. */
+  #withFinalEffect(stored: Capability): Capability {
     const owner = stored.hidden ? stored.id.replace(/\.[^.]*$/, "") : stored.id;
     const override = this.#override(stored.id) ?? this.#override(owner) ?? stored.effect;
     const inner = (stored.steps ?? []).flatMap(({ use }) => (use ? [this.get(use)] : []));
@@ -157,7 +161,7 @@ export class Catalog {
     await (await import("./load.ts")).loadFolder(this.home.db, folder, stamps);
   }
 
-  /** There may be thousands, and each is written by a rename, so the folder's own stamp tells whether to look. */
+  /** There may be thousands of sources. Each is written by a rename, so the folder's own stamp shows any change. */
   async #refreshSources(folder: Folder): Promise<void> {
     const stats = statOf(folder.path);
     const stamp = stats && `${folder.path} ${stampOf(stats)}`;

@@ -11,7 +11,7 @@ type CapabilityOrigin = Capability["origin"];
 type CompileResult = Omit<Compiled, "faults"> & { faults: ShapeFault[] };
 
 const DRIVERS = ["exec", "http", "mcp", "steps", "builtin"] as const;
-const WORDING = new Set(["description", "title", "examples", "example"]);
+const PROSE_KEYWORDS = new Set(["description", "title", "examples", "example"]);
 
 const sortedKeys = (value: unknown): unknown => {
   if (Array.isArray(value)) return value.map(sortedKeys);
@@ -21,25 +21,39 @@ const sortedKeys = (value: unknown): unknown => {
 };
 
 /** A schema without its prose. A property that is itself called `description` is a schema, and stays. */
-function unworded(schema: unknown, keysAreNames = false): unknown {
-  if (Array.isArray(schema)) return schema.map((part) => unworded(part));
+function withoutProse(schema: unknown, keysAreNames = false): unknown {
+  if (Array.isArray(schema)) return schema.map((part) => withoutProse(part));
   if (!isFields(schema)) return schema;
-  const kept = Object.entries(schema).filter(([key]) => keysAreNames || !WORDING.has(key));
+  const kept = Object.entries(schema).filter(([key]) => keysAreNames || !PROSE_KEYWORDS.has(key));
   return mapValues(Object.fromEntries(kept), (part, key) => {
-    if (keysAreNames) return unworded(part);
-    return ["default", "enum", "const"].includes(key) ? part : unworded(part, key === "properties");
+    if (keysAreNames) return withoutProse(part);
+    return ["default", "enum", "const"].includes(key) ? part : withoutProse(part, key === "properties");
   });
 }
 
+/** Fills in the defaults, and hashes what the capability takes, gives and does. Rewording it keeps the hash. */
 function toCapability(id: string, definition: CapabilityDefinition, origin: CapabilityOrigin): Capability {
   // A named plan starts from the mildest effect, which its steps then raise.
   const { description = "", inputs = {}, effect = definition.steps ? "read" : "unknown" } = definition;
   const idempotent = definition.idempotent ?? (effect === "read" && !definition.steps);
   const { exec, http, mcp, builtin, returns, select, uses_model, output, runs_on, expect } = definition;
   const steps = definition.steps?.map(({ description, ...step }) => step);
-  const does = { effect, idempotent, exec, http, mcp, builtin, steps, returns, select, uses_model, runs_on, expect };
-  const essence = sortedKeys([unworded(inputs, true), unworded(output), does]);
-  const hash = createHash("sha256").update(toJson(essence)).digest("hex").slice(0, 16);
+  const behaviour = {
+    effect,
+    idempotent,
+    exec,
+    http,
+    mcp,
+    builtin,
+    steps,
+    returns,
+    select,
+    uses_model,
+    runs_on,
+    expect,
+  };
+  const hashed = sortedKeys([withoutProse(inputs, true), withoutProse(output), behaviour]);
+  const hash = createHash("sha256").update(toJson(hashed)).digest("hex").slice(0, 16);
   return { ...definition, id, description, inputs, effect, idempotent, hash, origin };
 }
 
@@ -75,7 +89,7 @@ export function checkManifest(data: unknown): { manifest?: Manifest; faults: Sha
   const { data: head, faults } = parseShape(manifestHeadShape, data);
   if (!head) return { faults };
   const { $schema, capabilities, ...rest } = head;
-  const sound = Object.entries(capabilities).flatMap(([name, entry]) => {
+  const valid = Object.entries(capabilities).flatMap(([name, entry]) => {
     const { data: definition, faults: shapeFaults } = parseShape(capabilityShape, entry);
     const found = [...parseShape(dottedName, name).faults, ...(definition ? checkDefinition(definition) : shapeFaults)];
     for (const { path, message, suggestion } of found) {
@@ -83,7 +97,7 @@ export function checkManifest(data: unknown): { manifest?: Manifest; faults: Sha
     }
     return definition && found.length === 0 ? [[name, definition] as const] : [];
   });
-  return { manifest: { ...rest, capabilities: Object.fromEntries(sound) }, faults };
+  return { manifest: { ...rest, capabilities: Object.fromEntries(valid) }, faults };
 }
 
 /** What manifests that have passed the check define. */

@@ -10,7 +10,7 @@ import type { Folder } from "./folders.ts";
 
 export const fingerprint = (file: string): string => `${basename(file)} ${hash("sha256", readFileSync(file))}`;
 
-/** Spares a new home the loading of YAML and zod, which would be most of its first command. */
+/** A bundled file as the build compiled it. Loading YAML and zod would take most of a new home's first command. */
 async function fromBuild(file: string): Promise<Contents | undefined> {
   const json = (await import("./precompiled.ts")).default[fingerprint(file)];
   if (!json) return undefined;

@@ -15,7 +15,9 @@ interface OverrideChange {
 
 const recordOf = (home: Home, id: string): string => home.file("repairs", `${id}.json`);
 
-/** Writes definitions into the user's folder, where they win: in place if the first is the user's already. */
+/**
+ * Writes definitions into the user's folder, where they override all others. A user's own manifest is edited in place.
+ */
 export function writeOverride(home: Home, current: Capability, definitions: Capability[]): string {
   const isUsers = current.origin.layer === "user";
   const file = isUsers ? current.origin.file : home.file("capabilities", `${current.id}.yaml`);

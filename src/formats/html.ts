@@ -4,8 +4,8 @@ import Turndown from "turndown";
 import { BehestError } from "../core/errors.ts";
 
 const MAX_DEPTH = 500;
-const UNSEEN = "script, style, noscript, template, svg, iframe, dialog";
-const FURNITURE =
+const INVISIBLE = "script, style, noscript, template, svg, iframe, dialog";
+const NAVIGATION =
   "nav, body > header, body > footer, body > aside, [role=navigation], [role=banner], [role=contentinfo]";
 
 /** A page's title, and as Markdown its main content or the parts that match a CSS selector. */
@@ -14,12 +14,12 @@ export function readPage(html: string, url: string, selector?: string): { title:
   const page: Document = createDocument(html, true);
   const title = page.title || (page.querySelector("h1")?.textContent ?? "").trim();
   makeLinksAbsolute(page, url);
-  hide(page, UNSEEN);
+  hide(page, INVISIBLE);
   const parts = selector ? selected(page, selector) : [mainContent(page).innerHTML];
   return { title, markdown: converter().turndown(parts.join("\n")) };
 }
 
-/** Parsing takes time in the square of the depth, so that is judged from the tags beforehand. */
+/** Parsing time grows with the square of the depth, so the depth is estimated from the tags first. */
 function refuseDeepNesting(html: string): void {
   let depth = 0;
   for (const [, closing] of html.matchAll(/<(\/?)(?:div|section|article|blockquote|table|ul|ol)[\s>]/gi)) {
@@ -40,7 +40,7 @@ function hide(page: Document, selector: string): void {
 
 /** Goes by the page's own markup and not by a guess at what matters, so that no content is dropped unseen. */
 function mainContent(page: Document): Element {
-  hide(page, FURNITURE);
+  hide(page, NAVIGATION);
   return page.querySelector("main:not([hidden]), [role=main]:not([hidden])") ?? page.body;
 }
 
@@ -73,7 +73,7 @@ function makeLinksAbsolute(page: Document, url: string): void {
 /** Turndown knows no tables, and takes a `<pre>` for code only if it holds a `<code>`. */
 function converter(): Turndown {
   // A table around other tables is the page's layout, not data.
-  const inData =
+  const isInDataTable =
     (...tags: string[]) =>
     (node: HTMLElement) =>
       tags.includes(node.nodeName) && isData(node.closest("table"));
@@ -86,13 +86,15 @@ function converter(): Turndown {
     headingStyle: "atx",
     codeBlockStyle: "fenced",
     bulletListMarker: "-",
-    blankReplacement: (_, node) =>
-      inData("TD", "TH")(node) ? cell("", node) : "isBlock" in node && node.isBlock ? "\n\n" : "",
+    blankReplacement(_, node) {
+      if (isInDataTable("TD", "TH")(node)) return cell("", node);
+      return "isBlock" in node && node.isBlock ? "\n\n" : "";
+    },
   })
-    .addRule("cell", { filter: inData("TD", "TH"), replacement: cell })
-    .addRule("row", { filter: inData("TR"), replacement: (cells) => `\n|${cells}\n` })
-    .addRule("rows", { filter: inData("THEAD", "TBODY", "TFOOT"), replacement: (rows) => rows })
-    .addRule("table", { filter: inData("TABLE"), replacement: table })
+    .addRule("cell", { filter: isInDataTable("TD", "TH"), replacement: cell })
+    .addRule("row", { filter: isInDataTable("TR"), replacement: (cells) => `\n|${cells}\n` })
+    .addRule("rows", { filter: isInDataTable("THEAD", "TBODY", "TFOOT"), replacement: (rows) => rows })
+    .addRule("table", { filter: isInDataTable("TABLE"), replacement: table })
     .addRule("listing", {
       filter: (node) => node.nodeName === "PRE" && node.firstChild?.nodeName !== "CODE",
       replacement: (_, node) => `\n\n~~~~\n${node.textContent?.trimEnd()}\n~~~~\n\n`,

@@ -7,7 +7,7 @@ import { loadDocumentText, locate, parseDocument } from "./documents.ts";
 import { type EditableDocument, openForEdit } from "./edit-document.ts";
 import { writePrivate } from "./files.ts";
 
-/** A rule whose pattern could fit no id would deny nothing, in silence. */
+/** A pattern that can match no id is refused, because a rule with it would silently deny nothing. */
 const pattern = z.string().check(z.regex(/^[\w.*-]+$/, "a pattern is one id, such as git.push, with * for any text"));
 
 const text = z.string();

@@ -19,7 +19,7 @@ export function writePrivate(file: string, content: string): void {
   writeAtomically(file, content);
 }
 
-/** This file is in one place as source and in another once bundled. */
+/** This code runs from src/home in tests, and from dist once it is bundled. */
 const packageRoot = import.meta.dirname.replace(/[\\/](src[\\/]home|dist)$/, "");
 
 /** A file that ships with the package, such as a prompt or a bundled manifest. */

@@ -19,11 +19,11 @@ export interface HomeOptions {
   home?: string;
   /** By default the process's. */
   env?: Env;
-  /** Hears of what the user should know and that stops nothing, such as a manifest that did not load. */
+  /** Receives warnings that stop nothing, such as a manifest that did not load. */
   onNotice?: (message: string) => void;
 }
 
-/** After a change of Node's version, or an install that ran no scripts. */
+/** The errors of a missing SQLite addon, as after a change of Node's version or an install that ran no scripts. */
 const ADDON_FAULTS: unknown[] = ["ERR_DLOPEN_FAILED", "MODULE_NOT_FOUND"];
 
 /** The user's folder: settings, secrets and the database. */

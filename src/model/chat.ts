@@ -73,7 +73,7 @@ export async function chat(home: Home, request: ChatRequest): Promise<ChatReply>
   const context = contextSize(home, endpoint) ?? Number.POSITIVE_INFINITY;
   let dialect = known;
   let cap = max_tokens ?? Math.min(REPLY_TOKENS, Math.floor(context / 4));
-  let mayRaise = max_tokens === undefined;
+  let mayRaiseCap = max_tokens === undefined;
   let retries = 0;
 
   while (true) {
@@ -93,7 +93,7 @@ export async function chat(home: Home, request: ChatRequest): Promise<ChatReply>
       if (signal?.aborted) throw new BehestError("cancelled", "The call to the model was cancelled.");
       const failure = explainFailure(error, endpoint);
       const wait = failure.retryAfterMs ?? 250 * 2 ** retries * (1 + Math.random());
-      const next =
+      const downgraded =
         failure.kind === "refused" &&
         downgradeDialect(dialect, failure.message, schema && !forced ? format : undefined);
       const size = failure.kind === "overflow" && namedContext(error);
@@ -101,22 +101,29 @@ export async function chat(home: Home, request: ChatRequest): Promise<ChatReply>
         dialect = { ...dialect, context: size };
         rememberDialect(home, endpoint, dialect);
       }
-      if (next) dialect = next;
+      if (downgraded) {
+        dialect = downgraded;
+        continue;
+      }
       // Some servers count the cap against the context, so the prompt itself may fit.
-      else if (size && cap > size / 4 && !max_tokens && /max_tokens|completion/.test(failure.message))
+      const blamesCap = !max_tokens && /max_tokens|completion/.test(failure.message);
+      if (size && blamesCap && cap > size / 4) {
         cap = Math.floor(size / 4);
-      else if (failure.kind !== "busy" || retries++ === RETRIES || wait > LONGEST_WAIT_MS) throw failure;
-      else await sleep(wait, undefined, { signal }).catch(() => {});
+        continue;
+      }
+      if (failure.kind !== "busy" || retries === RETRIES || wait > LONGEST_WAIT_MS) throw failure;
+      retries++;
+      await sleep(wait, undefined, { signal }).catch(() => {});
       continue;
     }
 
     if (dialect !== known) rememberDialect(home, endpoint, dialect);
     usage.prompt_tokens += completion.prompt_tokens;
     usage.completion_tokens += completion.completion_tokens;
-    if (completion.finish === "length" && mayRaise && dialect.cap) {
+    if (completion.finish === "length" && mayRaiseCap && dialect.cap) {
       // Reasoning counts against the cap, so more room often helps.
       cap = Math.min(cap * 4, Math.floor(context / 2));
-      mayRaise = false;
+      mayRaiseCap = false;
       continue;
     }
     warnIfClipped(home, messages, completion.prompt_tokens);
@@ -172,7 +179,10 @@ function textOf({ message, finish }: Completion, model: string): string {
   return withoutReasoning(content.trim() || message.reasoning_content || message.reasoning || "");
 }
 
-/** Ollama cuts a prompt down to its context and still answers 200. No tokenizer reaches six bytes a token. */
+/**
+ * Ollama cuts a prompt down to its context and still answers 200.
+ * No tokenizer averages six bytes a token, so fewer tokens mean a cut.
+ */
 function warnIfClipped(home: Home, messages: Message[], read: number): void {
   const bytes = messages.reduce((sum, { content }) => sum + content.length, 0);
   if (read < 500 || read * 6 > bytes) return;

@@ -19,10 +19,10 @@ class Client extends OpenAI {
 }
 
 /**
- * In place of `fetch`, which is slow to start and gives up on a local model after five minutes whatever the timeout.
- * It reads the whole body, so that the timeout covers that too.
+ * The SDK uses this in place of Node's `fetch`, which is slow to start and gives up on a local model after five
+ * minutes whatever the timeout. It reads the whole body, so that the timeout covers that too.
  */
-async function exchange(url: string | URL | Request, init: RequestInit = {}): Promise<Response> {
+async function fetchWhole(url: string | URL | Request, init: RequestInit = {}): Promise<Response> {
   const headers = Object.fromEntries(new Headers(init.headers));
   const request = {
     method: init.method ?? "GET",
@@ -64,6 +64,6 @@ export function openClient({ base_url, api_key, api_key_env }: ModelEndpoint): O
     project: null,
     logLevel: "off",
     maxRetries: 0,
-    fetch: exchange,
+    fetch: fetchWhole,
   });
 }

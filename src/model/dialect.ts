@@ -7,26 +7,26 @@ export type Mode = NonNullable<ModelConfig["mode"]>;
 
 /** What an endpoint accepts, learned from its replies and not from a table of vendors. */
 export interface Dialect {
-  /** How it is asked for JSON of our own strict schemas, and of any other. */
+  /** How to ask it for JSON: with a schema that is legal in OpenAI's strict mode, and with any other schema. */
   strict: Mode;
   loose: Mode;
-  /** Its name for the cap on a reply's length. */
+  /** The parameter that limits a reply's length, or null if it accepts neither. */
   cap: "max_tokens" | "max_completion_tokens" | null;
   temperature: boolean;
-  /** In tokens, once it has refused a prompt as too long. */
+  /** Its context in tokens. This is known once it has refused a prompt as too long. */
   context?: number;
 }
 
 const DEFAULT_DIALECT: Dialect = { strict: "json_schema", loose: "json_schema", cap: "max_tokens", temperature: true };
 
-/** Servers get upgraded, so what they refused is tried again in time. */
-const TRUSTED_MS = 30 * 86_400_000;
+/** Servers get upgraded, so what they refused is tried again after this long. */
+const REMEMBERED_MS = 30 * 86_400_000;
 
 const keyOf = ({ base_url, name }: ModelEndpoint) => `dialect ${base_url} ${name}`;
 
 export function recallDialect(home: Home, endpoint: ModelEndpoint): Dialect {
   const known = readMemo<{ at: number; dialect: Dialect }>(home.db, keyOf(endpoint));
-  return known && Date.now() - known.at < TRUSTED_MS ? known.dialect : DEFAULT_DIALECT;
+  return known && Date.now() - known.at < REMEMBERED_MS ? known.dialect : DEFAULT_DIALECT;
 }
 
 export function rememberDialect(home: Home, endpoint: ModelEndpoint, dialect: Dialect = DEFAULT_DIALECT): void {

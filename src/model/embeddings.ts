@@ -18,8 +18,8 @@ export async function embed(endpoint: ModelEndpoint, texts: string[], timeout: n
     const length = Array.isArray(embedding) ? Math.hypot(...embedding) : 0;
     return length > 0 ? Float32Array.from(embedding, (value) => value / length) : new Float32Array();
   });
-  const isSound = (vector: Float32Array) => vector.length > 0 && vector.length === vectors[0]?.length;
-  if (vectors.length === texts.length && vectors.every(isSound)) return vectors;
+  const isValid = (vector: Float32Array) => vector.length > 0 && vector.length === vectors[0]?.length;
+  if (vectors.length === texts.length && vectors.every(isValid)) return vectors;
   throw new BehestError("integration_error", "The reply does not hold one vector for each text.", {
     suggestion: "Check that `model.embeddings` names an embedding model.",
   });

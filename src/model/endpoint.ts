@@ -21,18 +21,18 @@ const trimmed = (url: string | undefined) => url?.trim().replace(/\/$/, "");
 const OPENAI_KEY = "OPENAI_API_KEY";
 const AT_OPENAI = /^https:\/\/(\w+\.)?api\.openai\.com(\/|$)/i;
 
-/** One command looks its endpoint up several times. */
-const told = new WeakMap<Home, Set<string>>();
+/** One command looks its endpoint up several times, and should warn only once. */
+const warnedAddresses = new WeakMap<Home, Set<string>>();
 
 function withholdKey(home: Home, base_url: string): EndpointAddress {
-  const addresses = told.get(home) ?? new Set();
+  const addresses = warnedAddresses.get(home) ?? new Set();
   if (!addresses.has(base_url)) {
     home.notify(
       `${OPENAI_KEY} goes only to OPENAI_BASE_URL or to OpenAI, so no key is sent to ${base_url}. ` +
         "Put that address's key in another variable, and name it in `api_key_env`.",
     );
   }
-  told.set(home, addresses.add(base_url));
+  warnedAddresses.set(home, addresses.add(base_url));
   return { base_url };
 }
 
@@ -53,7 +53,7 @@ function address(home: Home): EndpointAddress {
   return withKey(home, chosen, chosen === inFile ? api_key_env : undefined);
 }
 
-/** The chat model, if one is set. A key alone sets none. */
+/** The chat model, if one is set. An API key by itself does not set one. */
 export function modelEndpoint(home: Home): ModelEndpoint | undefined {
   const { base_url, name, embeddings } = home.config.model ?? {};
   const overridden = home.variable("OPENAI_BASE_URL") !== undefined;

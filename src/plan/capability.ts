@@ -30,7 +30,7 @@ export interface Http {
   /** How the reply is read; by its content type when left out. */
   parse?: Parser;
   ok_codes?: number[] | "any";
-  /** By the name of a query or form field, or by the source of an expression in the path. */
+  /** Each key is the name of a query or form field, or the source of an expression in the path. */
   styles?: Record<string, Style>;
   auth?: { basic: { user: string; password: string } } | { client_credentials: ClientCredentials };
   paginate?: { max_pages: number; page_param?: string; items?: string };
@@ -131,7 +131,7 @@ export interface Capability extends CapabilityDefinition {
   effect: Effect;
   idempotent: boolean;
   inputs: Inputs;
-  /** Of what it takes, gives and does, not of its wording. */
+  /** A hash of what it takes, gives and does. Its wording is left out. */
   hash: string;
   origin: { layer: Layer; file: string; source?: string };
 }

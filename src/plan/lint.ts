@@ -6,7 +6,7 @@ import { isOnly, variants } from "../expression/variants.ts";
 import type { Capability } from "./capability.ts";
 import type { CheckState, StepContext, TypeScope } from "./check-state.ts";
 
-// Slips that are well typed, and would run with a meaning that nobody intends.
+// Checks for mistakes that are well typed, and would run with a meaning that nobody intends.
 
 /** Whether the plan or a schema says that this can be null. */
 function isNullable({ node, source }: Expression, { scope, mayBeNull, knownInputs }: StepContext): boolean {
@@ -45,7 +45,7 @@ export function checkBlock(state: CheckState, place: string, template: Value | u
 
 const isPath = ({ format, items }: Schema): boolean => (items?.format ?? format) === "path";
 
-/** Null is nothing in a text, so `build/${{ name }}` with no name is the whole of build/. */
+/** Null becomes empty text, so deleting `build/${{ name }}` with no name would delete the whole of build/. */
 export function checkPaths(state: CheckState, { inputs }: Capability, context: StepContext): void {
   const { step } = context;
   for (const [name, template] of Object.entries(step.with ?? {})) {

@@ -95,7 +95,7 @@ export const capabilityShape = strict({
   ),
 }) satisfies z.ZodMiniType<CapabilityDefinition>;
 
-/** Without its capabilities, which are checked one by one so that a bad one does not sink the rest. */
+/** A manifest apart from its capabilities. Those are checked one by one, so that the rest load if one is faulty. */
 export const manifestHeadShape = strict({
   $schema: z.optional(text),
   namespace: shape.dottedName,
