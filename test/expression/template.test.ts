@@ -131,7 +131,7 @@ test.each([
   ["1 +", /syntax error/],
   ["1 2", /unexpected `2`/],
   [`${"[".repeat(400)}${"]".repeat(400)}`, /nesting/],
-  ["(".repeat(50_000), /syntax error/],
+  ["(".repeat(50_000), /levels of nesting/],
 ])("error %#", (source, message) => {
   expect(() => run(source)).toThrow(expect.objectContaining({ code: 82, message: expect.stringMatching(message) }));
 });

@@ -58,14 +58,16 @@ describe.each([
   ["in UTF-16", (text) => iconv.encode(text, "utf-16le", { addBOM: true })],
   ["in Windows-1252", (text) => iconv.encode(text, "windows-1252")],
 ])("a file %s", (variant, save) => {
-  test("is read as a manifest, a named plan and a config", async () => {
+  test("is read as a manifest, a plan and a config", async () => {
     const box = sandbox();
     const steps = "steps:\n      - { id: a, value: René }\n";
     box.writeHome("capabilities/a.yaml", save(`namespace: a\ncapabilities:\n  b:\n    ${steps}`));
     box.writeHome("plans/c.yaml", save(steps));
+    box.write("plan.yaml", save(steps));
     box.writeHome("config.yaml", save("notes:\n  dir: café\n"));
     expect((await box.cli("a", "b", "--json")).stdout).toContain("René");
     expect((await box.cli("workflow", "c", "--json")).stdout).toContain("René");
+    expect((await box.cli("execute", "plan.yaml", "--json")).stdout).toContain("René");
     expect((await box.cli("config", "get", "notes.dir", "--json")).stdout).toContain("café");
   });
 
@@ -92,4 +94,14 @@ test("a config in another encoding is not rewritten", async () => {
   const file = box.writeHome("config.yaml", bytes);
   expect(await box.cli("config", "set", "concurrency", "2", "--json")).toMatchObject({ exitCode: 78 });
   expect(readFileSync(file)).toEqual(bytes);
+});
+
+test("removing one capability from a manifest with CR line ends keeps the others", async () => {
+  const box = sandbox();
+  const text = "namespace: a\rcapabilities:\r  b: { exec: { argv: [echo] } }\r  c: { exec: { argv: [echo, 0755] } }\r";
+  const file = box.writeHome("capabilities/a.yaml", text);
+  await (await box.open()).manifests.remove("a.b");
+  expect(parseDocument(readFileSync(file, "utf8"), file).capabilities).toEqual({
+    c: { exec: { argv: ["echo", "0755"] } },
+  });
 });
