@@ -1,3 +1,5 @@
+// Turns `--input name=value` and other named texts from the command line into typed values.
+
 import { InvalidArgumentError, Option } from "commander";
 import { coerceText, isBrokenJson } from "../core/coerce.ts";
 import { BehestError, messageOf } from "../core/errors.ts";

@@ -1,3 +1,5 @@
+// Prints a command's result or error: as the JSON envelope, in a chosen format, or for people.
+
 import type { Command } from "commander";
 import { envelope, type JobFields } from "../core/envelope.ts";
 import { BehestError, toBehestError } from "../core/errors.ts";

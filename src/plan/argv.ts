@@ -1,3 +1,5 @@
+// Builds a program's command line from its manifest. The dry run and the real call both use it, so they agree.
+
 import { BehestError } from "../core/errors.ts";
 import { own, toText, type Value } from "../core/value.ts";
 import { parseTemplate } from "../expression/template.ts";
@@ -39,11 +41,14 @@ function flagWords(flag: string, value: Value): string[] {
   return flag.endsWith("=") ? [flag + toText(value)] : [flag, toText(value)];
 }
 
-/** `--limit=${{ inputs.limit }}` with no limit. */
+/** Whether a template such as `--limit=${{ inputs.limit }}` got no value, so that the whole option is left out. */
 const isUnsetOption = (template: string, word: string, { fill }: Filler): boolean =>
   /^-[\w-]+=$/.test(word) && template.startsWith(`${word}\${{`) && fill(template.slice(word.length)) === null;
 
-/** A leading dash is the manifest's to write: in the item's text, in a string in its expression, or in an `enum`. */
+/**
+ * Refuses a value that the program would read as an option. A leading dash is allowed only if the manifest wrote it: in
+ * the argument's text, in a string inside its expression, or in an input's `enum`.
+ */
 function refuseOption(template: string, word: string, { capability, args }: Filler): void {
   if (template.startsWith("-")) return;
   const names = openInputs(template, capability).filter((name) => !own(capability.inputs, name)?.raw);
@@ -52,7 +57,7 @@ function refuseOption(template: string, word: string, { capability, args }: Fill
   const written = parseTemplate(template).flatMap((part) =>
     typeof part === "string" ? [] : (part.source.match(/(?<=["'`])-[^"'`$]*/g) ?? []),
   );
-  // As in `'-' + inputs.level`.
+  // The expression itself puts the dash first, as in `'-' + inputs.level`.
   if (!isGiven && /^\$\{\{\s*["'`]-/.test(template)) return;
   if (written.some((start) => word === start || (!isGiven && start !== "-" && word.startsWith(start)))) return;
   throw new BehestError(
@@ -62,6 +67,6 @@ function refuseOption(template: string, word: string, { capability, args }: Fill
   );
 }
 
-/** As one would type it into a shell. Placeholders need no quotes. */
+/** A word as one would type it into a shell. Placeholders need no quotes. */
 export const quoteWord = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word.replace(/‹[\w .[\]-]*›/g, "_")) ? word : `'${word.replaceAll("'", `'\\''`)}'`;

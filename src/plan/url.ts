@@ -1,3 +1,5 @@
+// Builds a request's address from its manifest. The dry run and the real call both use it, so they agree.
+
 import { BehestError } from "../core/errors.ts";
 import { isFields, own, toJson, toText, type Value } from "../core/value.ts";
 import { asTemplate, parseTemplate } from "../expression/template.ts";
@@ -6,10 +8,11 @@ import { type Filler, openInputs } from "./fill-templates.ts";
 
 export interface BuiltUrl {
   url: string;
-  /** The inputs that chose its host. With none, the manifest fixes it. */
+  /** The inputs that chose its host. If there are none, the manifest fixes the host. */
   hostInputs: string[];
 }
 
+/** Matches a URL that has not got past its host yet. */
 const BEFORE_PATH = /^[^/?#]*(\/\/[^/?#]*)?$/;
 
 // Half a surrogate pair would make encodeURIComponent throw.
@@ -38,7 +41,9 @@ export function buildUrl(http: Http, filler: Filler): BuiltUrl {
       if (url && !startsPath && !/^[\w.:[\]-]*$/.test(preview ? text.replace(/‹.*›/s, "") : text)) {
         throw refuse(`${toJson(text)} cannot be part of the host that ${capability.id} calls.`, "Give only a name.");
       }
-      url += !url && /^[^/]*\}\}\//.test(http.url) ? text.replace(/\/$/, "") : text;
+      // In `${{ inputs.base }}/items`, a base that ends in a slash would double it.
+      const isBaseBeforeSlash = !url && /^[^/]*\}\}\//.test(http.url);
+      url += isBaseBeforeSlash ? text.replace(/\/$/, "") : text;
     } else if (/[?#]/.test(url)) {
       url += inStyle(value);
     } else {
@@ -52,7 +57,8 @@ export function buildUrl(http: Http, filler: Filler): BuiltUrl {
   }
   for (const { at, source } of inPath) {
     const [, segment = "", next] = /^([^/?#]*)(.?)/.exec(url.slice(url.lastIndexOf("/", at - 1) + 1)) ?? [];
-    if (/^\.\.?$/.test(segment) || (segment === "" && !(http.slashes && next !== "/"))) {
+    const mayBeEmpty = http.slashes && next !== "/";
+    if (segment === "." || segment === ".." || (segment === "" && !mayBeEmpty)) {
       throw refuse(
         `${capability.id} cannot take ${toJson(segment)} for \`${source}\`: the URL would name another endpoint.`,
         "Give a value that is not empty, `.` or `..`.",

@@ -1,3 +1,5 @@
+// What an importer is, and the helpers for names and effects that all of them use.
+
 import type { Source } from "../catalog/source-files.ts";
 import { BehestError } from "../core/errors.ts";
 import { type Fields, own, toJson, type Value } from "../core/value.ts";
@@ -55,11 +57,11 @@ const METHOD_EFFECTS: Record<string, Effect> = {
 export const effectOfMethod = (method: string): Effect => own(METHOD_EFFECTS, method.toUpperCase()) ?? "write";
 
 /** What a JSON pointer, such as `#/$defs/Pet`, points at. */
-export const atPointer = (root: Value | undefined, pointer: string): Value | undefined =>
-  decodeURIComponent(pointer)
-    .split("/")
-    .slice(1)
-    .reduce(
-      (node, key) => own((node ?? undefined) as Fields | undefined, key.replaceAll("~1", "/").replaceAll("~0", "~")),
-      root,
-    );
+export function atPointer(root: Value | undefined, pointer: string): Value | undefined {
+  let node = root;
+  for (const escaped of decodeURIComponent(pointer).split("/").slice(1)) {
+    const key = escaped.replaceAll("~1", "/").replaceAll("~0", "~");
+    node = own((node ?? undefined) as Fields | undefined, key);
+  }
+  return node;
+}

@@ -1,3 +1,5 @@
+// `behest NAMESPACE ACTION …` and `behest run ID …`: lists a namespace, shows a capability's help, or calls it.
+
 import type { Command } from "commander";
 import type { Summary } from "../../catalog/catalog.ts";
 import { BehestError } from "../../core/errors.ts";

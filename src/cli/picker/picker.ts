@@ -1,3 +1,6 @@
+// The full-screen list in which a person chooses which of a program's commands to import. This file has its state,
+// screen.ts draws it, and terminal.ts connects it to the keyboard.
+
 import { messageOf } from "../../core/errors.ts";
 import { matchesWildcard } from "../../core/wildcard.ts";
 import { toPattern } from "../../sources/cli/crawl.ts";
@@ -23,6 +26,16 @@ export type PickerChoice = "save" | "write" | "print" | "copy" | "quit";
 
 const EXPORTS: Record<string, PickerChoice> = { s: "save", w: "write", p: "print", c: "copy" };
 const PAGE_ROWS = 10;
+/** How many rows each key moves the cursor. The letters move it only while no filter is being typed. */
+const KEY_MOVES: Record<string, number> = {
+  up: -1,
+  down: 1,
+  pageup: -PAGE_ROWS,
+  pagedown: PAGE_ROWS,
+  home: -Infinity,
+  end: Infinity,
+};
+const LETTER_MOVES: Record<string, number> = { k: -1, j: 1 };
 
 const keyOf = (row: PickerRow): string => row.path.join(" ");
 const isWithin = (key: string, group: string): boolean => `${key} `.startsWith(`${group} `);
@@ -87,18 +100,16 @@ export class Picker {
     row.loading = false;
   }
 
-  /** Gives an outcome when the key ends the picking. */
+  /** Acts on a key. It gives the person's choice if the key closes the picker. */
   async press(key: PickerKey): Promise<PickerChoice | undefined> {
     this.message = "";
     if (key.ctrl && key.name === "c") return "quit";
-    const step = { up: -1, down: 1, pageup: -PAGE_ROWS, pagedown: PAGE_ROWS, home: -Infinity, end: Infinity }[
-      key.name ?? ""
-    ];
-    const move = step ?? (this.mode === "filter" ? undefined : { k: -1, j: 1 }[key.sequence ?? ""]);
+    const letterMove = this.mode === "filter" ? undefined : LETTER_MOVES[key.sequence ?? ""];
+    const move = KEY_MOVES[key.name ?? ""] ?? letterMove;
     if (move && this.mode === "inspect") this.scroll = Math.max(0, this.scroll + move);
     else if (move) this.cursor += move;
     else if (this.mode === "inspect") this.mode = "browse";
-    else if (this.mode === "filter") this.#type(key);
+    else if (this.mode === "filter") this.#editFilter(key);
     else if (key.sequence === "q" || (key.name === "escape" && !this.filter)) return "quit";
     else if (EXPORTS[key.sequence ?? ""]) {
       if (this.chosen.size) return EXPORTS[key.sequence ?? ""];
@@ -108,7 +119,7 @@ export class Picker {
     return undefined;
   }
 
-  #type({ name, sequence = "" }: PickerKey): void {
+  #editFilter({ name, sequence = "" }: PickerKey): void {
     if (name === "return" || name === "escape") this.mode = "browse";
     if (name === "return") return;
     if (name === "escape") this.filter = "";
@@ -122,15 +133,15 @@ export class Picker {
     if (sequence === "/") this.mode = "filter";
     else if (name === "escape") {
       this.filter = "";
-      for (const group of row ? this.#lineTo(row).slice(0, -1) : []) group.open = true;
+      for (const group of row ? this.#ancestry(row).slice(0, -1) : []) group.open = true;
       this.cursor = row ? this.rows.indexOf(row) : 0;
     } else if (sequence === "a") {
       const on = this.rows.some((each) => this.mark(each) !== "all");
-      for (const each of this.rows) this.#set(each, on);
+      for (const each of this.rows) this.#choose(each, on);
     } else if (!row) return;
-    else if (name === "space") this.#set(row, this.mark(row) !== "all");
+    else if (name === "space") this.#choose(row, this.mark(row) !== "all");
     else if (name === "left" || name === "h") {
-      const group = row.open ? row : this.#lineTo(row).at(-2);
+      const group = row.open ? row : this.#ancestry(row).at(-2);
       if (!group || this.filter) return;
       group.open = false;
       this.cursor = this.rows.indexOf(group);
@@ -140,12 +151,15 @@ export class Picker {
         row.open = name !== "return" || !row.open || Boolean(this.filter);
         // The filter found the group, and would hide most of what is in it.
         if (this.filter) await this.#browse({ name: "escape" });
-      } else if (row.page) [this.mode, this.scroll] = ["inspect", 0];
+      } else if (row.page) {
+        this.mode = "inspect";
+        this.scroll = 0;
+      }
     }
   }
 
   /** The groups that lead to a row, and the row. */
-  #lineTo({ path }: PickerRow): PickerRow[] {
+  #ancestry({ path }: PickerRow): PickerRow[] {
     let row: PickerRow | undefined = this.root;
     return path.flatMap((name) => {
       row = row?.children?.find((child) => child.path.at(-1) === name);
@@ -153,11 +167,15 @@ export class Picker {
     });
   }
 
-  #set(row: PickerRow, on: boolean): void {
+  #choose(row: PickerRow, on: boolean): void {
     if (on && this.mark(row) === "all") return;
     // To leave one command out of a chosen group, choose the others one by one.
-    for (const group of on ? [] : this.#lineTo(row).slice(0, -1))
-      if (this.chosen.delete(keyOf(group))) for (const child of group.children ?? []) this.chosen.add(keyOf(child));
+    const groupsToSplit = on ? [] : this.#ancestry(row).slice(0, -1);
+    for (const group of groupsToSplit) {
+      const wasChosen = this.chosen.delete(keyOf(group));
+      if (!wasChosen) continue;
+      for (const child of group.children ?? []) this.chosen.add(keyOf(child));
+    }
     for (const key of this.chosen) if (isWithin(key, keyOf(row))) this.chosen.delete(key);
     if (on) this.chosen.add(keyOf(row));
   }

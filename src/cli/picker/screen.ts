@@ -27,11 +27,17 @@ function fit(text: string, columns: number): string {
   return `${chars.join("")}…`;
 }
 
+/** A dot marks a command that has not been read yet, and so may turn out to be a group. */
+function arrowOf({ loading, children, open, page }: PickerRow): string {
+  if (loading) return "…";
+  if (children?.length) return open ? "▾" : "▸";
+  return page ? " " : "·";
+}
+
 function label(picker: Picker, row: PickerRow, program: string): string {
-  const arrow = row.loading ? "…" : row.children?.length ? (row.open ? "▾" : "▸") : row.page ? " " : "·";
   const indent = picker.filter ? "" : "  ".repeat(Math.max(0, row.path.length - 1));
   const name = (picker.filter ? row.path.join(" ") : row.path.at(-1)) || program;
-  return `${indent}${arrow} ${MARKS[picker.mark(row)]} ${name}`;
+  return `${indent}${arrowOf(row)} ${MARKS[picker.mark(row)]} ${name}`;
 }
 
 function commandLines(picker: Picker, program: string, { columns, rows: height }: Size): string[] {
@@ -44,7 +50,8 @@ function commandLines(picker: Picker, program: string, { columns, rows: height }
       `${top + at === cursor ? ">" : " "} ${label(picker, row, program).padEnd(width)}  ${row.description}`,
       columns,
     );
-    return top + at === cursor ? color.inverse(line) : picker.mark(row) === "none" ? line : color.green(line);
+    if (top + at === cursor) return color.inverse(line);
+    return picker.mark(row) === "none" ? line : color.green(line);
   });
 }
 
@@ -53,10 +60,10 @@ function parameterLines(picker: Picker, program: string, { columns, rows }: Size
   if (!page) return [];
   const { description, inputs = {} } = toCapability([program, ...path], page);
   const width = Math.max(0, ...Object.keys(inputs).map(({ length }) => length));
-  const parameters = Object.entries(inputs).map(
-    ([name, input]) =>
-      `  ${name.padEnd(width)}  ${`${showType(input)}${isRequired(input) ? ", required" : ""}`.padEnd(10)}  ${input.description ?? ""}`,
-  );
+  const parameters = Object.entries(inputs).map(([name, input]) => {
+    const type = showType(input) + (isRequired(input) ? ", required" : "");
+    return `  ${name.padEnd(width)}  ${type.padEnd(10)}  ${input.description ?? ""}`;
+  });
   const lines = [
     `${[program, ...path].join(" ")}: ${description}`,
     "",
@@ -66,7 +73,7 @@ function parameterLines(picker: Picker, program: string, { columns, rows }: Size
   return lines.slice(picker.scroll, picker.scroll + rows).map((line) => fit(line, columns));
 }
 
-/** The whole screen, a line for each of the terminal's. */
+/** The whole screen, as one line for each row of the terminal. */
 export function draw(picker: Picker, program: string, { columns, rows }: Size): string[] {
   const body = { columns, rows: Math.max(1, rows - 5) };
   const lines = (picker.mode === "inspect" ? parameterLines : commandLines)(picker, program, body);

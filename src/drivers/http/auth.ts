@@ -1,3 +1,5 @@
+// Signs a call in with a user and password, or with a token from OAuth's client-credentials flow.
+
 import { CallFailure } from "../../core/call-failure.ts";
 import { isFields, toJson } from "../../core/value.ts";
 import type { ClientCredentials, Http } from "../../plan/capability.ts";
@@ -28,6 +30,7 @@ export async function authorizationFor(
   }
   const client = auth.client_credentials;
   if (!client.client_id) return {};
+  // A shared value cannot be replaced, so each renewal of the token is shared under the next number.
   for (let generation = 0; ; generation++) {
     let isNew = false;
     const token = await call.session.shared(`token ${generation} ${toJson(client)}`, () => {
@@ -43,7 +46,7 @@ async function requestToken(
   call: Call,
 ): Promise<AccessToken> {
   const url = parseUrl(token_url);
-  const ask = (headers: Record<string, string>, fields: Record<string, string>) => {
+  const post = (headers: Record<string, string>, fields: Record<string, string>) => {
     const body = Buffer.from(encodeFields({ grant_type: "client_credentials", scope: scope || null, ...fields }));
     const type = { accept: "application/json", "content-type": "application/x-www-form-urlencoded" };
     return fetchPage(
@@ -51,13 +54,13 @@ async function requestToken(
       { parse: "auto", ok_codes: "any" },
       call,
     ).catch((error) => {
-      // The call itself has not been sent.
+      // Only the request for a token failed. The call itself was not sent, so its outcome is known.
       throw Object.assign(error, { outcomeUnknown: false });
     });
   };
   // OAuth requires servers to take the client's credentials in the header, but some take them only in the body.
-  let page = await ask({ authorization: basic(encodeURIComponent(client_id), encodeURIComponent(client_secret)) }, {});
-  if (page.status === 400 || page.status === 401) page = await ask({}, { client_id, client_secret });
+  let page = await post({ authorization: basic(encodeURIComponent(client_id), encodeURIComponent(client_secret)) }, {});
+  if (page.status === 400 || page.status === 401) page = await post({}, { client_id, client_secret });
 
   const { access_token: token, expires_in: seconds, error } = isFields(page.result) ? page.result : ({} as never);
   if (typeof token !== "string") {

@@ -1,3 +1,5 @@
+// Fills in a manifest's `http` section with a call's arguments, and encodes the body.
+
 import { buffer } from "node:stream/consumers";
 import { isBlob } from "../../core/blob.ts";
 import { isFields, toJson, toText, type Value } from "../../core/value.ts";

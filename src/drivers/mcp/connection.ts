@@ -65,15 +65,16 @@ export class Connection {
     await Promise.all(this.#transports.map(end));
   }
 
-  /** Tries the 2025 handshake over the current transport, then whatever the server's refusal points to. */
+  /** Tries the 2025 handshake first. If the server refuses it, tries the newer protocol or the older SSE transport. */
   async #connect(server: McpServer): Promise<Client> {
     const { signal } = this.#closing;
     signal.throwIfAborted();
     const { protocol } = server;
+    const fixedMode = protocol ? { pin: protocol } : "legacy";
     const client = new Client(
       { name: "behest", version: manifest.version },
       {
-        versionNegotiation: { mode: !protocol ? "legacy" : protocol === "auto" ? "auto" : { pin: protocol } },
+        versionNegotiation: { mode: protocol === "auto" ? "auto" : fixedMode },
         inputRequired: { autoFulfill: false },
         jsonSchemaValidator: new CfWorkerJsonSchemaValidator(),
         logger: {},
@@ -122,13 +123,13 @@ const isNewerProtocol = (error: unknown): boolean =>
 
 async function end(transport: Transport): Promise<void> {
   if (transport instanceof StreamableHTTPClientTransport) {
-    // A courtesy that frees the server's memory; the job does not depend on it.
+    // Ending the session frees the server's memory. The job does not depend on it, so it waits only a second.
     await Promise.race([transport.terminateSession().catch(() => {}), sleep(1000, undefined, { ref: false })]);
   }
   await transport.close();
 }
 
-/** One step's timeout ends its own wait, and not a start that other steps share. */
+/** A step that times out stops waiting, but the server goes on starting, because other steps may be waiting for it too. */
 function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
     const listener = addAbortListener(signal, () => reject(signal.reason));

@@ -10,7 +10,7 @@ import { parseJson, toJson } from "../../core/value.ts";
 import { readText, writePrivate } from "../../home/files.ts";
 import type { Home } from "../../home/home.ts";
 
-/** What signing in to a server leaves. */
+/** What is stored after signing in to a server. */
 export interface Login {
   redirect_url: string;
   client?: StoredOAuthClientInformation;
@@ -24,7 +24,7 @@ export interface LoginStore {
   write(login: Login): void;
 }
 
-/** A login is filed under its server's address, so that its tokens can go to no other. */
+/** A login is filed under its server's address, so that its tokens are never sent to another server. */
 export function loginFile(home: Home, url: string) {
   const file = home.file("oauth", `${createHash("sha256").update(url).digest("hex").slice(0, 32)}.json`);
   return {

@@ -48,11 +48,11 @@ export function toFailure(error: unknown, { name, sent, stderr, hasKey }: Failur
   // The SDK's complaint about a message's shape is pages of JSON.
   const message = (error as Error)?.name === "ZodError" ? "its answer is not an MCP message" : messageOf(error);
   const reason = `${message}${cause ? ` (${cause.message})` : ""}`.slice(0, 4000);
-  const said = stderr?.trim() ? `\nIts last output:\n${stderr.trim()}` : "";
+  const lastOutput = stderr?.trim() ? `\nIts last output:\n${stderr.trim()}` : "";
   const status = statusOf(error);
   const transient = status === undefined || status === 429 || status >= 500;
   if (!sent) {
-    return new CallFailure(`Cannot connect to the MCP server ${name}: ${reason}${said}`, {
+    return new CallFailure(`Cannot connect to the MCP server ${name}: ${reason}${lastOutput}`, {
       suggestion: "Check its command or address, and the variables that it needs.",
       retryable: transient,
     });
@@ -68,8 +68,8 @@ export function toFailure(error: unknown, { name, sent, stderr, hasKey }: Failur
     });
   }
   const neverArrived = (cause as NodeJS.ErrnoException | undefined)?.code === "ECONNREFUSED";
-  return new CallFailure(`The MCP server ${name} gave no result: ${reason}${said}`, {
-    suggestion: "Check that the server is well, and what the call did, before you repeat it.",
+  return new CallFailure(`The MCP server ${name} gave no result: ${reason}${lastOutput}`, {
+    suggestion: "Check that the server is running, and what the call did, before you repeat it.",
     retryable: transient,
     outcomeUnknown: transient && status !== 429 && !neverArrived,
   });

@@ -7,12 +7,12 @@ import { BehestError, messageOf } from "../../core/errors.ts";
 import type { Home } from "../../home/home.ts";
 import { type Login, loginFile, oauthProvider } from "./credentials.ts";
 
-const PATIENCE_MS = 5 * 60_000;
+const SIGN_IN_TIMEOUT_MS = 5 * 60_000;
 
 export interface LoginOptions {
   /** Shows the user the address at which to sign in. */
   onUrl(url: string): unknown;
-  /** Of the loopback address that the browser is sent back to. By default any free one. */
+  /** The loopback port that the browser is sent back to. By default it is any free port. */
   port?: number;
   scope?: string;
   /** For an authorisation server that does not register clients by itself. */
@@ -22,7 +22,7 @@ export interface LoginOptions {
 
 /** The authorisation-code flow with PKCE. An earlier login stays until this one has succeeded. */
 export async function signInWithOAuth(home: Home, serverUrl: string, options: LoginOptions): Promise<void> {
-  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const signal = AbortSignal.timeout(SIGN_IN_TIMEOUT_MS);
   const fetchFn = (url: string | URL, init?: RequestInit) => fetch(url, { ...init, signal });
   const listener = createServer();
   try {

@@ -65,15 +65,15 @@ export class ProcessTransport implements Transport {
     return this.#closed;
   }
 
-  /** The protocol's order: the end of stdin, then SIGTERM, then SIGKILL. */
+  /** Stops the server as the protocol says to: it closes stdin, then sends SIGTERM, and then SIGKILL. */
   async #stop(): Promise<void> {
     const child = this.#child;
     if (child) {
       const drained = new Promise((closed) => child.once("close", closed));
       child.stdin.end();
-      await briefly(this.#exited);
+      await waitBriefly(this.#exited);
       signalGroup(Number(this.pid), "SIGTERM");
-      await briefly(drained);
+      await waitBriefly(drained);
       signalGroup(Number(this.pid), "SIGKILL");
       await this.#exited;
       child.stdout.destroy();
@@ -106,7 +106,7 @@ export class ProcessTransport implements Transport {
   }
 }
 
-const briefly = (event: unknown) => Promise.race([event, sleep(GRACE_MS, undefined, { ref: false })]);
+const waitBriefly = (event: unknown) => Promise.race([event, sleep(GRACE_MS, undefined, { ref: false })]);
 
 /** Servers print banners and logs on stdout, so a line that is not protocol is passed over. */
 function toMessage(line: string): JSONRPCMessage | undefined {

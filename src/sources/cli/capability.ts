@@ -7,7 +7,7 @@ import type { Flag, HelpPage, HelpParameter } from "./page.ts";
 
 const DESCRIPTION_LENGTH = 240;
 
-/** Help is wrapped and may run to paragraphs; a description is a line. */
+/** Makes one short line of a help text, which is wrapped and may be several paragraphs long. */
 function shorten(text = ""): string {
   const line = text.replace(/\s+/g, " ").trim();
   if (line.length <= DESCRIPTION_LENGTH) return line;

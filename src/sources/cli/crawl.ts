@@ -13,14 +13,16 @@ export interface CrawlOptions {
   maxDepth?: number;
 }
 
-const MOST_COMMANDS = 3000;
-const MINUTES = 10;
+const MAX_COMMANDS = 3000;
+const MAX_MINUTES = 10;
+const BATCH_SIZE = 50;
 
 /** The name of a command's capability within its namespace. */
 const nameOfPath = (path: string[]): string => path.map(toName).join(".") || "run";
 
 export const toPattern = (text: string): string[] => text.trim().split(/[ .]+/);
 
+/** Whether a path and a pattern agree as far as the shorter of them goes. */
 const follows = (path: string[], pattern: string[]): boolean =>
   pattern.every((part, at) => at >= path.length || matchesWildcard(part, path[at] as string));
 
@@ -31,14 +33,15 @@ export async function crawl(
   { include = [], maxDepth = 4 }: CrawlOptions,
 ): Promise<Imported> {
   const patterns = include.map(toPattern);
-  const leadsOn = (path: string[]) => !patterns.length || patterns.some((pattern) => follows(path, pattern));
+  const leadsToWanted = (path: string[]) => !patterns.length || patterns.some((pattern) => follows(path, pattern));
   const wanted = (path: string[]) =>
     patterns.filter((pattern) => path.length >= pattern.length && follows(path, pattern));
   const unused = new Set(patterns);
   const capabilities = new Map<string, CapabilityDefinition>();
   const skipped: Skipped[] = [];
-  const deadline = Date.now() + MINUTES * 60_000;
+  const deadline = Date.now() + MAX_MINUTES * 60_000;
 
+  /** Adds a command if it is wanted, and gives the paths of the subcommands that are still to be read. */
   function take(path: string[], page: HelpPage): string[][] {
     const stops = path.length >= maxDepth && page.subcommands.length > 0;
     for (const pattern of wanted(path)) unused.delete(pattern);
@@ -47,16 +50,17 @@ export async function crawl(
       const operands = stops ? [anyOperands(`A subcommand and its arguments: ${names}`)] : page.operands;
       capabilities.set(nameOfPath(path), toCapability([program, ...path], { ...page, operands }));
     }
-    return stops ? [] : page.subcommands.map(({ name }) => [...path, name]).filter(leadsOn);
+    return stops ? [] : page.subcommands.map(({ name }) => [...path, name]).filter(leadsToWanted);
   }
 
   const root = await tree.page([]);
   // With subcommands, the bare program mostly prints its help.
   const waiting = take([], root.subcommands.length ? { ...root, runnable: false } : root);
   for (let read = 0; waiting.length; ) {
-    const batch = waiting.splice(0, Date.now() < deadline ? Math.min(50, MOST_COMMANDS - read) : 0);
+    const room = Date.now() < deadline ? Math.min(BATCH_SIZE, MAX_COMMANDS - read) : 0;
+    const batch = waiting.splice(0, room);
     if (!batch.length) {
-      const reason = `discovery stops after ${MOST_COMMANDS} commands or ${MINUTES} minutes; choose some with --include`;
+      const reason = `discovery stops after ${MAX_COMMANDS} commands or ${MAX_MINUTES} minutes; choose some with --include`;
       skipped.push({ what: `${waiting.length} more commands, from ${waiting[0]?.join(" ")}`, reason });
       break;
     }

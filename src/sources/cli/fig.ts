@@ -13,20 +13,20 @@ import {
   type Operand,
 } from "./page.ts";
 
-type Several<T> = T | T[] | undefined;
+type OneOrMany<T> = T | T[] | undefined;
 
 interface FigArgument {
   name?: string;
   description?: string;
   isOptional?: boolean;
   isVariadic?: boolean;
-  template?: Several<string>;
+  template?: OneOrMany<string>;
 }
 
 interface Option {
-  name: Several<string>;
+  name: OneOrMany<string>;
   description?: string;
-  args?: Several<FigArgument>;
+  args?: OneOrMany<FigArgument>;
   isRequired?: boolean;
   isRepeatable?: boolean | number;
   isPersistent?: boolean;
@@ -35,11 +35,11 @@ interface Option {
 }
 
 interface FigSpec {
-  name: Several<string>;
+  name: OneOrMany<string>;
   description?: string;
   subcommands?: FigSpec[];
   options?: Option[];
-  args?: Several<FigArgument>;
+  args?: OneOrMany<FigArgument>;
   loadSpec?: unknown;
   hidden?: boolean;
   isDangerous?: boolean;
@@ -48,7 +48,7 @@ interface FigSpec {
 const load = createRequire(import.meta.url);
 const PACKAGE = "@withfig/autocomplete";
 
-const all = <T>(value: Several<T>): T[] => (value === undefined ? [] : Array.isArray(value) ? value : [value]);
+const all = <T>(value: OneOrMany<T>): T[] => (value === undefined ? [] : Array.isArray(value) ? value : [value]);
 
 /** A spec may put a short alias first. */
 const nameOf = ({ name }: FigSpec): string => all(name).find(({ length }) => length > 1) ?? "";

@@ -1,3 +1,6 @@
+// Discovers a program's commands and makes each a capability. probe.ts runs the program safely, help/ and completion/
+// read what it prints into the pages of page.ts, crawl.ts walks its subcommands, and capability.ts converts each page.
+
 import { existsSync } from "node:fs";
 import { readDocument } from "../../home/documents.ts";
 import { packageFile } from "../../home/files.ts";
@@ -6,7 +9,7 @@ import type { Imported, Importer } from "../source.ts";
 import { type CrawlOptions, crawl } from "./crawl.ts";
 import { CommandTree, type TreeOptions } from "./tree.ts";
 
-/** A bundled capability has a true effect and a typed output, which a discovered one of the same id would take away. */
+/** A discovered command does not replace a bundled capability of the same id, which has a known effect and a typed output. */
 function keepBundled(namespace: string, imported: Imported): Imported {
   const file = packageFile("capabilities", `${namespace}.yaml`);
   const bundled = existsSync(file) ? Object.keys((readDocument(file) as unknown as Manifest).capabilities) : [];

@@ -4,8 +4,11 @@ import { dirname } from "node:path";
 import { BehestError, messageOf } from "../../core/errors.ts";
 import { readText } from "../../home/files.ts";
 
-const heading = (body: string): string =>
-  `# Written by \`behest discover cli\`, which will not replace it once it is edited (${createHash("sha256").update(body).digest("hex").slice(0, 12)}).\n`;
+/** The file's first line holds a checksum of the rest, by which an edit is noticed. */
+function heading(body: string): string {
+  const checksum = createHash("sha256").update(body).digest("hex").slice(0, 12);
+  return `# Written by \`behest discover cli\`, which will not replace it once it is edited (${checksum}).\n`;
+}
 
 function onFile<T>(file: string, work: () => T): T {
   try {
@@ -17,7 +20,7 @@ function onFile<T>(file: string, work: () => T): T {
   }
 }
 
-/** Refuses a file that holds anything but an earlier discovery, untouched. */
+/** Refuses to replace a file unless it is empty, or discovery wrote it and nobody has edited it since. */
 export function requireReplaceable(file: string): void {
   const text = existsSync(file) ? onFile(file, () => readText(file)).replaceAll("\r\n", "\n") : "";
   if (!text.trim() || text.startsWith(heading(text.slice(text.indexOf("\n") + 1)))) return;

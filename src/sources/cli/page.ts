@@ -1,3 +1,5 @@
+// What discovery learns about one command, whether from its help, its completion or a Fig spec.
+
 /** A flag's value or an operand. */
 export interface HelpParameter {
   name: string;
@@ -30,7 +32,7 @@ export interface Operand extends HelpParameter {
 export interface Subcommand {
   name: string;
   description: string;
-  /** Set when its parent's page told all that there is to know, so that the program is not asked again. */
+  /** Its own page, if its parent's help describes it fully. The program is then not asked for its help. */
   page?: HelpPage;
 }
 
@@ -57,7 +59,7 @@ export const anyOperands = (description = "The arguments, as the program takes t
   many: true,
 });
 
-/** For a command of which only the name is known. */
+/** The page of a command of which only the name is known. */
 export const blankPage = (): HelpPage => ({
   description: "",
   flags: [],
@@ -66,8 +68,8 @@ export const blankPage = (): HelpPage => ({
   runnable: true,
 });
 
-/** For usage lines that are prose: they leave operands out, and show a lone optional one as required. */
-export function loosened(page: HelpPage): HelpPage {
+/** For programs whose usage lines are loose, such as git and npm. They leave operands out, or show an optional one as required. */
+export function withOptionalOperand(page: HelpPage): HelpPage {
   const [only = anyOperands(), ...others] = page.operands;
   return others.length ? page : { ...page, operands: [{ ...only, required: false }] };
 }
@@ -86,7 +88,7 @@ export function newFlag(spellings: string[], details: Partial<Flag> = {}): Flag 
   };
 }
 
-/** Without the flags that an earlier one already spells. */
+/** Leaves out each flag whose spelling an earlier flag already has. */
 export function distinctFlags(flags: Flag[]): Flag[] {
   const seen = new Set<string>();
   return flags.filter(({ spellings }) => {
@@ -98,7 +100,11 @@ export function distinctFlags(flags: Flag[]): Flag[] {
 
 export function distinctSubcommands(subcommands: Subcommand[]): Subcommand[] {
   const seen = new Set<string>();
-  return subcommands.filter(({ name }) => isCommandName(name) && !seen.has(name) && seen.add(name));
+  return subcommands.filter(({ name }) => {
+    const isNew = isCommandName(name) && !seen.has(name);
+    seen.add(name);
+    return isNew;
+  });
 }
 
 /** Adds the subcommands and flags that another source knows. */

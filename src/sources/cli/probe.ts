@@ -43,7 +43,7 @@ const PLAIN_AND_QUIET = {
   AWS_EC2_METADATA_DISABLED: "true",
 };
 
-function environment(inherited: Env, scratch: string, deadEnd: string): Env {
+function environment(inherited: Env, scratch: string, refusingProxy: string): Env {
   const tools = Object.entries(TOOL_FOLDERS).map(([name, folder]) => [
     name,
     inherited[name] ?? join(inherited.HOME ?? homedir(), folder),
@@ -51,13 +51,13 @@ function environment(inherited: Env, scratch: string, deadEnd: string): Env {
   const proxies = ["http_proxy", "https_proxy", "all_proxy"].flatMap((name) => [name, name.toUpperCase()]);
   return {
     ...PLAIN_AND_QUIET,
-    ...Object.fromEntries([...tools, ...proxies.map((name) => [name, deadEnd])]),
+    ...Object.fromEntries([...tools, ...proxies.map((name) => [name, refusingProxy])]),
     PATH: inherited.PATH,
     HOME: scratch,
     TMPDIR: scratch,
-    // Both clients look for a server on this machine unless they are told where one is.
+    // docker and kubectl look for a server on this machine unless they are told where one is.
     DOCKER_HOST: `unix://${join(scratch, "none.sock")}`,
-    KUBERNETES_MASTER: deadEnd,
+    KUBERNETES_MASTER: refusingProxy,
   };
 }
 
@@ -70,8 +70,8 @@ export class Probe {
   readonly #file: string;
   readonly #seconds: number;
   readonly #scratch = realpathSync(mkdtempSync(join(tmpdir(), "behest-discover-")));
-  /** It refuses rather than hangs up, as clients try a dropped connection again. */
-  readonly #deadEnd = createServer((_, response) => response.writeHead(403).end());
+  /** The proxy answers 403 and does not hang up, because clients retry a dropped connection. */
+  readonly #refusingProxy = createServer((_, response) => response.writeHead(403).end());
   readonly #queue = new PQueue({ concurrency: CALLS_AT_ONCE });
   readonly #env: Promise<Env>;
   readonly #closing = new AbortController();
@@ -80,8 +80,8 @@ export class Probe {
     this.name = basename(file);
     this.#file = file;
     this.#seconds = seconds;
-    this.#env = once(this.#deadEnd.listen(0, "127.0.0.1"), "listening").then(() =>
-      environment(inherited, this.#scratch, `http://127.0.0.1:${(this.#deadEnd.address() as AddressInfo).port}`),
+    this.#env = once(this.#refusingProxy.listen(0, "127.0.0.1"), "listening").then(() =>
+      environment(inherited, this.#scratch, `http://127.0.0.1:${(this.#refusingProxy.address() as AddressInfo).port}`),
     );
   }
 
@@ -101,11 +101,11 @@ export class Probe {
       });
       const { pid } = child;
       if (!pid) throw new Error((await child).shortMessage);
-      const forget = watch(pid);
-      let late = false;
+      const unwatch = watch(pid);
+      let timedOut = false;
       const end = () => signalGroup(pid, "SIGKILL");
       const timer = setTimeout(() => {
-        late = true;
+        timedOut = true;
         end();
         child.stdout.destroy();
         child.stderr.destroy();
@@ -115,8 +115,8 @@ export class Probe {
       const { stdout, stderr } = await child;
       this.#closing.signal.removeEventListener("abort", end);
       clearTimeout(timer);
-      forget();
-      if (late) throw new Error(`\`${[this.name, ...args].join(" ")}\` did not end within ${this.#seconds} s`);
+      unwatch();
+      if (timedOut) throw new Error(`\`${[this.name, ...args].join(" ")}\` did not end within ${this.#seconds} s`);
       return (stdout.trim() ? stdout : stderr).replaceAll(this.#scratch, "~");
     });
   }
@@ -124,7 +124,7 @@ export class Probe {
   async close(): Promise<void> {
     this.#closing.abort();
     await Promise.all([this.#queue.onIdle(), this.#env]);
-    this.#deadEnd.close().closeAllConnections();
+    this.#refusingProxy.close().closeAllConnections();
     await rm(this.#scratch, { recursive: true, force: true, maxRetries: 3 });
   }
 }

@@ -5,7 +5,7 @@ import { cobraCompletions, isCobra } from "./completion/cobra.ts";
 import { installedScript, parseFishScript } from "./completion/script.ts";
 import { gitReader } from "./git.ts";
 import { parseHelp } from "./help/parse.ts";
-import { extendPage, type HelpPage, type HelpReader, loosened } from "./page.ts";
+import { extendPage, type HelpPage, type HelpReader, withOptionalOperand } from "./page.ts";
 import type { Probe } from "./probe.ts";
 
 type HelpCall = (path: string[]) => string[];
@@ -14,18 +14,18 @@ type HelpCall = (path: string[]) => string[];
 const SHARED_HELP =
   /(show|print) this (help )?message and exit|Print(s)? help|display help for command|Show help|context-sensitive help|help for a specified subcommand/i;
 
-const LARGEST_SCRIPT = 2 ** 20;
+const MAX_SCRIPT_BYTES = 2 ** 20;
 
 const helpCommand: HelpCall = (path) => ["help", ...path];
 
-/** A script that spells such words out itself, and holds one usage text, has no library and no help but that one. */
+/** Whether the program is a script that only imitates a library's help. Its subcommands would then run if given `--help`. */
 function hasOneHelp(file: string, wording: string): boolean {
-  if (statSync(file).size > LARGEST_SCRIPT) return false;
+  if (statSync(file).size > MAX_SCRIPT_BYTES) return false;
   const source = readFileSync(file, "utf8");
   return source.startsWith("#!") && source.includes(wording) && source.split(/usage\b:/i).length <= 2;
 }
 
-/** How the top-level help says that a subcommand's can be had. Without a word on it, no subcommand is run. */
+/** How to ask for a subcommand's help, according to the top-level help. If that does not say, no subcommand is run. */
 function findHelpCall(help: string, root: HelpPage, file: string): HelpCall | undefined {
   // A help command never enters the subcommand, so it is safe even for one that passes its flags on.
   if (root.subcommands.some(({ name, description }) => name === "help" && description)) return helpCommand;
@@ -37,13 +37,14 @@ function findHelpCall(help: string, root: HelpPage, file: string): HelpCall | un
   return /\bhelp [<[]?(sub)?command[>\]]|\bhelp (SUB)?COMMAND/.test(help) ? helpCommand : undefined;
 }
 
-/** Follows the pointers by which a help text leaves part of itself to another call. */
-async function withElsewhere(probe: Probe, help: string, root: HelpPage): Promise<HelpPage> {
+/** Some programs, such as cargo, show only their common commands and say that `--list` gives the rest. */
+async function withFullCommandList(probe: Probe, help: string, root: HelpPage): Promise<HelpPage> {
   if (!/all commands with --list/.test(help)) return root;
   const all = parseHelp(await probe.ask(["--list"]), probe.name)?.subcommands ?? [];
   return extendPage(root, { subcommands: all.filter(({ description }) => !/^(alias|REMOVED):/.test(description)) });
 }
 
+/** Some programs, such as kubectl, list the flags of all their commands under `PROGRAM options`. */
 async function sharedFlags(probe: Probe, help: string): Promise<HelpPage["flags"]> {
   if (!help.includes(`"${probe.name} options" for a list of global`)) return [];
   return parseHelp(await probe.ask(["options"]), probe.name)?.flags ?? [];
@@ -78,14 +79,14 @@ export async function programReader(probe: Probe, file: string): Promise<{ read:
   const flagsGoFirst = click || help.includes("show this help message and exit");
   const script = parseFishScript(cobra || click ? "" : await completionScript(probe, file, parsed, helpCall));
   const flags = await sharedFlags(probe, help);
-  const root = await withElsewhere(probe, help, parsed);
+  const root = await withFullCommandList(probe, help, parsed);
 
   async function helpPage(path: string[]): Promise<HelpPage | undefined> {
     if (!path.length) return root;
     const text = helpCall && (await probe.ask(helpCall(path)));
     // A program that has no help for a subcommand may repeat its own.
     const page = text && text !== help ? parseHelp(text, probe.name, path) : undefined;
-    return page && probe.name === "npm" ? loosened(page) : page;
+    return page && probe.name === "npm" ? withOptionalOperand(page) : page;
   }
 
   async function completions(path: string[], page: HelpPage): Promise<Partial<HelpPage> | undefined> {
@@ -94,13 +95,16 @@ export async function programReader(probe: Probe, file: string): Promise<{ read:
     return script.get(path.join(" "));
   }
 
+  let method = script.size > 0 ? "completion script" : "help";
+  if (click) method = "Click";
+  if (cobra) method = "Cobra";
   return {
-    method: cobra ? "Cobra" : click ? "Click" : script.size ? "completion script" : "help",
+    method,
     async read(path) {
       const page = (await helpPage(path)) ?? script.get(path.join(" "));
-      return (
-        page && extendPage(extendPage({ ...page, flagsGoFirst }, (await completions(path, page)) ?? {}), { flags })
-      );
+      if (!page) return undefined;
+      const completed = extendPage({ ...page, flagsGoFirst }, (await completions(path, page)) ?? {});
+      return extendPage(completed, { flags });
     },
   };
 }

@@ -16,7 +16,7 @@ export interface TreeOptions {
 }
 
 /** Flags that only explain the program, and end it. */
-const ABOUT_ITSELF = /^(help|version|(install|show)-completion)$/;
+const INFORMATION_FLAG = /^(help|version|(install|show)-completion)$/;
 
 const namesOf = ({ subcommands }: HelpPage): string => subcommands.map(({ name }) => name).join();
 
@@ -81,7 +81,7 @@ export class CommandTree {
       });
     page = withoutHelp(page ?? blankPage());
     if (parent?.flagsGoFirst) {
-      const flags = parent.flags.filter(({ name }) => !ABOUT_ITSELF.test(name));
+      const flags = parent.flags.filter(({ name }) => !INFORMATION_FLAG.test(name));
       page = extendPage(page, { flags: flags.map((flag) => ({ ...flag, above: (flag.above ?? 0) + 1 })) });
     }
     return { ...page, description: entry.description || page.description };

@@ -1,7 +1,9 @@
+// Reads Airlock's settings and command files. Each command is a shell string with `{name}` placeholders.
+
 import { basename, dirname } from "node:path";
 import * as z from "zod";
 import { type Fields, isFields, own, toText, type Value } from "../../core/value.ts";
-import { escapeTemplate } from "../../expression/template.ts";
+import { asTemplate, escapeTemplate } from "../../expression/template.ts";
 import { readDocument } from "../../home/documents.ts";
 import { expandPath } from "../../home/paths.ts";
 import type { CapabilityDefinition } from "../../plan/capability.ts";
@@ -10,17 +12,16 @@ import { inputSource, type Skipped, toName } from "../source.ts";
 import { tryConvert } from "../try-convert.ts";
 import { splitCommand, toCommand } from "./command-line.ts";
 import {
-  hole,
   inputName,
+  optionalText,
   type PluginFormat,
   type PluginPart,
   parameterShape,
-  prose,
   toInput,
   unsupported,
 } from "./format.ts";
 
-const HOLE = /\{([\w-]+)\}/g;
+const PLACEHOLDER = /\{([\w-]+)\}/g;
 
 const paramShape = parameterShape.extend({
   flag: z.string().startsWith("-").optional(),
@@ -29,7 +30,7 @@ const paramShape = parameterShape.extend({
 
 const commandShape = z.object({
   exec: z.string(),
-  description: prose,
+  description: optionalText,
   params: z.record(z.string(), paramShape).nullish(),
   cwd: z.string().optional(),
   timeout: z.number().positive().default(30),
@@ -39,14 +40,14 @@ function toCapability(entry: Value, toolFolder: Value | undefined): CapabilityDe
   const { exec: command, description, timeout, cwd = toText(toolFolder), ...rest } = commandShape.parse(entry);
   const params = Object.entries(rest.params ?? {});
   const sourceOf = (name: string): string => inputSource(inputName(name));
-  const exec = splitCommand(command, HOLE, (name) => own(rest.params ?? {}, name) && { source: sourceOf(name) });
-  const isHole = (name: string): boolean => command.includes(`{${name}}`);
-  const used = params.filter(([name, { flag, positional }]) => isHole(name) || flag || positional);
+  const exec = splitCommand(command, PLACEHOLDER, (name) => own(rest.params ?? {}, name) && { source: sourceOf(name) });
+  const isInCommand = (name: string): boolean => command.includes(`{${name}}`);
+  const used = params.filter(([name, { flag, positional }]) => isInCommand(name) || flag || positional);
   const following = used
-    .filter(([name]) => !isHole(name))
+    .filter(([name]) => !isInCommand(name))
     .map(
       ([name, { flag, positional }]): ArgvItem =>
-        flag && !positional ? { flag, value: hole(sourceOf(name)) } : hole(sourceOf(name)),
+        flag && !positional ? { flag, value: asTemplate(sourceOf(name)) } : asTemplate(sourceOf(name)),
     );
   return {
     description,

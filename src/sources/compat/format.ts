@@ -1,3 +1,6 @@
+// compat/ reads the plugin files of other tools (supercli, Uni-CLI, xcli and Airlock) and gives behest manifests.
+// Start here, with what each reader implements and the helpers that they share. plugin/scan.ts calls the readers.
+
 import * as z from "zod";
 import type { JsonType } from "../../core/schema.ts";
 import { type Fields, own, toJson, type Value } from "../../core/value.ts";
@@ -8,7 +11,7 @@ import { type Imported, toName } from "../source.ts";
 /** What one file gives to the plugin `name`. */
 export interface PluginPart extends Imported {
   name: string;
-  /** Other files that it took in, and that are not plugins by themselves. */
+  /** Other files that it includes, which are not plugins by themselves. */
   includes?: string[];
 }
 
@@ -19,20 +22,28 @@ export function unsupported(reason: string): never {
   throw new Error(reason);
 }
 
-/** Text, as people write it in YAML: a number or a boolean may be meant as text. */
-export const word = z.union([z.string(), z.number(), z.bigint(), z.boolean()]).transform(String);
-export const prose = word.nullish().transform((text) => text ?? undefined);
+/** Text, as people write it in YAML, where a bare number or boolean may be meant as text. */
+export const looseText = z.union([z.string(), z.number(), z.bigint(), z.boolean()]).transform(String);
+export const optionalText = looseText.nullish().transform((text) => text ?? undefined);
 export const value = z.custom<Value>();
 
 const TYPES: Record<string, JsonType> = {
-  ...{ int: "integer", integer: "integer", float: "number", number: "number" },
-  ...{ bool: "boolean", boolean: "boolean", flag: "boolean", array: "array", "string[]": "array", object: "object" },
+  int: "integer",
+  integer: "integer",
+  float: "number",
+  number: "number",
+  bool: "boolean",
+  boolean: "boolean",
+  flag: "boolean",
+  array: "array",
+  "string[]": "array",
+  object: "object",
 };
 
-/** The description of a parameter that all the formats share. */
+/** The keys of a parameter that all the formats have in common. */
 export const parameterShape = z.object({
   type: z.string().nullish(),
-  description: prose,
+  description: optionalText,
   required: z.boolean().nullish(),
   default: value.optional(),
   choices: z.array(value).nullish(),
@@ -42,7 +53,8 @@ function asType(given: Value, type: JsonType): Value {
   if (type === "string") return typeof given === "object" ? toJson(given) : String(given);
   if (typeof given !== "string") return given;
   if (type === "array") return given.split(",");
-  return type === "boolean" ? given === "true" : Number.isNaN(Number(given)) ? null : Number(given);
+  if (type === "boolean") return given === "true";
+  return Number.isNaN(Number(given)) ? null : Number(given);
 }
 
 export function toInput({ description, required, choices, ...parameter }: z.infer<typeof parameterShape>): Input {
@@ -59,16 +71,17 @@ export function toInput({ description, required, choices, ...parameter }: z.infe
 
 export const inputName = (name: string): string => toName(name.replace(/^-+/, ""));
 
-export const hole = asTemplate;
-
-/** Another tool's template as ours. `pattern` has one group, and a match that `fill` declines stays text. */
-export function convertHoles(text: string, pattern: RegExp, fill: (name: string) => string | undefined): string {
+/**
+ * Rewrites another tool's template as one of behest's. `pattern` matches a placeholder and captures its name, and `fill`
+ * gives the expression for that name. A placeholder for which it gives nothing stays as text.
+ */
+export function convertPlaceholders(text: string, pattern: RegExp, fill: (name: string) => string | undefined): string {
   let converted = "";
   let at = 0;
   for (const { 0: written, 1: name = "", index } of text.matchAll(pattern)) {
     const source = fill(name);
     if (source === undefined) continue;
-    converted += escapeTemplate(text.slice(at, index)) + hole(source);
+    converted += escapeTemplate(text.slice(at, index)) + asTemplate(source);
     at = index + written.length;
   }
   return converted + escapeTemplate(text.slice(at));

@@ -1,68 +1,71 @@
+// Reads xcli's commands. Each is a shell string or an HTTP request, with `{{name}}` placeholders.
+
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { isFields, mapValues, parseJson, toText } from "../../core/value.ts";
-import { mapTexts, references } from "../../expression/template.ts";
+import { asTemplate, mapTexts, references } from "../../expression/template.ts";
 import { readDocument } from "../../home/documents.ts";
 import type { CapabilityDefinition, Manifest } from "../../plan/capability.ts";
 import type { Inputs } from "../../plan/inputs.ts";
 import { effectOfMethod, inputSource, type Skipped, toName } from "../source.ts";
 import { tryConvert } from "../try-convert.ts";
-import { type Filling, splitCommand, toCommand } from "./command-line.ts";
+import { type PlaceholderValue, splitCommand, toCommand } from "./command-line.ts";
 import {
-  convertHoles,
-  hole,
+  convertPlaceholders,
   inputName,
+  looseText,
+  optionalText,
   type PluginFormat,
   parameterShape,
-  prose,
   toInput,
   unsupported,
   value,
-  word,
 } from "./format.ts";
 
-const HOLE = /\{\{\s*([\w-]+)\s*\}\}/g;
+const PLACEHOLDER = /\{\{\s*([\w-]+)\s*\}\}/g;
 
 const curlShape = z.object({
   method: z.string().default("GET"),
   url: z.string(),
-  headers: z.record(z.string(), word).nullish(),
+  headers: z.record(z.string(), looseText).nullish(),
   body: value.optional(),
 });
 
 const commandShape = z.object({
-  description: prose,
-  params: z.array(parameterShape.extend({ name: word, short: word.optional() })).nullish(),
+  description: optionalText,
+  params: z.array(parameterShape.extend({ name: looseText, short: looseText.optional() })).nullish(),
   command: z.string().optional(),
   curl: curlShape.optional(),
   output: z
     .object({
-      columns: z.array(z.object({ header: word, field: word, width: z.number().optional() })).optional(),
-      digest: z.array(z.object({ label: word, field: word })).optional(),
+      columns: z.array(z.object({ header: looseText, field: looseText, width: z.number().optional() })).optional(),
+      digest: z.array(z.object({ label: looseText, field: looseText })).optional(),
     })
     .nullish(),
 });
 
 function toRequest({ method, url, headers, body }: z.infer<typeof curlShape>, inputs: Inputs): CapabilityDefinition {
   const convert = (text: string): string =>
-    convertHoles(text, HOLE, (name) =>
+    convertPlaceholders(text, PLACEHOLDER, (name) =>
       Object.hasOwn(inputs, name) ? inputSource(name) : unsupported(`there is no parameter ${name}`),
     );
-  // A header whose hole has no value is left out.
+  // A header whose placeholder has no value is left out.
   const convertHeader = (text: string): string => {
     const mayLack = references(convert(text)).flatMap(([, name = ""]) =>
       inputs[name]?.optional ? inputSource(name) : [],
     );
-    const parts = text.split(HOLE).map((part, at) => (at % 2 ? inputSource(part) : JSON.stringify(part)));
+    const parts = text.split(PLACEHOLDER).map((part, at) => (at % 2 ? inputSource(part) : JSON.stringify(part)));
     return mayLack.length > 0
-      ? hole(`[${mayLack}].some(x => [null, ""].includes(x)) ? null : [${parts}].join("")`)
+      ? asTemplate(`[${mayLack}].some(x => [null, ""].includes(x)) ? null : [${parts}].join("")`)
       : convert(text);
   };
-  // As fields, a parameter with no value is left out of the query, and a value cannot break out of a JSON body.
+  // The query is kept as fields where it can be, so that a parameter with no value is left out of it.
   const [address = "", search = ""] = url.split(/\?(.*)/s);
   const pairs = [...new URLSearchParams(search)];
-  const asFields = new Set(pairs.map(([name]) => name)).size === pairs.length && !/(^|&)[^=&]*(\{\{|&|$)/.test(search);
+  const hasDistinctNames = new Set(pairs.map(([name]) => name)).size === pairs.length;
+  const hasComputedOrBareName = /(^|&)[^=&]*(\{\{|&|$)/.test(search);
+  const asFields = hasDistinctNames && !hasComputedOrBareName;
   const http = {
     method: method.toUpperCase(),
     url: convert(asFields ? address : url),
@@ -74,12 +77,12 @@ function toRequest({ method, url, headers, body }: z.infer<typeof curlShape>, in
   return { effect: effectOfMethod(method), http };
 }
 
-const STRING_OR_BARE_HOLE = /"(?:\\.|[^"\\])*"|(\{\{\s*[\w-]+\s*\}\})/g;
+const STRING_OR_BARE_PLACEHOLDER = /"(?:\\.|[^"\\])*"|(\{\{\s*[\w-]+\s*\}\})/g;
 
 /** A body that is written as JSON text. A placeholder outside any string is put in quotes, so that the text parses. */
 function jsonBody(text: string) {
   try {
-    return parseJson(text.replace(STRING_OR_BARE_HOLE, (token, bare) => (bare ? `"${bare}"` : token)));
+    return parseJson(text.replace(STRING_OR_BARE_PLACEHOLDER, (token, bare) => (bare ? `"${bare}"` : token)));
   } catch {
     return unsupported("its body is text that is not JSON, so values cannot be encoded for it");
   }
@@ -90,14 +93,14 @@ function toCapability(document: unknown): CapabilityDefinition {
   const inputs = Object.fromEntries((params ?? []).map((param) => [inputName(param.name), toInput(param)]));
   const shared = { description, inputs, display: output ?? undefined };
   if (curl) return { ...shared, ...toRequest(curl, inputs) };
-  const fill = (written: string): Filling | undefined => {
+  const fill = (written: string): PlaceholderValue | undefined => {
     const plain = params?.find(({ name }) => name === written);
     const param = plain ?? params?.find(({ name }) => `${name}_flag` === written);
     if (!param) return undefined;
     const flag = param.short ? `-${param.short}` : `--${param.name}`;
     return { source: inputSource(inputName(param.name)), flag: plain ? undefined : flag };
   };
-  const exec = splitCommand(command ?? unsupported("it has neither `command` nor `curl`"), HOLE, fill);
+  const exec = splitCommand(command ?? unsupported("it has neither `command` nor `curl`"), PLACEHOLDER, fill);
   return { ...shared, ...toCommand({ ...exec, parse: output ? "auto" : "text" }) };
 }
 

@@ -4,7 +4,7 @@ import type { McpServer } from "../../plan/capability.ts";
 import { assignsCredential, namesCredential } from "../../secrets/credentials.ts";
 import { isAddress, SecretExtractor, secretSlot, toTemplate } from "../../secrets/extract.ts";
 
-/** What a user types may name a secret that they keep themselves. An imported file may not. */
+/** Lets `${{ secrets.NAME }}` through in a server that the user typed. In an imported file it stays plain text. */
 export const slotSecretReferences = (server: McpServer): McpServer =>
   JSON.parse(JSON.stringify(server), (_, value) =>
     typeof value === "string" ? value.replace(/\$\{\{\s*secrets\.(\w+)\s*\}\}/g, secretSlot("$1")) : value,

@@ -14,11 +14,11 @@ const OWN_HEADERS = ["accept", "content-type", "authorization"];
 
 /** One input, and where its value goes. */
 export interface OpenApiArgument {
-  /** As the input is called. */
+  /** The input's name. */
   name: string;
   /** `body` for a field of the body, `whole` for all of it, and `filename` for the name of the file in `field`. */
   place: string;
-  /** As the server calls it. */
+  /** The server's name for it. */
   field: string;
   input: Input;
   style?: string;
@@ -31,7 +31,7 @@ export interface OpenApiBody {
 }
 
 /** The source of the expression that reads an argument. */
-export const read = ({ name }: OpenApiArgument): string => inputSource(name);
+export const expressionOf = ({ name }: OpenApiArgument): string => inputSource(name);
 
 const asInput = (schema: Schema, required: boolean): Input => (required ? schema : { ...schema, optional: true });
 
@@ -68,7 +68,7 @@ function fromParameter(parameter: Fields, schemas: Schemas): Unnamed {
   const [content] = Object.values(fieldsOf(parameter.content));
   const source = fieldsOf(parameter.schema ?? fieldsOf(content).schema);
   const converted = schemas.convert(parameter.description ? { ...source, description: parameter.description } : source);
-  // The server applies no default to what it requires, as with an API's version.
+  // A server applies no default to a parameter that it requires, such as an API version, so behest sends that default.
   const written = isRequiredParameter(parameter) && place !== "path" ? source.default : undefined;
   const usual = converted.type === "string" && typeof written === "number" ? String(written) : written;
   const fits = usual !== undefined && checkValue(field, converted, usual).length === 0;
@@ -125,7 +125,7 @@ function bodyOf(requestBody: Fields, schemas: Schemas): { fields: Unnamed[]; bod
   return { body, fields };
 }
 
-/** An object's fields, with those of all its choices. Anything else, and an object of any fields, is taken whole. */
+/** An object's fields, with those of all its `anyOf` choices. It gives nothing for a body that has no named fields. */
 function flatten(schema: Schema): { properties: Record<string, Schema>; required: string[] } | undefined {
   const choices = schema.anyOf?.filter(({ type }) => type !== "null") ?? [];
   const objects = [schema, ...choices];

@@ -24,22 +24,23 @@ export async function loadSpec(location: string, home: Home, followsReferences: 
     );
   }
   const spec = new Spec(document, url);
-  if (followsReferences) await readOthers(spec, home);
+  if (followsReferences) await readReferencedDocuments(spec, home);
   return spec;
 }
 
-async function readOthers(spec: Spec, home: Home): Promise<void> {
+/** Reads every document that a `$ref` leads to, and makes each `$ref` an absolute URL. */
+async function readReferencedDocuments(spec: Spec, home: Home): Promise<void> {
   const wanted = new Set<string>();
-  const anchor = (value: Value, base: URL): void => {
+  const resolveReferences = (value: Value, base: URL): void => {
     if (typeof value !== "object" || value === null) return;
-    for (const part of Object.values(value)) anchor(part, base);
+    for (const part of Object.values(value)) resolveReferences(part, base);
     if (!isFields(value) || typeof value.$ref !== "string" || !URL.canParse(value.$ref, base.href)) return;
     const { href, protocol } = new URL(value.$ref, base);
     value.$ref = href;
-    // A document from the network has no business with local files.
+    // A document from the network may not refer to local files.
     if (protocol !== "file:" || base.protocol === "file:") wanted.add(href.split("#", 1)[0] as string);
   };
-  anchor(spec.root, spec.url);
+  resolveReferences(spec.root, spec.url);
   for (const href of wanted) {
     if (href === spec.url.href) continue;
     if (spec.others.size === MAX_DOCUMENTS) {
@@ -51,7 +52,7 @@ async function readOthers(spec: Spec, home: Home): Promise<void> {
       home.notify(error.message);
       return { document: null, url: spec.url };
     });
-    anchor(document, url);
+    resolveReferences(document, url);
     spec.others.set(href, document);
   }
 }

@@ -30,7 +30,7 @@ export function readOperation(spec: Spec, { item, written }: OpenApiEndpoint): O
   return { parameters, responses, requestBody: spec.resolve(operation.requestBody), servers: servers ?? [] };
 }
 
-/** A call can be made without knowing what it answers. */
+/** A response whose `$ref` is broken counts as untyped JSON, because the call can be made without knowing its shape. */
 function resolveOrEmpty(spec: Spec, response: Value): Fields {
   try {
     return spec.resolve(response);

@@ -1,24 +1,30 @@
 import { type Fields, mapValues, toJson, type Value } from "../../core/value.ts";
 import { asTemplate, escapeTemplate } from "../../expression/template.ts";
 import type { Http } from "../../plan/capability.ts";
-import { type OpenApiArgument, type OpenApiBody, read } from "./arguments.ts";
+import { expressionOf, type OpenApiArgument, type OpenApiBody } from "./arguments.ts";
 import type { Credentials } from "./security.ts";
 
 const isOfType = ({ input }: OpenApiArgument, type: string): boolean => [input.type].flat().includes(type as never);
 
 const isEmpty = (value: unknown): boolean => value === undefined || toJson(value) === "{}";
 
+/** The driver sets the type of a form and of plain JSON by itself, and a wildcard is no type to send. */
+function needsContentType({ encoding, type }: OpenApiBody): boolean {
+  const isOtherJson = encoding === "json" && type !== "application/json";
+  return (encoding === "text" || isOtherJson) && !type.includes("*");
+}
+
 /** Where each argument goes. All text from the document is escaped, so that it cannot read a secret. */
 export function requestOf(
   server: string,
   path: string,
-  all: OpenApiArgument[],
+  args: OpenApiArgument[],
   body: OpenApiBody | undefined,
   credentials: Credentials,
 ): Http {
   const sources = (place: "query" | "header" | "cookie"): Record<string, string> => {
     const given = Object.fromEntries(
-      all.filter((argument) => argument.place === place).map((argument) => [argument.field, sourceOf(argument)]),
+      args.filter((argument) => argument.place === place).map((argument) => [argument.field, sourceOf(argument)]),
     );
     const signing = mapValues(credentials[place], (secret, field) =>
       Object.hasOwn(given, field) ? `${given[field]} ?? ${secret}` : secret,
@@ -26,35 +32,29 @@ export function requestOf(
     return { ...given, ...signing };
   };
   const headers: Fields = mapValues(sources("header"), asTemplate);
-  const cookies = Object.entries(sources("cookie")).map(
-    ([field, source]) =>
-      `(${source}) != null ? ${toJson(`${field}=`)} + encodeURIComponent("" + (${source})).replaceAll("%3D", "=").replaceAll("%2C", ",") : null`,
-  );
+  const cookies = Object.entries(sources("cookie")).map(([field, source]) => {
+    const encoded = `encodeURIComponent("" + (${source})).replaceAll("%3D", "=").replaceAll("%2C", ",")`;
+    return `(${source}) != null ? ${toJson(`${field}=`)} + ${encoded} : null`;
+  });
   if (cookies.length > 0)
     headers.Cookie = asTemplate(`[${cookies.join(", ")}].filter(pair => pair).join("; ") || null`);
-  if (
-    body &&
-    (body.encoding === "text" || (body.encoding === "json" && body.type !== "application/json")) &&
-    !body.type.includes("*")
-  ) {
-    headers["Content-Type"] = escapeTemplate(body.type);
-  }
+  if (body && needsContentType(body)) headers["Content-Type"] = escapeTemplate(body.type);
   const parts = {
     query: mapValues(sources("query"), asTemplate),
-    styles: stylesOf(all),
+    styles: stylesOf(args),
     auth: credentials.auth,
   };
   return {
-    url: escapeTemplate(server) + pathOf(path, all),
+    url: escapeTemplate(server) + pathOf(path, args),
     headers,
     ...Object.fromEntries(Object.entries(parts).filter(([, part]) => !isEmpty(part))),
-    ...(body && { body: bodyOf(all), encoding: body.encoding }),
+    ...(body && { body: bodyOf(args), encoding: body.encoding }),
   };
 }
 
 /** A header or a cookie holds an object as `key,value,…`, or exploded as `key=value,…`. */
 function sourceOf(argument: OpenApiArgument): string {
-  const value = read(argument);
+  const value = expressionOf(argument);
   if (argument.place === "query") return value;
   if (argument.style === "json") return `(${value} != null ? JSON.stringify(${value}) : null)`;
   if (isOfType(argument, "array")) return `${value}?.join(",")`;
@@ -64,39 +64,42 @@ function sourceOf(argument: OpenApiArgument): string {
     : value;
 }
 
-function pathOf(path: string, all: OpenApiArgument[]): string {
+function pathOf(path: string, args: OpenApiArgument[]): string {
   // Some documents tell operations on one path apart by a fragment.
   const pieces = path.replace(/#.*/, "").split(/\{([^{}]+)\}/);
   const written = pieces.map((piece, index) => {
-    const argument = index % 2 === 1 && all.find(({ place, field }) => place === "path" && field === piece);
-    return argument ? asTemplate(read(argument)) : escapeTemplate(piece);
+    const argument = index % 2 === 1 && args.find(({ place, field }) => place === "path" && field === piece);
+    return argument ? asTemplate(expressionOf(argument)) : escapeTemplate(piece);
   });
   return written.join("").replace(/^\/?/, "/");
 }
 
-function stylesOf(all: OpenApiArgument[]): Http["styles"] {
-  const entries = all.flatMap((argument) => {
+function stylesOf(args: OpenApiArgument[]): Http["styles"] {
+  const entries = args.flatMap((argument) => {
     const { place, field, style, explode } = argument;
     if (place === "query" || place === "body")
       return (style ?? explode) === undefined ? [] : [[field, { style, explode }]];
     const isPlain = (style ?? "simple") === "simple" && !explode;
-    return place === "path" && !isPlain ? [[read(argument), { style, explode, name: field }]] : [];
+    return place === "path" && !isPlain ? [[expressionOf(argument), { style, explode, name: field }]] : [];
   });
   return Object.fromEntries(entries);
 }
 
-function bodyOf(all: OpenApiArgument[]): Value {
-  const whole = all.find(({ place }) => place === "whole");
-  if (whole) return asTemplate(read(whole));
-  const fields = all
+function bodyOf(args: OpenApiArgument[]): Value {
+  const whole = args.find(({ place }) => place === "whole");
+  if (whole) return asTemplate(expressionOf(whole));
+  const fields = args
     .filter(({ place }) => place === "body")
     .map((argument) => {
       const { field, input } = argument;
-      const named = all.find((other) => other.place === "filename" && other.field === field);
-      const content = asTemplate(read(argument));
-      if (named) return [field, { filename: asTemplate(`${read(named)} ?? ${toJson(field)}`), content }];
+      const named = args.find((other) => other.place === "filename" && other.field === field);
+      const content = asTemplate(expressionOf(argument));
+      if (named) return [field, { filename: asTemplate(`${expressionOf(named)} ?? ${toJson(field)}`), content }];
       if (input.items?.format !== "binary") return [field, content];
-      return [field, asTemplate(`${read(argument)}?.map(content => ({ filename: ${toJson(field)}, content }))`)];
+      return [
+        field,
+        asTemplate(`${expressionOf(argument)}?.map(content => ({ filename: ${toJson(field)}, content }))`),
+      ];
     });
   return Object.fromEntries(fields);
 }

@@ -30,10 +30,10 @@ export class Schemas {
 
   convert(source: Value | undefined): Schema {
     for (let depth = MAX_DEPTH; depth > 0; depth--) {
-      const schema = this.#at(source, depth);
+      const schema = this.#toDepth(source, depth);
       if (this.#size(schema) <= (depth <= 2 ? MAX_FIELDS : MAX_PARTS)) return schema;
     }
-    const { type } = this.#at(source, 0);
+    const { type } = this.#toDepth(source, 0);
     return type ? { type } : {};
   }
 
@@ -48,12 +48,12 @@ export class Schemas {
     return size;
   }
 
-  #at(source: Value | undefined, depth: number): Schema {
+  #toDepth(source: Value | undefined, depth: number): Schema {
     if (!isFields(source) || depth < 0) return {};
     const byDepth = this.#written.get(source) ?? [];
     if (!byDepth[depth]) {
       this.#written.set(source, byDepth);
-      // What a schema finds if it is made of itself.
+      // A schema that includes itself finds this empty one, which ends the recursion.
       byDepth[depth] = {};
       byDepth[depth] = this.#write(source, depth);
     }
@@ -65,16 +65,15 @@ export class Schemas {
       typeof source.$ref === "string" ? this.#spec.target(source.$ref) : [],
       listOf(source.allOf),
     ].flat();
-    const parts = [...inherited.map((part) => this.#at(part, depth)), this.#own(source, depth)];
+    const parts = [...inherited.map((part) => this.#toDepth(part, depth)), this.#ownKeywords(source, depth)];
     const [first = {}, ...rest] = parts.filter((part) => Object.keys(part).length > 0);
     const schema = rest.reduce(merge, first);
     return isTrue(source.nullable ?? source["x-nullable"]) ? orNull(schema) : schema;
   }
 
-  #own(source: Fields, depth: number): Schema {
+  #ownKeywords(source: Fields, depth: number): Schema {
     const schema: Schema = this.#isRequest ? constraintsOf(source) : {};
-    const implied = source.properties ? "object" : source.items ? "array" : [];
-    const declared = source.type === "file" ? "string" : (source.type ?? implied);
+    const declared = source.type === "file" ? "string" : (source.type ?? impliedType(source));
     // Kubernetes declares a port, which is a number or a name, as a string of this format.
     const isIntOrString = source.format === "int-or-string" || isTrue(source["x-kubernetes-int-or-string"]);
     const types = isIntOrString
@@ -82,27 +81,29 @@ export class Schemas {
       : [declared].flat().filter((type) => TYPES.includes(textOf(type)));
     if (types.length > 0) schema.type = (types.length === 1 ? types[0] : types) as JsonType | JsonType[];
 
-    // Cut short, two of `oneOf`'s choices could both fit, and a valid value would be refused.
-    const choices = listOf(source.oneOf ?? source.anyOf).map((choice) => this.#at(choice, depth));
+    // `oneOf` becomes `anyOf`. Once they are cut to a depth, two choices could both fit and a valid value would be refused.
+    const choices = listOf(source.oneOf ?? source.anyOf).map((choice) => this.#toDepth(choice, depth));
     if (choices.length > 0) schema.anyOf = choices;
     if (depth === 0) return schema;
 
-    if (isFields(source.items)) schema.items = this.#at(source.items, depth - 1);
-    const properties = Object.entries(fieldsOf(source.properties)).filter(([, field]) => !this.#isOneWay(field));
+    if (isFields(source.items)) schema.items = this.#toDepth(source.items, depth - 1);
+    const properties = Object.entries(fieldsOf(source.properties)).filter(([, field]) => !this.#isLeftOut(field));
     if (properties.length > 0) {
-      schema.properties = Object.fromEntries(properties.map(([name, field]) => [name, this.#at(field, depth - 1)]));
+      schema.properties = Object.fromEntries(
+        properties.map(([name, field]) => [name, this.#toDepth(field, depth - 1)]),
+      );
     }
     if (source.required || schema.properties) {
-      const isKept = (name: Value) => typeof name === "string" && !this.#isOneWay(fieldsOf(source.properties)[name]);
+      const isKept = (name: Value) => typeof name === "string" && !this.#isLeftOut(fieldsOf(source.properties)[name]);
       schema.required = listOf(source.required).filter(isKept) as string[];
     }
     const others = source.additionalProperties ?? Boolean(source.patternProperties);
-    if (others) schema.additionalProperties = isFields(others) ? this.#at(others, depth - 1) : true;
+    if (others) schema.additionalProperties = isFields(others) ? this.#toDepth(others, depth - 1) : true;
     return schema;
   }
 
   /** A request cannot set a `readOnly` field, and a response does not show a `writeOnly` one. */
-  #isOneWay(field: Value | undefined): boolean {
+  #isLeftOut(field: Value | undefined): boolean {
     if (!isFields(field)) return false;
     const keyword = this.#isRequest ? "readOnly" : "writeOnly";
     return isTrue(
@@ -148,7 +149,12 @@ function constraintsOf(source: Fields): Schema {
   return description ? { ...schema, description } : schema;
 }
 
-/** `allOf`. Where both speak of a field the two are combined; on anything else the later one wins. */
+function impliedType({ properties, items }: Fields): JsonType | undefined {
+  if (properties) return "object";
+  return items ? "array" : undefined;
+}
+
+/** Merges two parts of an `allOf`. A field that both declare is merged too, and for any other keyword the later part wins. */
 function merge(a: Schema, b: Schema): Schema {
   const merged = { ...a, ...b };
   if (a.properties && b.properties) {

@@ -26,7 +26,7 @@ export class Security {
   readonly #prefix: string;
   readonly #schemes: Fields;
 
-  /** `reserved` are behest's own keys, which no imported document may come to read. */
+  /** `reserved` are behest's own keys, which an imported document must never read. */
   constructor(spec: Spec, name: string, reserved: string[]) {
     const prefix = upperSnake(name).replace(/^\d/, "_$&");
     const { components, securityDefinitions } = spec.root;
@@ -39,31 +39,31 @@ export class Security {
 
   credentials(operation: Fields, server: string): Credentials {
     const credentials: Credentials = { header: {}, query: {}, cookie: {} };
-    const ways: string[] = [];
+    const authorizations: string[] = [];
     const requirements = this.#requirements(operation);
     // Some documents, GitHub's among them, say nothing of the token that they take.
-    if (!requirements) ways.push(this.#bearer());
+    if (!requirements) authorizations.push(this.#bearer());
     for (const [name, scopes] of requirements ?? []) {
       const scheme = this.#scheme(name);
       const kind = scheme.type === "http" ? textOf(scheme.scheme).toLowerCase() : scheme.type;
       if (kind === "apiKey") {
         const [place, field, key] = [textOf(scheme.in), textOf(scheme.name), `secrets?.${this.#keyName(name)}`];
         // Swagger 2 has no bearer scheme, and documents use such a key in its place.
-        if (field.toLowerCase() === "authorization") ways.push(key, this.#bearer());
+        if (field.toLowerCase() === "authorization") authorizations.push(key, this.#bearer());
         else if (place === "header" || place === "query" || place === "cookie") credentials[place][field] = key;
       } else if (kind === "basic") {
         credentials.auth ??= { basic: { user: this.#optional("USER"), password: this.#optional("PASSWORD") } };
       } else if (kind === "bearer" || kind === "oauth2" || kind === "openIdConnect") {
-        ways.push(this.#bearer());
+        authorizations.push(this.#bearer());
         const tokenUrl = textOf(fieldsOf(fieldsOf(scheme.flows).clientCredentials).tokenUrl);
         if (tokenUrl) credentials.auth = this.#client(new URL(tokenUrl, `${server}/`).href, scopes);
       }
     }
-    if (ways.length > 0) credentials.header.Authorization = [...new Set(ways)].join(" ?? ");
+    if (authorizations.length > 0) credentials.header.Authorization = [...new Set(authorizations)].join(" ?? ");
     return credentials;
   }
 
-  /** The schemes that it accepts, with their scopes. A key in the URL is a last resort, as it ends up in logs. */
+  /** The schemes that an operation accepts, with their scopes. A key in the URL is a last resort, as it ends up in logs. */
   #requirements(operation: Fields): [string, Value][] | undefined {
     const names = Object.keys(this.#schemes);
     const written = operation.security ?? this.#spec.root.security;
@@ -71,8 +71,8 @@ export class Security {
     const choices = (written ? listOf(written) : names.map((name) => ({ [name]: [] }))).map((choice) =>
       Object.entries(fieldsOf(choice)),
     );
-    const discreet = choices.filter((choice) => choice.every(([name]) => this.#scheme(name).in !== "query")).flat();
-    return discreet.length > 0 ? discreet : choices.flat();
+    const outsideQuery = choices.filter((choice) => choice.every(([name]) => this.#scheme(name).in !== "query")).flat();
+    return outsideQuery.length > 0 ? outsideQuery : choices.flat();
   }
 
   #scheme(name: string): Fields {

@@ -32,7 +32,7 @@ export class Spec {
   readonly root: Fields;
   /** The URL that it was read from; `file:` for a file. */
   readonly url: URL;
-  /** By URL. Their references have been made absolute. */
+  /** The other documents, by URL. Their references have been made absolute. */
   readonly others = new Map<string, Value>();
 
   constructor(root: Fields, url: URL) {
@@ -71,7 +71,7 @@ export class Spec {
 export interface OpenApiOperation {
   parameters: Fields[];
   requestBody: Fields;
-  /** Those that mean success. */
+  /** Only the responses that mean success. */
   responses: Fields[];
   servers: Value[];
 }

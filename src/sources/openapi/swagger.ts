@@ -13,7 +13,7 @@ const styleOf = ({ type, collectionFormat }: Fields): Fields =>
 /** In Swagger 2 a parameter is its own schema. */
 const schemaOf = ({ required, ...schema }: Fields): Value => schema.schema ?? schema;
 
-/** A Swagger 2 operation in OpenAPI 3's terms. It goes one at a time, so that a bad one costs no other. */
+/** A Swagger 2 operation in OpenAPI 3's terms. Each is converted by itself, so that a bad one fails alone. */
 export function fromSwagger(spec: Spec, operation: Fields, all: Fields[], answers: Fields[]): OpenApiOperation {
   const inherited = (key: string, usual: string): string[] => {
     const values = listOf(operation[key] ?? spec.root[key]).map(String);

@@ -15,8 +15,8 @@ const SETTINGS = [
   "gc.auto=0",
   "maintenance.auto=false",
 ];
-/** As when behest is started by a hook, these would point git at another repository. */
-const LOCATING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NAMESPACE)$/;
+/** These variables would point git at another repository. They are set when a git hook starts behest. */
+const REPOSITORY_VARIABLE = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NAMESPACE)$/;
 
 function refuseUnsafe(url: string, ref: string): void {
   const refuse = (message: string, suggestion: string): never => {
@@ -39,7 +39,7 @@ export async function checkOut(url: string, ref: string | undefined, home: Home)
   refuseUnsafe(url, wanted);
   mkdirSync(home.file("plugins"), { recursive: true, mode: 0o700 });
   const draft = mkdtempSync(home.file("plugins", ".draft-"));
-  const inherited = Object.entries(baseEnvironment(home)).filter(([name]) => !LOCATING.test(name));
+  const inherited = Object.entries(baseEnvironment(home)).filter(([name]) => !REPOSITORY_VARIABLE.test(name));
   const env = { ...Object.fromEntries(inherited), GIT_ALLOW_PROTOCOL: "https:http:ssh:git:file" };
   const git = (...args: string[]) =>
     execa("git", [...SETTINGS.flatMap((setting) => ["-c", setting]), ...args], {
@@ -57,7 +57,7 @@ export async function checkOut(url: string, ref: string | undefined, home: Home)
     const target = await git("fetch", "--quiet", "--depth=1", "--", url, wanted).then(
       () => "FETCH_HEAD",
       async (error) => {
-        // A server gives no commit by its short name, so that needs the whole history.
+        // A server cannot be asked for a commit by its short hash, so the whole history is fetched.
         if (!/^[0-9a-f]{4,}$/.test(wanted)) throw error;
         await git("fetch", "--quiet", "--tags", "--", url, "refs/heads/*:refs/remotes/origin/*");
         return wanted;
@@ -84,7 +84,7 @@ export async function checkOut(url: string, ref: string | undefined, home: Home)
 const nameOf = (url: string): string =>
   /(\w[\w.-]*?)(\.git)?\/*$/.exec(url.replace(/\/\.git\/*$/, ""))?.[1] ?? "plugin";
 
-/** Removes the checkouts that `isUsed` does not claim, by their commit. */
+/** Removes the checkout of each commit that is no longer used. */
 export function pruneCheckouts(home: Home, isUsed: (commit: string) => boolean): void {
   const commits = existsSync(home.file("plugins")) ? readdirSync(home.file("plugins")) : [];
   for (const commit of commits.filter((name) => /^[0-9a-f]{40,}$/.test(name) && !isUsed(name))) {

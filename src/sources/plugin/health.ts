@@ -9,11 +9,11 @@ export interface PluginCheck {
   plugin: string;
   check: string;
   ok: boolean;
-  /** What to do, if it is not well. */
+  /** What to do if the check failed. */
   advice?: string;
 }
 
-/** Looks, and runs nothing: a plugin's own health commands would not pass through the policy. */
+/** Checks that a plugin has what it needs. Its own health commands are not run, as they would bypass the policy. */
 export function checkPlugin(
   { name: plugin, manifests, enabled }: SourceFile,
   catalog: Catalog,

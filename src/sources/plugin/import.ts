@@ -1,3 +1,6 @@
+// Installs plugins from a file, a folder, a URL or a git repository. scan.ts finds them and tells their format, git.ts
+// fetches a repository, registry.ts reads an index of plugins, and health.ts checks what an installed one needs.
+
 import { join, relative, sep } from "node:path";
 import type { Source } from "../../catalog/source-files.ts";
 import { BehestError } from "../../core/errors.ts";
@@ -25,10 +28,11 @@ export type Checkouts = Map<string, Promise<string>>;
 
 async function read(origin: PluginOrigin, home: Home, checkouts: Checkouts): Promise<Scan & { folder?: string }> {
   const { location, git, ref, path = "" } = origin;
-  if (!git)
-    return isUrl(location)
-      ? scanDocument((await readFrom(new URL(location), home)).document, location)
-      : scan(location);
+  if (!git) {
+    if (!isUrl(location)) return scan(location);
+    const { document } = await readFrom(new URL(location), home);
+    return scanDocument(document, location);
+  }
   const key = `${ref} ${location}`;
   const checkout = checkouts.get(key) ?? (await import("./git.ts")).checkOut(location, ref, home);
   checkouts.set(key, checkout);
@@ -41,7 +45,7 @@ async function read(origin: PluginOrigin, home: Home, checkouts: Checkouts): Pro
   return { ...scan(join(folder, path)), folder };
 }
 
-/** The plugins at an origin, each with the origin that gives it alone. */
+/** The plugins at an origin. Each comes with a narrower origin, from which it can be updated by itself. */
 export async function findPlugins(
   origin: PluginOrigin,
   home: Home,

@@ -7,7 +7,7 @@ import { namesCredential } from "../../secrets/credentials.ts";
 import { SecretExtractor, toTemplate } from "../../secrets/extract.ts";
 import type { Imported } from "../source.ts";
 
-/** Why a capability may not be installed. A secret whose name is computed could be any. */
+/** Why a capability may not be installed. A secret whose name is computed could be one of behest's own keys. */
 function forbiddenSecretUse({ exec, http, mcp }: CapabilityDefinition, keys: string[]): string | undefined {
   const secrets = references([exec, http, mcp] as unknown as Value).filter(([root]) => root === "secrets");
   if (secrets.some(([, name]) => name === undefined)) return "it reads a secret that it does not name";
@@ -22,7 +22,7 @@ function forbiddenSecretUse({ exec, http, mcp }: CapabilityDefinition, keys: str
 export function protectSecrets(home: Home, plugin: string, imported: Imported): Imported {
   const keys = home.ownKeys;
   const extractor = new SecretExtractor(home, `PLUGIN_${plugin}`);
-  const lift = (value: Value, name: string): Value =>
+  const withoutCredential = (value: Value, name: string): Value =>
     typeof value === "string" && namesCredential(name) && /\S{8}/.test(value) && !hasExpression(value)
       ? toTemplate(extractor.named(name, value))
       : value;
@@ -34,13 +34,13 @@ export function protectSecrets(home: Home, plugin: string, imported: Imported): 
       return reason ? { name: capability.hidden ? name.replace(/\.[^.]*$/, "") : name, reason } : [];
     });
     skipped.push(...refused.map(({ name, reason }) => ({ what: `${manifest.namespace}.${name}`, reason })));
-    // A plan goes with its hidden parts.
+    // A refused plan takes its hidden capabilities with it.
     const kept = all.filter(([id, { hidden }]) =>
       refused.every(({ name }) => id !== name && !(hidden && id.startsWith(`${name}.`))),
     );
     for (const [, { exec, http, mcp }] of kept) {
       for (const fields of [exec?.env, http?.headers, http?.query, mcp?.server.env, mcp?.server.headers]) {
-        if (isFields(fields)) Object.assign(fields, mapValues(fields, lift));
+        if (isFields(fields)) Object.assign(fields, mapValues(fields, withoutCredential));
       }
     }
     return kept.length > 0 || manifest.passthrough ? { ...manifest, capabilities: Object.fromEntries(kept) } : [];

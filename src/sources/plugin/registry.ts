@@ -17,7 +17,7 @@ const entryShape = z
     name: z.string(),
     description: z.string().default(""),
     tags: z.array(z.string()).default([]),
-    /** From the index, or inside the repository. */
+    /** Relative to the index, or to the repository if `git` is given. */
     path: z.string().optional(),
     git: z.string().optional(),
     ref: z.string().optional(),
@@ -42,7 +42,7 @@ export async function readRegistry(registry: string, home: Home): Promise<z.infe
   return data;
 }
 
-/** Where an entry's files are. An index from the network has no business with local files. */
+/** Where an entry's files are. An index from the network may not name local files. */
 export function originOf({ name, path = "", git, ref }: RegistryEntry, registry: string): PluginOrigin {
   const isRemote = isUrl(registry);
   const isLocalGit = git !== undefined && !/^(https?|ssh|git):\/\/|^[\w.-]+@[\w.-]+:/.test(git);

@@ -45,15 +45,15 @@ const configShape = z.object({
 /** `base` is the folder that relative paths start from. */
 type Defaults = z.infer<typeof defaultsShape> & { base: string };
 type Converted = [name: string, capability: CapabilityDefinition];
-/** A skill to convert, with its name for a report. A document converts to nothing. */
+/** A skill to convert, with its name for a report. A skill that has no runner converts to nothing. */
 type SkillCandidate = [what: string, convert: () => Converted | undefined];
 
 /** The skills with a runner in one skill's folder, or under a root. */
 export const fromFolder = (root: string): Imported =>
-  gather(
+  convertAll(
     skillFolders(root).map((folder) => [
       basename(folder),
-      () => scanned(folder, { ...defaultsShape.parse({}), base: root }),
+      () => convertFolder(folder, { ...defaultsShape.parse({}), base: root }),
     ]),
   );
 
@@ -63,16 +63,16 @@ export function fromConfig(config: Fields, folder: string): Imported {
   const defaults = { ...given.defaults, base: folder };
   const listedSkills = skills.map((entry, index): SkillCandidate => {
     const what = isFields(entry) && entry.name ? String(entry.name) : `skill ${index + 1}`;
-    return [what, () => listed(entryShape.parse(entry), defaults)];
+    return [what, () => convertEntry(entryShape.parse(entry), defaults)];
   });
   const scannedSkills = scanRoots
     .flatMap((root) => skillFolders(expandPath(root, folder)))
     .filter((found) => !scanSettings.ignore.includes(basename(found)))
-    .map((found): SkillCandidate => [basename(found), () => scanned(found, defaults) ?? noRunner(found)]);
-  return gather([...listedSkills, ...scannedSkills]);
+    .map((found): SkillCandidate => [basename(found), () => convertFolder(found, defaults) ?? noRunner(found)]);
+  return convertAll([...listedSkills, ...scannedSkills]);
 }
 
-function gather(candidates: SkillCandidate[]): Imported {
+function convertAll(candidates: SkillCandidate[]): Imported {
   const capabilities = new Map<string, CapabilityDefinition>();
   const skipped: Skipped[] = [];
   for (const [what, convert] of candidates) {
@@ -96,7 +96,7 @@ function noRunner(folder: string): never {
 }
 
 /** `{serverDir}` is superskills' own folder, which is known only if the settings are in it or just below it. */
-function installed(runner: SkillRunner, base: string): SkillRunner {
+function withServerDir(runner: SkillRunner, base: string): SkillRunner {
   const locate = (word: string): string => {
     if (!word.includes("{serverDir}")) return word;
     const path = [base, dirname(base)].map((folder) => word.replace("{serverDir}", () => folder)).find(existsSync);
@@ -106,22 +106,15 @@ function installed(runner: SkillRunner, base: string): SkillRunner {
   return { ...runner, command: locate(runner.command), args: runner.args.map(locate) };
 }
 
-function scanned(folder: string, { runner, timeoutMs, base }: Defaults): Converted | undefined {
+function convertFolder(folder: string, { runner, timeoutMs, base }: Defaults): Converted | undefined {
   const { name, description, input } = readSkill(folder);
   const { cliRunner, input: sidecarInput } = readSidecar(folder);
   const declared = () => (input ? inputShape.parse(input) : sidecarInput);
   const common = { description: description || name, timeout: `${timeoutMs}ms`, select: RESULT };
   if (!cliRunner) {
-    return (
-      runner && [
-        name,
-        {
-          ...common,
-          inputs: declared() ?? guessInputs(folder),
-          exec: jsonOnStdin(installed(runner, base), name, folder),
-        },
-      ]
-    );
+    if (!runner) return undefined;
+    const inputs = declared() ?? guessInputs(folder);
+    return [name, { ...common, inputs, exec: jsonOnStdin(withServerDir(runner, base), name, folder) }];
   }
   const needed = slotsOf(cliRunner.args);
   const optional = slotsOf(cliRunner.optionalArgs.map(([, template]) => template));
@@ -132,11 +125,15 @@ function scanned(folder: string, { runner, timeoutMs, base }: Defaults): Convert
   return [name, { ...common, inputs, exec: commandLine(cliRunner, inputs, folder) }];
 }
 
-function listed(entry: z.infer<typeof entryShape>, { base, ...defaults }: Defaults): Converted {
+function convertEntry(entry: z.infer<typeof entryShape>, { base, ...defaults }: Defaults): Converted {
   const folder = expandPath(entry.skillDir, base);
   if (!existsSync(folder)) throw new Error(`its folder ${folder} does not exist`);
   const skill = existsSync(join(folder, DOCUMENT)) ? readSkill(folder) : undefined;
-  const exec = jsonOnStdin(installed(entry.runner ?? defaults.runner ?? noRunner(folder), base), entry.name, folder);
+  const exec = jsonOnStdin(
+    withServerDir(entry.runner ?? defaults.runner ?? noRunner(folder), base),
+    entry.name,
+    folder,
+  );
   const capability = {
     description: entry.description || skill?.description || entry.name,
     inputs: entry.input ?? (skill?.input ? inputShape.parse(skill.input) : guessInputs(folder)),
@@ -157,7 +154,7 @@ function readSidecar(folder: string): z.infer<typeof sidecarShape> {
   }
 }
 
-/** With nothing declared: the names that the skill's script reads from `args`, or else one text. */
+/** The inputs of a skill that declares none: the names that its script reads from `args`, or else one text. */
 function guessInputs(folder: string): Inputs {
   const script = readdirSync(folder).find((file) => /^((run|index)\.\w+|main\.(py|sh))$/.test(file));
   const uses = script ? readText(join(folder, script)).matchAll(/\bargs(?:\[["']|\.get\(["']|\.)(\w+)\b(?!\()/g) : [];

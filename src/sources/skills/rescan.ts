@@ -10,7 +10,7 @@ import { cacheMemo, readMemo } from "../../store/memos.ts";
 import { toName } from "../source.ts";
 import { DOCUMENT, SIDECAR, skillFolders } from "./read/folders.ts";
 
-/** The source of a folder. Most roots are called `skills`, so the name also stands for the rest of the path. */
+/** The source of a folder. Most roots are called `skills`, so its name ends with a hash of the whole path. */
 export const sourceOf = (folder: string) => ({
   name: `${toName(basename(folder))}-${createHash("sha256").update(folder).digest("hex").slice(0, 6)}`,
   kind: "skills" as const,
@@ -33,7 +33,7 @@ export async function rescanSkills(home: Home): Promise<void> {
   }
 }
 
-/** Nothing while `config.yaml` is malformed, which must not stop the commands that mend it. */
+/** Gives nothing while `config.yaml` is malformed, so that the commands that repair it still run. */
 function configuredRoots(home: Home): string[] | undefined {
   try {
     return (home.config.skills?.roots ?? []).map((root) => expandPath(root, home.path));
@@ -57,7 +57,7 @@ async function rescan(home: Home, source: Omit<Source, "imported_at">, before?: 
   }
 }
 
-/** Only a skill with a sidecar can be a capability. Documents are read from their folders when asked for. */
+/** Changes when a skill with a `.superskills.json` does. Only those become capabilities, so the others need no rescan. */
 function stampOf(root: string): string {
   const files = skillFolders(root)
     .filter((folder) => existsSync(join(folder, SIDECAR)))

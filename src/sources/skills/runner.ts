@@ -26,7 +26,7 @@ export const RESULT = `\${{ ${[
 export const slotsOf = (templates: string[]): string[] =>
   templates.flatMap((template) => template.split(SLOT).filter((_, index) => index % 2));
 
-const fixed = (text: string, folder: string): string =>
+const literalText = (text: string, folder: string): string =>
   escapeTemplate(text.replaceAll("{skillDir}", () => folder).replace(/^~(?=\/)/, homedir));
 
 /** A `cliRunner`: the inputs go on the command line, each within its own argument. */
@@ -36,7 +36,9 @@ export function commandLine({ command, args, optionalArgs }: SkillRunner, inputs
     const parts = template.split(SLOT);
     const [before, name = "", after] = parts;
     if (parts.length !== 3 || before || after) {
-      return parts.map((part, at) => (at % 2 ? `\${{ ${inputSource(part)} ?? "" }}` : fixed(part, folder))).join("");
+      return parts
+        .map((part, at) => (at % 2 ? `\${{ ${inputSource(part)} ?? "" }}` : literalText(part, folder)))
+        .join("");
     }
     const value = inputSource(name);
     const { type, format, enum: choices } = own(inputs, name) ?? {};
@@ -58,7 +60,7 @@ export function jsonOnStdin({ command, args }: SkillRunner, name: string, folder
   const words = [command, ...args];
   const context = mapValues({ skillDir: folder, skillName: name }, (text) => escapeTemplate(text));
   return {
-    argv: words.map((word) => fixed(word, folder)),
+    argv: words.map((word) => literalText(word, folder)),
     stdin: { tool: escapeTemplate(name), args: "${{ inputs }}", context },
     cwd: escapeTemplate(folder),
     parse: "auto",

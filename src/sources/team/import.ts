@@ -1,3 +1,5 @@
+// Imports the capabilities and rules that a team's behest server shares. share.ts is the server's side.
+
 import { text } from "node:stream/consumers";
 import * as z from "zod";
 import { BehestError } from "../../core/errors.ts";

@@ -24,7 +24,7 @@ export interface Share {
   rules: Rule[];
 }
 
-/** All that the package does not bring itself, but for skills, whose files stay on this machine. */
+/** Every capability except the bundled ones, which members already have, and skills, whose files stay on this machine. */
 function sharedCapabilities(catalog: Catalog): Capability[] {
   const skills = listSources<Source>(catalog.home.db).flatMap(({ kind, name }) => (kind === "skills" ? name : []));
   const ids = new Set(catalog.summaries().map(({ id }) => id));
@@ -35,13 +35,13 @@ function sharedCapabilities(catalog: Catalog): Capability[] {
     if (!capability || capability.origin.layer === "bundled" || skills.includes(capability.origin.source ?? ""))
       continue;
     found.push(capability);
-    // Hidden parts are not listed.
+    // A plan's hidden capabilities are in no list, so they are found through its steps.
     for (const { use } of capability.steps ?? []) if (use) ids.add(use);
   }
   return found;
 }
 
-/** The rules before a `deny` are its exceptions, so they go along. On a member's machine they allow nothing. */
+/** The `deny` rules, with the rules before them, which are their exceptions. Those grant nothing on a member's machine. */
 function sharedRules(catalog: Catalog): Rule[] {
   const { home } = catalog;
   const own = home.config.policy?.rules ?? [];
@@ -54,7 +54,10 @@ function sharedRules(catalog: Catalog): Rule[] {
   return [...byName, ...rules];
 }
 
-/** Gives nothing if a step holds a credential: only a command or a request can name a secret in its place. */
+/**
+ * A definition with `${{ secrets.NAME }}` in place of its credentials. It gives nothing if a step holds one, because only
+ * a command or a request can read a secret.
+ */
 function shareable({ id, hash, origin, ...written }: Capability, secrets: Secrets): CapabilityDefinition | undefined {
   const clean = scrubCredentials(written, namespaceOf(id), secrets);
   const computed = ({ steps, returns, select }: CapabilityDefinition) => [

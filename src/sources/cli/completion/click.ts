@@ -18,7 +18,7 @@ const typerCandidates = (reply: string): Subcommand[] =>
     ([, name = "", description = ""]) => ({ name, description }),
   );
 
-/** The subcommands of a Click or Typer group. `--help` is what runs if the program does not heed the variable. */
+/** The subcommands of a Click or Typer group. It passes `--help`, so a program that ignores the variable does nothing else. */
 export async function clickCompletions(probe: Probe, path: string[], help: string): Promise<Partial<HelpPage>> {
   const variable = `_${probe.name.replace(/[-.]/g, "_").toUpperCase()}_COMPLETE`;
   const line = `${[probe.name, ...path].join(" ")} `;

@@ -15,8 +15,8 @@ async function complete(probe: Probe, words: string[]): Promise<{ name: string; 
 }
 
 /**
- * Completing a command's own operands can make it call its server, so subcommands are asked of `help`, which completes
- * nothing else. It gives nothing if the program does not answer as Cobra does.
+ * Asks Cobra's completion for a command's subcommands or flags, and gives nothing if the answer is not Cobra's.
+ * It completes `help PATH` and not `PATH`, because completing a command's own operands can make it call its server.
  */
 export async function cobraCompletions(
   probe: Probe,

@@ -1,3 +1,6 @@
+// completion/ learns a program's commands from its shell completion, which often knows more than its help does.
+// This file reads fish scripts, and cobra.ts and click.ts ask programs that are built with those libraries.
+
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";

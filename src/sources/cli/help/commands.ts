@@ -15,8 +15,9 @@ function readRow(text: string, prefix: string): Subcommand[] {
   const [name = "", next] = head.split(" ");
   // Aliases and operands may follow the name, but a second plain word makes the line a sentence.
   if (next && !name.endsWith(",") && !/^([[<(]|[A-Z_]+$)/.test(next)) {
-    const isTight = name.length > 11 && /^[A-Z]/.test(next);
-    return isTight ? [{ name, description: row.slice(name.length + 1) }] : [];
+    // A long name can leave only one space before its description.
+    const fillsColumn = name.length > 11 && /^[A-Z]/.test(next);
+    return fillsColumn ? [{ name, description: row.slice(name.length + 1) }] : [];
   }
   return [{ name: name.replace(/[,*:]$|\|.*/, ""), description: rest.join(" ") }];
 }
@@ -34,7 +35,8 @@ export function listedCommands(lines: Line[], command: string, hasBraces: boolea
     const isSubheading = rowIndent !== NO_LIST && text.endsWith(":") && text.includes(" ") && !text.includes("  ");
     if (isHeading || braces || isSubheading) {
       inBraces = Boolean(braces);
-      rowIndent = last = undefined;
+      rowIndent = undefined;
+      last = undefined;
     } else if (!text || indent === 0) last = undefined;
     else if (!inBraces && !listsCommands(section)) continue;
     else if (rowIndent === undefined || indent === rowIndent) {

@@ -8,7 +8,7 @@ const ONE_VALUE = /^(\w+|<[\w-]+>)$/;
 const SEVERAL_VALUES = /^(-\w[^,]*, )?--[\w-]+( ([A-Z][A-Z\d_]*|<[\w-]+>)){2,4}$/;
 const TYPE_COLUMN = /^(<\S+>|\[[\w-]+(\|[\w-]+)+\]|TEXT|(INTEGER|FLOAT)( RANGE)?|PATH|FILE|FILENAME|DIRECTORY|UUID)$/;
 /** A line that is indented further belongs to the description above it, even if it starts with a dash. */
-const DEEPEST_FLAG = 9;
+const MAX_FLAG_INDENT = 9;
 
 export const isFlagWord = (word: string): boolean => FLAG.test(word);
 
@@ -49,8 +49,10 @@ export function declaredFlags(words: string[], description = ""): Flag[] {
       if (word !== "/") placeholder ??= word;
       continue;
     }
-    const opposite = spellings.some((first) => first.length > 2) && name.length > 1;
-    (opposite && (words.includes("/") || name.startsWith("no-")) ? opposites : spellings).push(dashes + name);
+    const isSecondLongName = spellings.some((first) => first.length > 2) && name.length > 1;
+    const isOpposite = isSecondLongName && (words.includes("/") || name.startsWith("no-"));
+    if (isOpposite) opposites.push(dashes + name);
+    else spellings.push(dashes + name);
     if (negatable) opposites.push(dashes + negatable.slice(1, -1) + name);
     attached = rest || attached;
   }
@@ -95,11 +97,13 @@ function splitRow(text: string): { words: string[]; description: string } {
     const word = token.replace(/,$/, "");
     const ends = at === tokens.length - 1 || (word !== token && isFlagWord(tokens[at + 1] ?? ""));
     const isValue = isFlagWord(words.at(-1) ?? "") && (ends || (PLACEHOLDER.test(word) && word.length > 1));
-    if (!(isFlagWord(word) || isValue || word === "/" || word === "|" || /^\[?(<|[A-Z_]+ )?.*\.\.\.\]?$/.test(word))) {
+    const isSeparator = word === "/" || word === "|";
+    const isRepeatedValue = /\.\.\.\]?$/.test(word);
+    if (!(isFlagWord(word) || isValue || isSeparator || isRepeatedValue)) {
       columns.unshift(tokens.slice(at).join(" "));
       break;
     }
-    // pflag prints a word that the description quotes in the place of the type, even another flag's name.
+    // Go's pflag shows a word that the description has in backticks as the type, even if it is another flag's name.
     const isQuoted = word.startsWith("--") && /^--[\w-]+$/.test(tokens[at - 1] ?? "");
     if (word !== "|" && !isQuoted) words.push(word);
   }
@@ -110,7 +114,7 @@ function splitRow(text: string): { words: string[]; description: string } {
 }
 
 function startsRow({ indent, text, section }: Line): boolean {
-  if (indent > DEEPEST_FLAG || /example/.test(section) || !isFlagWord(text)) return false;
+  if (indent > MAX_FLAG_INDENT || /example/.test(section) || !isFlagWord(text)) return false;
   return text.includes("  ") || (indent > 0 && (/option|flag/.test(section) || splitRow(text).description === ""));
 }
 

@@ -1,3 +1,6 @@
+// Reads a program's `--help` text into its flags, operands and subcommands. lines.ts cleans the text and finds its
+// sections, usage.ts reads the usage lines, and flags.ts and commands.ts read the tables.
+
 import {
   distinctFlags,
   distinctSubcommands,
@@ -12,7 +15,7 @@ import { type Line, splitOutside, toColumns, toLines } from "./lines.ts";
 import { type Form, formOperands, isCommandSlot, synopsisFlags, toForm, usageLines } from "./usage.ts";
 import { typeOfValue } from "./values.ts";
 
-const DEEPEST_FORM = 3;
+const MAX_FORM_DEPTH = 3;
 const CHOICE_OF_COMMANDS = /^(\{|\([a-z][a-z |-]+\)$)/;
 
 /** The first sentence that belongs to no list. */
@@ -43,14 +46,12 @@ function describeOperands(operands: Operand[], lines: Line[]): Operand[] {
   for (const { section, text } of lines) {
     const [head = "", ...rest] = toColumns(text.replace(/^\* +/, ""));
     const [name = "", ...type] = head.split(" ");
-    if (/argument|positional/.test(section) && rest.length)
-      rows.set(
-        name
-          .toLowerCase()
-          .replace(/[^\w-]/g, "")
-          .replaceAll("_", "-"),
-        [...type, ...rest],
-      );
+    if (!/argument|positional/.test(section) || rest.length === 0) continue;
+    const key = name
+      .toLowerCase()
+      .replace(/[^\w-]/g, "")
+      .replaceAll("_", "-");
+    rows.set(key, [...type, ...rest]);
   }
   return operands.map((operand) => {
     const [first, ...rest] = rows.get(operand.name) ?? [];
@@ -74,13 +75,13 @@ function formCommands(forms: Form[], inherited: Flag[], depth: number): Subcomma
     // `[push [-p] …]` is the subcommand that runs by default, and `[-v] show` has a flag of its parent's first.
     const opened = /^\[[a-z]+ /.test(whole[0] ?? "") ? splitOutside(whole.join(" ").slice(1, -1), " ") : whole;
     const form = opened[0]?.startsWith("[-") ? opened.slice(1) : opened;
-    for (const name of leadingWords(form))
-      byName
-        .set(name, byName.get(name) ?? [])
-        .get(name)
-        ?.push(form.slice(1));
+    for (const name of leadingWords(form)) {
+      const known = byName.get(name) ?? [];
+      known.push(form.slice(1));
+      byName.set(name, known);
+    }
   }
-  if (byName.size < 2 || depth > DEEPEST_FORM) return [];
+  if (byName.size < 2 || depth > MAX_FORM_DEPTH) return [];
   return [...byName].map(([name, own]) => ({
     name,
     description: "",

@@ -6,9 +6,14 @@ import { typeOfValue } from "./values.ts";
 /** One way to call a command: the words of a usage line that follow the command's name. */
 export type Form = string[];
 
-const DEEPEST_GROUP = 6;
-const LONGEST_FORM = 3000;
+const MAX_GROUP_DEPTH = 6;
+const MAX_FORM_LENGTH = 3000;
 const OPTIONS = /^[[<(]*(([\w-]+[ -])?(options?|flags?|opts)|\+toolchain)[\]>).]*$/i;
+
+/** A line that continues the usage above it starts with a bracket or a flag, or is one word with optional parts. */
+const WRAPPED_USAGE = /^([[(<{]|--?\w[^ ]*( [^ ]+)*$|[\w-]+( \[.*)?$)/;
+
+const withoutExtension = (name: string): string => name.replace(/\.\w+$/, "");
 
 export const isCommandSlot = (word: string): boolean => /^[[<]*(sub-?)?(command|cmd)[\]>]*$/i.test(word);
 
@@ -23,18 +28,13 @@ export function usageLines(lines: Line[], program: string): string[] {
   for (const { text, section, isHeading } of lines) {
     const line = text.replace(/^or: +/, "");
     const [first = ""] = line.split(/[ []/, 1);
+    const startsWithProgram = withoutExtension(first.split("/").at(-1) ?? "") === withoutExtension(program);
     if (section !== "usage" || isHeading || !text) open = false;
-    else if (
-      first
-        .split("/")
-        .at(-1)
-        ?.replace(/\.\w+$/, "") === program.replace(/\.\w+$/, "") ||
-      !found.length
-    ) {
+    else if (startsWithProgram || !found.length) {
       found.push(toColumns(line)[0] as string);
       open = true;
-    } else if (open && /^([[(<{]|--?\w[^ ]*( [^ ]+)*$|[\w-]+( \[.*)?$)/.test(line) && !line.includes("  ")) {
-      found.push(`${found.pop()} ${line}`.slice(0, LONGEST_FORM));
+    } else if (open && WRAPPED_USAGE.test(line) && !line.includes("  ")) {
+      found.push(`${found.pop()} ${line}`.slice(0, MAX_FORM_LENGTH));
     } else open = false;
   }
   return found;
@@ -60,7 +60,7 @@ function alternativesOf(word: string): string[][] | undefined {
 
 /** The flags that a synopsis such as `[-q | --quiet] [--depth <n>]` names. */
 export function synopsisFlags(words: string[], depth = 0): Flag[] {
-  if (depth > DEEPEST_GROUP) return [];
+  if (depth > MAX_GROUP_DEPTH) return [];
   return words.flatMap((word, at) => {
     if (isFlagWord(word)) {
       const next = words[at + 1] ?? "";
@@ -88,7 +88,7 @@ function toOperand(word: string, depth = 0): Operand | undefined {
   const single = word.replace(/\.\.\.$/, "");
   const many = single !== word;
   const braced = single.startsWith("{") && !single.includes(",") ? `(${unwrap(single)})` : single;
-  const alternatives = depth < DEEPEST_GROUP ? alternativesOf(braced) : undefined;
+  const alternatives = depth < MAX_GROUP_DEPTH ? alternativesOf(braced) : undefined;
   if (!alternatives) {
     const { choices, isPath, type } = typeOfValue(single);
     if (!nameOf(single) || single.startsWith("-")) return undefined;
@@ -123,7 +123,7 @@ function toOperand(word: string, depth = 0): Operand | undefined {
 
 /** Whether the word holds nothing but flags and their values. */
 function isFlags(word: string, depth = 0): boolean {
-  const alternatives = depth < DEEPEST_GROUP ? alternativesOf(word) : undefined;
+  const alternatives = depth < MAX_GROUP_DEPTH ? alternativesOf(word) : undefined;
   return alternatives?.every(([first = ""]) => isFlags(first, depth + 1)) ?? isFlagWord(word.replace(/^[[(]+/, ""));
 }
 
@@ -137,8 +137,9 @@ function toOperands(words: string[], depth = 0): Operand[] | undefined {
       const last = operands.at(-1);
       if (!operand) return undefined;
       // `FILE [FILE…]` and `KEY_1 … KEY_N` are each one list.
-      if (last && ((last.name === operand.name && operand.many) || (last.many && operand.name.endsWith("-n"))))
-        last.many = true;
+      const continuesList =
+        (last?.name === operand.name && operand.many) || (last?.many && operand.name.endsWith("-n"));
+      if (last && continuesList) last.many = true;
       else operands.push({ ...operand, afterDashes: afterDashes || operand.afterDashes });
     }
   }
@@ -168,6 +169,7 @@ export function formOperands(forms: Form[], flags: Flag[]): Operand[] {
   // A lone form that opens with a switch describes one mode of several.
   const isMode = flags.some(({ type, spellings }) => type === "boolean" && spellings.includes(forms[0]?.[0] ?? ""));
   if (!first || isMode || parsed.some((other) => shape(other) !== shape(first))) return [list];
+  // With two optional operands in a row, a value for the second alone would land in the place of the first.
   const unsure = first.findIndex(
     (operand, at) => !operand.required && first[at + 1]?.required === false && !first[at + 1]?.many,
   );

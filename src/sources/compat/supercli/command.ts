@@ -1,13 +1,22 @@
 import * as z from "zod";
 import { type Fields, mapValues, type Value } from "../../../core/value.ts";
-import { escapeTemplate, mapTexts } from "../../../expression/template.ts";
+import { asTemplate, escapeTemplate, mapTexts } from "../../../expression/template.ts";
 import type { CapabilityDefinition, Exec } from "../../../plan/capability.ts";
 import type { Effect } from "../../../plan/effect.ts";
 import type { Inputs } from "../../../plan/inputs.ts";
 import type { ArgvItem } from "../../../policy/value-as-code.ts";
 import { effectOfMethod, inputSource } from "../../source.ts";
 import { splitCommand, toCommand } from "../command-line.ts";
-import { convertHoles, hole, inputName, parameterShape, prose, toInput, unsupported, value, word } from "../format.ts";
+import {
+  convertPlaceholders,
+  inputName,
+  looseText,
+  optionalText,
+  parameterShape,
+  toInput,
+  unsupported,
+  value,
+} from "../format.ts";
 
 const argumentShape = parameterShape.extend({
   name: z.string(),
@@ -19,7 +28,7 @@ export const commandShape = z.object({
   namespace: z.string("every command needs one"),
   resource: z.string(),
   action: z.string(),
-  description: prose,
+  description: optionalText,
   adapter: z.string().optional(),
   adapterConfig: z.record(z.string(), value).default({}),
   args: z.preprocess((args) => (Array.isArray(args) ? args : []), z.array(argumentShape)),
@@ -37,8 +46,8 @@ export interface SupercliPlugin {
   folder: string;
 }
 
-const words = z.array(word).default([]);
-const texts = z.record(z.string(), word).optional();
+const words = z.array(looseText).default([]);
+const texts = z.record(z.string(), looseText).optional();
 
 const processShape = z.object({
   command: z.string("it names no program"),
@@ -63,7 +72,7 @@ export const inputsOf = (args: SupercliArgument[]): Inputs =>
 const distinct = (args: SupercliArgument[]): SupercliArgument[] =>
   args.filter((arg) => args.find(({ name }) => inputName(name) === inputName(arg.name)) === arg);
 
-function placeOf(
+function folderAndEnvironment(
   { cwd, env, command }: z.infer<typeof processShape>,
   inputs: Inputs,
   plugin: SupercliPlugin,
@@ -75,40 +84,40 @@ function placeOf(
     cwd:
       cwd === "invoke_cwd"
         ? undefined
-        : convertHoles(folder, /\$\{(\w+)\}/g, (name) => inputs[name] && inputSource(name)),
+        : convertPlaceholders(folder, /\$\{(\w+)\}/g, (name) => inputs[name] && inputSource(name)),
     env: Object.keys(variables).length > 0 ? escapeTemplate(variables) : undefined,
   };
 }
 
-function program({ adapterConfig, args: written }: SupercliCommand, plugin: SupercliPlugin): CapabilityDefinition {
+function fromProcess({ adapterConfig, args: written }: SupercliCommand, plugin: SupercliPlugin): CapabilityDefinition {
   const config = processShape.parse(adapterConfig);
   if (config.requiresInteractive) unsupported("it needs a terminal");
   const { command, passthrough } = config;
   // A passthrough command appends words, and its `args` only describes them.
   const args = distinct(written).filter(({ name }) => !(passthrough && name === "args"));
   const inputs = inputsOf(args);
-  const isWord = (arg: SupercliArgument): boolean =>
+  const isPositional = (arg: SupercliArgument): boolean =>
     arg.position !== undefined ||
     (passthrough === true &&
       config.positionalArgs.length === 0 &&
       !arg.flag &&
       !arg.name.startsWith("-") &&
       toInput(arg).type !== "boolean");
-  const byPosition = args.filter(isWord).sort((a, b) => (a.position ?? 0) - (b.position ?? 0));
+  const byPosition = args.filter(isPositional).sort((a, b) => (a.position ?? 0) - (b.position ?? 0));
   const named = [...new Set([...config.positionalArgs, ...byPosition.map(({ name }) => name)])];
-  const place = placeOf(config, inputs, plugin);
+  const place = folderAndEnvironment(config, inputs, plugin);
   const positionals = named.flatMap((name): ArgvItem[] => {
     if (name.startsWith("-") && !args.some((arg) => arg.name === name)) return [escapeTemplate(name)];
     if (passthrough && name === "args") return [];
     inputs[inputName(name)] ??= { type: "string", optional: true };
-    const template = hole(inputSource(inputName(name)));
+    const template = asTemplate(inputSource(inputName(name)));
     return template === place.cwd ? [] : [template];
   });
   const flags = args
     .filter(({ name }) => !named.includes(name))
     .map(({ name, flag }) => ({
       flag: flag ?? (name.startsWith("-") ? name : `--${name}`),
-      value: hole(inputSource(inputName(name))),
+      value: asTemplate(inputSource(inputName(name))),
     }));
   const options = [...(config.jsonFlag ? [escapeTemplate(config.jsonFlag)] : []), ...flags];
   const flagsFirst = config.flagsBeforePositionals || command === "docker";
@@ -119,20 +128,20 @@ function program({ adapterConfig, args: written }: SupercliCommand, plugin: Supe
   if (passthrough) {
     const required = written.some((arg) => arg.name === "args" && arg.required);
     inputs.args = { type: "array", items: { type: "string" }, description: "Further arguments", optional: !required };
-    argv.push(hole("inputs.args"));
+    argv.push(asTemplate("inputs.args"));
   }
   const parse = config.stream === "jsonl" ? "jsonl" : config.parseJson ? "auto" : "text";
   return { inputs, ...toCommand({ argv, parse, ...place }, config.missingDependencyHelp, passthrough) };
 }
 
-const DOUBLE_HOLE = /\{\{\s*([\w-]+)\s*\}\}/g;
+const DOUBLE_PLACEHOLDER = /\{\{\s*([\w-]+)\s*\}\}/g;
 
-function shell({ adapterConfig, args }: SupercliCommand): CapabilityDefinition {
+function fromShell({ adapterConfig, args }: SupercliCommand): CapabilityDefinition {
   const { script, parseJson } = z
     .object({ script: z.string(), parseJson: z.boolean().default(true) })
     .parse(adapterConfig);
   const inputs = inputsOf(args);
-  const exec = splitCommand(script, DOUBLE_HOLE, (name) => inputs[name] && { source: inputSource(name) });
+  const exec = splitCommand(script, DOUBLE_PLACEHOLDER, (name) => inputs[name] && { source: inputSource(name) });
   return { inputs, ...toCommand({ ...exec, parse: parseJson ? "auto" : "text" }) };
 }
 
@@ -144,21 +153,22 @@ const httpShape = z.object({
   bodyTemplate: value.optional(),
 });
 
-function http({ adapterConfig, args }: SupercliCommand): CapabilityDefinition {
+function fromHttp({ adapterConfig, args }: SupercliCommand): CapabilityDefinition {
   const { method, headers = {}, body, bodyTemplate, ...config } = httpShape.parse(adapterConfig);
   const inputs = inputsOf(args);
-  const spare = mapValues(inputs, (_, name): Value => hole(inputSource(name)));
+  const unusedInputs = mapValues(inputs, (_, name): Value => asTemplate(inputSource(name)));
   const take = (name: string): string => {
     inputs[name] ??= { type: "string", optional: true };
-    delete spare[name];
+    delete unusedInputs[name];
     return inputSource(name);
   };
-  const url = convertHoles(config.url, /\{([\w-]+)\}/g, take);
+  const url = convertPlaceholders(config.url, /\{([\w-]+)\}/g, take);
   const written =
     bodyTemplate === undefined
       ? body && escapeTemplate(body)
-      : mapTexts(bodyTemplate, (text) => convertHoles(text, DOUBLE_HOLE, take));
-  const sent = /^P/.test(method) ? { body: written ?? spare } : { query: spare, body: written };
+      : mapTexts(bodyTemplate, (text) => convertPlaceholders(text, DOUBLE_PLACEHOLDER, take));
+  // Inputs that no placeholder took go in the body of a POST, PUT or PATCH, and otherwise in the query.
+  const sent = /^P/.test(method) ? { body: written ?? unusedInputs } : { query: unusedInputs, body: written };
   return { effect: effectOfMethod(method), inputs, http: { method, url, headers: escapeTemplate(headers), ...sent } };
 }
 
@@ -166,13 +176,13 @@ const mcpShape = z.object({
   tool: z.string(),
   url: z.string().optional(),
   command: z.string().optional(),
-  args: z.array(word).optional(),
-  commandArgs: z.array(word).optional(),
+  args: z.array(looseText).optional(),
+  commandArgs: z.array(looseText).optional(),
   headers: texts,
   env: texts,
 });
 
-function mcp({ adapterConfig, args }: SupercliCommand): CapabilityDefinition {
+function fromMcp({ adapterConfig, args }: SupercliCommand): CapabilityDefinition {
   const { tool, commandArgs, ...server } = mcpShape.parse(escapeTemplate(adapterConfig as Fields));
   if (!server.url && !server.command)
     unsupported("its MCP server is registered elsewhere; add that with `behest mcp add`");
@@ -180,16 +190,17 @@ function mcp({ adapterConfig, args }: SupercliCommand): CapabilityDefinition {
 }
 
 const ADAPTERS = new Map([
-  ["process", program],
-  ["shell", shell],
-  ["http", http],
-  ["mcp", mcp],
+  ["process", fromProcess],
+  ["shell", fromShell],
+  ["http", fromHttp],
+  ["mcp", fromMcp],
 ]);
 
-/** supercli calls a command safe when it says nothing, and `safetyLevel: safe` is found on commands that write. */
+/** Only `mutation` and a high `risk_level` count. supercli's own default is "safe", which is also found on commands that write. */
 export function declaredEffect({ mutation, risk_level }: SupercliCommand): Effect | undefined {
   if (risk_level === "high" || risk_level === "critical") return "destructive";
-  return mutation === undefined ? undefined : mutation ? "write" : "read";
+  if (mutation === undefined) return undefined;
+  return mutation ? "write" : "read";
 }
 
 export function toCapability(command: SupercliCommand, plugin: SupercliPlugin): CapabilityDefinition {

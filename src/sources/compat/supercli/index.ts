@@ -1,3 +1,6 @@
+// Reads a supercli `plugin.json`. command.ts converts each command by its adapter, and workflow.ts turns a command
+// that is made of other commands into a plan.
+
 import { basename, dirname } from "node:path";
 import { type Fields, isFields, own, toText, type Value } from "../../../core/value.ts";
 import type { CapabilityDefinition, Manifest } from "../../../plan/capability.ts";
@@ -13,8 +16,8 @@ const labelOf = (entry: Fields, plugin: string): string =>
     ? [entry.namespace, entry.resource, entry.action].map(toText).join(".")
     : `${plugin}.${toText(entry.name)}`;
 
-/** The fixed words of a command that stands for its whole program, if it needs nothing but them. */
-function wholeProgram(
+/** supercli's command `_ _` passes any arguments to its program. This gives that program with its fixed arguments. */
+function passthroughOf(
   { resource, action, adapterConfig }: SupercliCommand,
   { exec }: CapabilityDefinition,
 ): string[] | undefined {
@@ -25,11 +28,8 @@ function wholeProgram(
 
 /** A `plugin.json`. Its install scripts and checks are never run. */
 export const supercli: PluginFormat = (document, file) => {
-  if (
-    !Array.isArray(document.commands) ||
-    !(/\.json$/i.test(file) && (document.name || basename(file).toLowerCase() === "plugin.json"))
-  )
-    return undefined;
+  const isNamed = document.name || basename(file).toLowerCase() === "plugin.json";
+  if (!Array.isArray(document.commands) || !/\.json$/i.test(file) || !isNamed) return undefined;
   const folder = dirname(file);
   const name = toName(toText(document.name) || basename(folder));
   const manifests = new Map<string, Manifest>();
@@ -48,7 +48,7 @@ export const supercli: PluginFormat = (document, file) => {
       capabilities: {},
     };
     const capability = isWorkflow(command) ? toWorkflow(command, inputsFor) : toCapability(command, { name, folder });
-    const passthrough = wholeProgram(command, capability);
+    const passthrough = passthroughOf(command, capability);
     const id = `${toName(command.resource)}.${toName(command.action)}`.replace(/^_\._$/, "run");
     if (passthrough ? manifest.passthrough : manifest.capabilities[id])
       unsupported("an earlier command has the same name");

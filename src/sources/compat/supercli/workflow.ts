@@ -1,11 +1,11 @@
 import * as z from "zod";
 import { mapValues, toJson } from "../../../core/value.ts";
-import { mapTexts } from "../../../expression/template.ts";
+import { asTemplate, mapTexts } from "../../../expression/template.ts";
 import type { CapabilityDefinition } from "../../../plan/capability.ts";
 import { type Inputs, isRequired } from "../../../plan/inputs.ts";
 import type { StepDefinition } from "../../../plan/step.ts";
 import { inputSource, toName } from "../../source.ts";
-import { convertHoles, hole, inputName, unsupported, value } from "../format.ts";
+import { convertPlaceholders, inputName, unsupported, value } from "../format.ts";
 import { inputsOf, type SupercliCommand } from "./command.ts";
 
 const stepsShape = z.array(
@@ -41,13 +41,13 @@ export function toWorkflow(
       .split(/[.\s]+/)
       .map(toName)
       .join(".");
-    // A step inherits the workflow's inputs, and takes what else it must have from the result before it.
+    // A step inherits the workflow's inputs. Any other input that it requires comes from the previous step's result.
     const inherited = Object.entries(inputsFor(use) ?? {}).flatMap(([name, input]) => {
-      if (Object.hasOwn(inputs, name)) return [[name, hole(inputSource(name))]];
-      return at > 0 && isRequired(input) ? [[name, hole(sourceOf(`step.${at - 1}.result.${name}`))]] : [];
+      if (Object.hasOwn(inputs, name)) return [[name, asTemplate(inputSource(name))]];
+      return at > 0 && isRequired(input) ? [[name, asTemplate(sourceOf(`step.${at - 1}.result.${name}`))]] : [];
     });
     const given = mapValues(step.args, (arg) =>
-      mapTexts(arg, (text) => convertHoles(text, /\{\{([^{}]+)\}\}/g, sourceOf)),
+      mapTexts(arg, (text) => convertPlaceholders(text, /\{\{([^{}]+)\}\}/g, sourceOf)),
     );
     const named = Object.entries(given).map(([name, arg]) => [inputName(name), arg]);
     return {

@@ -1,12 +1,12 @@
 import * as z from "zod";
 import { type Fields, mapValues, type Value } from "../../../core/value.ts";
-import { mapTexts } from "../../../expression/template.ts";
+import { asTemplate, mapTexts } from "../../../expression/template.ts";
 import type { CapabilityDefinition, Parser } from "../../../plan/capability.ts";
 import { effectOfMethod, inputSource } from "../../source.ts";
 import { toCommand } from "../command-line.ts";
-import { hole, unsupported, value, word } from "../format.ts";
+import { looseText, unsupported, value } from "../format.ts";
 import { asText } from "./filters.ts";
-import { HOLE, soleExpression, translateTemplate } from "./templates.ts";
+import { PLACEHOLDER, soleExpression, translateTemplate } from "./templates.ts";
 import { translate, type UnicliScope } from "./translate.ts";
 
 const fields = z.record(z.string(), value).nullish();
@@ -26,15 +26,15 @@ const ENCODED = /^(.*)\|\s*urlencode\s*$|^\s*encodeURIComponent\(([^()]*)\)\s*$/
 /** Uni-CLI pastes values into a URL, and adapters encode some themselves. Here every value is encoded, once. */
 function toAddress(written: string, scope: UnicliScope): { url: string; slashes: boolean } {
   let slashes = true;
-  const url = written.replace(HOLE, (whole, source: string, at: number) => {
+  const url = written.replace(PLACEHOLDER, (whole, source: string, at: number) => {
     if (source.trim() === "base") return JSON.parse(scope.names.base ?? '""');
     if (/["'`][?&][\w-]+=/.test(source)) unsupported("an expression writes part of its URL's query");
     const [, filtered, called] = ENCODED.exec(source) ?? [];
     const plain = filtered ?? called;
-    // So is an address inside another, as in `https://reader.example/${{ args.url }}`.
+    // An address inside another is also encoded as one part, as in `https://reader.example/${{ args.url }}`.
     const isOnePart = plain !== undefined || /^\s*args\.ur[il]\s*$/.test(source);
-    if (isOnePart && !written.slice(0, at).replace(HOLE, "").includes("?")) slashes = false;
-    return plain ? hole(plain) : whole;
+    if (isOnePart && !written.slice(0, at).replace(PLACEHOLDER, "").includes("?")) slashes = false;
+    return plain ? asTemplate(plain) : whole;
   });
   return { url: translateTemplate(url, scope), slashes };
 }
@@ -57,11 +57,11 @@ export function toRequest(config: Value, scope: UnicliScope, parse: Parser): Cap
 
 const execShape = z.object({
   command: z.string(),
-  args: z.array(word).default([]),
+  args: z.array(looseText).default([]),
   parse: z.string().default("lines"),
   timeout: z.number().optional().catch(undefined),
-  env: z.record(z.string(), word).optional(),
-  stdin: word.optional(),
+  env: z.record(z.string(), looseText).optional(),
+  stdin: looseText.optional(),
   output_file: z.string().optional(),
 });
 
@@ -71,9 +71,9 @@ function toArgument(written: string, before: string, scope: UnicliScope): string
   if (!whole) return translateTemplate(written, scope);
   const source = translate(whole, scope);
   const input = Object.entries(scope.inputs).find(([name]) => inputSource(name) === source)?.[1];
-  if (input && !input.optional && input.default !== "") return hole(source);
+  if (input && !input.optional && input.default !== "") return asTemplate(source);
   const isValue = /^--?[\w:-]+$/.test(before) && !/["'`]-/.test(whole);
-  return hole(isValue && input ? `${source} ?? ""` : `${asText(source)} || null`);
+  return asTemplate(isValue && input ? `${source} ?? ""` : `${asText(source)} || null`);
 }
 
 export function toProcess(config: Value, scope: UnicliScope, install?: string): CapabilityDefinition {
@@ -85,7 +85,7 @@ export function toProcess(config: Value, scope: UnicliScope, install?: string): 
     env: env && mapValues(env, convert),
     stdin: stdin && convert(stdin),
   };
-  const rows = parse === "lines" ? hole("result.filter(Boolean).map(line => ({ line }))") : undefined;
+  const rows = parse === "lines" ? asTemplate("result.filter(Boolean).map(line => ({ line }))") : undefined;
   return {
     ...toCommand(exec, install),
     timeout: timeout ? `${timeout}ms` : undefined,

@@ -1,7 +1,11 @@
+// Reads a Uni-CLI adapter, which is a pipeline of stages, as a plan. pipeline.ts makes the steps, calls.ts the requests
+// and commands, and translate.ts rewrites Uni-CLI's expressions as behest's.
+
 import * as z from "zod";
 import { compileManifest } from "../../../catalog/compile.ts";
 import { describeFault } from "../../../core/errors.ts";
 import { mapValues, toText, type Value } from "../../../core/value.ts";
+import { asTemplate } from "../../../expression/template.ts";
 import type { CapabilityDefinition, Manifest } from "../../../plan/capability.ts";
 import { checkPlan } from "../../../plan/check.ts";
 import { type Effect, gravest } from "../../../plan/effect.ts";
@@ -9,15 +13,14 @@ import type { Input } from "../../../plan/inputs.ts";
 import { type Skipped, toName } from "../../source.ts";
 import { tryConvert } from "../../try-convert.ts";
 import {
-  hole,
   inputName,
+  looseText,
+  optionalText,
   type PluginFormat,
   parameterShape,
-  prose,
   toInput,
   unsupported,
   value,
-  word,
 } from "../format.ts";
 import { Pipeline, stagesShape } from "./pipeline.ts";
 
@@ -31,14 +34,14 @@ const argumentShape = parameterShape.extend({
 });
 
 const adapterShape = z.object({
-  description: prose,
+  description: optionalText,
   // Uni-CLI takes a map, and its README shows a list.
   args: z.preprocess(
     (args) => (Array.isArray(args) ? Object.fromEntries(args.map((arg) => [arg?.name, arg])) : (args ?? {})),
     z.record(z.string(), argumentShape),
   ),
   pipeline: stagesShape.min(1),
-  columns: z.array(word).nullish(),
+  columns: z.array(looseText).nullish(),
   strategy: z.string().default("public"),
   operation_effect: z.string().optional(),
   base: z.string().optional(),
@@ -52,7 +55,7 @@ function toArgument(argument: z.infer<typeof argumentShape>): Input {
   const input = toInput(argument);
   return {
     ...input,
-    // Its expressions tell empty text from nothing.
+    // An adapter's expressions tell empty text from null, so an empty default is kept.
     ...(argument.default === "" && input.type === "string" && !input.enum && { default: "", optional: undefined }),
     format: kind === "path" ? "path" : argument.format,
     minimum,
@@ -62,7 +65,7 @@ function toArgument(argument: z.infer<typeof argumentShape>): Input {
   };
 }
 
-/** An adapter's word stands, unless a method says worse. A search may be a POST, so that method alone does not. */
+/** The adapter's declared effect holds unless the HTTP method is more dangerous. A POST can be a read, as searches often are. */
 function effectOf({ effect = "unknown", http, builtin }: CapabilityDefinition, declared: string | undefined): Effect {
   if (declared === undefined || builtin) return effect;
   if (declared === "read") return !http || http.method === "POST" ? "read" : effect;
@@ -92,7 +95,7 @@ function toManifest(document: Value, namespace: string, name: string): Manifest 
     description: `${adapter.description ?? name}${adapter.quarantine ? " (quarantined by Uni-CLI: it may not work)" : ""}`,
     inputs,
     steps: pipeline.steps,
-    returns: hole(pipeline.flow.data),
+    returns: asTemplate(pipeline.flow.data),
     display:
       columns?.length && pipeline.flow.isList
         ? { columns: columns.map((field) => ({ header: field, field })) }
@@ -102,7 +105,7 @@ function toManifest(document: Value, namespace: string, name: string): Manifest 
   return { namespace, capabilities: { [name]: capability, ...Object.fromEntries(parts) } };
 }
 
-/** A plan is otherwise checked only when it is used, and an adapter that cannot run should not count as added. */
+/** Checks the plan now, and not on first use, so that an adapter that cannot run is reported as skipped. */
 function verified(manifest: Manifest): Manifest {
   const { capabilities, faults } = compileManifest(manifest, { layer: "plugin", file: "" });
   const { inputs, steps = [], returns } = capabilities[0] ?? {};

@@ -1,13 +1,13 @@
 import * as z from "zod";
 import { type Fields, isFields, mapValues, toJson, toText, type Value } from "../../../core/value.ts";
-import { references } from "../../../expression/template.ts";
+import { asTemplate, references } from "../../../expression/template.ts";
 import type { CapabilityDefinition } from "../../../plan/capability.ts";
 import type { Inputs } from "../../../plan/inputs.ts";
 import type { StepDefinition } from "../../../plan/step.ts";
 import { inputSource } from "../../source.ts";
-import { hole, unsupported, value } from "../format.ts";
+import { unsupported, value } from "../format.ts";
 import { toProcess, toRequest } from "./calls.ts";
-import { HOLE, lenient, soleExpression, textSource, valueSource } from "./templates.ts";
+import { lenient, PLACEHOLDER, soleExpression, textSource, valueSource } from "./templates.ts";
 import type { UnicliScope } from "./translate.ts";
 
 export const stagesShape = z.array(z.record(z.string(), value));
@@ -21,7 +21,7 @@ export interface Adapter {
   execArgs?: Value;
 }
 
-/** What a pipeline hands along, as the sources that read it. */
+/** The data and variables that one stage passes to the next, each as the expression that reads it. */
 interface Flow {
   data: string;
   /** The data is known to be a list. */
@@ -29,7 +29,7 @@ interface Flow {
   vars: string;
 }
 
-const SIBLINGS = new Set(["then", "else", "retry", "backoff"]);
+const STAGE_OPTIONS = new Set(["then", "else", "retry", "backoff"]);
 const BROWSER_ACTIONS = /^(navigate|evaluate|wait|scroll|click|type|press|intercept|snapshot|tap|extract)$/;
 
 /** Turns a pipeline into a plan's steps. Each call becomes a hidden capability, so that a manifest fixes its host or program. */
@@ -45,13 +45,13 @@ export class Pipeline {
   add(stages: Value | undefined): void {
     const all = stagesShape.parse(stages ?? []);
     for (const [at, stage] of all.entries()) {
-      const action = Object.keys(stage).find((key) => !SIBLINGS.has(key)) ?? "";
+      const action = Object.keys(stage).find((key) => !STAGE_OPTIONS.has(key)) ?? "";
       const config = stage[action] ?? null;
       // Such a key, as `merge` or `fallback`, changes what the stage gives, so it cannot just be left out.
-      const unknown = Object.keys(stage).find((key) => key !== action && !SIBLINGS.has(key) && stage[key]);
+      const unknown = Object.keys(stage).find((key) => key !== action && !STAGE_OPTIONS.has(key) && stage[key]);
       if (unknown) unsupported(`behest has nothing like \`${unknown}\` on the step \`${action}\``);
       // A page's links are made absolute with the address that it came from.
-      const select = { text: hole("result"), url: hole("response.url") };
+      const select = { text: asTemplate("result"), url: asTemplate("response.url") };
       if (action !== "fetch_text" || !("html_to_md" in (all[at + 1] ?? {}))) this.convert(action, config, stage);
       else this.call(action, (scope) => ({ ...toRequest(config, scope, "text"), select }));
     }
@@ -62,10 +62,11 @@ export class Pipeline {
     const whole = this.scope({ item: data, index: "0" });
     const eachRow = this.scope({ item: "item", index: "index" });
     const rows = isList ? data : `[${data}].flat()`;
-    const give = (source: string, list = true): void => this.give(this.step(action, { value: hole(source) }), list);
+    const compute = (source: string, list = true): void =>
+      this.setData(this.step(action, { value: asTemplate(source) }), list);
     const field = (name: string): Value => (isFields(config) ? config[name] : config) ?? null;
-    const ifList = (source: string): void =>
-      give(isList ? source : `Array.isArray(${data}) ? ${source} : ${data}`, isList);
+    const computeIfList = (source: string): void =>
+      compute(isList ? source : `Array.isArray(${data}) ? ${source} : ${data}`, isList);
     switch (action) {
       case "fetch":
       case "fetch_text":
@@ -75,41 +76,39 @@ export class Pipeline {
           action === "fetch" && data !== "null",
         );
         break;
-      case "exec":
-        this.call(action, (scope) =>
-          toProcess(
-            soleExpression(toText(field("args")))?.trim() !== "execArgs"
-              ? config
-              : { ...(config as Fields), args: this.adapter.execArgs ?? [] },
-            scope,
-            this.adapter.install,
-          ),
-        );
+      case "exec": {
+        const usesExecArgs = soleExpression(toText(field("args")))?.trim() === "execArgs";
+        const command = usesExecArgs ? { ...(config as Fields), args: this.adapter.execArgs ?? [] } : config;
+        this.call(action, (scope) => toProcess(command, scope, this.adapter.install));
         break;
+      }
       case "parse_rss":
         this.builtin(action, "markup.feed", {
-          text: hole(data),
+          text: asTemplate(data),
           fields: isFields(config) ? (config.fields ?? null) : null,
         });
         break;
       case "html_to_md":
-        this.builtin(action, "markup.markdown", { text: hole(`${data}?.text ?? ${data}`), url: hole(`${data}?.url`) });
+        this.builtin(action, "markup.markdown", {
+          text: asTemplate(`${data}?.text ?? ${data}`),
+          url: asTemplate(`${data}?.url`),
+        });
         break;
       case "select":
-        give(
+        compute(
           `${data}${pathSource(toText(config), whole)} ?? fail("The reply has nothing at " + ${textSource(config, whole)} + ".")`,
           false,
         );
         break;
       case "map":
-        if (Array.isArray(config)) give(valueSource(config, whole));
-        else give(`${rows}.map((item, index) => ${valueSource(config, eachRow, textSource)})`);
+        if (Array.isArray(config)) compute(valueSource(config, whole));
+        else compute(`${rows}.map((item, index) => ${valueSource(config, eachRow, textSource)})`);
         break;
       case "filter":
-        ifList(`${rows}.filter((item, index) => ${condition(field("where"), eachRow)})`);
+        computeIfList(`${rows}.filter((item, index) => ${condition(field("where"), eachRow)})`);
         break;
       case "limit":
-        ifList(
+        computeIfList(
           `${rows}.slice(0, ${typeof config === "number" ? config : `attempt(() => Number(${valueSource(config, whole)})) || 20`})`,
         );
         break;
@@ -117,7 +116,7 @@ export class Pipeline {
         const [a, b] = (field("order") === "desc" ? ["b", "a"] : ["a", "b"]).map(
           (row) => `${row}?.[${textSource(field("by"), whole)}]`,
         );
-        ifList(
+        computeIfList(
           `${rows}.sort((a, b) => isNaN(${a}) || isNaN(${b}) ? String(${a}).localeCompare(String(${b})) : Number(${a}) - Number(${b}))`,
         );
         break;
@@ -125,18 +124,18 @@ export class Pipeline {
       case "set":
         this.flow = {
           ...this.flow,
-          vars: this.step(action, { value: hole(`{ ...${vars}, ...${valueSource(config, whole)} }`) }),
+          vars: this.step(action, { value: asTemplate(`{ ...${vars}, ...${valueSource(config, whole)} }`) }),
         };
         break;
       case "assert": {
         const { condition: test, message } = z
           .strictObject({ condition: value, message: z.string().default("An assertion failed.") })
           .parse(config);
-        this.step(action, { value: hole(`!!${condition(test, whole)} || fail(${textSource(message, whole)})`) });
+        this.step(action, { value: asTemplate(`!!${condition(test, whole)} || fail(${textSource(message, whole)})`) });
         break;
       }
       case "if":
-        this.branch(this.step(action, { value: hole(`!!${condition(config, whole)}`) }), stage);
+        this.branch(this.step(action, { value: asTemplate(`!!${condition(config, whole)}`) }), stage);
         break;
       default:
         unsupported(
@@ -155,12 +154,12 @@ export class Pipeline {
   private step(action: string, step: Omit<StepDefinition, "id">): string {
     const id = `${action}_${this.steps.length + 1}`;
     const before = this.steps.at(-1);
-    const when = this.conditions.length > 0 ? hole(this.conditions.join(" && ")) : undefined;
+    const when = this.conditions.length > 0 ? asTemplate(this.conditions.join(" && ")) : undefined;
     this.steps.push({ id, ...step, if: when, after: before && [before.id] });
     return `steps.${id}.output`;
   }
 
-  private give(data: string, isList: boolean): void {
+  private setData(data: string, isList: boolean): void {
     this.flow = { ...this.flow, data, isList };
   }
 
@@ -172,7 +171,7 @@ export class Pipeline {
 
   private builtin(action: string, builtin: string, args: Fields): void {
     const inputs = mapValues(args, () => ({ optional: true }));
-    this.give(this.use(action, { effect: "read", inputs, builtin }, { with: args }), builtin === "markup.feed");
+    this.setData(this.use(action, { effect: "read", inputs, builtin }, { with: args }), builtin === "markup.feed");
   }
 
   /** Given a list, `fetch` makes one request for each row. */
@@ -186,14 +185,17 @@ export class Pipeline {
     const names = [...new Set(read.flatMap(([, name]) => name ?? Object.keys(this.adapter.inputs)))];
     const inputs = Object.fromEntries(names.map((name) => [name, this.adapter.inputs[name] ?? { optional: true }]));
     const args = mapValues(inputs, (_, name) =>
-      hole(this.adapter.inputs[name] ? inputSource(name) : (passed[name.slice(1)] as string)),
+      asTemplate(this.adapter.inputs[name] ? inputSource(name) : (passed[name.slice(1)] as string)),
     );
-    const for_each = perRow ? hole(isList ? data : `[${data}].flat()`) : undefined;
+    const for_each = perRow ? asTemplate(isList ? data : `[${data}].flat()`) : undefined;
     const limits = perRow ? { concurrency: 5 } : undefined;
     const output = this.use(action, { ...capability, inputs, limits }, { with: args, for_each });
     if (perRow && !isList)
-      this.give(this.step("result", { value: hole(`Array.isArray(${data}) ? ${output} : ${output}[0]`) }), false);
-    else this.give(output, perRow || capability.exec?.parse === "lines");
+      this.setData(
+        this.step("result", { value: asTemplate(`Array.isArray(${data}) ? ${output} : ${output}[0]`) }),
+        false,
+      );
+    else this.setData(output, perRow || capability.exec?.parse === "lines");
   }
 
   private branch(test: string, stage: Fields): void {
@@ -206,7 +208,7 @@ export class Pipeline {
       return this.flow;
     }) as [Flow, Flow];
     const either = (a: string, b: string): string =>
-      a === b ? a : this.step("either", { value: hole(`${test} ? ${a} : ${b}`) });
+      a === b ? a : this.step("either", { value: asTemplate(`${test} ? ${a} : ${b}`) });
     this.flow = { data: either(yes.data, no.data), isList: yes.isList && no.isList, vars: either(yes.vars, no.vars) };
   }
 }
@@ -216,6 +218,6 @@ const condition = (written: Value, scope: UnicliScope): string =>
 
 /** `chart.result[0]` or `${{ args.id }}.data`, as the source that follows it. */
 function pathSource(path: string, scope: UnicliScope): string {
-  const keys = path.match(new RegExp(`(?:${HOLE.source}|[^.[\\]])+`, "gs")) ?? [];
+  const keys = path.match(new RegExp(`(?:${PLACEHOLDER.source}|[^.[\\]])+`, "gs")) ?? [];
   return keys.map((key) => `?.[${textSource(key, scope)}]`).join("");
 }

@@ -1,18 +1,18 @@
 import { isFields, toJson, type Value } from "../../../core/value.ts";
-import { convertHoles } from "../format.ts";
+import { convertPlaceholders } from "../format.ts";
 import { asText } from "./filters.ts";
 import { translate, type UnicliScope } from "./translate.ts";
 
-export const HOLE = /\$\{\{(.*?)\}\}(?!\})/gs;
+export const PLACEHOLDER = /\$\{\{(.*?)\}\}(?!\})/gs;
 
 /** The expression that a text is, when it is nothing else. */
 export function soleExpression(text: string): string | undefined {
-  const [before, source, after, ...more] = text.trim().split(HOLE);
+  const [before, source, after, ...more] = text.trim().split(PLACEHOLDER);
   return before === "" && after === "" && more.length === 0 ? source : undefined;
 }
 
 export const translateTemplate = (text: string, scope: UnicliScope): string =>
-  convertHoles(text, HOLE, (source) => translate(source, scope));
+  convertPlaceholders(text, PLACEHOLDER, (source) => translate(source, scope));
 
 /** In Uni-CLI an expression that throws gives nothing, and adapters count on it for the fields that a row lacks. */
 export function lenient(written: string, scope: UnicliScope): string {
@@ -25,7 +25,7 @@ export function textSource(template: Value, scope: UnicliScope): string {
   if (typeof template !== "string")
     return typeof template === "object" && template ? valueSource(template, scope) : toJson(String(template ?? ""));
   const parts = template
-    .split(HOLE)
+    .split(PLACEHOLDER)
     .flatMap((part, at) => (at % 2 ? asText(lenient(part, scope)) : part ? toJson(part) : []));
   return parts.join(" + ") || '""';
 }

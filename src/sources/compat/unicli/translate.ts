@@ -14,6 +14,8 @@ export interface UnicliScope {
   names: Record<string, string>;
 }
 
+/** JavaScript's own globals, such as `Math`, `encodeURIComponent` and `parseInt`. */
+const GLOBAL_NAME = /^[A-Z]|^(en|de)code|^parse/;
 const OPTIONS = { ecmaVersion: 2023, preserveParens: true } as const;
 
 function parse(source: string): AnyNode {
@@ -32,7 +34,7 @@ function bracketed(source: string): string {
         parse(source.slice(0, start));
         return `(${source.slice(0, start)}) ${source.slice(start)}`;
       } catch {
-        // It is in one branch of a condition.
+        // What comes before this `|` is no whole expression, so the filter belongs to one branch of a condition.
       }
     }
   }
@@ -50,7 +52,7 @@ const namesIn = (node: AnyNode): string[] =>
   node.type === "Identifier" ? [node.name] : childrenOf(node).flatMap(namesIn);
 const isNumber = (node: AnyNode): boolean => node.type === "Literal" && typeof node.value === "number";
 
-/** Rewrites one of Uni-CLI's expressions, which read an absent field as nothing and take text for numbers, as ours. */
+/** Rewrites one of Uni-CLI's expressions as one of behest's. Theirs read a missing field as null, and use text as a number. */
 class Translation {
   private readonly parameters: string[] = [];
 
@@ -63,12 +65,8 @@ class Translation {
     switch (node.type) {
       case "Identifier":
         if (node.name === "undefined" || this.parameters.includes(node.name)) return node.name;
-        return (
-          own(this.scope.names, node.name) ??
-          (/^[A-Z]|^(en|de)code|^parse/.test(node.name)
-            ? node.name
-            : unsupported(`the name \`${node.name}\` means nothing here`))
-        );
+        if (GLOBAL_NAME.test(node.name)) return node.name;
+        return own(this.scope.names, node.name) ?? unsupported(`the name \`${node.name}\` means nothing here`);
       case "MemberExpression":
         return this.member(node);
       case "CallExpression":
@@ -85,14 +83,14 @@ class Translation {
         return arrow;
       }
       default:
-        return this.around(node);
+        return this.withChildren(node);
     }
   };
 
   private text = ({ start, end }: AnyNode): string => this.source.slice(start, end);
 
   /** The node as it is written, with its children translated. */
-  private around(node: AnyNode): string {
+  private withChildren(node: AnyNode): string {
     let at = node.start;
     const parts = childrenOf(node).map((child) => {
       const before = this.source.slice(at, child.start);

@@ -28,7 +28,7 @@ export function readSkill(folder: string): Skill {
   };
 }
 
-/** Field by field, since many skills have a plain description with `: ` or ` #` in it, which YAML would misread. */
+/** Reads the front matter one field at a time, because many skills have a plain description with `: ` or ` #` in it, which YAML would misread. */
 function readFields(front: string): Fields {
   const fields: Fields = {};
   for (const [block, key = "", rest = ""] of front.matchAll(/^(name|description|input):(.*(?:\n(?:[ \t].*)?$)*)/gm)) {

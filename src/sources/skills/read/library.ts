@@ -1,3 +1,5 @@
+// Lists, searches and reads skills as documents. They are read from their folders each time, and nothing of them is run.
+
 import { readFileSync, statSync } from "node:fs";
 import MiniSearch from "minisearch";
 import { stemmer } from "stemmer";
