@@ -15,7 +15,8 @@ import { type Line, splitOutside, toColumns, toLines } from "./lines.ts";
 import { type Form, formOperands, isCommandSlot, synopsisFlags, toForm, usageLines } from "./usage.ts";
 import { typeOfValue } from "./values.ts";
 
-const MAX_FORM_DEPTH = 3;
+/** Each choice in `(a|b) (c|d) …` multiplies the subcommands. Past this many, the remaining words are operands. */
+const MAX_FORM_COMMANDS = 200;
 const CHOICE_OF_COMMANDS = /^(\{|\([a-z][a-z |-]+\)$)/;
 
 /** The first sentence that belongs to no list. */
@@ -69,28 +70,28 @@ function leadingWords([first = ""]: Form): string[] {
 }
 
 /** Subcommands that only the usage lines name, as in `git stash pop [<stash>]`. */
-function formCommands(forms: Form[], inherited: Flag[], depth: number): Subcommand[] {
+function formCommands(forms: Form[], inherited: Flag[], room: number): Subcommand[] {
   const byName = new Map<string, Form[]>();
   for (const whole of forms) {
     // `[push [-p] …]` is the subcommand that runs by default, and `[-v] show` has a flag of its parent's first.
     const opened = /^\[[a-z]+ /.test(whole[0] ?? "") ? splitOutside(whole.join(" ").slice(1, -1), " ") : whole;
     const form = opened[0]?.startsWith("[-") ? opened.slice(1) : opened;
-    for (const name of leadingWords(form)) {
+    for (const name of new Set(leadingWords(form))) {
       const known = byName.get(name) ?? [];
       known.push(form.slice(1));
       byName.set(name, known);
     }
   }
-  if (byName.size < 2 || depth > MAX_FORM_DEPTH) return [];
+  if (byName.size < 2 || byName.size > room) return [];
   return [...byName].map(([name, own]) => ({
     name,
     description: "",
-    page: formsPage(own, inherited, inherited, depth + 1),
+    page: formsPage(own, inherited, inherited, Math.floor(room / byName.size) - 1),
   }));
 }
 
-function formsPage(forms: Form[], listed: Flag[], inherited: Flag[], depth = 0): HelpPage {
-  const subcommands = formCommands(forms, inherited, depth);
+function formsPage(forms: Form[], listed: Flag[], inherited: Flag[], room = MAX_FORM_COMMANDS): HelpPage {
+  const subcommands = formCommands(forms, inherited, room);
   const own = subcommands.length ? forms.filter((form) => !leadingWords(form).length) : forms;
   const flags = distinctFlags([...listed, ...own.flatMap((form) => synopsisFlags(form))]);
   return {

@@ -139,3 +139,10 @@ test.each(["[", "[a ", "(a|", "-a, ", " ", "a, ", "<", "."])("long runs of %j en
   const help = `Usage: pot ${line}\n${`  [${line}\n`.repeat(20)}Options:\n${`  --a ${line}\n`.repeat(20)}Commands:\n  ${line}`;
   expect(parseHelp(help, "pot").flags[0].name).toBe("a");
 });
+
+test("choices that follow each other do not multiply the subcommands without end", () => {
+  const count = (page) => page.subcommands.reduce((sum, { page }) => sum + 1 + count(page), 0);
+  const page = parseHelp(`Usage: pot ${"(a|b|c|d|e|f|g|h) ".repeat(6)}`, "pot");
+  expect(count(page)).toBeLessThanOrEqual(200);
+  expect(page.subcommands[0].page.subcommands[0].page.operands).toHaveLength(4);
+});
