@@ -118,7 +118,7 @@ test.each([
   ["'10' > 9", /cannot order text against a number/],
   ["[1, '2'].sort()", /cannot order/],
   ["'2' * 2", /cannot apply `\*` to text and a number/],
-  ["['1'].sum()", /cannot calculate with text/],
+  ["['1,5'].sum()", /not a plain number/],
   ["1 / 0", /division by zero/],
   ["Number('')", /not a number/],
   ["date('2030-02-30')", /not a date/],
