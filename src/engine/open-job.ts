@@ -6,6 +6,7 @@ import { newId } from "../store/ids.ts";
 import { saveJobEnvironment } from "../store/job-environments.ts";
 import { appendEvents, claimJob, insertJob, type JobRow } from "../store/jobs.ts";
 import { holdLock } from "../store/jobs-lock.ts";
+import { hasPlan, insertPlan } from "../store/plans.ts";
 import { describeEnvironment } from "./job-environment.ts";
 import type { JobState } from "./job-state.ts";
 import type { JobObserver, Launch, Resumption } from "./launch.ts";
@@ -31,7 +32,7 @@ function openingEvents(launch: Launch, resumption: Resumption | undefined): JobE
 
 /** Puts a new or resumed job in the log, as this process's own. */
 export function openJob(home: Home, launch: Launch, summary: JobSummary, resumption?: Resumption): Opened {
-  const { id, engine } = launch;
+  const { id, plan, engine } = launch;
   const opening = openingEvents(launch, resumption);
   // On Temporal a step runs in its worker's environment.
   const environment = resumption || engine !== "local" ? undefined : describeEnvironment(home, launch);
@@ -46,6 +47,8 @@ export function openJob(home: Home, launch: Launch, summary: JobSummary, resumpt
       }
       const row = resumption?.row ?? insertJob(home.db, summary, Object.keys(launch.capabilities), owner);
       if (environment) saveJobEnvironment(home.db, row.seq, environment);
+      // A prune may have taken the plan since it was checked.
+      if (!resumption && !hasPlan(home.db, plan.id)) insertPlan(home.db, plan);
       // The inputs of a launch are masked, and the rest is names and ids.
       const events = opening.map((body, index) => stampEvent(row, alreadyMasked(body), index));
       return { row: appendEvents(home.db, row, events), events, release };

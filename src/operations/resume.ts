@@ -1,3 +1,4 @@
+import { clearAbandonedDrafts } from "../builtins/files/drafts.ts";
 import { BehestError } from "../core/errors.ts";
 import { replay } from "../engine/history.ts";
 import { restoreEnvironment } from "../engine/job-environment.ts";
@@ -46,6 +47,8 @@ export async function resumeJob(context: Context, row: JobRow, input: JobsInputs
       `Run \`behest jobs watch ${id}\`.`,
     );
   }
+  // A step that was killed while it wrote a file has left a draft beside that file.
+  clearAbandonedDrafts(context.home);
   const plan = readPlan(context.home.db, row.plan_id);
   const state = replay(context.home, row, plan);
   const { job } = state;

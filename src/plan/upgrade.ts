@@ -7,6 +7,11 @@ function orderOf(step: StepDefinition): Pick<StepDefinition, "after"> {
   return after.length > 0 ? { after } : {};
 }
 
+export function withNeedsAsOrder(step: StepDefinition): StepDefinition {
+  const { needs, ...rest } = step;
+  return { ...rest, ...orderOf(step) };
+}
+
 /** Format 1 gave a step no `kind`. It follows from the step's other fields. */
 function upgradeStep(stored: Omit<Step, "kind">): Step {
   const step = { ...stored, ...orderOf(stored) };

@@ -1,5 +1,4 @@
 import { BehestError } from "../../core/errors.ts";
-import type { Fields } from "../../core/value.ts";
 import { streamEvents } from "../../engine/history.ts";
 import type { JobObserver } from "../../engine/launch.ts";
 import type { Job } from "../../plan/job.ts";
@@ -20,7 +19,7 @@ export async function resume(context: Context, input: JobsInputs["resume"] & Job
 }
 
 /** The plan that runs a job again: its own, or a new one where the job's folder or the inputs differ from that. */
-export async function replay(context: Context, { id, inputs }: { id: string; inputs?: Fields }) {
+export async function replay(context: Context, { id, inputs }: JobsInputs["replay"]) {
   const { job } = stateOf(context, await findJobRow(context, id));
   const { planToReplay } = await import("../replay.ts");
   return planToReplay(context, job, inputs);
@@ -51,7 +50,8 @@ export async function rollback(context: Context, { id }: JobsInputs["rollback"])
   const plan = readPlan(home.db, row.plan_id);
   const state = stateOf(context, row);
   const events = eachEvent(home.db, row);
-  const { definition, remaining } = rollbackOf(await sessionOf(context, state.job), plan, state, events);
+  const session = await sessionOf(context, state.job);
+  const { definition, remaining } = rollbackOf(session, plan, state, events);
   if (definition.steps.length === 0) {
     throw new BehestError("validation_error", `No step that job ${row.id} finished names an undo.`, {
       suggestion: "Give a step `undo: { use, with }` to make it reversible.",
@@ -59,6 +59,6 @@ export async function rollback(context: Context, { id }: JobsInputs["rollback"])
     });
   }
   const provenance = { planner: "rollback", parent: plan.id } as const;
-  const undoing = checkAndMask({ ...context, cwd: row.cwd }, definition, { provenance });
+  const undoing = checkAndMask({ ...context, cwd: row.cwd }, definition, { provenance, secrets: session.secrets });
   return { ...storeAndShow(context, undoing), remaining };
 }
