@@ -10,7 +10,7 @@ export interface Layout {
 }
 
 /** The text counts only while the field still has this value. */
-interface Spelling {
+export interface Spelling {
   value: unknown;
   text: string;
 }
@@ -50,14 +50,18 @@ export function spellingOf(holder: object, key: string | number): string | undef
   return spelling && Object.is(spelling.value, (holder as Holder)[key]) ? spelling.text : undefined;
 }
 
-/** Records the text that a field or an item, which already has its value, was read from. */
-export function setSpelling(holder: object, key: string | number, text: string): void {
-  const spelling = { value: (holder as Holder)[key], text };
-  const spellings = (holder as Holder)[SPELLINGS];
-  // Assigning to `__proto__` would not make a field, but a computed key does.
-  if (spellings && key !== "__proto__") spellings[key] = spelling;
-  else hide(holder, SPELLINGS, { ...spellings, [key]: spelling });
+export function attachSpelling(holder: object, key: string | number, spelling: Spelling): void {
+  const spellings = (holder as Holder)[SPELLINGS] ?? {};
+  if (!(SPELLINGS in holder)) hide(holder, SPELLINGS, spellings);
+  // Assigning to `__proto__` would not make a field.
+  if (key === "__proto__")
+    Object.defineProperty(spellings, key, { value: spelling, enumerable: true, configurable: true });
+  else spellings[key] = spelling;
 }
+
+/** Records the text that a field or an item, which already has its value, was read from. */
+export const setSpelling = (holder: object, key: string | number, text: string): void =>
+  attachSpelling(holder, key, { value: (holder as Holder)[key], text });
 
 /** Each key that has a spelling, with that spelling. */
 export function spellingsOf(holder: object): [key: string, text: string][] {
@@ -129,18 +133,4 @@ export function fieldsFrom<T>(entries: FieldEntry<T>[]): Record<string, T> {
     headings.size > 0 ? { names, headings: names.map((name) => headings.get(name) ?? name) } : { names },
   );
   return fields;
-}
-
-/** Gives a function that makes a row of a table from its cells. The rows share one layout, if they need any. */
-export function rowMaker<T>(layout: Layout): (cells: T[]) => Record<string, T> {
-  const { names, headings } = layout;
-  // Copies of an object that the JSON parser made take the least memory, and can have a field called `__proto__`.
-  const blank: Record<string, T> = JSON.parse(`{${names.map((name) => `${JSON.stringify(name)}:null`)}}`);
-  const needsLayout = headings !== undefined || isReordered(blank, names);
-  return (cells) => {
-    const row = { ...blank };
-    for (let index = 0; index < names.length; index++) row[names[index] as string] = cells[index] as T;
-    if (needsLayout) setLayout(row, layout);
-    return row;
-  };
 }

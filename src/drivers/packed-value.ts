@@ -4,9 +4,10 @@
 // A packed blob is lines of JSON. An object with `names` gives the columns of the rows below it. A list is a row: its
 // cells, followed by their spellings if it has any. Any other value that needs notes is one line, `{ "value": … }`.
 
+import { RowMaker } from "../core/row-maker.ts";
 import { parseStoredJson, withNotes } from "../core/stored-json.ts";
 import { type Fields, isFields, parseJson, toJson, type Value } from "../core/value.ts";
-import { type Layout, layoutOf, namesOf, rowMaker, setSpelling, spellingsOf } from "../core/written.ts";
+import { type Layout, layoutOf, namesOf, spellingsOf } from "../core/written.ts";
 
 /** The `parse` of such a blob. */
 export const PACKED = "packed";
@@ -87,20 +88,18 @@ function* linesOf(bytes: Buffer): Generator<string> {
 const holdsRows = (bytes: Buffer): boolean => bytes.toString("latin1", 0, 8) === '{"names"';
 
 function* unpackRows(bytes: Buffer): Generator<Fields> {
-  let names: string[] = [];
-  let makeRow = rowMaker<Value>({ names });
+  let width = 0;
+  let maker = new RowMaker({ names: [] });
   for (const line of linesOf(bytes)) {
     const parsed = parseJson<Layout | Value[]>(line);
     if (!Array.isArray(parsed)) {
-      names = parsed.names;
-      makeRow = rowMaker(parsed);
+      width = parsed.names.length;
+      maker = new RowMaker(parsed);
       continue;
     }
-    const row = makeRow(parsed);
-    for (let at = names.length; at < parsed.length; at += 2) {
-      setSpelling(row, names[parsed[at] as number] as string, parsed[at + 1] as string);
-    }
-    yield row;
+    const texts: string[] = [];
+    for (let at = width; at < parsed.length; at += 2) texts[parsed[at] as number] = parsed[at + 1] as string;
+    yield maker.make(parsed, texts);
   }
 }
 

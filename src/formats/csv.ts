@@ -2,8 +2,9 @@
 // text, csv-header.ts finds the header, csv-records.ts says which rows are records, numbers.ts which columns are
 // numbers, and csv-output.ts writes a table back. The text is gone through several times, so that only the result is kept.
 
+import { leastRowBytes, RowMaker } from "../core/row-maker.ts";
 import type { Fields, Value } from "../core/value.ts";
-import { type Layout, rowMaker, setLayout, setSpelling } from "../core/written.ts";
+import { type Layout, setLayout } from "../core/written.ts";
 import { findHeader, type Header } from "./csv-header.ts";
 import { unguard } from "./csv-output.ts";
 import {
@@ -20,9 +21,10 @@ import { ColumnProfile, type DecimalMark, findMarks, LossCheck, toNumber, trimNu
 
 export { toCsv } from "./csv-output.ts";
 
-/** With these, a table and the steps that work on it fit in a heap of 512 MB. */
-const TABLE_LIMITS = { rows: 2e6, cells: 8e6, columns: 20_000 };
-
+/** With rows of this size, a table and a step that works on it fit in a heap of 512 MB. */
+const MOST_ROW_BYTES = 320e6;
+/** A spreadsheet has room for 16,384. */
+const MOST_COLUMNS = 20_000;
 const SAMPLE_ROWS = 200;
 
 export interface TableOptions {
@@ -96,7 +98,7 @@ function survey(body: Body, { row: header, dialect }: Header, isKept: (row: Row)
         `Put quotes around cells that hold ${JSON.stringify(dialect.separator)}, or set the input \`header_row\` or \`skip_rows\`.`,
       );
     }
-    checkSize(++count, width);
+    checkMemory(++count * leastRowBytes(width));
     if (first.length < SAMPLE_ROWS) first.push(row);
     if (last && isCalledSubtotal(last)) subtotals++;
     if (row.hasDoubtfulQuote) quoted ??= row;
@@ -106,15 +108,12 @@ function survey(body: Body, { row: header, dialect }: Header, isKept: (row: Row)
   return { first, last, beforeLast, width, emptyRows, quoted, hasSubtotals: subtotals > 0 };
 }
 
-function checkSize(rows: number, columns: number): void {
-  const sizes = { columns, rows, cells: rows * columns };
-  for (const name of ["columns", "rows", "cells"] as const) {
-    if (sizes[name] <= TABLE_LIMITS[name]) continue;
-    throw refusal(
-      `It has more than the ${TABLE_LIMITS[name].toLocaleString("en")} ${name} that a step can load`,
-      "Split the file, or take a part of it with `fs.head` or `text.search`.",
-    );
-  }
+function checkMemory(bytes: number): void {
+  if (bytes <= MOST_ROW_BYTES) return;
+  throw refusal(
+    `It has so many cells that they would take more than the ${MOST_ROW_BYTES / 1e6} MB of memory that a step can use`,
+    "Split the file, or take a part of it with `fs.head` or `text.search`.",
+  );
 }
 
 function* except(rows: Iterable<Row>, excluded: Row): Generator<Row> {
@@ -196,7 +195,12 @@ export function parseCsv(source: string, options: TableOptions = {}): Fields[] {
   const header = findHeader(text, { separator: options.separator ?? declared, headerRow, firstRow: declared ? 2 : 1 });
   if (!header) return [];
   const { separator, isPadded } = header.dialect;
-  checkSize(0, header.row.cells.length);
+  if (header.row.cells.length > MOST_COLUMNS) {
+    throw refusal(
+      `It has more than ${MOST_COLUMNS.toLocaleString("en")} columns`,
+      "Check its separator and line ends.",
+    );
+  }
   if (header.titles.length > 0) {
     notify?.(
       `Passed over ${plural(header.titles.length, "row")} of titles above the header in row ${header.row.number}.`,
@@ -207,15 +211,14 @@ export function parseCsv(source: string, options: TableOptions = {}): Fields[] {
   const width = chooseRecords(body, header, options);
   const layout = nameColumns(header.row.cells, width);
   const marks = findNumberColumns(body, layout.names, separator, decimal);
-  const makeRow = rowMaker<Value>(layout);
+  const maker = new RowMaker(layout);
   const rows = Array.from(body, ({ cells }) => {
     const values = marks.map((mark, column) => readCell(cells[column] ?? "", mark, isPadded));
-    const row = makeRow(values);
-    values.forEach((value, column) => {
-      const cell = cells[column] ?? "";
-      if (cell !== String(value ?? "")) setSpelling(row, layout.names[column] as string, cell);
-    });
-    return row;
+    const spellings = values.map((value, column) =>
+      cells[column] === String(value ?? "") ? undefined : cells[column],
+    );
+    checkMemory(maker.bytes);
+    return maker.make(values, spellings);
   });
   if (rows.length === 0) setLayout(rows, layout);
   return rows;

@@ -258,5 +258,5 @@ describe("writing", () => {
 
 test("a table with too many cells is refused before it is built", () => {
   const header = Array.from({ length: 10_000 }, (_, index) => `c${index}`).join();
-  expect(refusalOf(`${header}\n${"1,2\n".repeat(801)}`)).toMatch(/more than the 8,000,000 cells/);
+  expect(refusalOf(`${header}\n${"1,2\n".repeat(801)}`)).toMatch(/so many cells/);
 });

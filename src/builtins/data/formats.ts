@@ -1,7 +1,6 @@
 // Reading and writing data files.
 
 import { createReadStream } from "node:fs";
-import { stat } from "node:fs/promises";
 import { extname } from "node:path";
 import { CallFailure } from "../../core/call-failure.ts";
 import { tryParseJson } from "../../core/coerce.ts";
@@ -11,8 +10,10 @@ import { inChunks } from "../../drivers/packed-value.ts";
 import type { TableOptions } from "../../formats/csv.ts";
 import { parseYaml } from "../../formats/yaml.ts";
 import { decodeText } from "../../home/encoding.ts";
+import { osPath } from "../../home/file-names.ts";
 import type { BuiltinCall, CallWith } from "../builtin.ts";
-import { loadBytes, writeFile } from "../files.ts";
+import { writeFile } from "../files/changes.ts";
+import { checkFile, loadBytes } from "../files/inspect.ts";
 
 /** The inputs that settle how a table is read. */
 type TableInputs = Omit<BuiltinCall<"data.read">["args"], "path" | "format">;
@@ -113,7 +114,7 @@ function withoutFence(text: string): string {
 
 async function readData({ args, session, log }: CallWith<TableInputs>, name: string, format: DataFormat) {
   const file = session.guard.path(name);
-  if ((await stat(file)).size > format.megabytes * 1e6) {
+  if ((await checkFile(file)).size > format.megabytes * 1e6) {
     throw new CallFailure(`${name} is larger than the ${format.megabytes} MB that a step can load in this format.`, {
       suggestion: "Split the file, or take a part of it with `fs.head`, `fs.tail` or `text.search`.",
     });
@@ -148,9 +149,8 @@ export async function convert(call: BuiltinCall<"data.convert">) {
   // Within one format there is nothing to convert, and only a copy keeps comments, quotes and the encoding.
   if (source === target && Object.keys(tableInputs).length === 0) {
     const file = guard.path(from);
-    if (!(await stat(file)).isFile())
-      throw new CallFailure(`${from} is not a plain file.`, { suggestion: "Name a file." });
-    return writeFile(newFile, guard.path(to), () => createReadStream(file));
+    await checkFile(file);
+    return writeFile(newFile, guard.path(to), () => createReadStream(osPath(file)));
   }
   const parts = await target.print(await readData(call, from, source));
   return writeFile(newFile, guard.path(to), () => parts);

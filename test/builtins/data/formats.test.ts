@@ -127,7 +127,7 @@ describe("between separate steps", () => {
     const { cli, write } = sandbox();
     const text = HEADER + rowsOf(count).join("");
     write("a.csv", text);
-    const { stdout } = await cli("data", "read", "a.csv", "--format", "csv");
+    const { stdout } = await cli("run", "--format", "csv", "data.read", "a.csv");
     expect(`${stdout}\n` === text).toBe(true);
     const rows = JSON.parse((await cli("jobs", "output", "last")).stdout);
     expect(rows).toHaveLength(count);
@@ -148,6 +148,6 @@ describe("between separate steps", () => {
     write("a.csv", `id,customer,region,amount,quantity\n${rows.join("")}`);
     const steps = [plan([]).steps[0], using("data.total", { column: "amount" })];
     write("plan.yaml", { steps });
-    expect((await cli("execute", "plan.yaml", "--yes")).data).toBe(11_250_000);
+    expect((await cli("execute", "plan.yaml", "--yes")).data.job.output).toBe(11_250_000);
   });
 });
