@@ -251,3 +251,11 @@ test("a remote's credentials reach neither the result nor the home", async () =>
     expect(readFileSync(join(home, name)).includes("madeup"), name).toBe(false);
   }
 });
+
+test("a submodule that leads back to its repository is looked into once", async () => {
+  const { call, git, write } = await repository();
+  git("commit", "--allow-empty", "-m", "first");
+  git("update-index", "--add", "--cacheinfo", `160000,${git("rev-parse", "HEAD").trim()},broken`);
+  write("broken/.git/stray", "");
+  expect((await call("git.diff", { staged: true })).files).toMatchObject([{ path: "broken" }]);
+});

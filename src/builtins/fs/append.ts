@@ -7,7 +7,7 @@ import type { BuiltinCall, CallWith } from "../builtin.ts";
 import { appendToFile } from "../files/changes.ts";
 import { contentOf, toCrlf, usesCrlf } from "../files/content.ts";
 import { displayPath } from "../files/inspect.ts";
-import { BinaryFileError, chunksOf, kindOfFile, readRange } from "../files/read-text.ts";
+import { BinaryFileError, chunksOf, kindOfFile, NEWLINE, readRange } from "../files/read-text.ts";
 
 const SAMPLE_BYTES = 4096;
 
@@ -37,8 +37,11 @@ async function asLinesFor(call: CallWith, path: string, size: number, added: Buf
   const fileEnd = new TextDecoder(kind === "utf-16" ? encoding.name : "utf-8").decode(sample);
 
   // A mark belongs at the start of a file, and not where one file is added to another.
-  const text = size > 0 ? added.toString().replace(/^\ufeff/, "") : added.toString();
-  const missingEnd = (part: string) => (part === "" || part.endsWith("\n") ? "" : "\n");
-  const lines = missingEnd(fileEnd) + text + missingEnd(text);
-  return encodeText(usesCrlf(fileEnd) ? toCrlf(lines) : lines, { ...encoding, hasMark: false }, name);
+  const hasStrayMark = size > 0 && added.toString("utf8", 0, 3) === "\ufeff";
+  const before = fileEnd === "" || fileEnd.endsWith("\n") ? "" : "\n";
+  const after = added.length === 0 || added.at(-1) === NEWLINE ? "" : "\n";
+  const lines = Buffer.concat([Buffer.from(before), added.subarray(hasStrayMark ? 3 : 0), Buffer.from(after)]);
+  if (encoding.name === "utf-8" && !usesCrlf(fileEnd)) return lines;
+  const text = usesCrlf(fileEnd) ? toCrlf(lines.toString()) : lines.toString();
+  return encodeText(text, { ...encoding, hasMark: false }, name);
 }

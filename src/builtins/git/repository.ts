@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import { BehestError } from "../../core/errors.ts";
-import { decodeName } from "../../home/file-names.ts";
-import { expandTilde } from "../../home/paths.ts";
+import { decodeName, osPath } from "../../home/file-names.ts";
+import { expandTilde, realPath } from "../../home/paths.ts";
 import type { CallWith } from "../builtin.ts";
 import { protectTilde } from "../files/inspect.ts";
 import { readGit } from "./run.ts";
@@ -27,15 +27,18 @@ export async function findRepository(call: CallWith, fromRoot = false): Promise<
 export const recordsOf = (output: Buffer): string[] => decodeName(output).split("\0").filter(Boolean);
 
 /** The roots of the submodules that are checked out in a working tree, at any depth. */
-export async function submodulesOf(call: CallWith, root: string): Promise<string[]> {
+export async function submodulesOf(call: CallWith, root: string, seen = new Set([realPath(root)])): Promise<string[]> {
   const index = await readGit(call, ["ls-files", "-z", "--stage"], { cwd: root });
   // A submodule is an entry of the index with this mode.
   if (!index.includes("160000 ")) return [];
   const entries = recordsOf(index).filter((entry) => entry.startsWith("160000 "));
   const folders = entries.map((entry) => `${root}/${entry.slice(entry.indexOf("\t") + 1)}`);
   const found: string[] = [];
-  for (const folder of folders.filter((path) => existsSync(`${path}/.git`))) {
-    found.push(folder, ...(await submodulesOf(call, folder)));
+  for (const folder of folders.filter((path) => existsSync(osPath(`${path}/.git`)))) {
+    // A link or a broken submodule can lead back to a folder that has been listed.
+    if (seen.has(realPath(folder))) continue;
+    seen.add(realPath(folder));
+    found.push(folder, ...(await submodulesOf(call, folder, seen)));
   }
   return found;
 }

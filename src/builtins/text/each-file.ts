@@ -25,7 +25,8 @@ export async function forEachFile(
   for await (const { path, type } of walk(call, root, call.args)) {
     const isNamed = path === root;
     if (isNamed) await checkFile(path);
-    else if (type !== "file") continue;
+    if (type === "link") passedOver.add("links, which are not followed", path);
+    if (type !== "file") continue;
     const passOver = (reason: string) => passedOver.add(reason, path);
     try {
       await read({ path, isNamed, passOver });

@@ -6,6 +6,8 @@ export interface PatternInputs {
   ignore_case: boolean;
 }
 
+export type Replaced = { text: string; count: number };
+
 export interface Pattern {
   /** Where the pattern is plain text in one letter case, its bytes, which can be sought without decoding a file. */
   bytes?: Buffer;
@@ -16,8 +18,10 @@ export interface Pattern {
   /** The number of groups in a regular expression. */
   groups: number;
   /** With `endsLine`, the text's last character is a line end, after which there is no further line to match in. */
-  replace(text: string, replacement: string, endsLine?: boolean): { text: string; count: number };
+  replace(text: string, replacement: string, endsLine?: boolean): Replaced;
 }
+
+const PARTS_IN_BATCH = 8192;
 
 export const compilePattern = async (inputs: PatternInputs): Promise<Pattern> =>
   inputs.regex ? regularExpression(inputs) : plainText(inputs);
@@ -30,13 +34,18 @@ function plainText({ pattern, ignore_case: ignoreCase }: PatternInputs): Pattern
     while (expression.test(text)) found++;
     return found;
   }
+  function* editsIn(text: string, replacement: string): Generator<Edit> {
+    for (const match of text.matchAll(expression)) {
+      yield { start: match.index, end: match.index + match[0].length, replacement };
+    }
+  }
   return {
     bytes: ignoreCase ? undefined : Buffer.from(pattern),
     mayMatch: matches,
     matches,
     count,
     groups: 0,
-    replace: (text, replacement) => ({ text: text.replace(expression, () => replacement), count: count(text) }),
+    replace: (text, replacement) => applyEdits(text, editsIn(text, replacement)),
   };
 }
 
@@ -64,6 +73,12 @@ async function regularExpression({ pattern, ignore_case: ignoreCase }: PatternIn
     }
   }
 
+  function* editsIn(text: string, replacement: string, endsLine?: boolean): Generator<Edit> {
+    for (const match of matchesIn(text, endsLine)) {
+      yield { start: match.start(), end: match.end(), replacement: fillGroups(replacement, match) };
+    }
+  }
+
   return {
     mayMatch: () => true,
     matches: (line) => compiled.test(line),
@@ -73,18 +88,25 @@ async function regularExpression({ pattern, ignore_case: ignoreCase }: PatternIn
       return count;
     },
     groups: compiled.groupCount(),
-    replace(text, replacement, endsLine) {
-      let changed = "";
-      let copiedTo = 0;
-      let count = 0;
-      for (const match of matchesIn(text, endsLine)) {
-        changed += text.slice(copiedTo, match.start()) + fillGroups(replacement, match);
-        copiedTo = match.end();
-        count++;
-      }
-      return { text: changed + text.slice(copiedTo), count };
-    },
+    replace: (text, replacement, endsLine) => applyEdits(text, editsIn(text, replacement, endsLine)),
   };
+}
+
+type Edit = { start: number; end: number; replacement: string };
+
+/** Joins the parts in batches, because millions of small strings take many times the memory of their text. */
+function applyEdits(text: string, edits: Iterable<Edit>): Replaced {
+  const batches: string[] = [];
+  const parts: string[] = [];
+  let copiedTo = 0;
+  let count = 0;
+  for (const { start, end, replacement } of edits) {
+    parts.push(text.slice(copiedTo, start), replacement);
+    copiedTo = end;
+    count++;
+    if (parts.length >= PARTS_IN_BATCH) batches.push(parts.splice(0).join(""));
+  }
+  return { text: batches.join("") + parts.join("") + text.slice(copiedTo), count };
 }
 
 interface Match {

@@ -1,3 +1,4 @@
+import { CallFailure } from "../../core/call-failure.ts";
 import { BehestError } from "../../core/errors.ts";
 import { decodeStream, type Encoding, encodeText, UTF_8 } from "../../home/encoding.ts";
 import type { BuiltinCall } from "../builtin.ts";
@@ -5,10 +6,10 @@ import { editFile } from "../files/changes.ts";
 import { toCrlf, usesCrlf } from "../files/content.ts";
 import { displayPath } from "../files/inspect.ts";
 import { pace } from "../files/pace.ts";
-import { compilePattern, type Pattern } from "./pattern.ts";
+import { MAX_TEXT_BYTES } from "../files/read-text.ts";
+import { compilePattern, type Pattern, type Replaced } from "./pattern.ts";
 
 type ReplaceInputs = BuiltinCall<"text.replace">["args"];
-type Replaced = { text: string; count: number };
 
 const PIECE_BYTES = 256 * 1024;
 /** The ways in which a regular expression says that it looks past one line: a line end, `(?s)`, `[\s\S]`, `\A` or `\z`. */
@@ -32,7 +33,7 @@ export async function replace(call: BuiltinCall<"text.replace">) {
     const decoded = decodeStream(piecesOf(bytes), name, { onEncoding });
     // The changed text waits as UTF-8 bytes, outside the heap, because the encoding may be known only at the end.
     const changed: Buffer[] = [];
-    for await (const text of regroup(decoded, isMultiline)) {
+    for await (const text of regroup(decoded, isMultiline, name)) {
       await pace(call.signal);
       const result = replaceIn(text, pattern, args);
       replaced += result.count;
@@ -58,12 +59,17 @@ function* piecesOf(bytes: Buffer): Generator<Buffer> {
 }
 
 /** The text in pieces that end with a line, or as one piece. */
-async function* regroup(pieces: AsyncIterable<string>, asOnePiece: boolean): AsyncGenerator<string> {
+async function* regroup(pieces: AsyncIterable<string>, asOnePiece: boolean, name: string): AsyncGenerator<string> {
   let pending = "";
   for await (const piece of pieces) {
     const end = asOnePiece ? 0 : piece.lastIndexOf("\n") + 1;
     if (end > 0) yield pending + piece.slice(0, end);
     pending = end > 0 ? piece.slice(end) : pending + piece;
+    if (pending.length > MAX_TEXT_BYTES) {
+      const limit = `${MAX_TEXT_BYTES / 2 ** 20} MiB`;
+      const problem = asOnePiece ? `is over the ${limit} that a pattern can span` : `has a line of more than ${limit}`;
+      throw new CallFailure(`${name} ${problem}.`, { suggestion: "Split it, or run `sed` with `sys.run`." });
+    }
   }
   if (pending) yield pending;
 }

@@ -108,6 +108,8 @@ test("a line or a result that is too large is refused within a small heap, and c
   expect((await cli("text", "search", "--pattern", "x", "--path", path, small)).stdout).toMatch(
     /line of more than 64 MiB/,
   );
+  const edit = ["text", "replace", "--pattern", "o", "--replacement", "0", "--path", path, "--yes"];
+  expect((await cli(...edit, small)).stdout).toMatch(/line of more than 64 MiB/);
   expect((await cli("text", "count", "--path", path, small)).data).toBe(1);
   write("huge", Buffer.alloc(70 * 2 ** 20, `${"word ".repeat(200)}\n`));
   appendFileSync(path, "\nneedle");
