@@ -12,7 +12,7 @@ function get(call: CallWith<{ url: string }>, signal: AbortSignal) {
   return send(request, { signal, keepsCompression: true, check: (url, from) => checkAddress(call as Call, url, from) });
 }
 
-/** A server that is down is this step's answer, not its failure. */
+/** If the server is down, the step still succeeds, and its output says so. */
 export async function check(call: BuiltinCall<"http.check">) {
   const { url, seconds } = call.args;
   const started = performance.now();
@@ -30,7 +30,7 @@ export async function check(call: BuiltinCall<"http.check">) {
   return { url, ...outcome, ms: Math.round(performance.now() - started) };
 }
 
-/** The name comes from the address as it was given, so that no server chooses it. */
+/** The name comes from the address that the user gave, so that a server cannot choose it by a redirect or a header. */
 function fileName(url: URL): string {
   const name = basename(decodeURIComponent(url.pathname));
   if (/^[^.~]/.test(name)) return name;

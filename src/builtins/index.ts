@@ -1,5 +1,5 @@
 // The capabilities that run inside behest. To add one, declare it in capabilities/MODULE.yaml with `builtin: MODULE.NAME`,
-// run `npm run generate` to get its types, and export NAME from that module here. The compiler holds it to its manifest.
+// run `npm run generate` to get its types, and export NAME from that module here. The compiler checks it against the manifest.
 
 import { CallFailure } from "../core/call-failure.ts";
 import { BehestError } from "../core/errors.ts";
@@ -33,7 +33,7 @@ const MODULES: { [Module in ModuleName]: () => Promise<BuiltinModule<Module>> } 
   skills: () => import("./skills.ts"),
 };
 
-/** The system's commonest errors, as what is wrong with the path and what to do. */
+/** For the system's most common errors: what is wrong with the path, and what to do about it. */
 const PATH_ERRORS: Record<string, [problem: string, suggestion: string]> = {
   ENOENT: ["does not exist", "Check the path; it is taken from the plan's working folder."],
   ENOTDIR: ["is not a folder, or is not in one", "Check the path."],
@@ -44,7 +44,7 @@ const PATH_ERRORS: Record<string, [problem: string, suggestion: string]> = {
   EACCES: ["is not open to this user", "Check its permissions."],
 };
 
-function explain(error: NodeJS.ErrnoException): never {
+function explainPathError(error: NodeJS.ErrnoException): never {
   const [problem, suggestion] = own(PATH_ERRORS, error.code ?? "") ?? [];
   throw problem && error.path ? new CallFailure(`${error.path} ${problem}.`, { suggestion, cause: error }) : error;
 }
@@ -54,7 +54,7 @@ export const callBuiltin: Driver = async (call) => {
   const [module = "", name = ""] = builtin.split(".");
   const drivers = (await own(MODULES, module)?.()) as Record<string, Driver> | undefined;
   const driver = own(drivers, name);
-  if (driver) return driver(call).catch(explain);
+  if (driver) return driver(call).catch(explainPathError);
   throw new BehestError("validation_error", `There is no built-in called ${builtin}.`, {
     suggestion: `Correct \`builtin\` in ${call.capability.origin.file}, or use \`exec\` or \`http\`.`,
   });

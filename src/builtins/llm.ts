@@ -8,7 +8,7 @@ import type { BuiltinCall, CallWith } from "./builtin.ts";
 
 type ModelCall = CallWith<{ input: Value; instructions?: string }>;
 
-function opening({ args, session }: ModelCall, prompt: string, schema?: Schema): Message[] {
+function firstMessages({ args, session }: ModelCall, prompt: string, schema?: Schema): Message[] {
   const parts = [
     readText(packageFile("prompts", `llm-${prompt}.md`)).trim(),
     args.instructions,
@@ -26,16 +26,16 @@ async function ask(call: ModelCall, messages: Message[], schema?: Schema) {
   return reply;
 }
 
-/** An answer that fits the schema. One that does not goes back once, with what is wrong. */
-async function answer(call: ModelCall, prompt: string, wanted: Schema): Promise<Value> {
+/** Asks for a value that fits the schema. If the reply does not fit, the model is told why and gets one more try. */
+async function askForJson(call: ModelCall, prompt: string, wanted: Schema): Promise<Value> {
   const schema: Schema = { type: "object", properties: { answer: wanted }, required: ["answer"] };
   const validator = new Validator(structuredClone(schema) as object);
-  const messages = opening(call, prompt, schema);
-  for (let isLast = false; ; isLast = true) {
+  const messages = firstMessages(call, prompt, schema);
+  for (let isLastTry = false; ; isLastTry = true) {
     const { text, value = null } = await ask(call, messages, schema);
     const fault = validator.validate(JSON.parse(toJson(value))).errors.at(-1);
     if (!fault && isFields(value)) return value.answer ?? null;
-    if (isLast) {
+    if (isLastTry) {
       throw new CallFailure(`The model's answer does not fit the schema: ${fault?.error}`, {
         suggestion: "Simplify the schema, add `instructions`, or use a stronger model.",
       });
@@ -48,12 +48,12 @@ async function answer(call: ModelCall, prompt: string, wanted: Schema): Promise<
 }
 
 export async function summarize(call: BuiltinCall<"llm.summarize">): Promise<string> {
-  const { text } = await ask(call, opening(call, "summarize"));
+  const { text } = await ask(call, firstMessages(call, "summarize"));
   if (text.trim()) return text.trim();
   throw new CallFailure("The model's answer was empty.", { suggestion: "Try again.", retryable: true });
 }
 
 export const classify = (call: BuiltinCall<"llm.classify">) =>
-  answer(call, "classify", { type: "string", enum: call.args.labels }) as Promise<string>;
+  askForJson(call, "classify", { type: "string", enum: call.args.labels }) as Promise<string>;
 
-export const extract = (call: BuiltinCall<"llm.extract">) => answer(call, "extract", call.args.schema);
+export const extract = (call: BuiltinCall<"llm.extract">) => askForJson(call, "extract", call.args.schema);

@@ -10,7 +10,8 @@ const childrenNamed = (parent: Element, tag: string): Element[] =>
 
 /** The text at a path of tags such as `author.name`, one line for each element there. */
 function textAt(entry: Element, path: string): string {
-  const found = path.split(".").reduce((parents, tag) => parents.flatMap((one) => childrenNamed(one, tag)), [entry]);
+  let found = [entry];
+  for (const tag of path.split(".")) found = found.flatMap((parent) => childrenNamed(parent, tag));
   return found.map((element) => DomUtils.textContent(element).replace(/\s+/g, " ").trim()).join("\n");
 }
 

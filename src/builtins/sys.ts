@@ -17,8 +17,11 @@ async function outputLines({ session, signal }: CallWith, program: string, args:
 
 export async function disk({ args, session }: BuiltinCall<"sys.disk">) {
   const { blocks, bfree, bavail, bsize } = await statfs(session.guard.path(args.path));
-  const [free, used] = [bavail * bsize, (blocks - bfree) * bsize];
-  return { free, used, total: blocks * bsize, percent_used: Math.round((1000 * used) / (used + free || 1)) / 10 };
+  const free = bavail * bsize;
+  const used = (blocks - bfree) * bsize;
+  // As in df, the blocks that are reserved for root count as neither used nor free.
+  const shareUsed = used / (used + free || 1);
+  return { free, used, total: blocks * bsize, percent_used: Math.round(1000 * shareUsed) / 10 };
 }
 
 export const memory = async () => ({ free: freemem(), total: totalmem() });
@@ -30,7 +33,9 @@ export async function processes(call: BuiltinCall<"sys.processes">) {
   return (await outputLines(call, "ps", ["-A", ...columns]))
     .map((line) => {
       const [pid, cpu, kilobytes, user = "", ...command] = line.trim().split(/\s+/);
-      const program = command.join(" ").replace(/^\/.*/, (path) => basename(path));
+      // On macOS, ps gives the program's whole path.
+      const printed = command.join(" ");
+      const program = printed.startsWith("/") ? basename(printed) : printed;
       return { pid: Number(pid), name: program, user, cpu: Number(cpu), memory: Number(kilobytes) * 1024 };
     })
     .filter((row) => row.name.toLowerCase().includes(name.toLowerCase()))
@@ -40,7 +45,8 @@ export async function processes(call: BuiltinCall<"sys.processes">) {
 
 function listener(endpoint: string, pid?: string, name?: string) {
   const colon = endpoint.lastIndexOf(":");
-  const [address, port] = [endpoint.slice(0, colon), Number(endpoint.slice(colon + 1))];
+  const address = endpoint.slice(0, colon);
+  const port = Number(endpoint.slice(colon + 1));
   return { port, address, pid: pid ? Number(pid) : null, name: name ?? null };
 }
 
@@ -48,8 +54,10 @@ function listener(endpoint: string, pid?: string, name?: string) {
 const LISTENERS = {
   ss: async (call: CallWith) =>
     (await outputLines(call, "ss", ["-Hltnp"])).map((line) => {
+      // The fourth column is the local address, and the last is such as users:(("node",pid=12,fd=20)).
       const [, name, pid] = /\(\("(.*?)",pid=(\d+)/.exec(line) ?? [];
-      return listener(line.trim().split(/\s+/)[3] ?? "", pid, name);
+      const localAddress = line.trim().split(/\s+/)[3] ?? "";
+      return listener(localAddress, pid, name);
     }),
   async lsof(call: CallWith) {
     // Each line is a letter and a value, and a process's lines come before those of its sockets.
@@ -62,13 +70,17 @@ const LISTENERS = {
 };
 
 export async function ports(call: BuiltinCall<"sys.ports">) {
-  const [, read] = Object.entries(LISTENERS).find(([name]) => findProgram(name, call.session.home.inherited)) ?? [];
-  if (!read) throw new CallFailure("Listing ports needs ss or lsof.", { suggestion: "Install iproute2 or lsof." });
-  return (await read(call)).filter(({ port }) => port === (call.args.port ?? port)).sort((a, b) => a.port - b.port);
+  const installed = Object.entries(LISTENERS).find(([name]) => findProgram(name, call.session.home.inherited));
+  if (!installed) throw new CallFailure("Listing ports needs ss or lsof.", { suggestion: "Install iproute2 or lsof." });
+  const [, readListeners] = installed;
+  const wanted = call.args.port;
+  const listeners = await readListeners(call);
+  return listeners.filter(({ port }) => wanted === undefined || port === wanted).sort((a, b) => a.port - b.port);
 }
 
 export async function date() {
   const now = new Date();
+  // Shifting by the offset makes the ISO form show the local date and time.
   const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString();
   return {
     date: local.slice(0, 10),

@@ -19,12 +19,12 @@ export class FileDraft {
     this.path = draftPathFor(target);
   }
 
-  /** Puts it in place. Give another target if the name depends on the content. */
+  /** Renames the draft to its target. Give another target if the name depends on the content. */
   commit(target = this.target): void {
     renameSync(this.path, target);
   }
 
-  /** Removes whatever is left of it. After `commit`, nothing is. */
+  /** Removes the draft. After `commit`, this does nothing. */
   discard(): void {
     rmSync(this.path, { force: true, recursive: true });
   }

@@ -5,7 +5,7 @@ import { decodeName, osPath } from "./file-names.ts";
 
 const MAX_LINKS = 40;
 
-/** Where the system would end up, also for a target that does not exist yet or a link that points at nothing. */
+/** The path with every link followed. Unlike `realpath`, it also works for a path that does not exist yet. */
 export function realPath(path: string, links = 0): string {
   try {
     return decodeName(realpathSync.native(osPath(path), "buffer"));
@@ -13,7 +13,9 @@ export function realPath(path: string, links = 0): string {
     const parent = realPath(dirname(path), links);
     const entry = join(parent, basename(path));
     const target = links < MAX_LINKS && linkTarget(entry);
-    return target ? realPath(isAbsolute(target) ? target : parent + sep + target, links + 1) : entry;
+    if (!target) return entry;
+    // `join` would drop a `..` before the link in front of it had been followed.
+    return realPath(isAbsolute(target) ? target : parent + sep + target, links + 1);
   }
 }
 
