@@ -6,6 +6,7 @@ import { toText } from "../core/value.ts";
 import { fetchPage } from "../drivers/http/reply.ts";
 import { parseUrl } from "../drivers/http/send.ts";
 import { readPage } from "../formats/html.ts";
+import { decoderFor, decodeText } from "../home/encoding.ts";
 import type { Builtin, BuiltinCall } from "./builtin.ts";
 
 const MAX_PAGE_BYTES = 16 * 2 ** 20;
@@ -27,8 +28,16 @@ async function download(call: BuiltinCall<"web.extract">) {
   if (!/^text\/|html|xml|json/i.test(type)) throw refuse(`${type}, not a page`);
   if (!isBlob(result)) return { url, type, text: toText(result) };
   if (result.bytes > MAX_PAGE_BYTES) throw refuse("larger than 16 MB");
-  // A page that is large, or that names its encoding only in its own markup.
-  const bytes = await buffer(call.session.blobs.read(result));
+  // The page comes as a blob if it is large, or if it is not UTF-8 and its headers do not say so.
+  return { url, type, text: await decodePage(await buffer(call.session.blobs.read(result)), url) };
+}
+
+async function decodePage(bytes: Buffer, url: string): Promise<string> {
   const declared = /<meta[^>]+charset=["']?([\w-]+)/i.exec(bytes.toString("latin1", 0, 4096))?.[1];
-  return { url, type, text: new TextDecoder(isUtf8(bytes) ? "utf-8" : (declared ?? "windows-1252")).decode(bytes) };
+  if (isUtf8(bytes) || !declared) return (await decodeText(bytes, url)).text;
+  const decoder = new TextDecoder(declared);
+  // Some versions of Node read Windows-1252 as Latin-1, which loses the euro sign and curly quotes.
+  if (decoder.encoding !== "windows-1252") return decoder.decode(bytes);
+  const decode = await decoderFor({ name: "windows-1252", hasMark: false }, url, true);
+  return decode(bytes);
 }
