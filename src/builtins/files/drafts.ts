@@ -37,7 +37,7 @@ export async function withRecordedDraft<T>(
 }
 
 /** Removes the drafts of processes that have died. */
-export function clearAbandonedDrafts(home: Home): void {
+export function clearAbandonedDrafts(home: Pick<Home, "file">): void {
   const folder = home.file("drafts");
   const names = existsSync(folder) ? readdirSync(folder) : [];
   for (const record of names.filter((name) => !name.includes(".")).map((name) => join(folder, name))) {
