@@ -53,6 +53,12 @@ function pageSizeTemplate(size: Input): string {
   return `\${{ inputs.limit != null && ${fits} ? inputs.limit : ${usual} }}`;
 }
 
+/** While the limit is not known, a dry run would show all of that template. It shows a short placeholder instead. */
+export function withPageSizeNamed(query: Value): Value {
+  if (!isFields(query)) return query;
+  return mapValues(query, (value) => (toText(value).startsWith("‹inputs.limit != null &&") ? "‹page size›" : value));
+}
+
 /** A manifest whose `select` reads `limit` cuts the list by itself, perhaps after it has filtered it. */
 const selectReadsLimit = ({ select }: Capability): boolean => /\binputs\??\.limit\b/.test(toJson(select));
 

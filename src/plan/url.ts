@@ -5,6 +5,7 @@ import { isFields, own, toJson, toText, type Value } from "../core/value.ts";
 import { asTemplate, parseTemplate } from "../expression/template.ts";
 import type { Http, Style } from "./capability.ts";
 import { type Filler, openInputs } from "./fill-templates.ts";
+import { withPageSizeNamed } from "./paging.ts";
 
 export interface BuiltUrl {
   url: string;
@@ -65,7 +66,8 @@ export function buildUrl(http: Http, filler: Filler): BuiltUrl {
       );
     }
   }
-  return { url: withQuery(url, encodeFields(fill(http.query ?? null), http.styles)), hostInputs };
+  const query = fill(http.query ?? null);
+  return { url: withQuery(url, encodeFields(preview ? withPageSizeNamed(query) : query, http.styles)), hostInputs };
 }
 
 /** A value in a path, by OpenAPI's styles: `a,b`, `.a.b` or `;id=a;id=b`. */

@@ -1,7 +1,8 @@
+import { readFileSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { loopback } from "../../support/sandbox.ts";
+import { loopback, sandbox } from "../../support/sandbox.ts";
 import { sessionOn } from "../support.ts";
 
 const redirecting = (status, location, html) =>
@@ -46,6 +47,9 @@ test("bytes that are asked for as bytes stay compressed", async () => {
   const { url } = await loopback((_, response) => response.writeHead(200, { "content-encoding": "gzip" }).end(archive));
   const { call, session } = await sessionOn();
   expect(await buffer(session.blobs.read(await call({ http: { url, parse: "binary" } })))).toEqual(archive);
+  const box = sandbox();
+  await (await box.open()).run("http.download", { url: `${url}/a.tar.gz` }, { yes: true });
+  expect(readFileSync(`${box.cwd}/a.tar.gz`)).toEqual(archive);
 });
 
 test.each([

@@ -63,6 +63,12 @@ test("the dry run says how much is fetched", async () => {
   const { box } = await imported({ name: "per_page", schema: integer });
   expect((await box.cli("plan", "api.list", "--human")).stdout).toContain("(all pages)");
   expect((await box.cli("plan", "api.list", "--input", "limit=2", "--human")).stdout).toContain("(at most 2 in all)");
+  const steps = [
+    { id: "count", use: "data.count", with: { rows: [1] } },
+    { id: "list", use: "api.list", with: { limit: "${{ steps.count.output }}" } },
+  ];
+  const { stdout } = await box.cli("plan", box.write("plan.yaml", { steps }), "--human");
+  expect(stdout).toContain("?per_page=‹page size› (at most ‹steps.count.output› in all)");
 });
 
 test.each(["limit", "per_page"])("an import that the first release stored, with `%s`, takes a limit", async (name) => {
