@@ -12,7 +12,7 @@ import { checkPaths } from "./lint.ts";
 /** A call's arguments as far as they are known. */
 export interface KnownArguments {
   args: Fields;
-  /** The ones that hold ‹placeholders›. */
+  /** The names of the arguments that are not known yet, and so hold ‹placeholders›. */
   pending: Set<string>;
 }
 
@@ -41,7 +41,7 @@ export function checkCallArguments(
   return { args: withDefaults(inputs, args), pending };
 }
 
-/** A value that is not known yet is taken to be the worst that it could be. */
+/** The effect of one call. An argument that is not known yet counts as the value that would raise it most. */
 function effectOf(capability: Capability, { args, pending }: KnownArguments): Effect {
   const raised = Object.entries(capability.inputs).flatMap(([name, { raises }]) => {
     if (typeof raises === "string") return args[name] ? raises : [];

@@ -20,14 +20,14 @@ export const inputsRead = (template: Value, capability: Capability): string[] =>
   ),
 ];
 
-/** Those of them whose values the manifest does not list. */
+/** The inputs that a template reads and that can have any value, because the manifest gives them no `enum`. */
 export const openInputs = (template: Value, capability: Capability): string[] =>
   inputsRead(template, capability).filter((name) => {
     const input = own(capability.inputs, name);
     return !input?.enum && !input?.items?.enum;
   });
 
-/** The input that a template is, when it is nothing else. */
+/** The name of the input, if a template is just `${{ inputs.NAME }}`. */
 export const soleInput = (template: Value | undefined): string | undefined =>
   typeof template === "string" ? /^\$\{\{\s*inputs\.(\w+)\s*\}\}$/.exec(template)?.[1] : undefined;
 

@@ -3,6 +3,7 @@
 //   roles.ts      who may call an operation          ownership.ts  whose plans and jobs an agent sees
 //   rules.ts      allow, ask or deny, by effect      guard.ts      the paths, programs and hosts that a call may use
 //   verdict.ts    the rules and the guard together, as they are shown with a plan
+//   credential-consent.ts   the credential files that a model's or an agent's plan may read
 
 import { isDeepStrictEqual } from "node:util";
 import { BehestError } from "../core/errors.ts";

@@ -40,13 +40,14 @@ export function isGuarded(home: Home, actor: Actor): boolean {
   return actor.agent || Boolean(paths || programs || hosts);
 }
 
-/** Holds the values of a call to the policy's `paths`, `programs` and `hosts`. */
+/** Checks the values of a call against the policy's `paths`, `programs` and `hosts`. */
 export class Guard {
   readonly #options: GuardOptions;
   readonly #root: string;
   readonly #policy: Policy;
-  /** With none, every path is allowed. */
+  /** The folders that paths must lie in. If it is undefined, every path is allowed. */
   readonly #folders: string[] | undefined;
+  /** behest's home, if the actor is an agent. */
   readonly #forbidden: string | undefined;
 
   constructor(options: GuardOptions) {
@@ -82,14 +83,17 @@ export class Guard {
     if (consent) requireConsent(consent, capability, args, cwd);
   }
 
-  /** The absolute path. */
+  /** Gives a path in its absolute form, or throws if it is not allowed. */
   path(path: string): string {
     const objection = this.#objection(path);
     if (objection) throw this.#denied(objection, "paths");
     return expandPath(path, this.#options.cwd);
   }
 
-  /** `chosen` says that an input named it. A name in the policy stands for the program of that name on PATH alone. */
+  /**
+   * Throws if a program may not be started. `chosen` says that an input, and not the manifest, named it.
+   * A bare name in the policy allows only the program of that name on PATH.
+   */
   program(program: string, chosen = false): void {
     const { home, actor, cwd } = this.#options;
     const listed = this.#policy.programs ?? (chosen && actor.agent ? [] : undefined);
@@ -102,6 +106,7 @@ export class Guard {
     if (!listed.some(fits)) throw this.#denied(`Policy does not allow the program ${program}.`, "programs");
   }
 
+  /** Throws if the policy does not allow a URL's host. */
   host(url: string | URL): void {
     const { hosts } = this.#policy;
     if (!hosts) return;
@@ -115,9 +120,9 @@ export class Guard {
   check(capability: Capability, args: Fields): void {
     const { actor, cwd } = this.#options;
     if (!actor.agent && !this.#policy.paths && !this.#policy.programs && !this.#policy.hosts) return;
-    const { inputs, exec, http, mcp } = capability;
+    const { inputs, http } = capability;
     if (actor.agent && cwd !== this.#root) this.path(cwd);
-    if (actor.agent && capability.id.startsWith("git.")) this.#repository();
+    if (actor.agent && capability.id.startsWith("git.")) this.#checkRepository();
     for (const path of withFormat(inputs, args, "path")) {
       const target = realPath(this.path(path));
       if (!this.#forbidden || capability.effect === "read") continue;
@@ -129,7 +134,12 @@ export class Guard {
     }
     for (const program of withFormat(inputs, args, "program")) this.program(program, true);
     if (!http) for (const address of withFormat(inputs, args, "uri")) this.host(address);
+    this.#checkManifestTargets(capability, args);
+  }
 
+  /** Checks the program and the host that the manifest itself names, where the arguments so far settle them. */
+  #checkManifestTargets(capability: Capability, args: Fields): void {
+    const { inputs, exec, http, mcp } = capability;
     const unknown = new Set(Object.keys(inputs).filter((name) => !Object.hasOwn(args, name)));
     const known = (template: string | undefined) => {
       if (!template || inputsRead(template, capability).some((name) => unknown.has(name))) return undefined;
@@ -144,8 +154,11 @@ export class Guard {
     if (address) this.host(address);
   }
 
-  /** git shows files from all of its repository, and outside one, `git diff` takes any two files for its revisions. */
-  #repository(): void {
+  /**
+   * Requires that an agent's git call is in a repository that lies wholly within its folders. git shows files from all
+   * of a repository, and outside one, `git diff` compares any two files that it is given as revisions.
+   */
+  #checkRepository(): void {
     const { cwd } = this.#options;
     const has = (folder: string, name: string) => existsSync(join(folder, name));
     let top = realPath(cwd);
@@ -159,11 +172,10 @@ export class Guard {
   #objection(path: string): string | undefined {
     if (!this.#folders) return undefined;
     const { cwd } = this.#options;
-    // behest reads `link/..` as text, and a program as the system does, so both readings have to pass.
+    // For `link/..`, behest drops both parts, while a program follows the link first. Both results must be allowed.
     const spelled = expandTilde(path);
-    for (const real of [expandPath(path, cwd), isAbsolute(spelled) ? spelled : cwd + sep + spelled].map((p) =>
-      realPath(p),
-    )) {
+    const asProgramSeesIt = isAbsolute(spelled) ? spelled : cwd + sep + spelled;
+    for (const real of [realPath(expandPath(path, cwd)), realPath(asProgramSeesIt)]) {
       if (this.#forbidden && isInside(this.#forbidden, real))
         return `${path} is in behest's home, which agents cannot reach.`;
       if (!this.#folders.some((folder) => isInside(folder, real))) {

@@ -52,7 +52,7 @@ export function readableJobId(requester: Requester, reference: string): string {
   });
 }
 
-/** Whether a step that is in doubt took effect is for a person to find out. */
+/** Only a person may decide to retry or skip a step, since that takes finding out whether it took effect. */
 export function requirePersonToSettle({ actor }: Requester, jobId: string): void {
   if (!actor.agent) return;
   throw new BehestError("denied", "Only a person can say whether to retry or skip a step.", {

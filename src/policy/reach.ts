@@ -4,7 +4,7 @@ import type { Capability, Lookup } from "../plan/capability.ts";
 
 const originOf = (url: string): string => /^\w+:\/\/[^/?#]*/.exec(url)?.[0] ?? url;
 
-/** The hosts, programs and secrets that a capability can reach, through its steps too. */
+/** The hosts, programs and secrets that a capability or its steps can use, each as a phrase such as "the host …". */
 export function reachOf(capability: Capability, lookup: Lookup, seen = new Set<string>()): string[] {
   if (seen.has(capability.id)) return [];
   seen.add(capability.id);

@@ -29,7 +29,7 @@ const namesHost = (request: string, host: string): boolean =>
     .split(/[^\w.:[\]-]+/)
     .some((word) => [word, word.replace(/:\d*$/, "")].some((named) => named.replace(/\.$/, "") === host));
 
-/** A denial is read widely, so that `git` or `Git.*` does not leave open what it was written to close. */
+/** A denial ignores letter case and covers the ids under its pattern, so that `git` or `Git.*` also denies git.push. */
 function covers({ match = "*", action }: Rule, id: string): boolean {
   if (action !== "deny") return matchesWildcard(match, id);
   return [match, `${match}.*`].some((pattern) => matchesWildcard(pattern.toLowerCase(), id.toLowerCase()));
@@ -72,7 +72,7 @@ export function judge(plan: JudgedPlan, policy: Policy | undefined, actor: Actor
     const rule = policy?.rules?.find(
       (rule) => (rule.effect ?? effect) === effect && (covers(rule, id) || covers(rule, use)),
     );
-    // A named plan that does no more than its steps do is left to their verdicts.
+    // A named plan gets its effect from one of its steps, and that step is judged by itself below.
     const harmless = effect === "read" || nested?.steps.some((inner) => inner.effect === effect);
     const action = rule?.action ?? (harmless ? "allow" : "ask");
     if (action === "deny") found.deny.add(`${policyName} denies ${id}`);

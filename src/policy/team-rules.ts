@@ -5,7 +5,7 @@ import type { Rule } from "../home/config.ts";
 import { readText } from "../home/files.ts";
 import type { Home } from "../home/home.ts";
 
-/** Apart from the team's source, so that switching that off or removing it loosens nothing. */
+/** The rules are kept apart from the team's source, so that disabling or removing the source does not lift them. */
 export const rulesFile = (home: Home): string => home.file("team-rules.json");
 
 /** The team's rules as of the last `sync`. A step is refused if the first that fits it is a `deny`. */

@@ -20,7 +20,7 @@ const CHOOSES_CODE = /^(PATH|(BASH_)?ENV|(LD|DYLD)_\w+|NODE_OPTIONS|PERL5OPT|RUB
 
 const holdsValue = (word: Value | undefined): boolean => references(word ?? null).some(([root]) => root === "inputs");
 
-/** Where the program is, past any that only start it. */
+/** The index of the real program in a command line, after any wrappers such as `env` or `sudo`. */
 function programAt(argv: ArgvItem[], from = 0): number {
   if (!WRAPPER.test(basename(toText(argv[from])))) return from;
   const isSetting = (word: ArgvItem, at: number): boolean =>
@@ -44,7 +44,7 @@ function isInScript(words: ArgvItem[]): boolean {
     const isScript = !hasScript || SCRIPT_FLAG.test(before) || SCRIPT_FLAG.test(text.replace(/=.*/s, ""));
     if (holdsValue(text) && isScript && !isData) return true;
     const isFile = !holdsValue(text) && /^[^-].*\.\w+$/.test(text);
-    // What follows a script's file is the script's own business.
+    // The arguments after a script's file go to the script as data.
     if (isFile && !before.startsWith("-")) return false;
     hasScript ||= isFile || !(isData || /^(-|(run|eval)$)/.test(text));
   }

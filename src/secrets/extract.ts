@@ -2,7 +2,7 @@ import { escapeTemplate } from "../expression/template.ts";
 import { AUTH_SCHEME, assignsCredential, isPlainSetting, namesCredential } from "./credentials.ts";
 import type { SecretSource } from "./secrets.ts";
 
-/** Long, and a mix of letters and digits. In an imported definition, that is taken for a key whatever its name. */
+/** In an imported definition, a long mix of letters and digits is taken for a key, whatever its name. */
 const RANDOM_VALUE = /^(?=.*\d)(?=.*[a-z])[\w+/=.-]{20,}$/i;
 
 export const isAddress = (text: string): boolean => /^[a-z][\w+.:-]*:\/\//i.test(text);
@@ -17,8 +17,8 @@ export const toTemplate = (text: string): string =>
     .join("");
 
 /**
- * Takes credentials out of texts, and leaves slots in their places. Plain settings stay, because a secret is masked wherever it
- * shows: `LOG_LEVEL=info` would blank that word in every result.
+ * Takes credentials out of texts, and leaves slots in their places. Plain settings stay in the text, because a secret
+ * is masked wherever it shows, and `REGION=europe-west1` should not be.
  */
 export class SecretExtractor {
   readonly secrets: Record<string, string> = {};

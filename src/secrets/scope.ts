@@ -1,4 +1,4 @@
-/** `secrets` in a template. It answers to any name and lists none. */
+/** The object that a template sees as `secrets`. Any name can be looked up in it, but its names cannot be listed. */
 export const secretScope = (read: (name: string) => string | undefined): Record<string, string> =>
   new Proxy(
     {},

@@ -5,11 +5,12 @@ import { replacePlainMarks, UNNAMED_MARK } from "./marks.ts";
 import type { Secrets } from "./secrets.ts";
 
 const EXPRESSIONS = /(\$\{\{.*?\}\})/s;
-/** Text in an expression, such as a fallback. A field's name in brackets, or a prefix like "Bearer ", is no credential. */
+/** Quoted text in an expression, such as a fallback value, with the bracket before it if it is a field's name. */
 const QUOTED = /\[?("[^"]*"|'[^']*')/g;
+/** Quoted text that can be a credential. A field's name in brackets, or a prefix such as "Bearer ", cannot. */
 const QUOTED_CREDENTIAL = /^["'].{5,}[^\s:]["']$(?<!^.[\w.-]+=.)/;
 /** Where a credential stands inside a text: what comes before it, its name if it has one, and the credential. */
-const PLACES = [
+const CREDENTIAL_PLACES = [
   /(:\/\/[^/:@\s]*:)()([^/@\s]+)(?=@)/g,
   /(\bhooks\.slack\.com\/services\/|\bdiscord\.com\/api\/webhooks\/)()([\w/-]{20,})/g,
   /(\bBearer +)()([\w.~+/=-]{8,})/g,
@@ -17,9 +18,9 @@ const PLACES = [
   /((?:^|["'])([\w-]{1,40}): +(?:Bearer +|Basic +|token +)?)([^\s"']+)(?=$|["'])/gi,
   /((?<![\w-])--([\w-]{1,40}) +["']?)([^\s"'-][^\s"']*)/g,
 ];
-/** These describe data, and hold none apart from a `default`. */
-const WORDS = new Set(["enum", "required", "type", "format", "flag"]);
-const SENT = new Set(["query", "headers", "env"]);
+/** The values of these keywords describe an input, so a word such as "password" in them is no credential. */
+const SCHEMA_KEYWORDS = new Set(["enum", "required", "type", "format", "flag"]);
+const REQUEST_PARTS = new Set(["query", "headers", "env"]);
 
 /** A value with `${{ secrets.NAME }}` in the place of each credential that was written out in it. */
 export function scrubCredentials<T>(value: T, namespace: string, secrets: Secrets): T {
@@ -38,19 +39,18 @@ export function scrubCredentials<T>(value: T, namespace: string, secrets: Secret
     if (clean !== text) clean = replacePlainMarks(clean, (known) => asTemplate(secret(known)));
     if (isCredential(name, clean) && !hasExpression(clean)) return (AUTH_SCHEME.exec(clean)?.[0] ?? "") + named(name);
     if (namesCredential(name)) {
-      const lift = (quoted: string) => (QUOTED_CREDENTIAL.test(quoted) ? secretFor(name) : quoted);
-      clean = clean.replace(new RegExp(EXPRESSIONS, "gs"), (expression) => expression.replace(QUOTED, lift));
+      const toReference = (quoted: string) => (QUOTED_CREDENTIAL.test(quoted) ? secretFor(name) : quoted);
+      clean = clean.replace(new RegExp(EXPRESSIONS, "gs"), (expression) => expression.replace(QUOTED, toReference));
     }
     clean = inLiterals(clean, (literal) => literal.replace(WELL_KNOWN_TOKEN, () => named("token")));
-    // One inside an expression cannot become a reference.
+    // A token inside an expression cannot be turned into a reference, so it is only hidden.
     clean = clean.replace(WELL_KNOWN_TOKEN, UNNAMED_MARK);
-    for (const place of PLACES) {
+    for (const place of CREDENTIAL_PLACES) {
       clean = inLiterals(clean, (literal) =>
-        literal.replace(place, (whole, before: string, label: string, found: string) =>
-          label && (!isCredential(label, found) || AUTH_SCHEME.test(`${found} `))
-            ? whole
-            : before + named(label || "token"),
-        ),
+        literal.replace(place, (whole, before: string, label: string, found: string) => {
+          const isHarmless = label !== "" && (!isCredential(label, found) || AUTH_SCHEME.test(`${found} `));
+          return isHarmless ? whole : before + named(label || "token");
+        }),
       );
     }
     return clean;
@@ -63,14 +63,12 @@ export function scrubCredentials<T>(value: T, namespace: string, secrets: Secret
     if (Array.isArray(part)) return part.map((item, index) => scrub(item, flagOf(part[index - 1], item)));
     if (!isFields(part)) return part;
     return mapValues(part, (field, key) => {
-      if (WORDS.has(key) && !isFields(field)) return secrets.mask(field);
+      if (SCHEMA_KEYWORDS.has(key) && !isFields(field)) return secrets.mask(field);
       // A bare `key` is far more often a field to sort or group by, unless it is sent with a request.
-      if (key === "key" && !SENT.has(name)) return scrub(field, "");
+      if (key === "key" && !REQUEST_PARTS.has(name)) return scrub(field, "");
       // An input's default, and a flag's value, go by the name of that input or flag.
-      return scrub(
-        field,
-        /^(default|const|example)$/.test(key) ? name : key === "value" ? flagOf(part.flag, field) : key,
-      );
+      if (/^(default|const|example)$/.test(key)) return scrub(field, name);
+      return scrub(field, key === "value" ? flagOf(part.flag, field) : key);
     });
   }
 

@@ -8,7 +8,7 @@ import { BehestError, type ErrorType } from "../core/errors.ts";
 import { toJson } from "../core/value.ts";
 import { packageFile } from "../home/files.ts";
 import { requireRole } from "../policy/roles.ts";
-import { bearerOf, type Caller, foreignHeader, identify, STRANGER } from "./auth.ts";
+import { ANONYMOUS, bearerOf, type Caller, foreignHeader, identify } from "./auth.ts";
 import { readBody } from "./body.ts";
 import { readInput } from "./input.ts";
 import type { McpEndpoint } from "./mcp/http.ts";
@@ -30,7 +30,7 @@ export interface AppContext {
 
 type HttpContext = Context<{ Bindings: HttpBindings }>;
 
-/** A failed step is no 5xx, which would invite a proxy or a webhook's sender to run the job again. */
+/** A failed step does not get a 5xx status, since a proxy or a webhook's sender would then run the job again. */
 const STATUS: Record<ErrorType, number> = {
   invalid_argument: 400,
   denied: 403,
@@ -72,7 +72,7 @@ function refuse(
 }
 
 async function authorize({ behest }: AppContext, http: HttpContext, role: Route["role"]): Promise<Caller> {
-  if (role === "anyone") return STRANGER;
+  if (role === "anyone") return ANONYMOUS;
   // The owner's token may have been changed in .env.
   await behest.context.home.reload();
   // Many senders of webhooks can be given an address and nothing else.
@@ -80,7 +80,7 @@ async function authorize({ behest }: AppContext, http: HttpContext, role: Route[
     bearerOf(http.req.header("authorization")) ?? (role === "webhook" ? http.req.query("token") : undefined);
   const caller = identify(behest, token);
 
-  if (caller === STRANGER) {
+  if (caller === ANONYMOUS) {
     throw new Refusal(401, "denied", token ? "This token is unknown, expired or revoked." : "This needs a token.", {
       suggestion: "Send `Authorization: Bearer TOKEN`, with BEHEST_TOKEN or one from `behest tokens create`.",
     });
@@ -105,7 +105,7 @@ function handler(server: AppContext, route: Route) {
       const body = hasBody ? await readBody(http.env.incoming, { forms: route.role === "webhook" }) : {};
       const input = readInput(route, { ...query, ...body }, http.req.param());
       const data = await route.handle({ behest, caller, http, runningJobs, url, reply }, input);
-      // Jobs have a log of their own. This one is for what changes the server.
+      // Jobs have their own log, so the server's log records only the owner's changes.
       if (route.role === "owner" && method !== "GET") server.log(`${caller.actor.name}: ${method} ${http.req.path}`);
       if (route.gives) return data as Response;
       const { status, ...jobFields } = reply;
@@ -140,7 +140,7 @@ export function createApp(server: AppContext) {
     return RESPONSE_ALREADY_SENT;
   });
 
-  // Relative, so that they also hold under a proxy's path.
+  // The redirects are relative, so that they also work when a proxy serves behest under a path.
   app.get("/", (http) => http.redirect("dashboard/"));
   app.get("/dashboard", (http) => http.redirect("dashboard/"));
   app.get(

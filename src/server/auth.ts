@@ -13,7 +13,7 @@ export interface Caller {
   plan?: string;
 }
 
-export const STRANGER: Caller = { role: "anyone", actor: { name: "anyone", surface: "http", agent: true } };
+export const ANONYMOUS: Caller = { role: "anyone", actor: { name: "anyone", surface: "http", agent: true } };
 
 export const tokenFile = (home: Home): string => home.file("server", "token");
 
@@ -32,11 +32,11 @@ const digest = (text: string) => createHash("sha256").update(text).digest();
 
 /** Looks the token up anew for each request, so that a revoked one stops at once. */
 export function identify({ context: { home, actor } }: Behest, text: string | undefined): Caller {
-  if (!text) return STRANGER;
+  if (!text) return ANONYMOUS;
   if (timingSafeEqual(digest(text), digest(ownerToken(home))))
     return { role: "owner", actor: { name: actor.name, surface: "http", agent: false } };
   const token = useToken(home.db, text);
-  if (!token || token.kind === "code") return STRANGER;
+  if (!token || token.kind === "code") return ANONYMOUS;
   const { kind, name, role, plan } = token;
   if (kind === "session") return { role, actor: { name: actor.name, surface: "dashboard", agent: false } };
   const surface = role === "webhook" ? "webhook" : "http";
@@ -46,7 +46,8 @@ export function identify({ context: { home, actor } }: Behest, text: string | un
 const LOOPBACK = ["127.0.0.1", "localhost", "[::1]"];
 
 /**
- * Keeps other sites out. One that has pointed its own name at this machine shows in Host, and any other in Origin.
+ * The header, if any, which shows that a request comes from another site's page. A site that points its own name at
+ * this machine (DNS rebinding) gives itself away in Host, and any other site in Origin.
  * A loopback name may have any port, as it does through an SSH tunnel.
  */
 export function foreignHeader(headers: { host?: string; origin?: string }, addresses: string[]): string | undefined {

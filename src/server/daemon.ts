@@ -11,23 +11,23 @@ import type { ServeOptions } from "./server.ts";
 
 const STOP_WAIT_MS = 30_000;
 const LOG_BYTES = 5 * 2 ** 20;
-/** SIGHUP is how a terminal says that it has closed. */
-const RELOAD = "SIGUSR2";
-const ENDINGS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+/** Daemons often reload on SIGHUP, but a server in the foreground gets that when its terminal closes, and must stop. */
+const RELOAD_SIGNAL = "SIGUSR2";
+const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 export const logFile = (home: Home): string => home.file("server", "log");
 
 const log = (message: string): void =>
   void process.stderr.write(`${new Date().toISOString()} ${message.replace(/\p{Cc}/gu, " ")}\n`);
 
-/** Settles at the first signal to end. A second one ends the process at once. */
-export function ending(): Promise<void> {
+/** Resolves at the first signal to stop. Its handlers are then removed, so a second signal ends the process at once. */
+export function untilStopSignal(): Promise<void> {
   return new Promise((resolve) => {
     const end = () => {
-      for (const signal of ENDINGS) process.off(signal, end);
+      for (const signal of STOP_SIGNALS) process.off(signal, end);
       resolve();
     };
-    for (const signal of ENDINGS) process.on(signal, end);
+    for (const signal of STOP_SIGNALS) process.on(signal, end);
   });
 }
 
@@ -35,29 +35,29 @@ export function ending(): Promise<void> {
 export async function serveHere(
   behest: Behest,
   options: ServeOptions,
-  onReady: (presence: RunningServer) => Promise<void>,
+  onReady: (running: RunningServer) => Promise<void>,
 ) {
   const { home, catalog, cwd } = behest.context;
   const parent = process.env.BEHEST_DAEMON ? process.send?.bind(process) : undefined;
   delete process.env.BEHEST_DAEMON;
-  const ended = ending();
+  const ended = untilStopSignal();
   const server = await (await import("./server.ts")).listen(behest, { ...options, log }).catch((error) => {
     parent?.({ error: toBehestError(error).info });
     throw error;
   });
-  process.on(RELOAD, () =>
+  process.on(RELOAD_SIGNAL, () =>
     catalog.refresh().then(
       () => log("reloaded"),
       (error) => log(messageOf(error)),
     ),
   );
-  const presence = { pid: process.pid, port: server.port, url: server.url, cwd, started_at: new Date().toISOString() };
-  const withdraw = announce(home, presence);
+  const running = { pid: process.pid, port: server.port, url: server.url, cwd, started_at: new Date().toISOString() };
+  const withdraw = announce(home, running);
   try {
     if (parent) {
       log(`listening at ${server.url}, in ${cwd}`);
-      parent({ presence });
-    } else await onReady(presence);
+      parent({ running });
+    } else await onReady(running);
     await ended;
   } finally {
     await server.stop();
@@ -85,8 +85,8 @@ export async function startDaemon({ context: { home, cwd } }: Behest, options: S
   const [reply] = await Promise.race([once(child, "message"), once(child, "disconnect")]);
   if (child.connected) child.disconnect();
   child.unref();
-  const { presence, error }: { presence?: RunningServer; error?: ErrorInfo } = reply ?? {};
-  if (presence) return presence;
+  const { running, error }: { running?: RunningServer; error?: ErrorInfo } = reply ?? {};
+  if (running) return running;
   throw new BehestError(error?.type ?? "internal_error", error?.message ?? "The server ended as it started.", {
     suggestion: error?.suggestion ?? "See `behest serve logs`.",
   });
@@ -96,10 +96,10 @@ export const serversOn = (home: Home, port?: number): RunningServer[] =>
   runningServers(home).filter((server) => server.port === (port ?? server.port));
 
 export function signalReload(servers: RunningServer[]): void {
-  for (const { pid } of servers) process.kill(pid, RELOAD);
+  for (const { pid } of servers) process.kill(pid, RELOAD_SIGNAL);
 }
 
-/** Returns once they have cancelled their jobs and closed. */
+/** Stops servers, and returns once they have cancelled their jobs and closed. */
 export async function stopServers(home: Home, servers: RunningServer[]): Promise<void> {
   const deadline = Date.now() + STOP_WAIT_MS;
   for (const { pid } of servers) process.kill(pid, "SIGTERM");

@@ -30,7 +30,7 @@ export interface Route extends RequestShape {
   /** The least role that may call it. */
   role: Role | "anyone";
   summary: string;
-  /** The content type of an answer that is no envelope. The handler then gives a `Response`. */
+  /** The content type of an answer that is not an envelope. The handler then gives a `Response`. */
   gives?: string;
   handle(call: RouteCall, input: Fields): unknown;
 }

@@ -4,7 +4,7 @@ import type { JobObserver } from "../engine/launch.ts";
 import type { Job } from "../plan/job.ts";
 import { Refusal } from "./refusal.ts";
 
-/** Each holds files open, and may hold processes. */
+/** Each running job keeps files open and may have processes, so their number is limited. */
 export const MOST_RUNNING = 500;
 
 export type JobStarter = (observer: JobObserver) => Promise<{ job: Job }>;

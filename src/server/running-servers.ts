@@ -17,12 +17,15 @@ export interface RunningServer {
 
 const fileOf = (home: Home, pid: number | string, kind: "json" | "lock") => home.file("server", `${pid}.${kind}`);
 
-/** The lock dies with the process, so a note that a crash left behind never gets another process signalled. */
-export function announce(home: Home, presence: RunningServer): () => void {
-  const release = holdLock(fileOf(home, presence.pid, "lock"));
-  writePrivate(fileOf(home, presence.pid, "json"), toJson(presence));
+/**
+ * Records a running server in the home, and gives the function that removes the record. The record counts only while
+ * its lock is held, so one that a crash left behind never leads to a signal for another process with the same id.
+ */
+export function announce(home: Home, running: RunningServer): () => void {
+  const release = holdLock(fileOf(home, running.pid, "lock"));
+  writePrivate(fileOf(home, running.pid, "json"), toJson(running));
   return () => {
-    rmSync(fileOf(home, presence.pid, "json"), { force: true });
+    rmSync(fileOf(home, running.pid, "json"), { force: true });
     release();
   };
 }
@@ -35,7 +38,7 @@ export function runningServers(home: Home): RunningServer[] {
     try {
       if (isLocked(fileOf(home, pid, "lock"))) return parseJson<RunningServer>(readText(fileOf(home, pid, "json")));
     } catch {
-      // It has stopped this moment.
+      // The server stopped while its record was being read.
       return [];
     }
     for (const kind of ["json", "lock"] as const) rmSync(fileOf(home, pid, kind), { force: true });

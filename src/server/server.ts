@@ -15,7 +15,7 @@ import { RunningJobs } from "./running-jobs.ts";
 import { DEFAULT_PORT } from "./running-servers.ts";
 
 export interface ServeOptions {
-  /** 0 takes any free one. */
+  /** With 0, the system picks a free port. */
   port?: number;
   host?: string;
   /** The address of the tunnel or proxy in front of it. */
@@ -33,8 +33,8 @@ export interface Server {
 }
 
 /** How long streams and answers get to finish once the jobs have ended. */
-const FAREWELL_MS = 1000;
-/** Longer than a proxy's, which would otherwise reuse a connection just as it is closed. */
+const CLOSING_GRACE_MS = 1000;
+/** This is longer than proxies keep an idle connection, so that none reuses one just as the server closes it. */
 const KEEP_ALIVE_MS = 75_000;
 
 function checkedUrl(text: string): string {
@@ -64,7 +64,7 @@ export async function listen(behest: Behest, options: ServeOptions = {}): Promis
   const runningJobs = new RunningJobs();
   const mcp = new McpEndpoint(behest, runningJobs, url);
   const app = createApp({ behest, runningJobs, url, local, mcp, log });
-  // Steps use the platform's own Request and Response.
+  // Hono would replace the global Request and Response, which the steps of jobs in this process also use.
   server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
 
   async function close(): Promise<void> {
@@ -72,7 +72,7 @@ export async function listen(behest: Behest, options: ServeOptions = {}): Promis
     await runningJobs.stop();
     await mcp.close();
     server.closeIdleConnections();
-    await Promise.race([closed, sleep(FAREWELL_MS, undefined, { ref: false })]);
+    await Promise.race([closed, sleep(CLOSING_GRACE_MS, undefined, { ref: false })]);
     server.closeAllConnections();
     await closed;
   }

@@ -12,7 +12,7 @@ import { withDefaults } from "../../plan/arguments.ts";
 import type { Program } from "../../plan/step.ts";
 import { commandOf } from "../../plan/wording.ts";
 
-/** The plan that a person was asked about, and which of its waits that was. */
+/** The plan that a person was asked about. `at` is when it began to wait, since a plan can wait more than once. */
 interface ApprovalQuestion {
   plan: string;
   at: string;
@@ -21,10 +21,10 @@ interface ApprovalQuestion {
 /** A longer plan would not be read in a host's dialog, so it waits for the dashboard. */
 const MOST_CHARACTERS = 6000;
 
-/** It comes back by way of the client, so it is signed. */
+/** The client hands the question back with the answer, so it is signed against tampering. */
 export const questions = createRequestStateCodec<ApprovalQuestion>({ key: randomBytes(32), ttlSeconds: 900 });
 
-/** An agent wrote these, so none can break its line or reorder it, and so pose as another part of the question. */
+/** Escapes line breaks and control characters, so that an agent's text cannot pose as another part of the question. */
 const oneLine = (line: string): string =>
   line.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (mark) =>
     mark === "\n" ? "\\n" : `\\u{${mark.codePointAt(0)?.toString(16)}}`,

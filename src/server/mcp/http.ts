@@ -16,7 +16,7 @@ import { openProfile, type Profile, watchCatalog } from "./profile.ts";
 import { relay, requestOf } from "./relay.ts";
 import { createServer, type McpContext } from "./server.ts";
 
-/** Clients seldom end their sessions, so the one unused for longest makes room. Its client then starts anew. */
+/** Clients seldom end their sessions, so at this limit the one that has been idle longest is closed. */
 const MOST_SESSIONS = 1000;
 
 interface McpSession {
@@ -82,7 +82,7 @@ export class McpEndpoint {
     return profile;
   }
 
-  /** A session serves only the one who began it. */
+  /** Finds a session, provided that the same caller began it, and marks it as the most recently used. */
   #find(id: string, { name, role }: McpContext): Transport | undefined {
     const session = this.#sessions.get(id);
     if (session?.mcp.name !== name || session.mcp.role !== role) return undefined;

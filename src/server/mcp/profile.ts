@@ -9,26 +9,38 @@ import { type Capability, namespaceOf } from "../../plan/capability.ts";
 import { isRequired } from "../../plan/inputs.ts";
 import { visibleTo } from "../../policy/roles.ts";
 import { stampsIn } from "../../store/catalog.ts";
-import { called, type Listing, type Tool } from "./tools.ts";
+import { callResult, type Listing, type Tool } from "./tools.ts";
 
 /** The strictest hosts take no longer name, and no dots. */
 const NAME_LENGTH = 64;
 const WATCH_MS = 1000;
 
-/** The rest is behest's own, or is what some host rejects every tool for. behest checks the arguments in any case. */
-const PLAIN = ["type", "description", "enum", "const", "default", "minimum", "maximum", "minLength", "maxLength"];
+/** Any other keyword is behest's own, or makes some host reject the whole list of tools. behest still enforces it. */
+const PORTABLE_KEYWORDS = [
+  "type",
+  "description",
+  "enum",
+  "const",
+  "default",
+  "minimum",
+  "maximum",
+  "minLength",
+  "maxLength",
+];
 
 function portable(schema: Value | undefined): Fields {
   if (!isFields(schema)) return {};
   const { type, items, properties, required, anyOf = schema.oneOf } = schema;
-  const kept: Fields = Object.fromEntries(Object.entries(schema).filter(([keyword]) => PLAIN.includes(keyword)));
+  const kept: Fields = Object.fromEntries(
+    Object.entries(schema).filter(([keyword]) => PORTABLE_KEYWORDS.includes(keyword)),
+  );
   if ([type].flat().includes("array")) kept.items = portable(items);
   if (Array.isArray(anyOf)) kept.anyOf = anyOf.map(portable);
   if (isFields(properties)) {
     kept.properties = mapValues(properties, portable);
     if (Array.isArray(required)) kept.required = required.filter((name) => Object.hasOwn(properties, String(name)));
   }
-  // A long integer would stop the list from being written.
+  // The SDK cannot serialize a bigint, so the round trip turns any into a number.
   return JSON.parse(toJson(kept));
 }
 
@@ -107,7 +119,7 @@ export class Profile {
       this.#ids = await namesIn(this.behest, this.name);
     const id = this.#ids.get(name);
     if (!id) return undefined;
-    return async ({ behest, run }, args) => called(behest, await run((observer) => behest.run(id, args, observer)));
+    return async ({ behest, run }, args) => callResult(behest, await run((observer) => behest.run(id, args, observer)));
   }
 }
 

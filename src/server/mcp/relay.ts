@@ -2,12 +2,12 @@ import type { ServerResponse } from "node:http";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { HttpBindings } from "@hono/node-server";
 
-// Between Node's request and response and the SDK's. Hono's own way wraps the body in a stream, waits on a timer and
-// writes three times, which together take longer than a short call.
+// Converts between Node's request and response and the web ones that the MCP SDK uses. Hono can do that too, but it
+// wraps the body in a stream, waits on a timer and writes three times, which together take longer than a short call.
 
 const SOLE_EVENT = /^event: message\ndata: ([^\n]*)\n\n$/;
 
-/** Without the body, which the SDK is given apart. */
+/** A web request without the body. The SDK is given the parsed body separately. */
 export function requestOf({ incoming, outgoing }: HttpBindings, url: string): Request {
   const gone = new AbortController();
   const request = new Request(url, { method: incoming.method, headers: incoming.headers as Record<string, string> });

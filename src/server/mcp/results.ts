@@ -28,11 +28,11 @@ interface OutputPage {
   clipped?: { bytes: number; offset: number; next_offset?: number; next?: string };
 }
 
-const cut = (text: string, length: number): string =>
+const clip = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}… (clipped)` : text;
 
 /** Of many steps, the notable ones are shown first. */
-function some<Step>(steps: Step[], isNotable: (step: Step) => boolean) {
+function limitSteps<Step>(steps: Step[], isNotable: (step: Step) => boolean) {
   if (steps.length <= MOST_STEPS) return { steps };
   const ranked = [...steps.filter(isNotable), ...steps.filter((step) => !isNotable(step))];
   return { steps: ranked.slice(0, MOST_STEPS), steps_left_out: steps.length - MOST_STEPS };
@@ -43,12 +43,12 @@ export function planView({ plan, verdict }: PlanWithVerdict) {
     id,
     use,
     effect,
-    action: action && cut(action, ACTION_CHARACTERS),
+    action: action && clip(action, ACTION_CHARACTERS),
   }));
   const inputs = Object.keys(plan.inputs).length > 0 ? plan.inputs : undefined;
-  const doubts = plan.doubts?.slice(0, MOST_STEPS).map(({ message }) => cut(message, ACTION_CHARACTERS));
+  const doubts = plan.doubts?.slice(0, MOST_STEPS).map(({ message }) => clip(message, ACTION_CHARACTERS));
   return {
-    plan: { id: plan.id, effect: plan.effect, inputs, doubts, ...some(steps, ({ effect }) => effect !== "read") },
+    plan: { id: plan.id, effect: plan.effect, inputs, doubts, ...limitSteps(steps, ({ effect }) => effect !== "read") },
     verdict: { action: verdict.action, reasons: verdict.reasons.slice(0, MOST_STEPS) },
   };
 }
@@ -59,7 +59,7 @@ export function capabilityView(capability: Inspection) {
   const whole = { ...head, description, inputs, output, related };
   if (toJson(whole).length <= PAGE_BYTES) return whole;
   const brief = signature({ capability, output }, "", { ...(DETAILS.at(-1) as Detail), options: 200 });
-  return { ...head, signature: cut(brief, PAGE_BYTES), clipped: "The schemas are too long to give whole." };
+  return { ...head, signature: clip(brief, PAGE_BYTES), clipped: "The schemas are too long to give whole." };
 }
 
 async function readSlice(file: string, offset: number, length: number) {
@@ -106,12 +106,12 @@ export async function jobView(behest: Behest, job: Job): Promise<ToolResult> {
   const steps = job.steps.map(({ id, status, error }) => ({
     id,
     status,
-    error: error && cut(error.message, ACTION_CHARACTERS),
+    error: error && clip(error.message, ACTION_CHARACTERS),
   }));
   const next =
     status === "running" ? `It goes on. Call job with ${toJson({ id, wait: 45 })} for its result.` : undefined;
-  const listed = some(steps, ({ status }) => status !== "succeeded" && status !== "blocked");
-  const failure = error && { ...error, message: cut(error.message, PAGE_BYTES / 4) };
+  const listed = limitSteps(steps, ({ status }) => status !== "succeeded" && status !== "blocked");
+  const failure = error && { ...error, message: clip(error.message, PAGE_BYTES / 4) };
   return {
     data: { job: { id, plan_id, status, output, error: failure, ...listed }, next },
     job_id: id,
@@ -120,7 +120,7 @@ export async function jobView(behest: Behest, job: Job): Promise<ToolResult> {
   };
 }
 
-/** The text keeps a long integer's digits. The structured twin has it as a string, as hosts would round it. */
+/** The text keeps a long integer's digits. The structured content has it as a string, as hosts would round it. */
 function toResult(body: object, isError: boolean): CallToolResult {
   const structured = JSON.stringify(body, (_, value) => (typeof value === "bigint" ? String(value) : value));
   return { content: [{ type: "text", text: toJson(body) }], structuredContent: JSON.parse(structured), isError };
@@ -132,6 +132,6 @@ export function failure({ info, data }: BehestError): CallToolResult {
   const { plan, verdict, job, job_id, notices, link, question } = (data ?? {}) as Partial<PlanWithVerdict> &
     Record<string, unknown>;
   const shown = plan && verdict && planView({ plan, verdict });
-  const error = { ...info, message: cut(info.message, PAGE_BYTES / 2) };
+  const error = { ...info, message: clip(info.message, PAGE_BYTES / 2) };
   return toResult({ ok: false, error, job_id, notices, data: { ...shown, job, link, question } }, true);
 }

@@ -17,7 +17,7 @@ import type { RunningJobs } from "../running-jobs.ts";
 import { askPerson, questions, takeAnswer } from "./approval.ts";
 import type { Profile } from "./profile.ts";
 import { failure, success } from "./results.ts";
-import { called, finished, JOB_TOOL, META_TOOLS, READING_TOOLS, type Tool, type ToolCall } from "./tools.ts";
+import { callResult, JOB_TOOL, jobResult, META_TOOLS, READING_TOOLS, type Tool, type ToolCall } from "./tools.ts";
 
 export interface McpContext {
   behest: Behest;
@@ -121,7 +121,7 @@ export function createServer(mcp: McpContext): Server {
       // What runs is the plan that the person saw, whatever the arguments say this time.
       if (plan === undefined || call === JOB_TOOL.call) return success(await call({ behest, signal, run }, args));
       const ran = await run((observer) => behest.execute(plan, observer));
-      return success(await (params.name === "execute" ? finished : called)(behest, ran));
+      return success(await (params.name === "execute" ? jobResult : callResult)(behest, ran));
     } catch (thrown) {
       if (thrown instanceof ProtocolError) throw thrown;
       const error = publicError(behest, thrown, mcp.url(), profile && "make the same call again");

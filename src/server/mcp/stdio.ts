@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { Server } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Behest } from "../../behest.ts";
-import { ending } from "../daemon.ts";
+import { untilStopSignal } from "../daemon.ts";
 import { RunningJobs } from "../running-jobs.ts";
 import { dashboardAddress } from "../running-servers.ts";
 import { openProfile, watchCatalog } from "./profile.ts";
@@ -30,9 +30,10 @@ export async function serveOverStdio(behest: Behest, profileName?: string): Prom
   );
   const unwatch = profile && watchCatalog(behest, () => server?.sendToolListChanged().catch(() => {}));
   // The transport stops reading when the pipe breaks or a message is too large.
-  await Promise.race([ending(), ...["end", "close", "pause"].map((event) => once(process.stdin, event))]).catch(
-    () => {},
-  );
+  await Promise.race([
+    untilStopSignal(),
+    ...["end", "close", "pause"].map((event) => once(process.stdin, event)),
+  ]).catch(() => {});
   unwatch?.();
   await runningJobs.stop();
   await handle.close();

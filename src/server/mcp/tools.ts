@@ -56,7 +56,8 @@ function tool<const Takes extends TakesInputs>(
   };
 }
 
-export async function finished(behest: Behest, { job }: { job: Job }): Promise<ToolResult> {
+/** The result of a tool that ran a job. It throws if the job has failed. */
+export async function jobResult(behest: Behest, { job }: { job: Job }): Promise<ToolResult> {
   const answer = await jobView(behest, job);
   const failure = failureOf(job, { ...(answer.data as object), job_id: job.id, notices: answer.notices });
   if (failure) throw failure;
@@ -64,8 +65,8 @@ export async function finished(behest: Behest, { job }: { job: Job }): Promise<T
 }
 
 /** A direct call gives its output alone, as it does on the command line. */
-export async function called(behest: Behest, { job }: { job: Job }): Promise<ToolResult> {
-  if (job.status !== "succeeded") return finished(behest, { job });
+export async function callResult(behest: Behest, { job }: { job: Job }): Promise<ToolResult> {
+  if (job.status !== "succeeded") return jobResult(behest, { job });
   const { output, clipped } = await pageOf(behest, job);
   return { data: output, job_id: job.id, notices: noticesOf(job), clipped };
 }
@@ -125,7 +126,7 @@ export const JOB_TOOL: Tool = tool(
     aliases: { job_id: "id" },
   },
   async ({ behest, signal, run }, { id, action, wait, step, offset }) => {
-    if (action === "resume") return finished(behest, await run((observer) => behest.jobs.resume(id, observer), wait));
+    if (action === "resume") return jobResult(behest, await run((observer) => behest.jobs.resume(id, observer), wait));
     if (action === "cancel") await behest.jobs.cancel(id);
     else if (wait) {
       const over = new AbortController();
@@ -140,7 +141,7 @@ export const JOB_TOOL: Tool = tool(
   },
 );
 
-/** These few reach the whole catalogue, so what a host loads does not grow with it. */
+/** These few tools reach the whole catalogue, so the list that a host loads does not grow with it. */
 export const META_TOOLS: Tool[] = [
   ...READING_TOOLS,
   tool(
@@ -153,7 +154,7 @@ export const META_TOOLS: Tool[] = [
       aliases: { args: "inputs", arguments: "inputs" },
     },
     async ({ behest, run }, { id, inputs, wait }) =>
-      called(behest, await run((observer) => behest.run(id, inputs, observer), wait)),
+      callResult(behest, await run((observer) => behest.run(id, inputs, observer), wait)),
   ),
   tool(
     {
@@ -194,7 +195,7 @@ export const META_TOOLS: Tool[] = [
       aliases: planAliases,
     },
     async ({ behest, run }, { id, inputs, wait }) => {
-      return finished(behest, await run((observer) => behest.execute(id, { inputs, ...observer }), wait));
+      return jobResult(behest, await run((observer) => behest.execute(id, { inputs, ...observer }), wait));
     },
   ),
   JOB_TOOL,

@@ -53,7 +53,7 @@ const serverRoutes: Route[] = [
       const suggestion = "`behest serve status` prints a link that has one.";
       throw new Refusal(401, "denied", "This needs a sign-in link's code.", { suggestion });
     },
-    // The handler by itself: the operation would first load the home's files, and could tell a stranger their faults.
+    // This calls the handler directly. The operation would first load the home's files, and show anyone their faults.
     handle: ({ behest }, { code }) => signIn(behest.context, { code: code as string }),
   },
   {
