@@ -35,3 +35,13 @@ test("with the whole id, an agent can run a person's plan but not read it", asyn
   for (const read of Object.values(READS)) await expect(read(agent, id)).rejects.toMatchObject({ type: "denied" });
   expect((await agent.execute(id)).job.status).toBe("succeeded");
 });
+
+test.each(["show", "logs", "output", "cancel", "resume", "rollback"])(
+  "a prefix of a person's job tells an agent nothing: %s",
+  async (operation) => {
+    const person = await sandbox().open();
+    const { job } = await person.execute({ steps: [{ id: "private", value: "for my eyes" }] });
+    const agent = person.as({ actor: { name: "bot", surface: "library", agent: true } });
+    await expect(agent.jobs[operation](job.id.slice(0, 6))).rejects.toMatchObject({ type: "resource_not_found" });
+  },
+);

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -129,4 +129,67 @@ test("a missing secret is named, unless it is optional", async () => {
     message: "The secret GONE is not set.",
   });
   expect(await call({ exec: { argv: ["echo", "${{ secrets.GONE ?? 'none' }}"] } })).toBe("none");
+});
+
+test.each([
+  ["https://ann:s3cret@git.test/a", "https://ann:‹secret password›@git.test/a"],
+  ["amqp://ann@shop.test:p@ss#1@mq.test:5672", "amqp://ann@shop.test:‹secret password›@mq.test:5672"],
+  ["https://ghp_madeUp:x-oauth-basic@git.test", "https://‹secret password›:‹secret password›@git.test"],
+  ["'ftp://ann:pä55@files.test'", "'ftp://ann:‹secret password›@files.test'"],
+  ...[
+    "ssh://git@git.test:22/a.git",
+    "http://shop.test:8080,ann@shop.test",
+    "http://shop.test:8080/?to=ann@shop.test",
+    "postgres://user:password@host",
+    "postgres://app:${PASSWORD}@db",
+    "https://app:‹inputs.word›@db",
+  ].map((url) => [url, url]),
+])("the login of %s", async (url, redacted) => {
+  const { secrets } = (await sessionOn()).session;
+  expect(secrets.redact(url)).toBe(redacted);
+  expect(secrets.unmask(secrets.mask(url))).toBe(url);
+});
+
+test("however a stream is cut, URLs and sealed marks are masked as in the whole text", async () => {
+  const { secrets, blobs } = (await sessionOn({ env })).session;
+  secrets.learn([["API_KEY", "made-up-välue-1"]], "data");
+  const pieces = [
+    "https://",
+    "ann",
+    ":",
+    "pä55",
+    "@",
+    "/",
+    " ",
+    "made-up-välue-1",
+    secrets.mask("made-up-välue-1"),
+    "›",
+  ];
+  const property = fc.asyncProperty(
+    fc.array(fc.constantFrom(...pieces, "db://ann:pä55@h "), { maxLength: 20 }),
+    fc.integer({ min: 1, max: 12 }),
+    async (chosen, size) => {
+      const text = chosen.join("");
+      const bytes = Buffer.from(text);
+      const chunks = Array.from({ length: Math.ceil(bytes.length / size) }, (_, n) =>
+        bytes.subarray(n * size, (n + 1) * size),
+      );
+      const blob = await blobs.collect(chunks, "binary");
+      expect(readFileSync(blobs.path(blob), "utf8")).not.toMatch(/made-up-välue-1|db:\/\/ann:pä55/);
+      expect(String(await buffer(blobs.read(blob)))).toBe(text);
+      expect(secrets.unmask(secrets.mask(text))).toBe(text);
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: 200 });
+});
+
+test("a sealed mark opens only in the home that made it", async () => {
+  const { session, box } = await sessionOn();
+  session.secrets.learn([["pin", "48151623"]], "password");
+  const masked = session.secrets.mask([48151623, "pin 48151623"]);
+  expect(toJson(masked)).not.toContain("48151623");
+  expect(statSync(`${box.home}/mask.key`).mode & 0o777).toBe(0o600);
+  expect((await sessionOn({ box })).session.secrets.unmask(masked)).toEqual([48151623, "pin 48151623"]);
+  const other = (await sessionOn()).session.secrets;
+  expect(() => other.unmask(masked)).toThrow("mask.key");
 });

@@ -33,7 +33,8 @@ test("a viewer only reads, an agent only plans and runs, and a webhook does neit
   const changing = guarded.filter((route) => partsOf(route).method !== "GET");
   expect(await reachable(await as("vi", "viewer"), changing)).toEqual(["session.remove"]);
   expect(await reachable(await as("bot", "agent"), changing)).toEqual([
-    ...["run", "ask", "plans.create", "plans.execute", "execute", "jobs.cancel", "jobs.resume", "jobs.rollback"],
+    ...["run", "ask", "plans.create", "plans.execute", "execute", "jobs.cancel", "jobs.resume", "jobs.replay"],
+    "jobs.rollback",
     "session.remove",
   ]);
   expect(await reachable(client(url, await tokenFor("x", { plan: "refund" })), guarded)).toEqual(["hooks.deliver"]);
