@@ -80,7 +80,7 @@ export interface UnnamedRead {
 function reasonFor(id: string, file: string): string {
   const isLink = realLocation(file) !== realPath(file);
   const shown = isLink ? `${realPath(file)} (through the link ${file})` : file;
-  return `${id} reads the credential file ${shown}, which no person's request named`;
+  return `${id} reads the credential file ${shown}`;
 }
 
 /** The reads of credential files that can be told before a job starts, other than of those that are named. */

@@ -11,6 +11,9 @@ export type Found = [name: string, value: string];
 const ASSIGNMENT = /(?<![\w.-])([\w.-]{1,100})["']?[ \t]*[=:][ \t]*/g;
 const QUOTED_VALUE = /"((?:[^"\\]|\\.){0,8000})"|'([^']{0,8000})'|`([^`]{0,8000})`/sy;
 const BARE_VALUE = /(?:(?:Bearer|Basic|Token) +)?[^\s"']{1,8000}/iy;
+/** A value longer than this is not searched for further assignments, or the work would grow with its square. */
+const LONG_VALUE = 200;
+const LINE_START = /(^|[\r\n])[\s-]*(export )?$/;
 const REST_OF_LINE = /[^\r\n]{1,8000}/y;
 /** Code and templates refer to a credential, and do not hold one. */
 const REFERENCE = /^[$<{[(=>:]|\$\{|‹|^[A-Za-z_.]+[([]|^[A-Za-z_]+(\.[A-Za-z_]+)+[;,]?$/;
@@ -27,7 +30,8 @@ const RANDOM_WORD = /[\w+/.$-]{20,}=*/g;
 interface Assignment {
   name: string;
   value: string;
-  /** An unquoted value may go on past a space, as it does in .env and YAML. */
+  isQuoted: boolean;
+  /** In a line that starts with its name, an unquoted value may go on past a space, as it does in .env and YAML. */
   restOfLine?: string;
 }
 
@@ -37,14 +41,17 @@ function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray 
 }
 
 function* assignmentsIn(text: string, isWanted: (name: string) => boolean): Generator<Assignment> {
+  let endOfLongValue = 0;
   for (const { 0: start, 1: name = "", index } of text.matchAll(ASSIGNMENT)) {
-    if (!isWanted(name)) continue;
+    if (index < endOfLongValue || !isWanted(name)) continue;
     const at = index + start.length;
     const quoted = matchAt(QUOTED_VALUE, text, at);
     const value = quoted ? (quoted[1] ?? quoted[2] ?? quoted[3]) : matchAt(BARE_VALUE, text, at)?.[0];
     if (!value) continue;
-    const restOfLine = quoted ? undefined : matchAt(REST_OF_LINE, text, at)?.[0].replace(/\s#.*/, "");
-    yield { name, value, restOfLine: restOfLine?.trim() };
+    if (value.length > LONG_VALUE) endOfLongValue = at + value.length;
+    const startsLine = LINE_START.test(text.slice(Math.max(0, index - 40), index));
+    const restOfLine = !quoted && startsLine ? matchAt(REST_OF_LINE, text, at)?.[0].replace(/\s#.*/, "") : undefined;
+    yield { name, value, isQuoted: quoted !== null, restOfLine: restOfLine?.trim() };
   }
 }
 
@@ -106,8 +113,8 @@ export function valuesInFile(text: string): Found[] {
   const isJson = /^\s*[{[]\s*["{]/.test(text);
   for (const line of withoutKeys.split(/\r?\n|\r/)) {
     const assignments = [...assignmentsIn(line, () => true)];
-    for (const { name, value, restOfLine = value } of isJson ? assignments : assignments.slice(0, 1)) {
-      const isStructure = isJson ? restOfLine !== value || /^[{[]|,$/.test(value) : /^[=|>{[]+$/.test(value);
+    for (const { name, value, isQuoted, restOfLine = value } of isJson ? assignments : assignments.slice(0, 1)) {
+      const isStructure = isJson ? !isQuoted : /^[=|>{[]+$/.test(value);
       if (isStructure || isPlainSetting(name, value) || /^\d{1,5}$/.test(value)) continue;
       found.push([name, restOfLine]);
       // A reader of JSON or YAML gives a quoted value with its escapes undone.
