@@ -10,7 +10,7 @@ import { isCredentialFile, isCredentialPath } from "../secrets/credential-files.
 
 /** The built-ins that take a path and give away nothing of what is in it. */
 const READS_NO_CONTENT =
-  /^(fs\.(list|find|info|sizes|write|append|mkdir|remove)|sys\.disk|data\.write|http\.download)$/;
+  /^(fs\.(list|find|info|sizes|write|append|mkdir|remove)|sys\.disk|git\.status|data\.write|http\.download)$/;
 /** The built-ins that take all of a folder from one of their inputs. The other input is where it goes. */
 const SOURCE_INPUT: Record<string, string> = { "fs.copy": "from", "fs.move": "from", "fs.archive": "path" };
 /** These hold others' files, among them keys for tests, and would make the search slow. */

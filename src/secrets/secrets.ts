@@ -147,22 +147,15 @@ export class Secrets {
    * that only happens to be a variable's value too. Every other mark stays.
    */
   reveal(value: Value, origins: SealedOrigin[]): Value {
-    const isShown = (name: string, reference: string, before: string): boolean => {
-      if (isSealed(reference)) {
-        const { bytes, origin } = this.#sealer.open(name, reference);
-        return origins.includes(origin) || isCommonPassword(bytes.toString());
-      }
-      const word = this.#source.variable(name) ?? "";
-      if (!looksOrdinary(word) || ![word, `number ${word}`].map(digestOf).includes(reference)) return false;
-      const isBesideName = before.replace(/\W+$/, "").endsWith(name);
-      return isCommonPassword(word) || !(isBesideName || this.#known.find(word, name)?.wasSent);
-    };
     return mapScalars(value, (scalar, field) => {
       if (typeof scalar !== "string" || !holdsMark(scalar)) return scalar;
       let whole: Value | undefined;
       const revealed = replaceStoredMarks(scalar, ({ mark, name, reference }, offset) => {
         const before = offset === 0 ? field : scalar.slice(Math.max(0, offset - name.length - 5), offset);
-        if (!isShown(name, reference, before)) return mark;
+        const isShown = isSealed(reference)
+          ? this.#isSealedFrom(origins, name, reference)
+          : this.#isMereWord(name, reference, before);
+        if (!isShown) return mark;
         const restored = this.unmask<Value>(mark) as Value;
         if (mark === scalar) whole = restored;
         return String(restored);
@@ -193,6 +186,24 @@ export class Secrets {
 
   unmaskBytes(): ChunkFilter {
     return filterWith(() => this.#unmasker("latin1"));
+  }
+
+  #isSealedFrom(origins: SealedOrigin[], name: string, reference: string): boolean {
+    try {
+      const { bytes, origin } = this.#sealer.open(name, reference);
+      return origins.includes(origin) || isCommonPassword(bytes.toString());
+    } catch {
+      // A worker with a key of its own sealed it. The job has ended, so the mark is shown in place of an error.
+      return false;
+    }
+  }
+
+  /** Whether a variable's mark, after the text `before`, stands for an ordinary word and not for the secret. */
+  #isMereWord(name: string, digest: string, before: string): boolean {
+    const word = this.#source.variable(name) ?? "";
+    if (!looksOrdinary(word) || ![word, `number ${word}`].map(digestOf).includes(digest)) return false;
+    const isBesideName = before.replace(/\W+$/, "").endsWith(name);
+    return isCommonPassword(word) || !(isBesideName || this.#known.find(word, name)?.wasSent);
   }
 
   #withoutCutSecret(text: string): string {

@@ -192,4 +192,5 @@ test("a sealed mark opens only in the home that made it", async () => {
   expect((await sessionOn({ box })).session.secrets.unmask(masked)).toEqual([48151623, "pin 48151623"]);
   const other = (await sessionOn()).session.secrets;
   expect(() => other.unmask(masked)).toThrow("mask.key");
+  expect(other.reveal(masked, ["password"])).toEqual(masked);
 });
