@@ -3,6 +3,7 @@
 
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { clearAbandonedDrafts } from "../builtins/files/drafts.ts";
 import { moment } from "../core/duration.ts";
 import { BehestError, isDiskFull } from "../core/errors.ts";
 import { compact, describeUsers, overwrite, sizeOnDisk } from "../store/compact.ts";
@@ -147,7 +148,7 @@ class Pruning {
     this.#result.kept_plans += plansLeft.length;
   }
 
-  /** Removes the locks that dead runners left, and the blobs that nothing else names. */
+  /** Removes the locks and drafts that dead runners left, and the blobs that nothing else names. */
   #removeFiles(db: Database, selection: PruneSelection): void {
     const pruned = new Set(selection.jobs);
     let oldestStart = Date.now();
@@ -155,6 +156,7 @@ class Pruning {
       if (!pruned.has(seq)) oldestStart = Math.min(oldestStart, Date.parse(started_at));
       else if (owner) rmSync(this.file("locks", owner), { force: true });
     }
+    clearAbandonedDrafts(this);
     if (existsSync(this.file("blobs"))) this.#removeBlobs(db, selection, oldestStart);
   }
 

@@ -113,6 +113,14 @@ test("a running job goes on, and does not keep the files of the jobs that ended 
   expect((await box.cli("jobs", "verify")).data).toMatchObject({ verified: 1 });
 });
 
+test("the draft that a killed step left is removed, with the record that names it", async () => {
+  const box = sandbox();
+  await box.cli("list");
+  box.writeHome("drafts/0123456789ab", box.write(".plantedname.txt.123.abc.tmp", "half"));
+  await box.cli("jobs", "prune", "--keep", "0");
+  expect([filesHolding(box.home, "planted"), readdirSync(box.cwd)]).toEqual([[], []]);
+});
+
 test("a home that does not exist is not created", async () => {
   const box = sandbox();
   expect((await box.cli("jobs", "prune", "--keep", "0")).data).toMatchObject({ pruned: 0 });
