@@ -37,6 +37,10 @@ const manifest = {
     login: shell("read", `printf '{"user":"ann","token":"%s"}' "$T"`, {
       exec: { parse: "json", env: { T: "${{ secrets.SHOP_TOKEN }}" } },
     }),
+    count: shell("read", 'echo "$1"', {
+      exec: { parse: "json" },
+      expect: { condition: "${{ output > 0 }}", message: "Only ${{ inputs.text }}." },
+    }),
     size: shell("read", 'printf %s "$1" | wc -c', { exec: { parse: "json" } }),
     greet: {
       description: "A named plan",
@@ -77,6 +81,30 @@ const PLANS = {
   "a tolerated failure": [
     [call("a", "fail", undefined, { on_error: "continue" }), value("b", "${{ steps.a.error.code }}")],
     { status: "succeeded", output: 105 },
+  ],
+  "a skip": [
+    [
+      call("a", "echo", "a", { if: false }),
+      call("b", "fail", undefined, { needs: ["a"] }),
+      call("c", "echo", "c", { after: ["b"] }),
+    ],
+    { steps: [{ status: "skipped" }, { status: "skipped" }, { status: "succeeded" }] },
+  ],
+  "an expectation": [
+    [
+      call("some", "count", "${{ item }}", { for_each: ["0", "1"] }),
+      call("none", "count", "${{ item }}", { for_each: ["0", "0"], on_error: "continue" }),
+      call("one", "count", "0", { on_error: "continue" }),
+    ],
+    { steps: [{ output: [0, 1] }, { status: "failed" }, { error: { message: "Only 0." } }] },
+  ],
+  "items that all fail": [
+    [call("a", "fail", undefined, { for_each: [1, 2], on_error: "continue" })],
+    { failed_items: 2, notices: ["2 of 2 items failed in step a."], steps: [{ status: "failed" }] },
+  ],
+  "the user's zone": [
+    [value("a", '${{ startOf("2030-01-30T14:00Z", "day") }}')],
+    { output: "2030-01-31T00:00:00.000+13:00" },
   ],
   retries: [[call("a", "third_time")], { status: "succeeded", output: "done" }],
   "retries that run out": [
@@ -173,7 +201,7 @@ onTemporal("the same plans on both engines", {}, (server) => {
   });
 
   async function runOn(engine, steps) {
-    const box = sandbox(server().env);
+    const box = sandbox({ ...server().env, TZ: "Pacific/Auckland" });
     settle(box.writeHome);
     const behest = await box.open();
     const plan = { inputs: { word: { type: "string" }, key: { type: "string" } }, steps };

@@ -1,4 +1,6 @@
+import { mapParts, type Value } from "../../core/value.ts";
 import { type Job, type JobStep, type JobSummary, timelineSpan } from "../../plan/job.ts";
+import { withShortMarks } from "../../secrets/marks.ts";
 import { firstLine, glyph, needsAttention, remarks, treeRows } from "./job-tree.ts";
 import { showValue, table } from "./table.ts";
 import { color, indent, localTime, oneLine, paint, plural, safeText, showDuration } from "./text.ts";
@@ -52,6 +54,9 @@ function showSteps(job: Job): string {
     .join("\n");
 }
 
+const shortenMarks = (value: Value): Value =>
+  typeof value === "string" ? withShortMarks(value) : mapParts(value, shortenMarks);
+
 /** A job's whole record. */
 export function showJob({ job }: { job: Job }): string {
   const { actor, usage, error } = job;
@@ -72,7 +77,7 @@ export function showJob({ job }: { job: Job }): string {
     showSteps(job),
     error && `${color.bold("error")}\n${indent(safeText(`${error.message}\n${error.suggestion}`.trim()))}`,
     job.notices && `${color.bold("notices")}\n${indent(job.notices.map(oneLine).join("\n"))}`,
-    job.output !== null && `${color.bold("output")}\n${indent(showValue(job.output))}`,
+    job.output !== null && `${color.bold("output")}\n${indent(showValue(shortenMarks(job.output)))}`,
   ];
   return sections.filter(Boolean).join("\n\n");
 }
