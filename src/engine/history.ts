@@ -43,7 +43,7 @@ export function closeJob({ db }: Home, row: JobRow, type: ErrorType, cause: stri
   });
 }
 
-/** Ends what a dead host left open, innermost first. */
+/** The events that end the steps which a dead runner left open, innermost first, and then the job. */
 function closingEvents(
   { id, cancelling }: JobRow,
   events: Iterable<JobEvent>,
@@ -111,7 +111,7 @@ export async function* streamEvents(
         mirroring = mirror(home, row, mirrored.signal);
         mirroring.finally(() => mirrored.abort()).catch(() => {});
       }
-      // The mirror's end cuts the wait short.
+      // The mirror ends when the job does, and then there is no need to wait.
       await sleep(FOLLOW_POLL_MS, null, { signal: mirrored.signal }).catch(() => {});
     }
   } finally {

@@ -37,11 +37,11 @@ export interface SchedulerSetup {
   spill(output: Value): Value;
   /** Loads, checks and completes the arguments of a nested plan, which no driver sees. */
   enter(capability: Capability, args: Fields): Fields;
-  /** Takes the place of the expression language's own. */
+  /** Replaces the expression language's `render`, for a host that cannot evaluate everything itself. */
   render?: typeof render;
 }
 
-/** What `enter` or `render` throws when its host must first ask elsewhere. It is called again once that is answered. */
+/** Thrown by `enter` or `render` on Temporal when only a worker can give the answer. The call is then made again. */
 export class Deferred {
   constructor(readonly question: string) {}
 }
@@ -81,7 +81,7 @@ export interface CallCommand {
   runs_on?: string;
 }
 
-/** `action` is made from the masked arguments. */
+/** The event that records the start of an attempt. `action` must be made from the masked arguments. */
 export const startOf = (
   { step, attempt, capability, once }: CallCommand,
   args: Masked<Fields>,

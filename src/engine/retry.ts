@@ -6,10 +6,10 @@ import type { CallFailed } from "./protocol.ts";
 
 const DEFAULT = { attempts: 3, backoff: 200, max_backoff: 30_000 };
 
-/** A job does not sit out a longer `Retry-After` than this: it fails, and can be resumed. */
+/** A job does not wait for a longer `Retry-After` than this: it fails, and can be resumed. */
 const LONGEST_RETRY_AFTER_MS = 15 * 60_000;
 
-/** A read that an argument raised to a write has lost the idempotence that it had as a read. */
+/** Whether a call is safe to make again. A read that an argument has turned into a write is not. */
 export const isRepeatable = (step: Step, capability: Capability): boolean =>
   capability.idempotent && (step.effect === "read" || capability.effect !== "read");
 
@@ -25,8 +25,8 @@ export function retryDelay(
 ): number | undefined {
   const { error, cut, retryAfterMs } = failure;
   const { attempts, backoff = DEFAULT.backoff, max_backoff } = retry ?? DEFAULT;
-  const worthIt = retry ? error.type === "integration_error" : error.retryable && cut !== "timeout";
-  if (!worthIt || attempt >= attempts) return undefined;
+  const mayHelp = retry ? error.type === "integration_error" : error.retryable && cut !== "timeout";
+  if (!mayHelp || attempt >= attempts) return undefined;
   if (retryAfterMs !== undefined) return retryAfterMs > LONGEST_RETRY_AFTER_MS ? undefined : retryAfterMs;
   const first = milliseconds(backoff);
   const longest = milliseconds(max_backoff ?? Math.max(first, DEFAULT.max_backoff));

@@ -40,7 +40,7 @@ export function start(home: Home, launch: Launch, observer: JobObserver, resumpt
   return { id, done: ended.then(({ job }) => ({ job: session.withOwnResult(job, launch.capabilities) })) };
 }
 
-interface Parts {
+interface RunnerParts {
   session: Session;
   scheduler: Scheduler;
   concurrency: number;
@@ -51,7 +51,7 @@ interface Parts {
 
 /** The local host of the scheduler. */
 class Runner implements Host, AttemptLog {
-  readonly #parts: Parts;
+  readonly #parts: RunnerParts;
   readonly #log: JobLog;
   readonly #slots: Slots;
   readonly #attempts = new Map<string, RunningAttempt>();
@@ -59,11 +59,17 @@ class Runner implements Host, AttemptLog {
   #closing: AbortController | undefined;
   #finish: () => void = () => {};
   /** Why the log could not be kept. Nothing runs unrecorded, so this ends the job. */
-  #broken: BehestError | undefined;
+  #logError: BehestError | undefined;
 
-  constructor(parts: Parts) {
+  constructor(parts: RunnerParts) {
     this.#parts = parts;
-    this.#log = new JobLog(parts.session.home.db, parts.row, this.#publish, this.#break, parts.session.home.notify);
+    this.#log = new JobLog(
+      parts.session.home.db,
+      parts.row,
+      this.#publish,
+      this.#stopForLogError,
+      parts.session.home.notify,
+    );
     this.#slots = new Slots(parts.concurrency, {
       now: () => performance.now(),
       sleep: (ms) => {
@@ -77,10 +83,10 @@ class Runner implements Host, AttemptLog {
     const { session, state, observer, row } = this.#parts;
     const { db } = session.home;
     const cancel = () => {
-      this.#carefully(() => db.unlessLocked(() => requestCancel(db, row.id)));
+      this.#useDatabase(() => db.unlessLocked(() => requestCancel(db, row.id)));
       this.#send({ type: "cancel" });
     };
-    const poll = () => this.#carefully(() => readJobRow(db, row.id)?.cancelling && this.#send({ type: "cancel" }));
+    const poll = () => this.#useDatabase(() => readJobRow(db, row.id)?.cancelling && this.#send({ type: "cancel" }));
     const polling = setInterval(poll, CANCEL_POLL_MS);
     await new Promise<void>((finish) => {
       this.#finish = finish;
@@ -97,19 +103,19 @@ class Runner implements Host, AttemptLog {
     await this.#log.flush();
     // Nothing can resume such a job, so its environment is of no more use.
     const isDone = state.job.status === "succeeded" && stepsGoneWrong(state.job.steps).length === 0;
-    if (isDone) this.#carefully(() => db.unlessLocked(() => deleteJobEnvironment(db, row.seq)));
+    if (isDone) this.#useDatabase(() => db.unlessLocked(() => deleteJobEnvironment(db, row.seq)));
     await session.close();
-    if (this.#broken) throw this.#broken;
+    if (this.#logError) throw this.#logError;
     return { job: await jobForCaller(state.job, () => session) };
   }
 
   record(event: JobEventBody): void {
     // A log with a gap in it is left open, so that the job is recovered as after a crash.
-    if (this.#broken && event.type === "job.finished") return;
+    if (this.#logError && event.type === "job.finished") return;
     try {
       this.#log.append(maskEvent(this.#parts.session, event));
     } catch (error) {
-      this.#break(logFailure(error));
+      this.#stopForLogError(logFailure(error));
       // Without its `step.started` an attempt must not go on.
       if (event.type === "step.started") throw error;
     }
@@ -155,17 +161,18 @@ class Runner implements Host, AttemptLog {
     for (const event of events) notifyObserver(session.home, state, observer, event);
   };
 
-  #carefully(work: () => unknown): void {
+  /** A database that fails stops the job, and does not throw into a timer or a listener. */
+  #useDatabase(work: () => unknown): void {
     try {
       work();
     } catch (error) {
-      this.#break(logFailure(error));
+      this.#stopForLogError(logFailure(error));
     }
   }
 
-  readonly #break = (error: BehestError): void => {
-    if (this.#broken) return;
-    this.#broken = error;
+  readonly #stopForLogError = (error: BehestError): void => {
+    if (this.#logError) return;
+    this.#logError = error;
     queueMicrotask(() => this.#send({ type: "cancel" }));
   };
 }

@@ -5,9 +5,10 @@
 import { milliseconds } from "../core/duration.ts";
 import { BehestError, type ErrorInfo } from "../core/errors.ts";
 import type { Value } from "../core/value.ts";
-import { type JobEventBody, type JobStatus, wentWrong } from "../plan/job.ts";
+import { type JobEventBody, wentWrong } from "../plan/job.ts";
 import type { PlanStep } from "../plan/step.ts";
-import { errorOfItems, unmetError } from "./item-outcomes.ts";
+import { cancelledOutcome, groupOutcome, jobEnd } from "./group-outcome.ts";
+import { unmetError } from "./item-outcomes.ts";
 import { HELD_CHARACTERS, SMALL_CHARACTERS, sizeOf } from "./output-size.ts";
 import { capabilityOf, PlanValues } from "./plan-values.ts";
 import {
@@ -34,12 +35,13 @@ export class Scheduler {
   readonly #root: Group;
   /** The tasks that the host may still name in an event. */
   readonly #active = new Map<string, Task>();
-  /** What goes on once each question is answered. */
+  /** The work to do again once a worker has answered, by the number of the question. */
   readonly #deferred: (() => void)[] = [];
+  /** The work that the present event has made possible. A list, and not recursion, so that a long chain is safe. */
   #agenda: (() => void)[] = [];
   #commands: SchedulerCommand[] = [];
   #cancelled = false;
-  #unknown = 0;
+  #unknownSteps = 0;
   #failedItems = 0;
   /** The size of the outputs of `for_each` items, as far as they are in memory. */
   #heldCharacters = 0;
@@ -72,7 +74,7 @@ export class Scheduler {
     const task = this.#active.get(event.step);
     if (!task) return;
     const { state } = task;
-    if (event.type === "granted" && state === "queued") this.#evaluating(task, this.#call);
+    if (event.type === "granted" && state === "queued") this.#runOrFail(task, this.#call);
     if (event.type === "woke" && state === "backoff") this.#queue(task);
     if (event.type === "woke" && state === "open") this.#expire(task);
     if (event.type === "failed" && state === "running") this.#retryOrFail(task, event);
@@ -92,23 +94,24 @@ export class Scheduler {
   }
 
   #ready(task: Task): void {
-    this.#agenda.push(() => task.state === "pending" && this.#evaluating(task, this.#begin));
+    this.#agenda.push(() => task.state === "pending" && this.#runOrFail(task, this.#begin));
   }
 
-  /** An expression that cannot be evaluated fails its own step. */
-  #evaluating(task: Task, work: (task: Task) => void): void {
+  /** Does work that evaluates expressions. One that cannot be evaluated fails its own step, and not the scheduler. */
+  #runOrFail(task: Task, work: (task: Task) => void): void {
     try {
       work.call(this, task);
     } catch (error) {
-      if (!(error instanceof Deferred)) this.#settle(task, failed(stepError(error)));
-      else this.#defer(error, task, () => (task.state === "queued" ? this.#queue(task) : this.#ready(task)));
+      const tryAgain = () => (task.state === "queued" ? this.#queue(task) : this.#ready(task));
+      if (error instanceof Deferred) this.#defer(error, task, tryAgain);
+      else this.#settle(task, failed(stepError(error)));
     }
   }
 
   /** Every expression is evaluated before anything changes, so the work that asked can simply be done again. */
   #defer({ question }: Deferred, task: Task | undefined, again: () => void): void {
     const id = this.#deferred.push(again) - 1;
-    this.#commands.push({ type: "consult", id, question, step: task?.path, runs_on: task && this.#label(task) });
+    this.#commands.push({ type: "consult", id, question, step: task?.path, runs_on: task && this.#workerLabel(task) });
   }
 
   #begin(task: Task): void {
@@ -178,7 +181,7 @@ export class Scheduler {
       effectful: step.effect !== "read",
       once: step.effect !== "read" && !isRepeatable(step, capability),
       spill: this.#mustSpill(task) || undefined,
-      runs_on: this.#label(task),
+      runs_on: this.#workerLabel(task),
     });
   }
 
@@ -201,7 +204,7 @@ export class Scheduler {
     task.error = error;
     group.incomplete ||= cut === "abort";
     if (cut && !unsent && !repeatable && step.effect !== "read") {
-      this.#unknown++;
+      this.#unknownSteps++;
       this.#settle(task, { status: "unknown", output: null, error });
     } else if (cut === "abort") this.#settle(task, { status: "cancelled", output: null, error });
     else if (delay_ms === undefined) this.#settle(task, failed(error));
@@ -230,6 +233,7 @@ export class Scheduler {
     return outcome !== undefined;
   }
 
+  /** Records how a task ended. `origin` is the path of the innermost step that caused a failure. */
   #settle(task: Task, outcome: StepOutcome, origin = task.path): void {
     this.#record({ type: "step.finished", step: task.path, ...outcome });
     this.#end(task, outcome);
@@ -259,57 +263,39 @@ export class Scheduler {
     else this.#halt(group, false);
   }
 
+  /** Starts nothing more in a group. With `abort`, its running calls are stopped too. */
   #halt(group: Group, abort: boolean): void {
     if (group.halted && !abort) return;
     group.halted = true;
     for (const task of group.tasks) {
       if (task.inner) this.#halt(task.inner, abort);
-      else if (task.state === "running") abort && this.#commands.push({ type: "abort", step: task.path });
-      else if (task.state !== "done" && !this.#restore(task)) this.#abandon(task);
+      else if (task.state === "running") {
+        if (abort) this.#commands.push({ type: "abort", step: task.path });
+      } else if (task.state !== "done" && !this.#restore(task)) this.#abandon(task);
     }
   }
 
-  /** Ends a task that is still owed an attempt. A tolerated failure would count as finished, so it is never one. */
+  /**
+   * Ends a task that will not get its next attempt. Under `on_error: continue` it is `blocked` and not `failed`, because
+   * a resumed job would take a failure there as final.
+   */
   #abandon(task: Task): void {
     const { error, tolerant } = task;
-    const status = this.#cancelled ? "cancelled" : error && !tolerant ? "failed" : "blocked";
-    this.#settle(task, { status, output: null, error });
+    const status = error && !tolerant ? "failed" : "blocked";
+    this.#settle(task, { status: this.#cancelled ? "cancelled" : status, output: null, error });
   }
 
   #finishGroup(group: Group): void {
-    const outcome = this.#outcomeOf(group);
-    if (outcome instanceof Deferred) this.#defer(outcome, group.owner, () => this.#finishGroup(group));
-    else if (group.owner) this.#settle(group.owner, outcome, group.failure?.path);
-    else this.#finish(outcome, group);
-  }
-
-  /** The job's error is its first failure, and names the step unless there is only the one. */
-  #finish({ status, output, error }: StepOutcome, { failure, tasks }: Group): void {
-    const obvious = tasks.length === 1 && failure?.path === tasks[0]?.path;
-    const place = status === "failed" && failure && !obvious ? `Step ${failure.path}: ` : "";
-    const placed = error && { ...error, message: place + error.message };
-    const failed_items = this.#failedItems || undefined;
-    this.#record({ type: "job.finished", status: status as JobStatus, output, error: placed, failed_items });
-    this.#commands.push({ type: "finish" });
-  }
-
-  #outcomeOf({ failure, incomplete, owner, result, tasks }: Group): StepOutcome | Deferred {
-    if (this.#cancelled && (failure || incomplete)) {
-      const doubt = ` ${this.#unknown} ${this.#unknown === 1 ? "step" : "steps"} may have taken effect.`;
-      const message = `The job was cancelled.${this.#unknown > 0 ? doubt : ""}`;
-      const error = owner ? undefined : new BehestError("cancelled", message).info;
-      return { status: "cancelled", output: null, error };
-    }
-    if (failure) return failed(failure.error);
-    if (incomplete) return { status: "blocked", output: null };
-    try {
-      const output = this.#held(owner, result(tasks));
-      const error = tasks[0]?.item && errorOfItems(tasks.map(({ outcome }) => outcome as StepOutcome));
-      return error ? { status: "failed", output, error } : { status: "succeeded", output };
-    } catch (error) {
-      if (error instanceof Deferred) return error;
-      const info = stepError(error);
-      return failed({ ...info, message: `output: ${info.message}` });
+    const { owner, failure, incomplete } = group;
+    const outcome =
+      this.#cancelled && (failure || incomplete)
+        ? cancelledOutcome(group, this.#unknownSteps)
+        : groupOutcome(group, (result) => this.#held(owner, result));
+    if (outcome instanceof Deferred) this.#defer(outcome, owner, () => this.#finishGroup(group));
+    else if (owner) this.#settle(owner, outcome, failure?.path);
+    else {
+      this.#record(jobEnd(group, outcome, this.#failedItems));
+      this.#commands.push({ type: "finish" });
     }
   }
 
@@ -317,7 +303,7 @@ export class Scheduler {
     return capabilityOf(this.#setup, step.use as string);
   }
 
-  #label(task: Task): string | undefined {
+  #workerLabel(task: Task): string | undefined {
     return task.inherited("runs_on") ?? (task.step.kind === "value" ? undefined : this.#capability(task).runs_on);
   }
 

@@ -14,7 +14,7 @@ export interface Clock {
 interface LimitedSource {
   running: PQueue;
   /** Lets one call at a time wait for the rate, and then for a slot, so that a late slot cannot cause a burst. */
-  turnstile: PQueue;
+  rateQueue: PQueue;
   /** When the latest calls began, oldest first. */
   starts: number[];
 }
@@ -25,7 +25,7 @@ export class Slots {
   readonly #sources = new Map<string, LimitedSource>();
   readonly #clock: Clock;
 
-  /** `starts` is its memory of each rate, for a host that hands its job on. */
+  /** `starts` has the latest start times for each rate limit. Temporal carries it from one workflow run to the next. */
   constructor(
     concurrency: number,
     clock: Clock,
@@ -36,22 +36,22 @@ export class Slots {
   }
 
   request({ id, limits }: Capability, work: SlotWork): void {
-    if (limits) this.#limited(id, limits, work);
+    if (limits) this.#requestWithinLimits(id, limits, work);
     else void this.#slots.add(work);
   }
 
-  #limited(id: string, limits: NonNullable<Capability["limits"]>, work: SlotWork): void {
+  #requestWithinLimits(id: string, limits: NonNullable<Capability["limits"]>, work: SlotWork): void {
     const { concurrency = Number.POSITIVE_INFINITY, rate } = limits;
     const key = `${namespaceOf(id)} ${concurrency} ${rate?.calls} ${rate?.per}`;
     this.starts[key] ??= [];
     const source = this.#sources.get(key) ?? {
       running: new PQueue({ concurrency }),
-      turnstile: new PQueue({ concurrency: 1 }),
+      rateQueue: new PQueue({ concurrency: 1 }),
       starts: this.starts[key],
     };
     this.#sources.set(key, source);
     const enter = rate
-      ? () => this.#paced(source, rate.calls, milliseconds(rate.per), work)
+      ? () => this.#runAtRate(source, rate.calls, milliseconds(rate.per), work)
       : () => this.#slots.add(work);
     // The clock may reject whatever still waits for its rate when the job ends.
     source.running.add(enter).catch(() => {});
@@ -59,17 +59,17 @@ export class Slots {
 
   close(): void {
     this.#slots.clear();
-    for (const { running, turnstile } of this.#sources.values()) {
+    for (const { running, rateQueue } of this.#sources.values()) {
       running.clear();
-      turnstile.clear();
+      rateQueue.clear();
     }
   }
 
-  async #paced({ turnstile, starts }: LimitedSource, calls: number, per: number, work: SlotWork): Promise<void> {
+  async #runAtRate({ rateQueue, starts }: LimitedSource, calls: number, per: number, work: SlotWork): Promise<void> {
     let finished: unknown;
-    await turnstile.add(async () => {
-      const early = starts.length < calls ? 0 : (starts[0] as number) + per - this.#clock.now();
-      if (early > 0) await this.#clock.sleep(Math.ceil(early));
+    await rateQueue.add(async () => {
+      const tooEarlyMs = starts.length < calls ? 0 : (starts[0] as number) + per - this.#clock.now();
+      if (tooEarlyMs > 0) await this.#clock.sleep(Math.ceil(tooEarlyMs));
       await new Promise<void>((begun) => {
         finished = this.#slots.add(() => {
           if (starts.push(this.#clock.now()) > calls) starts.shift();

@@ -29,12 +29,12 @@ export class Task {
     return this.path.includes("[");
   }
 
-  /** Whether its failure stops here. */
+  /** Whether the plan goes on if it fails. */
   get tolerant(): boolean {
     return this.step.on_error === "continue";
   }
 
-  /** A setting of its own, or else of the nearest step that uses the plan it is in. */
+  /** An option of its own step, or else of the nearest step around it that has one. */
   inherited<Name extends "retry" | "runs_on">(name: Name): Step[Name] {
     return this.step[name] ?? this.group.owner?.inherited(name);
   }
@@ -54,7 +54,7 @@ export class Group {
 
   constructor(
     readonly scope: PlanValues,
-    /** The task that it is the inside of; none for the job's own plan. */
+    /** The `for_each` or named plan that these tasks belong to. The job's own plan has none. */
     readonly owner: Task | undefined,
     readonly result: (tasks: Task[]) => Value,
   ) {}

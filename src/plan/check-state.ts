@@ -39,6 +39,7 @@ export class CheckState {
     }
   }
 
+  /** Gives the result of `work`, or records what it throws as a fault. */
   attempt<T>(place: string, work: () => T): T | undefined {
     try {
       return work();

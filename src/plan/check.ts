@@ -27,7 +27,7 @@ export interface CheckOptions extends CheckEnvironment {
 
 export interface CheckResult {
   program: Program;
-  /** Of its output. */
+  /** The type of the plan's output. */
   type: Schema;
   hashes: Record<string, string>;
   faults: Fault[];
@@ -57,15 +57,16 @@ export function checkPlan(definition: PlanDefinition, options: CheckOptions): Ch
   const { values = {}, piped = [] } = options;
   const { inputs = {} } = definition;
   const state = new CheckState(options);
-  const later = Object.entries(inputs).flatMap(([name, input]) =>
-    isRequired(input) && !Object.hasOwn(values, name) ? name : [],
-  );
-  state.report("inputs", checkArguments(inputs, values, new Set(later)));
+  // These must be given when the plan is run.
+  const missing = Object.entries(inputs)
+    .filter(([name, input]) => isRequired(input) && !Object.hasOwn(values, name))
+    .map(([name]) => name);
+  state.report("inputs", checkArguments(inputs, values, new Set(missing)));
   for (const [name, input] of Object.entries(inputs)) {
     if ((input.default ?? null) !== null)
       state.report("inputs", checkValue(`${name}.default`, input, input.default as Value));
   }
-  const knownInputs = knownInputsOf(inputs, values, new Set([...later, ...piped]), new Set(piped));
+  const knownInputs = knownInputsOf(inputs, values, new Set([...missing, ...piped]), new Set(piped));
   const { program, type } = new ProgramCheck(state, definition, knownInputs).run();
   return { program, type, hashes: state.hashes, faults: state.faults };
 }
@@ -109,8 +110,8 @@ class ProgramCheck {
 
     checkBlock(state, "output", output, this.#scope);
     const program: Program = { inputs, steps, output };
-    const last = this.#stepTypes[steps.at(-1)?.id ?? ""]?.properties?.output ?? {};
-    return { program, type: output === undefined ? last : state.type("output", output, this.#scope, program) };
+    const lastStepType = this.#stepTypes[steps.at(-1)?.id ?? ""]?.properties?.output ?? {};
+    return { program, type: output === undefined ? lastStepType : state.type("output", output, this.#scope, program) };
   }
 
   /** Decides a step's kind. Its effect, its command and a named plan's steps are filled in when it is checked. */

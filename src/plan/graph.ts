@@ -48,10 +48,8 @@ export function sortSteps<T extends GraphNode>(steps: T[]): { sorted: T[]; fault
 export function stagesOf<T extends GraphNode>(steps: T[]): T[][] {
   const depths = new Map<string, number>();
   for (const { id, needs } of sortSteps(steps).sorted) {
-    depths.set(
-      id,
-      needs.reduce((depth, need) => Math.max(depth, (depths.get(need) ?? 0) + 1), 0),
-    );
+    const depth = needs.reduce((deepest, need) => Math.max(deepest, (depths.get(need) ?? 0) + 1), 0);
+    depths.set(id, depth);
   }
   const stages: T[][] = [];
   for (const step of steps) {

@@ -74,7 +74,7 @@ export const inputs = z.record(
 
 export const examples = z.array(z.union([z.string(), strict({ say: z.string(), with: fields })]));
 
-/** A wait that is too short does no harm, so it may also be milliseconds. */
+/** Unlike a timeout, a backoff may be a bare number of milliseconds, since one that is too short does no harm. */
 const wait = z.union([duration, z.number().check(z.nonnegative())], DURATION_HINT);
 
 export const retry = strict({
@@ -121,7 +121,7 @@ export const planShape = strict({
   output: z.optional(value),
 }) satisfies z.ZodMiniType<PlanDefinition>;
 
-/** A fault that knows its way into the document, so that a file's line can be found for it. */
+/** A fault with its path in the document, from which its line in a file can be found. */
 export interface ShapeFault extends Fault {
   path: PropertyKey[];
 }
@@ -133,7 +133,7 @@ export const shapeFault = (path: PropertyKey[], message: string, suggestion?: st
   suggestion,
 });
 
-function wording(issue: z.core.$ZodRawIssue): string | undefined {
+function messageFor(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "invalid_type" && issue.input === undefined) return "is missing";
   if (issue.code === "invalid_type" && issue.input === null) return `is empty; expected ${issue.expected}`;
   if (issue.code !== "invalid_value") return undefined;
@@ -143,7 +143,7 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
 
 export function parseShape<T>(shape: z.core.$ZodType<T>, data: unknown): { data?: T; faults: ShapeFault[] } {
   if (tooDeep(data, LIMITS.depth)) return { faults: [shapeFault([], `is nested more than ${LIMITS.depth} deep`)] };
-  const parsed = z.safeParse(shape, data, { error: (issue) => wording(issue) ?? english(issue), jitless: true });
+  const parsed = z.safeParse(shape, data, { error: (issue) => messageFor(issue) ?? english(issue), jitless: true });
   const faults = (parsed.error?.issues ?? []).map((issue) =>
     shapeFault(
       issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path,

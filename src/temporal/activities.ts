@@ -100,7 +100,7 @@ export class ActivityWorker implements Activities {
     await Promise.all([...this.#jobs.values()].map(({ session }) => session.close()));
   }
 
-  /** Whatever `accept` throws is a refusal. It gives the work itself. */
+  /** `accept` checks a request and gives the work to do. If it throws, the request is refused and nothing has run. */
   async #serve(origin: JobOrigin, accept: (session: Session) => Promise<() => Promise<string>>): Promise<string> {
     const context = Context.current();
     const beating = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
@@ -185,7 +185,7 @@ export class ActivityWorker implements Activities {
   }
 }
 
-/** The names of a question, with blobs loaded where a `Scope` would have loaded them. */
+/** The names of a question, with blobs loaded where `PlanValues` would have loaded them. */
 function loadedNames(session: Session, names: Fields): Record<string, unknown> {
   const steps = mapValues((names.steps ?? {}) as Record<string, Fields>, ({ status, error, output = null }) => {
     let content: Value | undefined;

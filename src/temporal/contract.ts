@@ -22,7 +22,7 @@ export const EVENTS_MEMO = "events";
 export const LOG_SIGNAL = "log";
 
 export const callQueue = (queue: string, label?: string): string => (label ? `${queue}.${label}` : queue);
-/** For short work, so that a worker answers it even when all its slots are busy. */
+/** A second queue for short work, so that a worker answers it even when all its slots are busy. */
 export const asideQueue = (queue: string, label?: string): string => `${callQueue(queue, label)}/aside`;
 
 /** Temporal refuses a payload of 2 MiB. */
@@ -45,7 +45,7 @@ export interface JobOrigin {
   consent?: Consent;
 }
 
-/** A capability without what it does, which may hold credentials. Workers use their own. */
+/** What the scheduler needs of a capability. The rest may hold credentials, so each worker uses its own copy. */
 export type CapabilityOutline = Pick<
   Capability,
   "id" | "hash" | "effect" | "idempotent" | "timeout" | "retry" | "limits" | "runs_on" | "select"

@@ -11,9 +11,9 @@ export type JournalEvent =
 /** The two commonest events are written short: a slot that was granted, and a call that succeeded. */
 type JournalEntry = string | [step: string, output: Value] | JournalEvent;
 
-function pack(told: JournalEvent): JournalEntry {
-  if (told.type === "granted") return told.step;
-  return told.type === "succeeded" && told.unmet === undefined ? [told.step, told.output] : told;
+function pack(event: JournalEvent): JournalEntry {
+  if (event.type === "granted") return event.step;
+  return event.type === "succeeded" && event.unmet === undefined ? [event.step, event.output] : event;
 }
 
 function unpack(entry: JournalEntry): JournalEvent {
@@ -21,7 +21,7 @@ function unpack(entry: JournalEntry): JournalEvent {
   return Array.isArray(entry) ? { type: "succeeded", step: entry[0], output: entry[1] } : entry;
 }
 
-/** The scheduler, with all that it has been told. Telling a new one the same brings it to the same state. */
+/** The scheduler, with all that it has been event. Telling a new one the same brings it to the same state. */
 export class Journal {
   entries: JournalEntry[] = [];
   /** The size of the entries as a payload. */
@@ -34,31 +34,31 @@ export class Journal {
     this.#scheduler = new Scheduler(workflowSchedulerSetup(submission, this.#answers));
   }
 
-  apply(told: JournalEvent): SchedulerCommand[] {
-    const entry = pack(told);
+  apply(event: JournalEvent): SchedulerCommand[] {
+    const entry = pack(event);
     this.entries.push(entry);
     this.bytes += payloadSize(toJson(entry));
-    return this.#tell(told);
+    return this.#applyToScheduler(event);
   }
 
-  #tell(told: JournalEvent): SchedulerCommand[] {
-    if (told.type === "answered") {
-      this.#answers.set(this.#unanswered.get(told.id)?.question as string, told.answer);
-      this.#unanswered.delete(told.id);
+  #applyToScheduler(event: JournalEvent): SchedulerCommand[] {
+    if (event.type === "answered") {
+      this.#answers.set(this.#unanswered.get(event.id)?.question as string, event.answer);
+      this.#unanswered.delete(event.id);
     }
-    const commands = this.#scheduler.apply(told);
+    const commands = this.#scheduler.apply(event);
     for (const command of commands) if (command.type === "consult") this.#unanswered.set(command.id, command);
     return commands;
   }
 
-  /** Takes up an earlier run's entries, and gives the commands that it left undone, but for its waits. */
+  /** Takes up an earlier run's entries, and gives the commands that are still to be carried out, apart from waits. */
   replay(entries: unknown[]): SchedulerCommand[] {
     this.entries = entries as JournalEntry[];
     this.bytes = payloadSize(toJson(entries));
     const queued = new Map<string, Capability>();
-    for (const told of this.entries.map(unpack)) {
-      if (told.type === "granted") queued.delete(told.step);
-      for (const command of this.#tell(told))
+    for (const event of this.entries.map(unpack)) {
+      if (event.type === "granted") queued.delete(event.step);
+      for (const command of this.#applyToScheduler(event))
         if (command.type === "queue") queued.set(command.step, command.capability);
     }
     const waiting = [...queued].map(([step, capability]): SchedulerCommand => ({ type: "queue", step, capability }));

@@ -23,7 +23,7 @@ const POLL_MS = 100;
 const PAUSE_MS = 500;
 const RECONNECT_MS = 1000;
 /** How long a job waits for any worker at all before that is said, or before a cancellation is forced. */
-const PATIENCE_MS = 5000;
+const NO_WORKER_MS = 5000;
 /** A page of this many events shows that the log is behind. */
 const BACKLOG = 200;
 const PAGE_MS = 10_000;
@@ -60,7 +60,7 @@ class Mirror {
   readonly #client: Client;
   readonly #blobs: Blobs;
   readonly #row: JobRow;
-  readonly #said = new Set<string>();
+  readonly #notified = new Set<string>();
   #token: Uint8Array | undefined;
   #remote: Remote | undefined;
   /** Since when the workflow has had something to do and no worker to do it, by this clock and by the server's. */
@@ -81,14 +81,14 @@ class Mirror {
   async catchUp(): Promise<void> {
     while (this.#running() && (await this.#client.withDeadline(Date.now() + PAGE_MS, () => this.#read(false))));
     if (this.#running() && Date.now() - (this.#idle?.scheduled ?? Date.now()) > waitForWorker(this.#home))
-      this.#say(this.#absence);
-    await this.#steer();
+      this.#notifyOnce(this.#noWorkerMessage);
+    await this.#cancelOrWarn();
   }
 
   async follow(signal: AbortSignal): Promise<void> {
     const done = new AbortController();
     setMaxListeners(0, done.signal);
-    const steering = setInterval(() => this.#steer().catch(() => {}), POLL_MS);
+    const checking = setInterval(() => this.#cancelOrWarn().catch(() => {}), POLL_MS);
     // Temporal's client never takes its listener off a signal, so each request has one of its own.
     let request: AbortController;
     signal.addEventListener("abort", () => request?.abort());
@@ -97,18 +97,20 @@ class Mirror {
         try {
           request = new AbortController();
           const read = await this.#client.withAbortSignal(request.signal, () => this.#read(true));
-          // To be woken for every few events would keep the server from the job itself.
+          // Reading after every few events would load the server, and slow the job itself.
           if (read < BACKLOG && this.#running()) await this.#pause(read > 0, done.signal);
         } catch (error) {
           if (signal.aborted) return;
           if (!isGrpcServiceError(error) || !Object.values(TRANSIENT).includes(error.code)) throw error;
-          this.#say(`Temporal at ${this.#cluster.name} does not answer. Job ${this.#row.id} goes on once it does.`);
+          this.#notifyOnce(
+            `Temporal at ${this.#cluster.name} does not answer. Job ${this.#row.id} goes on once it does.`,
+          );
           await sleep(RECONNECT_MS);
           if (this.#idle) this.#idle.seen = Date.now();
         }
       }
     } finally {
-      clearInterval(steering);
+      clearInterval(checking);
       done.abort();
     }
   }
@@ -146,11 +148,11 @@ class Mirror {
     }
     const remote = this.#remote;
     const page = remote && (await this.#page(remote, waitNewEvent));
-    if (!page) return this.#forget();
+    if (!page) return this.#closeWithoutHistory();
     const events = page.history?.events ?? [];
     await this.#copy(events);
     this.#token = page.nextPageToken?.length ? page.nextPageToken : undefined;
-    for (const event of events) this.#note(event);
+    for (const event of events) this.#handleHistoryEvent(event);
     return this.#token || this.#remote !== remote ? Math.max(1, events.length) : 0;
   }
 
@@ -179,10 +181,10 @@ class Mirror {
     }
   }
 
-  #forget(): 0 {
+  #closeWithoutHistory(): 0 {
     if (!this.#remote?.run) this.#close("integration_error", "The job never reached Temporal.");
     else {
-      this.#move({ ...this.#remote, forgotten: true });
+      this.#saveLocation({ ...this.#remote, forgotten: true });
       this.#close("integration_error", "Temporal no longer has the job's history, so more of it may have run.");
     }
     return 0;
@@ -203,7 +205,9 @@ class Mirror {
       const text = defaultPayloadConverter.fromPayload<string>(payload);
       const { first, events } = parseJson<Batch>(text);
       if (first + events.length - 1 <= known) continue;
-      await store.fetch(text).catch((error) => this.#say(`${messageOf(error)} ${toBehestError(error).suggestion}`));
+      await store
+        .fetch(text)
+        .catch((error) => this.#notifyOnce(`${messageOf(error)} ${toBehestError(error).suggestion}`));
       for (const [index, event] of events.entries())
         fresh.push(alreadyMasked(this.#storable({ job_id: this.#row.id, seq: first + index, ...event })));
     }
@@ -225,7 +229,7 @@ class Mirror {
     return { ...event, action: clipAction(action), args: kept(event.args) };
   }
 
-  #note(event: HistoryEvent): void {
+  #handleHistoryEvent(event: HistoryEvent): void {
     if (event.workflowTaskScheduledEventAttributes)
       this.#idle ??= { seen: Date.now(), scheduled: Number(event.eventTime?.seconds) * 1000 };
     if (event.workflowTaskCompletedEventAttributes) this.#idle = undefined;
@@ -234,9 +238,10 @@ class Mirror {
         event.workflowExecutionStartedEventAttributes?.continuedExecutionRunId,
     );
     const trouble = event.workflowTaskFailedEventAttributes?.failure?.message;
-    if (trouble && trouble !== "UnhandledCommand") this.#say(`A worker could not go on with the job: ${trouble}`);
+    if (trouble && trouble !== "UnhandledCommand")
+      this.#notifyOnce(`A worker could not go on with the job: ${trouble}`);
     const run = event.workflowExecutionContinuedAsNewEventAttributes?.newExecutionRunId;
-    if (run) this.#move({ ...(this.#remote as Remote), run });
+    if (run) this.#saveLocation({ ...(this.#remote as Remote), run });
     const failed = event.workflowExecutionFailedEventAttributes;
     if (failed) this.#close("config_error", failed.failure?.message ?? "The job's workflow failed.");
     const terminated = event.workflowExecutionTerminatedEventAttributes;
@@ -245,7 +250,7 @@ class Mirror {
   }
 
   /** Passes a cancellation on, and speaks up if no worker is there. */
-  async #steer(): Promise<void> {
+  async #cancelOrWarn(): Promise<void> {
     const row = this.#running();
     if (!row || !this.#remote) return;
     const handle = this.#client.workflow.getHandle(this.#remote.workflow);
@@ -256,18 +261,18 @@ class Mirror {
       });
     }
     const idle = Date.now() - (this.#idle?.seen ?? Date.now());
-    if (idle > PATIENCE_MS) this.#say(this.#absence);
-    if (row.cancelling ? idle > PATIENCE_MS : !this.#begun && idle > waitForWorker(this.#home)) {
+    if (idle > NO_WORKER_MS) this.#notifyOnce(this.#noWorkerMessage);
+    if (row.cancelling ? idle > NO_WORKER_MS : !this.#begun && idle > waitForWorker(this.#home)) {
       if (this.#idle) this.#idle.seen = Date.now();
-      await handle.terminate(this.#absence);
+      await handle.terminate(this.#noWorkerMessage);
     }
   }
 
-  get #absence(): string {
+  get #noWorkerMessage(): string {
     return `No worker is taking work from the task queue ${this.#cluster.queue}. Start one with \`behest worker\`.`;
   }
 
-  #move(remote: Remote): void {
+  #saveLocation(remote: Remote): void {
     this.#remote = remote;
     this.#token = undefined;
     if (this.#running()) setRemote(this.#home.db, this.#row.id, toJson(remote));
@@ -277,8 +282,8 @@ class Mirror {
     closeJob(this.#home, this.#row, type, cause);
   }
 
-  #say(notice: string): void {
-    if (!this.#said.has(notice)) this.#home.notify(notice);
-    this.#said.add(notice);
+  #notifyOnce(notice: string): void {
+    if (!this.#notified.has(notice)) this.#home.notify(notice);
+    this.#notified.add(notice);
   }
 }

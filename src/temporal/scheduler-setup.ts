@@ -7,7 +7,7 @@ import { type RenderOptions, references, render } from "../expression/template.t
 import type { Capability } from "../plan/capability.ts";
 import { upgradeProgram } from "../plan/upgrade.ts";
 import type { Submission, WorkerAnswer, WorkerQuestion } from "./contract.ts";
-import { handedOn, needsWorker, readsWorkerValue } from "./needs-worker.ts";
+import { needsWorker, readsWorkerValue, textPassedWhole } from "./needs-worker.ts";
 
 const ITEM_VALUE_CHARACTERS = 48 * 1024 * 1024;
 
@@ -55,7 +55,7 @@ export function workflowSchedulerSetup(submission: Submission, answers: Map<stri
 /** Gives nothing where a worker might get another result. */
 function renderHere(template: Value, names: Fields, options: RenderOptions): Value | undefined {
   try {
-    const whole = handedOn(template, names);
+    const whole = textPassedWhole(template, names);
     if (whole !== undefined) return whole;
     if (needsWorker(template) || readsWorkerValue(template, names)) return undefined;
     const value = render(template, names, options);

@@ -124,14 +124,14 @@ async function followJob(
   const { home } = session;
   const { id } = state.job;
   const { signal } = observer;
-  const parting = new AbortController();
+  const leaving = new AbortController();
   const stop = () =>
-    CLIENT_ONLY_SIGNALS.includes(signal?.reason?.signalName) ? parting.abort() : requestCancel(home.db, id);
+    CLIENT_ONLY_SIGNALS.includes(signal?.reason?.signalName) ? leaving.abort() : requestCancel(home.db, id);
   if (signal?.aborted) stop();
   signal?.addEventListener("abort", stop);
   try {
     for (const event of opening) notifyObserver(home, state, observer, event);
-    const options = { after: opening.at(-1)?.seq, follow: true, signal: parting.signal };
+    const options = { after: opening.at(-1)?.seq, follow: true, signal: leaving.signal };
     for await (const event of streamEvents(home, id, options, mirrorUntilEnd))
       notifyObserver(home, state, observer, event);
   } finally {

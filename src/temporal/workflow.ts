@@ -146,7 +146,7 @@ class WorkflowRun implements Host {
       request,
       label: runs_on,
       timeout_ms,
-      note: this.#noter(step),
+      note: this.#noteWriter(step),
     };
     const reply = await scope.run(() => this.#dispatcher.deliver(activityRequest));
     this.#calls.delete(step);
@@ -179,7 +179,7 @@ class WorkflowRun implements Host {
       request,
       label: runs_on,
       timeout_ms: 0,
-      note: this.#noter(step),
+      note: this.#noteWriter(step),
     };
     const ask = async () => {
       for (let tries = 1; ; tries++) {
@@ -197,11 +197,11 @@ class WorkflowRun implements Host {
     this.#questions.clear();
   }
 
-  #send(told: JournalEvent): Promise<void> | undefined {
-    return carryOut(this.#journal.apply(told), this);
+  #send(event: JournalEvent): Promise<void> | undefined {
+    return carryOut(this.#journal.apply(event), this);
   }
 
-  #noter(step: string | undefined): (text: string) => void {
+  #noteWriter(step: string | undefined): (text: string) => void {
     return (text) => step && this.record({ type: "step.log", step, stream: "note", text: `${text}\n` });
   }
 
@@ -247,7 +247,7 @@ class WorkflowRun implements Host {
   }
 }
 
-/** A failure that no worker reported, as an `Attempt` would have put it. */
+/** A failure that no worker reported, worded as `RunningAttempt` words those that a worker does report. */
 function unanswered(failure: CallFailed, once: boolean, aborted: boolean): CallFailed {
   if (failure.unsent) return failure;
   const { cut, error } = aborted ? ({ cut: "abort", error: stoppedError().info } as const) : failure;

@@ -21,7 +21,13 @@ export function progress({ watching = false }): ProgressView {
   return process.stderr.isTTY && process.env.TERM !== "dumb" ? liveTree(watching) : plainLines(watching);
 }
 
-const isLone = ({ job: { steps } }: JobState) => steps.length === 1 && !steps[0]?.children;
+const isSingleCall = ({ job: { steps } }: JobState) => steps.length === 1 && !steps[0]?.children;
+
+/** What a step prints on stdout becomes its result, and a single call has no progress but its retries. */
+function isProgress(event: JobEvent, state: JobState): boolean {
+  if (event.type === "step.log") return event.stream !== "stdout";
+  return event.type === "step.retrying" || !isSingleCall(state);
+}
 
 function plainLines(watching: boolean): ProgressView {
   let unwritten = "";
@@ -31,17 +37,18 @@ function plainLines(watching: boolean): ProgressView {
   };
   return {
     show(event, state) {
-      if (
-        !watching &&
-        (event.type === "step.log" ? event.stream === "stdout" : isLone(state) && event.type !== "step.retrying")
-      )
-        return;
+      if (!watching && !isProgress(event, state)) return;
       // Events come in batches, and one write for each is much cheaper than one for each line.
       if (!unwritten) queueMicrotask(write);
       unwritten += `${eventLines(event, ACTION_WIDTH).join("\n")}\n`;
     },
     close: write,
   };
+}
+
+function lastLine(text: string): string {
+  const lines = text.trimEnd().split(/[\r\n]/);
+  return lines.at(-1) ?? "";
 }
 
 function liveTree(watching: boolean): ProgressView {
@@ -85,11 +92,11 @@ function liveTree(watching: boolean): ProgressView {
     if (current) draw(frame(current));
   }, FRAME_MS);
   // The terminal has echoed ^C, and a notice is about to follow it.
-  const makeWay = () => {
+  const eraseForNotice = () => {
     stderr.write(erase());
     height = 0;
   };
-  process.prependListener("SIGINT", makeWay);
+  process.prependListener("SIGINT", eraseForNotice);
 
   return {
     show(event, state) {
@@ -97,21 +104,15 @@ function liveTree(watching: boolean): ProgressView {
       if (event.type === "step.finished") lastPrinted.delete(event.step);
       if (event.type !== "step.log") return;
       if (watching || event.stream === "note") above = above.concat(eventLines(event));
-      else
-        lastPrinted.set(
-          event.step,
-          event.text
-            .trimEnd()
-            .split(/[\r\n]/)
-            .at(-1) ?? "",
-        );
+      else lastPrinted.set(event.step, lastLine(event.text));
     },
     close() {
       clearInterval(timer);
-      process.off("SIGINT", makeWay);
+      process.off("SIGINT", eraseForNotice);
       if (!current) return;
-      // One call's result speaks for itself.
-      const lines = isLone(current) && !watching ? [] : [...frame(current), color.dim(`job ${current.job.id}`), ""];
+      // A single call needs no summary above its result.
+      const lines =
+        isSingleCall(current) && !watching ? [] : [...frame(current), color.dim(`job ${current.job.id}`), ""];
       if (lines.length + height + above.length > 0) draw(lines);
     },
   };

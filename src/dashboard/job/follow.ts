@@ -29,7 +29,9 @@ export class Followed extends JobState {
     super.apply(event);
     this.seq = event.seq;
     if (event.type !== "step.log") return;
-    if (!this.logs.get(event.step)?.push(event)) this.logs.set(event.step, [event]);
+    const logs = this.logs.get(event.step) ?? [];
+    logs.push(event);
+    this.logs.set(event.step, logs);
   }
 }
 

@@ -1,0 +1,49 @@
+// How a group of tasks ends once all of them have: a `for_each`, a nested plan, or the whole job.
+
+import { BehestError } from "../core/errors.ts";
+import { plural } from "../core/text.ts";
+import type { Value } from "../core/value.ts";
+import type { JobEventBody, JobStatus } from "../plan/job.ts";
+import { errorOfItems } from "./item-outcomes.ts";
+import { Deferred, type StepOutcome, stepError } from "./protocol.ts";
+import { failed, type Group } from "./tasks.ts";
+
+/** Only the job has an error for it, which says how many steps were cut short with an unknown outcome. */
+export function cancelledOutcome({ owner }: Group, unknownSteps: number): StepOutcome {
+  const doubt = unknownSteps > 0 ? ` ${plural(unknownSteps, "step")} may have taken effect.` : "";
+  const error = owner ? undefined : new BehestError("cancelled", `The job was cancelled.${doubt}`).info;
+  return { status: "cancelled", output: null, error };
+}
+
+/** `keep` gives the group's result as the job keeps it. */
+export function groupOutcome(group: Group, keep: (result: Value) => Value): StepOutcome | Deferred {
+  const { failure, incomplete, result, tasks } = group;
+  if (failure) return failed(failure.error);
+  if (incomplete) return { status: "blocked", output: null };
+  try {
+    const output = keep(result(tasks));
+    const error = tasks[0]?.item && errorOfItems(tasks.map(({ outcome }) => outcome as StepOutcome));
+    return error ? { status: "failed", output, error } : { status: "succeeded", output };
+  } catch (error) {
+    if (error instanceof Deferred) return error;
+    const info = stepError(error);
+    return failed({ ...info, message: `output: ${info.message}` });
+  }
+}
+
+/** A job's last event. Its error is the first failure, and names the step unless the plan has only that one. */
+export function jobEnd(
+  { failure, tasks }: Group,
+  { status, output, error }: StepOutcome,
+  failedItems: number,
+): JobEventBody {
+  const isOnlyStep = tasks.length === 1 && failure?.path === tasks[0]?.path;
+  const place = status === "failed" && failure && !isOnlyStep ? `Step ${failure.path}: ` : "";
+  return {
+    type: "job.finished",
+    status: status as JobStatus,
+    output,
+    error: error && { ...error, message: place + error.message },
+    failed_items: failedItems || undefined,
+  };
+}
