@@ -28,10 +28,10 @@ import type { Outbox } from "./outbox.ts";
 const PATIENCE_MS = 3000;
 const LONGEST_PATIENCE_MS = 5 * 60_000;
 const LONGEST_PAUSE_MS = 5000;
-/** A worker keeps a call's own timeout, and heartbeats show that it lives. This only allows for moving blobs. */
+/** Added to a call's timeout, for moving blobs. The worker enforces the timeout itself, and heartbeats show that it lives. */
 const ALLOWANCE_MS = 3_600_000;
 
-/** Only the scheduler knows what is safe to repeat. */
+/** Temporal's own retries are off, because only the scheduler knows what is safe to repeat. */
 const NO_RETRY = { maximumAttempts: 1 };
 
 export interface ActivityRequest {
@@ -105,7 +105,7 @@ export class Dispatcher {
     }
   }
 
-  /** Gives nothing if no worker with the label came in time. Without one, the worker that runs this code will do. */
+  /** Gives nothing if no worker with the label came in time. A request with no label always has one: this worker. */
   async #schedule(
     { activity, label, timeout_ms }: ActivityRequest,
     args: string[],
@@ -127,7 +127,7 @@ export class Dispatcher {
     }
   }
 
-  /** Tells workers that are busy from none at all. The requests that wait for one label share the question. */
+  /** Finds out whether a label's workers are only busy, or there are none. All its waiting requests share one check. */
   #isServed(label: string): Promise<boolean> {
     const ping = () =>
       scheduleActivity("ping", [], {

@@ -21,7 +21,7 @@ function unpack(entry: JournalEntry): JournalEvent {
   return Array.isArray(entry) ? { type: "succeeded", step: entry[0], output: entry[1] } : entry;
 }
 
-/** The scheduler, with all that it has been event. Telling a new one the same brings it to the same state. */
+/** The scheduler, with every event that it was given. Giving a new one the same events brings it to the same state. */
 export class Journal {
   entries: JournalEntry[] = [];
   /** The size of the entries as a payload. */

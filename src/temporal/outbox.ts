@@ -33,7 +33,7 @@ export class Outbox {
     return this.#stored || bytes <= PAYLOAD_BYTES;
   }
 
-  /** Says whether the event is of a size that can be sent. */
+  /** Queues an event to be sent. Gives false if it is too large for that. */
   record(event: JobEventBody): boolean {
     const json = toStoredJson({ at: new Date().toISOString(), ...event });
     const bytes = payloadSize(json);

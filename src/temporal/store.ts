@@ -66,7 +66,7 @@ async function* verified(name: string, content: ByteStream): ByteStream {
   if (hash.digest("hex") !== name) throw new Error(`${name} is damaged`);
 }
 
-/** What the machines share beside Temporal: masked content, named by its SHA-256. */
+/** The shared folder or bucket for what is too large for Temporal. Its files are masked, and named by their SHA-256. */
 export class Store {
   readonly #home: Home;
   readonly #location: string | undefined;

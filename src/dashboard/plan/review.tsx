@@ -80,7 +80,7 @@ function Decision({ plan, verdict, stale, onReviewed, onChange }: ReviewProps) {
   const asks = verdict.action === "ask" && (status !== "approved" || action.error?.type === "approval_required");
   const grave = plan.effect === "destructive" ? "danger" : "primary";
   const approve = () => post(`plans/${plan.id}/approve`).then(onReviewed);
-  // `yes` goes only with a button that says Approve.
+  // `yes` is sent only when the button that was pressed says Approve.
   const run = async () => go(`jobs/${(await startJob(`plans/${plan.id}/execute`, { yes: asks && isOwner })).id}`);
 
   function choose(): [label: string, kind: string, work: () => unknown] | undefined {
@@ -88,7 +88,7 @@ function Decision({ plan, verdict, stale, onReviewed, onChange }: ReviewProps) {
     if (verdict.action === "deny") return undefined;
     if (lacksInputs(plan)) return ["Give inputs", "primary", () => onChange("inputs")];
     if (status === "rejected") return isOwner ? ["Approve after all", "", approve] : undefined;
-    // Whoever waits runs it, within their own limits.
+    // The agent that waits for the approval runs the plan itself, so that its limits apply.
     if (status === "waiting") return isOwner ? ["Approve", grave, approve] : undefined;
     if (!asks)
       return status === "approved" && plan.actor.agent && isOwner
