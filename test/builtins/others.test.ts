@@ -13,7 +13,7 @@ test("the bundled manifests and plans all load", async () => {
 test("data steps keep every document, digit and sign", async () => {
   const { call, write } = await library();
   write("a.yaml", "---\na: 1\n---\nb: 2\n---\n");
-  expect(await call("data.read", { path: "a.yaml" })).toEqual([{ a: 1 }, { b: 2 }]);
+  expect(await call("data.read", { path: "a.yaml" })).toEqual([{ a: 1 }, { b: 2 }, null]);
   write("b.jsonl", '{"a":1}\n{"a":\n');
   await expect(call("data.read", { path: "b.jsonl" })).rejects.toThrow(/line 2/);
   const rows = [

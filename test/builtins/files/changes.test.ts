@@ -124,16 +124,21 @@ test.skipIf(!isLinux)("an addition that runs out of room is taken back, so a res
   expect(read("rows") === before + added).toBe(true);
 });
 
-test("the draft of a killed process is cleared, and that of a living one is not", async () => {
-  const { start, call, cwd } = await library();
+test.each([
+  ["a resumed job", (id) => ["jobs", "resume", id, "--skip", "call", "--yes"]],
+  ["the next write", () => ["fs", "write", "--path", "a", "--content", "", "--overwrite", "--yes"]],
+])("%s clears the draft of a killed process, and not that of a living one", async (_name, command) => {
+  const { start, cli, call, cwd } = await library();
   const { url } = await loopback((_request, response) => void response.write("the start"));
   const drafts = () => readdirSync(cwd).filter((name) => name.endsWith(".tmp"));
   const download = start(["http", "download", "--url", `${url}/big.bin`, "--yes"]);
   await until(() => drafts().length === 1);
+  const { id } = (await cli("jobs", "show", "last")).data.job;
   await call("fs.write", { path: "a", content: "" });
   expect(drafts()).toHaveLength(1);
   download.kill("SIGKILL");
   await download;
-  await call("fs.write", { path: "b", content: "" });
-  expect(readdirSync(cwd)).toEqual(["a", "b"]);
+  expect(drafts()).toHaveLength(1);
+  expect((await cli(...command(id))).exitCode).toBe(0);
+  expect(readdirSync(cwd)).toEqual(["a"]);
 });
