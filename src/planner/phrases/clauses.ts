@@ -34,8 +34,12 @@ function canFollow(reading: Reading, before: Reading): boolean {
   );
 }
 
-const areSiblings = (before: Reading | undefined, reading: Reading): boolean =>
-  before?.capability.effect === reading.capability.effect && !drawsOn(reading, (source) => source === before);
+function areSiblings(before: Reading | undefined, reading: Reading, waits: boolean): boolean {
+  if (before?.capability.effect !== reading.capability.effect) return false;
+  if (drawsOn(reading, (source) => source === before)) return false;
+  // "Then" moves on to something new, unless it is the same question again: "find *.log, then find *.tmp".
+  return !waits || before.capability === reading.capability;
+}
 
 /** "Move a.txt and b.txt to docs" is "move a.txt to docs and move b.txt to docs", if docs is a folder. */
 function spreadSources({ folder }: ParseContext, tokens: Token[]): Token[] {
@@ -121,7 +125,7 @@ export function readRequest(parsing: ParseContext, request: Token[], piped?: Pip
     for (let end = at + 1; end <= Math.min(tokens.length, at + MAX_CLAUSE_TOKENS); end++) {
       if (end < tokens.length && (!isSeparator(tokens[end]) || isSeparator(tokens[end - 1]))) continue;
       const found = read(tokens.slice(at, end), last);
-      const part = found && { ...found, waits, hasSibling: !waits && areSiblings(last?.reading, found.reading) };
+      const part = found && { ...found, waits, hasSibling: areSiblings(last?.reading, found.reading, waits) };
       const rest = part && from(end, part);
       if (rest && (!best || costOf([part, ...rest]) < costOf(best))) best = [part, ...rest];
     }

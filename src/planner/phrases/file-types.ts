@@ -66,7 +66,9 @@ function copiesToOtherType({ parsing, tokens, grammar }: ClauseAttempt, source: 
   // A template or a backup, such as config.json.example, already has the type that it is copied to.
   if (basename(source).toLowerCase().split(".").includes(to) && !BINARY_FILE.test(source)) return false;
   const isSpare = /\.(bak|backup|old|orig|tmp|example|sample|template|dist)$/i.test(source);
-  return BINARY_FILE.test(target) || (isDataFile(target) && !isSpare);
+  if (BINARY_FILE.test(target)) return true;
+  if (isDataFile(source) && EXTENSIONS.has(to)) return !/^(txt|bak|tmp)$/.test(to);
+  return (isDataFile(target) || MARKUP_FILE.test(target)) && !isSpare;
 }
 
 /** Whether another step's output, as it would be written, suits the target. */

@@ -134,7 +134,8 @@ export const RESERVED = setOf(`
   march april may june july august september october november december old older oldest new newer small smaller long
   short same different previous current again back up down out off stuff thing things file name size type unused
   duplicate empty broken temporary comma semicolon newline tab whitespace underscore
-  uppercase lowercase missing blank null negative positive odd even hidden remote parent`);
+  uppercase lowercase missing blank null negative positive odd even hidden remote parent
+  highest lowest length frequency`);
 
 export const NUMBER_WORDS = words(`zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
   fifteen sixteen seventeen eighteen nineteen twenty`);

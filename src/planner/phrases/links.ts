@@ -1,6 +1,6 @@
 import type { Schema } from "../../core/schema.ts";
 import { type Fields, own, toText, type Value } from "../../core/value.ts";
-import { namespaceOf } from "../../plan/capability.ts";
+import { type Capability, namespaceOf } from "../../plan/capability.ts";
 import { isDataFile, targetOf } from "./file-types.ts";
 import { inputKindOf, inputsOfKind, nonNullTypes } from "./inputs.ts";
 import { fieldsOf, type Grammar, type Slot } from "./phrasings.ts";
@@ -16,6 +16,8 @@ import {
 } from "./reading.ts";
 import type { SlotValue } from "./slot-value.ts";
 import { type Token, toToken, wordsOfName } from "./tokens.ts";
+
+const hasTwoPaths = (capability: Capability): boolean => inputsOfKind(capability, "path").length > 1;
 
 export const isTable = (source: Reading | Piped): boolean =>
   Boolean(outputOf(source).items) ||
@@ -71,7 +73,7 @@ export function referTo(
   if (output.items && /^(them|those)$/.test(pronoun.lower)) {
     // Rows stand for things only among their own kind: the lines that a search found are not files to delete.
     const isKin = namespaceOf(from.capability.id) === namespaceOf(capability.id);
-    const takesOne = wanted !== "path" || inputsOfKind(capability, "path").length <= 1;
+    const takesOne = wanted !== "path" || !hasTwoPaths(capability);
     const spread = slot.kind === "list" ? "all" : "each";
     return field && isKin && takesOne && !from.isCapped && !from.hasExtraRows
       ? meaning(null, { from, field, spread })
@@ -80,6 +82,9 @@ export function referTo(
   if (output.items || !/^its?$/.test(pronoun.lower) || slot.input.extensions || slot.input.kind === "folder") return [];
   // After "zip docs", it could be the folder or the archive.
   if (slot.kind === "list" || (capability.effect === "destructive" && from.capability.effect !== "read")) return [];
+  // After "create a folder and copy a.txt into it", it could be the folder or the copy.
+  if (wanted === "path" && Object.values(from.links).some((link) => link.field) && hasTwoPaths(from.capability))
+    return [];
   if (field) return meaning(null, { from, field });
   // After "show the first line of notes.txt", it is more likely the line than the file.
   if (wanted === "path" && capability.effect !== "read" && wholeFileOf(from) === undefined) return [];
@@ -103,6 +108,8 @@ export function findField(parsing: ParseContext, source: Reading | Piped, said: 
   const fields = fieldsOf(outputOf(source));
   if (fields) return pick(Object.keys(fields)) ?? (own(fields, said.split(".")[0] as string) ? said : null);
   if (isPiped(source)) return undefined;
+  // A column of values has no fields of its own.
+  if (isColumn(source)) return null;
 
   const [inner] = Object.values(source.links);
   if (inner) return findField(parsing, inner.from, said);

@@ -42,6 +42,13 @@ const removesFromHere = ({ tokens, grammar }: Candidate): boolean =>
   grammar.capability.effect === "destructive" &&
   tokens.some(({ concept }, at) => concept === "here" && tokens[at - 1]?.concept === "from");
 
+/** "Remove the word LICENSE" and "move something from docs" are about a part of what the path names, or no path at all. */
+function takesWholeForPart({ tokens, grammar: { capability, isRead } }: Candidate): boolean {
+  const takesText = [...inputsOfKind(capability, "text"), ...inputsOfKind(capability, "data")].length > 0;
+  const namesPart = ({ lower }: Token) => /^(any|anything|something|the (word|text|string|phrase|term))$/.test(lower);
+  return !isRead && !takesText && inputsOfKind(capability, "path").length > 0 && tokens.some(namesPart);
+}
+
 /** To "add" something to code or settings takes knowing where it goes, unless the request says "line" or "end". */
 function addsAnywhere({ tokens, args, grammar: { capability } }: Candidate): boolean {
   const says = (pattern: RegExp) => tokens.some(({ concept }) => pattern.test(concept));
@@ -92,6 +99,7 @@ const CHECKS = [
   dropsAll,
   filtersBeforeLimit,
   removesFromHere,
+  takesWholeForPart,
   addsAnywhere,
   summarisesOtherRows,
   replacesLoosely,

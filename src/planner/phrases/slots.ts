@@ -125,6 +125,9 @@ function place(
   const isNoun = slot.kind === "text" && tokens[end]?.ending === "s" && !slot.right?.ending;
   const precedes = !!slot.right && tokens[end]?.concept === slot.right.concept && !isNoun;
   const spot = { ...found, phrasing, slot, from, to, cue, follows, precedes, isQualified: draft.roles[to] === "value" };
+  // In "files named docs", docs is their name and not the folder that they are in.
+  const isNameOfMany = tokens[at - 1]?.concept === "called" && tokens[at - 2]?.ending === "s";
+  if (isNameOfMany && slot.kind === "path") return undefined;
   if (!hasRightCue(attempt, spot) || !isInPosition(attempt, spot)) return undefined;
   // "Something better" is no name.
   if (!found.isEvident && /^(some|any)thing$/.test(tokens[at - 1]?.lower ?? "")) return undefined;
@@ -149,6 +152,8 @@ function fillPeriod(attempt: ClauseAttempt, slot: Slot, draft: PartialReading): 
     let end = Math.min(tokens.length, at + LONGEST_PERIOD);
     while (end > at && !(isFree(draft, at, end) && parsing.readPeriod(tokens.slice(at, end)))) end--;
     if (end === at) continue;
+    // In "commits last Thursday", the "last" belongs to the day, even if a phrasing has already claimed that word.
+    if (tokens[at - 1]?.concept === "last" && parsing.readPeriod(tokens.slice(at - 1, end))) continue;
     const sides = periodArguments(attempt, tokens.slice(at, end));
     const fillsSlot = slot.cue ? sides.length > 0 : sides.some(({ name }) => name === slot.name);
     if (fillsSlot && !sides.some(({ name }) => name in draft.args)) {

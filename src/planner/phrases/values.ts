@@ -63,6 +63,8 @@ const isLabel = ({ concept }: Token, { name }: Slot): boolean => concept === "'s
 
 function text(place: SlotPlace): SlotValue[] {
   const { token, tokens, at, slot, grammar, parsing } = place;
+  // To grep, these characters are a regular expression, where quoted text is otherwise taken as it stands.
+  if (/[\^$*[\\]/.test(token.text) && tokens.some(({ lower }) => lower === "grep")) return [];
   if (token.quoted) return one(token.text, { isEvident: true });
   const found: SlotValue[] = [];
   const rest = tokens.slice(at);
