@@ -16,7 +16,7 @@ const draftingOptions = [
 
 const runIfSafe = flag(
   "yes",
-  "run the plan unseen, unless it is destructive, of unknown effect, sends data elsewhere or guesses at a change",
+  "run the plan unseen, unless it is destructive, of unknown effect, sends data elsewhere, reads a credential file or guesses at a change",
   { short: "y" },
 );
 

@@ -4,6 +4,7 @@ import { toJson } from "../../core/value.ts";
 import { type ChatReply, chat, type Message, noUsage, type Usage } from "../../model/chat.ts";
 import { ModelFailure } from "../../model/failures.ts";
 import type { Doubt, PlanDefinition } from "../../plan/plan.ts";
+import { storedMarksIn } from "../../secrets/marks.ts";
 import { Secrets } from "../../secrets/secrets.ts";
 import { checkDraft, type DraftCheck } from "./check-draft.ts";
 import { type Drafted, type ModelAnswer, parseReply } from "./parse-reply.ts";
@@ -118,6 +119,10 @@ export class Conversation {
   /** A reply that is nested too deep to read, or that garbles a secret's mark, is one more bad draft. */
   #read({ value = null }: ChatReply): ModelAnswer {
     try {
+      // Only a mark that stood in the prompt may come back, or a request could have the model spell out any other.
+      const sent = toJson([this.#prompt?.messages, this.#repairMessages.filter(({ role }) => role === "user")]);
+      const foreign = storedMarksIn(toJson(value)).find(({ mark }) => !sent.includes(mark));
+      if (foreign) throw new Error(`it holds a mark for the secret ${foreign.name}, which the request did not give`);
       return parseReply(this.#secrets.unmask(value), this.#catalog.get, this.#task.stages);
     } catch (error) {
       return { place: "", message: `the reply cannot be read: ${messageOf(error)}` };
