@@ -7,7 +7,7 @@ import { cached, lazy } from "./cached.ts";
 
 const SAMPLE_BYTES = 65_536;
 
-function attempt<T>(look: () => T): T | undefined {
+function orUndefined<T>(look: () => T): T | undefined {
   try {
     return look();
   } catch {
@@ -15,7 +15,7 @@ function attempt<T>(look: () => T): T | undefined {
   }
 }
 
-/** What the planner can see of the working folder. It looks no further, as the one who asks may be confined to it. */
+/** What the planner can see of the working folder. It looks no further, because the requester may be confined to it. */
 export class WorkingFolder {
   constructor(
     readonly cwd: string,
@@ -37,7 +37,8 @@ export class WorkingFolder {
 
   kindOf(path: string): "file" | "folder" | undefined {
     const real = this.#inside(path);
-    return real === undefined ? undefined : statSync(real).isDirectory() ? "folder" : "file";
+    if (real === undefined) return undefined;
+    return statSync(real).isDirectory() ? "folder" : "file";
   }
 
   /** The path that a bare word stands for: `src` is src, and "the readme" is README.md. */
@@ -51,11 +52,13 @@ export class WorkingFolder {
     return near.length === 1 ? near[0] : undefined;
   }
 
-  /** The start of a data file, to see which fields it has. */
+  /** The start of a file, to see which fields or keys it has. Hidden files are not read, as they may hold credentials. */
   sample(path: string): string | undefined {
     const real = this.#inside(path);
-    if (real === undefined || /[\\/]\./.test(real.slice(this.cwd.length)) || !statSync(real).isFile()) return undefined;
-    return attempt(() => {
+    if (real === undefined) return undefined;
+    const isHidden = /[\\/]\./.test(real.slice(this.cwd.length));
+    if (isHidden || !statSync(real).isFile()) return undefined;
+    return orUndefined(() => {
       const [file, buffer] = [openSync(real, "r"), Buffer.alloc(SAMPLE_BYTES)];
       const length = readSync(file, buffer);
       closeSync(file);
@@ -64,7 +67,7 @@ export class WorkingFolder {
   }
 
   readonly #names = lazy(
-    () => attempt(() => readdirSync(this.cwd).filter((name) => this.allows(join(this.cwd, name)))) ?? [],
+    () => orUndefined(() => readdirSync(this.cwd).filter((name) => this.allows(join(this.cwd, name)))) ?? [],
   );
 
   readonly #refs = lazy(() => this.#git("for-each-ref", "--format=%(refname)").split("\n"));
@@ -81,13 +84,14 @@ export class WorkingFolder {
   #run(args: string[]): string {
     const git = findProgram("git", this.env);
     const options = { cwd: this.cwd, env: this.env, stdio: "pipe", maxBuffer: Number.POSITIVE_INFINITY } as const;
-    return String((git && attempt(() => execFileSync(git, args, options))) ?? "");
+    return String((git && orUndefined(() => execFileSync(git, args, options))) ?? "");
   }
 
+  /** The path with its links resolved, if it exists inside the working folder and may be seen. */
   readonly #inside = cached((path): string | undefined => {
     const full = expandPath(path, this.cwd);
-    const inner =
-      this.allows(full) && existsSync(full) ? relative(realpathSync.native(this.cwd), realpathSync.native(full)) : "..";
+    if (!this.allows(full) || !existsSync(full)) return undefined;
+    const inner = relative(realpathSync.native(this.cwd), realpathSync.native(full));
     return /^\.\.([\\/]|$)/.test(inner) ? undefined : join(this.cwd, inner);
   });
 }

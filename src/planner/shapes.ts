@@ -3,7 +3,7 @@ import type { Schema } from "../core/schema.ts";
 import { mapValues, parseJson, toJson, type Value } from "../core/value.ts";
 import { inferSchema } from "../expression/types.ts";
 
-/** An email, a date, a path or an id. */
+/** A key that is data and not a field's name: a long text, an email, a date, a path or an id. */
 const DATUM = /.{60}|@.*\.|\d{4}|\d\D{1,3}\d+\D{1,3}\d|\/.*[/.]|^[A-Za-z]{1,4}[-_]\d+$/;
 const IDENTIFIER = /^[\p{L}_$@][\p{L}\d_$-]*$/u;
 

@@ -6,7 +6,7 @@ import { type Literal, occurrences, termsOf } from "../literals.ts";
 import { frozenLiterals } from "../relative-time.ts";
 import { namesAnId } from "./placeholders.ts";
 
-/** Ids such as `me` and `primary` are common knowledge. One with a digit, or `order_id`, is not. */
+/** The ids that the model may have made up. A word such as `me` is common knowledge, but `A17` or `order_id` is not. */
 export function inventedIds({ steps }: PlanDefinition, literals: Literal[], said: string, lookup: Lookup): Doubt[] {
   return literals
     .filter(

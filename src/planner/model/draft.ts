@@ -8,7 +8,7 @@ const isRisky = ({ doubts }: Draft): boolean => doubts.some(({ risky }) => risky
 const isSurer = (draft: Draft, other: Draft): boolean =>
   isRisky(draft) === isRisky(other) ? draft.doubts.length < other.doubts.length : isRisky(other);
 
-/** A doubt may be unfounded, so a second look that merely fails does not cost the plan. One that confirms it does. */
+/** Whether an error in the second draft should discard the first. A doubt may be unfounded, so most errors do not. */
 function outweighsDraft(error: unknown, doubtful: Draft): boolean {
   const confirmsDoubt = error instanceof ModelQuestion || (error instanceof ModelRefusal && isRisky(doubtful));
   const { type } = toBehestError(error);

@@ -34,7 +34,7 @@ function prepareTask(request: PlanRequest): { task: DraftTask; dataNames: string
     background.push(describeData("stdin", stdin, "the data that the user piped in"));
   }
   const wholeRequest = [parent?.request ?? parent?.description, text].filter(Boolean).join("; ");
-  // A value that was doubted in the earlier plan is no surer for having been written down there.
+  // The earlier plan's values count as given by the user, unless that plan had doubts.
   const trusted = !parent || parent.doubts ? [] : [toJson(parent.steps), ...background];
   const task: DraftTask = {
     ...followup,

@@ -20,7 +20,7 @@ export type ModelAnswer = Drafted | { question: string } | { refusal: string } |
 const withoutNulls = (fields: Fields): Fields =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
 
-/** Reads a reply in the wire schema's shape or in a plan file's. `stages` are those of the plan that it revises. */
+/** Reads a reply in the reply schema's shape or in a plan file's. `stages` are those of the plan that it revises. */
 export function parseReply(reply: Value | undefined, lookup: Lookup, stages: string[][] = []): ModelAnswer {
   if (!isFields(reply)) return { place: "", message: "the reply is not a JSON object" };
   const wrapped = [reply.answer, reply.plan].find(isFields);
@@ -31,9 +31,9 @@ export function parseReply(reply: Value | undefined, lookup: Lookup, stages: str
   const steps = Array.isArray(plan.steps) ? plan.steps : [];
   if (typeof search === "string" && search.trim() && steps.length === 0) return { search };
   if (steps.length === 0 || !steps.every(isFields)) return { plan };
-  const onWire = isFields(reply.answer) || uses !== undefined || steps.some((step) => step.do);
+  const hasReplyShape = isFields(reply.answer) || uses !== undefined || steps.some((step) => step.do);
   return {
-    plan: onWire ? fromReplyShape(plan, steps, lookup, stages) : { ...plan, steps: steps.map(withoutNulls) },
+    plan: hasReplyShape ? fromReplyShape(plan, steps, lookup, stages) : { ...plan, steps: steps.map(withoutNulls) },
     uses,
   };
 }
@@ -96,20 +96,20 @@ const EXPRESSION = /\$\{\{.*?\}\}/gs;
 const WITHOUT_OUTPUT = /(?<![\w.'"])steps\.[\w-]+(?![\w-]|\??\.(output|status|error)\b|\[["'])/g;
 
 /** Models name a step after its capability and read `steps.git.log.output`, or leave `.output` out. */
-function withSoundReferences(steps: Fields[]): Fields[] {
+function withRepairedReferences(steps: Fields[]): Fields[] {
   const dotted = steps.map(({ id }) => toText(id)).filter((id) => id.includes("."));
   const undotted = (id: string) => id.replace(/\W+/g, "_");
-  const mend = (expression: string) =>
+  const repair = (expression: string) =>
     dotted
       .reduce((text, id) => text.replaceAll(`steps.${id}`, `steps.${undotted(id)}`), expression)
       .replace(WITHOUT_OUTPUT, "$&.output");
-  return (mapTexts(steps, (text) => text.replace(EXPRESSION, mend)) as Fields[]).map((step) =>
+  return (mapTexts(steps, (text) => text.replace(EXPRESSION, repair)) as Fields[]).map((step) =>
     dotted.includes(toText(step.id)) ? { ...step, id: undotted(toText(step.id)) } : step,
   );
 }
 
 /** An id that nothing reads is only a label, so a bad or repeated one is not worth a repair. */
-function withSoundIds(steps: Fields[], used: Set<Value>): Fields[] {
+function withValidIds(steps: Fields[], used: Set<Value>): Fields[] {
   const taken = new Set<string>();
   return steps.map((step) => {
     if (used.has(toText(step.id))) {
@@ -126,21 +126,22 @@ function withSoundIds(steps: Fields[], used: Set<Value>): Fields[] {
   });
 }
 
-/** The wire leaves out what follows from the steps: the plan's inputs, its output, and what waits for what. */
+/** Shows the steps that no other reads. A plan with no output gives its last step's. */
+function outputFor(results: string[], lastId: string): Value {
+  const outputOf = (id: string) => `\${{ steps.${id}.output }}`;
+  if (results.length > 1) return Object.fromEntries(results.map((id) => [id, outputOf(id)]));
+  const [only] = results;
+  return only && only !== lastId ? outputOf(only) : null;
+}
+
+/** A reply leaves out what follows from its steps: the plan's inputs, its output, and what waits for what. */
 function fromReplyShape(plan: Fields, written: Fields[], lookup: Lookup, stages: string[][]): Fields {
-  const calls = withSoundReferences(written.map(unwrap)).map((step) => readStep(step, lookup));
+  const calls = withRepairedReferences(written.map(unwrap)).map((step) => readStep(step, lookup));
   const read = new Set(namesRead(calls, "steps"));
   const waitedFor = calls.flatMap(({ needs, after }) => [needs ?? [], after ?? []].flat());
-  const steps = withSoundIds(calls, new Set([...read, ...waitedFor]));
+  const steps = withValidIds(calls, new Set([...read, ...waitedFor]));
   const results = steps.map(({ id }) => toText(id)).filter((id) => !read.has(id));
-  const outputOf = (id: string) => `\${{ steps.${id}.output }}`;
-  const [only = ""] = results;
-  const output =
-    results.length > 1
-      ? Object.fromEntries(results.map((id) => [id, outputOf(id)]))
-      : only && only !== steps.at(-1)?.id
-        ? outputOf(only)
-        : null;
+  const output = outputFor(results, toText(steps.at(-1)?.id));
   const declared = declareInputs(steps, lookup) as Fields;
   const inputs = Object.keys(declared).length > 0 ? declared : null;
   return withoutNulls({ inputs, output, ...plan, steps: inOrder(steps, lookup, stages) });

@@ -45,9 +45,9 @@ const NAMESPACE_BYTES = 600;
 /** A long request may eat into the room for capabilities, but not this much. */
 const LEAST_ROOM = 800;
 const MOST_CANDIDATES = 24;
-/** The best few are worth more detail than the last few are worth a place. */
+/** This many of the best candidates are described more fully, even if that leaves no room for the last ones. */
 const FAVOURITES = 3;
-/** Of each token of a small context. The rest is for the reply and a repair. */
+/** The prompt's bytes for each token of a small context. It is low, to leave room for the reply and a repair. */
 const BYTES_PER_TOKEN = 2.25;
 
 /** A request that names a file seldom says "read", so no search finds these. */
@@ -104,7 +104,7 @@ async function describe(
   rank: number,
   { pastResults, cwd }: PromptRequest,
 ): Promise<Candidate> {
-  // Typing a named plan means checking all of it, which a long shot is not worth.
+  // Finding a named plan's output type means checking all of it, so that is done only for the best candidates.
   const declared = rank < FAVOURITES * 2 ? outputOf(capability, catalog.get) : capability.output;
   const isKnown = declared && Object.keys(declared).length > 0;
   if (isKnown || !wasCalled(catalog.home.db, capability.id)) return { capability, output: declared };
@@ -136,7 +136,7 @@ function fit(found: Candidate[], request: string, room: number) {
   }));
 }
 
-/** The prompt, from what never changes to what always does, so that a provider can cache the most of it. It leaves room for `repair`. */
+/** The prompt, with room left for `repair`. Its fixed parts come first, so that a provider can cache them. */
 export async function buildPrompt(
   catalog: Catalog,
   brief: PromptRequest,
@@ -165,7 +165,7 @@ export async function buildPrompt(
       { role: "user", content: secrets.mask([head, listed, ...tail].join("\n\n")) as string },
     ];
     const schemaFor = (further: Message[]) => {
-      // What a repair is about comes first, and so has an exact step.
+      // The capabilities that a repair names come first, so that each gets a step of its own in the schema.
       const about = further.map(({ content }) => content).join();
       const isNamed = ({ capability: { id } }: Offer) =>
         Number(about.includes(`"${id}"`) || about.includes(`\`${id}\``));

@@ -40,7 +40,7 @@ const isSimple = ({ type, items }: Schema): boolean =>
       each === "array" ? items?.type && items.type !== "object" : /^(number|integer|boolean)$/.test(`${each}`),
     );
 
-/** An id is text: a model that wants a reference there starts it unquoted, and if it may, writes a digit instead. */
+/** An id has to be text. Where numbers are allowed too, a model that meant to write a reference makes up a number. */
 const argument = ([name, input]: [string, Input]): [string, Schema] => [
   name,
   !isRequired(input) ? ref("option") : isSimple(input) && !namesAnId(name) ? ref("value") : TEXT,

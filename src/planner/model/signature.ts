@@ -20,7 +20,10 @@ export const DETAILS = [
 ];
 export type Detail = (typeof DETAILS)[number];
 
-/** Text from outside, on one line so that it cannot pose as a part of the prompt. Half a secret would get past masking, so a cut takes its whole word. */
+/**
+ * Text from outside, shortened and put on one line so that it cannot pose as a part of the prompt. It is never cut
+ * inside a word, because half a secret would get past masking.
+ */
 export function clip(text: string, length: number): string {
   const line = text
     .slice(0, length * 4)
@@ -34,7 +37,7 @@ export function clip(text: string, length: number): string {
 /** The deepest view of a type that fits. */
 export function typeWithin(schema: Schema, length: number): string {
   const views = [3, 2, 1].map((depth) => showType(schema, depth));
-  // Names alone say more than a list that stops halfway.
+  // All the field names without their types are of more use than half of them with.
   const bare = views.map((view) => view.replace(/: (string|number|integer|boolean|any)( \| null)?(?=,| \})/g, ""));
   return [views[0], ...bare].find((view) => view && view.length <= length) ?? clip(bare[1] as string, length);
 }

@@ -5,7 +5,7 @@ import type { Capability } from "../../plan/capability.ts";
 import { isRequired } from "../../plan/inputs.ts";
 import { COSTS } from "./costs.ts";
 import { withFormatOfName } from "./file-types.ts";
-import { inputsOfKind, isCap } from "./inputs.ts";
+import { inputsOfKind, isLimitInput } from "./inputs.ts";
 import { COLUMN_WORDS, OPENERS, VAGUE_VERBS } from "./lexicon.ts";
 import { findField, isTable } from "./links.ts";
 import { ignoredWords, misleads, saysAll } from "./misleads.ts";
@@ -18,10 +18,12 @@ function mergeArguments({ grammar: { capability }, tokens }: ClauseAttempt, draf
   const times = [...inputsOfKind(capability, "start"), ...inputsOfKind(capability, "end")];
   // "Recent" and "largest" imply a limit, but not beside "all" or "since Monday".
   const wantsAll = saysAll(tokens, draft) || times.some((name) => name in draft.args);
-  const implied = Object.entries(draft.implied).filter(([name, value]) => !(wantsAll && isCap(name) && value !== 1));
+  const implied = Object.entries(draft.implied).filter(
+    ([name, value]) => !(wantsAll && isLimitInput(name) && value !== 1),
+  );
   const args = { ...Object.fromEntries(implied), ...draft.args };
   // Only a limit that the request states may differ from the implied one.
-  const agrees = implied.every(([name, value]) => isCap(name) || toJson(value) === toJson(args[name]));
+  const agrees = implied.every(([name, value]) => isLimitInput(name) || toJson(value) === toJson(args[name]));
   return agrees ? withFormatOfName(capability, args) : undefined;
 }
 
@@ -115,7 +117,7 @@ export function buildCall(attempt: ClauseAttempt, anchor: Phrasing, draft: Parti
     attempt.parsing.onMiss({ clause: attempt.tokens, capability, missing });
     return [];
   }
-  const isCapped = unsaid.some(([name, input]) => isCap(name) && Number(args[name] ?? input.default) > 1);
+  const isCapped = unsaid.some(([name, input]) => isLimitInput(name) && Number(args[name] ?? input.default) > 1);
   if (misleads({ ...attempt, draft, args, isCapped })) return [];
   return [
     {

@@ -1,3 +1,17 @@
+// The planner that needs no model. It matches a request against the example phrasings in the capabilities' manifests,
+// such as "show the last {limit} commits", and declines unless it can account for every meaningful word.
+//
+// Start with `planFromPhrases` below. A request passes through these files in turn:
+//
+//   tokens.ts       splits it into words, and gives synonyms one concept (the vocabulary is in lexicon.ts)
+//   clauses.ts      cuts it at "and", "then" and commas
+//   match.ts        tries each capability's phrasings (phrasings.ts) on a clause, and keeps the best reading
+//   slots.ts        fills a phrasing's slots with the values that values.ts finds, or with another step's output (links.ts)
+//   build-call.ts   makes a call of a match, unless misleads.ts finds that it would do something else than was asked
+//   assemble.ts     makes a plan of the calls, or decline.ts says why there is none
+//
+// reading.ts has the types that they share, and says what an anchor, a modifier, a cue and a draft are.
+
 import type { Catalog } from "../../catalog/catalog.ts";
 import type { Schema } from "../../core/schema.ts";
 import type { Capability } from "../../plan/capability.ts";
@@ -29,7 +43,7 @@ export interface PhraseOptions {
 const MAX_TOKENS = 120;
 const MAX_TRIES = 20_000;
 const CANDIDATES = 20;
-const PIPED_TEXT = ". What was piped is text; for rows, pipe from `behest data read --path FILE`";
+const PIPED_TEXT_HINT = ". What was piped is text; for rows, pipe from `behest data read --path FILE`";
 
 const changesSomething = (parts: RequestPart[]): boolean =>
   parts.some(({ reading }) => reading.capability.effect !== "read");
@@ -56,7 +70,7 @@ export async function planFromPhrases(
   const tokens = tokenize(request);
   if (tokens.length > MAX_TOKENS) throw decline(`it reads at most ${MAX_TOKENS} words`, [], []);
   const hits = await candidates(catalog, request, CANDIDATES);
-  // The bundled ones are always in play, as "users.csv" or "it" asks for a step that no word names.
+  // The bundled capabilities are always tried: "sort users.csv" needs a step that reads the file, though no word says so.
   const bundled = listBundled(catalog.home.db).flatMap((id) => catalog.get(id) ?? []);
   const needsModel = (capability?: Capability): boolean =>
     Boolean(capability?.uses_model || capability?.steps?.some(({ use }) => catalog.get(use ?? "")?.uses_model));
@@ -74,7 +88,7 @@ export async function planFromPhrases(
     readPeriod: await periodReader(request, now),
     isExact: false,
     readings: [],
-    spend() {
+    countTry() {
       if (++tries > MAX_TRIES) throw decline("this request can be read in too many ways", [], hits);
     },
     onMiss: (miss) => misses.push(miss),
@@ -84,7 +98,7 @@ export async function planFromPhrases(
   if (!parts?.length) {
     const { reason, unplaced, closest } = diagnose(tokens, misses);
     const wantsRows = closest.some(({ inputs }) => Object.values(inputs).some(({ type }) => type === "array"));
-    const note = wantsRows && piped?.schema.type === "string" ? PIPED_TEXT : "";
+    const note = wantsRows && piped?.schema.type === "string" ? PIPED_TEXT_HINT : "";
     throw decline(reason + note, unplaced, [...closest, ...hits]);
   }
   if (piped && !parts.some(({ reading }) => takesPipe(reading))) {

@@ -43,19 +43,16 @@ export function inputKindOf(name: string, schema: Schema): InputKind {
   if (Object.hasOwn(FORMATS, format)) return FORMATS[format] as InputKind;
   if (!format.startsWith("date") && name !== "since" && name !== "until") return name === "url" ? "url" : "text";
   const words = wordsOfName(name).toLowerCase();
-  return /\b(since|after|from|start)\b/.test(words)
-    ? "start"
-    : /\b(until|before|to|end)\b/.test(words)
-      ? "end"
-      : "date";
+  if (/\b(since|after|from|start)\b/.test(words)) return "start";
+  return /\b(until|before|to|end)\b/.test(words) ? "end" : "date";
 }
 
 export const inputsOfKind = ({ inputs }: Capability, kind: InputKind): string[] =>
   Object.keys(inputs).filter((name) => inputKindOf(name, inputs[name] as Schema) === kind);
 
 /** An input that cuts a list short. */
-export const isCap = (name: string): boolean =>
+export const isLimitInput = (name: string): boolean =>
   /^(limit|count|top|first|n|max|max.?(count|results|items)|per.?page|page.?size)$/i.test(name);
 
-/** An input that names a person, beside which "my" is not idle. */
+/** An input that names a person. Where there is one, "my" is a filter and cannot be ignored. */
 export const isPerson = (name: string): boolean => /author|user|owner|assignee|creator|customer/i.test(name);

@@ -97,10 +97,10 @@ export const SYNONYMS: Record<string, string> = {
   whether: "if",
 };
 
-/** Courtesies that can as well ask whether to do a thing: "can I delete it?" */
+/** Courtesies that may be asking whether to do a thing: "can I delete it?" */
 export const WONDERING = /^(can|could|may) i$|wonder|know|question|curious|possible to/;
 
-/** Courtesies whose object may not be there yet: "I want a folder called drafts". */
+/** Courtesies that may be asking for something new: "I want a folder called drafts". */
 export const WISHING = /(want|need|like)$/;
 
 export const PREPOSITIONS = setOf(
@@ -111,9 +111,9 @@ export const LOCATIVES = setOf("in of for from on at under");
 /** Verbs that ask for something and say nothing of what. */
 export const VAGUE_VERBS = setOf("show find check what");
 
-/** Words that no request needs explained, and no example needs matched. */
+/** Words that may be in a request or in an example without being in the other. */
 export const GLUE = setOf("the please of in on at for from with to");
-/** The same, but only where nothing is changed: a question is not an order. */
+/** These count as glue only for a read, so that a question never makes a change. */
 export const READ_GLUE = setOf("show find check what is all whether");
 /** Ignored in a request, but needed when an example has them. */
 export const ASIDES = setOf("i here ,");

@@ -1,3 +1,5 @@
+// Passes one step's output to the next: as a whole, or as what "it" and "them" stand for.
+
 import type { Schema } from "../../core/schema.ts";
 import { type Fields, own, toText, type Value } from "../../core/value.ts";
 import { type Capability, namespaceOf } from "../../plan/capability.ts";
@@ -48,9 +50,9 @@ export function linkData(
     if (output.items?.type === "string" && !input.type) return { from, isJoined: true };
   }
   const [wanted, given] = [nonNullTypes(input), nonNullTypes(output)];
-  // A record is no collection, though one of its fields can be picked.
+  // A single record cannot be sorted or counted, though one of its fields can be picked.
   if (output.properties && wanted.includes("array") && inputsOfKind(capability, "field").length === 0) return undefined;
-  // What a data file or a server gives is seldom plain text.
+  // An output of unknown type comes from a data file or a server, and is seldom plain text.
   const fits = given.length === 0 ? wanted.join() !== "string" : given.some((type) => wanted.includes(type));
   return fits || wanted.length === 0 ? { from } : undefined;
 }
@@ -65,17 +67,20 @@ export function referTo(
   const meaning = (value: Value, link?: StepLink): SlotValue[] => [{ value, link, length: 1, isEvident: true }];
   const output = outputOf(from);
   const wanted = slot.kind === "list" ? inputKindOf(slot.name, slot.input.items ?? {}) : slot.kind;
-  const isSame = (name: string, schema: Schema) =>
-    (inputKindOf(name, schema) === wanted || (wanted === "revision" && inputKindOf(name, schema) === "text")) &&
-    (wanted === "path" || wanted === "url" || toToken(name).concept === toToken(slot.name).concept);
-  const field = Object.entries(fieldsOf(output) ?? {}).find(([name, schema]) => isSame(name, schema))?.[0];
+  const fitsSlot = (name: string, schema: Schema) => {
+    const kind = inputKindOf(name, schema);
+    const isSameKind = kind === wanted || (wanted === "revision" && kind === "text");
+    // Any path will do for a path, but other values also have to have the slot's name.
+    return isSameKind && (kind === "path" || kind === "url" || toToken(name).concept === toToken(slot.name).concept);
+  };
+  const field = Object.entries(fieldsOf(output) ?? {}).find(([name, schema]) => fitsSlot(name, schema))?.[0];
 
   if (output.items && /^(them|those)$/.test(pronoun.lower)) {
-    // Rows stand for things only among their own kind: the lines that a search found are not files to delete.
-    const isKin = namespaceOf(from.capability.id) === namespaceOf(capability.id);
-    const takesOne = wanted !== "path" || !hasTwoPaths(capability);
+    // Rows are acted on only by their own namespace: the lines that a text search found are not files to delete.
+    const isSameNamespace = namespaceOf(from.capability.id) === namespaceOf(capability.id);
+    const isOnlyPath = wanted !== "path" || !hasTwoPaths(capability);
     const spread = slot.kind === "list" ? "all" : "each";
-    return field && isKin && takesOne && !from.isCapped && !from.hasExtraRows
+    return field && isSameNamespace && isOnlyPath && !from.isCapped && !from.hasExtraRows
       ? meaning(null, { from, field, spread })
       : [];
   }
@@ -89,12 +94,12 @@ export function referTo(
   // After "show the first line of notes.txt", it is more likely the line than the file.
   if (wanted === "path" && capability.effect !== "read" && wholeFileOf(from) === undefined) return [];
   const [named, another] = Object.entries(from.args).filter(([name]) =>
-    isSame(name, from.capability.inputs[name] ?? {}),
+    fitsSlot(name, from.capability.inputs[name] ?? {}),
   );
   return named && !another && from.capability.effect === "read" ? meaning(named[1]) : [];
 }
 
-/** A field's name as the data spells it; null if the data has no such field, and undefined if that is not known yet. */
+/** A field's name as the data spells it. It is null if the data has no such field, and undefined if that is not known. */
 export function findField(parsing: ParseContext, source: Reading | Piped, said: string): string | null | undefined {
   const conceptsOf = (name: string) =>
     wordsOfName(name)

@@ -1,3 +1,5 @@
+// Reads one clause as one call: finds an anchor in it, adds modifiers until every word is explained, and picks the best.
+
 import { toJson } from "../../core/value.ts";
 import { isRequired } from "../../plan/inputs.ts";
 import { buildCall } from "./build-call.ts";
@@ -17,39 +19,49 @@ import {
 import { fillSlot, fillWords, mark, sameCue } from "./slots.ts";
 import { numberOf, type Token } from "./tokens.ts";
 
+/** Costs that differ by less than this are equal. */
 const TIE = 0.001;
 const MAX_DRAFTS = 200;
 const MAX_NESTING = 3;
 
-/** "Commit 'x'" and "open port 80" have the words of "what did Ann commit" and "is port 80 open", but do not ask. */
-function isOrder(tokens: Token[], { lead, words, slots }: Phrasing): boolean {
-  // "I want a folder called drafts" does not look for one.
+/** "I want a folder called drafts" asks for one to be made, and not to be looked for. */
+function wishesForNewThing(tokens: Token[]): boolean {
   const wish = tokens.findIndex(({ lower, concept }) => concept === "please" && WISHING.test(lower));
-  if (
-    wish >= 0 &&
-    /^an?$/.test(tokens[wish + 1]?.lower ?? "") &&
-    /^(file|folder|branch|tag)$/.test(tokens[wish + 2]?.lower ?? "")
-  )
-    return true;
+  const wished = `${tokens[wish + 1]?.lower} ${tokens[wish + 2]?.lower}`;
+  return wish >= 0 && /^an? (file|folder|branch|tag)$/.test(wished);
+}
+
+/** "Commit 'x'" and "open port 80" have the words of "what did Ann commit" and "is port 80 open", but are orders. */
+function isOrder(tokens: Token[], { lead, words, slots }: Phrasing): boolean {
+  if (wishesForNewThing(tokens)) return true;
   const [verb, noun, number] = tokens.filter(({ concept }) => concept !== "please");
-  const closer = /^(is|what)$/.test(lead?.concept ?? "") && slots.at(-1)?.right ? words.at(-1) : undefined;
-  if (closer && !closer.ending && verb?.lower === closer.lower) return true;
+  const isQuestion = /^(is|what)$/.test(lead?.concept ?? "");
+  const closingWord = isQuestion && slots.at(-1)?.right ? words.at(-1) : undefined;
+  if (closingWord && !closingWord.ending && verb?.lower === closingWord.lower) return true;
   return /^(open|free|use)$/.test(verb?.lower ?? "") && !noun?.ending && /^\d+$/.test(number?.text ?? "");
 }
 
-/** A change has to be ordered, with its verb first. And a phrasing such as "read {path}" is nothing without its verb. */
-function opens({ tokens, depth, grammar }: ClauseAttempt, phrasing: Phrasing): boolean {
+/** A change has to be an order of its own, with its verb first. Only courtesies and "in a.txt," may come before it. */
+function startsWithVerb({ tokens, depth, grammar }: ClauseAttempt, { lead }: Phrasing): boolean {
+  if (depth || !lead) return false;
+  const isPreamble = ({ concept, lower }: Token) =>
+    (/^(please|,)$/.test(concept) && !WONDERING.test(lower)) || lower === grammar.namespace;
+  const startsWithFile = tokens[0]?.concept === "in" && /[./]/.test(tokens[1]?.text ?? "");
+  const first = tokens
+    .slice(startsWithFile ? 2 : 0)
+    .find((token) => token.concept === lead.concept || !isPreamble(token));
+  return first?.concept === lead.concept && first.ending === lead.ending;
+}
+
+/** Whether the clause is the kind of sentence that the phrasing is: an order for a change, or a question for a read. */
+function canAnchor(attempt: ClauseAttempt, phrasing: Phrasing): boolean {
+  const { tokens, depth, grammar } = attempt;
   const { lead, words, glue, slots } = phrasing;
-  if (!grammar.isRead) {
-    const isPreamble = ({ concept, lower }: Token) =>
-      (/^(please|,)$/.test(concept) && !WONDERING.test(lower)) || lower === grammar.namespace;
-    // "In a.txt, replace…"
-    const order = tokens[0]?.concept === "in" && /[./]/.test(tokens[1]?.text ?? "") ? tokens.slice(2) : tokens;
-    const first = order.find((token) => token.concept === lead?.concept || !isPreamble(token));
-    return !depth && first !== undefined && first.concept === lead?.concept && first.ending === lead.ending;
-  }
+  if (!grammar.isRead) return startsWithVerb(attempt, phrasing);
   if (isOrder(tokens, phrasing)) return false;
   if (words.length > 0) return true;
+
+  // A phrasing such as "read {path}" has only glue and slots, so its verb is all that tells it from others.
   if (lead?.concept === "is") return tokens.find(({ concept }) => concept !== "please")?.concept === "is";
   const verbs = tokens.map(({ concept }) => concept).filter((concept) => VAGUE_VERBS.has(concept));
   if (slots.length > 1 && slots.some(({ kind }) => kind === "data")) return !verbs.includes("find");
@@ -71,18 +83,18 @@ function fillData(attempt: ClauseAttempt, slot: Slot, draft: PartialReading): Pa
   };
   const stated = freeRuns(draft).flatMap(([from, to]) => {
     const run = tokens.slice(from, to);
-    const [first, second] = run.filter(
-      (token, at) => !isGlue(token, true) && token.concept !== "," && (at > 0 || token.concept !== slot.cue?.concept),
-    );
+    const isLeadingCue = (token: Token, at: number) => at === 0 && token.concept === slot.cue?.concept;
+    const isMeaningful = (token: Token) => !isGlue(token, true) && token.concept !== ",";
+    const [first, second] = run.filter((token, at) => isMeaningful(token) && !isLeadingCue(token, at));
     if (!first || run.length === tokens.length) return [];
     // In "the top 5 orders by total", the number is the ranking's, and not the list's.
-    if (numberOf(run[0] as Token) !== undefined && /^(top|first|last|bottom)$/.test(tokens[from - 1]?.concept ?? ""))
-      return [];
+    const followsRanking = /^(top|first|last|bottom)$/.test(tokens[from - 1]?.concept ?? "");
+    if (followsRanking && numberOf(run[0] as Token) !== undefined) return [];
     const at = run.indexOf(first);
     const cue = run.slice(0, at + 1).find(({ concept }) => PREPOSITIONS.has(concept));
     const isEvident = !second && (first.concept === "it" || /[./]/.test(first.text));
-    if (cue ? !sameCue(slot, cue, grammar.isRead) : slot.cue && !(isEvident && LOCATIVES.has(slot.cue.concept)))
-      return [];
+    const mayOmitCue = !slot.cue || (isEvident && LOCATIVES.has(slot.cue.concept));
+    if (cue ? !sameCue(slot, cue, grammar.isRead) : !mayOmitCue) return [];
 
     const taken = mark(draft, "value", from, to);
     if (!second && first.concept === "it") return linked(taken, previous);
@@ -90,20 +102,20 @@ function fillData(attempt: ClauseAttempt, slot: Slot, draft: PartialReading): Pa
       return [{ ...taken, args: { ...taken.args, [slot.name]: first.text } }];
     }
     // "Add build.log to list.txt" may be about the name, and not what the file holds.
-    const isLiteral = /^(add|line)$/.test(slot.left?.concept ?? "") || cue?.concept === "containing";
-    if (depth === MAX_NESTING || (!second && isLiteral)) return [];
+    const mayMeanName = /^(add|line)$/.test(slot.left?.concept ?? "") || cue?.concept === "containing";
+    if (depth === MAX_NESTING || (!second && mayMeanName)) return [];
     const inner = { ...attempt, tokens: run.slice(cue === first ? at + 1 : at), depth: depth + 1 };
     const fitting = readingsOf(inner).filter((reading) => linkData(reading, grammar, slot, draft.args));
-    const source = choose(inner, fitting);
+    const source = chooseBest(inner, fitting);
     return linked(taken, source, COSTS.nested + (source?.cost ?? 0));
   });
   return [...linked(draft, previous, COSTS.modifier), ...stated];
 }
 
 /** Every way to find a phrasing in the clause. Data comes last, as it takes whatever words are left. */
-function apply(attempt: ClauseAttempt, phrasing: Phrasing, start: PartialReading): PartialReading[] {
+function matchPhrasing(attempt: ClauseAttempt, phrasing: Phrasing, start: PartialReading): PartialReading[] {
   if (!phrasing.words.every((word) => attempt.tokens.some(({ concept }) => concept === word.concept))) return [];
-  attempt.parsing.spend();
+  attempt.parsing.countTry();
   let drafts = [start];
   for (const slot of phrasing.slots) {
     if (slot.kind !== "data")
@@ -117,7 +129,7 @@ function apply(attempt: ClauseAttempt, phrasing: Phrasing, start: PartialReading
 }
 
 /** Adds modifiers until every word that means something is explained. */
-function explain(attempt: ClauseAttempt, start: PartialReading): PartialReading[] {
+function addModifiers(attempt: ClauseAttempt, start: PartialReading): PartialReading[] {
   const { tokens, grammar, parsing } = attempt;
   const unplacedIn = ({ roles }: PartialReading) => tokens.filter((token, at) => !roles[at] && !grammar.ignores(token));
   const queue = [start];
@@ -125,12 +137,12 @@ function explain(attempt: ClauseAttempt, start: PartialReading): PartialReading[
   for (const draft of queue) {
     const unplaced = unplacedIn(draft);
     if (unplaced.length === 0) continue;
-    const options = grammar.modifiers().flatMap((modifier) => apply(attempt, modifier, draft));
-    const hopeless = unplaced.filter((token) => options.every(({ roles }) => !roles[tokens.indexOf(token)]));
+    const options = grammar.modifiers().flatMap((modifier) => matchPhrasing(attempt, modifier, draft));
+    const unexplainable = unplaced.filter((token) => options.every(({ roles }) => !roles[tokens.indexOf(token)]));
     parsing.onMiss({
       clause: tokens,
       capability: grammar.capability,
-      unplaced: hopeless.length > 0 ? hopeless : unplaced,
+      unplaced: unexplainable.length > 0 ? unexplainable : unplaced,
     });
     for (const next of options) {
       // Going from left to right spares trying the same modifiers in every order.
@@ -144,7 +156,7 @@ function explain(attempt: ClauseAttempt, start: PartialReading): PartialReading[
   return queue.filter((draft) => unplacedIn(draft).length === 0);
 }
 
-/** The phrasing's words are there, and what it cannot do without is not. */
+/** Records that the phrasing's words are in the clause, but a value for a required input is not. */
 function reportMissing({ parsing, tokens, grammar }: ClauseAttempt, { words, slots }: Phrasing): void {
   const missing = slots.filter(({ input }) => isRequired(input)).map(({ name }) => name);
   const unplaced = tokens.filter((token) => !words.some(({ concept }) => concept === token.concept));
@@ -174,17 +186,20 @@ function readingsOf({ parsing, tokens, previous, depth }: PhraseClause): Reading
     const attempt = { parsing, tokens, previous, depth, grammar };
     return grammar
       .anchors(concepts)
-      .filter((anchor) => opens(attempt, anchor))
+      .filter((anchor) => canAnchor(attempt, anchor))
       .flatMap((anchor) => {
-        const drafts = apply(attempt, anchor, blank);
+        const drafts = matchPhrasing(attempt, anchor, blank);
         if (drafts.length === 0) reportMissing(attempt, anchor);
-        return drafts.flatMap((draft) => explain(attempt, draft)).flatMap((draft) => buildCall(attempt, anchor, draft));
+        return drafts
+          .flatMap((draft) => addModifiers(attempt, draft))
+          .flatMap((draft) => buildCall(attempt, anchor, draft));
       });
   });
   parsing.readings.push([{ parsing, tokens, previous, depth }, readings]);
   return readings;
 }
 
+/** Equal for two readings that make the same call. */
 const callOf = ({ capability, args, links }: Reading): string =>
   toJson([
     capability.id,
@@ -192,8 +207,8 @@ const callOf = ({ capability, args, links }: Reading): string =>
     Object.values(links).map(({ from }) => isPiped(from) || callOf(from)),
   ]);
 
-/** The cheapest reading, unless a different one is as cheap. One that takes the piped data goes before any other. */
-function choose({ parsing, tokens, previous }: PhraseClause, readings: Reading[]): Reading | undefined {
+/** The reading with the lowest cost, or none if another call ties with it. One that takes the piped data comes first. */
+function chooseBest({ parsing, tokens, previous }: PhraseClause, readings: Reading[]): Reading | undefined {
   const piping = previous && isPiped(previous) ? readings.filter(takesPipe) : [];
   const [best, ...others] = (piping.length > 0 ? piping : readings).toSorted((a, b) => a.cost - b.cost);
   const rival = best && others.find((other) => other.cost - best.cost < TIE && callOf(other) !== callOf(best));
@@ -201,4 +216,4 @@ function choose({ parsing, tokens, previous }: PhraseClause, readings: Reading[]
   return rival ? undefined : best;
 }
 
-export const readClause = (clause: PhraseClause): Reading | undefined => choose(clause, readingsOf(clause));
+export const readClause = (clause: PhraseClause): Reading | undefined => chooseBest(clause, readingsOf(clause));

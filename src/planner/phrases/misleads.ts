@@ -3,7 +3,7 @@
 import { type Fields, toText } from "../../core/value.ts";
 import { standalone } from "../literals.ts";
 import { isDataFile, misfitsFileType, targetOf } from "./file-types.ts";
-import { inputsOfKind, isCap, isPerson } from "./inputs.ts";
+import { inputsOfKind, isLimitInput, isPerson } from "./inputs.ts";
 import { isColumn } from "./links.ts";
 import { type ClauseAttempt, isPiped, type PartialReading } from "./reading.ts";
 import type { Token } from "./tokens.ts";
@@ -34,7 +34,7 @@ const dropsAll = ({ tokens, draft, isCapped }: Candidate): boolean => isCapped &
 function filtersBeforeLimit({ tokens, args }: Candidate): boolean {
   const opener = tokens.find(({ concept }) => concept !== "please")?.concept;
   const names = Object.keys(args);
-  return (opener === "search" || opener === "is") && names.some(isCap) && names.length > 1;
+  return (opener === "search" || opener === "is") && names.some(isLimitInput) && names.length > 1;
 }
 
 /** "Remove it from the repository" may well mean to keep the file. */

@@ -1,20 +1,22 @@
+// Finds the words that are a path, an address or a pattern of file names.
+
 import { basename, parse } from "node:path";
 import { own } from "../../core/value.ts";
 import { isRequired } from "../../plan/inputs.ts";
 import { COSTS } from "./costs.ts";
 import { EXTENSIONS, FILE_KINDS } from "./lexicon.ts";
-import { one, type SlotPlace, type SlotValue } from "./slot-value.ts";
+import { oneWord, type SlotPlace, type SlotValue } from "./slot-value.ts";
 import { isCommon } from "./tokens.ts";
 
 export const URL_LIKE = /^https?:\/\/\S+$/i;
 const HOST_LIKE = /^(localhost|www\.[\w.-]+|\d+(\.\d+){3}|[\w.-]+\.(com|org|net|io|dev))(:\d+)?(\/\S*)?$/i;
 const PATH_LIKE = /^(\.{1,2}|~|.*\/.*|.*\.[a-z]\w{0,9})$/i;
-/** Such as s3://bucket or ann@host:/tmp. */
-const ELSEWHERE = /^[\w@.-]{2,}:/;
-export const isPathLike = (text: string): boolean =>
-  PATH_LIKE.test(text) && !ELSEWHERE.test(text) && !/[*?]/.test(text);
+/** A place on another machine, such as s3://bucket or ann@host:/tmp. */
+const REMOTE = /^[\w@.-]{2,}:/;
 
-/** "Copy docs to docs2" and "rename docs to guides" give a name, but "to S3" and "a.txt to uppercase" do not. */
+export const isPathLike = (text: string): boolean => PATH_LIKE.test(text) && !REMOTE.test(text) && !/[*?]/.test(text);
+
+/** "Copy docs to docs2" and "rename docs to guides" give a new name, but "to S3" and "a.txt to uppercase" do not. */
 function isNewName({ token, tokens, at, parsing }: SlotPlace): boolean {
   const sources = tokens.slice(0, at).filter(({ text }) => isPathLike(text) || parsing.folder.kindOf(text));
   const isRenamed = tokens.some(({ lower }) => lower === "rename");
@@ -24,70 +26,98 @@ function isNewName({ token, tokens, at, parsing }: SlotPlace): boolean {
   });
 }
 
-export function path(place: SlotPlace): SlotValue[] {
-  const { token, tokens, at, slot, grammar, depth } = place;
-  const { folder, isExact } = place.parsing;
-  const wanted = slot.input.kind;
-  if (token.concept === "here")
-    return wanted === "file" || !grammar.isRead ? [] : one(".", { isEvident: true, cost: COSTS.modifier });
-  const [before, after] = [tokens[at - 1], tokens[at + 1]];
-  const noun = [after, before].find((word) => /^(file|folder)$/.test(word?.concept ?? "") && !word?.ending)?.concept;
-  const isEvident =
-    (token.quoted && ((isRequired(slot.input) && !depth) || !grammar.isRead || !!folder.kindOf(token.text))) ||
-    (isPathLike(token.text) && (!HOST_LIKE.test(token.text) || !!folder.kindOf(token.text)));
-  // A new name needs a sign: "called drafts", "to drafts-2". "The parent folder" only describes one.
-  const isTarget = !grammar.isRead && slot.cue && isNewName(place);
-  const isNamed = before?.concept === "called" || isTarget || (!grammar.isRead && wanted === "folder");
-  const isFree = /^[\w.-]+$/.test(token.text) && (!isCommon(token) || before?.concept === "called");
-  const isOwnWord = !noun && grammar.knows(token) && (grammar.isRead || before?.concept !== "to");
-  const similar = isEvident || !isFree || isOwnWord ? undefined : folder.resolve(token.text);
-  const existing = isExact && similar !== token.text ? undefined : similar;
-  const value = isEvident ? token.text : (existing ?? (isNamed && isFree ? token.text : undefined));
-  // "Delete logs" might mean the folder or the files, and "the readme" is a guess.
-  const isVague = !isEvident && (value !== token.text || (!noun && folder.kindOf(value) !== "file"));
-  if (!value || (grammar.capability.effect === "destructive" && (isVague || /^[./~]+$/.test(value)))) return [];
-
-  // A branch such as fix/login only looks like a path.
-  if (grammar.isRead && /^[^.]+\/[^.]+$/.test(value) && !folder.kindOf(value) && folder.hasRevision(value)) return [];
-
-  const kind =
-    folder.kindOf(value) ?? noun ?? (value.endsWith("/") ? "folder" : /\w\.\w+$/.test(value) ? "file" : wanted);
-  if ((wanted && kind !== wanted) || (noun && kind !== noun)) return [];
-  const extensions = slot.input.extensions as string[] | undefined;
-  if (extensions && !extensions.some((extension) => basename(value).toLowerCase().endsWith(`.${extension}`))) return [];
-  const cost = (extensions ? COSTS.sameExtension : 0) + (token.quoted && !folder.kindOf(value) ? COSTS.guess : 0);
-  // The slash keeps "into a folder called drafts" from making a file of that name.
-  const isNewFolder = slot.cue?.concept === "to" && !wanted && !folder.kindOf(value) && !value.endsWith("/");
-  const isFolder = noun === "folder" || (before?.concept === "called" && tokens[at - 2]?.concept === "folder");
-  return one(isNewFolder && isFolder ? `${value}/` : value, { isEvident, cost });
+/** "file" or "folder", if that word stands beside this one. */
+function nounBeside({ tokens, at }: SlotPlace): string | undefined {
+  const neighbours = [tokens[at + 1], tokens[at - 1]];
+  return neighbours.find((word) => word && /^(file|folder)$/.test(word.concept) && !word.ending)?.concept;
 }
 
-export function url({ token: { text }, tokens }: SlotPlace): SlotValue[] {
-  if (URL_LIKE.test(text)) return one(text, { isEvident: true });
+/** Whether quotes or its own form show that a word is a path. */
+function isEvidentPath({ token, slot, grammar, depth, parsing }: SlotPlace): boolean {
+  const exists = () => parsing.folder.kindOf(token.text) !== undefined;
+  const needsPath = (isRequired(slot.input) && !depth) || !grammar.isRead;
+  if (token.quoted && (needsPath || exists())) return true;
+  return isPathLike(token.text) && (!HOST_LIKE.test(token.text) || exists());
+}
+
+/** The path that a plain word stands for: one that exists, or a new one that the request says it is naming. */
+function pathOfPlainWord(place: SlotPlace, noun: string | undefined): string | undefined {
+  const { token, tokens, at, slot, grammar, parsing } = place;
+  const before = tokens[at - 1]?.concept;
+  if (!/^[\w.-]+$/.test(token.text) || (isCommon(token) && before !== "called")) return undefined;
+
+  // In "show the history", the word belongs to the capability, though a folder may have that name.
+  const isCapabilitysWord = !noun && grammar.knows(token) && (grammar.isRead || before !== "to");
+  const existing = isCapabilitysWord ? undefined : parsing.folder.resolve(token.text);
+  if (existing === token.text || (existing && !parsing.isExact)) return existing;
+
+  // A new name needs a sign, as in "called drafts" or "to drafts-2".
+  const isCreated = !grammar.isRead && (slot.input.kind === "folder" || (slot.cue && isNewName(place)));
+  return before === "called" || isCreated ? token.text : undefined;
+}
+
+export function findPath(place: SlotPlace): SlotValue[] {
+  const { token, tokens, at, slot, grammar } = place;
+  const { folder } = place.parsing;
+  const wantedKind = slot.input.kind;
+  if (token.concept === "here") {
+    return wantedKind === "file" || !grammar.isRead ? [] : oneWord(".", { isEvident: true, cost: COSTS.modifier });
+  }
+  const noun = nounBeside(place);
+  const isEvident = isEvidentPath(place);
+  const path = isEvident ? token.text : pathOfPlainWord(place, noun);
+  if (!path) return [];
+  const existingKind = folder.kindOf(path);
+
+  // "Delete logs" might mean the folder or the log files, and "the readme" is a guess.
+  const isVague = !isEvident && (path !== token.text || (!noun && existingKind !== "file"));
+  if (grammar.capability.effect === "destructive" && (isVague || /^[./~]+$/.test(path))) return [];
+  // A branch such as fix/login only looks like a path.
+  if (grammar.isRead && /^[^.]+\/[^.]+$/.test(path) && !existingKind && folder.hasRevision(path)) return [];
+
+  const kindByForm = path.endsWith("/") ? "folder" : /\w\.\w+$/.test(path) ? "file" : undefined;
+  const kind = existingKind ?? noun ?? kindByForm ?? wantedKind;
+  if ((wantedKind && kind !== wantedKind) || (noun && kind !== noun)) return [];
+  const extensions = slot.input.extensions as string[] | undefined;
+  if (extensions && !extensions.some((extension) => basename(path).toLowerCase().endsWith(`.${extension}`))) return [];
+
+  const cost = (extensions ? COSTS.sameExtension : 0) + (token.quoted && !existingKind ? COSTS.guess : 0);
+  // The slash keeps "into a folder called drafts" from making a file of that name.
+  const isNewTarget = slot.cue?.concept === "to" && !wantedKind && !existingKind && !path.endsWith("/");
+  const isFolder = noun === "folder" || (tokens[at - 1]?.concept === "called" && tokens[at - 2]?.concept === "folder");
+  return oneWord(isNewTarget && isFolder ? `${path}/` : path, { isEvident, cost });
+}
+
+export function findUrl({ token: { text }, tokens }: SlotPlace): SlotValue[] {
+  if (URL_LIKE.test(text)) return oneWord(text, { isEvident: true });
+  if (!HOST_LIKE.test(text)) return [];
   // "Ping example.com" and "is 10.0.0.1 reachable" ask about a machine, which may answer though it has no web server.
   const isMachine = /^(localhost|[\d.]+)$/i.test(text) || tokens.some(({ lower }) => lower === "ping");
   if (isMachine && !/[:/]/.test(text)) return [];
-  return HOST_LIKE.test(text)
-    ? one(`${/^(localhost|\d)/.test(text) ? "http" : "https"}://${text}`, { isEvident: true })
-    : [];
+  const scheme = /^(localhost|\d)/.test(text) ? "http" : "https";
+  return oneWord(`${scheme}://${text}`, { isEvident: true });
 }
 
-export function glob({ token, tokens, at, slot, parsing }: SlotPlace): SlotValue[] {
+export function findGlob({ token, tokens, at, slot, parsing }: SlotPlace): SlotValue[] {
   const { text, lower } = token;
-  if (text.includes("*")) return one(text, { isEvident: true });
-  const isName = tokens[at - 1]?.concept === "called";
-  const extension = own(FILE_KINDS, lower) ?? (EXTENSIONS.has(lower) ? lower : undefined);
-  const isKind = tokens[at + 1]?.concept === "file" || /^(extens|end)$/.test(slot.left?.concept ?? "");
-  if (/^\.\w+$/.test(text) && !isName && !parsing.folder.kindOf(text)) {
+  if (text.includes("*")) return oneWord(text, { isEvident: true });
+  const followsNamed = tokens[at - 1]?.concept === "called";
+  // As in "markdown files", "with extension md" and "ending in .md".
+  const isKindOfFile = tokens[at + 1]?.concept === "file" || /^(extens|end)$/.test(slot.left?.concept ?? "");
+
+  if (/^\.\w+$/.test(text) && !followsNamed && !parsing.folder.kindOf(text)) {
     // ".log files" have that extension, but ".env" alone may be a whole name.
-    return parsing.isExact && !isKind ? [] : one(`*${text}`, { isEvident: true });
+    return parsing.isExact && !isKindOfFile ? [] : oneWord(`*${text}`, { isEvident: true });
   }
-  if (extension && isKind && !isName) return one(`*.${extension}`);
-  if (slot.right || isKind) return [];
-  if (/^[\w.-]*\.[a-z]\w*$/i.test(text) && !HOST_LIKE.test(text)) return one(text, { cost: COSTS.modifier });
-  if (/^[A-Z]\w+file$/.test(text)) return one(text);
-  const isBareName = isName && /^[\w -]+$/.test(text) && (token.quoted || !isCommon(token));
+  const extension = own(FILE_KINDS, lower) ?? (EXTENSIONS.has(lower) ? lower : undefined);
+  if (extension && isKindOfFile && !followsNamed) return oneWord(`*.${extension}`);
+  if (slot.right || isKindOfFile) return [];
+
+  if (/^[\w.-]*\.[a-z]\w*$/i.test(text) && !HOST_LIKE.test(text)) return oneWord(text, { cost: COSTS.modifier });
+  // Makefile and Dockerfile are whole names.
+  if (/^[A-Z]\w+file$/.test(text)) return oneWord(text);
+  const isBareName = followsNamed && /^[\w -]+$/.test(text) && (token.quoted || !isCommon(token));
   if (!isBareName) return [];
-  // Someone who looks for files named guide wants to see guide.md too.
-  return one(parsing.isExact ? text : `${text}{,.*}`);
+  // Someone who only looks for files named guide wants to see guide.md too.
+  return oneWord(parsing.isExact ? text : `${text}{,.*}`);
 }

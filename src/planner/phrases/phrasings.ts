@@ -1,10 +1,12 @@
+// Compiles a capability's examples into phrasings, and makes up more from its id, description and inputs.
+
 import type { Schema } from "../../core/schema.ts";
 import { type Fields, toText } from "../../core/value.ts";
 import { type Capability, namespaceOf } from "../../plan/capability.ts";
 import { type Input, isRequired } from "../../plan/inputs.ts";
 import { cached, lazy } from "../cached.ts";
 import { COSTS } from "./costs.ts";
-import { type InputKind, inputKindOf, inputsOfKind, isCap, isPerson } from "./inputs.ts";
+import { type InputKind, inputKindOf, inputsOfKind, isLimitInput, isPerson } from "./inputs.ts";
 import { ASIDES, GLUE, PREPOSITIONS, READ_GLUE } from "./lexicon.ts";
 import { standsAlone, type Token, tokenize, toToken, wordsOfName } from "./tokens.ts";
 
@@ -27,19 +29,22 @@ export interface Phrasing {
   words: Token[];
   /** Having these as well only breaks ties. */
   glue: Token[];
+  /** Its first word, unless it starts with a slot. */
   lead?: Token;
   slots: Slot[];
+  /** The arguments that the example's `with` sets. */
   implies: Fields;
   /** Made from the id, the description or an input's name, where no example says it. */
   isDerived: boolean;
   cost: number;
 }
 
+/** All the ways to ask for one capability. */
 export interface Grammar {
   capability: Capability;
   namespace: string;
   isRead: boolean;
-  /** One of these has to be in a clause whole. Given its concepts, they are those whose words it has. */
+  /** The phrasings whose words are all among a clause's concepts. The clause has to match one of them whole. */
   anchors(concepts: Set<string>): Phrasing[];
   /** Any number of these can then explain its other words. */
   modifiers(): Phrasing[];
@@ -61,9 +66,8 @@ const slotName = (token?: Token): string | undefined =>
   token?.text.startsWith("{") ? token.text.slice(1, -1) : undefined;
 
 function compile(say: string, capability: Capability, implies: Fields = {}, isDerived = false): Phrasing[] {
-  const parts = tokenize(say.replace(/["']?(\{[\w-]+\})(?:"|'(?!s))?/g, "$1")).filter(
-    ({ concept }) => concept !== "," && concept !== "the" && concept !== "please",
-  );
+  const withBareSlots = say.replace(/["']?(\{[\w-]+\})(?:"|'(?!s))?/g, "$1");
+  const parts = tokenize(withBareSlots).filter(({ concept }) => !/^(,|the|please)$/.test(concept));
   const slots: Slot[] = [];
   for (const [at, part] of parts.entries()) {
     const name = slotName(part);
@@ -98,7 +102,7 @@ function compile(say: string, capability: Capability, implies: Fields = {}, isDe
 /** A number or a choice that has a default can go unsaid: "the {limit} largest files" is also "the largest files". */
 function withShortenings(phrasing: Phrasing): Phrasing[] {
   const shortenings = phrasing.slots.flatMap((slot) => {
-    const isCount = slot.kind === "number" && (isCap(slot.name) || slot.right?.ending === "s");
+    const isCount = slot.kind === "number" && (isLimitInput(slot.name) || slot.right?.ending === "s");
     if (slot.cue || isRequired(slot.input) || !(isCount || (slot.kind === "choice" && slot.right))) return [];
     if (phrasing.words.length === 0 || (slot.kind === "choice" && phrasing.slots.length > 1)) return [];
     const short = { ...phrasing, slots: phrasing.slots.filter((other) => other !== slot) };
@@ -111,8 +115,8 @@ function withShortenings(phrasing: Phrasing): Phrasing[] {
   return [phrasing, ...shortenings];
 }
 
-/** The id and the description, each also followed by the one input that a call cannot do without. */
-function derive(capability: Capability): string[] {
+/** Phrasings from the id and the description. If just one input is required, each also comes with a slot for it. */
+function derivedSayings(capability: Capability): string[] {
   const { id, description, inputs, examples } = capability;
   const parts = wordsOfName(id.slice(namespaceOf(id).length + 1)).split(" ");
   const names = examples?.length ? [wordsOfName(id)] : [parts.join(" "), parts.toReversed().join(" ")];
@@ -121,7 +125,7 @@ function derive(capability: Capability): string[] {
   return [...names, summary].flatMap((say) => (required.length === 1 ? [say, `${say} {${required[0]}}`] : say));
 }
 
-/** What needs no example: "status open", "open", "overwrite", "since Monday", "in src". */
+/** The modifiers that every input has without an example: "status open", "open", "overwrite", "since Monday", "in src". */
 function inputPhrasings(capability: Capability): Phrasing[] {
   const paths = inputsOfKind(capability, "path");
   return Object.entries(capability.inputs).flatMap(([name, input]) => {
@@ -135,7 +139,7 @@ function inputPhrasings(capability: Capability): Phrasing[] {
   });
 }
 
-/** An example without the words that all requests share: "commits by {author}" becomes "by {author}". */
+/** A modifier is an example without the words that name the capability: "commits by {author}" becomes "by {author}". */
 function modifiersOf(examples: Phrasing[], capability: Capability): Phrasing[] {
   const optional = ({ slots }: Phrasing) => slots.filter(({ input }) => !isRequired(input));
   const isPlain = (example: Phrasing) => optional(example).length + Object.keys(example.implies).length === 0;
@@ -143,8 +147,8 @@ function modifiersOf(examples: Phrasing[], capability: Capability): Phrasing[] {
   const trimmed = examples.flatMap((example) => {
     const whole = { ...example, slots: optional(example) };
     if (whole.slots.some(({ kind }) => kind === "data")) return [];
-    // In "the last commit", it is the noun that says how many, and in "20 lines" of what.
-    const isSingular = Object.entries(example.implies).some(([name, value]) => isCap(name) && value === 1);
+    // A noun stays where it carries meaning: "the last commit" asks for one, and in "20 lines" it is the unit.
+    const isSingular = Object.entries(example.implies).some(([name, value]) => isLimitInput(name) && value === 1);
     const units = example.slots.map(({ kind, right }) => kind === "number" && right?.concept);
     const words = example.words.filter(({ concept }) => isSingular || !subject.has(concept) || units.includes(concept));
     return isPlain(example) || words.length === example.words.length ? whole : [whole, { ...whole, words }];
@@ -152,7 +156,7 @@ function modifiersOf(examples: Phrasing[], capability: Capability): Phrasing[] {
   return [...trimmed, ...inputPhrasings(capability)].filter(({ words, slots }) => words.length + slots.length > 0);
 }
 
-/** Words of a saying that a clause must have, found without compiling it: most sayings are ruled out by these alone. */
+/** Some of the words that a clause needs to match an example. They rule out most examples, which then need no compiling. */
 const keyWords = (say: string): string[] => say.split(" ").flatMap(keyWord);
 
 const keyWord = cached((word): string[] => {
@@ -161,6 +165,13 @@ const keyWord = cached((word): string[] => {
     /^[a-z]{4,}$/i.test(word) && standsAlone(token) && !isGlue(token, true) && !PREPOSITIONS.has(token.concept);
   return isKey && !TIME_CUE.test(token.concept) ? [token.concept] : [];
 });
+
+/** An output that holds a person, a path or a time needs no example to answer "who", "where" or "when". */
+function questionAnsweredBy(name: string, { format }: Schema): string | undefined {
+  if (isPerson(name)) return "who";
+  if (format === "path") return "where";
+  return format === "date-time" ? "when" : undefined;
+}
 
 export function grammarOf(capability: Capability): Grammar {
   const written = (capability.examples ?? []).map((example) =>
@@ -171,7 +182,7 @@ export function grammarOf(capability: Capability): Grammar {
       say,
       phrasings: lazy(() => compile(say, capability, implies).flatMap(withShortenings)),
     })),
-    ...derive(capability).map((say) => ({
+    ...derivedSayings(capability).map((say) => ({
       say,
       phrasings: lazy(() =>
         compile(say, capability, {}, true).filter(({ words }) =>
@@ -189,12 +200,7 @@ export function grammarOf(capability: Capability): Grammar {
   });
   const [namespace, isRead] = [namespaceOf(capability.id), capability.effect === "read"];
   const fields = Object.entries(fieldsOf(capability.output) ?? {});
-  // An output that holds a person, a time or a path answers "who", "when" or "where".
-  const answers = ({ concept }: Token) =>
-    fields.some(
-      ([name, { format }]) =>
-        concept === (isPerson(name) ? "who" : format === "path" ? "where" : format === "date-time" && "when"),
-    );
+  const answers = ({ concept }: Token) => fields.some(([name, field]) => concept === questionAnsweredBy(name, field));
   return {
     capability,
     namespace,

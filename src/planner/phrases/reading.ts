@@ -1,3 +1,14 @@
+// The types that the phrase planner's files share. Its words, by "show the last 5 commits by Ann":
+//
+//   phrasing   an example from a manifest, such as "show the last {limit} commits"
+//   slot       a place in a phrasing for an input's value: {limit}
+//   cue        the preposition before a slot: "by" in "commits by {author}"
+//   glue       a word that may be there or not: "show", "the"
+//   anchor     the one phrasing that a clause has to contain whole
+//   modifier   a further phrasing, or part of one, that explains more of the clause's words: "by {author}"
+//   draft      a match in progress, which records the words that are explained so far
+//   reading    a finished match: one call with its arguments
+
 import type { Schema } from "../../core/schema.ts";
 import { type Fields, toText } from "../../core/value.ts";
 import type { Capability } from "../../plan/capability.ts";
@@ -41,7 +52,7 @@ export interface Reading {
   hasVerb: boolean;
   /** The clause ends in a value, which "and b.txt" can then stand in for. */
   endsInValue: boolean;
-  /** Of two readings, the cheaper one took fewer liberties. */
+  /** Of two readings, the one with the lower cost assumes less. See costs.ts. */
   cost: number;
 }
 
@@ -56,11 +67,12 @@ export interface ParseContext {
   /** The clauses read so far. */
   readings: [PhraseClause, Reading[]][];
   /** Counts one try at a phrasing, and throws once there have been far more than any plain request needs. */
-  spend(): void;
-  /** Hears of each reading that came close, to explain a refusal. */
+  countTry(): void;
+  /** Records each attempt that came close, so that a refusal can be explained. */
   onMiss(miss: Miss): void;
 }
 
+/** An attempt that failed, and why. */
 export interface Miss {
   clause: Token[];
   capability: Capability;
@@ -84,9 +96,9 @@ export interface ClauseAttempt extends PhraseClause {
   grammar: Grammar;
 }
 
-/** A reading in the making. */
+/** A draft: a reading that is not finished yet. */
 export interface PartialReading {
-  /** Phrasings can share a word, but not a value. */
+  /** What each of the clause's tokens has been taken as. Two phrasings can share a word, but not a value. */
   roles: ("word" | "value" | undefined)[];
   args: Fields;
   expressions: Record<string, string>;
@@ -105,6 +117,7 @@ export const outputOf = (source: Reading | Piped): Schema =>
 export function wholeFileOf(source: Reading | Piped): string | undefined {
   if (isPiped(source)) return undefined;
   const { effect, inputs, output = {} } = source.capability;
+  // An input such as `lines` cuts the file short even when it is not given. An optional one does not.
   const [only, another] = Object.entries(inputs).filter(
     ([name, input]) => inputKindOf(name, input) !== "choice" && !input.optional && input.default !== false,
   );

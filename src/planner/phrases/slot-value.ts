@@ -14,14 +14,16 @@ export interface SlotValue {
   cost?: number;
   /** Its form shows what it is, so it needs no word beside it to say so. */
   isEvident?: boolean;
-  /** A plain word, which only its place makes a value. */
+  /** It is a plain word, and is taken as a value only because of where it stands. */
   isGuess?: boolean;
 }
 
+/** A slot, and the token at which its value might start. */
 export interface SlotPlace extends ClauseAttempt {
   slot: Slot;
   at: number;
   token: Token;
 }
 
-export const one = (value: Value, more: Partial<SlotValue> = {}): SlotValue[] => [{ value, length: 1, ...more }];
+/** A value that takes up one token. */
+export const oneWord = (value: Value, more: Partial<SlotValue> = {}): SlotValue[] => [{ value, length: 1, ...more }];

@@ -1,3 +1,5 @@
+// Splits a request or an example into tokens. Words that mean the same, such as "list" and "display", get one concept.
+
 import { stemmer } from "stemmer";
 import { cached } from "../cached.ts";
 import { NUMBER_WORDS, PREPOSITIONS, RESERVED, SYNONYMS } from "./lexicon.ts";
@@ -29,9 +31,8 @@ function conceptOf(word: string): string {
   if (CONCEPTS.has(word) || RESERVED.has(word) || !/^[a-z]{4,}$/.test(word)) return CONCEPTS.get(word) ?? word;
   const bare = word.replace(/(es|ed|ing)$/, "");
   const roots = [word.replace(/s$/, ""), bare, `${bare}e`, bare.replace(/i$/, "y")];
-  const root = roots.find(
-    (root) => root.length > 2 && (bare !== word || word.startsWith(root)) && (CONCEPTS.has(root) || RESERVED.has(root)),
-  );
+  const isKnown = (root: string) => root.length > 2 && (CONCEPTS.has(root) || RESERVED.has(root));
+  const root = roots.find((root) => isKnown(root) && (bare !== word || word.startsWith(root)));
   return root ? (CONCEPTS.get(root) ?? root) : stemmer(word.replace(/(?<=[^aeiou]us)es$/, ""));
 }
 
@@ -46,6 +47,7 @@ export const quotedToken = (text: string): Token => ({ text, lower: "", concept:
 /** A function word, or one with synonyms: too common to be taken for a name. */
 export const isCommon = ({ concept }: Token): boolean => RESERVED.has(concept) || Object.hasOwn(SYNONYMS, concept);
 
+/** The words that are part of a synonym of several words. */
 const JOINERS = new Set(
   [...CONCEPTS.keys()]
     .filter((phrase) => phrase.includes(" "))
@@ -56,21 +58,25 @@ const JOINERS = new Set(
 /** Whether a word has the same concept whatever stands beside it. */
 export const standsAlone = ({ lower }: Token): boolean => !JOINERS.has(lower) && !/^(todo|fixme)/.test(lower);
 
-/** A word, with its possessive and its closing punctuation apart. */
-const split = cached((piece): Token[] => {
-  const [, body = "", stop = ""] = /^(\.\.?$|.*?)([,;.?!:]{0,4})$/s.exec(piece) ?? [];
-  const plain = body.replaceAll("’", "'").replace(/^wheres$/i, "where's");
-  const owner = CONCEPTS.has(plain.toLowerCase()) ? undefined : /^(.+)'s$/.exec(plain)?.[1];
-  // Programmers' "TODOs" are the comments that hold TODO.
+/** "Ann's" is two words, but "what's" is one. Programmers' "TODOs" are the comments that hold TODO. */
+function wordsIn(piece: string): string[] {
+  const plain = piece.replaceAll("’", "'").replace(/^wheres$/i, "where's");
   const marker = /^(todo|fixme)'?s$/i.exec(plain)?.[1];
-  const parts = marker
-    ? [marker.toUpperCase(), "comments"]
-    : owner
-      ? [owner, /^where$/i.test(owner) ? "is" : "'s"]
-      : [/[./]/.test(body) ? body : plain];
-  return [...parts, /[,;.?!]/.test(stop) ? "," : ""].filter(Boolean).map(toToken);
+  if (marker) return [marker.toUpperCase(), "comments"];
+  const owner = CONCEPTS.has(plain.toLowerCase()) ? undefined : /^(.+)'s$/.exec(plain)?.[1];
+  if (owner) return [owner, /^where$/i.test(owner) ? "is" : "'s"];
+  // A path keeps the apostrophe that it was typed with.
+  return [/[./]/.test(piece) ? piece : plain];
+}
+
+/** The tokens of a run of characters. Punctuation that closes a clause or a sentence becomes a comma. */
+const split = cached((piece): Token[] => {
+  const [, body = "", punctuation = ""] = /^(\.\.?$|.*?)([,;.?!:]{0,4})$/s.exec(piece) ?? [];
+  const comma = /[,;.?!]/.test(punctuation) ? "," : "";
+  return [...wordsIn(body), comma].filter(Boolean).map(toToken);
 });
 
+/** Quoted text, or else a run of characters. */
 const PIECE = /"[^"]*"|“[^”]*”|`[^`]*`|(?<!\S)['‘].*?['’](?![^\s,;.?!])|\S+/gs;
 const QUOTED = /^["“`'‘].*["”`'’]$/s;
 
@@ -85,6 +91,7 @@ export function tokenize(text: string): Token[] {
   for (let at = 0; at < pieces.length; at++) {
     const start = at;
     const token = { ...(pieces[at] as Token) };
+    // The longest synonym that starts here, such as "get rid of", becomes one token.
     for (let end = at + 1, lower = token.lower; end < pieces.length && OPENINGS.has(lower); end++) {
       lower += ` ${pieces[end]?.lower}`;
       if (!CONCEPTS.has(lower)) continue;
@@ -96,7 +103,7 @@ export function tokenize(text: string): Token[] {
       });
       at = end;
     }
-    // In "show me the commits", they are nobody's in particular.
+    // The "me" of "show me the commits" is only a courtesy, unlike that of "commits by me".
     if (token.lower === "me" && !PREPOSITIONS.has(tokens.at(-1)?.concept ?? "")) token.concept = "please";
     // "The branch list" and "every branch" are "the branches".
     const noun = token.lower === "list" ? tokens.at(-1) : tokens.at(-1)?.lower === "every" && token;
