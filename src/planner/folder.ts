@@ -5,7 +5,7 @@ import { expandPath } from "../home/paths.ts";
 import { findProgram } from "../home/programs.ts";
 import { cached, lazy } from "./cached.ts";
 
-const SAMPLE_BYTES = 65_536;
+export const SAMPLE_BYTES = 65_536;
 
 function orUndefined<T>(look: () => T): T | undefined {
   try {

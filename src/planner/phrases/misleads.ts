@@ -1,6 +1,7 @@
 // A reading can account for every word and still do something else than was asked. Each check here names one way.
 
 import { type Fields, toText } from "../../core/value.ts";
+import { SAMPLE_BYTES } from "../folder.ts";
 import { standalone } from "../literals.ts";
 import { isDataFile, misfitsFileType, targetOf } from "./file-types.ts";
 import { inputsOfKind, isLimitInput, isPerson } from "./inputs.ts";
@@ -84,7 +85,8 @@ function replacesLoosely({ tokens, args, parsing, grammar: { capability } }: Can
   const isNewValue = /^(v?\d[\w.+-]*|true|false)$/.test(newText) && !/\d/.test(oldText);
   if (tokens.some(({ quoted, text }) => quoted && text === oldText)) return isKey && isNewValue;
 
-  if (content === undefined || PART_OF_FILE.test(oldText) || oldText === "") return true;
+  const isSeenWhole = content !== undefined && Buffer.byteLength(content) < SAMPLE_BYTES;
+  if (!isSeenWhole || PART_OF_FILE.test(oldText) || oldText === "") return true;
   const isColumnName = isDataFile(target) && standalone([oldText]).test(content.split("\n", 1)[0] ?? "");
   const isSetting = new RegExp(`[:=]\\s*["']?${escaped}`).test(content);
   const isInsideWord = new RegExp(`[\\p{L}\\p{N}_]${escaped}|${escaped}[\\p{L}\\p{N}_]`, "u").test(content);
