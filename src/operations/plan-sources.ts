@@ -82,7 +82,8 @@ function planFromCapability(context: Context, id: string, given: Fields = {}): S
 
 /** A stored plan, checked again as a new one. */
 function planFromStored(context: Context, reference: string, given: Fields = {}): StoredPlan {
-  const parent = new Secrets(context.home).unmask(findPlan(context, reference, { toRun: true }));
+  const secrets = new Secrets(context.home);
+  const parent = secrets.unmask(findPlan(context, reference, { toRun: true }));
   const { model, doubts, piped, cwd, values, inputs } = parent;
   const changesRequestedValue = Object.entries(given).some(([name, value]) =>
     describesOtherValue(parent.request ?? "", own(values, name) ?? own(inputs, name)?.default, value),
@@ -94,6 +95,7 @@ function planFromStored(context: Context, reference: string, given: Fields = {})
     inputs: { ...values, ...given },
     piped,
     provenance,
+    secrets,
   });
 }
 

@@ -11,6 +11,7 @@ import type { Fields, Value } from "../core/value.ts";
 import type { Job } from "../plan/job.ts";
 import type { Plan, PlanDefinition, Provenance } from "../plan/plan.ts";
 import type { Requester } from "../policy/roles.ts";
+import type { Secrets } from "../secrets/secrets.ts";
 import type { StoredPlan } from "../store/plans.ts";
 import type { PastResult } from "./model/learned-output.ts";
 import type { Explanation } from "./model/task.ts";
@@ -34,6 +35,8 @@ export interface PlanRequest {
   /** Piped data, which the plan takes as its input `stdin`. A model sees only its shape. */
   stdin?: Value;
   earlierWork?: EarlierWork;
+  /** The one that unmasked the earlier work. No other knows all of its secrets, so no other can mask them again. */
+  secrets: Secrets;
   /** Keeps a record of how a model's draft came about. */
   explain?: boolean;
   signal?: AbortSignal;

@@ -42,6 +42,8 @@ const DAY_VALUE = /^(\d{4}-\d\d-\d\d)(?:([T ](?:00:00|23:59)(?::[\d.]+)?)(Z|[+-]
 export const localDay = (moment: Date): string =>
   new Date(+moment - moment.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 
+const dayFromToday = (days: number): string => (days === 0 ? "today()" : `addTime(today(), "${days}d")`);
+
 /** Writes the dates that stand for "yesterday", "today" or "tomorrow" as expressions, if the request has no other time. */
 export function withRelativeDays(plan: PlanDefinition, request: string, askedAt: Date, lookup: Lookup): PlanDefinition {
   const named = (request.match(NAMED_DAY) ?? []).map((word) => NAMED_DAYS[word.toLowerCase()] as number);
@@ -56,9 +58,9 @@ export function withRelativeDays(plan: PlanDefinition, request: string, askedAt:
     const offset = (Date.parse(day) - Date.parse(localDay(askedAt))) / DAY_MS;
     // A named day ends where the next one begins.
     if (!named.includes(offset) && !named.includes(offset - 1)) return leaf;
-    if (!zone) return asTemplate(offset === 0 ? "today()" : `formatDate(addTime(today(), "${offset}d"))`) + time;
+    if (!zone) return asTemplate(offset === 0 ? "today()" : `formatDate(${dayFromToday(offset)})`) + time;
     const isLastSecond = time.includes("23:59");
-    const start = `addTime(today(), "${isLastSecond ? offset + 1 : offset}d")`;
+    const start = dayFromToday(isLastSecond ? offset + 1 : offset);
     return asTemplate(`localTime(${isLastSecond ? `addTime(${start}, "-1s")` : start})`);
   });
 }

@@ -50,17 +50,22 @@ function checkedText({ request, fix, revise }: AskInput): string {
   return text;
 }
 
-async function findRun(context: Context, id: string): Promise<PastRun> {
-  const { job } = await (await loadJobs()).show(context, { id });
-  const secrets = new Secrets(context.home);
+async function findRun(context: Context, id: string, secrets: Secrets): Promise<PastRun> {
+  // `jobs.show` leaves out most items of a very large `for_each`, and a fix has to know each one that is done.
+  const { findJobRow, stateOf } = await import("../find-jobs.ts");
+  const { job } = stateOf(context, await findJobRow(context, id));
   const plan = secrets.unmask(readPlan(context.home.db, job.plan_id));
   return { plan: { ...plan, cwd: job.cwd }, job: secrets.unmask(job) };
 }
 
-async function findEarlierWork(context: Context, { revise, fix }: AskInput): Promise<EarlierWork | undefined> {
-  if (revise) return { kind: "revise", plan: new Secrets(context.home).unmask(findPlan(context, revise)) };
+async function findEarlierWork(
+  context: Context,
+  { revise, fix }: AskInput,
+  secrets: Secrets,
+): Promise<EarlierWork | undefined> {
+  if (revise) return { kind: "revise", plan: secrets.unmask(findPlan(context, revise)) };
   if (!fix) return undefined;
-  const run = await findRun(context, fix);
+  const run = await findRun(context, fix, secrets);
   const { id, status, plan_id } = run.job;
   if (status === "succeeded" || status === "running") {
     throw new BehestError("invalid_argument", `Job ${id} has not failed: its status is ${status}.`, {
@@ -69,13 +74,14 @@ async function findEarlierWork(context: Context, { revise, fix }: AskInput): Pro
   }
   const earlierIds = readMemo<string[]>(context.home.db, fixedBy(plan_id)) ?? [];
   // An earlier job may have been pruned.
-  const found = await Promise.allSettled(earlierIds.map((earlierId) => findRun(context, earlierId)));
+  const found = await Promise.allSettled(earlierIds.map((earlierId) => findRun(context, earlierId, secrets)));
   return { kind: "fix", run, earlier: found.flatMap((result) => (result.status === "fulfilled" ? result.value : [])) };
 }
 
 async function toPlanRequest(context: Context, input: AskInput): Promise<PlanRequest> {
   const { stdin, explain, signal } = input;
   const text = checkedText(input);
+  const secrets = new Secrets(context.home);
   const pastResults = async (capability: string) =>
     (await loadJobs()).calls(context, { capability, status: "succeeded", limit: OUTPUTS_SAMPLED });
   return {
@@ -85,7 +91,8 @@ async function toPlanRequest(context: Context, input: AskInput): Promise<PlanReq
     explain,
     signal,
     pastResults,
-    earlierWork: await findEarlierWork(context, input),
+    secrets,
+    earlierWork: await findEarlierWork(context, input, secrets),
   };
 }
 
@@ -103,7 +110,7 @@ async function propose(request: PlanRequest, fresh: boolean | undefined): Promis
 export async function ask(context: Context, input: AskInput): Promise<AskResult> {
   const request = await toPlanRequest(context, input);
   const { definition, cwd = context.cwd, explanation, onStored, ...options } = await propose(request, input.fresh);
-  const plan = checkAndMask({ ...context, cwd }, definition, options);
+  const plan = checkAndMask({ ...context, cwd }, definition, { ...options, secrets: request.secrets });
   const asked: AskResult = { ...storeAndShow(context, plan), planner: options.provenance.planner };
   onStored?.(plan);
 

@@ -47,6 +47,7 @@ export async function edit(context: Context, { id, plan: edited }: PlansInputs["
   const plan = checkAndMask({ ...context, cwd: parent.cwd }, described, {
     inputs: Object.fromEntries(Object.entries(parent.values).filter(([name]) => isKept(name))),
     piped: parent.piped?.filter(isKept),
+    secrets,
     provenance: { planner: "author", request: isUnchanged ? parent.request : undefined, parent: parent.id },
   });
   return storeAndShow(context, plan);

@@ -40,7 +40,7 @@ export class Conversation {
 
   constructor(catalog: Catalog, task: DraftTask, explanation: Explanation) {
     this.#catalog = catalog;
-    this.#secrets = new Secrets(catalog.home);
+    this.#secrets = task.secrets ?? new Secrets(catalog.home);
     this.#task = task;
     this.#explanation = explanation;
   }

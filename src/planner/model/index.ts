@@ -7,7 +7,6 @@ import { namesRead } from "../../expression/template.ts";
 import { noUsage } from "../../model/chat.ts";
 import { modelEndpoint } from "../../model/endpoint.ts";
 import type { Plan } from "../../plan/plan.ts";
-import { Secrets } from "../../secrets/secrets.ts";
 import type { EarlierWork, Planner, PlanRequest } from "../planner.ts";
 import { rememberRequest } from "../recall/index.ts";
 import { shapeOf } from "../shapes.ts";
@@ -26,7 +25,7 @@ function followupOf({ earlierWork: work, requester }: PlanRequest): Followup {
 
 /** The task for the model. `dataNames` are the inputs whose values it does not see, and `title` is the whole request. */
 function prepareTask(request: PlanRequest): { task: DraftTask; dataNames: string[]; title: string } {
-  const { text, stdin, signal, earlierWork, requester, pastResults } = request;
+  const { text, stdin, signal, earlierWork, requester, pastResults, secrets } = request;
   const parent = parentOf(earlierWork);
   const { data, background = [], ...followup } = followupOf(request);
   if (stdin !== undefined) {
@@ -47,6 +46,7 @@ function prepareTask(request: PlanRequest): { task: DraftTask; dataNames: string
     values: { ...followup.values, ...data },
     signal,
     pastResults,
+    secrets,
   };
   const title = wholeRequest || (earlierWork?.kind === "fix" ? `fix job ${earlierWork.run.job.id}` : text);
   return { task, dataNames: Object.keys(data), title };
@@ -61,7 +61,7 @@ export async function firstPrompt(request: PlanRequest) {
 }
 
 /** Drafts the plan. If that fails, the error tells what the attempt cost and, on request, how it went. */
-async function draftOrExplain({ requester, explain }: PlanRequest, task: DraftTask) {
+async function draftOrExplain({ requester, explain, secrets }: PlanRequest, task: DraftTask) {
   const explanation: Explanation = { candidates: [], messages: [], attempts: [], usage: noUsage() };
   try {
     return { ...(await draftPlan(requester.catalog, task, explanation)), explanation };
@@ -69,7 +69,7 @@ async function draftOrExplain({ requester, explain }: PlanRequest, task: DraftTa
     const { type, message, suggestion, retryable, data } = toBehestError(thrown);
     const account = { ...(data as Fields), usage: explanation.usage, ...(explain && { explain: explanation }) };
     const details = { suggestion, retryable, cause: thrown, data: account };
-    throw new BehestError(type, new Secrets(requester.home).redact(message), details);
+    throw new BehestError(type, secrets.redact(message), details);
   }
 }
 

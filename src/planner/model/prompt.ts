@@ -27,6 +27,8 @@ export interface PromptRequest {
   pinned?: string[];
   /** The model's own words, for its one more search. */
   search?: string;
+  /** Knows the secrets of the earlier plan or job in `background`. */
+  secrets?: Secrets;
   /** Gives a capability's recent results, to learn its output's shape from. */
   pastResults?: (id: string) => Promise<PastResult[]>;
 }
@@ -155,7 +157,7 @@ export async function buildPrompt(
   const tail = [...searched, ...(brief.background ?? []), `Request: ${brief.request}`];
   const room = Math.max(LEAST_ROOM, budget - bytesOf([system, head, ...tail].join("\n\n")));
   const described = await Promise.all(found.map((capability, rank) => describe(catalog, capability, rank, brief)));
-  const secrets = new Secrets(home);
+  const secrets = brief.secrets ?? new Secrets(home);
 
   for (let share = 1; ; share *= 0.8) {
     const offers = fit(described, brief.about ?? brief.request, room * share);

@@ -11,7 +11,6 @@ import { definitionOf, type Plan, type PlanDefinition } from "../../plan/plan.ts
 import { Guard } from "../../policy/guard.ts";
 import { isSameAgent } from "../../policy/ownership.ts";
 import { alreadyMasked } from "../../secrets/masked.ts";
-import { Secrets } from "../../secrets/secrets.ts";
 import type { Database } from "../../store/database.ts";
 import { hasSucceeded } from "../../store/jobs.ts";
 import { readPlan, type StoredPlan } from "../../store/plans.ts";
@@ -89,7 +88,7 @@ export const planByRecall: Planner = async (request) => {
   const { home, catalog } = request.requester;
   const found = findRecallable(request);
   if (!found) return undefined;
-  const { definition, inputs, piped } = withPipedData(new Secrets(home).unmask(found.definition), request.stdin);
+  const { definition, inputs, piped } = withPipedData(request.secrets.unmask(found.definition), request.stdin);
   // New values or new piped data may not fit the old plan, and a new value such as DELETE can raise its effect.
   const { program, faults } = checkPlan(definition, { lookup: catalog.get, values: inputs, piped });
   if (faults.length > 0 || (found.hasNewValues && program.steps.some(mayDestroy))) return undefined;
