@@ -67,8 +67,14 @@ export function previewFiller(capability: Capability, args: Fields, unknown: Set
   const fillExpression = (source: string): Value => {
     const template = asTemplate(source);
     const isPlain = /^\s*inputs(\.\w+|\["[^"]*"\])?\s*$/.test(source);
-    const waits = inputsRead(template, capability).some((name) => unknown.has(name) || isBlob(args[name]));
-    return waits && !isPlain ? `‹${source.trim()}›` : render(template, scope);
+    const read = inputsRead(template, capability);
+    const waits = read.some((name) => unknown.has(name) || isBlob(args[name]));
+    if (!waits || isPlain) return render(template, scope);
+    // The plan's own expression tells a reviewer more than the manifest's does, unless that can add a flag.
+    const mayAddFlag = /["']--?[a-z]/i.test(source);
+    const onlyValue = read.length === 1 && !mayAddFlag ? args[read[0] as string] : undefined;
+    const placeholder = typeof onlyValue === "string" ? /^‹([^‹›]*)›$/.exec(onlyValue)?.[1] : undefined;
+    return placeholder ? `‹from ${placeholder}›` : `‹${source.trim()}›`;
   };
   const fillText = (template: string): Value => {
     const parts = parseTemplate(template).map((part) =>

@@ -52,6 +52,11 @@ describe("a command line", () => {
     const tool = exec(A, "${{ inputs.a ? '--force' : null }}");
     expect(describeCall(tool, { a: "‹steps.x.output›" }, new Set(["a"]))).toContain("‹steps.x.output› '‹inputs.a ?");
   });
+
+  test("names the plan's expression where the manifest only reshapes its value", () => {
+    const tool = exec("${{ inputs.a.length == 10 ? inputs.a + 'T00:00' : inputs.a }}");
+    expect(describeCall(tool, { a: "‹today()›" }, new Set(["a"]))).toContain("‹from today()›");
+  });
 });
 
 describe("a URL", () => {
