@@ -1,3 +1,4 @@
+import { isBlob } from "../core/blob.ts";
 import { BehestError, messageOf } from "../core/errors.ts";
 import { asRows, columnsOf } from "../core/rows.ts";
 import { suggest } from "../core/suggest.ts";
@@ -13,6 +14,17 @@ type Writer = (data: Value) => string | Promise<string>;
 /** A job's rows are its output, and a lone value is one row. */
 function rowsOf(data: Value): Fields[] {
   const result = isFields(data) && isFields(data.job) ? (data.job.output ?? null) : data;
+  if (isBlob(result)) {
+    throw new BehestError(
+      "invalid_argument",
+      "The result is too large, or not text, so it cannot be printed as rows.",
+      {
+        suggestion:
+          "The command itself succeeded. Get the result with `behest jobs output last`, or save it with data.write.",
+        data,
+      },
+    );
+  }
   return asRows(Array.isArray(result) ? result : [result]);
 }
 
@@ -45,7 +57,7 @@ const WRITERS: Record<string, Writer | undefined> = {
   mermaid,
 };
 
-/** What `--select` and `--format` do to a result. */
+/** Checks `--select` and `--format`, and gives the functions that apply them to a result. */
 export function shaping(expression: string | undefined, format = "json") {
   if (!Object.hasOwn(WRITERS, format)) {
     throw new BehestError("invalid_argument", `There is no format \`${format}\`.`, {

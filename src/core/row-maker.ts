@@ -24,11 +24,17 @@ function bytesOf(value: Value): number {
   return value === null || isSmallInteger ? 0 : BYTES.boxedValue;
 }
 
-/** The least memory that a row of this many cells takes. */
-export const leastRowBytes = (width: number): number =>
-  BYTES.row + width * (width > WIDE ? BYTES.hashedField : BYTES.field);
+/** What an object takes beyond its size if some of its fields have numbers for names. */
+function numberNamesBytes(names: string[]): number {
+  const count = names.filter((name) => /^\d+$/.test(name)).length;
+  return count > 0 ? BYTES.hashTable + (count * BYTES.hashedField) / 2 : 0;
+}
 
-const isNumberName = (name: string): boolean => /^\d+$/.test(name);
+/** The least memory that a row with these columns takes. */
+export function leastRowBytes(names: string[]): number {
+  const fieldBytes = names.length > WIDE ? BYTES.hashedField : BYTES.field;
+  return BYTES.row + names.length * fieldBytes + numberNamesBytes(names);
+}
 
 export class RowMaker {
   readonly #names: string[];
@@ -48,10 +54,8 @@ export class RowMaker {
     // Objects that the JSON parser makes are the smallest, and can have a field called `__proto__`.
     this.#blankRow = `{${names.map((name) => `${JSON.stringify(name)}:null`)}}`;
     this.#layout = headings || isReordered(JSON.parse(this.#blankRow), names) ? layout : undefined;
-    const numberNames = names.filter(isNumberName).length;
-    const hashedBytes = numberNames > 0 ? BYTES.hashTable + (numberNames * BYTES.hashedField) / 2 : 0;
-    this.#rowBytes = leastRowBytes(names.length) + hashedBytes + (this.#layout ? BYTES.hiddenProperties : 0);
-    this.#spellingsBytes = BYTES.spellings + hashedBytes + (this.#layout ? 0 : BYTES.hiddenProperties);
+    this.#rowBytes = leastRowBytes(names) + (this.#layout ? BYTES.hiddenProperties : 0);
+    this.#spellingsBytes = BYTES.spellings + numberNamesBytes(names) + (this.#layout ? 0 : BYTES.hiddenProperties);
   }
 
   /** `texts` has the spelling of each cell that needs one. */

@@ -20,6 +20,7 @@ const CHUNK_CHARACTERS = 256 * 1024;
 const LINE_FEED = 10;
 
 const isTable = (value: Value): value is Fields[] => Array.isArray(value) && value.length > 0 && value.every(isFields);
+const isNested = (cell: Value): boolean => typeof cell === "object" && cell !== null;
 
 /** Joins many short texts into fewer long ones, which are much faster to write. */
 export function* inChunks(texts: Iterable<string>): Generator<string> {
@@ -74,8 +75,6 @@ export function pack(value: Value, inlineCharacters: number): { parse: string; c
   const isFlatTable = isTable(value) && value.every((row) => !Object.values(row).some(isNested));
   return { parse: PACKED, chunks: isFlatTable ? inChunks(packRows(value)) : [toJson(noted), "\n"] };
 }
-
-const isNested = (cell: Value): boolean => typeof cell === "object" && cell !== null;
 
 function* linesOf(bytes: Buffer): Generator<string> {
   for (let start = 0; start < bytes.length; ) {

@@ -5,8 +5,8 @@ import { parseNumber, toJson, toText, type Value } from "../core/value.ts";
 import { fail } from "./error.ts";
 import { CONVERT, calculate, isNumeric, kindOf, type Numeric, nameOf, settle } from "./operators.ts";
 
-/** Also with an exponent, but not `12E3`, which can be a code. */
-const NUMBER_TEXT = /^(?:[+-]?\d+(?:\.\d+(?:[eE]\d+)?)?|[+-]?\d+(?:\.\d+)?[eE][+-]\d+|-?\de\d\d?)$/;
+/** Also with an exponent or a plus, but not `12E3` or `+4915112345`, which are a code and a phone number. */
+const NUMBER_TEXT = /^(?!\+\d{7,}$)(?:[+-]?\d+(?:\.\d+(?:[eE]\d+)?)?|[+-]?\d+(?:\.\d+)?[eE][+-]\d+|-?\de\d\d?)$/;
 /** A number with marks, such as 1,234 or 2,5, whose file gave no sign of what they mean. */
 const MARKED_NUMBER = /^-?\d[\d.]*,[\d.,]*\d$/;
 const ISO_DATE = /^\d{4}-\d\d-\d\d($|[T ]\d\d:)/;
@@ -106,14 +106,6 @@ export function indexOfExtreme(keys: Value[], extreme: "min" | "max"): number {
     if (key !== null && (best < 0 || sign * compareKeys(key, keys[best] ?? null) > 0)) best = index;
   }
   return best;
-}
-
-/** The smallest or largest cell, or null if all are empty. In a column of numbers it is a number. */
-export function extremeOf(cells: Value[], name: string, extreme: "min" | "max"): Value {
-  const keys = sortKeys(cells, name);
-  const index = indexOfExtreme(keys, extreme);
-  const cell = cells[index] ?? null;
-  return isNumberText(cell) ? (keys[index] ?? null) : cell;
 }
 
 function decimalsOf(amount: Numeric): number {

@@ -85,6 +85,7 @@ function survey(body: Body, { row: header, dialect }: Header, isKept: (row: Row)
   let subtotals = 0;
   let quoted: Row | undefined;
   let width = filledWidth(header);
+  const rowBytes = leastRowBytes(header.cells.slice(0, width));
   for (const row of body.withEmptyRows()) {
     if (!body.isRecord(row)) {
       emptyRows++;
@@ -98,7 +99,7 @@ function survey(body: Body, { row: header, dialect }: Header, isKept: (row: Row)
         `Put quotes around cells that hold ${JSON.stringify(dialect.separator)}, or set the input \`header_row\` or \`skip_rows\`.`,
       );
     }
-    checkMemory(++count * leastRowBytes(width));
+    checkMemory(++count * rowBytes);
     if (first.length < SAMPLE_ROWS) first.push(row);
     if (last && isCalledSubtotal(last)) subtotals++;
     if (row.hasDoubtfulQuote) quoted ??= row;
@@ -190,7 +191,7 @@ function readCell(cell: string, mark: DecimalMark | undefined, isPadded = false)
 /** Rows keyed by the header, from a file as a spreadsheet or a program saves it. */
 export function parseCsv(source: string, options: TableOptions = {}): Fields[] {
   const text = source.startsWith("\ufeff") ? source.slice(1) : source;
-  const declared = /^"?sep=([^"\r\n])"?[,;\t|]*[\r\n]/i.exec(text)?.[1];
+  const declared = /^("?)sep=([^"\r\n])\1[,;\t|]*[\r\n]/i.exec(text)?.[2];
   const { headerRow, decimal, notify } = options;
   const header = findHeader(text, { separator: options.separator ?? declared, headerRow, firstRow: declared ? 2 : 1 });
   if (!header) return [];

@@ -17,6 +17,8 @@ const ISO_DATE = /^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)/;
 const BARE_EXPONENT = /^-?\d+[eE]\d+$/;
 /** What a list of codes does not have: a minus, two kinds of mark, or a zero that leads a later part, as in 12,000. */
 const ONLY_A_NUMBER = /^-.*,|,.*\.|[.\s].*,|,0\d|,\d+[eE]|[\u00a0\u202f]/;
+/** No number with marks is longer, and some of these patterns would be slow on a text that is. */
+const LONGEST_NUMBER = 400;
 const IP_ADDRESS = /^\d{1,3}(?:\.[12]\d\d){3}$/;
 
 /** Typeset tables have a minus sign of their own. */
@@ -79,8 +81,9 @@ export class ColumnProfile {
       return;
     }
     this.example ??= text;
-    this.fitsPoint &&= WITH_POINT.test(text);
-    this.fitsComma &&= WITH_COMMA.test(text);
+    this.fitsPoint &&= text.length <= LONGEST_NUMBER && WITH_POINT.test(text);
+    this.fitsComma &&= text.length <= LONGEST_NUMBER && WITH_COMMA.test(text);
+    if (!this.couldBeNumbers) return;
     this.isAllAddresses &&= IP_ADDRESS.test(text);
     this.hasTrailingZero ||= text.endsWith("0");
     this.hasLongFraction ||= text.length > 15 || /e/i.test(text);
@@ -182,7 +185,7 @@ export class LossCheck {
     if (/e/i.test(plain)) {
       this.isLossy ||= !Number.isFinite(number) || (number === 0 && /^[^e]*[1-9]/i.test(plain));
     } else if (plain.includes(".")) {
-      const significant = plain.replace(/^[-0.]+|\./g, "").replace(/0+$/, "");
+      const significant = /[1-9](?:\d*[1-9])?/.exec(plain.replace(".", ""))?.[0] ?? "";
       const held =
         significant.length > 15 &&
         Math.abs(number)

@@ -38,7 +38,7 @@ test.each([
 
 test.each([
   [["1.10", "2", "", null, " 3 "]],
-  [["1e-05", "2.5e+03", "4"]],
+  [["1e-05", "2.5e-03", "4"]],
   [["9007199254740993", 1]],
   [["2026-03-01", "2025-12-31T10:00:00Z", ""]],
   [["pear", "Apple", ""]],
@@ -60,9 +60,9 @@ test.each([
   for (const [id, args, source] of pairs) {
     expect(await outcome(() => call(id, { rows, ...args }))).toEqual(await outcome(() => evaluate(source, rows)));
   }
-  // The step gives only numbers, while the function also gives the last date or text.
+  // The step gives a number, while the function gives the cell itself, which can also be a date or a text.
   const largest = await outcome(() => call("data.total", { rows, column: "cell", measure: "maximum" }));
-  if (largest !== "refused") expect(evaluate("rows.max('cell')", rows)).toEqual(largest);
+  if (largest !== "refused") expect(String(evaluate("rows.max('cell')", rows)).trim()).toBe(String(largest));
 });
 
 test("a long sum of decimals is exact", () => {

@@ -256,6 +256,11 @@ describe("writing", () => {
   });
 });
 
+test("very long cells are read as text", () => {
+  const cells = [`-${" ".repeat(200_000)}!`, `1.${"0".repeat(200_000)}10`, "a ".repeat(100_000)];
+  expect(Object.values(parseCsv(`a,b,c\n${cells.join()}\n`)[0])).toEqual(cells);
+});
+
 test("a table with too many cells is refused before it is built", () => {
   const header = Array.from({ length: 10_000 }, (_, index) => `c${index}`).join();
   expect(refusalOf(`${header}\n${"1,2\n".repeat(801)}`)).toMatch(/so many cells/);

@@ -7,7 +7,6 @@ import { fingerprint, type Numeric } from "../operators.ts";
 import {
   averageOf,
   compareKeys,
-  extremeOf,
   groupItems,
   indexOfExtreme,
   sortByKeys,
@@ -47,8 +46,7 @@ const extremeKey = (extreme: "min" | "max"): FunctionEntry =>
     (list, key) => orNull(key ?? itemsOf(list)),
     ({ budget }, list, key) => {
       const keys = keysOf(list, key);
-      budget.weigh(keys);
-      return extremeOf(keys, "the key", extreme);
+      return keys[indexOfExtreme(orderKeys(keys, budget), extreme)];
     },
   );
 

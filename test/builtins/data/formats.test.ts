@@ -134,6 +134,14 @@ describe("between separate steps", () => {
     expect(rows[1]).toEqual({ column_1: 1, country: "x\r\ny 1", 2025: 2000.5, 2024: 1.1, phone: "+491511" });
   });
 
+  test("a result that is too large to print is not printed as a row of its own", async () => {
+    const { cli, write } = sandbox();
+    write("a.csv", `id,text\n${`1,${"x".repeat(1000)}\n`.repeat(18_000)}`);
+    expect((await cli("run", "--format", "csv", "data.read", "a.csv")).error.message).toMatch(/too large/);
+    const { stdout } = await cli("jobs", "output", "last");
+    expect(JSON.parse(stdout)).toHaveLength(18_000);
+  });
+
   test("JSON is unchanged", async () => {
     const { behest, write, read } = await library();
     const text = '{\n  "2": 1e400,\n  "1": [\n    12345678901234567.89,\n    1.0\n  ]\n}\n';
