@@ -37,7 +37,9 @@ function findListed(context: Context, name: string, kind: SourceKind | undefined
   const file = source && findSource(context.home, source);
   if (source && file) return { listed: source, file };
   const names = all.map((known) => known.name);
-  throw new BehestError("resource_not_found", `There is no source ${name}.`, { suggestion: suggest(name, names) });
+  throw new BehestError("resource_not_found", `There is no ${kind ? `${kind} ` : ""}source ${name}.`, {
+    suggestion: suggest(name, names),
+  });
 }
 
 export const list = (context: Context, { kind }: SourcesInputs["list"]) =>

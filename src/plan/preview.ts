@@ -1,0 +1,38 @@
+// What a waiting job shows of the calls that it is about to make. Everything here is masked before it is stored.
+
+import type { Effect } from "./effect.ts";
+
+/** What a call will do to one file, or to one folder as a whole. */
+export interface FileChange {
+  /** From the job's folder, if it is inside. */
+  path: string;
+  change: "added" | "modified" | "deleted" | "moved";
+  /** Where it is moved to. */
+  to?: string;
+  /** Its size afterwards, or before if it is deleted. A folder's is that of all its files. */
+  bytes?: number;
+  /** How many files it holds, if it is a folder. */
+  files?: number;
+  /** A unified diff, for text. A credential file gets none. */
+  diff?: string;
+}
+
+/** What can be told of a call's outcome without making it. */
+export interface CallForecast {
+  /** Present where the files are known. It is empty if the call would change none. */
+  changes?: FileChange[];
+  /** Why the call would fail, such as a target that already exists. */
+  problem?: string;
+  /** Why `undo` will not be able to take the call back, such as a size past the bound on kept copies. */
+  irreversible?: string;
+}
+
+/** A call whose arguments are known, and that waits to be made. */
+export interface PendingCall extends CallForecast {
+  /** The step's path, such as `remove[0]`. */
+  step: string;
+  use: string;
+  effect: Effect;
+  /** The resolved command line, or the method, URL and body. */
+  action: string;
+}
