@@ -5,7 +5,8 @@
 import { statSync } from "node:fs";
 import { toYaml } from "../home/documents.ts";
 import type { Capability } from "../plan/capability.ts";
-import { type StepDefinition, stepReferences } from "../plan/step.ts";
+import type { StepDefinition } from "../plan/step.ts";
+import { stepReferences } from "../plan/step-references.ts";
 import { withNeedsAsOrder } from "../plan/upgrade.ts";
 
 const withOrderAlone = (capability: Capability): Capability => ({

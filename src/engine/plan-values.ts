@@ -3,8 +3,8 @@ import { LIMITS } from "../core/limits.ts";
 import { type Fields, mapValues, own, type Value } from "../core/value.ts";
 import { KIND_NAMES, kindOf } from "../expression/operators.ts";
 import { render } from "../expression/template.ts";
-import { hasItemCondition, skipSources } from "../plan/skips.ts";
 import type { Program, Step } from "../plan/step.ts";
+import { hasItemCondition } from "../plan/step-references.ts";
 import type { SchedulerSetup, StepOutcome } from "./protocol.ts";
 
 const WHOLE_OUTPUT = /^\$\{\{\s*steps\.([\w-]+)\.output\s*\}\}$/;
@@ -67,7 +67,7 @@ export class PlanValues {
   /** Whether a step, or one of its items, is to run. An `if` that mentions `item` or `index` is asked of each item. */
   allows(step: Step, item?: ForEachItem): boolean {
     const isItem = item !== undefined;
-    if (!isItem && skipSources(step).some((id) => this.#skipped.has(id))) return false;
+    if (!isItem && step.skipped_with?.some((id) => this.#skipped.has(id))) return false;
     if (step.if === undefined || hasItemCondition(step) !== isItem) return true;
     return Boolean(this.evaluate(step.if, step.optional, item));
   }

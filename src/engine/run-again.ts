@@ -5,8 +5,8 @@ import { BehestError } from "../core/errors.ts";
 import { topologicalOrder } from "../core/topological-order.ts";
 import { namesRead } from "../expression/template.ts";
 import type { JobStep } from "../plan/job.ts";
-import { skipSources } from "../plan/skips.ts";
-import { type Step, stepReferences } from "../plan/step.ts";
+import type { Step } from "../plan/step.ts";
+import { stepReferences } from "../plan/step-references.ts";
 import { errorOfItems } from "./item-outcomes.ts";
 import type { JobState } from "./job-state.ts";
 import { isItemPath } from "./step-paths.ts";
@@ -71,7 +71,7 @@ export function stepsToRunAgain(state: JobState, retry: string[]): RunAgain {
   function followChange(step: JobStep, changed: Set<string>): boolean {
     const definition = definitionOf(step);
     const read = stepReferences(definition).map(([, name = ""]) => name);
-    const deciding = step.status === "skipped" ? [...read, ...skipSources(definition)] : read;
+    const deciding = step.status === "skipped" ? [...read, ...(definition.skipped_with ?? [])] : read;
     const source = deciding.find((name) => changed.has(name));
     if (source === undefined || step.status === "pending" || state.skippedByPerson.has(step.id)) return false;
     if (!hasActed(step)) {

@@ -18,9 +18,8 @@ import { finishedSteps, schedulerSetup } from "./prepare.ts";
 import type { CallCommand, SchedulerEvent } from "./protocol.ts";
 import { stepsGoneWrong } from "./resume.ts";
 import { Scheduler } from "./scheduler.ts";
-import { jobForCaller } from "./shown-job.ts";
 import { Slots } from "./slots.ts";
-import { maskEvent } from "./stored-values.ts";
+import { jobForCaller, maskEvent } from "./stored-values.ts";
 
 const CANCEL_POLL_MS = 100;
 /** In-process reads run ahead of the log by at most this many events. */

@@ -1,15 +1,27 @@
-import { isBlob } from "../core/blob.ts";
+import { type BlobRef, isBlob } from "../core/blob.ts";
 import type { ErrorInfo } from "../core/errors.ts";
 import { toJson, type Value } from "../core/value.ts";
 import type { Session } from "../drivers/session.ts";
-import type { JobEventBody, JobStep } from "../plan/job.ts";
+import type { Job, JobEventBody, JobStep } from "../plan/job.ts";
 import type { Program } from "../plan/step.ts";
 import { holdsMark } from "../secrets/marks.ts";
 import { alreadyMasked, type Masked } from "../secrets/masked.ts";
 import type { Secrets } from "../secrets/secrets.ts";
-import { contentOf, holdsBlob, isTooLargeToLoad, keepOutput, loadOnDemand, replaceBlobs } from "./inner-blobs.ts";
+import {
+  blobBytes,
+  contentOf,
+  holdsBlob,
+  isOuterBlob,
+  isTooLargeToLoad,
+  keepOutput,
+  loadOnDemand,
+  replaceBlobs,
+} from "./inner-blobs.ts";
+import { shortened } from "./shortened-step.ts";
 
 const ACTION_CHARACTERS = 8192;
+/** A job's result is given in full up to this size, and as a blob beyond it. */
+const RESULT_BYTES = 16 * 1024 * 1024;
 
 export const redactError = (secrets: Secrets, error: ErrorInfo): ErrorInfo => ({
   ...error,
@@ -59,4 +71,24 @@ export function loadBlobs({ blobs }: Session, output: Value): Value {
   const outer = isBlob(output) ? blobs.load(output) : output;
   if (!holdsBlob(outer)) return outer;
   return isTooLargeToLoad(outer) ? loadOnDemand(blobs, outer) : replaceBlobs(outer, (blob) => contentOf(blobs, blob));
+}
+
+/** An output with the content of its blobs, masked, as far as that fits in a result. */
+export function withContent({ secrets, blobs }: Session, output: Value): Value {
+  if (isOuterBlob(output) && blobBytes(output) > RESULT_BYTES) return output;
+  let room = RESULT_BYTES;
+  return replaceBlobs(output, (blob: BlobRef): Value => {
+    room -= blob.bytes;
+    try {
+      return room < 0 ? blob : secrets.mask(blobs.load(blob));
+    } catch {
+      return blob;
+    }
+  });
+}
+
+/** A job as callers get it. The session is opened only if the result is in a blob. */
+export async function jobForCaller(job: Job, open: () => Session | Promise<Session>): Promise<Job> {
+  const output = holdsBlob(job.output) ? withContent(await open(), job.output) : job.output;
+  return { ...job, steps: job.steps.map(shortened), output };
 }

@@ -2,7 +2,7 @@ import { moment } from "../core/duration.ts";
 import { BehestError } from "../core/errors.ts";
 import { currentRow, replay } from "../engine/history.ts";
 import type { JobState } from "../engine/job-state.ts";
-import { jobForCaller } from "../engine/shown-job.ts";
+import { jobForCaller } from "../engine/stored-values.ts";
 import { JOB_STATUSES, type Job, type JobSummary } from "../plan/job.ts";
 import { listedAgent, readableJobId, readablePlan } from "../policy/ownership.ts";
 import type { JobRow } from "../store/jobs.ts";

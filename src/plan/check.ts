@@ -15,8 +15,8 @@ import { isRequired } from "./inputs.ts";
 import { type KnownInputs, knownInputsOf } from "./known-inputs.ts";
 import { checkBlock, checkCondition } from "./lint.ts";
 import type { PlanDefinition } from "./plan.ts";
-import { hasStepCondition, skipSources } from "./skips.ts";
-import { type CallStep, type PlanStep, type Program, type Step, type StepDefinition, stepReferences } from "./step.ts";
+import type { CallStep, PlanStep, Program, Step, StepDefinition } from "./step.ts";
+import { hasStepCondition, spreadingNeeds, stepReferences } from "./step-references.ts";
 
 export interface CheckOptions extends CheckEnvironment {
   /** The values of the plan's inputs, as far as they are given. */
@@ -152,7 +152,9 @@ class ProgramCheck {
     const scope = step.for_each === undefined ? this.#scope : this.#itemScope(step, step.for_each);
     const context = { step, scope, knownInputs, mayBeNull: this.#mayBeNull };
     checkCondition(state, context);
-    const mayBeSkipped = hasStepCondition(step) || skipSources(step).some((id) => this.#mayBeSkipped.has(id));
+    const skippedWith = spreadingNeeds(step).filter((id) => this.#mayBeSkipped.has(id));
+    if (skippedWith.length > 0) step.skipped_with = skippedWith;
+    const mayBeSkipped = hasStepCondition(step) || skippedWith.length > 0;
     if (mayBeSkipped) this.#mayBeSkipped.add(step.id);
     if (mayBeSkipped || step.if !== undefined || step.on_error === "continue") this.#mayBeNull.add(step.id);
     const output = this.#outputType(step, context);

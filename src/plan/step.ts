@@ -4,7 +4,6 @@
 import type { Duration } from "../core/duration.ts";
 import { plural } from "../core/text.ts";
 import type { Fields, Value } from "../core/value.ts";
-import { readableReferences } from "../expression/template.ts";
 import type { Effect } from "./effect.ts";
 import type { Inputs } from "./inputs.ts";
 
@@ -65,10 +64,6 @@ export const UNDRAFTED_OPTIONS = OPTION_NAMES.filter((name) => !STEP_OPTIONS[nam
 export const optionTemplates = (step: StepOptions): Value[] =>
   TEMPLATE_OPTIONS.flatMap((name) => (step[name] === undefined ? [] : [step[name] as Value]));
 
-/** The paths under `steps` that a step reads, such as `["steps", "orders", "output"]`. */
-export const stepReferences = (step: StepDefinition): string[][] =>
-  [step.with, step.value, ...optionTemplates(step)].flatMap(readableReferences).filter(([root]) => root === "steps");
-
 /** A step's options as the dry run words them, such as "after build · timeout 30s". */
 export function describeOptions(step: Step): string {
   const needs = new Set(step.written_needs);
@@ -95,6 +90,8 @@ interface CheckedStep extends StepDefinition {
   needs: string[];
   /** The steps that its author wrote in `needs`. A skip spreads only through these. */
   written_needs?: string[];
+  /** The steps whose skip also skips this one. */
+  skipped_with?: string[];
   effect: Effect;
   /** The fields that it reads and a schema declares optional: when absent, they are null and not an error. */
   optional?: string[];
@@ -148,7 +145,8 @@ export interface Program {
 
 /** A step as its author wrote it, without what the checker added. */
 export function writtenStep(step: Step): StepDefinition {
-  const { kind, effect, action, optional, hidden, nested, reaches, needs, written_needs, ...written } = step;
+  const { kind, effect, action, optional, hidden, nested, reaches, needs, written_needs, skipped_with, ...written } =
+    step;
   return written_needs ? { ...written, needs: written_needs } : written;
 }
 

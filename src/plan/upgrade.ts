@@ -1,4 +1,5 @@
-import { type Program, type Step, type StepDefinition, stepReferences } from "./step.ts";
+import type { Program, Step, StepDefinition } from "./step.ts";
+import { stepReferences } from "./step-references.ts";
 
 /** In format 1 `needs` gave order alone, as `after` does now. A step that is read is waited for without being named. */
 function orderOf(step: StepDefinition): Pick<StepDefinition, "after"> {

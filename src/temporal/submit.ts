@@ -8,7 +8,7 @@ import { JobState } from "../engine/job-state.ts";
 import { type JobObserver, type Launch, type Resumption, type StartedJob, summarize } from "../engine/launch.ts";
 import { notifyObserver, openJob } from "../engine/open-job.ts";
 import { finishedSteps, schedulerSetup } from "../engine/prepare.ts";
-import { jobForCaller } from "../engine/shown-job.ts";
+import { jobForCaller } from "../engine/stored-values.ts";
 import type { Home } from "../home/home.ts";
 import type { Job, JobEvent } from "../plan/job.ts";
 import { consentFor } from "../policy/gate.ts";
