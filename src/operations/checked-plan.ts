@@ -9,6 +9,7 @@ import { completeArguments, missingInputs, withDefaults } from "../plan/argument
 import type { Capability } from "../plan/capability.ts";
 import { checkPlan } from "../plan/check.ts";
 import { gravest } from "../plan/effect.ts";
+import { isVersionOf } from "../plan/format-1-library.ts";
 import { definitionOf, type Plan, type PlanDefinition, type Provenance } from "../plan/plan.ts";
 import { readablePlan } from "../policy/ownership.ts";
 import { alreadyMasked, type Masked, withMasked } from "../secrets/masked.ts";
@@ -102,7 +103,7 @@ export function directPlan(context: Context, id: string, args: Fields): StoredPl
 
 /** The capabilities that have changed or gone since a plan was checked. */
 export const staleCapabilities = ({ catalog }: Context, { hashes }: Plan): string[] =>
-  Object.keys(hashes).filter((id) => catalog.get(id)?.hash !== hashes[id]);
+  Object.entries(hashes).flatMap(([id, hash]) => (isVersionOf(catalog.get(id), hash) ? [] : id));
 
 /** The capabilities that a plan uses, if each still takes, gives and does what it did when the plan was checked. */
 export function capabilitiesOf(context: Context, plan: Plan): Record<string, Capability> {

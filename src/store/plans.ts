@@ -41,7 +41,8 @@ const withReview = <T>({ json, review }: PlanRow): T => ({
 /** Reads a plan by its whole id. Use `resolveId` first for a prefix or `last`. */
 export function readPlan(db: Database, id: string): StoredPlan {
   const row = db.get<PlanRow>("SELECT plan AS json, review FROM plans WHERE id = ?", id);
-  if (row) return alreadyMasked(upgradeProgram(withReview<Plan>(row)));
+  const plan = row && withReview<Plan>(row);
+  if (plan) return alreadyMasked(upgradeProgram(plan, plan.hashes));
   throw new BehestError("resource_not_found", `There is no plan ${id}.`, { suggestion: "See `behest plans list`." });
 }
 

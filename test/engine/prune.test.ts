@@ -163,8 +163,8 @@ describe.skipIf(!canMount)("on a full disk", () => {
     disk.fill();
     expect((await disk.cli("jobs", "list")).exitCode).toBe(78);
     expect((await disk.cli("jobs", "prune", "--keep", "1", "--plans")).data).toMatchObject({
-      pruned: 4,
-      pruned_plans: 3,
+      pruned: 5,
+      pruned_plans: 4,
     });
     expect(filesHolding(disk.home, '"title":"fails"')).toEqual([]);
     expect((await disk.cli("jobs", "list")).data).toMatchObject([{ title: "interrupted", status: "interrupted" }]);

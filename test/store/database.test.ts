@@ -32,12 +32,19 @@ describe("a home of format 1", () => {
     expect(jobs.map(({ title, status }) => [title, status])).toEqual([
       ["interrupted", "interrupted"],
       ["lab.large", "succeeded"],
+      ["bundled", "failed"],
       ["fails", "failed"],
       ["nested", "succeeded"],
       ["greet", "succeeded"],
     ]);
-    expect((await behest.plans.list()).map(({ title }) => title)).toEqual(["interrupted", "fails", "nested", "greet"]);
-    expect(await behest.jobs.verify()).toMatchObject({ verified: 5 });
+    expect((await behest.plans.list()).map(({ title }) => title)).toEqual([
+      "interrupted",
+      "bundled",
+      "fails",
+      "nested",
+      "greet",
+    ]);
+    expect(await behest.jobs.verify()).toMatchObject({ verified: 6 });
     expect((await behest.jobs.show(jobCalled("greet").id)).job.output).toBe("HELLO");
     expect((await box.cli("plans", "show", jobCalled("nested").plan_id, "--human")).stdout).toMatch(
       /each {2}workflow\.greet.*say {2}lab\.mark.*= loud/s,
@@ -64,22 +71,38 @@ describe("a home of format 1", () => {
     // The step reads a secret that the earlier release stored as a mark.
     expect((await behest.jobs.resume(jobCalled("fails").id)).job.output).toBe("made-up-token-1234".length);
     expect(marks()).toEqual(["after before"]);
-    expect(await behest.jobs.verify()).toMatchObject({ verified: 5 });
+    expect(await behest.jobs.verify()).toMatchObject({ verified: 6 });
   });
 
   test("is found by --text", async () => {
     const { behest } = await releasedHome();
     const titlesWith = async (text) => (await behest.jobs.list({ text })).map(({ title }) => title);
     expect(await titlesWith('"$HOME/holding" INTERRUPTED')).toEqual(["interrupted"]);
-    expect(await titlesWith("code exited")).toEqual(["fails"]);
+    expect(await titlesWith("code exited")).toEqual(["bundled", "fails"]);
   });
 
   test("is erased by a prune", async () => {
     const { box, behest } = await releasedHome();
-    expect(await behest.jobs.prune({ keep: 0, plans: true })).toMatchObject({ pruned: 5, pruned_plans: 4 });
+    expect(await behest.jobs.prune({ keep: 0, plans: true })).toMatchObject({ pruned: 6, pruned_plans: 5 });
     for (const text of ["interrupted", "job.started"]) expect(filesHolding(box.home, text)).toEqual([]);
     expect(readdirSync(join(box.home, "blobs"))).toEqual([]);
     expect((await behest.run("workflow.greet", { name: "ann" }, { yes: true })).job.output).toBe("ANN");
+  });
+
+  test("resumes a job whose bundled steps have since changed their defaults", async () => {
+    const { box, jobCalled, go } = await releasedHome();
+    go();
+    writeFileSync(join(box.root, "notes.txt"), "nothing to replace");
+    writeFileSync(join(box.root, "rows.csv"), "a,b\n1,2\n");
+    const { data } = await box.cli("jobs", "resume", jobCalled("bundled").id);
+    expect(data.job).toMatchObject({ status: "succeeded", output: "nothing to replace" });
+    expect(JSON.parse(readFileSync(join(box.root, "rows.json"), "utf8"))).toEqual([{ a: 1, b: 2 }]);
+  });
+
+  test("has a stale plan once the user replaces a bundled capability that it uses", async () => {
+    const { box, behest, jobCalled } = await releasedHome();
+    box.writeHome("capabilities/mine.yaml", { namespace: "fs", capabilities: { read: { exec: { argv: ["true"] } } } });
+    expect((await behest.plans.show(jobCalled("bundled").plan_id)).stale).toEqual(["fs.read"]);
   });
 
   test("replays a stored plan with the meaning that it had", async () => {
