@@ -76,7 +76,14 @@ function percentiles(times: number[]) {
 }
 
 export function jobStatistics(db: Database, query: JobQuery) {
-  const statuses: Record<JobStatus, number> = { running: 0, succeeded: 0, failed: 0, cancelled: 0, interrupted: 0 };
+  const statuses: Record<JobStatus, number> = {
+    running: 0,
+    waiting: 0,
+    succeeded: 0,
+    failed: 0,
+    cancelled: 0,
+    interrupted: 0,
+  };
   const groups = jobsByStatus(db, query);
   for (const { status, jobs } of groups) statuses[status] = jobs;
   const jobs = groups.reduce((sum, group) => sum + group.jobs, 0);

@@ -46,6 +46,9 @@ export class JobState {
       case "job.resumed":
         this.#resume(event);
         break;
+      case "job.waiting":
+      case "job.approved":
+        break;
       case "job.finished":
         this.#finishJob(event);
         break;

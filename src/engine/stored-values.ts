@@ -50,6 +50,8 @@ export function maskEvent({ secrets, blobs }: Session, event: JobEventBody): Mas
     case "step.expanded":
     case "job.started":
     case "job.resumed":
+    case "job.waiting":
+    case "job.approved":
       return alreadyMasked(event);
   }
 }

@@ -28,6 +28,7 @@ export function prepareLaunch(context: Context, stored: StoredPlan, options: Lau
   // All else is checked first, because the gate may use up an approval.
   const concurrency = concurrencyOf(context, options);
   checkEngine(engine);
+  if (options.preview) throw new BehestError("invalid_argument", "This engine cannot preview a job.");
   const capabilities = capabilitiesOf(context, stored);
   const plan = withInputs(context, stored, options.inputs);
   const inputs = inputsToRun(plan);

@@ -14,6 +14,11 @@ export interface PlanWithVerdict {
   stale?: string[];
   /** The programs that it needs and this machine lacks, if any. */
   missing?: NonNullable<Capability["requires"]>[];
+  /**
+   * Present if it changes something and can be previewed. It is `automatic` if all its reads are bundled ones inside the
+   * working folder, so that a review may start the preview unasked, with `localReads`.
+   */
+  preview?: "automatic" | "on_request";
 }
 
 function missingPrograms({ catalog }: Context, { hashes }: Plan) {

@@ -1,12 +1,13 @@
 import type { ErrorInfo } from "../core/errors.ts";
 import type { Fields, Value } from "../core/value.ts";
 import type { Actor } from "./actor.ts";
+import type { PendingCall, PreviewMode } from "./preview.ts";
 
-export const JOB_STATUSES = ["running", "succeeded", "failed", "cancelled", "interrupted"] as const;
+export const JOB_STATUSES = ["running", "waiting", "succeeded", "failed", "cancelled", "interrupted"] as const;
 export type JobStatus = (typeof JOB_STATUSES)[number];
 
 export type StepStatus =
-  "pending" | "running" | "succeeded" | "failed" | "skipped" | "blocked" | "cancelled" | "unknown";
+  "pending" | "running" | "waiting" | "succeeded" | "failed" | "skipped" | "blocked" | "cancelled" | "unknown";
 
 /**
  * What a line of a step's log is. A `note` is behest's own remark. A `notice` says what the step passed over, such as an
@@ -28,6 +29,9 @@ export type JobEventBody =
       approved_by?: string;
       concurrency?: number;
       zone?: string;
+      preview?: PreviewMode;
+      // The folder that bounds an agent's paths. A job that can wait keeps it, as another process will continue it.
+      root?: string;
     }
   // `again`: the steps whose recorded outcome no longer counts.
   | {
@@ -39,6 +43,10 @@ export type JobEventBody =
       notices?: string[];
       concurrency?: number;
     }
+  // The job's process ends here. The next event is `job.approved`, or `job.finished` if it is cancelled.
+  | { type: "job.waiting"; pending: PendingCall[]; later: string[]; notices?: string[] }
+  // `yes`: the job does not wait again.
+  | { type: "job.approved"; actor: Actor; yes?: true; notices?: string[]; concurrency?: number }
   | { type: "job.finished"; status: JobStatus; output: Value; error?: ErrorInfo; failed_items?: number }
   | { type: "step.expanded"; step: string; total: number }
   // `once`: it may have an effect and is not safe to repeat, so a crash leaves it unknown.
@@ -112,6 +120,12 @@ export interface Job extends JobSummary {
   /** The notices of all its steps, each once. */
   notices?: string[];
   error?: ErrorInfo;
+  /** While it waits: each call whose arguments are known, in the order in which they will start. */
+  pending?: PendingCall[];
+  /** While it waits: the steps whose values cannot be known until a pending call has been made. */
+  later?: string[];
+  /** While it waits: which of its waits this is, from 1. `jobs.approve` takes it, to approve no other. */
+  wait?: number;
 }
 
 export const wentWrong = ({ status }: { status: StepStatus }): boolean => status === "failed" || status === "unknown";

@@ -35,4 +35,12 @@ export interface PendingCall extends CallForecast {
   effect: Effect;
   /** The resolved command line, or the method, URL and body. */
   action: string;
+  /** What approving it allows that its effect does not tell, such as reading a credential file. */
+  asks?: string[];
 }
+
+/**
+ * Which reads a preview runs before anyone has approved the job: all that need no approval, or only those of them that
+ * are bundled and stay inside the working folder.
+ */
+export type PreviewMode = "all_reads" | "local_reads";

@@ -18,6 +18,10 @@ export function eventLines(event: JobEvent, width = Number.POSITIVE_INFINITY): s
       ];
       return [`${name} resumed by ${oneLine(event.actor.name + choices.join(""))}`];
     }
+    case "job.waiting":
+      return [`${name} ${paint("waiting")}`];
+    case "job.approved":
+      return [`${name} approved by ${oneLine(event.actor.name)}`];
     case "job.finished":
       return [`${name} ${paint(event.status)}`];
     case "step.expanded":

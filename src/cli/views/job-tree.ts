@@ -4,6 +4,7 @@ import { color, oneLine, paint, showDuration } from "./text.ts";
 const GLYPHS: Record<StepStatus, string> = {
   pending: "○",
   running: "●",
+  waiting: "◇",
   succeeded: "✓",
   failed: "✗",
   skipped: "-",

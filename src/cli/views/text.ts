@@ -22,6 +22,7 @@ const PAINT: Record<Effect | JobStatus | StepStatus, (text: string) => string> =
   destructive: color.red,
   pending: color.dim,
   running: color.cyan,
+  waiting: color.yellow,
   succeeded: color.green,
   failed: color.red,
   skipped: color.dim,

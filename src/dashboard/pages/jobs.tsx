@@ -9,6 +9,7 @@ import { place, setQuery, withQuery } from "../router.ts";
 
 export const STATUSES: Record<JobStatus, string> = {
   running: "Running",
+  waiting: "Waiting",
   succeeded: "Succeeded",
   failed: "Failed",
   cancelled: "Cancelled",

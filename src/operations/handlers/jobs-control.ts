@@ -12,6 +12,11 @@ import type { JobsInputs } from "../table/jobs.ts";
 
 const CANCEL_WAIT_MS = 20_000;
 
+export async function approve(context: Context, input: JobsInputs["approve"] & JobObserver): Promise<{ job: Job }> {
+  const { id, status } = await findJobRow(context, input.id);
+  throw new BehestError("invalid_argument", `Job ${id} is not waiting: its status is ${status}.`);
+}
+
 export async function resume(context: Context, input: JobsInputs["resume"] & JobObserver): Promise<{ job: Job }> {
   // Loaded here, so that the commands which only read jobs are spared the gate.
   const { resumeJob } = await import("../resume.ts");

@@ -14,8 +14,14 @@ export const workingFolder = text("cwd", "where it runs, in place of the plan's 
 
 export const concurrency = count("concurrency", "how many steps run at once", { label: "n" });
 
+export const preview = flag("preview", "run the reads that need no approval, and wait before every other call");
+
 export const launchOptions = [
   flag("yes", "approve the plan; an agent cannot", { short: "y" }),
+  preview,
+  flag("localReads", "with `preview`: also wait before a read that is not a bundled one inside the working folder", {
+    notIn: ["cli", "http"],
+  }),
   concurrency,
   flag("detach", "run it in the background, and give the job as it starts", { notIn: ["http"] }),
   text("engine", "where it runs: local or temporal", { label: "name" }),

@@ -1,6 +1,7 @@
 import { JOB_STATUSES, type StepStatus } from "../../plan/job.ts";
 import {
   choice,
+  count,
   countFromZero,
   flag,
   type InputOf,
@@ -84,10 +85,22 @@ export const jobsOperations = {
     http: [{ at: "GET /api/jobs/:id/output" }],
   }),
   cancel: operation({
-    summary: "Stop a running job, wherever it runs",
+    summary: "Stop a job that runs or waits, wherever it is",
     role: "agent",
     args: [jobId],
     http: [{ at: "POST /api/jobs/:id/cancel" }],
+  }),
+  approve: operation({
+    summary: "Continue a waiting job, making the calls that its preview showed",
+    role: "owner",
+    args: [jobId],
+    options: [
+      flag("yes", "do not wait again before a destructive step that the preview could not show", { short: "y" }),
+      count("wait", "the job's `wait` as you saw it; no other is approved", { label: "n" }),
+      concurrency,
+    ],
+    startsJob: true,
+    http: [{ at: "POST /api/jobs/:id/approve" }],
   }),
   resume: operation({
     summary: "Continue a failed, cancelled or interrupted job",

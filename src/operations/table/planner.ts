@@ -2,7 +2,7 @@ import type { Value } from "../../core/value.ts";
 import { flag, type InputsOf, inputOfType, text, withDefault } from "../inputs.ts";
 import { operation } from "../operation.ts";
 import type { PlanWithVerdict } from "../shown-plan.ts";
-import { concurrency } from "./common.ts";
+import { concurrency, preview } from "./common.ts";
 
 const request = withDefault(text("request", "what you want, in plain words", { joinedBy: " " }), "");
 
@@ -22,10 +22,10 @@ const runIfSafe = flag(
 
 export const plannerOperations = {
   ask: operation({
-    summary: "Draft, check and store a plan for a request. Nothing runs without `yes`",
+    summary: "Draft, check and store a plan for a request. Nothing runs without `yes` or `preview`",
     role: "agent",
     args: [request],
-    options: [runIfSafe, ...draftingOptions, concurrency],
+    options: [runIfSafe, preview, ...draftingOptions, concurrency],
     startsJob: true,
     http: [{ at: "POST /api/ask", name: "ask", aliases: { query: "request", prompt: "request" } }],
   }),
