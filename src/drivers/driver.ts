@@ -17,6 +17,8 @@ export interface Call {
   log(stream: LogStream, text: string): void;
   /** What the calls of one job share: folder, settings, secrets, guard, blobs and connections. */
   session: Session;
+  /** The id of the job that makes the call, and the step's path, such as `remove[0]`. */
+  job?: { id: string; step: string };
 }
 
 /** Gives the raw `result`, or throws. */
