@@ -5,7 +5,7 @@ import { dependencies, peerDependencies } from "./package.json" with { type: "js
 import { licenses } from "./scripts/licenses.ts";
 import { page } from "./scripts/page.ts";
 import { precompile } from "./scripts/precompile.ts";
-import { bundledLibraries, workflow } from "./scripts/workflow.ts";
+import { workflow } from "./scripts/workflow.ts";
 
 const installed = Object.keys({ ...dependencies, ...peerDependencies });
 const isInstalled = (id: string) => installed.some((name) => id === name || id.startsWith(`${name}/`));
@@ -61,7 +61,7 @@ const launcher = defineConfig({
 const dashboard = defineConfig({
   input: { dashboard: "src/dashboard/main.tsx" },
   platform: "browser",
-  plugins: [licenses(), page("src/dashboard"), bundledLibraries],
+  plugins: [licenses(), page("src/dashboard")],
   output: { dir: "dist/dashboard", minify: true, codeSplitting: false },
 });
 

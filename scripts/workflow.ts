@@ -6,17 +6,16 @@ const LIBRARIES = {
   sandbox: resolve("src/temporal/expression-libraries.ts"),
 };
 
-/** Puts the expression language's libraries into a bundle that runs where Node's modules are not to be had. */
-export const bundledLibraries = {
-  name: "bundled-libraries",
-  load: (id: string) => (id === LIBRARIES.node ? `export * from ${JSON.stringify(LIBRARIES.sandbox)};` : null),
-};
-
 /** The Temporal workflow, as one file with no Node modules in it. A worker adds Temporal's own library when it starts. */
 export const workflow = defineConfig({
   input: "src/temporal/workflow.ts",
   platform: "browser",
   external: ["@temporalio/workflow"],
-  plugins: [bundledLibraries],
+  plugins: [
+    {
+      name: "sandbox",
+      load: (id) => (id === LIBRARIES.node ? `export * from ${JSON.stringify(LIBRARIES.sandbox)};` : null),
+    },
+  ],
   output: { file: "dist/workflow.cjs", format: "cjs" },
 });

@@ -5,6 +5,7 @@ import { readText } from "../home/files.ts";
 import type { CatalogFile, Compiled } from "../store/catalog.ts";
 import { compileChecked, compileManifest, compileNamedPlan } from "./compile.ts";
 import type { Folder } from "./folders.ts";
+import { upgradeImportedPlan, upgradeSavedPlan } from "./released-needs.ts";
 import { readSourceFile } from "./source-files.ts";
 
 export type Contents = Compiled & Partial<Pick<CatalogFile, "source" | "layer">>;
@@ -14,7 +15,8 @@ function compileSource(path: string): Contents {
   const layer = source.kind === "team" ? "team" : "plugin";
   const origin = { layer, file: path, source: source.name } as const;
   // The import has checked them already, and reported their faults.
-  return { source, layer, ...compileChecked(source.enabled ? manifests : [], origin), faults: [] };
+  const { capabilities, namespaces } = compileChecked(source.enabled ? manifests : [], origin);
+  return { source, layer, capabilities: capabilities.map(upgradeImportedPlan), namespaces, faults: [] };
 }
 
 type FolderKind = Pick<Folder, "holds" | "layer">;
@@ -26,6 +28,9 @@ export function compileFile({ holds, layer }: FolderKind, file: string, text = r
     holds === "plans"
       ? compileNamedPlan(basename(file, extname(file)), data, { layer, file })
       : compileManifest(data, { layer, file });
+  if (holds === "plans" && layer === "user") {
+    compiled.capabilities = compiled.capabilities.map((plan) => upgradeSavedPlan(plan, text, data));
+  }
   return { ...compiled, faults: locate(file, compiled.faults, text) };
 }
 

@@ -23,8 +23,11 @@ export const foldersOf = (home: Home): Folder[] => [
 
 export const statOf = (path: string): Stats | undefined => statSync(path, { throwIfNoEntry: false });
 
+/** Raised when the same file compiles to something else, also between two builds of one version. */
+const COMPILER = 2;
+
 /** Changes when the file does, and when a new behest may compile it differently. */
-export const stampOf = (stats: Stats): string => `${version} ${stats.ino} ${stats.size} ${stats.ctimeMs}`;
+export const stampOf = (stats: Stats): string => `${version} ${COMPILER} ${stats.ino} ${stats.size} ${stats.ctimeMs}`;
 
 /** The stamp of each YAML and JSON file in a folder or below it, by path. */
 export function scan(folder: string, stamps = new Map<string, string>()): Map<string, string> {
