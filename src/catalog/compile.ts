@@ -66,13 +66,14 @@ function checkDefinition(definition: CapabilityDefinition): ShapeFault[] {
   }
   if (definition.expect && definition.steps) return [shapeFault(["expect"], "cannot be used with `steps`")];
   const inputs = exactly(definition.inputs ?? {});
-  const check = (key: "exec" | "http" | "mcp" | "select" | "expect", scope: object) =>
+  const check = (key: "exec" | "http" | "mcp" | "select" | "expect" | "summary", scope: object) =>
     typeOf((definition[key] ?? null) as Value, { inputs, ...scope }).faults.map(({ place, message, suggestion }) =>
       shapeFault([key, ...place.split(/[.[\]]+/).filter(Boolean)], message, suggestion),
     );
   return [
     ...(["exec", "http", "mcp"] as const).flatMap((driver) => check(driver, { secrets: {} })),
     ...check("select", { result: {}, response: {}, exit_code: {}, stderr: {} }),
+    ...check("summary", {}),
     ...check("expect", { output: definition.output ?? {} }),
   ];
 }

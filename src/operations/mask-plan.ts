@@ -54,7 +54,7 @@ export function maskProgram(program: Program, secrets: Secrets, forActions: Secr
   const maskField = (step: Step, value: unknown, name: string): unknown => {
     if (JUDGED_FIELDS.has(name) || value === undefined) return value;
     if (name === "nested") return maskProgram(step.nested as Program, secrets, forActions);
-    if (name === "action") return withShortMarks(forActions.mask(value as string));
+    if (name === "action" || name === "summary") return withShortMarks(forActions.mask(value as string));
     if (name === "reaches") return mapValues(value as Fields, (part) => forActions.mask(part));
     return secrets.mask(value);
   };

@@ -58,15 +58,25 @@ export const unknownInput = (name: string, inputs: Inputs): Fault => ({
   suggestion: suggest(name, Object.keys(inputs)),
 });
 
+/** The name under which an input's value is given: that of an alias, if one is used, or else its own. */
+function nameUsedFor(name: string, inputs: Inputs, args: Fields): string {
+  const alias = Object.keys(args).find((key) => own(inputs, key)?.alias_of === name && args[key] !== null);
+  return alias ?? name;
+}
+
 /** The arguments that are unknown, missing or mistyped. Those in `pending` are given, but not known yet. */
 export function checkArguments(inputs: Inputs, args: Fields, pending?: ReadonlySet<string>): Fault[] {
   const faults = Object.keys(args)
     .filter((name) => !own(inputs, name))
     .map((name) => unknownInput(name, inputs));
   for (const [name, input] of Object.entries(inputs)) {
-    const value = own(args, name);
-    if (pending?.has(name)) continue;
-    if (isGiven(input, value)) faults.push(...checkValue(name, input, value));
+    const used = nameUsedFor(name, inputs, args);
+    if (used !== name && isGiven(input, own(args, name) ?? undefined)) {
+      faults.push({ place: used, message: `is another name for \`${name}\``, suggestion: "give only one of them" });
+    }
+    const value = own(args, used);
+    if (pending?.has(used) || input.alias_of) continue;
+    if (isGiven(input, value)) faults.push(...checkValue(used, input, value));
     else if (isRequired(input))
       faults.push({ place: name, message: "is required", suggestion: `give \`${name}\` a value` });
   }
@@ -77,7 +87,8 @@ export function checkArguments(inputs: Inputs, args: Fields, pending?: ReadonlyS
 export function withDefaults(inputs: Inputs, args: Fields): Fields {
   const complete: Fields = {};
   for (const [name, input] of Object.entries(inputs)) {
-    const given = own(args, name);
+    if (input.alias_of) continue;
+    const given = own(args, nameUsedFor(name, inputs, args));
     const value = isGiven(input, given) ? given : input.default;
     if (value !== undefined) complete[name] = value;
   }

@@ -81,6 +81,8 @@ export interface Conditions {
 /** A capability as a manifest writes it. */
 export interface CapabilityDefinition extends Conditions {
   description?: string;
+  /** What one call does, in plain words. It is a template that reads `inputs`. */
+  summary?: string;
   effect?: Effect;
   idempotent?: boolean;
   /** Phrasings with `{input}` slots. `with` gives the arguments that a phrasing implies. */

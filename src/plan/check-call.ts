@@ -4,7 +4,7 @@ import { mismatch } from "../expression/types.ts";
 import { checkArguments, withDefaults } from "./arguments.ts";
 import type { Capability } from "./capability.ts";
 import type { CheckState, StepContext } from "./check-state.ts";
-import { describeCall, openAddresses } from "./describe-call.ts";
+import { describeCall, openAddresses, summarizeCall } from "./describe-call.ts";
 import { type Effect, gravest } from "./effect.ts";
 import { carriesData, fillKnown } from "./known-inputs.ts";
 import { checkPaths } from "./lint.ts";
@@ -74,7 +74,9 @@ export function checkCall(state: CheckState, capability: Capability, context: St
   if (step.effect === "destructive") checkPaths(state, capability, context);
   if (capability.hidden) step.hidden = true;
   state.attempt(`${place}.with`, () => {
-    step.action = describeCall(capability, state.environment.mask?.(args) ?? args, pending);
+    const shown = state.environment.mask?.(args) ?? args;
+    step.action = describeCall(capability, shown, pending);
+    if (capability.summary) step.summary = summarizeCall(capability, shown, pending);
     const hosts = capability.steps ? [] : openAddresses(capability, args, pending);
     if (hosts.length > 0)
       step.reaches = { hosts, carries_data: dataArguments(context, knownArguments).size > 0 || undefined };

@@ -26,6 +26,17 @@ export function describeCall(capability: Capability, given: Fields, unknown?: Se
   return [id, ...assignments].join(" ");
 }
 
+/** What a call will do in plain words, if its capability has a `summary`. */
+export function summarizeCall(capability: Capability, given: Fields, unknown?: Set<string>): string | undefined {
+  const { inputs, summary } = capability;
+  if (!summary) return undefined;
+  const args = toShow(inputs, withDefaults(inputs, given));
+  // A placeholder can be read as text. One that stands for a flag or a whole list would make the words wrong.
+  const standsForText = (name: string) => typeof args[name] !== "string" || inputs[name]?.type === "string";
+  if (![...(unknown ?? [])].every(standsForText)) return undefined;
+  return toText(previewFiller(capability, args).fill(summary));
+}
+
 const shortenMarks = (value: Value): Value =>
   typeof value === "string" && holdsMark(value) ? withShortMarks(value) : mapParts(value, shortenMarks);
 

@@ -8,6 +8,8 @@ export interface Input extends Schema {
   stream?: boolean;
   /** Its values are a program's own arguments, and may start with a dash. */
   raw?: boolean;
+  /** It is another name for this input, which gets its value. */
+  alias_of?: string;
 }
 
 export type Inputs = Record<string, Input>;

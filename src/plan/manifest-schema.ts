@@ -71,6 +71,7 @@ const conditions = {
 export const capabilityShape = strict({
   ...conditions,
   description: z.optional(text),
+  summary: z.optional(text),
   effect: z.optional(shape.effect),
   idempotent: z.optional(z.boolean()),
   examples: z.optional(shape.examples),

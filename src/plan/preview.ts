@@ -21,6 +21,8 @@ export interface FileChange {
 export interface CallForecast {
   /** Present where the files are known. It is empty if the call would change none. */
   changes?: FileChange[];
+  /** The files whose changes a git call would stage or commit. It changes none of them. */
+  includes?: FileChange[];
   /** Why the call would fail, such as a target that already exists. */
   problem?: string;
   /** Why `undo` will not be able to take the call back, such as a size past the bound on kept copies. */
@@ -37,6 +39,8 @@ export interface PendingCall extends CallForecast {
   action: string;
   /** What approving it allows that its effect does not tell, such as reading a credential file. */
   asks?: string[];
+  /** What it does in plain words, if its capability has a `summary`. */
+  summary?: string;
 }
 
 /**

@@ -97,6 +97,8 @@ interface CheckedStep extends StepDefinition {
   optional?: string[];
   /** The command line, or method and URL, with values known only at run time as ‹expression›. */
   action?: string;
+  /** What the call does in plain words, if its capability has a `summary`. It has placeholders like `action`. */
+  summary?: string;
   /** Its capability is a part of the one that the step is nested in, and is judged under that one's id. */
   hidden?: true;
   /** Where it sends data, when that is the model or a host that no manifest fixes. */
@@ -145,8 +147,20 @@ export interface Program {
 
 /** A step as its author wrote it, without what the checker added. */
 export function writtenStep(step: Step): StepDefinition {
-  const { kind, effect, action, optional, hidden, nested, reaches, needs, written_needs, skipped_with, ...written } =
-    step;
+  const {
+    kind,
+    effect,
+    action,
+    summary,
+    optional,
+    hidden,
+    nested,
+    reaches,
+    needs,
+    written_needs,
+    skipped_with,
+    ...written
+  } = step;
   return written_needs ? { ...written, needs: written_needs } : written;
 }
 
