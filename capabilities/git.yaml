@@ -50,6 +50,12 @@ capabilities:
 
   log:
     description: List commits (newest first)
+    summary: >-
+      List ${{ [inputs.limit && (inputs.oldest ? 'the first ' : 'the last ') + inputs.limit,
+      (inputs.merges ? 'merge ' : '') + (inputs.limit === 1 ? 'commit' : 'commits'), inputs.ref && 'of ' + inputs.ref,
+      inputs.base && 'not in ' + inputs.base, inputs.author && 'by ' + inputs.author,
+      inputs.path && 'that changed ' + inputs.path, inputs.search && 'with "' + inputs.search + '" in the message',
+      inputs.since && 'since ' + inputs.since, inputs.until && 'until ' + inputs.until].filter(part => part).join(' ') }}
     effect: read
     examples:
       - { say: "show the last {limit} commits", with: { limit: 10, oldest: false } }
@@ -173,6 +179,7 @@ capabilities:
 
   user:
     description: The email that git commits under here
+    summary: Find the email that git commits under
     effect: read
     examples: [what is my git email]
     output: { type: string }
@@ -304,6 +311,7 @@ capabilities:
 
   branch:
     description: The name of the current branch
+    summary: Find the current branch
     effect: read
     examples:
       [
@@ -323,6 +331,8 @@ capabilities:
 
   branches:
     description: List branches, most recently changed first
+    summary: >-
+      List the ${{ inputs.remote ? 'remote' : 'local' }} branches
     effect: read
     examples:
       - list the branches
@@ -357,6 +367,8 @@ capabilities:
 
   tags:
     description: List tags, newest first
+    summary: >-
+      List the ${{ inputs.limit ? 'last ' + inputs.limit + ' ' : '' }}${{ inputs.limit === 1 ? 'tag' : 'tags' }}
     effect: read
     examples:
       - list the tags
@@ -398,6 +410,7 @@ capabilities:
 
   contributors:
     description: Authors with their number of commits, most first
+    summary: Count each author's commits
     effect: read
     examples:
       - list the contributors
@@ -451,6 +464,9 @@ capabilities:
 
   add:
     description: Stage files for the next commit
+    summary: >-
+      Stage ${{ inputs.paths.includes('.') && inputs.paths.length == 1 ? 'every change under the working folder'
+      : inputs.paths.slice(0, 5).join(', ') }}${{ inputs.paths.length > 5 ? ' and ' + (inputs.paths.length - 5) + ' more' : '' }}
     effect: write
     idempotent: true
     examples:
@@ -492,6 +508,9 @@ capabilities:
 
   commit:
     description: Commit what is staged
+    summary: >-
+      Commit ${{ inputs.all ? 'what is staged and every change to a tracked file' : 'what is staged' }},
+      as "${{ inputs.message.split('\n')[0] }}"
     effect: write
     examples:
       - commit with message {message}
@@ -540,6 +559,8 @@ capabilities:
 
   create-branch:
     description: Create a branch without switching to it
+    summary: >-
+      Create the branch ${{ inputs.branch }} at ${{ inputs.from ?? 'the current commit' }}, without switching to it
     effect: write
     examples:
       - create a branch called {branch}
@@ -563,6 +584,8 @@ capabilities:
 
   switch:
     description: Switch to a branch
+    summary: >-
+      ${{ inputs.create ? 'Create and switch' : 'Switch' }} to the branch ${{ inputs.branch }}
     effect: write
     examples:
       - switch to {branch}
@@ -592,6 +615,8 @@ capabilities:
 
   tag:
     description: Tag a commit
+    summary: >-
+      Tag ${{ inputs.ref ?? 'the current commit' }} as ${{ inputs.tag }}
     effect: write
     examples:
       - create a tag called {tag}
@@ -605,6 +630,7 @@ capabilities:
       - tag {tag}
     inputs:
       tag: *name
+      name: { type: string, optional: true, alias_of: tag, description: Another name for `tag` }
       message: { type: string, optional: true }
       ref: { type: string, format: revision, optional: true }
     output:
@@ -617,6 +643,8 @@ capabilities:
 
   push:
     description: Push a branch or tag to a remote, never by force
+    summary: >-
+      Push ${{ inputs.branch == 'HEAD' ? 'the current branch' : inputs.branch }} to ${{ inputs.remote }}
     effect: write
     idempotent: true
     examples:
