@@ -17,6 +17,8 @@ export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Where an attempt reports to. */
 export interface AttemptLog {
+  /** The job's id, if it runs on this machine. Only then can a call keep what takes it back. */
+  jobId?: string;
   record(event: JobEventBody): void;
   /** Waits until the call may begin, and says whether its start is safely recorded. */
   whenRecorded(call: CallCommand): true | Promise<boolean>;
@@ -69,12 +71,15 @@ export class RunningAttempt {
   }
 
   #invoke(): Promise<Value> {
-    const { capability, args, timeout_ms } = this.#call;
+    const { capability, args, timeout_ms, step } = this.#call;
+    const { jobId } = this.#log;
+    const job = jobId === undefined ? undefined : { id: jobId, step };
     this.#timer = setTimeout(() => this.abort("timeout"), Math.min(timeout_ms, LONGEST_TIMER_MS));
     return new Promise((resolve, reject) => {
       this.#giveUp = reject;
       const log = this.#printed.write.bind(this.#printed);
-      callCapability(this.#session, capability, args, { signal: this.#controller.signal, log }).then(resolve, reject);
+      const { signal } = this.#controller;
+      callCapability(this.#session, capability, args, { signal, log, job }).then(resolve, reject);
     });
   }
 

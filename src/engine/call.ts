@@ -92,7 +92,7 @@ export async function callCapability(
   session: Session,
   capability: Capability,
   given: Fields,
-  { signal, log }: Pick<Call, "signal" | "log">,
+  { signal, log, job }: Pick<Call, "signal" | "log" | "job">,
 ): Promise<Value> {
   const { secrets } = session;
   const redacted = redactedLog(secrets, log);
@@ -100,7 +100,7 @@ export async function callCapability(
     const args = prepareArguments(session, capability, given);
     session.admit(capability, args);
     signal.throwIfAborted();
-    const call = { capability, args, signal, log: redacted.log, session };
+    const call = { capability, args, signal, log: redacted.log, session, job };
     return session.outputForPlan(selectOutput(call, await drive(call)));
   } catch (thrown) {
     const error = toBehestError(thrown, "integration_error");

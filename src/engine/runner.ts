@@ -50,6 +50,7 @@ interface RunnerParts {
 
 /** The local host of the scheduler. */
 class Runner implements Host, AttemptLog {
+  readonly jobId: string;
   readonly #parts: RunnerParts;
   readonly #log: JobLog;
   readonly #slots: Slots;
@@ -61,6 +62,7 @@ class Runner implements Host, AttemptLog {
   #logError: BehestError | undefined;
 
   constructor(parts: RunnerParts) {
+    this.jobId = parts.row.id;
     this.#parts = parts;
     this.#log = new JobLog(
       parts.session.home.db,

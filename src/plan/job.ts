@@ -124,7 +124,7 @@ export interface Job extends JobSummary {
   pending?: PendingCall[];
   /** While it waits: the steps whose values cannot be known until a pending call has been made. */
   later?: string[];
-  /** While it waits: which of its waits this is, from 1. `jobs.approve` takes it, to approve no other. */
+  /** While it waits: which of its waits this is, from 1. `jobs.approve` takes it as `seen`, to approve no other. */
   wait?: number;
 }
 

@@ -96,7 +96,7 @@ export const jobsOperations = {
     args: [jobId],
     options: [
       flag("yes", "do not wait again before a destructive step that the preview could not show", { short: "y" }),
-      count("wait", "the job's `wait` as you saw it; no other is approved", { label: "n" }),
+      count("seen", "the `wait` of the job as you saw it; a later one is not approved", { label: "n" }),
       concurrency,
     ],
     startsJob: true,
