@@ -3,22 +3,22 @@
 // name. The filters of the user's own settings, such as Git LFS, still run.
 import { CallFailure } from "../../core/call-failure.ts";
 import { osPath } from "../../home/file-names.ts";
-import type { CallWith } from "../builtin.ts";
-import { type Repository, recordsOf, submodulesOf } from "./repository.ts";
-import { readGit } from "./run.ts";
+import { listPaths, type Repository, recordsOf, submodulesOf, toRecords } from "./repository.ts";
+import { type GitCaller, readGit } from "./run.ts";
 
 const USER_SCOPES = ["system", "global", "command"];
-const NAMES_SHOWN = 5;
 
 export interface BlockedFilters {
   /** Arguments for git that switch them off. */
   settings: string[];
-  /** Says which of these paths, from the root, may only seem changed because their filter did not run. */
+  /** Those of these paths, from the root, that may only seem changed because their filter did not run. */
+  doubtful(changedPaths: string[]): Promise<string[]>;
+  /** Gives a notice that names the doubtful ones. */
   explain(changedPaths: string[]): Promise<void>;
 }
 
 /** The names of the filters that a repository's own settings define or extend. */
-async function filtersDefinedIn(call: CallWith, root: string): Promise<string[]> {
+async function filtersDefinedIn(call: GitCaller, root: string): Promise<string[]> {
   const records = recordsOf(
     await readGit(call, ["config", "-z", "--list", "--show-scope", "--name-only"], { cwd: root }),
   );
@@ -43,7 +43,10 @@ function settingsThatBlank(name: string): string[] {
   return ["clean=", "smudge=", "process=", "required=false"].flatMap((setting) => ["-c", `filter.${name}.${setting}`]);
 }
 
-export async function blockFilters(call: CallWith, { root, outputPath }: Repository): Promise<BlockedFilters> {
+export async function blockFilters(
+  call: GitCaller,
+  { root, outputPath = (path) => path }: Pick<Repository, "root"> & Partial<Repository>,
+): Promise<BlockedFilters> {
   // git looks into each submodule too, under that submodule's settings.
   const [own, submodules] = await Promise.all([filtersDefinedIn(call, root), submodulesOf(call, root)]);
   const names = new Set(own);
@@ -54,20 +57,22 @@ export async function blockFilters(call: CallWith, { root, outputPath }: Reposit
     if (defined.length > 0) filteredSubmodules.push(`${submodule}/`);
   }
 
-  async function explain(changedPaths: string[]): Promise<void> {
-    if (names.size === 0 || changedPaths.length === 0) return;
-    const input = Buffer.from(osPath(changedPaths.map((path) => `${path}\0`).join("")));
+  async function doubtful(changedPaths: string[]): Promise<string[]> {
+    if (names.size === 0 || changedPaths.length === 0) return [];
+    const input = toRecords(changedPaths);
     const answer = await readGit(call, ["check-attr", "-z", "--stdin", "filter"], { cwd: root, input });
     // The answer has three fields for each path, and the third is the filter's name.
     const fields = answer.toString().split("\0");
     const holdsFilters = (path: string) => filteredSubmodules.some((folder) => folder.startsWith(`${root}/${path}/`));
-    const doubtful = changedPaths.filter((path, index) => names.has(fields[3 * index + 2] ?? "") || holdsFilters(path));
-    if (doubtful.length === 0) return;
-    const shown = doubtful.slice(0, NAMES_SHOWN).map(outputPath).join(", ");
-    const more = doubtful.length > NAMES_SHOWN ? ` and ${doubtful.length - NAMES_SHOWN} more` : "";
-    const reason = `A read does not run the repository's own filters (${[...names].join(", ")})`;
-    call.log("notice", `${reason}, so these may show changes that git would not: ${shown}${more}.`);
+    return changedPaths.filter((path, index) => names.has(fields[3 * index + 2] ?? "") || holdsFilters(path));
   }
 
-  return { settings: [...names].flatMap(settingsThatBlank), explain };
+  async function explain(changedPaths: string[]): Promise<void> {
+    const paths = await doubtful(changedPaths);
+    if (paths.length === 0) return;
+    const reason = `A read does not run the repository's own filters (${[...names].join(", ")})`;
+    call.log("notice", `${reason}, so these may show changes that git would not: ${listPaths(paths.map(outputPath))}.`);
+  }
+
+  return { settings: [...names].flatMap(settingsThatBlank), doubtful, explain };
 }

@@ -3,9 +3,8 @@ import { posix } from "node:path";
 import { BehestError } from "../../core/errors.ts";
 import { decodeName, osPath } from "../../home/file-names.ts";
 import { expandTilde, realPath } from "../../home/paths.ts";
-import type { CallWith } from "../builtin.ts";
 import { protectTilde } from "../files/inspect.ts";
-import { readGit } from "./run.ts";
+import { type GitCaller, readGit } from "./run.ts";
 
 export interface Repository {
   /** The absolute path of its working tree, or of the working folder if the repository is bare. */
@@ -15,7 +14,7 @@ export interface Repository {
 }
 
 /** Like every other step, git's give paths from the working folder, so that one step's output suits the next. */
-export async function findRepository(call: CallWith, fromRoot = false): Promise<Repository> {
+export async function findRepository(call: GitCaller, fromRoot = false): Promise<Repository> {
   const printed = await readGit(call, ["rev-parse", "--show-prefix"]);
   const prefix = decodeName(printed).replace(/\n$/, "");
   const root = `${call.session.cwd}/${posix.relative(`/${prefix}`, "/")}`;
@@ -26,8 +25,20 @@ export async function findRepository(call: CallWith, fromRoot = false): Promise<
 /** The records of an output that git separated with zero bytes. */
 export const recordsOf = (output: Buffer): string[] => decodeName(output).split("\0").filter(Boolean);
 
+/** An input that git reads with `-z`. */
+export const toRecords = (records: string[]): Buffer =>
+  Buffer.from(osPath(records.map((record) => `${record}\0`).join("")));
+
+const NAMES_SHOWN = 5;
+
+/** The first few of these paths, for a message. */
+export function listPaths(paths: string[]): string {
+  const more = paths.length > NAMES_SHOWN ? ` and ${paths.length - NAMES_SHOWN} more` : "";
+  return paths.slice(0, NAMES_SHOWN).join(", ") + more;
+}
+
 /** The roots of the submodules that are checked out in a working tree, at any depth. */
-export async function submodulesOf(call: CallWith, root: string, seen = new Set([realPath(root)])): Promise<string[]> {
+export async function submodulesOf(call: GitCaller, root: string, seen = new Set([realPath(root)])): Promise<string[]> {
   const index = await readGit(call, ["ls-files", "-z", "--stage"], { cwd: root });
   // A submodule is an entry of the index with this mode.
   if (!index.includes("160000 ")) return [];

@@ -11,10 +11,23 @@ const NO_PROGRAMS = ["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", 
 /** A partial clone would fetch what it lacks, through whatever ssh command or helper it names. */
 const NO_FETCHING = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "none" };
 
+/** What running git needs of a call. The checks before a job have no call, and give just this. */
+export type GitCaller = Pick<CallWith, "session" | "signal" | "log"> & { capability: { id: string } };
+
+/** A caller outside any step, for a preview or for the check before an undo. */
+export const callerFor = (session: GitCaller["session"], id: string): GitCaller => ({
+  session,
+  capability: { id },
+  signal: new AbortController().signal,
+  log() {},
+});
+
 export interface GitOptions {
   /** By default the job's working folder. */
   cwd?: string;
   input?: Buffer;
+  env?: Record<string, string>;
+  maxBytes?: number;
 }
 
 export interface GitResult {
@@ -25,21 +38,21 @@ export interface GitResult {
 }
 
 /** For a question that git may answer by failing, such as one asked outside a repository. */
-export function tryGit({ session, signal }: CallWith, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  const env = session.environment(NO_FETCHING);
+export function tryGit({ session, signal }: GitCaller, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const env = session.environment({ ...NO_FETCHING, ...options.env });
   const git = findProgram("git", env);
   if (!git) {
     throw new CallFailure("The program git is not installed.", {
       suggestion: "Install it: https://git-scm.com/downloads",
     });
   }
-  const { cwd = session.cwd, input } = options;
-  const settings = { cwd, env, signal, encoding: "buffer", maxBuffer: MAX_OUTPUT_BYTES } as const;
+  const { cwd = session.cwd, input, maxBytes = MAX_OUTPUT_BYTES } = options;
+  const settings = { cwd, env, signal, encoding: "buffer", maxBuffer: maxBytes } as const;
   return new Promise((resolve, reject) => {
     const child = execFile(git, [...NO_PROGRAMS, ...args], settings, (error, stdout, stderr) => {
       if (signal.aborted) return reject(signal.reason);
       if (error?.code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") {
-        const message = `git printed more than ${MAX_OUTPUT_BYTES / 2 ** 20} MiB.`;
+        const message = `git printed more than ${maxBytes / 2 ** 20} MiB.`;
         return reject(new CallFailure(message, { suggestion: "Narrow the step with `path`." }));
       }
       const said = stderr.toString().trim().slice(-2000);
@@ -52,7 +65,7 @@ export function tryGit({ session, signal }: CallWith, args: string[], options: G
 }
 
 /** What git prints. If it fails, so does the step. */
-export async function readGit(call: CallWith, args: string[], options: GitOptions = {}): Promise<Buffer> {
+export async function readGit(call: GitCaller, args: string[], options: GitOptions = {}): Promise<Buffer> {
   call.session.guard.program("git");
   const { succeeded, stdout, complaint } = await tryGit(call, args, options);
   if (succeeded) return stdout;
