@@ -2,7 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import type { ErrorInfo } from "../core/errors.ts";
 import { parseJson, toJson, type Value } from "../core/value.ts";
 import type { Home } from "../home/home.ts";
-import type { JobEvent, JobStatus, StepStatus } from "../plan/job.ts";
+import { hasEnded, type JobEvent, type JobStatus, type StepStatus } from "../plan/job.ts";
 import type { Database } from "../store/database.ts";
 import { eachEvent, eachEventRow } from "../store/job-events.ts";
 import { untimedCalls } from "../store/job-times.ts";
@@ -16,8 +16,8 @@ export function chainFault(db: Database, row: JobRow): string | undefined {
   let first: string | undefined;
   let last = "";
   for (const { seq, event, hash } of eachEventRow(db, row)) {
-    // A running job may have gone on since its row was read.
-    if (row.status === "running" && seq > row.events) break;
+    // The job may have gone on since its row was read.
+    if (!hasEnded(row) && seq > row.events) break;
     if (seq !== ++count) return `event ${count} is missing`;
     head = chain(head, event);
     if (head !== hash) return `event ${seq} was changed`;
@@ -32,7 +32,8 @@ export function chainFault(db: Database, row: JobRow): string | undefined {
 
 function agreesWithEvents(row: JobRow, first: JobEvent, last: JobEvent): boolean {
   if (first.type !== "job.started" || first.job_id !== row.id) return false;
-  const status = last.type === "job.finished" ? last.status : "running";
+  const unfinished = last.type === "job.waiting" ? "waiting" : "running";
+  const status = last.type === "job.finished" ? last.status : unfinished;
   const sameStart = first.plan_id === row.plan_id && first.cwd === row.cwd && toJson(first.actor) === row.actor;
   return sameStart && status === row.status;
 }

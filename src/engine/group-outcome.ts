@@ -6,7 +6,7 @@ import type { Value } from "../core/value.ts";
 import type { JobEventBody, JobStatus } from "../plan/job.ts";
 import { errorOfItems } from "./item-outcomes.ts";
 import { Deferred, type StepOutcome, stepError } from "./protocol.ts";
-import { failed, type Group } from "./tasks.ts";
+import { failed, type Group, UNDECIDED } from "./tasks.ts";
 
 /** Only the job has an error for it, which says how many steps were cut short with an unknown outcome. */
 export function cancelledOutcome({ owner }: Group, unknownSteps: number): StepOutcome {
@@ -20,6 +20,7 @@ export function groupOutcome(group: Group, keep: (result: Value) => Value): Step
   const { failure, incomplete, result, tasks } = group;
   if (failure) return failed(failure.error);
   if (incomplete) return { status: "blocked", output: null };
+  if (group.undecided) return UNDECIDED;
   try {
     const output = keep(result(tasks));
     const error = tasks[0]?.item && errorOfItems(tasks.map(({ outcome }) => outcome as StepOutcome));

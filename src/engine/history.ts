@@ -5,6 +5,7 @@ import type { Home } from "../home/home.ts";
 import { type JobEvent, type JobEventBody, resumeAdvice } from "../plan/job.ts";
 import { alreadyMasked } from "../secrets/masked.ts";
 import { eachEvent } from "../store/job-events.ts";
+import { deleteJobSnapshot } from "../store/job-snapshots.ts";
 import { appendEvents, type JobRow, readJobRow, summaryOf } from "../store/jobs.ts";
 import { isLocked } from "../store/jobs-lock.ts";
 import { STOPPED_BY_FORCE } from "./job-clock.ts";
@@ -43,6 +44,20 @@ export function closeJob({ db }: Home, row: JobRow, type: ErrorType, cause: stri
   });
 }
 
+/** Ends a job if it is waiting. It has no process to do that itself. */
+export function cancelWaitingJob({ db }: Home, id: string): void {
+  db.transaction(() => {
+    const row = readJobRow(db, id);
+    if (row?.status !== "waiting") return;
+    const error = new BehestError("cancelled", "The job was cancelled while it waited.").info;
+    const body = alreadyMasked<JobEventBody>({ type: "job.finished", status: "cancelled", output: null, error });
+    const end = stampEvent(row, body, 0);
+    // The time since its last event was not spent working.
+    appendEvents(db, { ...row, last_event_ms: Date.parse(end.at) }, [end]);
+    deleteJobSnapshot(db, row.seq);
+  });
+}
+
 /** The events that end the steps which a dead runner left open, innermost first, and then the job. */
 function closingEvents(
   { id, cancelling }: JobRow,
@@ -56,6 +71,7 @@ function closingEvents(
     if (event.type === "step.finished") open.delete(event.step);
     if (event.type === "step.started") open.set(event.step, event.once === true);
     if (event.type === "step.expanded") open.set(event.step, false);
+    if (event.type === "job.waiting") open.clear();
   }
   const { info } = new BehestError(cancelling ? "cancelled" : type, cancelling ? STOPPED_BY_FORCE : cause, {
     suggestion: resumeAdvice(id),
@@ -76,7 +92,7 @@ function closingEvents(
 export interface EventOptions {
   /** Only the events whose `seq` is greater. */
   after?: number;
-  /** Go on until the job ends. */
+  /** Go on until the job ends or waits. */
   follow?: boolean;
   /** Ends the stream, not the job. */
   signal?: AbortSignal;

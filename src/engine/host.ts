@@ -11,6 +11,7 @@ export interface Host {
   abort(step: string): void;
   wait(step: string, ms: number): void;
   consult?(command: ConsultCommand): void;
+  suspend?(): void;
   finish(): void;
 }
 
@@ -23,6 +24,7 @@ export function carryOut(commands: SchedulerCommand[], host: Host): Promise<void
     else if (command.type === "abort") host.abort(command.step);
     else if (command.type === "wait") host.wait(command.step, command.ms);
     else if (command.type === "consult") host.consult?.(command);
+    else if (command.type === "suspend") host.suspend?.();
     else if (command.type === "finish") host.finish();
   }
   // A free slot is granted at once, and that event must not come between the commands of this one.

@@ -1,4 +1,4 @@
-import type { JobEvent } from "../plan/job.ts";
+import { type JobEvent, startsRun } from "../plan/job.ts";
 
 type StepEnd = JobEvent & { type: "step.finished" };
 type JobEnd = JobEvent & { type: "job.finished" };
@@ -20,7 +20,11 @@ export class JobClock {
 
   /** Takes every event but the job's end. */
   note(event: JobEvent): void {
-    if (event.type === "job.started" || event.type === "job.resumed") this.#runStart = event.at;
+    if (startsRun(event)) this.#runStart = event.at;
+    if (event.type === "job.waiting") {
+      this.#earlierRunsMs = this.workedMs(Date.parse(event.at));
+      this.#runStart = "";
+    }
     if (event.type === "step.finished" && (event.status === "cancelled" || event.status === "unknown")) {
       this.#cutShort.push(event);
       return;

@@ -2,8 +2,9 @@ import { plural } from "../core/text.ts";
 import { type Job, type JobEvent, type JobStep, type JobSummary, wentWrong } from "../plan/job.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Step } from "../plan/step.ts";
+import { Approvals } from "./approvals.ts";
 import { JobClock } from "./job-clock.ts";
-import { isItemPath, stepFinder } from "./step-paths.ts";
+import { isItemPath, outerPaths, stepFinder } from "./step-paths.ts";
 
 /** Each item of a long `for_each` may give its own. */
 const MOST_NOTICES = 50;
@@ -23,6 +24,8 @@ export class JobState {
   /** The paths that were ever given to `jobs resume --skip`. */
   readonly skippedByPerson = new Set<string>();
   readonly clock = new JobClock();
+  /** Present if the job began as a preview. */
+  approvals: Approvals | undefined;
   readonly definitionOf: (path: string) => Step | undefined;
   /** The notice that counts a step's failed items, by the step's path. It is withdrawn if the step runs again. */
   readonly #itemNotices = new Map<string, string>();
@@ -41,13 +44,17 @@ export class JobState {
       case "job.started": {
         const { inputs, approved_by, concurrency, zone } = event;
         Object.assign(this.job, { status: "running", inputs, approved_by, concurrency, zone });
+        if (event.preview) this.approvals = new Approvals(event.preview, event);
         break;
       }
       case "job.resumed":
         this.#resume(event);
         break;
       case "job.waiting":
+        this.#wait(event);
+        break;
       case "job.approved":
+        this.#approve(event);
         break;
       case "job.finished":
         this.#finishJob(event);
@@ -71,12 +78,43 @@ export class JobState {
     return status === "succeeded" || status === "skipped" || tolerated;
   }
 
-  #resume({ skip, again = [], notices = [], concurrency = this.job.concurrency }: EventOf<"job.resumed">): void {
+  #wait({ pending, later, notices = [], at }: EventOf<"job.waiting">): void {
+    const wait = this.approvals && ++this.approvals.waits;
+    const duration_ms = this.clock.workedMs(Date.parse(at));
+    Object.assign(this.job, { status: "waiting", pending, later, wait, duration_ms });
+    for (const text of notices) this.#addNotice(text);
+    const waiting = new Set(pending.flatMap(({ step }) => [...outerPaths(step), step]));
+    for (const step of this.steps.values()) {
+      if (!waiting.has(step.id) && step.status !== "running") continue;
+      Object.assign(step, { status: "waiting", error: undefined, duration_ms: undefined });
+    }
+  }
+
+  #approve({ actor, yes, notices = [], concurrency = this.job.concurrency }: EventOf<"job.approved">): void {
+    this.approvals?.approve(this.job.pending ?? [], yes === true);
+    this.#endWait("pending");
+    Object.assign(this.job, { status: "running", approved_by: actor.name, concurrency, duration_ms: undefined });
+    for (const text of notices) this.#addNotice(text);
+  }
+
+  /** Gives a new status to each step that has not run. One event stands for them all, as there may be thousands. */
+  #endWait(status: "pending" | "cancelled"): void {
+    Object.assign(this.job, { pending: undefined, later: undefined, wait: undefined });
+    for (const step of this.steps.values()) {
+      if (step.status === "waiting" || step.status === "pending") step.status = status;
+    }
+  }
+
+  #resume({ retry, skip, again = [], notices = [], concurrency = this.job.concurrency }: EventOf<"job.resumed">): void {
     const unfinished = { output: null, error: undefined, duration_ms: undefined, failed_items: undefined };
     Object.assign(this.job, { status: "running", concurrency, ...unfinished });
     for (const path of skip) this.skippedByPerson.add(path);
     for (const text of notices) this.#addNotice(text);
-    for (const step of again.flatMap((path) => this.steps.get(path) ?? [])) {
+    // Steps that run again may give other values, so a path no longer stands for the call that was approved.
+    if (again.length > 0) this.approvals?.calls.clear();
+    // A job that waits keeps its unknown steps, so one that is to be retried must stop being one.
+    const reopened = this.approvals ? [...again, ...retry] : again;
+    for (const step of reopened.flatMap((path) => this.steps.get(path) ?? [])) {
       Object.assign(step, { status: "pending", ...unfinished });
       this.#withdrawItemNotice(step);
     }
@@ -95,6 +133,7 @@ export class JobState {
 
   #finishJob(event: EventOf<"job.finished">): void {
     const { status, output, error, failed_items } = event;
+    if (this.job.status === "waiting") this.#endWait("cancelled");
     const { workedMs, untimed } = this.clock.stop(event);
     Object.assign(this.job, { status, output, error, duration_ms: workedMs, failed_items });
     for (const step of untimed.flatMap((path) => this.steps.get(path) ?? [])) {

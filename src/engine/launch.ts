@@ -3,6 +3,7 @@ import type { Home } from "../home/home.ts";
 import type { Actor } from "../plan/actor.ts";
 import type { Capability } from "../plan/capability.ts";
 import type { Job, JobEvent, JobSummary } from "../plan/job.ts";
+import type { PreviewMode } from "../plan/preview.ts";
 import type { Masked } from "../secrets/masked.ts";
 import type { JobRow } from "../store/jobs.ts";
 import { type StoredPlan, titleOf } from "../store/plans.ts";
@@ -23,15 +24,20 @@ export interface Launch {
   concurrency: number;
   zone: string;
   engine: JobSummary["engine"];
+  /** Nobody has approved the job, so it stops before its first call that is not one of these reads. */
+  preview?: PreviewMode;
+  previewed_by?: string;
 }
 
-/** A job that has ended, and what the person who resumes it decided about its steps. */
+/** A job that waits or has ended, and what the person who continues it decided about its steps. */
 export interface Resumption extends RunAgain {
   row: JobRow;
   state: JobState;
   actor: Actor;
   retry: string[];
   skip: string[];
+  /** Present if the job waits, and is being approved. `yes` approves the steps that could not be shown too. */
+  approval?: { yes: boolean };
 }
 
 export interface JobObserver {

@@ -4,6 +4,7 @@ import type { JobEvent, JobEventBody, JobSummary } from "../plan/job.ts";
 import { alreadyMasked } from "../secrets/masked.ts";
 import { newId } from "../store/ids.ts";
 import { saveJobEnvironment } from "../store/job-environments.ts";
+import { deleteJobSnapshot } from "../store/job-snapshots.ts";
 import { appendEvents, claimJob, insertJob, type JobRow } from "../store/jobs.ts";
 import { holdLock } from "../store/jobs-lock.ts";
 import { hasPlan, insertPlan } from "../store/plans.ts";
@@ -21,16 +22,24 @@ export interface Opened {
 
 function openingEvents(launch: Launch, resumption: Resumption | undefined): JobEventBody[] {
   const { plan, cwd, actor, inputs, approved_by, concurrency, zone } = launch;
-  if (!resumption)
-    return [{ type: "job.started", plan_id: plan.id, inputs, cwd, actor, approved_by, concurrency, zone }];
-  const { retry, skip, again, notices } = resumption;
+  if (!resumption) {
+    const { preview, root, previewed_by } = launch;
+    const ofPreview = preview && { preview, root, previewed_by };
+    return [
+      { type: "job.started", plan_id: plan.id, inputs, cwd, actor, approved_by, concurrency, zone, ...ofPreview },
+    ];
+  }
+  const { retry, skip, again, notices, approval } = resumption;
+  if (approval) {
+    return [{ type: "job.approved", actor: resumption.actor, yes: approval.yes || undefined, notices, concurrency }];
+  }
   return [
     { type: "job.resumed", actor: resumption.actor, retry, skip, again, notices, concurrency },
     ...skip.map((step) => ({ type: "step.finished", step, status: "skipped", output: null }) as const),
   ];
 }
 
-/** Puts a new or resumed job in the log, as this process's own. */
+/** Puts a new, resumed or approved job in the log, as this process's own. */
 export function openJob(home: Home, launch: Launch, summary: JobSummary, resumption?: Resumption): Opened {
   const { id, plan, engine } = launch;
   const opening = openingEvents(launch, resumption);
@@ -41,11 +50,12 @@ export function openJob(home: Home, launch: Launch, summary: JobSummary, resumpt
   try {
     return home.db.transaction(() => {
       if (resumption && !claimJob(home.db, resumption.row, owner)) {
-        throw new BehestError("invalid_argument", `Another process has just resumed job ${id}.`, {
+        throw new BehestError("invalid_argument", `Another process has just taken up job ${id}.`, {
           suggestion: `Follow it with \`behest jobs watch ${id}\`.`,
         });
       }
       const row = resumption?.row ?? insertJob(home.db, summary, Object.keys(launch.capabilities), owner);
+      if (resumption?.approval) deleteJobSnapshot(home.db, row.seq);
       if (environment) saveJobEnvironment(home.db, row.seq, environment);
       // A prune may have taken the plan since it was checked.
       if (!resumption && !hasPlan(home.db, plan.id)) insertPlan(home.db, plan);

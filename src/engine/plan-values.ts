@@ -5,12 +5,22 @@ import { KIND_NAMES, kindOf } from "../expression/operators.ts";
 import { render } from "../expression/template.ts";
 import type { Program, Step } from "../plan/step.ts";
 import { hasItemCondition } from "../plan/step-references.ts";
-import type { SchedulerSetup, StepOutcome } from "./protocol.ts";
+import { NotYetKnown, type SchedulerSetup, type StepOutcome } from "./protocol.ts";
 
 const WHOLE_OUTPUT = /^\$\{\{\s*steps\.([\w-]+)\.output\s*\}\}$/;
 
 /** The variables of one `for_each` item. */
 export type ForEachItem = { item: Value; index: number };
+
+function notYetKnown(): never {
+  throw new NotYetKnown();
+}
+
+/** What expressions see of a step that has not really run, when looking ahead. */
+const UNDECIDED_STEP = Object.defineProperties(
+  {},
+  Object.fromEntries(["status", "error", "output"].map((name) => [name, { enumerable: true, get: notYetKnown }])),
+);
 
 type Evaluator = Pick<SchedulerSetup, "now" | "zone" | "load" | "render">;
 
@@ -22,6 +32,8 @@ export class PlanValues {
   readonly #outputs = new Map<string, Value>();
   /** The steps that a false `if` skipped, whether their own or that of a step which they need. */
   readonly #skipped = new Set<string>();
+  /** When looking ahead: the steps of which it is not yet known whether they are skipped. */
+  readonly #mayBeSkipped = new Set<string>();
 
   constructor(setup: Evaluator, program: Program, inputs: Fields) {
     this.#setup = setup;
@@ -30,6 +42,10 @@ export class PlanValues {
   }
 
   add(id: string, { status, output, error, by_person }: StepOutcome): void {
+    if (status === "waiting") {
+      this.#names.steps[id] = UNDECIDED_STEP;
+      return;
+    }
     const { load } = this.#setup;
     let loaded: Value | undefined;
     this.#outputs.set(id, output);
@@ -66,9 +82,20 @@ export class PlanValues {
 
   /** Whether a step, or one of its items, is to run. An `if` that mentions `item` or `index` is asked of each item. */
   allows(step: Step, item?: ForEachItem): boolean {
-    const isItem = item !== undefined;
-    if (!isItem && step.skipped_with?.some((id) => this.#skipped.has(id))) return false;
-    if (step.if === undefined || hasItemCondition(step) !== isItem) return true;
+    if (item) return this.#meetsCondition(step, item);
+    const { id, skipped_with = [] } = step;
+    if (skipped_with.some((need) => this.#skipped.has(need))) return false;
+    try {
+      if (!this.#meetsCondition(step)) return false;
+      return skipped_with.some((need) => this.#mayBeSkipped.has(need)) ? notYetKnown() : true;
+    } catch (error) {
+      if (error instanceof NotYetKnown) this.#mayBeSkipped.add(id);
+      throw error;
+    }
+  }
+
+  #meetsCondition(step: Step, item?: ForEachItem): boolean {
+    if (step.if === undefined || hasItemCondition(step) !== (item !== undefined)) return true;
     return Boolean(this.evaluate(step.if, step.optional, item));
   }
 

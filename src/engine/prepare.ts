@@ -45,8 +45,11 @@ export function nestedPlanInputs(session: Session, capability: Capability, args:
   return complete;
 }
 
-/** The steps that a resumed job does not run again. */
-export function finishedSteps({ state, skip, again }: Resumption, unmask: (output: Value) => Value) {
+/** The steps that a job does not run again when it goes on. */
+export function finishedSteps(
+  { state, skip = [], again, approval }: Pick<Resumption, "state"> & Partial<Resumption>,
+  unmask: (output: Value) => Value,
+) {
   const finished = new Map<string, StepOutcome>();
   for (const path of [...state.skippedByPerson, ...skip]) {
     finished.set(path, { status: "skipped", output: null, by_person: true });
@@ -54,7 +57,9 @@ export function finishedSteps({ state, skip, again }: Resumption, unmask: (outpu
   const runsAgain = new Set(again);
   for (const step of state.steps.values()) {
     const { id, status, error, unmet } = step;
-    if (!state.isFinished(step) || finished.has(id) || runsAgain.has(id)) continue;
+    // A job that waits has already gone on from each of its unknown steps.
+    const isKept = state.isFinished(step) || (approval !== undefined && status === "unknown");
+    if (!isKept || finished.has(id) || runsAgain.has(id)) continue;
     finished.set(id, { status, output: storedOutputOf(step, unmask), error, unmet });
   }
   return finished;

@@ -39,7 +39,17 @@ export interface SchedulerSetup {
   enter(capability: Capability, args: Fields): Fields;
   /** Replaces the expression language's `render`, for a host that cannot evaluate everything itself. */
   render?: typeof render;
+  /**
+   * Whether a call that is ready must wait. The steps after it then wait too, and once nothing else can run, the job is
+   * suspended. A new scheduler continues it from `finished`. `args` works the call's arguments out.
+   */
+  mustWait?(path: string, capability: Capability, args: () => Fields): boolean;
+  /** No call is really made (see look-ahead.ts). A step that fails is then passed over, so that the rest can be seen. */
+  isLookingAhead?: boolean;
 }
+
+/** Thrown, when looking ahead, by an expression that reads a step which has not really run. */
+export class NotYetKnown {}
 
 /** Thrown by `enter` or `render` on Temporal when only a worker can give the answer. The call is then made again. */
 export class Deferred {
@@ -61,6 +71,8 @@ export type SchedulerEvent =
   | { type: "granted"; step: string }
   | { type: "succeeded"; step: string; output: Value; unmet?: string }
   | ({ type: "failed"; step: string } & CallFailed)
+  /** When looking ahead: go on as if the call had succeeded, with an output that is not yet known. */
+  | { type: "assumed"; step: string }
   | { type: "woke"; step: string }
   | { type: "answered"; id: number }
   | { type: "cancel" };
@@ -127,5 +139,7 @@ export type SchedulerCommand =
   | { type: "abort"; step: string }
   /** Answer `woke` after this long. */
   | { type: "wait"; step: string; ms: number }
+  /** Nothing is running, and all that is left must wait. Record `job.waiting`, and stop. Until then it can be cancelled. */
+  | { type: "suspend" }
   /** Nothing is running, and `job.finished` has been recorded. Drop what is still queued or waiting. */
   | { type: "finish" };

@@ -1,15 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { BehestError } from "../core/errors.ts";
+import { type BehestError, toBehestError } from "../core/errors.ts";
 import { Session } from "../drivers/session.ts";
 import type { Home } from "../home/home.ts";
 import type { Capability } from "../plan/capability.ts";
 import type { Job, JobEvent, JobEventBody } from "../plan/job.ts";
 import { consentFor } from "../policy/gate.ts";
 import { deleteJobEnvironment } from "../store/job-environments.ts";
+import { saveJobSnapshot } from "../store/job-snapshots.ts";
 import { type JobRow, readJobRow, requestCancel } from "../store/jobs.ts";
 import { type AttemptLog, LONGEST_TIMER_MS, RunningAttempt } from "./attempt.ts";
 import { completeCall } from "./complete-call.ts";
 import { carryOut, type Host } from "./host.ts";
+import type { JobPreview } from "./job-preview.ts";
 import { JobState } from "./job-state.ts";
 import { type JobObserver, type Launch, type Resumption, type StartedJob, summarize } from "./launch.ts";
 import { JobLog, logFailure } from "./log.ts";
@@ -26,15 +28,25 @@ const CANCEL_POLL_MS = 100;
 const BACKLOG = 512;
 
 /** Runs a job in this process. */
-export function start(home: Home, launch: Launch, observer: JobObserver, resumption?: Resumption): StartedJob {
+export async function start(
+  home: Home,
+  launch: Launch,
+  observer: JobObserver,
+  resumption?: Resumption,
+): Promise<StartedJob> {
+  const canWait = launch.preview !== undefined || resumption?.state.approvals !== undefined;
+  const Preview = canWait ? (await import("./job-preview.ts")).JobPreview : undefined;
   const { id, plan, cwd, actor, concurrency } = launch;
   const session = new Session({ home, cwd, actor, root: launch.root, consent: consentFor(home, launch, resumption) });
   const summary = summarize(launch);
   const state = resumption?.state ?? new JobState(summary, plan);
   const finished = resumption && finishedSteps(resumption, (output) => session.secrets.unmask(output));
-  const scheduler = new Scheduler(schedulerSetup(session, launch, state.job.started_at, finished));
+  const setup = schedulerSetup(session, launch, state.job.started_at, finished);
+  const preview = Preview && new Preview(session, launch, state, setup);
+  if (resumption?.approval) preview?.checkApprovedCalls();
+  const scheduler = new Scheduler({ ...setup, mustWait: preview?.mustWait });
   const { row, events, release } = openJob(home, launch, summary, resumption);
-  const runner = new Runner({ session, scheduler, state, observer, row, concurrency });
+  const runner = new Runner({ session, scheduler, state, observer, row, concurrency, preview });
   const ended = runner.run(events).finally(release);
   return { id, done: ended.then(({ job }) => ({ job: session.withOwnResult(job, launch.capabilities) })) };
 }
@@ -46,6 +58,7 @@ interface RunnerParts {
   state: JobState;
   observer: JobObserver;
   row: JobRow;
+  preview: JobPreview | undefined;
 }
 
 /** The local host of the scheduler. */
@@ -58,6 +71,7 @@ class Runner implements Host, AttemptLog {
   readonly #timers = new Set<NodeJS.Timeout>();
   #closing: AbortController | undefined;
   #finish: () => void = () => {};
+  #hasFinished = false;
   /** Why the log could not be kept. Nothing runs unrecorded, so this ends the job. */
   #logError: BehestError | undefined;
 
@@ -136,7 +150,27 @@ class Runner implements Host, AttemptLog {
   }
 
   finish(): void {
+    this.#hasFinished = true;
     this.#finish();
+  }
+
+  suspend(): void {
+    // A nested plan's timeout must not end a job that only waits.
+    for (const timer of this.#timers) clearTimeout(timer);
+    this.#recordWait().catch((error) => this.#stopForLogError(toBehestError(error)));
+  }
+
+  /** The job can still be cancelled while its preview is worked out, and then it does not wait. */
+  async #recordWait(): Promise<void> {
+    const { session, preview, row } = this.#parts;
+    // The preview is made from what is stored, as the rest of the job will be.
+    if (!(await this.#log.flush())) return;
+    const described = await preview?.describe(() => this.#hasFinished);
+    if (!described || this.#hasFinished) return;
+    this.#useDatabase(() => saveJobSnapshot(session.home.db, row.seq, described.snapshot));
+    if (this.#logError) return;
+    this.record(described.event);
+    this.finish();
   }
 
   wait(step: string, ms: number): void {

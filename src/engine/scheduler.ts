@@ -14,6 +14,7 @@ import { capabilityOf, PlanValues } from "./plan-values.ts";
 import {
   type CallFailed,
   Deferred,
+  NotYetKnown,
   type SchedulerCommand,
   type SchedulerEvent,
   type SchedulerSetup,
@@ -22,7 +23,7 @@ import {
 } from "./protocol.ts";
 import { isRepeatable, retryDelay } from "./retry.ts";
 import { isItemPath } from "./step-paths.ts";
-import { failed, type Group, itemGroup, planGroup, type Task } from "./tasks.ts";
+import { failed, type Group, itemGroup, planGroup, type Task, UNDECIDED } from "./tasks.ts";
 
 const DEFAULT_TIMEOUT = "30m";
 
@@ -35,12 +36,18 @@ export class Scheduler {
   readonly #root: Group;
   /** The tasks that the host may still name in an event. */
   readonly #active = new Map<string, Task>();
+  /** The calls that are queued, running or between attempts. */
+  readonly #calling = new Set<Task>();
+  /** The calls that must wait for the job to be continued. */
+  readonly #waiting = new Set<Task>();
+  #unanswered = 0;
   /** The work to do again once a worker has answered, by the number of the question. */
   readonly #deferred: (() => void)[] = [];
   /** The work that the present event has made possible. A list, and not recursion, so that a long chain is safe. */
   #agenda: (() => void)[] = [];
   #commands: SchedulerCommand[] = [];
   #cancelled = false;
+  #suspended = false;
   #unknownSteps = 0;
   #failedItems = 0;
   /** The size of the outputs of `for_each` items, as far as they are in memory. */
@@ -57,11 +64,21 @@ export class Scheduler {
     this.#commands = [];
     if (event.type === "start") this.#open(this.#root);
     else if (event.type === "cancel") this.#cancel();
-    else if (event.type === "answered") this.#deferred[event.id]?.();
+    else if (event.type === "answered") this.#takeAnswer(event.id);
     else this.#handleStepEvent(event);
     // The agenda grows while it is walked.
     for (const next of this.#agenda) next();
+    const isIdle = this.#calling.size === 0 && this.#unanswered === 0;
+    if (isIdle && this.#waiting.size > 0 && !this.#suspended) {
+      this.#suspended = true;
+      this.#commands.push({ type: "suspend" });
+    }
     return this.#commands;
+  }
+
+  #takeAnswer(id: number): void {
+    this.#unanswered--;
+    this.#deferred[id]?.();
   }
 
   #cancel(): void {
@@ -79,6 +96,7 @@ export class Scheduler {
     if (event.type === "woke" && state === "open") this.#expire(task);
     if (event.type === "failed" && state === "running") this.#retryOrFail(task, event);
     if (event.type === "succeeded" && state === "running") this.#succeed(task, event);
+    if (event.type === "assumed" && state === "running") this.#settle(task, UNDECIDED);
   }
 
   /** An item that does not meet its capability's `expect` is judged later, together with the other items. */
@@ -104,13 +122,14 @@ export class Scheduler {
     } catch (error) {
       const tryAgain = () => (task.state === "queued" ? this.#queue(task) : this.#ready(task));
       if (error instanceof Deferred) this.#defer(error, task, tryAgain);
-      else this.#settle(task, failed(stepError(error)));
+      else this.#settle(task, error instanceof NotYetKnown ? UNDECIDED : failed(stepError(error)));
     }
   }
 
   /** Every expression is evaluated before anything changes, so the work that asked can simply be done again. */
   #defer({ question }: Deferred, task: Task | undefined, again: () => void): void {
     const id = this.#deferred.push(again) - 1;
+    this.#unanswered++;
     this.#commands.push({ type: "consult", id, question, step: task?.path, runs_on: task && this.#workerLabel(task) });
   }
 
@@ -133,7 +152,7 @@ export class Scheduler {
         break;
       }
       case "call":
-        this.#queue(task);
+        this.#queueOrWait(task);
         break;
       case "plan":
         this.#startNestedPlan(task, step);
@@ -160,8 +179,17 @@ export class Scheduler {
     this.#open(inner);
   }
 
+  #queueOrWait(task: Task): void {
+    const args = () => task.group.scope.arguments(task.step, task.item);
+    if (this.#setup.mustWait?.(task.path, this.#capability(task), args)) {
+      task.state = "waiting";
+      this.#waiting.add(task);
+    } else this.#queue(task);
+  }
+
   #queue(task: Task): void {
     task.state = "queued";
+    this.#calling.add(task);
     this.#active.set(task.path, task);
     this.#commands.push({ type: "queue", step: task.path, capability: this.#capability(task) });
   }
@@ -235,11 +263,14 @@ export class Scheduler {
 
   /** Records how a task ended. `origin` is the path of the innermost step that caused a failure. */
   #settle(task: Task, outcome: StepOutcome, origin = task.path): void {
+    const stopsPlan = outcome.error !== undefined && !task.tolerant;
+    if (stopsPlan && this.#setup.isLookingAhead) outcome = { ...UNDECIDED, error: outcome.error };
     this.#record({ type: "step.finished", step: task.path, ...outcome });
     this.#end(task, outcome);
     const { status, error } = outcome;
     if (task.item && wentWrong(outcome)) this.#failedItems++;
     if (status === "blocked" || status === "cancelled") task.group.incomplete = true;
+    else if (status === "waiting") task.group.undecided = true;
     else if (error && !task.tolerant) this.#fail(task.group, origin, error);
   }
 
@@ -250,6 +281,8 @@ export class Scheduler {
     if (task.isRepeated && !this.#mustSpill(task)) this.#heldCharacters += sizeOf(outcome.output);
     task.inner = undefined;
     this.#active.delete(task.path);
+    this.#calling.delete(task);
+    this.#waiting.delete(task);
     if (!task.item) group.scope.add(task.step.id, outcome);
     for (const dependant of task.dependants) if (--dependant.waitingFor === 0) this.#ready(dependant);
     if (--group.open === 0) this.#agenda.push(() => this.#finishGroup(group));

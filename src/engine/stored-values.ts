@@ -45,7 +45,7 @@ export function maskEvent({ secrets, blobs }: Session, event: JobEventBody): Mas
     // `startOf` takes only masked arguments.
     case "step.started":
       return alreadyMasked({ ...event, action: clipAction(event.action), args: blobs.keep(event.args) });
-    // What a call prints is redacted as it streams, and the others hold no values from the job.
+    // What a call prints is redacted as it streams, a preview is masked as it is made, and the others hold no values from the job.
     case "step.log":
     case "step.expanded":
     case "job.started":

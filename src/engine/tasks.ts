@@ -6,8 +6,8 @@ import type { StepOutcome } from "./protocol.ts";
 
 /** A step, or one item of a `for_each` step, as the scheduler follows it. */
 export class Task {
-  /** `backoff` between attempts; `open` while the tasks inside it run. */
-  state: "pending" | "queued" | "running" | "backoff" | "open" | "done" = "pending";
+  /** `waiting` until the job is continued; `backoff` between attempts; `open` while the tasks inside it run. */
+  state: "pending" | "waiting" | "queued" | "running" | "backoff" | "open" | "done" = "pending";
   /** How many of the steps that it waits for have not ended. */
   waitingFor = 0;
   readonly dependants: Task[] = [];
@@ -49,6 +49,8 @@ export class Group {
   halted = false;
   /** One of its tasks was kept from running, or cut short. */
   incomplete = false;
+  /** When looking ahead: the outcome of one of its tasks is not yet known. */
+  undecided = false;
   /** The first failure in it that was not tolerated. */
   failure: { path: string; error: ErrorInfo } | undefined;
 
@@ -79,3 +81,6 @@ export function itemGroup(owner: Task, items: Value[]): Group {
 }
 
 export const failed = (error: ErrorInfo): StepOutcome => ({ status: "failed", output: null, error });
+
+/** How a task ends when looking ahead, if its real outcome is not yet known. */
+export const UNDECIDED: StepOutcome = { status: "waiting", output: null };

@@ -84,8 +84,9 @@ export function checkAndMask(context: Context, definition: PlanDefinition, optio
     ...maskProgram(program, secrets, forActions),
     values: secrets.mask(values),
   };
+  const bounds = actor.agent && { root: context.root };
   const created_at = new Date().toISOString();
-  return alreadyMasked<Plan>({ id: newId(), ...written, piped, effect, hashes, cwd, actor, created_at });
+  return alreadyMasked<Plan>({ id: newId(), ...written, piped, effect, hashes, cwd, actor, ...bounds, created_at });
 }
 
 /** The one-step plan of a direct call. The same call has the same id, so that an approval of it finds it again. */

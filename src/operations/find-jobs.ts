@@ -1,14 +1,15 @@
 import { moment } from "../core/duration.ts";
 import { BehestError } from "../core/errors.ts";
-import { currentRow, replay } from "../engine/history.ts";
+import { currentRow, replay, streamEvents } from "../engine/history.ts";
 import type { JobState } from "../engine/job-state.ts";
+import type { JobObserver } from "../engine/launch.ts";
 import { jobForCaller } from "../engine/stored-values.ts";
 import { JOB_STATUSES, type Job, type JobSummary } from "../plan/job.ts";
 import { listedAgent, readableJobId, readablePlan } from "../policy/ownership.ts";
 import type { JobRow } from "../store/jobs.ts";
 import { eachJob, type JobQuery } from "../store/jobs-queries.ts";
 import { readPlan } from "../store/plans.ts";
-import { catchUp } from "../temporal/index.ts";
+import { catchUp, mirrorJob } from "../temporal/index.ts";
 import type { Context } from "./context.ts";
 import type { JobFilter } from "./table/jobs.ts";
 
@@ -33,6 +34,17 @@ export async function sessionOf({ home }: Context, { cwd, actor }: JobSummary) {
 export const shownJob = async (context: Context, job: Job) => ({
   job: await jobForCaller(job, () => sessionOf(context, job)),
 });
+
+/** Follows a job from its first event until it ends or waits, wherever it runs. The signal ends the watch, not the job. */
+export async function watchJob(context: Context, id: string, { signal, onEvent }: JobObserver): Promise<{ job: Job }> {
+  const row = await findJobRow(context, id);
+  const state = replay(context.home, row, readPlan(context.home.db, row.plan_id), []);
+  for await (const event of streamEvents(context.home, row.id, { follow: true, signal }, mirrorJob)) {
+    state.apply(event);
+    onEvent?.(event, state);
+  }
+  return shownJob(context, state.job);
+}
 
 /** A query that sees true statuses, also for the jobs that run elsewhere. */
 export async function freshQuery(context: Context, filter: JobFilter): Promise<JobQuery> {

@@ -1,7 +1,7 @@
 import { BehestError, messageOf } from "../core/errors.ts";
 import type { JobObserver, Launch, StartedJob } from "../engine/launch.ts";
 import { userZone } from "../engine/user-zone.ts";
-import { authorizeLaunch } from "../policy/gate.ts";
+import { authorizeLaunch, authorizePreview, takeHandedOverJob } from "../policy/gate.ts";
 import { newId } from "../store/ids.ts";
 import type { StoredPlan } from "../store/plans.ts";
 import { capabilitiesOf, directPlan, existingFolder, inputsToRun, withInputs } from "./checked-plan.ts";
@@ -28,16 +28,28 @@ export function prepareLaunch(context: Context, stored: StoredPlan, options: Lau
   // All else is checked first, because the gate may use up an approval.
   const concurrency = concurrencyOf(context, options);
   checkEngine(engine);
-  if (options.preview) throw new BehestError("invalid_argument", "This engine cannot preview a job.");
+  if (options.preview && engine !== "local") {
+    throw new BehestError("invalid_argument", "Previews are for the local engine, and Temporal cannot run one.", {
+      suggestion: "Leave out --engine to preview it here, or leave out --preview.",
+    });
+  }
   const capabilities = capabilitiesOf(context, stored);
   const plan = withInputs(context, stored, options.inputs);
   const inputs = inputsToRun(plan);
   const cwd = existingFolder(context, options.cwd ?? plan.cwd);
 
-  const approved_by = authorizeLaunch(context, { stored, plan, inputs, cwd, yes });
   const { root, actor } = context;
   const zone = userZone(context.home.inherited);
-  return { id: newId(), plan, capabilities, inputs, cwd, root, actor, approved_by, concurrency, zone, engine };
+  const launch = { id: newId(), plan, capabilities, inputs, cwd, root, actor, concurrency, zone, engine };
+  if (!options.preview) return { ...launch, approved_by: authorizeLaunch(context, { stored, plan, inputs, cwd, yes }) };
+
+  authorizePreview(context, plan);
+  const preview = options.localReads ? "local_reads" : "all_reads";
+  if (actor.agent || !plan.actor.agent) return { ...launch, preview };
+  // Nobody has approved the agent's plan, so its reads have the agent's limits. An earlier release did not store the
+  // agent's folder, but let a plan wait for review only if its own folder was inside that.
+  const agentRoot = plan.root ?? (plan.review ? plan.cwd : root);
+  return { ...launch, preview, actor: plan.actor, root: agentRoot, previewed_by: actor.name };
 }
 
 /** Makes the job what `last` means. It is running already, so a failure to do that must not end the command. */
@@ -51,12 +63,21 @@ export function noteStartedJob(context: Context, id: string): void {
 
 /** Starts a new job of a plan. It returns once the job is in the log. */
 export async function launchJob(context: Context, plan: StoredPlan, options: LaunchOptions): Promise<StartedJob> {
+  const handedOver = context.actor.agent && takeHandedOverJob(context, withInputs(context, plan, options.inputs));
+  if (handedOver) return { id: handedOver, done: followHandedOverJob(context, handedOver, options) };
   const launch = prepareLaunch(context, plan, options);
   const started = await (options.detach
     ? launchDetached(context, launch)
     : startOnEngine(context.home, launch, options));
   noteStartedJob(context, started.id);
   return started;
+}
+
+async function followHandedOverJob(context: Context, id: string, observer: JobObserver) {
+  const { watchJob } = await import("./find-jobs.ts");
+  const { job } = await watchJob(context, id, observer);
+  const notice = `${job.approved_by} previewed and approved this request as job ${id}, so it was not run a second time.`;
+  return { job: { ...job, notices: [notice, ...(job.notices ?? [])] } };
 }
 
 /** Calls one capability as a job of one step, and waits for it. */

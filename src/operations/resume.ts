@@ -2,19 +2,20 @@ import { clearAbandonedDrafts } from "../builtins/files/drafts.ts";
 import { BehestError } from "../core/errors.ts";
 import { replay } from "../engine/history.ts";
 import { restoreEnvironment } from "../engine/job-environment.ts";
-import type { JobObserver } from "../engine/launch.ts";
+import type { JobState } from "../engine/job-state.ts";
+import type { JobObserver, Launch } from "../engine/launch.ts";
 import { resolveDecisions, stepsGoneWrong } from "../engine/resume.ts";
 import { stepsToRunAgain } from "../engine/run-again.ts";
-import type { Job } from "../plan/job.ts";
+import { hasEnded, type Job, waitingError } from "../plan/job.ts";
 import { requirePersonToSettle } from "../policy/ownership.ts";
 import { Secrets } from "../secrets/secrets.ts";
 import { rollbacksOf } from "../store/job-rollbacks.ts";
 import type { JobRow } from "../store/jobs.ts";
-import { readPlan } from "../store/plans.ts";
+import { readPlan, type StoredPlan } from "../store/plans.ts";
 import { capabilitiesOf } from "./checked-plan.ts";
 import type { Context } from "./context.ts";
 import { startOnEngine } from "./engines.ts";
-import { stateOf } from "./find-jobs.ts";
+import { shownJob, stateOf } from "./find-jobs.ts";
 import { noteStartedJob, prepareLaunch } from "./launch.ts";
 import type { JobsInputs } from "./table/jobs.ts";
 
@@ -30,13 +31,17 @@ function startAfresh({ plan_id, cwd }: Job, planFolder: string): string {
 function refuseRolledBack(context: Context, row: JobRow, advice: string): void {
   for (const rollback of rollbacksOf(context.home.db, row)) {
     const { steps } = stateOf(context, rollback).job;
-    const hasActed = steps.some(({ status }) => status === "succeeded" || status === "unknown");
-    if (!hasActed && rollback.status !== "running") continue;
+    // The steps that put files back can be repeated, so one that was cut short is not `unknown`.
+    const hasActed = steps.some(
+      ({ status, use, attempts }) =>
+        status === "succeeded" || status === "unknown" || (use?.startsWith("undo.") && attempts.length > 0),
+    );
+    if (!hasActed && hasEnded(rollback)) continue;
     throw cannotResume(`Job ${row.id} was rolled back by job ${rollback.id}, so it cannot be resumed.`, advice);
   }
 }
 
-/** Goes on with a job that has ended, with the concurrency, time zone and environment that it had. */
+/** Goes on with a job that has ended. */
 export async function resumeJob(context: Context, row: JobRow, input: JobsInputs["resume"] & JobObserver) {
   const { actor } = context;
   const { id, status } = row;
@@ -52,6 +57,7 @@ export async function resumeJob(context: Context, row: JobRow, input: JobsInputs
   const plan = readPlan(context.home.db, row.plan_id);
   const state = replay(context.home, row, plan);
   const { job } = state;
+  if (status === "waiting") throw waitingError((await shownJob(context, job)).job);
   refuseRolledBack(context, row, startAfresh(job, plan.cwd));
   if (status === "succeeded" && retry.length === 0) {
     const [handled] = stepsGoneWrong(job.steps);
@@ -65,17 +71,35 @@ export async function resumeJob(context: Context, row: JobRow, input: JobsInputs
 
   const decisions = resolveDecisions(state, { retry, skip });
   const { again, notices } = stepsToRunAgain(state, decisions.retry);
-  const restored = restoreEnvironment(context.home, row, job, { plan, capabilities: capabilitiesOf(context, plan) });
-  const { home } = restored;
-  const { cwd, engine, actor: starter, zone = "UTC" } = job;
-  const inputs = new Secrets(home).unmask(job.inputs);
-  const concurrency = input.concurrency ?? job.concurrency;
-
-  // A person who resumes a job approves the rest of it, but an agent's job stays within the folder that it ran in.
-  const root = starter.agent && !actor.agent ? cwd : context.root;
-  const launch = prepareLaunch({ ...context, home, root }, plan, { inputs, cwd, engine, concurrency, yes: true });
+  // Resuming is no way to approve a preview. A job that nobody has approved goes on as a preview, and waits again.
+  const preview = state.approvals?.extent === "none";
+  const { home, launch, ...restored } = prepareToContinue(context, { row, plan, state }, { ...input, preview });
   const resumption = { row, state, actor, ...decisions, again, notices: [...notices, ...restored.notices] };
-  const { done } = await startOnEngine(home, { ...launch, id, actor: starter, zone }, input, resumption);
+  const { done } = await startOnEngine(home, launch, input, resumption);
   noteStartedJob(context, id);
   return done;
+}
+
+interface StoredJob {
+  row: JobRow;
+  plan: StoredPlan;
+  state: JobState;
+}
+
+/** Takes a stored job through the gate again, with the actor, concurrency, time zone and environment that it had. */
+export function prepareToContinue(
+  context: Context,
+  { row, plan, state: { job, approvals } }: StoredJob,
+  { concurrency = job.concurrency, preview }: { concurrency?: number; preview: boolean },
+) {
+  const capabilities = capabilitiesOf(context, plan);
+  const { home, notices } = restoreEnvironment(context.home, row, job, { plan, capabilities });
+  const { id, cwd, engine, actor, zone = "UTC" } = job;
+  const inputs = new Secrets(home).unmask(job.inputs);
+
+  // A person who resumes a job approves the rest of it, but an agent's job stays within the folder that it ran in.
+  const root = approvals?.root ?? (actor.agent && !context.actor.agent ? cwd : context.root);
+  const options = { inputs, cwd, engine, concurrency, preview, yes: true };
+  const launch: Launch = { ...prepareLaunch({ ...context, home, root }, plan, options), id, actor, root, zone };
+  return { home, launch, notices };
 }

@@ -1,7 +1,8 @@
 import type { Capability } from "../plan/capability.ts";
 import type { Plan } from "../plan/plan.ts";
+import { readsOnlyLocally } from "../policy/preview-rules.ts";
 import type { Verdict } from "../policy/rules.ts";
-import { verdictOn } from "../policy/verdict.ts";
+import { pendingJob, verdictOn } from "../policy/verdict.ts";
 import { insertPlan, type StoredPlan } from "../store/plans.ts";
 import { staleCapabilities } from "./checked-plan.ts";
 import { type Context, noteAsLast } from "./context.ts";
@@ -29,13 +30,25 @@ function missingPrograms({ catalog }: Context, { hashes }: Plan) {
   return [...new Map(lacking.map((needed) => [needed.program, needed])).values()];
 }
 
+function previewOf(context: Context, plan: StoredPlan): PlanWithVerdict["preview"] {
+  const job = pendingJob(context, plan);
+  return job && readsOnlyLocally(job, plan.cwd) ? "automatic" : "on_request";
+}
+
 /** A plan with all that a reviewer should know of it. It becomes what `last` means. */
 export function withVerdict(context: Context, plan: StoredPlan): PlanWithVerdict {
   noteAsLast(context, "plan", plan.id);
   const stale = staleCapabilities(context, plan);
   const missing = missingPrograms(context, plan);
   const verdict = verdictOn(context, plan);
-  return { plan, verdict, ...(stale.length > 0 && { stale }), ...(missing.length > 0 && { missing }) };
+  const canPreview = plan.effect !== "read" && verdict.action !== "deny" && stale.length === 0;
+  return {
+    plan,
+    verdict,
+    ...(stale.length > 0 && { stale }),
+    ...(missing.length > 0 && { missing }),
+    ...(canPreview && { preview: previewOf(context, plan) }),
+  };
 }
 
 export function storeAndShow(context: Context, plan: StoredPlan): PlanWithVerdict {

@@ -1,4 +1,4 @@
-import type { ErrorInfo } from "../core/errors.ts";
+import { BehestError, type ErrorInfo } from "../core/errors.ts";
 import type { Fields, Value } from "../core/value.ts";
 import type { Actor } from "./actor.ts";
 import type { PendingCall, PreviewMode } from "./preview.ts";
@@ -32,6 +32,8 @@ export type JobEventBody =
       preview?: PreviewMode;
       // The folder that bounds an agent's paths. A job that can wait keeps it, as another process will continue it.
       root?: string;
+      // The person who started the preview of an agent's plan.
+      previewed_by?: string;
     }
   // `again`: the steps whose recorded outcome no longer counts.
   | {
@@ -57,6 +59,10 @@ export type JobEventBody =
   | { type: "step.finished"; step: string; status: StepStatus; output: Value; error?: ErrorInfo; unmet?: string };
 
 export type JobEvent = JobEventBody & { job_id: string; seq: number; at: string };
+
+/** Whether a process takes the job up with this event. The time before it is not working time. */
+export const startsRun = ({ type }: Pick<JobEvent, "type">): boolean =>
+  type === "job.started" || type === "job.resumed" || type === "job.approved";
 
 export interface Attempt {
   attempt: number;
@@ -99,7 +105,7 @@ export interface JobSummary {
   cwd: string;
   engine: "local" | "temporal";
   started_at: string;
-  /** The time for which it worked, without the time before a resume or after a crash. */
+  /** The time for which it worked, without the time that it waited, before a resume or after a crash. */
   duration_ms?: number;
   /** How many `for_each` items failed, or may have. Under `on_error: continue` the job can still succeed. */
   failed_items?: number;
@@ -145,3 +151,14 @@ export function timelineSpan({ status, started_at, duration_ms = 0, steps }: Job
 }
 
 export const resumeAdvice = (jobId: string): string => `To continue from here: \`behest jobs resume ${jobId}\``;
+
+/** Whether a job has no more to do, unless it is resumed. */
+export const hasEnded = ({ status }: { status: JobStatus }): boolean => status !== "running" && status !== "waiting";
+
+/** The error of a command that leaves a job waiting for a person. */
+export function waitingError(job: Job, data: unknown = { job }): BehestError {
+  return new BehestError("approval_required", `Job ${job.id} is waiting for approval.`, {
+    suggestion: `Continue it with \`behest jobs approve ${job.id}\`, or end it with \`behest jobs cancel ${job.id}\`.`,
+    data,
+  });
+}

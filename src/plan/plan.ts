@@ -45,6 +45,8 @@ export interface Plan extends Program, Provenance {
   hashes: Record<string, string>;
   cwd: string;
   actor: Actor;
+  /** For an agent's plan: the folder that bounds the agent's paths, so that a reviewer's preview keeps within it. */
+  root?: string;
   created_at: string;
   review?: Review;
 }
@@ -59,6 +61,8 @@ export interface Review {
   inputs?: Fields;
   cwd?: string;
   reason?: string;
+  /** The job in which the reviewer previewed and ran the plan, until the agent has been given it. */
+  job?: string;
 }
 
 /** The plan as its author wrote it, without what the checker added. */

@@ -19,7 +19,7 @@ export interface Consent {
   named: string[];
   /** The paths whose reading was shown with the plan, and approved. */
   approved: string[];
-  /** The errors of the steps that a person has chosen to retry. That answers a step which asked for a file. */
+  /** The messages of the steps that asked for a file, and that a person has retried, or approved in a preview. */
   answered: string[];
 }
 
@@ -97,16 +97,24 @@ export function unnamedReads(job: PendingJob, named: string[], cwd: string): Unn
   return [...found.values()].filter((read) => read !== undefined);
 }
 
+/** The error message of a step that stopped for this reason. */
+export const approvalMessage = (reason: string): string => `This needs approval: ${reason}.`;
+
+/** The reasons for which a person must still be asked before a call reads its files. */
+export function openQuestions(consent: Consent, capability: Capability, args: Fields, cwd: string): string[] {
+  return fileReadsOf(capability, args, cwd)
+    .filter(({ path }) => !consent.approved.includes(path))
+    .flatMap((read) => firstUnnamed(read, consent.named) ?? [])
+    .map((file) => reasonFor(capability.id, file))
+    .filter((reason) => !consent.answered.includes(approvalMessage(reason)));
+}
+
 /** Stops a call that would read a credential file without consent. Its path was not known when the job began. */
 export function requireConsent(consent: Consent, capability: Capability, args: Fields, cwd: string): void {
-  for (const read of fileReadsOf(capability, args, cwd)) {
-    const file = consent.approved.includes(read.path) ? undefined : firstUnnamed(read, consent.named);
-    if (file === undefined) continue;
-    const message = `This needs approval: ${reasonFor(capability.id, file)}.`;
-    if (consent.answered.includes(message)) continue;
-    throw new BehestError("approval_required", message, {
-      suggestion:
-        "Leave the file out, or name it in the request. A person can allow it with `behest jobs resume JOB --retry STEP`.",
-    });
-  }
+  const [reason] = openQuestions(consent, capability, args, cwd);
+  if (reason === undefined) return;
+  throw new BehestError("approval_required", approvalMessage(reason), {
+    suggestion:
+      "Leave the file out, or name it in the request. A person can allow it with `behest jobs resume JOB --retry STEP`.",
+  });
 }

@@ -3,6 +3,7 @@
 //   roles.ts      who may call an operation          ownership.ts  whose plans and jobs an agent sees
 //   rules.ts      allow, ask or deny, by effect      guard.ts      the paths, programs and hosts that a call may use
 //   verdict.ts    the rules and the guard together, as they are shown with a plan
+//   preview-rules.ts        the calls that a preview may make before anyone has approved it
 //   credential-consent.ts   the credential files that a model's or an agent's plan may read
 
 import { isDeepStrictEqual } from "node:util";
@@ -13,14 +14,15 @@ import type { Actor } from "../plan/actor.ts";
 import { withDefaults } from "../plan/arguments.ts";
 import type { Capability } from "../plan/capability.ts";
 import { gravest } from "../plan/effect.ts";
-import type { JobStep } from "../plan/job.ts";
+import type { Job, JobStep } from "../plan/job.ts";
 import type { Plan, Review } from "../plan/plan.ts";
 import type { CallStep, Step } from "../plan/step.ts";
 import { alreadyMasked, type Masked, withMasked } from "../secrets/masked.ts";
 import type { Database } from "../store/database.ts";
 import { newId } from "../store/ids.ts";
 import { findReview, insertPlan, type StoredPlan, setReview } from "../store/plans.ts";
-import { type Consent, namedFiles, needsConsent } from "./credential-consent.ts";
+import { approvalMessage, type Consent, namedFiles, needsConsent } from "./credential-consent.ts";
+import { isSameAgent } from "./ownership.ts";
 import type { Requester } from "./roles.ts";
 import type { Verdict } from "./rules.ts";
 import { judgeByRules, readsToApprove, refuseDenied, verdictOn } from "./verdict.ts";
@@ -47,12 +49,7 @@ export function authorizeLaunch(requester: Requester, request: LaunchRequest): s
   refuseDenied(plan, verdict);
 
   const review = findReview(home.db, plan.id);
-  if (review?.status === "rejected") {
-    throw new BehestError("denied", `${review.by} rejected this plan${review.reason ? `: ${review.reason}` : "."}`, {
-      suggestion: `Change it with \`behest plans edit ${plan.id}\`, or approve it after all.`,
-      data: { plan, verdict },
-    });
-  }
+  refuseRejected(plan, verdict, review);
   const approver = review?.status === "approved" ? useApproval(home.db, request) : undefined;
   if (approver) return approver;
   // A plan that was held back for a person to see stays held back, though the rules would allow it.
@@ -65,6 +62,21 @@ export function authorizeLaunch(requester: Requester, request: LaunchRequest): s
   return actor.name;
 }
 
+function refuseRejected(plan: Plan, verdict: Verdict, review: Review | undefined): void {
+  if (review?.status !== "rejected") return;
+  throw new BehestError("denied", `${review.by} rejected this plan${review.reason ? `: ${review.reason}` : "."}`, {
+    suggestion: `Change it with \`behest plans edit ${plan.id}\`, or approve it after all.`,
+    data: { plan, verdict },
+  });
+}
+
+/** Lets a job run as a preview, or throws. It needs no approval and uses none up, as the job itself waits for one. */
+export function authorizePreview(requester: Requester, plan: StoredPlan): void {
+  const verdict = judgeByRules(requester, plan);
+  refuseDenied(plan, verdict);
+  refuseRejected(plan, verdict, findReview(requester.home.db, plan.id));
+}
+
 /** A job that has passed the gate. */
 interface AuthorizedJob {
   plan: StoredPlan;
@@ -74,22 +86,32 @@ interface AuthorizedJob {
   approved_by?: string;
 }
 
-/** A job that is resumed, with the steps that a person has chosen to retry. */
-interface Retried {
+/** A job that goes on, with the steps that a person has chosen to retry, and what they have approved of its previews. */
+interface Continued {
   retry: string[];
-  state: { steps: ReadonlyMap<string, JobStep> };
+  approval?: { yes: boolean };
+  state: {
+    job: Pick<Job, "pending">;
+    steps: ReadonlyMap<string, JobStep>;
+    approvals?: { extent: string; granted: ReadonlySet<string> };
+  };
 }
 
 /** The credential files that a job may read. A plan that a person wrote and runs needs no consent, and gets none. */
-export function consentFor(home: Home, job: AuthorizedJob, resumed?: Retried): Consent | undefined {
+export function consentFor(home: Home, job: AuthorizedJob, resumed?: Continued): Consent | undefined {
   const { plan, capabilities, cwd, actor, approved_by } = job;
   if (!needsConsent(plan, actor)) return undefined;
   const catalog = { get: (id: string) => own(capabilities, id) };
-  const approved = approved_by ? readsToApprove({ home, catalog, actor }, plan, cwd) : [];
+  const { approvals, job: waiting } = resumed?.state ?? {};
+  // Whoever approves a preview may never have seen the plan, and so allows only the reads that the preview named.
+  const isPlanApproved = approvals ? approvals.extent === "all" || resumed?.approval?.yes : approved_by !== undefined;
+  const approved = isPlanApproved ? readsToApprove({ home, catalog, actor }, plan, cwd) : [];
+  const granted = [...(approvals?.granted ?? []), ...(waiting?.pending ?? []).flatMap(({ asks = [] }) => asks)];
+  const retried = resumed?.retry.flatMap((path) => resumed.state.steps.get(path)?.error?.message ?? []) ?? [];
   return {
     named: namedFiles(plan, actor, cwd),
     approved: approved.map(({ path }) => path),
-    answered: resumed?.retry.flatMap((path) => resumed.state.steps.get(path)?.error?.message ?? []) ?? [],
+    answered: [...retried, ...granted.map(approvalMessage)],
   };
 }
 
@@ -108,14 +130,41 @@ function useApproval(db: Database, { plan, inputs, cwd }: LaunchRequest): string
   });
 }
 
+/**
+ * Takes a plan out of the queue of those that wait for a person, now that one has approved a job of it.
+ * With `handOver`, the agent is given that job when it sends its request again, in place of a second run.
+ */
+export function settleReview(db: Database, job: Job, by: string, { handOver }: { handOver: boolean }): void {
+  db.transaction(() => {
+    const review = findReview(db, job.plan_id);
+    if (review?.status !== "waiting" && review?.status !== "approved") return;
+    const { inputs, cwd } = job;
+    const used: Review = { status: "used", by, at: new Date().toISOString(), inputs, cwd };
+    // A stored job's inputs are masked.
+    setReview(db, job.plan_id, alreadyMasked(handOver ? { ...used, job: job.id } : used));
+  });
+}
+
+/** The job in which a person has carried out this very request of an agent, if any. It is given only once. */
+export function takeHandedOverJob({ home: { db }, actor }: Requester, plan: StoredPlan): string | undefined {
+  if (!isSameAgent(actor, plan.actor) || findReview(db, plan.id)?.job === undefined) return undefined;
+  return db.transaction(() => {
+    const review = findReview(db, plan.id);
+    if (review?.job === undefined) return undefined;
+    if (!isDeepStrictEqual(review.inputs, withDefaults(plan.inputs, plan.values))) return undefined;
+    setReview(db, plan.id, withMasked<Review>(review, alreadyMasked({ job: undefined })));
+    return review.job;
+  });
+}
+
 /** Puts an agent's request in the queue of plans that wait for a person, and gives the plan that waits. */
-function queueForReview({ home, actor }: Requester, { stored, plan, cwd }: Omit<LaunchRequest, "inputs">): Plan {
+function queueForReview({ home, actor, root }: Requester, { stored, plan, cwd }: Omit<LaunchRequest, "inputs">): Plan {
   const now = new Date().toISOString();
   let waiting = plan;
   // A request that differs from the agent's stored plan becomes a plan of its own. So what a person approves cannot
   // change between the review and the approval.
   if (plan.values !== stored.values || cwd !== stored.cwd || !stored.actor.agent) {
-    const identity = { id: newId(), parent: stored.id, cwd, actor, created_at: now, review: undefined };
+    const identity = { id: newId(), parent: stored.id, cwd, actor, root, created_at: now, review: undefined };
     waiting = withMasked<Plan>(plan, alreadyMasked(identity));
     insertPlan(home.db, waiting);
   }

@@ -14,7 +14,7 @@ import { type Capability, namespaceOf, passthroughId } from "../plan/capability.
 import { inputsRead, openInputs, previewFiller } from "../plan/fill-templates.ts";
 import { withFormat } from "../plan/formatted-arguments.ts";
 import { hostOf } from "../plan/url.ts";
-import { type Consent, isNamed, NO_CONSENT, requireConsent } from "./credential-consent.ts";
+import { type Consent, isNamed, NO_CONSENT, openQuestions, requireConsent } from "./credential-consent.ts";
 
 export interface GuardOptions {
   home: Home;
@@ -49,11 +49,13 @@ export class Guard {
   readonly #folders: string[] | undefined;
   /** behest's home, if the actor is an agent. */
   readonly #forbidden: string | undefined;
+  readonly #consent: Consent | undefined;
 
   constructor(options: GuardOptions) {
     const { home, actor, root = process.cwd() } = options;
     this.#options = options;
     this.#root = root;
+    this.#consent = options.consent ?? (actor.agent ? NO_CONSENT : undefined);
     this.#policy = home.config.policy ?? {};
     this.#folders = this.#policy.paths?.map((path) => realPath(expandPath(path, root)));
     if (!actor.agent) return;
@@ -79,8 +81,19 @@ export class Guard {
 
   /** Stops a model's or an agent's call that would read a credential file which no person named or approved. */
   checkCredentialReads(capability: Capability, args: Fields): void {
-    const { actor, cwd, consent = actor.agent ? NO_CONSENT : undefined } = this.#options;
-    if (consent) requireConsent(consent, capability, args, cwd);
+    if (this.#consent) requireConsent(this.#consent, capability, args, this.#options.cwd);
+  }
+
+  get needsConsent(): boolean {
+    return this.#consent !== undefined;
+  }
+
+  /** What a person would have to allow for the call to pass `checkCredentialReads`. It throws if `check` does. */
+  credentialQuestions(capability: Capability, args: Fields): string[] {
+    if (!this.#consent) return [];
+    // This comes first, so that an agent learns nothing of the files outside its folders.
+    this.check(capability, args);
+    return openQuestions(this.#consent, capability, args, this.#options.cwd);
   }
 
   /** Gives a path in its absolute form, or throws if it is not allowed. */
@@ -170,8 +183,12 @@ export class Guard {
   }
 
   #objection(path: string): string | undefined {
+    const { cwd, home } = this.#options;
+    // The copies are not masked, so not even a person's job may give them out.
+    if (isInside(home.file("undo"), expandPath(path, cwd))) {
+      return `${path} is among the copies kept for undo, which no step can reach.`;
+    }
     if (!this.#folders) return undefined;
-    const { cwd } = this.#options;
     // For `link/..`, behest drops both parts, while a program follows the link first. Both results must be allowed.
     const spelled = expandTilde(path);
     const asProgramSeesIt = isAbsolute(spelled) ? spelled : cwd + sep + spelled;

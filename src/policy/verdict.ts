@@ -13,7 +13,10 @@ import { type JudgedPlan, judge, type Verdict } from "./rules.ts";
 import { teamRules } from "./team-rules.ts";
 
 /** The verdict of the rules. A team's are judged apart from the user's, so that no local rule can loosen a denial. */
-export function judgeByRules({ home, actor }: Requester, plan: JudgedPlan & Pick<Plan, "actor">): Verdict {
+export function judgeByRules(
+  { home, actor }: Pick<Requester, "home" | "actor">,
+  plan: JudgedPlan & Pick<Plan, "actor">,
+): Verdict {
   const teamVerdict = judge(plan, { rules: teamRules(home) }, actor, "the team's policy");
   if (teamVerdict.action === "deny") return { ...teamVerdict, by_team: true };
   // An agent's plan is judged as an agent's, whoever runs it.
@@ -21,7 +24,10 @@ export function judgeByRules({ home, actor }: Requester, plan: JudgedPlan & Pick
 }
 
 /** A stored plan as the job that it would be. An input that has no value yet is null. */
-function pendingJob({ home, catalog }: Pick<Requester, "home" | "catalog">, plan: StoredPlan): PendingJob | undefined {
+export function pendingJob(
+  { home, catalog }: Pick<Requester, "home" | "catalog">,
+  plan: StoredPlan,
+): PendingJob | undefined {
   try {
     const job = new Secrets(home).unmask({ program: plan, inputs: withDefaults(plan.inputs, plan.values) });
     return { ...job, capabilities: mapValues(plan.hashes, (_, id) => catalog.get(id)), now: Date.now() };

@@ -1,11 +1,13 @@
 import type { Behest } from "../behest.ts";
 import { BehestError, toBehestError } from "../core/errors.ts";
 import type { Home } from "../home/home.ts";
+import type { JobSummary } from "../plan/job.ts";
 import type { Plan } from "../plan/plan.ts";
 import { Secrets } from "../secrets/secrets.ts";
 import { Refusal } from "./refusal.ts";
 
 export const planLink = (url: string, id: string): string => `${url}/dashboard/#/plans/${id}`;
+export const jobLink = (url: string, id: string): string => `${url}/dashboard/#/jobs/${id}`;
 
 function redactor(home: Home): (text: string) => string {
   try {
@@ -17,13 +19,20 @@ function redactor(home: Home): (text: string) => string {
   }
 }
 
-/** Any error as a caller may see it: without secrets, and with the link to a plan that waits. */
+/** Any error as a caller may see it: without secrets, and with the link to a plan or a job that waits. */
 export function publicError({ context }: Behest, thrown: unknown, url: string, next?: string): BehestError {
   if (thrown instanceof Refusal) return thrown;
   const { type, message, suggestion, retryable, data, cause } = toBehestError(thrown);
   if (type === "internal_error") context.home.notify(cause instanceof Error ? String(cause.stack) : message);
   const redact = redactor(context.home);
-  const plan = type === "approval_required" ? (data as { plan?: Plan } | undefined)?.plan : undefined;
+  const { plan, job } = ((type === "approval_required" && data) || {}) as { plan?: Plan; job?: JobSummary };
+  if (job?.status === "waiting") {
+    const link = jobLink(url, job.id);
+    const advice = context.actor.agent
+      ? `A person must approve it at ${link} or with \`behest jobs approve ${job.id}\`. The job then goes on by itself.`
+      : `Review it at ${link}, or approve it with POST /api/jobs/${job.id}/approve.`;
+    return new BehestError(type, redact(message), { suggestion: advice, data: { ...(data as object), link } });
+  }
   if (!plan) return new BehestError(type, redact(message), { suggestion: redact(suggestion), retryable, data });
   const link = planLink(url, plan.id);
   const advice = context.actor.agent

@@ -1,7 +1,7 @@
 // How long jobs and attempts took. These figures are drawn from the events as they are added, so that lists and
 // statistics need not read any.
 
-import type { JobEvent } from "../plan/job.ts";
+import { type JobEvent, startsRun } from "../plan/job.ts";
 import type { Database } from "./database.ts";
 
 /** A job's working time so far. It leaves out the time between one run and the next. */
@@ -23,8 +23,7 @@ export function addWorkingTime(time: WorkingTime, events: Pick<JobEvent, "type" 
   let { worked_ms, last_event_ms } = time;
   for (const { type, at } of events) {
     const now = Date.parse(at);
-    const startsRun = type === "job.started" || type === "job.resumed";
-    if (!startsRun) worked_ms += now - last_event_ms;
+    if (!startsRun({ type })) worked_ms += now - last_event_ms;
     last_event_ms = now;
   }
   return { worked_ms, last_event_ms };

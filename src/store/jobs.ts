@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { parseStoredJson, toStoredJson } from "../core/stored-json.ts";
 import { parseJson, toJson } from "../core/value.ts";
-import type { JobEvent, JobSummary } from "../plan/job.ts";
+import type { JobEvent, JobStatus, JobSummary } from "../plan/job.ts";
 import type { Masked } from "../secrets/masked.ts";
 import type { Database } from "./database.ts";
 import { foldCase, searchableText } from "./job-texts.ts";
@@ -63,7 +63,7 @@ export function insertJob(db: Database, job: JobSummary, capabilities: string[],
 }
 
 /**
- * Makes a job that has ended run again under a new owner, unless another process has touched it since `row` was read.
+ * Makes a job that waits or has ended run again under a new owner, unless another process has touched it since `row` was read.
  */
 export function claimJob(db: Database, row: JobRow, owner: string | null): boolean {
   const sql = `UPDATE jobs SET status = 'running', owner = ?, cancelling = 0, duration_ms = NULL, failed_items = NULL
@@ -78,16 +78,18 @@ export const chain = (previous: string, event: string): string => hash("sha256",
 export function appendEvents(db: Database, row: JobRow, events: Masked<JobEvent>[]): JobRow {
   const isRecovered = isRecoveredEnd(events.at(-1));
   const time = addWorkingTime(row, isRecovered ? [] : events);
+  const endRun = (status: JobStatus, failedItems?: number) => {
+    const sql = "UPDATE jobs SET status = ?, duration_ms = ?, failed_items = ?, owner = NULL WHERE seq = ?";
+    db.run(sql, status, time.worked_ms, failedItems ?? null, row.seq);
+  };
   let { head } = row;
   for (const event of events) {
     const text = toStoredJson(event);
     head = chain(head, text);
     db.run("INSERT INTO job_events VALUES (?, ?, ?, ?)", row.seq, event.seq, text, head);
     recordCall(db, row.seq, event, isRecovered);
-    if (event.type === "job.finished") {
-      const sql = "UPDATE jobs SET status = ?, duration_ms = ?, failed_items = ?, owner = NULL WHERE seq = ?";
-      db.run(sql, event.status, time.worked_ms, event.failed_items ?? null, row.seq);
-    }
+    if (event.type === "job.finished") endRun(event.status, event.failed_items);
+    if (event.type === "job.waiting") endRun("waiting");
   }
   addJobText(db, row.seq, row.events + 1, searchableText(events));
   const count = row.events + events.length;

@@ -17,6 +17,7 @@ export const PRUNED_ROWS: Record<string, string> = {
   job_capabilities: `job IN ${JOBS}`,
   job_texts: `job IN ${JOBS}`,
   job_environments: `job IN ${JOBS}`,
+  job_snapshots: `job IN ${JOBS}`,
   plans: `id IN ${PLANS}`,
   requests: `plan_id IN ${PLANS}`,
   // The key of a `last` memo names a folder that the user worked in.

@@ -47,7 +47,7 @@ export function selectForPruning(db: Database, rules: PruneRules): PruneSelectio
   const ranPruned = new Set<string>();
   const ranKept = new Set<string>();
   for (const [index, { seq, plan_id, status, started_at }] of all.entries()) {
-    const hasEnded = status !== "running" || abandoned.has(seq);
+    const hasEnded = (status !== "running" && status !== "waiting") || abandoned.has(seq);
     const goes = hasEnded && index >= keep && started_at < until;
     if (goes) jobs.push(seq);
     (goes ? ranPruned : ranKept).add(plan_id);

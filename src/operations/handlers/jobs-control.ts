@@ -1,5 +1,5 @@
 import { BehestError } from "../../core/errors.ts";
-import { streamEvents } from "../../engine/history.ts";
+import { cancelWaitingJob, streamEvents } from "../../engine/history.ts";
 import type { JobObserver } from "../../engine/launch.ts";
 import type { Job } from "../../plan/job.ts";
 import { eachEvent } from "../../store/job-events.ts";
@@ -13,8 +13,8 @@ import type { JobsInputs } from "../table/jobs.ts";
 const CANCEL_WAIT_MS = 20_000;
 
 export async function approve(context: Context, input: JobsInputs["approve"] & JobObserver): Promise<{ job: Job }> {
-  const { id, status } = await findJobRow(context, input.id);
-  throw new BehestError("invalid_argument", `Job ${id} is not waiting: its status is ${status}.`);
+  const { approveJob } = await import("../approve.ts");
+  return approveJob(context, await findJobRow(context, input.id), input);
 }
 
 export async function resume(context: Context, input: JobsInputs["resume"] & JobObserver): Promise<{ job: Job }> {
@@ -36,14 +36,16 @@ export async function cancel(context: Context, { id }: JobsInputs["cancel"]): Pr
   requestCancel(context.home.db, row.id);
   const untilItEnds = { after: row.events, follow: true, signal: AbortSignal.timeout(CANCEL_WAIT_MS) };
   for await (const _ of streamEvents(context.home, row.id, untilItEnds, mirrorJob));
+  // This comes last, as a running job may begin to wait before it hears of the request.
+  cancelWaitingJob(context.home, row.id);
   return shownJob(context, stateOf(context, await findJobRow(context, row.id)).job);
 }
 
 export async function rollback(context: Context, { id }: JobsInputs["rollback"]) {
   const { home } = context;
   const row = await findJobRow(context, id);
-  if (row.status === "running") {
-    throw new BehestError("invalid_argument", `Job ${row.id} is still running.`, {
+  if (row.status === "running" || row.status === "waiting") {
+    throw new BehestError("invalid_argument", `Job ${row.id} is still ${row.status}.`, {
       suggestion: `Run \`behest jobs cancel ${row.id}\` first.`,
     });
   }

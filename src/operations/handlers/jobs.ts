@@ -2,7 +2,7 @@ import { isBlob } from "../../core/blob.ts";
 import { BehestError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
 import type { Value } from "../../core/value.ts";
-import { replay, streamEvents } from "../../engine/history.ts";
+import { streamEvents } from "../../engine/history.ts";
 import { holdsBlob, isOuterBlob, joinBlobs } from "../../engine/inner-blobs.ts";
 import type { JobState } from "../../engine/job-state.ts";
 import type { JobObserver } from "../../engine/launch.ts";
@@ -13,10 +13,9 @@ import type { Job, JobEvent, JobStep, JobSummary } from "../../plan/job.ts";
 import { eachEvent } from "../../store/job-events.ts";
 import { summaryOf } from "../../store/jobs.ts";
 import { findJobs } from "../../store/jobs-queries.ts";
-import { readPlan } from "../../store/plans.ts";
 import { mirrorJob } from "../../temporal/index.ts";
 import type { Context } from "../context.ts";
-import { findJobRow, freshQuery, sessionOf, shownJob, stateOf } from "../find-jobs.ts";
+import { findJobRow, freshQuery, sessionOf, shownJob, stateOf, watchJob } from "../find-jobs.ts";
 import type { JobsInputs } from "../table/jobs.ts";
 
 export * from "./jobs-audit.ts";
@@ -67,19 +66,7 @@ export async function events(context: Context, { id, ...options }: JobsInputs["e
   return streamEvents(context.home, (await findJobRow(context, id)).id, options, mirrorJob);
 }
 
-/** Follows a job from its first event to its last, wherever it runs. The signal ends the watch, not the job. */
-export async function watch(
-  context: Context,
-  { id, signal, onEvent }: JobsInputs["watch"] & JobObserver,
-): Promise<{ job: Job }> {
-  const row = await findJobRow(context, id);
-  const state = replay(context.home, row, readPlan(context.home.db, row.plan_id), []);
-  for await (const event of streamEvents(context.home, row.id, { follow: true, signal }, mirrorJob)) {
-    state.apply(event);
-    onEvent?.(event, state);
-  }
-  return shownJob(context, state.job);
-}
+export const watch = (context: Context, input: JobsInputs["watch"] & JobObserver) => watchJob(context, input.id, input);
 
 /** A job's events, with what its steps printed. */
 export async function logs(context: Context, { id, step }: JobsInputs["logs"]): Promise<JobEvent[]> {

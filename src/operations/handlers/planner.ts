@@ -1,7 +1,7 @@
 import { BehestError } from "../../core/errors.ts";
 import type { JobObserver } from "../../engine/launch.ts";
 import { modelEndpoint } from "../../model/endpoint.ts";
-import type { Job } from "../../plan/job.ts";
+import { hasEnded, type Job } from "../../plan/job.ts";
 import type { Explanation } from "../../planner/model/task.ts";
 import type { EarlierWork, PastRun, Planner, PlanRequest, Proposal } from "../../planner/planner.ts";
 import { planByRecall } from "../../planner/recall/index.ts";
@@ -27,6 +27,7 @@ export type AskInput = PlannerInputs["ask"] & JobObserver;
 
 const REQUEST_BYTES = 8000;
 const OUTPUTS_SAMPLED = 3;
+const DRAFTED_FROM_ERROR = "it was drafted from a step's error";
 
 const loadModelPlanner = () => import("../../planner/model/index.ts");
 const loadJobs = () => import("./jobs.ts");
@@ -67,7 +68,7 @@ async function findEarlierWork(
   if (!fix) return undefined;
   const run = await findRun(context, fix, secrets);
   const { id, status, plan_id } = run.job;
-  if (status === "succeeded" || status === "running") {
+  if (status === "succeeded" || !hasEnded(run.job)) {
     throw new BehestError("invalid_argument", `Job ${id} has not failed: its status is ${status}.`, {
       suggestion: `To change its plan, use \`behest ask --revise ${plan_id} "…"\`.`,
     });
@@ -120,20 +121,22 @@ export async function ask(context: Context, input: AskInput): Promise<AskResult>
     const fixedJobs = [...work.earlier, work.run].map(({ job }) => job.id);
     writeMemo(context.home.db, fixedBy(plan.id), fixedJobs);
     // An error's text comes from a step, and nothing that a step returns may choose what runs unread.
-    asked.verdict.unseen.push("it was drafted from a step's error");
+    asked.verdict.unseen.push(DRAFTED_FROM_ERROR);
   }
   if (input.explain && explanation) asked.explain = explanation;
-  return input.yes ? { ...asked, ...(await runUnseen(context, { ...input, asked })) } : asked;
+  return input.yes || input.preview ? { ...asked, ...(await runUnseen(context, { ...input, asked })) } : asked;
 }
 
 export async function runUnseen(
   context: Context,
   input: PlannerInputs["runUnseen"] & JobObserver,
 ): Promise<{ job: Job }> {
-  const { asked, signal, onEvent, concurrency } = input;
-  refuseUnseen(context, asked);
+  const { asked, signal, onEvent, concurrency, preview } = input;
+  // A preview changes nothing unseen. But a step's error may have steered the plan, and then its reads stay local.
+  const localReads = preview && asked.verdict.unseen.includes(DRAFTED_FROM_ERROR);
+  if (!preview) refuseUnseen(context, asked);
   const { execute } = await import("./executor.ts");
-  return execute(context, { plan: asked.plan.id, yes: true, signal, onEvent, concurrency });
+  return execute(context, { plan: asked.plan.id, yes: true, signal, onEvent, concurrency, preview, localReads });
 }
 
 export async function prompt(context: Context, input: PlannerInputs["prompt"]) {

@@ -56,7 +56,7 @@ export const jobsOperations = {
     http: [{ at: "GET /api/jobs/:id/summary" }],
   }),
   watch: operation({
-    summary: "Follow a job until it ends; stopping the watch leaves it running",
+    summary: "Follow a job until it ends or waits; stopping the watch leaves it running",
     role: "viewer",
     args: [jobId],
   }),

@@ -33,7 +33,7 @@ export const plannerOperations = {
     summary: "Run a plan that `ask` gave, unless it is one that a person must see first",
     role: "agent",
     args: [inputOfType<PlanWithVerdict>({ type: "object" })("asked", "what `ask` gave")],
-    options: [concurrency],
+    options: [concurrency, preview],
     startsJob: true,
   }),
   prompt: operation({

@@ -6,13 +6,15 @@ import type { BehestError } from "../../core/errors.ts";
 import { toJson, toText, type Value } from "../../core/value.ts";
 import type { Inspection } from "../../operations/handlers/catalog.ts";
 import type { PlanWithVerdict } from "../../operations/shown-plan.ts";
-import type { Job } from "../../plan/job.ts";
+import { hasEnded, type Job } from "../../plan/job.ts";
 import { DETAILS, type Detail, signature } from "../../planner/model/signature.ts";
 
 // All that a tool gives lands in a model's context, so these views are brief, and say what they leave out.
 
 export const PAGE_BYTES = 16_000;
 const MOST_STEPS = 50;
+const MOST_PENDING = 20;
+const MOST_CHANGES = 5;
 const ACTION_CHARACTERS = 300;
 const UTF8_LONGEST = 4;
 
@@ -100,6 +102,26 @@ export function noticesOf({ notices }: Job): string[] | undefined {
   return [...notices.slice(0, MOST_STEPS), `There are ${notices.length - MOST_STEPS} more notices.`];
 }
 
+/** The start of a preview, without its diffs: those are for the person who approves it. */
+function previewView({ pending, later }: Job) {
+  if (!pending) return undefined;
+  const withProblemsFirst = [...pending.filter(({ problem }) => problem), ...pending.filter(({ problem }) => !problem)];
+  const shown = pending.length > MOST_PENDING ? withProblemsFirst.slice(0, MOST_PENDING) : pending;
+  return {
+    pending: shown.map(({ step, use, effect, action, changes, problem }) => ({
+      step,
+      use,
+      effect,
+      action: clip(action, ACTION_CHARACTERS),
+      changes: changes?.slice(0, MOST_CHANGES).map(({ path, change, to }) => ({ path, change, to })),
+      changes_left_out: changes && changes.length > MOST_CHANGES ? changes.length - MOST_CHANGES : undefined,
+      problem: problem && clip(problem, ACTION_CHARACTERS),
+    })),
+    pending_left_out: pending.length - shown.length || undefined,
+    later: later?.slice(0, MOST_STEPS),
+  };
+}
+
 export async function jobView(behest: Behest, job: Job): Promise<ToolResult> {
   const { id, plan_id, status, error } = job;
   const { output, clipped } = await pageOf(behest, job);
@@ -108,12 +130,12 @@ export async function jobView(behest: Behest, job: Job): Promise<ToolResult> {
     status,
     error: error && clip(error.message, ACTION_CHARACTERS),
   }));
-  const next =
-    status === "running" ? `It goes on. Call job with ${toJson({ id, wait: 45 })} for its result.` : undefined;
+  const meanwhile = status === "waiting" ? "It waits for a person." : "It goes on.";
+  const next = hasEnded(job) ? undefined : `${meanwhile} Call job with ${toJson({ id, wait: 45 })} for its result.`;
   const listed = limitSteps(steps, ({ status }) => status !== "succeeded" && status !== "blocked");
   const failure = error && { ...error, message: clip(error.message, PAGE_BYTES / 4) };
   return {
-    data: { job: { id, plan_id, status, output, error: failure, ...listed }, next },
+    data: { job: { id, plan_id, status, output, error: failure, ...listed, ...previewView(job) }, next },
     job_id: id,
     notices: noticesOf(job),
     clipped,
@@ -129,9 +151,9 @@ function toResult(body: object, isError: boolean): CallToolResult {
 export const success = ({ data, ...rest }: ToolResult): CallToolResult => toResult({ ok: true, ...rest, data }, false);
 
 export function failure({ info, data }: BehestError): CallToolResult {
-  const { plan, verdict, job, job_id, notices, link, question } = (data ?? {}) as Partial<PlanWithVerdict> &
+  const { plan, verdict, job, job_id, notices, link, question, next } = (data ?? {}) as Partial<PlanWithVerdict> &
     Record<string, unknown>;
   const shown = plan && verdict && planView({ plan, verdict });
   const error = { ...info, message: clip(info.message, PAGE_BYTES / 2) };
-  return toResult({ ok: false, error, job_id, notices, data: { ...shown, job, link, question } }, true);
+  return toResult({ ok: false, error, job_id, notices, data: { ...shown, job, link, question, next } }, true);
 }

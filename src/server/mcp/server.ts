@@ -125,9 +125,9 @@ export function createServer(mcp: McpContext): Server {
     } catch (thrown) {
       if (thrown instanceof ProtocolError) throw thrown;
       const error = publicError(behest, thrown, mcp.url(), profile && "make the same call again");
-      // Only a plan that waits has a link. A job that stopped for approval is for a person to resume.
+      // Only a plan is asked about here. A job that waits has diffs to read, which a host's dialog cannot show.
       const waiting = error.data as (PlanWithVerdict & { link?: string }) | undefined;
-      const mayAsk = role === "owner" && !answered && canAskPerson(server, context);
+      const mayAsk = role === "owner" && waiting?.plan !== undefined && !answered && canAskPerson(server, context);
       const question = mayAsk && waiting?.link !== undefined && (await askPerson(waiting, waiting.link));
       return question || failure(error);
     }

@@ -1,9 +1,11 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Behest } from "../../behest.ts";
 import type { Fields } from "../../core/value.ts";
 import {
   choice,
   countFromZero,
   fields,
+  flag,
   type InputOf,
   inputOfType,
   type TakesInputs,
@@ -71,9 +73,19 @@ export async function callResult(behest: Behest, { job }: { job: Job }): Promise
   return { data: output, job_id: job.id, notices: noticesOf(job), clipped };
 }
 
+/** Returns when the job has run and then ended or begun to wait, or when the signal aborts. */
+async function waitForEnd(behest: Behest, id: string, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted && (await behest.jobs.summary(id)).status === "waiting") {
+    await sleep(APPROVAL_POLL_MS, null, { signal }).catch(() => {});
+  }
+  await behest.jobs.watch(id, { signal });
+}
+
+const APPROVAL_POLL_MS = 250;
 const readOnly = { readOnlyHint: true };
 const id = text("id");
 const inputs = fields("inputs");
+const preview = flag("preview", "Run only its reads, and list its changes for a person to approve");
 const seconds = inputOfType<number>({ type: "number", minimum: 0, maximum: 3600 });
 const hitCount = inputOfType<number>({ type: "integer", minimum: 1, maximum: 100 });
 const planAliases = { plan_id: "id", plan: "id", args: "inputs" };
@@ -132,7 +144,7 @@ export const JOB_TOOL: Tool = tool(
       const over = new AbortController();
       const timer = setTimeout(() => over.abort(), wait * 1000);
       signal.addEventListener("abort", () => over.abort());
-      await behest.jobs.watch(id, { signal: over.signal }).finally(() => clearTimeout(timer));
+      await waitForEnd(behest, id, over.signal).finally(() => clearTimeout(timer));
     }
     const { job } = await behest.jobs.show(id);
     if (step === undefined && offset === undefined) return jobView(behest, job);
@@ -150,11 +162,11 @@ export const META_TOOLS: Tool[] = [
       description:
         "Call one capability. A slow one gives a job id. Anything but a read may wait for a person's approval.",
       args: [id],
-      options: [inputs, seconds("wait", "Seconds before a job id is given instead (45)")],
+      options: [inputs, flag("preview"), seconds("wait", "Seconds before a job id is given instead (45)")],
       aliases: { args: "inputs", arguments: "inputs" },
     },
-    async ({ behest, run }, { id, inputs, wait }) =>
-      callResult(behest, await run((observer) => behest.run(id, inputs, observer), wait)),
+    async ({ behest, run }, { id, inputs, preview, wait }) =>
+      callResult(behest, await run((observer) => behest.run(id, inputs, { preview, ...observer }), wait)),
   ),
   tool(
     {
@@ -191,11 +203,11 @@ export const META_TOOLS: Tool[] = [
       description:
         "Run a plan by its id. If it needs approval, give the person the link, and call this again once they have approved. You cannot approve.",
       args: [id],
-      options: [inputs, seconds("wait")],
+      options: [inputs, preview, seconds("wait")],
       aliases: planAliases,
     },
-    async ({ behest, run }, { id, inputs, wait }) => {
-      return jobResult(behest, await run((observer) => behest.execute(id, { inputs, ...observer }), wait));
+    async ({ behest, run }, { id, inputs, preview, wait }) => {
+      return jobResult(behest, await run((observer) => behest.execute(id, { inputs, preview, ...observer }), wait));
     },
   ),
   JOB_TOOL,

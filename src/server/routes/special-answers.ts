@@ -8,6 +8,7 @@ import type { CatalogInputs } from "../../operations/table/catalog.ts";
 import type { JobsInputs } from "../../operations/table/jobs.ts";
 import type { PlannerInputs } from "../../operations/table/planner.ts";
 import { type Route, type RouteCall, runJob } from "../route.ts";
+import type { JobStarter } from "../running-jobs.ts";
 
 /** Proxies close a stream that has been silent for a minute. */
 const HEARTBEAT_MS = 15_000;
@@ -21,14 +22,14 @@ async function callOutput(call: RouteCall, { id, inputs, ...options }: CatalogIn
 /** A dropped connection cancels the drafting, but not the job that follows it. */
 async function askThenRun(
   call: RouteCall,
-  { request, yes, concurrency, ...options }: PlannerInputs["ask"],
+  { request, yes, preview, concurrency, ...options }: PlannerInputs["ask"],
   wait: number,
 ) {
   const { behest, http } = call;
   const asked = await behest.ask(request, { ...options, signal: http.req.raw.signal });
-  if (!yes) return asked;
-  const ran = await runJob(call, wait, (observer) => behest.planner.runUnseen(asked, { ...observer, concurrency }));
-  return { ...asked, ...ran };
+  if (!yes && !preview) return asked;
+  const run: JobStarter = (observer) => behest.planner.runUnseen(asked, { ...observer, concurrency, preview });
+  return { ...asked, ...(await runJob(call, wait, run)) };
 }
 
 async function eventStream({ behest, http }: RouteCall, input: JobsInputs["events"]): Promise<Response> {

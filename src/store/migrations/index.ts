@@ -7,6 +7,7 @@ import planner from "./planner.ts";
 import plans from "./plans.ts";
 import search from "./search.ts";
 import server from "./server.ts";
+import snapshots from "./snapshots.ts";
 import texts from "./texts.ts";
 import times from "./times.ts";
 
@@ -29,4 +30,5 @@ export const MIGRATIONS: Migration[] = [
   { name: "times", sql: times },
   { name: "texts", ...texts },
   { name: "environments", sql: environments },
+  { name: "snapshots", sql: snapshots },
 ];

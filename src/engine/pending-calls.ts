@@ -1,0 +1,131 @@
+// Turns what is left of a waiting job into the `pending` and `later` that are stored and shown, with secrets masked.
+
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { JobForecast } from "../builtins/preview/index.ts";
+import { toBehestError } from "../core/errors.ts";
+import type { Fields } from "../core/value.ts";
+import type { Session } from "../drivers/session.ts";
+import type { Capability } from "../plan/capability.ts";
+import { summarizeCall } from "../plan/describe-call.ts";
+import type { JobEventBody } from "../plan/job.ts";
+import type { CallForecast, FileChange, PendingCall } from "../plan/preview.ts";
+import type { Step } from "../plan/step.ts";
+import { fileReadsOf } from "../policy/file-reads.ts";
+import type { PreviewRules } from "../policy/preview-rules.ts";
+import { describeAttempt } from "./attempt.ts";
+import { prepareArguments } from "./call.ts";
+import type { Foreseen } from "./look-ahead.ts";
+import type { CallCommand } from "./protocol.ts";
+import { withoutIndexes } from "./step-paths.ts";
+
+/** The characters of one command, of all commands and diffs together, and of each command once those are used up. */
+const CHARACTERS = { action: 64 * 1024, all: 16 * 1024 * 1024, start: 200 };
+/** A cancel is heard at least this often while a long preview is worked out. */
+const CALLS_IN_A_TURN = 500;
+
+const withoutDiffs = (changes: FileChange[] | undefined) => changes?.map(({ diff, ...change }) => change);
+
+export class PendingCalls {
+  readonly #session: Session;
+  readonly #rules: PreviewRules;
+  readonly #definitionOf: (path: string) => Step | undefined;
+  readonly #forecast: JobForecast;
+  readonly #pending: PendingCall[] = [];
+  readonly #later = new Set<string>();
+  readonly #notices = new Set<string>();
+  #room = CHARACTERS.all;
+  /** From here on, what is in a file may be something that nobody has yet allowed the job to read. */
+  #hidesContent: boolean;
+
+  constructor(session: Session, rules: PreviewRules, definitionOf: (path: string) => Step | undefined) {
+    this.#session = session;
+    this.#rules = rules;
+    this.#definitionOf = definitionOf;
+    this.#forecast = new JobForecast(session);
+    this.#hidesContent = !rules.mayShowContent();
+  }
+
+  async add(next: Foreseen): Promise<void> {
+    if (next.type === "call") {
+      if (this.#pending.push(await this.#describe(next)) % CALLS_IN_A_TURN === 0) await nextTurn();
+      return;
+    }
+    const path = withoutIndexes(next.step);
+    const { use, action, hidden } = this.#definitionOf(path) ?? {};
+    if (next.type === "later") {
+      // People know a hidden step only as a part of the one around it.
+      this.#later.add(hidden ? path.replace(/\/[^/]*$/, "") : path);
+      return;
+    }
+    const problem = this.#session.secrets.redact(next.error.message);
+    if (use === undefined) this.#notices.add(`Step ${next.step} will fail: ${problem}`);
+    else
+      this.#pending.push({ step: next.step, use, effect: this.#rules.effectOf(path), action: action ?? use, problem });
+  }
+
+  async finish(): Promise<{ event: JobEventBody; snapshot: Fields }> {
+    const notices = this.#notices.size > 0 ? [...this.#notices] : undefined;
+    const event: JobEventBody = { type: "job.waiting", pending: this.#pending, later: [...this.#later], notices };
+    return { event, snapshot: await this.#forecast.snapshot() };
+  }
+
+  async #describe({ step, capability, args }: CallCommand): Promise<PendingCall> {
+    const forecast = await this.#forecastOf(capability, args);
+    // This comes second, because checking a call learns the credentials that it may come upon.
+    const masked = this.#session.maskArguments(capability, args);
+    const action = this.#fitted(describeAttempt(capability, masked));
+    const summary = forecast.problem ? undefined : summarizeCall(capability, masked);
+    const effect = this.#rules.effectOf(withoutIndexes(step));
+    return {
+      step,
+      use: capability.id,
+      effect,
+      action,
+      ...(summary && { summary: this.#fitted(summary) }),
+      ...forecast,
+    };
+  }
+
+  /** A call that the guard would stop is not forecast, as that would show files which the job may not see. */
+  async #forecastOf(capability: Capability, given: Fields): Promise<CallForecast & Pick<PendingCall, "asks">> {
+    const session = this.#session;
+    let args: Fields;
+    let asks: string[];
+    try {
+      args = prepareArguments(session, capability, given);
+      asks = session.guard.credentialQuestions(capability, args);
+      if (asks.length === 0) session.admit(capability, args);
+    } catch (error) {
+      return { problem: session.secrets.redact(toBehestError(error).message) };
+    }
+    this.#hidesContent ||= asks.length > 0 && capability.effect !== "read";
+    const forecast = this.#shown(await this.#forecast.forecast(capability, args), capability, args);
+    return asks.length > 0 ? { ...forecast, asks: asks.map((question) => session.secrets.redact(question)) } : forecast;
+  }
+
+  /** As much of a forecast as there is room for, and as whoever started the job may see. */
+  #shown(forecast: CallForecast, capability: Capability, args: Fields): CallForecast {
+    const { actor, cwd } = this.#session;
+    const { changes, includes, irreversible } = forecast;
+    // Whether a replacement matches would tell an agent what is in the file, a guess at a time.
+    if (this.#hidesContent && actor.agent && fileReadsOf(capability, args, cwd).length > 0) return { irreversible };
+    const length = [...(changes ?? []), ...(includes ?? [])].reduce((sum, { diff = "" }) => sum + diff.length, 0);
+    if (length === 0) return forecast;
+    if (!this.#hidesContent && length <= this.#room) {
+      this.#room -= length;
+      return forecast;
+    }
+    const why = this.#hidesContent ? "they could show what the job may not yet read" : "the preview is very large";
+    this.#notices.add(`Some diffs are left out, because ${why}.`);
+    return { ...forecast, changes: withoutDiffs(changes), includes: withoutDiffs(includes) };
+  }
+
+  #fitted(text: string): string {
+    const most = Math.min(CHARACTERS.action, Math.max(CHARACTERS.start, this.#room));
+    this.#room -= Math.min(text.length, most);
+    if (text.length <= most) return text;
+    this.#notices.add("Some commands are too long to show whole. Each of those ends in ….");
+    // Joining makes a copy. A mere slice would keep the whole text in memory.
+    return [text.slice(0, most), "…"].join("");
+  }
+}

@@ -1,0 +1,3 @@
+export default `
+  CREATE TABLE job_snapshots (job INTEGER PRIMARY KEY, snapshot TEXT NOT NULL);
+`;
