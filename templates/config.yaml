@@ -16,6 +16,12 @@
 #   programs: [git, npm]             # the programs that steps may start
 #   hosts: ["*.example.com"]         # the hosts that steps may reach
 
+# The copies of deleted and replaced files that let `behest undo` take a job back.
+# undo:
+#   keep: true                       # false keeps nothing
+#   max_size: 1GB                    # for all jobs together; a larger change is not kept
+#   max_age: 7d
+
 # concurrency: 8                     # steps at once
 # effects: { "kubectl.get*": read }  # overrides what a manifest or an import declares
 # disabled: ["sys.run"]              # capabilities that are switched off

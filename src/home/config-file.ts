@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { BehestError, faultsError, toBehestError } from "../core/errors.ts";
+import { SIZE } from "../core/size.ts";
 import { isFields, type Value } from "../core/value.ts";
 import { count, duration, effect, name, parseShape, strict } from "../plan/plan-schema.ts";
 import type { Config } from "./config.ts";
@@ -12,6 +13,7 @@ const pattern = z.string().check(z.regex(/^[\w.*-]+$/, "a pattern is one id, suc
 
 const text = z.string();
 const texts = z.array(text);
+const size = z.union([z.int().check(z.minimum(0)), text.check(z.regex(SIZE, "expected a size such as 500MB or 2GB"))]);
 const endpoint = {
   base_url: z.optional(z.url({ protocol: /^https?$/ })),
   name: z.optional(text),
@@ -47,6 +49,9 @@ export const configShape = strict({
   disabled: z.optional(z.array(pattern)),
   profiles: z.optional(z.record(name, texts)),
   registry: z.optional(text),
+  undo: z.optional(
+    strict({ keep: z.optional(z.boolean()), max_size: z.optional(size), max_age: z.optional(duration) }),
+  ),
   notes: z.optional(strict({ dir: text })),
   skills: z.optional(strict({ roots: texts })),
   temporal: z.optional(

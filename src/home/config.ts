@@ -1,4 +1,5 @@
 import type { Duration } from "../core/duration.ts";
+import type { Size } from "../core/size.ts";
 import type { Effect } from "../plan/effect.ts";
 
 export interface Endpoint {
@@ -33,6 +34,8 @@ export interface Config {
   profiles?: Record<string, string[]>;
   /** The path or URL of a plugin index. */
   registry?: string;
+  /** The copies that let a job be undone: whether they are kept, how much of them in all, and for how long. */
+  undo?: { keep?: boolean; max_size?: Size; max_age?: Duration };
   notes?: { dir: string };
   skills?: { roots: string[] };
   temporal?: {

@@ -1,8 +1,8 @@
 // Every change that a built-in makes to a user's files goes through one of the functions here. Each takes the file's
 // turn, and a failure leaves the file as it was or says that its state is unknown. The paths are absolute, and the
-// guard has already allowed them.
+// guard has already allowed them. What takes a change back is kept on the way, by recorded.ts.
 import { createWriteStream } from "node:fs";
-import { lstat, mkdir, open, rename, rm, rmdir, stat } from "node:fs/promises";
+import { lstat, open, rm, rmdir, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { CallFailure } from "../../core/call-failure.ts";
@@ -10,11 +10,13 @@ import { messageOf } from "../../core/errors.ts";
 import { osPath } from "../../home/file-names.ts";
 import { realPath } from "../../home/paths.ts";
 import type { CallWith } from "../builtin.ts";
+import { recorderOf } from "../undo/recorder.ts";
 import type { Content } from "./content.ts";
 import { copyTree } from "./copy-tree.ts";
 import { withRecordedDraft } from "./drafts.ts";
-import { checkFile, displayPath, loadBytes, lstatOrNothing } from "./inspect.ts";
-import { alreadyThere, codeOf, renameIfFree, replaceContent } from "./put-in-place.ts";
+import { checkFile, displayPath, loadBytes, lstatOrNothing, readFolder } from "./inspect.ts";
+import { alreadyThere } from "./put-in-place.ts";
+import { addEmptyFile, addFolders, addFrom, append, move, remove, replaceContent } from "./recorded.ts";
 import { inTurn } from "./turns.ts";
 
 type OverwritingCall = CallWith<{ overwrite?: boolean }>;
@@ -38,11 +40,12 @@ export async function writeFile(call: OverwritingCall, path: string, content: ()
 export function editFile(call: CallWith, path: string, edit: (bytes: Buffer) => Promise<Content | undefined>) {
   return inTurn(call, [path], async () => {
     const content = await edit(await loadBytes(path));
-    if (!content) return;
+    const recorder = await recorderOf(call);
+    if (!content) return recorder?.note({ kind: "nothing" });
     const target = realPath(path);
     await withRecordedDraft(call, target, async (draft) => {
       await writeDraft(call, draft, content, PRIVATE);
-      await replaceContent(target, await checkFile(target), draft);
+      await replaceContent(recorder, target, await checkFile(target), draft);
     });
   });
 }
@@ -52,22 +55,29 @@ export function appendToFile(call: CallWith, path: string, addition: (size: numb
   return inTurn(call, [path], async () => {
     const existing = (await lstatOrNothing(path)) && (await checkFile(path));
     const bytes = await addition(existing?.size ?? 0);
-    await mkdir(osPath(dirname(path)), { recursive: true });
-    const file = await open(osPath(path), "a");
-    let written = 0;
-    try {
-      while (written < bytes.length) written += (await file.write(bytes, written)).bytesWritten;
-      return (await file.stat()).size;
-    } catch (error) {
-      const isTakenBack = written === 0 || (await takeBack(path, existing?.size, written));
-      throw new CallFailure(`Cannot add to ${path}: ${messageOf(error)}.`, {
-        suggestion: isTakenBack ? "Nothing was added. Check that the disk has room." : "A part of it was added.",
-        outcomeUnknown: !isTakenBack,
-      });
-    } finally {
-      await file.close();
-    }
+    const recorder = await recorderOf(call);
+    await addFolders(recorder, dirname(path));
+    const target = realPath(path);
+    if (!existing) await addEmptyFile(recorder, target);
+    await append(recorder, target, bytes, () => addBytes(path, existing?.size, bytes));
+    return (await stat(osPath(path))).size;
   });
+}
+
+async function addBytes(path: string, sizeBefore: number | undefined, bytes: Buffer): Promise<void> {
+  const file = await open(osPath(path), "a");
+  let written = 0;
+  try {
+    while (written < bytes.length) written += (await file.write(bytes, written)).bytesWritten;
+  } catch (error) {
+    const isTakenBack = written === 0 || (await takeBack(path, sizeBefore, written));
+    throw new CallFailure(`Cannot add to ${path}: ${messageOf(error)}.`, {
+      suggestion: isTakenBack ? "Nothing was added. Check that the disk has room." : "A part of it was added.",
+      outcomeUnknown: !isTakenBack,
+    });
+  } finally {
+    await file.close();
+  }
 }
 
 /** Removes a partial addition, unless another program has also added to the file since. */
@@ -87,7 +97,9 @@ async function takeBack(path: string, sizeBefore: number | undefined, written: n
 }
 
 export async function makeFolder(call: CallWith, path: string): Promise<void> {
-  await inTurn(call, [path], () => mkdir(osPath(path), { recursive: true }));
+  const recorder = await recorderOf(call);
+  const wasMissing = await inTurn(call, [path], () => addFolders(recorder, path));
+  if (!wasMissing) recorder?.note({ kind: "nothing" });
 }
 
 /** Copies a file or a folder. If `from` is a link, it copies what the link points to. */
@@ -112,19 +124,9 @@ export function movePath(call: OverwritingCall, from: string, to: string): Promi
       // Between two hard links, a rename succeeds and does nothing.
       if (isSameFile) throw new CallFailure(`${from} and ${to} are the same file.`, { suggestion: "Delete one." });
     }
-    const moveToTarget = (path: string) => (existing ? rename(osPath(path), osPath(to)) : renameIfFree(path, to));
-    await mkdir(osPath(dirname(to)), { recursive: true });
-    try {
-      await moveToTarget(from);
-    } catch (error) {
-      const isOtherDisk = codeOf(error) === "EXDEV";
-      if (!isOtherDisk) throw error;
-      await withRecordedDraft(call, to, async (draft) => {
-        await copyTree(from, draft, { preserve: true, signal: call.signal });
-        await moveToTarget(draft);
-      });
-      await rm(osPath(from), { recursive: true });
-    }
+    const recorder = await recorderOf(call);
+    await addFolders(recorder, dirname(to));
+    await move(call, recorder, from, to, existing !== undefined && !onlyChangesCase);
   });
 }
 
@@ -132,7 +134,9 @@ export function movePath(call: OverwritingCall, from: string, to: string): Promi
 export function deletePath(call: CallWith, path: string, recursive: boolean): Promise<void> {
   return inTurn(call, [path], async () => {
     const isFolder = (await lstat(osPath(path))).isDirectory();
-    await (isFolder && !recursive ? rmdir(osPath(path)) : rm(osPath(path), { recursive }));
+    // This fails, with the system's own reason.
+    if (isFolder && !recursive && readFolder(path).length > 0) return rmdir(osPath(path));
+    await remove(call, await recorderOf(call), path);
   });
 }
 
@@ -154,12 +158,15 @@ async function createThroughDraft(
   if (isReplacement && !overwrite) throw alreadyThere(path);
   if (isReplacement) await checkFile(path);
   const target = isReplacement ? realPath(path) : path;
+  const recorder = await recorderOf(call);
+  await addFolders(recorder, dirname(target));
   return withRecordedDraft(call, target, async (draft) => {
     await build(draft, isReplacement);
     const built = await lstat(osPath(draft));
     await inTurn(call, [target], async () => {
       const replaces = overwrite && built.isFile() && (await lstatOrNothing(target));
-      await (replaces ? replaceContent(target, await checkFile(target), draft) : renameIfFree(draft, target));
+      if (replaces) await replaceContent(recorder, realPath(target), await checkFile(target), draft);
+      else await addFrom(call, recorder, draft, target);
     });
     return built.size;
   });

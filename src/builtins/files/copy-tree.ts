@@ -1,4 +1,4 @@
-import type { Stats } from "node:fs";
+import { type BigIntStats, constants } from "node:fs";
 import { chmod, copyFile, lchown, link, lstat, lutimes, mkdir, readlink, symlink } from "node:fs/promises";
 import { join } from "node:path";
 import { CallFailure } from "../../core/call-failure.ts";
@@ -20,7 +20,7 @@ export async function copyTree(
 
   async function copy(from: string, to: string): Promise<void> {
     signal.throwIfAborted();
-    const stats = await lstat(osPath(from));
+    const stats = await lstat(osPath(from), { bigint: true });
     const inode = `${stats.dev}:${stats.ino}`;
     const earlierCopy = copiesByInode.get(inode);
     if (earlierCopy) return link(osPath(earlierCopy), osPath(to));
@@ -31,7 +31,7 @@ export async function copyTree(
     } else if (stats.isSymbolicLink()) {
       await symlink(await readlink(osPath(from), "buffer"), osPath(to));
     } else if (stats.isFile()) {
-      await copyFile(osPath(from), osPath(to));
+      await copyFile(osPath(from), osPath(to), constants.COPYFILE_FICLONE);
       if (preserve && stats.nlink > 1) copiesByInode.set(inode, to);
     } else {
       throw new CallFailure(`${from} is a socket, a pipe or a device, which cannot be copied.`, {
@@ -44,14 +44,25 @@ export async function copyTree(
   await copy(source, target);
 }
 
-async function copyAttributes(stats: Stats, path: string | Buffer, preserve: boolean): Promise<void> {
+async function copyAttributes(stats: BigIntStats, path: string | Buffer, preserve: boolean): Promise<void> {
   const keptOwner =
     preserve &&
-    (await lchown(path, stats.uid, stats.gid).then(
+    (await lchown(path, Number(stats.uid), Number(stats.gid)).then(
       () => true,
       () => false,
     ));
+  const mode = Number(stats.mode);
   // A setuid bit must never pass to a new owner.
-  if (!stats.isSymbolicLink()) await chmod(path, keptOwner ? stats.mode : stats.mode & PERMISSION_BITS);
-  if (preserve) await lutimes(path, stats.atimeMs / 1000, stats.mtimeMs / 1000);
+  if (!stats.isSymbolicLink()) await chmod(path, keptOwner ? mode : mode & PERMISSION_BITS);
+  if (preserve) await lutimes(path, seconds(microseconds(stats.atimeNs)), seconds(microseconds(stats.mtimeNs)));
 }
+
+/** A file's time as exactly as Node can set it. */
+export const microseconds = (nanoseconds: bigint): number => Number(nanoseconds / 1000n);
+
+/** Node rounds a time down, so half a microsecond is added. It is text, as Node reads a negative number as "now". */
+const seconds = (microseconds: number): string => String((microseconds + 0.5) / 1e6);
+
+/** Sets when a file was last modified, in microseconds. */
+export const setTime = (path: string, mtime: number): Promise<void> =>
+  lutimes(osPath(path), new Date(), seconds(mtime));

@@ -1,9 +1,10 @@
-// The two ways in which a finished draft gets its name. Only changes.ts calls these, during the file's turn.
-import { createReadStream, type Stats } from "node:fs";
-import { chmod, chown, type FileHandle, link, lstat, mkdir, open, rename, rm, rmdir, stat } from "node:fs/promises";
+// The two ways in which a finished draft gets its name. Only recorded.ts calls these, during the file's turn.
+import { createReadStream, lstatSync, type Stats } from "node:fs";
+import { chmod, chown, type FileHandle, link, lstat, open, rename, rm, stat } from "node:fs/promises";
 import { CallFailure } from "../../core/call-failure.ts";
 import { messageOf } from "../../core/errors.ts";
 import { osPath } from "../../home/file-names.ts";
+import { microseconds, setTime } from "./copy-tree.ts";
 
 export const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code;
 
@@ -14,6 +15,11 @@ export const alreadyThere = (path: string) =>
 export async function renameIfFree(source: string, target: string): Promise<void> {
   const [from, to] = [osPath(source), osPath(target)];
   const stats = await lstat(from);
+  if (stats.isDirectory()) {
+    // A folder's rename can replace nothing but an empty folder, so here a look is enough.
+    if (lstatSync(to, { throwIfNoEntry: false })) throw alreadyThere(target);
+    return rename(from, to);
+  }
   try {
     if (stats.isFile() && (await tryLink(from, to))) {
       return await rm(from).catch(async (error) => {
@@ -21,14 +27,13 @@ export async function renameIfFree(source: string, target: string): Promise<void
         throw error;
       });
     }
-    // Folders, and disks without hard links, get an empty placeholder that the rename then replaces.
-    if (stats.isDirectory()) await mkdir(to);
-    else await (await open(to, "wx")).close();
+    // Links, and disks without hard links, get an empty placeholder that the rename then replaces.
+    await (await open(to, "wx")).close();
   } catch (error) {
     throw codeOf(error) === "EEXIST" ? alreadyThere(target) : error;
   }
   await rename(from, to).catch(async (error) => {
-    await (stats.isDirectory() ? rmdir(to) : rm(to));
+    await rm(to);
     throw error;
   });
 }
@@ -39,18 +44,19 @@ async function tryLink(from: string | Buffer, to: string | Buffer): Promise<bool
     await link(from, to);
     return true;
   } catch (error) {
-    if (codeOf(error) === "EEXIST") throw error;
+    if (codeOf(error) === "EEXIST" || codeOf(error) === "EXDEV") throw error;
     return false;
   }
 }
 
-/** Gives an existing file the draft's content, and keeps its owner, mode and hard links. */
-export async function replaceContent(target: string, existing: Stats, draft: string): Promise<void> {
-  // A rename is atomic, but it makes a new file: it would split hard links, and only root can give a file away.
+/**
+ * Says whether a draft can replace a file by a rename, and if so gives it that file's mode and owner.
+ * A rename is atomic, but it makes a new file: it would split hard links, and only root can give a file away.
+ */
+export async function prepareToRenameOver(existing: Stats, draft: string): Promise<boolean> {
   const canRename = existing.nlink === 1 && (await tryToGiveOwner(draft, existing));
-  if (!canRename) return overwriteInPlace(target, existing, draft);
-  await chmod(osPath(draft), existing.mode);
-  await rename(osPath(draft), osPath(target));
+  if (canRename) await chmod(osPath(draft), existing.mode);
+  return canRename;
 }
 
 /** False if this user may not give the path that owner and group. */
@@ -63,18 +69,24 @@ async function tryToGiveOwner(path: string, { uid, gid }: Stats): Promise<boolea
   );
 }
 
-async function overwriteInPlace(target: string, existing: Stats, draft: string): Promise<void> {
-  const { size } = await stat(osPath(draft));
+/** The name that a draft has while its file is rewritten in place. */
+export const spareOf = (draft: string): string => draft.replace(/\.tmp$/, ".new");
+
+/** Writes a draft's content into an existing file, which keeps its owner, mode and hard links. */
+export async function overwriteInPlace(target: string, existing: Stats, draft: string): Promise<void> {
+  const drafted = await stat(osPath(draft), { bigint: true });
+  const size = Number(drafted.size);
   const file = await open(osPath(target), "r+");
   try {
+    // From here on the draft is the only whole copy, so it takes a name that nothing clears away.
+    const spare = spareOf(draft);
+    await rename(osPath(draft), osPath(spare));
     // The file grows first, so that a full disk is met while the old content is still whole.
-    await copyRange(draft, file, existing.size, size).catch(async (error) => {
+    await copyRange(spare, file, existing.size, size).catch(async (error) => {
       await file.truncate(existing.size);
+      await rm(osPath(spare));
       throw error;
     });
-    // From here on the draft is the only whole copy, so it takes a name that nothing clears away.
-    const spare = draft.replace(/\.tmp$/, ".new");
-    await rename(osPath(draft), osPath(spare));
     try {
       await copyRange(spare, file, 0, Math.min(size, existing.size));
       await file.truncate(size);
@@ -85,9 +97,10 @@ async function overwriteInPlace(target: string, existing: Stats, draft: string):
         outcomeUnknown: true,
       });
     }
-    await rm(osPath(spare));
-    // Writing clears the setuid bit, which only the file's owner may set again.
+    // Writing clears the setuid bit. Only the file's owner may set that again, or give the file the draft's time.
     await file.chmod(existing.mode).catch(() => {});
+    await setTime(target, microseconds(drafted.mtimeNs)).catch(() => {});
+    await rm(osPath(spare));
   } finally {
     await file.close();
   }
