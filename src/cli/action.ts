@@ -12,6 +12,7 @@ export interface Cli {
   interactive: boolean;
   /** Fields to add to the envelope, such as `job_id`. */
   envelope: Output["envelope"];
+  tips: Output["tips"];
 }
 
 /** How people see a result. It returns text that is safe to print: see `views/text.ts`. */
@@ -27,9 +28,9 @@ export function action<Args extends unknown[], Data>(
 ) {
   return async function (this: Command, ...args: unknown[]): Promise<void> {
     let cli: Cli | undefined;
-    await present<Data>(this, view && ((data) => view(data, cli as Cli)), async ({ human, envelope }) => {
+    await present<Data>(this, view && ((data) => view(data, cli as Cli)), async (output) => {
       const behest = await open({ cwd: this.optsWithGlobals().cwd, actor: { surface: "cli" }, onNotice: notice });
-      cli = { behest, human, envelope, interactive: human && Boolean(process.stdin.isTTY && process.stderr.isTTY) };
+      cli = { ...output, behest, interactive: output.human && Boolean(process.stdin.isTTY && process.stderr.isTTY) };
       return handler(cli, ...(args as Args));
     });
     await cli?.behest.close();

@@ -11,7 +11,8 @@ const EXAMPLES = `
 Examples:
   behest ask "show the last 10 commits"     plan it, review it, run it
   behest git log --limit 5                  call one capability; \`behest git\` lists the rest
-  behest execute last                       run the plan that was just shown`;
+  behest execute last --preview             see what the plan would really change
+  behest undo                               take the last change back`;
 
 function createProgram(): Command {
   return new Command("behest")
@@ -75,15 +76,19 @@ async function main(argv: string[]): Promise<void> {
     if (error instanceof CommanderError && error.exitCode === 0) return;
     const [only, ...others] = program.commands;
     const command = only && others.length === 0 ? only : program;
-    await present(command, undefined, () => Promise.reject(usageError(error, command)));
+    // A wrong value is the fault of the subcommand that takes it.
+    const isWrongValue = error instanceof CommanderError && error.code === "commander.invalidArgument";
+    const atFault = (isWrongValue && subcommandOf(command)) || command;
+    await present(atFault, undefined, () => Promise.reject(usageError(error, command)));
   }
 }
+
+const subcommandOf = ({ commands, args }: Command) => commands.find((candidate) => candidate.name() === args[0]);
 
 function usageError(error: unknown, command: Command): unknown {
   if (!(error instanceof CommanderError)) return error;
   const [message = "", nearest] = error.message.replace(/^error: /, "").split("\n");
-  const inner = command.commands.find((candidate) => candidate.name() === command.args[0]);
-  const path = command.parent ? [command, inner].flatMap((part) => part?.name() ?? []) : [];
+  const path = command.parent ? [command, subcommandOf(command)].flatMap((part) => part?.name() ?? []) : [];
   const help = `See \`${["behest", ...path, "--help"].join(" ")}\`.`;
   return new BehestError("invalid_argument", error.code === "commander.help" ? "A subcommand is missing." : message, {
     suggestion: nearest?.replace(/^\(|\)$/g, "") ?? help,

@@ -4,6 +4,7 @@ import type { Context } from "../operations/context.ts";
 import type { OperationInput } from "../operations/inputs.ts";
 import type { Operation } from "../operations/operation.ts";
 import { action, type Cli, type View } from "./action.ts";
+import { HELP_WORDING } from "./help-wording.ts";
 import { collect, integer } from "./inputs.ts";
 
 // Makes commands from the table of operations. An operation's `args` are the command's arguments, and its options are flags.
@@ -54,13 +55,20 @@ export function declareInputs<Op extends Operation>(
   { args = [], options = [] }: Op,
   customFlags: CustomFlags = {},
 ): () => InputFor<Op> {
-  const offeredArgs = args.filter(isOffered);
+  const reworded = (input: OperationInput): OperationInput => {
+    const description = own(HELP_WORDING, `${command.name()} ${input.name}`);
+    return description ? { ...input, schema: { ...input.schema, description } } : input;
+  };
+  const offeredArgs = args.filter(isOffered).map(reworded);
   for (const input of offeredArgs) command.addArgument(toArgument(input));
-  const flags = options.filter(isOffered).map((input) => {
-    const option = own(customFlags, input.name)?.(input.schema.description ?? "") ?? toOption(input);
-    command.addOption(option);
-    return { name: input.name, attribute: option.attributeName() };
-  });
+  const flags = options
+    .filter(isOffered)
+    .map(reworded)
+    .map((input) => {
+      const option = own(customFlags, input.name)?.(input.schema.description ?? "") ?? toOption(input);
+      command.addOption(option);
+      return { name: input.name, attribute: option.attributeName() };
+    });
   return () => {
     const fromArgs = offeredArgs.map(({ name, joinedBy }, index) => {
       const given = command.processedArgs[index];

@@ -4,11 +4,14 @@ import type { Command } from "commander";
 import { envelope, type JobFields } from "../core/envelope.ts";
 import { BehestError, toBehestError } from "../core/errors.ts";
 import { toJson, type Value } from "../core/value.ts";
-import { color, notice, safeText } from "./views/text.ts";
+import type { Job } from "../plan/job.ts";
+import { color, notice, showError } from "./views/text.ts";
 
 export interface Output {
   human: boolean;
   envelope: JobFields;
+  /** What a person is told last, after the result or the error. */
+  tips: string[];
 }
 
 interface OutputFlags {
@@ -30,9 +33,11 @@ function isHuman({ json, compact, human, events, format }: OutputFlags): boolean
   return human || format === "table" || process.stdout.isTTY === true;
 }
 
-function printError({ message, suggestion }: BehestError): void {
-  const advice = suggestion && !message.includes(suggestion) ? `${color.dim(safeText(suggestion))}\n` : "";
-  process.stderr.write(`${color.red("error:")} ${safeText(message)}\n${advice}`);
+/** A job that is left waiting has not gone wrong, and a person has just been shown its preview and how to go on. */
+function printError(error: BehestError, { envelope }: Output): void {
+  const { job } = (error.data ?? {}) as { job?: Job };
+  const wasShown = job?.status === "waiting" && job.id === envelope.job_id;
+  if (!wasShown) process.stderr.write(`${showError(error)}\n`);
 }
 
 /** A bad `--select` fails before the capability is known, and may have been meant for one of its inputs. */
@@ -49,7 +54,7 @@ export async function present<Data>(
   work: (output: Output) => Promise<Data>,
 ): Promise<void> {
   const flags = command.optsWithGlobals<OutputFlags>();
-  const output: Output = { human: isHuman(flags), envelope: {} };
+  const output: Output = { human: isHuman(flags), envelope: {}, tips: [] };
   let isEnvelopePrinted = false;
   const printEnvelope = (outcome: { data: unknown } | BehestError) => {
     isEnvelopePrinted = true;
@@ -71,10 +76,11 @@ export async function present<Data>(
   } catch (thrown) {
     const error = command.name() === "run" ? withInputAdvice(toBehestError(thrown)) : toBehestError(thrown);
     process.exitCode = error.code;
-    if (output.human) printError(error);
+    if (output.human) printError(error, output);
     else printEnvelope(error);
     if (process.env.BEHEST_DEBUG) console.error(error.cause ?? error);
   } finally {
     for (const text of isEnvelopePrinted ? [] : (output.envelope.notices ?? [])) notice(text);
+    for (const tip of output.tips) process.stderr.write(`${color.dim(tip)}\n`);
   }
 }

@@ -1,115 +1,133 @@
-import { BehestError, toBehestError } from "../core/errors.ts";
-import { own } from "../core/value.ts";
-import type { AskInput, AskResult } from "../operations/handlers/planner.ts";
-import { isRequired } from "../plan/inputs.ts";
-import type { Explanation } from "../planner/model/task.ts";
+// A person's review of a plan at a terminal: its preview, the menu, and the approval of that same job.
+
+import { BehestError } from "../core/errors.ts";
+import type { JobObserver } from "../engine/launch.ts";
+import type { PlanWithVerdict } from "../operations/shown-plan.ts";
+import type { Job } from "../plan/job.ts";
 import type { Cli } from "./action.ts";
-import { toArguments } from "./inputs.ts";
-import { interruptibly } from "./run-job.ts";
-import { showExplanation } from "./views/explain.ts";
-import { showDiff, showPlan } from "./views/plan.ts";
-import { color, oneLine, safeText } from "./views/text.ts";
+import { choose, type MenuChoice } from "./menu.ts";
+import { concludeJob, followJob, interruptibly, jobError, runJob } from "./run-job.ts";
+import { showPreview } from "./views/preview.ts";
+import { say, showError } from "./views/text.ts";
 
-// The conversation that a person has with `ask`.
+/** Starts a job of the plan under review. */
+export type StartJob = (
+  options: JobObserver & { yes?: boolean; preview?: boolean; localReads?: boolean },
+) => Promise<{ job: Job }>;
 
-const MOST_QUESTIONS = 3;
-const PATIENCE_MS = 300;
-
-const output = process.stderr;
-const say = (text: string) => output.write(`${text}\n\n`);
-const prompts = () => import("@clack/prompts");
-
-export function showAsked(asked: AskResult, { withNextStep = false } = {}): string {
-  const next =
-    withNextStep && asked.verdict.action !== "deny" && color.dim(`To run it: behest execute ${asked.plan.id}`);
-  const plan = [showPlan(asked), next].filter(Boolean).join("\n");
-  const diff = asked.diff !== undefined && showDiff({ diff: asked.diff });
-  return [asked.explain && showExplanation(asked.explain), diff, plan].filter(Boolean).join("\n\n");
+export interface Review<Other extends string> {
+  /** The person has seen its dry run. */
+  shown: PlanWithVerdict;
+  start: StartJob;
+  /** The choices besides Preview, Run and Cancel. */
+  others?: MenuChoice<Other>[];
+  /** The cursor starts on Run, and not on Cancel. */
+  suggestsRun?: boolean;
+  /**
+   * An agent has asked for it. Run is then offered only with a preview, whose job the agent is given in place of a second
+   * run. The other choices are offered even if the preview finds nothing to change.
+   */
+  isAgentsRequest?: boolean;
 }
 
-async function askPerson(message: string): Promise<string | undefined> {
-  const answer = await (await prompts()).text({ message: oneLine(message), output });
-  return (typeof answer === "string" && answer.trim()) || undefined;
-}
+/** A job that ran, or the choice that was made in its place. In neither case is a job left waiting. */
+export type Reviewed<Other> = { job: Job } | { choice: Other | "cancel" };
 
-async function withPlanningNotice<T>(work: Promise<T>): Promise<T> {
-  const timer = output.isTTY ? setTimeout(() => output.write(color.dim("Planning… ")), PATIENCE_MS) : undefined;
-  try {
-    return await work;
-  } finally {
-    clearTimeout(timer);
-    if (timer) output.write("\r\x1b[K");
-  }
-}
+const RUN = { value: "run", label: "Run" } as const;
+const PREVIEW = { value: "preview", label: "Preview", hint: "run its reads, and see the real changes" } as const;
+const SEE_ALL = { value: "all", label: "See all", hint: "every file and line" } as const;
 
-/** Asks for a plan, and at a terminal passes the model's questions on. */
-export async function draft(cli: Cli, request: string, options: Partial<AskInput>, asked = 0): Promise<AskResult> {
-  try {
-    return await withPlanningNotice(interruptibly((signal) => cli.behest.ask(request, { ...options, signal })));
-  } catch (error) {
-    const { question, explain } = (toBehestError(error).data ?? {}) as { question?: string; explain?: Explanation };
-    if (explain) say(showExplanation(explain));
-    const answer = question && cli.interactive && asked < MOST_QUESTIONS && (await askPerson(question));
-    if (!answer) throw error;
-    return draft(cli, `${request} (${question} ${answer})`, options, asked + 1);
-  }
-}
-
-const unfilledInputs = ({ plan }: AskResult) =>
-  Object.entries(plan.inputs).filter(([name, input]) => isRequired(input) && own(plan.values, name) === undefined);
-
-/** The plan that a choice leads to, or nothing if the person backs out of it. */
-async function change(
+/** Shows a waiting job's preview, and asks until the person has made a choice other than to see more. */
+export function askAbout<Other extends string = never>(
   cli: Cli,
-  asked: AskResult,
-  choice: string,
-  { explain }: Partial<AskInput>,
-): Promise<AskResult | undefined> {
-  const { plan, planner } = asked;
-  if (choice === "edit") return { ...(await (await import("./editor.ts")).editPlan(cli, plan)), planner };
-  if (choice === "revise") {
-    const words = await askPerson("What should change?");
-    return words ? draft(cli, words, { revise: plan.id, explain }) : undefined;
-  }
-  const words: [string, string][] = [];
-  for (const [name, { description }] of unfilledInputs(asked)) {
-    const value = await askPerson(description ? `${name} (${description})` : name);
-    if (!value) return undefined;
-    words.push([name, value]);
-  }
-  return { ...(await cli.behest.plan(plan.id, { inputs: toArguments(words, plan.inputs) })), planner };
+  job: Pick<Job, "cwd" | "pending" | "later">,
+  { others = [], suggestsRun }: Pick<Review<Other>, "others" | "suggestsRun">,
+): Promise<Other | "run" | "cancel"> {
+  const lookup = cli.behest.context.catalog.get;
+  return interruptibly(async (signal) => {
+    const { text, isFolded } = showPreview(job, { lookup });
+    say(text);
+    const choices = [...(isFolded ? [SEE_ALL] : []), { ...RUN, hint: "make exactly these changes" }, ...others];
+    const wouldFail = job.pending?.some(({ problem }) => problem !== undefined);
+    for (;;) {
+      const choice = await choose<Other | "run" | "all">(choices, suggestsRun && !wouldFail ? "run" : "cancel", signal);
+      if (choice !== "all") return choice;
+      const { page } = await import("./pager.ts");
+      await page(showPreview(job, { lookup, all: true }).text, process.stderr, signal);
+    }
+  });
 }
 
-/** Offers run, revise, edit or cancel, until the person chooses to run the plan that they last saw. */
-export async function review(cli: Cli, asked: AskResult, options: Partial<AskInput>): Promise<AskResult> {
-  const { plan, verdict } = asked;
-  const go =
-    unfilledInputs(asked).length > 0 ? { value: "fill", label: "Fill in its inputs" } : { value: "run", label: "Run" };
-  const mayRun = verdict.action !== "deny";
-  const choice = await (await prompts()).select({
-    message: "What now?",
-    options: [
-      ...(mayRun ? [go] : []),
-      { value: "revise", label: "Revise", hint: "say what to change" },
-      { value: "edit", label: "Edit", hint: "in your editor" },
-      { value: "cancel", label: "Cancel" },
-    ],
-    // A stray Enter must not run what cannot be taken back.
-    initialValue: mayRun && verdict.unseen.length === 0 ? go.value : "cancel",
-    output,
+/** Runs `work`, and then ends the job if it still waits, however the work ended. */
+async function leavingNoneWaiting<T>({ behest }: Cli, jobId: string, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } finally {
+    if ((await behest.jobs.summary(jobId)).status === "waiting") await behest.jobs.cancel(jobId);
+  }
+}
+
+async function approve(cli: Cli, { id, wait }: Job): Promise<Job> {
+  try {
+    return await followJob(cli, {}, (observer) => cli.behest.jobs.approve(id, { ...observer, seen: wait }));
+  } catch (error) {
+    const hasChanged = error instanceof BehestError && Object.hasOwn(error.data ?? {}, "changed");
+    if (!hasChanged) throw error;
+    // The error's own advice is for a job that goes on waiting, and this one will not.
+    const suggestion = "Run the command again, to see what it would do now.";
+    throw new BehestError(error.type, error.message, { suggestion, data: error.data });
+  }
+}
+
+/** Takes an approved job to its end, and asks each time that it waits again. */
+function seeThrough(cli: Cli, approved: Job): Promise<{ job: Job }> {
+  return leavingNoneWaiting(cli, approved.id, async () => {
+    let job = approved;
+    while (job.status === "waiting") {
+      say("The changes so far are made. The next ones could not be known before.");
+      if ((await askAbout(cli, job, {})) !== "run") job = (await cli.behest.jobs.cancel(job.id)).job;
+      else job = await approve(cli, job);
+    }
+    return concludeJob(cli, job);
   });
-  if (choice === "run") return asked;
-  if (typeof choice !== "string" || choice === "cancel") {
-    const anew = asked.planner === "recall" ? " For a new draft, ask with --fresh." : "";
-    throw new BehestError("cancelled", "Nothing ran.", {
-      suggestion: `The plan is kept as ${plan.id}.${anew}`,
-      data: asked,
+}
+
+async function previewAndAsk<Other extends string>(
+  cli: Cli,
+  review: Review<Other>,
+  localReads: boolean,
+): Promise<Reviewed<Other>> {
+  const { start, others = [], isAgentsRequest } = review;
+  const job = await followJob(cli, {}, (observer) => start({ ...observer, preview: true, localReads }));
+  if (job.status === "waiting") {
+    return leavingNoneWaiting(cli, job.id, async () => {
+      const choice = await askAbout(cli, job, review);
+      const { status } = await cli.behest.jobs.summary(job.id);
+      if (status === "waiting" && choice === "run") return seeThrough(cli, await approve(cli, job));
+      if (status === "waiting" || (status === "cancelled" && choice !== "run"))
+        return { choice: choice as Other | "cancel" };
+      say(`Meanwhile job ${job.id} was ${status === "cancelled" ? "cancelled" : "approved"} elsewhere.`);
+      return runJob(cli, { watching: true }, (observer) => cli.behest.jobs.watch(job.id, observer));
     });
   }
-  const changed = await change(cli, asked, choice, options).catch((error) => {
-    const { message, suggestion } = toBehestError(error);
-    say(`${color.red(safeText(message))}\n${color.dim(safeText(suggestion))}`);
-  });
-  if (changed) say(`\n${showAsked(changed)}`);
-  return review(cli, changed ?? asked, options);
+  if (job.status === "succeeded") say("There is nothing to change.");
+  // A read that fails is often the plan's fault, which the other choices can mend.
+  const hasOtherWays = job.status === "failed" ? others.length > 0 : job.status === "succeeded" && isAgentsRequest;
+  if (!hasOtherWays) return concludeJob(cli, job);
+  if (job.error) say(showError(jobError(job)));
+  return { choice: await interruptibly((signal) => choose(others, "cancel", signal)) };
+}
+
+export async function reviewPlan<Other extends string = never>(
+  cli: Cli,
+  review: Review<Other>,
+): Promise<Reviewed<Other>> {
+  const { shown, start, others = [], suggestsRun, isAgentsRequest } = review;
+  if (shown.preview === "automatic") return previewAndAsk(cli, review, true);
+  const choices = [...(shown.preview ? [PREVIEW] : []), ...(isAgentsRequest ? [] : [RUN]), ...others];
+  const initial = shown.preview ? "preview" : suggestsRun ? "run" : "cancel";
+  const choice = await interruptibly((signal) => choose<Other | "run" | "preview">(choices, initial, signal));
+  if (choice === "preview") return previewAndAsk(cli, review, false);
+  if (choice !== "run") return { choice };
+  return concludeJob(cli, await followJob(cli, {}, (observer) => start({ ...observer, yes: true })));
 }

@@ -1,8 +1,8 @@
 import { Option } from "commander";
-import { BehestError } from "../core/errors.ts";
+import { BehestError, type ErrorInfo } from "../core/errors.ts";
 import { toJson } from "../core/value.ts";
 import type { JobObserver } from "../engine/launch.ts";
-import { type Job, resumeAdvice } from "../plan/job.ts";
+import { type Job, resumeAdvice, waitingError } from "../plan/job.ts";
 import type { Cli, View } from "./action.ts";
 import { notice } from "./views/text.ts";
 
@@ -40,31 +40,44 @@ export interface RunFlags {
   watching?: boolean;
 }
 
-/** Runs or follows a job in view of the user, and throws its error unless it succeeded or was left running. */
-export async function runJob(
-  cli: Cli,
-  flags: RunFlags,
-  start: (observer: JobObserver) => Promise<{ job: Job }>,
-): Promise<{ job: Job }> {
+type Start = (observer: JobObserver) => Promise<{ job: Job }>;
+
+/** Runs or follows a job in view of the user, until it ends or waits. */
+export async function followJob(cli: Cli, flags: RunFlags, start: Start): Promise<Job> {
   const view = flags.events || flags.quiet ? undefined : (await import("./views/live.ts")).progress(flags);
   const printEvent: JobObserver["onEvent"] = (event) => process.stdout.write(`${toJson(event)}\n`);
   const onEvent = flags.events ? printEvent : view?.show;
   const { job } = await interruptibly((signal) => start({ signal, onEvent }), cli.human && !flags.watching).finally(
     view?.close,
   );
-  const notices = [...(cli.envelope.notices ?? []), ...(job.notices ?? [])];
-  Object.assign(cli.envelope, { job_id: job.id, notices: notices.length > 0 ? notices : undefined });
-  if (!job.error) return { job };
-  const { type, message, suggestion, retryable } = job.error;
+  return job;
+}
+
+/** Why a job did not succeed, and how to go on. */
+export function jobError(job: Job): BehestError {
+  const { type, message, suggestion, retryable } = job.error as ErrorInfo;
   const canResume = job.steps.length > 1 || job.steps[0]?.children || job.steps[0]?.status === "unknown";
   // An interrupted job's own error gives the same advice.
   const advice = new Set([suggestion, canResume && resumeAdvice(job.id)]);
-  throw new BehestError(type, message, {
+  return new BehestError(type, message, {
     suggestion: [...advice].filter(Boolean).join("\n"),
     retryable,
     data: { job },
   });
 }
+
+/** Makes a job the command's outcome: it throws unless the job succeeded or was left running. */
+export async function concludeJob(cli: Cli, job: Job): Promise<{ job: Job }> {
+  const notices = [...(cli.envelope.notices ?? []), ...(job.notices ?? [])];
+  Object.assign(cli.envelope, { job_id: job.id, notices: notices.length > 0 ? notices : undefined });
+  if (cli.human) await (await import("./outcome.ts")).tellOutcome(cli, job);
+  if (job.status === "waiting") throw waitingError(job);
+  if (job.error) throw jobError(job);
+  return { job };
+}
+
+export const runJob = async (cli: Cli, flags: RunFlags, start: Start): Promise<{ job: Job }> =>
+  concludeJob(cli, await followJob(cli, flags, start));
 
 export const eventsOption = () => new Option("--events", "stream the job's events to stdout as JSON lines");
 

@@ -82,8 +82,9 @@ export function bulkSummaries(program: Program, job: Job, describe: (use: string
   const ran = new Map(job.steps.map((step) => [step.id, step]));
   return program.steps.filter(isBulkChange).flatMap(({ id, use = "" }) => {
     const step = ran.get(id);
-    const wasReached = step && (step.children !== undefined || step.status === "succeeded");
-    return wasReached ? summarizeItems(step, use, describe(use)) : [];
+    const wasReached =
+      step?.status === "succeeded" || step?.children?.some(({ attempts, children }) => attempts.length > 0 || children);
+    return step && wasReached ? summarizeItems(step, use, describe(use)) : [];
   });
 }
 

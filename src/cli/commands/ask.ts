@@ -5,6 +5,7 @@ import type { Job } from "../../plan/job.ts";
 import { action, type Cli, type DefineCommand } from "../action.ts";
 import { declareInputs } from "../operation-command.ts";
 import { eventsOption, interruptibly, runJob } from "../run-job.ts";
+import { say } from "../views/text.ts";
 
 /** The flags that only the command line has. */
 interface AskFlags {
@@ -13,20 +14,18 @@ interface AskFlags {
   events?: boolean;
 }
 
-const conversation = () => import("../review.ts");
+const conversation = () => import("../conversation.ts");
 
+/** Runs a plan as far as the flags allow, with no review. */
 async function run(
   cli: Cli,
   asked: AskResult,
-  { concurrency, yes }: AskInput,
+  { concurrency, preview }: AskInput,
   flags: AskFlags,
 ): Promise<AskResult & { job: Job }> {
-  const { planner, execute } = cli.behest;
   try {
     const { job } = await runJob(cli, flags, (observer) =>
-      yes
-        ? planner.runUnseen(asked, { ...observer, concurrency })
-        : execute(asked.plan.id, { ...observer, concurrency, yes: true }),
+      cli.behest.planner.runUnseen(asked, { ...observer, concurrency, preview }),
     );
     return { ...asked, job };
   } catch (error) {
@@ -36,18 +35,19 @@ async function run(
 }
 
 async function handle(cli: Cli, input: AskInput, flags: AskFlags) {
-  const { request, yes, ...rest } = input;
+  const { request, yes, preview, ...rest } = input;
+  const skipsReview = yes || preview;
   const options = { ...rest, stdin: flags.stdin ? await (await import("../piped.ts")).readPiped() : undefined };
   if (flags.printPrompt) return cli.behest.planner.prompt(request, options);
   if (!cli.human) {
     const asked = await interruptibly((signal) => cli.behest.ask(request, { ...options, signal }));
-    return yes ? run(cli, asked, input, flags) : asked;
+    return skipsReview ? run(cli, asked, input, flags) : asked;
   }
-  const { draft, review, showAsked } = await conversation();
+  const { converse, draft, showAsked } = await conversation();
   const asked = await draft(cli, request, options);
-  if (!yes && !cli.interactive) return asked;
-  process.stderr.write(`${showAsked(asked)}\n\n`);
-  return run(cli, yes ? asked : await review(cli, asked, options), input, flags);
+  if (!skipsReview && !cli.interactive) return asked;
+  say(showAsked(asked));
+  return skipsReview ? run(cli, asked, input, flags) : converse(cli, asked, options);
 }
 
 async function view(data: Awaited<ReturnType<typeof handle>>, cli: Cli): Promise<string> {

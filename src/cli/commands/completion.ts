@@ -77,7 +77,9 @@ async function candidates(
   if (command.commands.length > 0) return command.commands.map((inner) => inner.name());
   if (first === "list") return namespaces();
   if (["run", "inspect", "repair"].includes(first)) return catalog.ids();
-  if (first === "jobs") return ["last", ...idsOf(await cli.behest.jobs.list(RECENT))];
+  if (first === "jobs" && command.name() === "approve")
+    return idsOf(await cli.behest.jobs.list({ ...RECENT, status: "waiting" }));
+  if (first === "jobs" || first === "undo") return ["last", ...idsOf(await cli.behest.jobs.list(RECENT))];
   if (["plan", "plans", "execute"].includes(first)) return ["last", ...idsOf(await cli.behest.plans.list(RECENT))];
   return [];
 }

@@ -1,10 +1,10 @@
 import { OPERATIONS } from "../../operations/index.ts";
 import { readPlan } from "../../store/plans.ts";
 import { action, type Cli, chosenFolder, type DefineCommand } from "../action.ts";
-import { withApproval } from "../confirm.ts";
+import { runWithApproval } from "../confirm.ts";
 import { inputOption, inputsFor } from "../inputs.ts";
 import { declareInputs } from "../operation-command.ts";
-import { eventsOption, resultView, runJob } from "../run-job.ts";
+import { eventsOption, resultView } from "../run-job.ts";
 
 /** A stored plan runs in its own folder. When that is not the user's, they are told so before anything runs. */
 function nameOtherFolder({ behest: { context }, envelope, human }: Cli, planId: string): void {
@@ -20,15 +20,16 @@ export const execute: DefineCommand = (command) => {
   command.addOption(inputOption).addOption(eventsOption().conflicts("detach"));
 
   async function run(cli: Cli) {
-    const { plan: source, yes, ...options } = readInput();
+    const { plan: source, ...options } = readInput();
     const { input: pairs, events } = command.opts<{ input?: string[]; events?: boolean }>();
     const inputs = await inputsFor(cli, source as string, pairs);
     // A file becomes a stored plan once, so that what runs after a prompt is what the prompt showed.
     const planId = await cli.behest.executor.resolve(source, inputs);
     const cwd = chosenFolder(cli, command);
     if (cwd === undefined) nameOtherFolder(cli, planId);
-    return withApproval(cli, yes, (yes) =>
-      runJob(cli, { events }, (observer) => cli.behest.execute(planId, { ...options, ...observer, inputs, yes, cwd })),
+    const cannotPreview = options.detach || (options.engine ?? "local") !== "local";
+    return runWithApproval(cli, { events, cannotPreview }, (chosen) =>
+      cli.behest.execute(planId, { ...options, ...chosen, inputs, cwd }),
     );
   }
   command.action(action(run, resultView));

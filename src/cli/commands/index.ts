@@ -12,7 +12,7 @@ export const COMMANDS: CommandTable = {
   execute: ["Plan and run", "Run or replay a plan as a new job", async () => (await import("./execute.ts")).execute],
   run: ["Plan and run", "Call one capability", async () => (await import("./run.ts")).run],
   plans: ["Plan and run", "Review stored plans", async () => (await plans()).plans],
-  jobs: ["Plan and run", "Audit and control jobs", async () => (await import("./jobs.ts")).jobs],
+  jobs: ["Plan and run", "Show, approve, cancel and audit jobs", async () => (await import("./jobs.ts")).jobs],
 
   search: ["Find", "Find capabilities by what they do", async () => (await catalog()).search],
   list: ["Find", "List capabilities", async () => (await catalog()).list],

@@ -8,6 +8,7 @@ import { toJson, toText } from "../../core/value.ts";
 import type { PruneResult } from "../../engine/prune.ts";
 import { homePath } from "../../home/location.ts";
 import { OPERATIONS } from "../../operations/index.ts";
+import type { Job } from "../../plan/job.ts";
 import { action, type Cli, type DefineCommand } from "../action.ts";
 import { declareInputs, plainCommand } from "../operation-command.ts";
 import { present } from "../output.ts";
@@ -61,6 +62,34 @@ function defineResume(command: Command): void {
     .action(action(resume, resultView));
 }
 
+function defineApprove(command: Command): void {
+  const readInput = declareInputs(command, operations.approve);
+  const approve = (cli: Cli) =>
+    runJob(cli, command.opts(), (observer) =>
+      operations.approve.run(cli.behest.context, { ...readInput(), ...observer }),
+    );
+  command.addOption(eventsOption()).action(action(approve, resultView));
+}
+
+function defineShow(command: Command): void {
+  const readInput = declareInputs(command, operations.show);
+  const show = ({ behest }: Cli) => operations.show.run(behest.context, readInput());
+  async function view({ job }: { job: Job }, cli: Cli): Promise<string> {
+    const record = (await views()).showJob({ job });
+    if (job.status !== "waiting") return record;
+    const { all } = command.opts<{ all?: boolean }>();
+    const { showWaiting } = await import("../views/preview.ts");
+    const text = `${record}\n\n${showWaiting(job, { lookup: cli.behest.context.catalog.get, all })}`;
+    if (!all || !cli.interactive || !process.stdout.isTTY) return text;
+    const { page } = await import("../pager.ts");
+    await interruptibly((signal) => page(text, process.stdout, signal));
+    return "";
+  }
+  command
+    .option("--all", "fold nothing in a waiting job's preview, and page it at a terminal")
+    .action(action(show, view));
+}
+
 function defineExport(command: Command): void {
   const readInput = declareInputs(command, operations.export);
   async function write({ behest }: Cli) {
@@ -106,12 +135,13 @@ async function runAsDetached({ behest }: Cli): Promise<void> {
 
 export const jobs: DefineCommand = (command) => {
   plainCommand(command.command("list"), operations.list, { view: async (jobs) => (await views()).showJobs(jobs) });
-  plainCommand(command.command("show"), operations.show, { view: async (data) => (await views()).showJob(data) });
+  defineShow(subcommand(command, "show"));
   defineWatch(subcommand(command, "watch"));
   plainCommand(command.command("logs"), operations.logs, {
     view: async (events) => (await import("../views/job-events.ts")).showEvents(events),
   });
   defineOutput(subcommand(command, "output"));
+  defineApprove(subcommand(command, "approve"));
   defineResume(subcommand(command, "resume"));
   plainCommand(command.command("cancel"), operations.cancel, {
     view: ({ job: { id, status } }) =>

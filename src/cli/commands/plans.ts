@@ -10,9 +10,10 @@ import { action, type Cli, chosenFolder, type DefineCommand } from "../action.ts
 import { inputOption, inputsFor } from "../inputs.ts";
 import { declareInputs, plainCommand } from "../operation-command.ts";
 import { print } from "../output.ts";
-import { showDiff, showPlan } from "../views/plan.ts";
+import { resultView } from "../run-job.ts";
+import { nextSteps, showDiff, showPlan } from "../views/plan.ts";
 import { table } from "../views/table.ts";
-import { color, localTime, oneLine, safeText } from "../views/text.ts";
+import { localTime, safeText } from "../views/text.ts";
 
 const { plans: operations } = OPERATIONS;
 
@@ -22,11 +23,13 @@ function showWithNextStep(shown: PlanWithVerdict, flags: string[] = []): string 
   const { id, inputs, values } = shown.plan;
   const missing = Object.entries(inputs).filter(([name, input]) => isRequired(input) && !Object.hasOwn(values, name));
   const words = [id, ...flags, ...missing.map(([name]) => `--input ${name}=…`)].join(" ");
-  const next = color.dim(oneLine(`To run it: behest execute ${words}`));
-  return shown.verdict.action === "deny" ? showPlan(shown) : `${showPlan(shown)}\n${next}`;
+  return [showPlan(shown), ...nextSteps(shown, words)].join("\n");
 }
 
 const showDraft = (shown: PlanWithVerdict) => showWithNextStep(shown);
+
+const showStored = (shown: PlanWithVerdict) =>
+  shown.plan.review?.status === "waiting" ? showWithNextStep(shown) : showPlan(shown);
 
 const showList = (summaries: PlanSummary[]) =>
   table(
@@ -50,10 +53,16 @@ async function edit(cli: Cli, id: string) {
   return (await import("../editor.ts")).editPlan(cli, plan);
 }
 
-async function approve(cli: Cli, id: string, { input }: InputFlags, command: Command) {
+async function approve(cli: Cli, id: string, { input, yes }: InputFlags & { yes?: boolean }, command: Command) {
   const { select, format } = command.optsWithGlobals();
   const cwd = chosenFolder(cli, command);
-  const shown = await cli.behest.plans.approve(id, { inputs: await inputsFor(cli, id, input), cwd });
+  const terms = { inputs: await inputsFor(cli, id, input), cwd };
+  // `last` could come to mean another plan while the person reads this one.
+  const { plan } = await cli.behest.plans.show(id);
+  const job =
+    cli.interactive && !yes && (await (await import("../review-request.ts")).reviewRequest(cli, plan.id, terms));
+  if (job) return void print(await resultView({ job }, cli));
+  const shown = await cli.behest.plans.approve(plan.id, terms);
   if (!cli.human || select || format) return shown;
   // The approval covers only a job that is given the same inputs and folder.
   const flags = [...(input ?? []).map((pair) => `--input ${quote(pair)}`), ...(cwd ? [`--cwd ${quote(cwd)}`] : [])];
@@ -103,10 +112,13 @@ export const plans: DefineCommand = (command) => {
     return declared;
   };
   plainCommand(command.command("list"), operations.list, { view: showList });
-  plainCommand(command.command("show"), operations.show, { view: showPlan });
+  plainCommand(command.command("show"), operations.show, { view: showStored });
   plainCommand(command.command("diff"), operations.diff, { view: showDiff });
   subcommand("edit", operations.show, "Change a plan in your editor, as a new plan").action(action(edit, showDraft));
-  subcommand("approve", operations.approve).addOption(inputOption).action(action(approve, showPlan));
+  subcommand("approve", operations.approve)
+    .addOption(inputOption)
+    .option("-y, --yes", "approve an agent's plan with no preview and no prompt")
+    .action(action(approve, showPlan));
   plainCommand(command.command("reject"), operations.reject, { view: showPlan });
   subcommand("save", operations.save).action(action(save, showSaved));
   subcommand("export", operations.serialize)

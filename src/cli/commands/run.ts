@@ -8,16 +8,16 @@ import type { Fields, Value } from "../../core/value.ts";
 import { type Capability, passthroughId } from "../../plan/capability.ts";
 import { action, type Cli, type DefineCommand } from "../action.ts";
 import { isFlag, readFlags } from "../capability-flags.ts";
-import { withApproval } from "../confirm.ts";
+import { runWithApproval } from "../confirm.ts";
 import { inputOption } from "../inputs.ts";
 import { print } from "../output.ts";
 import { refuseFlagClash } from "../own-flags.ts";
-import { runJob } from "../run-job.ts";
 import { summariesView } from "./catalog.ts";
 
 interface Flags {
   input?: string[];
   yes?: boolean;
+  preview?: boolean;
   events?: boolean;
   help?: boolean;
   json?: boolean;
@@ -72,12 +72,12 @@ async function listUnder({ behest }: Cli, path: string[], commandNames: string[]
 
 async function call(
   cli: Cli,
-  { yes, events, select, format }: Flags,
+  { yes, preview, events, select, format }: Flags,
   id: string,
   args: Fields,
 ): Promise<Value | undefined> {
-  const { job } = await withApproval(cli, yes, (yes) =>
-    runJob(cli, { events, quiet: !cli.human }, (observer) => cli.behest.run(id, args, { ...observer, yes })),
+  const { job } = await runWithApproval(cli, { events, quiet: !cli.human }, (chosen) =>
+    cli.behest.run(id, args, { yes, preview, ...chosen }),
   );
   if (!cli.human || select || format) return job.output;
   print(await (await import("../views/result.ts")).showResult({ job }, cli));
@@ -126,6 +126,7 @@ export const run: DefineCommand = (command, all) =>
     .argument("[words...]", "the capability's id, then its own flags")
     .addOption(inputOption)
     .option("--yes", "approve it without a prompt (or -y)")
+    .option("--preview", "show what it would change, and leave the job waiting")
     .option("--events", "stream the job's events as JSON lines")
     .helpOption(false)
     .option("--help", "show the capability's flags (or -h)")

@@ -8,7 +8,7 @@ import { color, indent, localTime, oneLine, paint, plural, safeText, showDuratio
 const TIMELINE_WIDTH = 24;
 const CHILDREN_SHOWN = 20;
 
-export const showJobs = (jobs: JobSummary[]): string =>
+const jobsTable = (jobs: JobSummary[]): string =>
   table(
     jobs.map(({ id, status, started_at, duration_ms, actor, title, failed_items }) => ({
       id,
@@ -19,6 +19,12 @@ export const showJobs = (jobs: JobSummary[]): string =>
       title,
     })),
   );
+
+export function showJobs(jobs: JobSummary[]): string {
+  const waiting = jobs.find(({ status }) => status === "waiting");
+  const tip = waiting && color.dim(`To see what a job waits to do: behest jobs show ${waiting.id}`);
+  return [jobsTable(jobs), tip].filter(Boolean).join("\n");
+}
 
 /** When a step ran, as a bar across the job's own span. */
 function bar(job: Job, span: number, { started_at, duration_ms, status }: JobStep): string {
@@ -32,8 +38,10 @@ function bar(job: Job, span: number, { started_at, duration_ms, status }: JobSte
 }
 
 function showSteps(job: Job): string {
+  // The items that wait are in the preview below.
+  const isTooMuch = (children: JobStep[]) => children.length > CHILDREN_SHOWN || job.status === "waiting";
   const pick = (children: JobStep[]) =>
-    children.length > CHILDREN_SHOWN ? children.filter(needsAttention).slice(0, CHILDREN_SHOWN) : children;
+    isTooMuch(children) ? children.filter(needsAttention).slice(0, CHILDREN_SHOWN) : children;
   const rows = treeRows(job.steps, pick);
   const span = timelineSpan(job, Date.now());
   const width = rows.reduce((widest, { label }) => Math.max(widest, label.length), 0);

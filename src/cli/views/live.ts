@@ -110,9 +110,9 @@ function liveTree(watching: boolean): ProgressView {
       clearInterval(timer);
       process.off("SIGINT", eraseForNotice);
       if (!current) return;
-      // A single call needs no summary above its result.
-      const lines =
-        isSingleCall(current) && !watching ? [] : [...frame(current), color.dim(`job ${current.job.id}`), ""];
+      // A single call needs no summary above its result, and a waiting job has its preview.
+      const needsSummary = watching || !(isSingleCall(current) || current.job.status === "waiting");
+      const lines = needsSummary ? [...frame(current), color.dim(`job ${current.job.id}`), ""] : [];
       if (lines.length + height + above.length > 0) draw(lines);
     },
   };

@@ -1,15 +1,12 @@
 import { toJson, type Value } from "../../core/value.ts";
 import type { PlanWithVerdict } from "../../operations/shown-plan.ts";
-import type { Effect } from "../../plan/effect.ts";
 import { stagesOf } from "../../plan/graph.ts";
 import { isRequired } from "../../plan/inputs.ts";
 import type { Plan, Review } from "../../plan/plan.ts";
 import { describeSkips } from "../../plan/skips.ts";
 import { describeOptions, type Program, type Step } from "../../plan/step.ts";
 import { authorshipOf, effectCounts, showHost, showTemplate } from "../../plan/wording.ts";
-import { color, indent, oneLine, paint, safeText } from "./text.ts";
-
-const MARKS: Record<Effect, string> = { read: "○", write: "+", unknown: "?", destructive: "!" };
+import { color, EFFECT_MARKS, indent, oneLine, paint, safeText } from "./text.ts";
 
 const placeholders = (text: string): string => text.replace(/‹[^›]*›/g, color.cyan);
 const template = (value: Value): string => placeholders(oneLine(showTemplate(value)));
@@ -30,16 +27,17 @@ function notesOn(step: Step, skips: string | undefined): string[] {
 
 /** A step's first line, and the lines under it. */
 function linesOf(step: Step, skips: string | undefined): [head: string, ...body: string[]] {
-  const { id, effect, action = "" } = step;
+  const { id, effect, action = "", summary } = step;
   const notes = notesOn(step, skips);
-  const callHead = `${paint(effect, MARKS[effect])} ${color.bold(id)}  ${step.use}  ${paint(effect)}`;
+  const callHead = `${paint(effect, EFFECT_MARKS[effect])} ${color.bold(id)}  ${step.use}  ${paint(effect)}`;
   switch (step.kind) {
     case "value":
       return [`${color.dim("=")} ${color.bold(id)}`, template(step.value), ...notes];
     case "call": {
       // Further lines of a command carry a bar, so that they cannot pose as lines of the plan.
       const command = placeholders(safeText(action)).replaceAll("\n", `\n${color.dim("┊")} `);
-      return [callHead, command, ...notes];
+      // Any manifest can write a summary, so the command stays in view.
+      return [callHead, ...(summary ? [placeholders(oneLine(summary)), color.dim(command)] : [command]), ...notes];
     }
     case "plan":
       return [callHead, ...notes, showSteps(step.nested)];
@@ -107,10 +105,10 @@ function reviewStatus({ plan, stale, verdict: { action, reasons } }: PlanWithVer
 /** The dry run. */
 export function showPlan(shown: PlanWithVerdict): string {
   const { plan } = shown;
-  const origin = [authorshipOf(plan), plan.parent && `from ${plan.parent}`, `in ${plan.cwd}`];
+  const origin = [authorshipOf(plan), plan.parent && `from ${plan.parent}`];
   return [
     `${color.bold(`Plan ${plan.id}`)}  ${oneLine(plan.request ?? plan.description ?? "")}`.trimEnd(),
-    color.dim(oneLine(origin.filter(Boolean).join(" · "))),
+    `${color.dim(oneLine(`${origin.filter(Boolean).join(" · ")} · in`))} ${oneLine(plan.cwd)}`,
     "",
     ...showInputs(plan),
     showSteps(plan),
@@ -122,6 +120,16 @@ export function showPlan(shown: PlanWithVerdict): string {
     ),
     `${countByEffect(plan)} ${reviewStatus(shown)}`.trimEnd(),
   ].join("\n");
+}
+
+/** The commands that go on from a dry run. `words` are the plan's id and the flags that it needs. */
+export function nextSteps({ plan, verdict, preview }: PlanWithVerdict, words = plan.id): string[] {
+  if (verdict.action === "deny") return [];
+  const lines = [
+    ...(preview ? [`To see the real changes: behest execute ${words} --preview`] : []),
+    `To run it: behest execute ${words}`,
+  ];
+  return lines.map((line) => color.dim(oneLine(line)));
 }
 
 export function showDiff({ diff }: { diff: string }): string {

@@ -1,29 +1,35 @@
 import type { Schema } from "../../core/schema.ts";
 import { isFields, mapValues, own, type Value } from "../../core/value.ts";
+import { bulkSummaries, resultIsBulkReplies } from "../../plan/bulk-wording.ts";
 import type { Job } from "../../plan/job.ts";
+import { showSize } from "../../plan/preview-wording.ts";
+import { readPlan } from "../../store/plans.ts";
 import type { Cli } from "../action.ts";
 import { showValue } from "./table.ts";
-import { localTime, paint } from "./text.ts";
-
-const UNITS = ["B", "kB", "MB", "GB", "TB"];
-
-function size(bytes: number): string {
-  const power = Math.min(UNITS.length - 1, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
-  return `${(bytes / 1000 ** power).toFixed(power === 0 ? 0 : 1)} ${UNITS[power]}`;
-}
+import { localTime, oneLine, paint } from "./text.ts";
 
 /** Sizes and times as people read them, wherever the type says that a value is one. */
 function readable(value: Value, { format, items = {}, properties }: Schema): Value {
   if (Array.isArray(value)) return value.map((item) => readable(item, items));
   if (isFields(value)) return mapValues(value, (field, name) => readable(field, own(properties, name) ?? {}));
-  if (format === "bytes" && typeof value === "number") return size(value);
+  if (format === "bytes" && typeof value === "number") return showSize(value);
   return format === "date-time" && typeof value === "string" && Date.parse(value) ? localTime(value) : value;
 }
 
+/** A line for each bulk change that a job made, such as "Deleted 14 files." */
+export function showBulkChanges(job: Job, { behest: { context } }: Cli): string {
+  const plan = readPlan(context.home.db, job.plan_id);
+  const summaries = bulkSummaries(plan, job, (use) => context.catalog.get(use)?.description);
+  return summaries.map((summary) => `${oneLine(summary)}.`).join("\n");
+}
+
 /** What a person sees when a job has run. */
-export async function showResult({ job }: { job: Job }, { behest }: Cli): Promise<string> {
+export async function showResult({ job }: { job: Job }, cli: Cli): Promise<string> {
+  const { behest } = cli;
   if (job.status === "running") return `Job ${job.id} is running. Follow it with \`behest jobs watch ${job.id}\`.`;
-  if (job.output === null) return `Job ${job.id} ${paint(job.status)}.`;
+  const summary = showBulkChanges(job, cli);
+  if (job.output === null) return summary || `Job ${job.id} ${paint(job.status)}.`;
+  if (summary && resultIsBulkReplies(readPlan(behest.context.home.db, job.plan_id))) return summary;
   const { type, display } = await behest.plans.resultOf(job.plan_id);
-  return showValue(readable(job.output, type), display);
+  return [summary, showValue(readable(job.output, type), display)].filter(Boolean).join("\n\n");
 }

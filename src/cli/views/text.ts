@@ -34,6 +34,16 @@ const PAINT: Record<Effect | JobStatus | StepStatus, (text: string) => string> =
 /** Text in the colour of an effect or a status; by default its own name. */
 export const paint = (kind: keyof typeof PAINT, text: string = kind): string => PAINT[kind](text);
 
+export const EFFECT_MARKS: Record<Effect, string> = { read: "○", write: "+", unknown: "?", destructive: "!" };
+
+/** Prints a paragraph that is not the command's result. */
+export const say = (text: string): void => void process.stderr.write(`${text}\n\n`);
+
+export function showError({ message, suggestion }: { message: string; suggestion: string }): string {
+  const advice = suggestion && !message.includes(suggestion) ? `\n${color.dim(safeText(suggestion))}` : "";
+  return `${color.red("error:")} ${safeText(message)}${advice}`;
+}
+
 export function notice(message: string): void {
   process.stderr.write(`${color.yellow("note:")} ${safeText(message)}\n`);
 }
