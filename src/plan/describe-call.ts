@@ -1,11 +1,12 @@
-import { type Fields, mapParts, toJson, toText, type Value } from "../core/value.ts";
+import { type Fields, mapParts, toText, type Value } from "../core/value.ts";
 import { holdsMark, withShortMarks } from "../secrets/marks.ts";
 import { withDefaults } from "./arguments.ts";
-import { buildArgv, quoteWord } from "./argv.ts";
+import { buildArgv } from "./argv.ts";
 import type { Capability, Exec, Http } from "./capability.ts";
 import { type Filler, previewFiller, withoutBlobs } from "./fill-templates.ts";
 import { hasFormat, withFormat } from "./formatted-arguments.ts";
 import type { Inputs } from "./inputs.ts";
+import { EXACT, type Notation, WITH_PLACEHOLDERS } from "./notation.ts";
 import { describePaging } from "./paging.ts";
 import { withoutPasswords } from "./passwords.ts";
 import { buildUrl, hostOf, methodOf } from "./url.ts";
@@ -16,12 +17,14 @@ const ENCODED_PLACEHOLDER = /%E2%80%B9(?:(?!%E2%80%B9)[\w%.!~*'()+-])*?%E2%80%BA
 /** What a call will do, for review and for the log. It is built by the code that builds the call itself. */
 export function describeCall(capability: Capability, given: Fields, unknown?: Set<string>): string {
   const { id, inputs, exec, http, mcp } = capability;
+  const notation = unknown?.size ? WITH_PLACEHOLDERS : EXACT;
   if (exec || http) {
     const filler = previewFiller(capability, toShow(inputs, withDefaults(inputs, given)), unknown);
-    return exec ? describeExec(exec, filler) : describeHttp(http as Http, filler);
+    return exec ? describeExec(exec, filler, notation) : describeHttp(http as Http, filler, notation);
   }
   const args = toShow(inputs, withoutBlobs(given));
-  if (mcp) return `mcp ${mcp.tool} ${toJson(args)}`;
+  if (mcp) return `mcp ${mcp.tool} ${notation.json(args)}`;
+  const showArgument = (value: Value) => (typeof value === "string" ? notation.quote(value) : notation.json(value));
   const assignments = Object.entries(args).map(([name, value]) => `${name}=${showArgument(value)}`);
   return [id, ...assignments].join(" ");
 }
@@ -42,23 +45,22 @@ const shortenMarks = (value: Value): Value =>
 
 const toShow = (inputs: Inputs, args: Fields): Fields => withoutPasswords(inputs, shortenMarks(args) as Fields);
 
-const showArgument = (value: Value): string => (typeof value === "string" ? quoteWord(value) : toJson(value));
-
-function describeExec(exec: Exec, filler: Filler): string {
+function describeExec(exec: Exec, filler: Filler, { quote }: Notation): string {
   const [cwd, stdin] = [filler.fill(exec.cwd ?? null), filler.fill(exec.stdin ?? null)];
   const env = Object.entries(filler.fill(exec.env ?? {}) as Fields);
   return [
-    ...(cwd === null || cwd === "." ? [] : ["cd", quoteWord(toText(cwd)), "&&"]),
-    ...env.map(([name, value]) => `${name}=${quoteWord(toText(value))}`),
-    ...buildArgv(exec, filler).map(quoteWord),
-    ...(stdin === null ? [] : ["<<<", quoteWord(toText(stdin))]),
+    ...(cwd === null || cwd === "." ? [] : ["cd", quote(toText(cwd)), "&&"]),
+    ...env.map(([name, value]) => `${name}=${quote(toText(value))}`),
+    ...buildArgv(exec, filler).map(quote),
+    ...(stdin === null ? [] : ["<<<", quote(toText(stdin))]),
   ].join(" ");
 }
 
-function describeHttp(http: Http, filler: Filler): string {
+function describeHttp(http: Http, filler: Filler, { json }: Notation): string {
   const decode = (placeholder: string) => new URLSearchParams(`=${placeholder}`).get("") as string;
   const url = buildUrl(http, filler).url.replace(ENCODED_PLACEHOLDER, decode);
-  const body = toText(filler.fill(http.body ?? null));
+  const filled = filler.fill(http.body ?? null);
+  const body = typeof filled === "object" && filled !== null ? json(filled) : toText(filled);
   return [methodOf(http, filler), url, body, describePaging(filler.capability, filler.args)].filter(Boolean).join(" ");
 }
 

@@ -50,7 +50,9 @@ describe("a command line", () => {
 
   test("computes nothing from a value that is not known yet", () => {
     const tool = exec(A, "${{ inputs.a ? '--force' : null }}");
-    expect(describeCall(tool, { a: "‹steps.x.output›" }, new Set(["a"]))).toContain("‹steps.x.output› '‹inputs.a ?");
+    expect(describeCall(tool, { a: "‹steps.x.output›" }, new Set(["a"]))).toContain(
+      "‹steps.x.output› ‹inputs.a ? '--force'",
+    );
   });
 
   test("names the plan's expression where the manifest only reshapes its value", () => {
