@@ -7,6 +7,7 @@ export const OWN_FLAGS: Record<string, "switch" | "value"> = {
   "--human": "switch",
   "--compact": "switch",
   "--events": "switch",
+  "--preview": "switch",
   "--yes": "switch",
   "-y": "switch",
   "--help": "switch",

@@ -14,6 +14,7 @@ export const capabilities = Object.fromEntries([
   capability("lab.read", "read"),
   capability("lab.write", "write"),
   capability("lab.put", "write", { idempotent: true }),
+  capability("lab.wipe", "destructive"),
   capability("lab.pair", "write", {
     builtin: undefined,
     steps: [
@@ -35,6 +36,16 @@ export function compile(definition) {
   return program;
 }
 
+export const setupOf = (program) => ({
+  program,
+  capabilities,
+  inputs: {},
+  now: 0,
+  seed: "job",
+  load: (output) => output,
+  enter: (_, args) => args,
+});
+
 export function foldOf(program, events) {
   const at = "2026-01-01T00:00:00.000Z";
   const fold = new JobState({ id: "job", status: "running", started_at: at }, program);
@@ -48,12 +59,12 @@ export function foldOf(program, events) {
  */
 export function simulate(program, options = {}) {
   const { answer = () => undefined, choose = () => 0, slots = 100, finished, seed = "job", cancelAfter } = options;
-  const setting = { program, capabilities, inputs: {}, now: 0, seed, finished };
-  const scheduler = new Scheduler({ ...setting, load: (output) => output, enter: (_, args) => args });
+  const scheduler = new Scheduler({ ...setupOf(program), seed, finished, mustWait: options.mustWait });
   const [events, calls, waits, queue, due] = [[], [], [], [], []];
   const aborted = new Set();
   let running = 0;
   let ended = 0;
+  let suspended = false;
 
   function end(call) {
     running--;
@@ -68,6 +79,7 @@ export function simulate(program, options = {}) {
       if (type === "queue") queue.push(step);
       if (type === "abort") aborted.add(step);
       if (type === "finish") ended++;
+      if (type === "suspend") suspended = true;
       if (type === "wait") {
         waits.push(command.ms);
         due.push(() => send({ type: "woke", step }));
@@ -82,7 +94,7 @@ export function simulate(program, options = {}) {
   }
 
   send({ type: "start" });
-  for (let turn = 0, next = 0; !ended; turn++) {
+  for (let turn = 0, next = 0; !ended && !suspended; turn++) {
     if (turn === cancelAfter) send({ type: "cancel" });
     else if (running < slots && next < queue.length) send({ type: "granted", step: queue[next++] });
     else if (due.length > 0) due.splice(choose(due.length), 1)[0]();
@@ -90,5 +102,5 @@ export function simulate(program, options = {}) {
   }
   const fold = foldOf(program, events);
   const statuses = Object.fromEntries([...fold.steps].map(([path, { status }]) => [path, status]));
-  return { job: fold.job, fold, statuses, events, calls, waits, running, ended };
+  return { job: fold.job, fold, statuses, events, calls, waits, running, ended, suspended };
 }

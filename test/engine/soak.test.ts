@@ -25,27 +25,33 @@ const steps = [
     for_each: [0, 1, 2, 3, 4, 5],
     with: { name: "each[${{ item }}]" },
   },
-  { id: "last", use: "lab.effect", needs: ["each", "look"], with: { name: "last" } },
+  // A preview cannot know its argument, so the job waits a second time before it.
+  { id: "last", use: "lab.wipe", needs: ["each", "look"], with: { name: "${{ steps.first.status && 'last' }}" } },
 ];
 const EFFECTS = ["first", "last", ...steps[2].for_each.map((item) => `each[${item}]`)].sort();
 
 const leaves = (steps) => steps.flatMap((step) => (step.children ? leaves(step.children) : step));
 
-test(`${KILLS} kills at random moments repeat no effect, lose no finished step and leave no process`, {
-  timeout: 60_000 + KILLS * 10_000,
-}, async () => {
-  const box = lab({ effect: capability("write"), read: capability("read") });
+const LONG = { timeout: 60_000 + KILLS * 10_000 };
+
+test.for([
+  ["a plain run", "--yes"],
+  ["a preview and its approvals", "--preview"],
+])(`${KILLS} kills of %s repeat no effect, lose no finished step and leave no process`, LONG, async ([, flag]) => {
+  const box = lab({ effect: capability("write"), read: capability("read"), wipe: capability("destructive") });
   const behest = await box.open();
   const { plan } = await behest.plan({ steps });
   const moments = fc.sample(fc.noBias(fc.tuple(fc.integer({ min: 1, max: 22 }), fc.nat(25))), {
     seed: 9,
-    numRuns: KILLS * 4,
+    numRuns: KILLS * 12,
   });
   let kills = 0;
 
   /** Runs the CLI, kills it a while after its nth event, and gives the steps that it reported as finished. */
   async function killed(args) {
-    const [nth, delay] = moments.pop();
+    const [moment, delay] = moments.pop();
+    // A preview has few events before it waits.
+    const nth = args.includes("--preview") ? 1 + (moment % 4) : moment;
     const runner = box.start([...args, "--events", "--concurrency", "3"]);
     const heard = [];
     for await (const line of runner) {
@@ -57,8 +63,9 @@ test(`${KILLS} kills at random moments repeat no effect, lose no finished step a
 
   while (kills < KILLS) {
     box.write("marks", "");
-    let args = ["execute", plan.id, "--yes"];
+    let args = ["execute", plan.id, flag];
     let finished = [];
+    const approved = new Set();
     for (;;) {
       box.write("pids", "");
       const before = box.marks();
@@ -76,7 +83,14 @@ test(`${KILLS} kills at random moments repeat no effect, lose no finished step a
         .map(({ id }) => id);
       expect(succeeded).toEqual(expect.arrayContaining([...finished, ...reported]));
       finished = succeeded;
+      const unapproved = box.marks().filter((mark) => EFFECTS.includes(mark) && !approved.has(mark));
+      if (flag === "--preview") expect(unapproved).toEqual([]);
       if (job.status === "succeeded") break;
+      if (job.status === "waiting") {
+        for (const { step } of job.pending) approved.add(step);
+        args = ["jobs", "approve", job.id];
+        continue;
+      }
       expect(job.status).toBe("interrupted");
       // As a person would: look whether each unknown step took effect.
       const unknown = leaves(job.steps).filter(({ status }) => status === "unknown");

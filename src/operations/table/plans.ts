@@ -82,6 +82,7 @@ export const plansOperations = {
     summary: "Give the type of a plan's result, and how its capability would have it shown",
     role: "viewer",
     args: [planId],
+    http: [{ at: "GET /api/plans/:id/result-type" }],
   }),
 };
 
