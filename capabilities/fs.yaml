@@ -308,7 +308,7 @@ capabilities:
     builtin: fs.move
 
   delete:
-    description: Delete a file or folder for good
+    description: Delete a file or folder
     effect: destructive
     examples:
       - delete {path}

@@ -4,7 +4,7 @@ import type { Call } from "../drivers/driver.ts";
 import { checkAddress } from "../drivers/http/reply.ts";
 import { parseUrl, send } from "../drivers/http/send.ts";
 import type { BuiltinCall, CallWith } from "./builtin.ts";
-import { writeFile } from "./files/changes.ts";
+import { diskOf } from "./files/disk.ts";
 
 function get(call: CallWith<{ url: string }>, signal: AbortSignal) {
   const request = { method: "GET", url: parseUrl(call.args.url), headers: {} };
@@ -40,7 +40,7 @@ function fileName(url: URL): string {
 export async function download(call: BuiltinCall<"http.download">) {
   const url = parseUrl(call.args.url);
   const path = call.session.guard.path(call.args.path ?? fileName(url));
-  return writeFile(call, path, async function* () {
+  return diskOf(call).produceFile(call, path, async function* () {
     const { body, status, statusText } = await get(call, call.signal);
     if (status >= 300) {
       body.destroy();

@@ -7,8 +7,7 @@ import { decodeText, encodeText, UTF_8 } from "../home/encoding.ts";
 import { expandPath } from "../home/paths.ts";
 import { fileInside } from "../policy/confine.ts";
 import type { Builtin, CallWith } from "./builtin.ts";
-import { appendToFile, writeFile } from "./files/changes.ts";
-import { loadBytes } from "./files/inspect.ts";
+import { diskOf, typeAt } from "./files/disk.ts";
 
 function notesFolder({ session: { home } }: CallWith): string {
   const folder = expandPath(home.config.notes?.dir ?? "notes", home.path);
@@ -25,7 +24,7 @@ function noteOf(call: CallWith<{ name: string }>) {
 
 const namesIn = (cwd: string) => glob("**/*.md", { cwd, caseSensitiveMatch: false, followSymbolicLinks: false });
 
-const loadNote = async (file: string) => decodeText(await loadBytes(file), file);
+const loadNote = async (call: CallWith, file: string) => decodeText(await diskOf(call).loadBytes(file), file);
 
 export const list: Builtin<"notes.list"> = async (call) => {
   const folder = notesFolder(call);
@@ -33,7 +32,7 @@ export const list: Builtin<"notes.list"> = async (call) => {
   const mentions = (text: string) => text.toLowerCase().includes(wanted);
   const names: string[] = [];
   for (const name of await namesIn(folder)) {
-    if (mentions(name) || mentions((await loadNote(join(folder, name))).text)) names.push(name);
+    if (mentions(name) || mentions((await loadNote(call, join(folder, name))).text)) names.push(name);
   }
   return names.sort().map((name) => {
     const { size, mtime } = statSync(join(folder, name));
@@ -43,7 +42,7 @@ export const list: Builtin<"notes.list"> = async (call) => {
 
 export const read: Builtin<"notes.read"> = async (call) => {
   const { name, file } = noteOf(call);
-  if (existsSync(file)) return (await loadNote(file)).text;
+  if (existsSync(file)) return (await loadNote(call, file)).text;
   throw new CallFailure(`There is no note ${name}; ${suggest(name, await namesIn(notesFolder(call)))}`, {
     suggestion: "See `behest notes list`.",
   });
@@ -52,14 +51,15 @@ export const read: Builtin<"notes.read"> = async (call) => {
 export const write: Builtin<"notes.write"> = async (call) => {
   const { name, file } = noteOf(call);
   const { content, append, overwrite } = call.args;
+  const disk = diskOf(call);
   if (append) {
-    await appendToFile(call, file, async (size) => {
-      const { text, encoding } = size > 0 ? await loadNote(file) : { text: "", encoding: UTF_8 };
+    await disk.appendToFile(call, file, async (size) => {
+      const { text, encoding } = size > 0 ? await loadNote(call, file) : { text: "", encoding: UTF_8 };
       const addition = text === "" || text.endsWith("\n") ? content : `\n${content}`;
       return encodeText(addition, { ...encoding, hasMark: false }, name);
     });
-  } else if (overwrite || !existsSync(file)) {
-    await writeFile(call, file, () => [content]);
+  } else if (overwrite || !typeAt(disk, file)) {
+    await disk.writeFile(call, file, () => [content]);
   } else {
     throw new CallFailure(`The note ${name} exists already.`, {
       suggestion: "Set `append` to add to it, or `overwrite` to replace it.",

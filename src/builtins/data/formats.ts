@@ -1,6 +1,5 @@
 // Reading and writing data files.
 
-import { createReadStream } from "node:fs";
 import { extname } from "node:path";
 import { CallFailure } from "../../core/call-failure.ts";
 import { tryParseJson } from "../../core/coerce.ts";
@@ -10,10 +9,8 @@ import { inChunks } from "../../drivers/packed-value.ts";
 import type { TableOptions } from "../../formats/csv.ts";
 import { parseYaml } from "../../formats/yaml.ts";
 import { decodeText } from "../../home/encoding.ts";
-import { osPath } from "../../home/file-names.ts";
 import type { BuiltinCall, CallWith } from "../builtin.ts";
-import { writeFile } from "../files/changes.ts";
-import { checkFile, loadBytes } from "../files/inspect.ts";
+import { diskOf } from "../files/disk.ts";
 
 /** The inputs that settle how a table is read. */
 type TableInputs = Omit<BuiltinCall<"data.read">["args"], "path" | "format">;
@@ -112,14 +109,16 @@ function withoutFence(text: string): string {
   return text.trimEnd().slice(opening.length, -3);
 }
 
-async function readData({ args, session, log }: CallWith<TableInputs>, name: string, format: DataFormat) {
+async function readData(call: CallWith<TableInputs>, name: string, format: DataFormat) {
+  const { args, session, log } = call;
+  const disk = diskOf(call);
   const file = session.guard.path(name);
-  if ((await checkFile(file)).size > format.megabytes * 1e6) {
+  if ((await disk.checkFile(file)).size > format.megabytes * 1e6) {
     throw new CallFailure(`${name} is larger than the ${format.megabytes} MB that a step can load in this format.`, {
       suggestion: "Split the file, or take a part of it with `fs.head`, `fs.tail` or `text.search`.",
     });
   }
-  const { text } = await decodeText(await loadBytes(file), name);
+  const { text } = await decodeText(await disk.loadBytes(file), name);
   const notify = (notice: string) => log("notice", `${name}: ${notice}`);
   try {
     return await format.parse(withoutFence(text), { name, notify, table: { ...tableOptions(args), notify } });
@@ -137,7 +136,7 @@ export async function write(call: BuiltinCall<"data.write">) {
   // Text is written as it is, unless that would make a JSON file that is not JSON.
   const isReady = typeof value === "string" && (!/\.json$/i.test(path) || tryParseJson(value) !== undefined);
   const parts = isReady ? [value] : await formatOf(call.args).print(value);
-  return writeFile(call, call.session.guard.path(path), () => parts);
+  return diskOf(call).writeFile(call, call.session.guard.path(path), () => parts);
 }
 
 export async function convert(call: BuiltinCall<"data.convert">) {
@@ -146,14 +145,16 @@ export async function convert(call: BuiltinCall<"data.convert">) {
   const source = formatOf({ path: from });
   const target = formatOf({ path: to, format: wanted });
   const newFile = { ...call, args: { overwrite: false } };
+  const disk = diskOf(call);
+  const file = guard.path(from);
   // Within one format there is nothing to convert, and only a copy keeps comments, quotes and the encoding.
-  if (source === target && Object.keys(tableInputs).length === 0) {
-    const file = guard.path(from);
-    await checkFile(file);
-    return writeFile(newFile, guard.path(to), () => createReadStream(osPath(file)));
+  const isCopy = source === target && Object.keys(tableInputs).length === 0;
+  if (isCopy || !disk.canRead(file)) {
+    await disk.checkFile(file);
+    return disk.writeFile(newFile, guard.path(to), () => disk.chunksOf(call, file));
   }
   const parts = await target.print(await readData(call, from, source));
-  return writeFile(newFile, guard.path(to), () => parts);
+  return disk.writeFile(newFile, guard.path(to), () => parts);
 }
 
 export const format = async ({ args }: BuiltinCall<"data.format">) =>

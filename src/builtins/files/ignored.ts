@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { decodeName, osPath } from "../../home/file-names.ts";
 import { findProgram } from "../../home/programs.ts";
@@ -9,7 +10,9 @@ import { tryGit } from "../git/run.ts";
  * Outside a repository, and inside a folder that is itself ignored, there are none.
  */
 export async function ignoredIn(call: CallWith, folder: string, filesToo: boolean): Promise<Set<string>> {
-  const canAskGit = typeof osPath(folder) === "string" && findProgram("git", call.session.home.inherited);
+  // In a preview, the folder may be one that an earlier step is still to make.
+  const canStartIn = typeof osPath(folder) === "string" && existsSync(folder);
+  const canAskGit = canStartIn && findProgram("git", call.session.home.inherited);
   if (!canAskGit) return new Set();
   const namesFrom = async (args: string[], input?: Buffer) => {
     const { stdout } = await tryGit(call, args, { cwd: folder, input });

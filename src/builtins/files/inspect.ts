@@ -20,8 +20,10 @@ export function typeOf(entry: Dirent | Stats): FileType {
 export const protectTilde = (path: string): string => (path.startsWith("~") ? `./${path}` : path);
 
 /** A path as outputs give it: relative to the working folder if it is inside, and otherwise absolute. */
-export function displayPath({ session }: CallWith, path: string): string {
-  const inside = relative(session.cwd, path);
+export const displayPath = ({ session }: CallWith, path: string): string => pathFrom(session.cwd, path);
+
+export function pathFrom(folder: string, path: string): string {
+  const inside = relative(folder, path);
   if (inside.split(sep, 1)[0] === ".." || isAbsolute(inside)) return path;
   return protectTilde(inside) || ".";
 }
@@ -41,17 +43,26 @@ export function readFolder(folder: string): { name: string; type: FileType }[] {
 }
 
 /** Refuses a folder, and also a device or a pipe, which might never end. */
-export async function checkFile(path: string): Promise<Stats> {
-  const stats = await stat(osPath(path));
-  if (stats.isFile()) return stats;
-  throw new CallFailure(`${path} is ${stats.isDirectory() ? "a folder" : "not a plain file"}.`, {
+export function requireFile(path: string, type: FileType): void {
+  if (type === "file") return;
+  throw new CallFailure(`${path} is ${type === "folder" ? "a folder" : "not a plain file"}.`, {
     suggestion: "Name a file; `fs.list` shows a folder's.",
   });
 }
 
+export async function checkFile(path: string): Promise<Stats> {
+  const stats = await stat(osPath(path));
+  requireFile(path, typeOf(stats));
+  return stats;
+}
+
 export async function loadBytes(path: string): Promise<Buffer> {
-  const { size } = await checkFile(path);
-  if (size <= MAX_LOADED_BYTES) return readFile(osPath(path));
+  requireLoadable(path, (await checkFile(path)).size);
+  return readFile(osPath(path));
+}
+
+export function requireLoadable(path: string, size: number): void {
+  if (size <= MAX_LOADED_BYTES) return;
   throw new CallFailure(`${path} is larger than the ${MAX_LOADED_BYTES / 1e6} MB that a step can load.`, {
     suggestion: "Take a part of it with `fs.head`, `fs.tail` or `text.search`.",
   });

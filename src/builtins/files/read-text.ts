@@ -18,7 +18,7 @@ export const MAX_TEXT_BYTES = 64 * 2 ** 20;
 
 const BLOCK_BYTES = 256 * 1024;
 /** Like git, behest takes a zero byte this near the start to mean that a file is binary. */
-const BINARY_PROBE_BYTES = 8000;
+export const BINARY_PROBE_BYTES = 8000;
 const UTF_8_MARK = Buffer.from("\ufeff");
 
 export interface ReadOptions {

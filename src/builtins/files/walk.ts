@@ -1,11 +1,10 @@
-import { stat } from "node:fs/promises";
 import { basename, isAbsolute, join, relative } from "node:path";
-import { osPath } from "../../home/file-names.ts";
 import { expandTilde } from "../../home/paths.ts";
 import type { CallWith } from "../builtin.ts";
+import { diskOf } from "./disk.ts";
 import { compileGlob, type Glob, MATCH_ALL } from "./glob.ts";
 import { ignoredIn } from "./ignored.ts";
-import { displayPath, type FileType, readFolder, typeOf } from "./inspect.ts";
+import { displayPath, type FileType } from "./inspect.ts";
 import { pace } from "./pace.ts";
 import { PassedOver } from "./passed-over.ts";
 
@@ -34,9 +33,10 @@ type Pending = WalkEntry & { name: string; ignored: Set<string> };
 export async function* walk(call: CallWith, root: string, options: WalkOptions = {}): AsyncGenerator<WalkEntry> {
   const { include_ignored: includeIgnored, strict } = options;
   const glob = globFor(call, root, options);
-  const stats = await stat(osPath(root));
-  if (!stats.isDirectory()) {
-    if (glob.matches(basename(root))) yield { path: root, inner: basename(root), type: typeOf(stats) };
+  const disk = diskOf(call);
+  const rootType = disk.stat(root).type;
+  if (rootType !== "folder") {
+    if (glob.matches(basename(root))) yield { path: root, inner: basename(root), type: rootType };
     return;
   }
 
@@ -45,9 +45,9 @@ export async function* walk(call: CallWith, root: string, options: WalkOptions =
 
   async function enter(folder: string, prefix: string, inherited?: Set<string>): Promise<void> {
     await pace(call.signal);
-    let entries: ReturnType<typeof readFolder> = [];
+    let entries: ReturnType<typeof disk.readFolder> = [];
     try {
-      entries = readFolder(folder);
+      entries = disk.readFolder(folder);
     } catch (error) {
       if (strict || folder === root) throw error;
       passedOver.add("folders that cannot be read", folder);

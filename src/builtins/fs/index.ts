@@ -1,3 +1,4 @@
+// The capabilities called `fs.…`. The file access that they share with other built-ins is in ../files/.
 export { append } from "./append.ts";
 export { archive } from "./archive.ts";
 export { copy, mkdir, move, remove, write } from "./change.ts";

@@ -1,28 +1,16 @@
 import { createReadStream } from "node:fs";
 import { lstat, readlink } from "node:fs/promises";
 import { Zip, ZipDeflate } from "fflate";
-import { CallFailure } from "../../core/call-failure.ts";
 import { osPath } from "../../home/file-names.ts";
 import type { WalkEntry } from "../files/walk.ts";
 
-const ZIP_LIMITS = { entries: 65_535, bytes: 2 ** 32 - 2 ** 26 };
 /** The times that a zip can record. */
 const ZIP_TIMES = { earliest: new Date(1980, 0, 2).getTime(), latest: new Date(2099, 11, 30).getTime() };
 /** Tells unzip that an entry's attributes are a Unix mode. */
 const ZIP_MADE_ON_UNIX = 3;
 
 export async function* zip(entries: WalkEntry[]): AsyncGenerator<Uint8Array> {
-  const unpackable = entries.find(({ inner }) => typeof osPath(inner) !== "string");
-  if (unpackable) {
-    throw new CallFailure(`The name ${unpackable.inner} is not UTF-8, so a zip cannot hold it.`, {
-      suggestion: "Use the format tar.gz, or rename the file.",
-    });
-  }
   const stats = await Promise.all(entries.map(({ path }) => lstat(osPath(path))));
-  const totalBytes = stats.reduce((sum, { size }) => sum + size, 0);
-  if (entries.length > ZIP_LIMITS.entries || totalBytes > ZIP_LIMITS.bytes) {
-    throw new CallFailure("A zip holds at most 65,535 files and 4 GB.", { suggestion: "Use the format tar.gz." });
-  }
 
   const ready: Uint8Array[] = [];
   const packer = new Zip((error, chunk) => {

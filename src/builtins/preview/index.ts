@@ -1,34 +1,147 @@
-// Tells what a job's pending calls would do to files, without making them.
+// Tells what a job's pending calls would do to files, without making them. Each built-in's own code runs, on a disk
+// that keeps its changes in memory, so a preview cannot drift from what then happens. Start here.
+//
+//   memory-disk.ts, memory-reads.ts   that disk               tree.ts, bytes.ts   the files and content behind it
+//   diffs.ts, unified-diff.ts         what is shown of text   snapshot.ts         what must not change before approval
 
-import type { Fields } from "../../core/value.ts";
+import { toBehestError } from "../../core/errors.ts";
+import { type Fields, toText, type Value } from "../../core/value.ts";
+import { FileSecrets } from "../../drivers/file-secrets.ts";
 import type { Session } from "../../drivers/session.ts";
+import { render } from "../../expression/template.ts";
+import { realPath } from "../../home/paths.ts";
 import type { Capability } from "../../plan/capability.ts";
-import type { CallForecast } from "../../plan/preview.ts";
+import { inputScope } from "../../plan/fill-templates.ts";
+import { withFormat } from "../../plan/formatted-arguments.ts";
+import type { CallForecast, FileChange } from "../../plan/preview.ts";
+import { typeAt } from "../files/disk.ts";
+import { pathFrom } from "../files/inspect.ts";
+import { pace } from "../files/pace.ts";
+import { GitForecast } from "../git/forecast.ts";
+import { type GitSnapshot, gitChangedSince } from "../git/uncommitted.ts";
+import { NOTERS } from "../git/undo/note.ts";
+import { callBuiltin } from "../index.ts";
+import { KeepForecast } from "../undo/bounds.ts";
+import { MemoryBudget } from "./bytes.ts";
+import { Diffs } from "./diffs.ts";
+import { MemoryDisk, type NotedChange } from "./memory-disk.ts";
+import { changedOnDisk, type DiskSnapshot, DiskWatch } from "./snapshot.ts";
+import { Tree } from "./tree.ts";
 
 /** How the files that a job depends on stood at its preview. It is plain JSON, and holds none of their content. */
 export type FileSnapshot = Fields;
 
-export class JobForecast {
-  readonly session: Session;
+/** The built-ins that reach files only through their call's `Disk`. Any other would really run, so it must not be here. */
+const USES_DISK = new Set([
+  ...["fs.write", "fs.append", "fs.mkdir", "fs.copy", "fs.move", "fs.remove", "fs.archive"],
+  ...["text.replace", "data.write", "data.convert", "http.download", "notes.write"],
+]);
 
-  constructor(session: Session) {
-    this.session = session;
+const NO_UNDO = "behest has no way to take this kind of call back, and the step has no `undo`";
+
+export class JobForecast {
+  readonly #session: Session;
+  readonly #signal: AbortSignal;
+  readonly #realCwd: string;
+  readonly #watch = new DiskWatch();
+  readonly #budget = new MemoryBudget();
+  readonly #tree: Tree;
+  readonly #diffs: Diffs;
+  readonly #keeping: KeepForecast;
+  readonly #git: GitForecast;
+
+  /** With the job's id, the copies that it has already kept count towards the bound on them. */
+  constructor(session: Session, { jobId, signal }: { jobId?: string; signal?: AbortSignal } = {}) {
+    this.#session = session;
+    this.#signal = signal ?? new AbortController().signal;
+    this.#realCwd = realPath(session.cwd);
+    this.#tree = new Tree(this.#watch, realPath(session.home.path));
+    this.#diffs = new Diffs(session.secrets);
+    this.#keeping = new KeepForecast(session, jobId);
+    this.#git = new GitForecast(session);
+    // A diff shows lines that no step asked to read, and they may repeat a key from the project's .env.
+    new FileSecrets(session.secrets, session.cwd).learnProject();
   }
 
   /**
-   * Call it once for each pending call, of any capability, one at a time and in the order in which they will run.
-   * `args` are those that `prepareArguments` gives. It never throws for a call that would fail, and its result is masked.
+   * Call it once for each pending call that the guard allows, one at a time and in the order in which they will run.
+   * `args` are those that `prepareArguments` gives, and `hasUndo` says that the step has an `undo` written.
+   * It does not throw for a call that would fail. Diffs and problems are redacted, and paths are as they are.
    */
-  async forecast(_capability: Capability, _args: Fields): Promise<CallForecast> {
-    return {};
+  async forecast(capability: Capability, args: Fields, { hasUndo = false } = {}): Promise<CallForecast> {
+    await pace(this.#signal);
+    let forecast: CallForecast;
+    try {
+      const usesDisk = USES_DISK.has(capability.builtin ?? "");
+      const own = usesDisk ? await this.#runInMemory(capability, args) : this.#forecastOther(capability, args);
+      forecast = { ...own, ...(await this.#git.forecast(capability, args, own.changes)) };
+    } catch (error) {
+      this.#signal.throwIfAborted();
+      forecast = { problem: toBehestError(error, "integration_error").message };
+    }
+    if (forecast.problem) forecast.problem = this.#session.secrets.redact(forecast.problem);
+    if (hasUndo) delete forecast.irreversible;
+    return forecast;
   }
 
   async snapshot(): Promise<FileSnapshot> {
-    return {};
+    const git = await this.#git.snapshot();
+    return { disk: await this.#watch.snapshot(this.#signal), ...(git && { git }) };
+  }
+
+  #newDisk(): MemoryDisk {
+    return new MemoryDisk(this.#tree, this.#session.guard, this.#budget);
+  }
+
+  async #runInMemory(capability: Capability, args: Fields): Promise<CallForecast> {
+    const disk = this.#newDisk();
+    const call = { capability, args, session: this.#session, signal: this.#signal, log: () => {}, disk };
+    const output = await callBuiltin(call);
+    const changes: FileChange[] = [];
+    let irreversible: string | undefined;
+    for (const noted of disk.changes) {
+      changes.push(await this.#shown(noted));
+      irreversible ??= this.#keeping.wouldKeep(noted.lostBytes || 0);
+    }
+    // The output is right only if the call had all the content that it works on.
+    const isOutputKnown = changes.every(({ bytes }) => bytes !== undefined);
+    const problem = isOutputKnown && unmetExpectation(capability, args, output);
+    return { changes, ...(problem && { problem }), ...(irreversible && { irreversible }) };
+  }
+
+  /** What a program or a server does to files is not known, but those that it is given must stay as they are. */
+  #forecastOther(capability: Capability, args: Fields): CallForecast {
+    if (capability.effect === "read") return {};
+    const disk = this.#newDisk();
+    for (const path of withFormat(capability.inputs, args, "path")) typeAt(disk, this.#session.guard.path(path));
+    const isRecordedByGit = capability.origin.layer === "bundled" && Object.hasOwn(NOTERS, capability.id);
+    const irreversible = isRecordedByGit ? this.#keeping.wouldKeep(0) : NO_UNDO;
+    return irreversible ? { irreversible } : {};
+  }
+
+  async #shown(noted: NotedChange): Promise<FileChange> {
+    const { change, to, bytes, files } = noted;
+    const shown: FileChange = { path: pathFrom(this.#realCwd, noted.path), change };
+    if (to !== undefined) shown.to = pathFrom(this.#realCwd, to);
+    if (Number.isFinite(bytes)) shown.bytes = bytes;
+    if (files !== undefined) shown.files = files;
+    const diff = await this.#diffs.of(noted, shown.path);
+    if (diff !== undefined) shown.diff = diff;
+    return shown;
   }
 }
 
-/** The paths that are no longer as they were at the preview. */
-export async function changedSince(_snapshot: FileSnapshot): Promise<string[]> {
-  return [];
+/** A manifest's `expect` can fail a call for its output, as that of text.replace does if nothing matches. */
+function unmetExpectation(capability: Capability, args: Fields, output: Value): string | undefined {
+  const { expect, select } = capability;
+  if (!expect || select !== undefined) return undefined;
+  const scope = { inputs: inputScope(capability, args), output };
+  return render(expect.condition, scope) ? undefined : toText(render(expect.message, scope));
+}
+
+/** The absolute paths that are no longer as they were at the preview. The session is the job's, for asking git. */
+export async function changedSince(snapshot: FileSnapshot, session?: Session): Promise<string[]> {
+  const { disk, git } = snapshot as { disk: DiskSnapshot; git?: GitSnapshot };
+  const inGit = git && session ? await gitChangedSince(session, git) : [];
+  return [...new Set([...(await changedOnDisk(disk)), ...inGit])];
 }

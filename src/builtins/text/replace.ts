@@ -2,8 +2,8 @@ import { CallFailure } from "../../core/call-failure.ts";
 import { BehestError } from "../../core/errors.ts";
 import { decodeStream, type Encoding, encodeText, UTF_8 } from "../../home/encoding.ts";
 import type { BuiltinCall } from "../builtin.ts";
-import { editFile } from "../files/changes.ts";
 import { toCrlf, usesCrlf } from "../files/content.ts";
+import { diskOf } from "../files/disk.ts";
 import { displayPath } from "../files/inspect.ts";
 import { pace } from "../files/pace.ts";
 import { MAX_TEXT_BYTES } from "../files/read-text.ts";
@@ -25,7 +25,7 @@ export async function replace(call: BuiltinCall<"text.replace">) {
   const replaceIn = isMultiline ? replaceAcrossLines : replaceInEachLine;
 
   let replaced = 0;
-  await editFile(call, path, async (bytes) => {
+  await diskOf(call).editFile(call, path, async (bytes) => {
     let encoding: Encoding = UTF_8;
     const onEncoding = (found: Encoding) => {
       encoding = found;

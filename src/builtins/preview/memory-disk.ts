@@ -1,0 +1,204 @@
+// The changes of ../files/changes.ts, made to a tree in memory. Each is noted in the form that a preview shows.
+import { constants } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Guard } from "../../policy/guard.ts";
+import type { CallWith } from "../builtin.ts";
+import type { Content } from "../files/content.ts";
+import type { Disk } from "../files/disk.ts";
+import { displayPath, type FileType } from "../files/inspect.ts";
+import { pace } from "../files/pace.ts";
+import { alreadyThere, checkMoveOnto, folderInTheWay, uncopyable } from "../files/refusals.ts";
+import { Bytes, type MemoryBudget } from "./bytes.ts";
+import { MemoryReads, whyHidden } from "./memory-reads.ts";
+import { type FileData, type Node, type Place, systemError, type Tree } from "./tree.ts";
+
+type OverwritingCall = CallWith<{ overwrite?: boolean }>;
+export type Edit = (bytes: Buffer) => Promise<Content | undefined>;
+
+/** A change to one file or folder. Its paths are absolute, with their links followed. */
+export interface NotedChange {
+  path: string;
+  change: "added" | "modified" | "deleted" | "moved";
+  to?: string;
+  /** NaN if it will be known only when the job runs. */
+  bytes?: number;
+  files?: number;
+  /** For a file that gets new content. `edit` is what made that from the old. */
+  content?: { file: FileData; before: Bytes; after: Bytes; edit?: Edit };
+  /** The size of what is lost unless undo keeps a copy. */
+  lostBytes?: number;
+}
+
+/** A preview's `Disk` for one call. */
+export class MemoryDisk extends MemoryReads implements Disk {
+  readonly changes: NotedChange[] = [];
+  readonly #budget: MemoryBudget;
+
+  constructor(tree: Tree, guard: Guard, budget: MemoryBudget) {
+    super(tree, guard);
+    this.#budget = budget;
+  }
+
+  async writeFile(call: OverwritingCall, path: string, content: () => Content) {
+    const place = this.#placeToWrite(call, path);
+    const bytes = await this.#budget.collect(content());
+    // What is made from a credential file is one too.
+    const hidden = [...this.filesRead].map(([name, file]) => whyHidden(file, name)).find(Boolean);
+    this.#setContent(place, path, bytes, { hidden });
+    return { path: displayPath(call, path), size: bytes.size ?? 0 };
+  }
+
+  async produceFile(call: OverwritingCall, path: string) {
+    this.#setContent(this.#placeToWrite(call, path), path, Bytes.unknown());
+    return { path: displayPath(call, path), size: 0 };
+  }
+
+  async editFile(_call: CallWith, path: string, edit: Edit): Promise<void> {
+    const { place, file } = this.fileAt(path);
+    if (!file.bytes.isKnown) return this.#setContent(place, path, Bytes.unknown());
+    const content = await edit(await this.loadBytes(path));
+    if (!content) return;
+    this.tree.checkWritable(place);
+    this.#setContent(place, path, await this.#budget.collect(content), { edit });
+  }
+
+  async appendToFile(_call: CallWith, path: string, addition: (size: number) => Promise<Buffer>): Promise<number> {
+    const place = this.#isTaken(path) ? this.fileAt(path).place : this.#freePlace(path);
+    const before = place.node.file?.bytes ?? Bytes.EMPTY;
+    this.tree.checkAccess(place.node, constants.W_OK, path);
+    const added = before.isKnown ? await addition(before.size as number) : undefined;
+    const isUnchanged = place.node.file && added?.length === 0;
+    const after = added ? this.#budget.extend(before, added) : Bytes.unknown();
+    if (!isUnchanged) this.#setContent(place, path, after, { keepsOld: true });
+    return after.size ?? 0;
+  }
+
+  async makeFolder(_call: CallWith, path: string): Promise<void> {
+    const place = this.find(path, true);
+    if (place.failure) throw systemError(place.failure, path);
+    if (place.node.type === "folder") return;
+    if (place.node.type !== "missing") throw systemError("EEXIST", path);
+    // It keeps its origin, so that whatever appears there before the approval is noticed.
+    this.tree.put(place, { ...place.node, type: "folder" });
+    this.changes.push({ path: place.path, change: "added", files: 0, bytes: 0 });
+  }
+
+  async copyPath(call: OverwritingCall, from: string, to: string): Promise<void> {
+    const source = this.existing(from, true);
+    if (source.node.type !== "folder") {
+      const { file } = this.fileAt(from);
+      const place = this.#placeToWrite(call, to);
+      this.tree.checkAccess(source.node, constants.R_OK, from);
+      return this.#setContent(place, to, file.bytes, { hidden: whyHidden(file, from, source.path) });
+    }
+    if (this.#isTaken(to)) throw folderInTheWay(to);
+    const place = this.#freePlace(to);
+    const copy = await this.#copyOf(source.node, source.path, call.signal);
+    this.tree.put(place, copy);
+    this.changes.push({ path: place.path, change: "added", ...(await this.#sizeOf(copy, call)) });
+  }
+
+  async movePath(call: OverwritingCall, from: string, to: string): Promise<void> {
+    const source = this.existing(from, false);
+    const target = this.#isTaken(to) ? this.find(to, false) : this.#freePlace(to);
+    const [moved, old] = [source.node, target.node];
+    const isSameFile = this.tree.isSameFile(moved, old);
+    if (old.type !== "missing") {
+      const options = { isSameFile, overwrite: call.args.overwrite };
+      checkMoveOnto({ path: from, type: moved.type as FileType }, { path: to, type: old.type }, options);
+    }
+    const size = await this.#sizeOf(moved, call);
+    this.tree.checkWritable(target);
+    this.tree.put(source, { type: "missing" });
+    this.tree.put(target, moved);
+    this.changes.push({ path: source.path, change: "moved", to: target.path, ...size });
+    if (old.type === "missing" || isSameFile) return;
+
+    const replaced: NotedChange = { path: target.path, change: "modified", ...size, lostBytes: sizeOfFile(old.file) };
+    if (old.file && moved.file) {
+      const hidden = whyHidden(old.file, to, target.path) ?? whyHidden(moved.file, from, source.path);
+      const after = moved.file.bytes;
+      replaced.content = { file: { bytes: after, hidden }, before: old.file.bytes, after };
+    }
+    this.changes.push(replaced);
+  }
+
+  async deletePath(call: CallWith, path: string, recursive: boolean): Promise<void> {
+    const place = this.existing(path, false);
+    const mustBeEmpty = place.node.type === "folder" && !recursive;
+    if (mustBeEmpty && this.tree.list(place.node).length > 0) throw systemError("ENOTEMPTY", path);
+    const size = await this.#sizeOf(place.node, call);
+    this.tree.put(place, { type: "missing" });
+    this.changes.push({ path: place.path, change: "deleted", ...size, lostBytes: size.bytes });
+  }
+
+  #isTaken(path: string): boolean {
+    const { node, failure } = this.find(path, false);
+    return !failure && node.type !== "missing";
+  }
+
+  /** The place for something new. It throws as the making of its folders would. */
+  #freePlace(path: string): Place {
+    const place = this.find(path, false);
+    if (place.failure) {
+      const folder = this.find(dirname(path), true);
+      throw systemError(folder.failure ?? "EEXIST", dirname(path));
+    }
+    this.tree.checkWritable(place);
+    return place;
+  }
+
+  #placeToWrite(call: OverwritingCall, path: string): Place {
+    if (!this.#isTaken(path)) return this.#freePlace(path);
+    if (!call.args.overwrite) throw alreadyThere(path);
+    const { place } = this.fileAt(path);
+    this.tree.checkWritable(place);
+    return place;
+  }
+
+  /** Gives a file, and so all its hard links, new content. `path` is the name by which the call knows it. */
+  #setContent(
+    place: Place,
+    path: string,
+    after: Bytes,
+    { hidden, edit, keepsOld }: { hidden?: FileData["hidden"]; edit?: Edit; keepsOld?: boolean } = {},
+  ): void {
+    const isNew = !place.node.file;
+    const file = place.node.file ?? { bytes: Bytes.EMPTY };
+    const before = file.bytes;
+    if (isNew) this.tree.put(place, { type: "file", file });
+    const lostBytes = keepsOld ? 0 : sizeOfFile(file);
+    file.hidden = whyHidden(file, path, place.path) ?? hidden;
+    file.bytes = after;
+    const content = { file, before, after, edit };
+    this.changes.push({
+      path: place.path,
+      change: isNew ? "added" : "modified",
+      bytes: sizeOfFile(file),
+      content,
+      lostBytes,
+    });
+  }
+
+  async #copyOf(folder: Node, path: string, signal: AbortSignal): Promise<Node> {
+    await pace(signal);
+    const children = new Map<string, Node>();
+    for (const [name, node] of this.tree.list(folder)) {
+      const { type, linkTarget, file } = node;
+      if (type === "other") throw uncopyable(join(path, name));
+      if (file) this.tree.checkAccess(node, constants.R_OK, join(path, name));
+      const isFolder = type === "folder";
+      children.set(
+        name,
+        isFolder ? await this.#copyOf(node, join(path, name), signal) : { type, linkTarget, file: file && { ...file } },
+      );
+    }
+    return { type: "folder", children };
+  }
+
+  async #sizeOf(node: Node, { signal }: CallWith): Promise<Pick<NotedChange, "bytes" | "files">> {
+    return node.type === "folder" ? this.tree.measure(node, signal) : { bytes: sizeOfFile(node.file) };
+  }
+}
+
+const sizeOfFile = (file: FileData | undefined): number => (file ? (file.bytes.size ?? Number.NaN) : 0);
