@@ -12,12 +12,13 @@ import {
   type Intake,
   pathAndFolders,
   readUncommitted,
+  restoredOnDisk,
   snapshotOf,
   type Uncommitted,
 } from "./uncommitted.ts";
 import type { IndexEntry, Location } from "./undo/change.ts";
 import { PUSH_IS_FINAL, partOf } from "./undo/note.ts";
-import { locate, operationInProgress, readIndex } from "./undo/state.ts";
+import { locate, operationInProgress, parseEntry, readIndex } from "./undo/state.ts";
 
 /** Where a file is, and whether it differs between those places. */
 interface FileState {
@@ -26,6 +27,8 @@ interface FileState {
   isOnDisk: boolean;
   isStaged: boolean;
   isUnstaged: boolean;
+  /** The disk has it as HEAD does, so staging it leaves nothing to commit. */
+  isAsInHead?: boolean;
 }
 
 /** The repository as it is before the job changes anything. */
@@ -85,20 +88,23 @@ export class GitForecast {
       readUncommitted(this.#caller, location),
       readIndex(this.#caller, location),
     ]);
+    const restored = await restoredOnDisk(this.#caller, location, uncommitted);
     for (const { path, code } of uncommitted.rows) {
-      const isUntracked = code === "??";
-      // A file whose removal is staged has a second row if it is still on the disk.
       const known = this.#files.get(path);
-      if (known) Object.assign(known, { isOnDisk: true, isUnstaged: true });
-      else {
-        this.#track(path, {
-          isInHead: !isUntracked && !code.includes("A"),
-          isInIndex: !isUntracked && !code.startsWith("D") && code !== ".A",
-          isOnDisk: !code.includes("D"),
-          isStaged: !isUntracked && !code.startsWith("."),
-          isUnstaged: !code.endsWith("."),
-        });
+      // A file whose removal is staged has a second row if it is still on the disk.
+      if (known) {
+        Object.assign(known, { isOnDisk: true, isUnstaged: true });
+        continue;
       }
+      const isNew = code === "??" || parseEntry(index.get(path) ?? "").some(({ isIntent }) => isIntent);
+      this.#track(path, {
+        isInHead: !isNew && !code.startsWith("A"),
+        isInIndex: !isNew && !code.startsWith("D"),
+        isOnDisk: !code.includes("D"),
+        isStaged: code !== "??" && !code.startsWith("."),
+        isUnstaged: !code.endsWith("."),
+        isAsInHead: restored.has(path),
+      });
     }
     return { location, uncommitted, index };
   }
@@ -152,7 +158,11 @@ export class GitForecast {
       const file = this.#files.get(path);
       if (!file?.isUnstaged) return [];
       const { isInHead, isInIndex, isOnDisk } = file;
-      Object.assign(file, { isInIndex: isOnDisk, isUnstaged: false, isStaged: isInHead || isOnDisk });
+      Object.assign(file, {
+        isInIndex: isOnDisk,
+        isUnstaged: false,
+        isStaged: (isInHead || isOnDisk) && !file.isAsInHead,
+      });
       return isInIndex || isOnDisk ? [[path, changeBetween(isInIndex, isOnDisk)]] : [];
     });
   }
@@ -161,7 +171,7 @@ export class GitForecast {
     return [...this.#files].flatMap(([path, file]) => {
       if (!file.isStaged) return [];
       const change = changeBetween(file.isInHead, file.isInIndex);
-      Object.assign(file, { isInHead: file.isInIndex, isStaged: false });
+      Object.assign(file, { isInHead: file.isInIndex, isStaged: false, isAsInHead: false });
       return [[path, change]];
     });
   }
@@ -195,7 +205,11 @@ export class GitForecast {
         isStaged: false,
         isUnstaged: false,
       };
-      Object.assign(this.#files.get(path) ?? this.#track(path, clean), { isOnDisk: exists, isUnstaged: true });
+      Object.assign(this.#files.get(path) ?? this.#track(path, clean), {
+        isOnDisk: exists,
+        isUnstaged: true,
+        isAsInHead: false,
+      });
     }
   }
 }

@@ -8,7 +8,7 @@ import { blockFilters } from "./filters.ts";
 import { recordsOf } from "./repository.ts";
 import { callerFor, type GitCaller, readGit } from "./run.ts";
 import type { Location } from "./undo/change.ts";
-import { readHead } from "./undo/state.ts";
+import { linesOf, readHead } from "./undo/state.ts";
 
 /** Which uncommitted changes a job's calls take in. */
 export type Intake = {
@@ -47,10 +47,34 @@ export async function readUncommitted(call: GitCaller, location: Pick<Location, 
     // A repository inside this one is listed as a folder.
     const path = words.slice(count).join(" ").replace(/\/$/, "");
     const code = count === 1 ? "??" : (words[1] ?? "");
-    const [, , , , mode, , , object] = count === 1 ? [] : words;
-    return { path, code, inIndex: `${mode} ${object}`, onDisk: stateOnDisk(join(location.root, path)) };
+    const [, , , headMode, mode, diskMode, headObject, object] = count === 1 ? [] : words;
+    return {
+      path,
+      code,
+      headMode,
+      diskMode,
+      headObject,
+      inIndex: `${mode} ${object}`,
+      onDisk: stateOnDisk(join(location.root, path)),
+    };
   });
-  return { head, rows };
+  return { head, rows, filterSettings: filters.settings };
+}
+
+/** The files that have a staged change, while the disk has them just as HEAD does. git's status does not tell. */
+export async function restoredOnDisk(call: GitCaller, { root }: Location, { rows, filterSettings }: Uncommitted) {
+  const untracked = new Set(rows.filter(({ code }) => code === "??").map(({ path }) => path));
+  const candidates = rows.filter(({ path, code, headMode, diskMode }) => {
+    const isChangedTwice = code === "MM" ? headMode === diskMode : code === "D." && untracked.has(path);
+    // git reads these paths a line at a time, and would follow a link.
+    return isChangedTwice && !/^"|[\r\n]/.test(path) && lstatSync(osPath(join(root, path))).isFile();
+  });
+  if (candidates.length === 0) return new Set<string>();
+  const input = Buffer.from(osPath(candidates.map(({ path }) => `${path}\n`).join("")));
+  const objects = linesOf(
+    await readGit(call, [...filterSettings, "hash-object", "--stdin-paths"], { cwd: root, input }),
+  );
+  return new Set(candidates.filter(({ headObject }, index) => objects[index] === headObject).map(({ path }) => path));
 }
 
 function stateOnDisk(file: string): string {

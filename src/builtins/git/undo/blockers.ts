@@ -1,20 +1,15 @@
 // Says whether an edit can be made without overwriting later work. Each reason is a clause, to follow "because".
-import { existsSync, lstatSync } from "node:fs";
-import { join } from "node:path";
-import { osPath } from "../../../home/file-names.ts";
-import { blockFilters } from "../filters.ts";
-import { listPaths, recordsOf } from "../repository.ts";
-import { readGit } from "../run.ts";
+import { existsSync } from "node:fs";
+import { listPaths } from "../repository.ts";
 import * as change from "./change.ts";
+import { editsInTheWay, type WillChange } from "./edits-in-the-way.ts";
 import { remoteWithTag } from "./pushed-tags.ts";
-import { differences, operationInProgress, parseEntry } from "./state.ts";
+import { operationInProgress } from "./state.ts";
 import type { RepositoryView } from "./view.ts";
 
 const { describeHead, describeRef, isBranch, isSameHead, shortId, shortName } = change;
 
 type Blocker = Promise<string | undefined>;
-/** Whether an earlier step of the same undo changes this working file, so that it cannot be judged yet. */
-export type WillChange = (absolutePath: string) => boolean;
 
 /** Whether an edit has already been made, by an undo that was cut short or by hand. */
 export async function isMade(view: RepositoryView, edit: change.Edit): Promise<boolean> {
@@ -122,49 +117,4 @@ async function switchBlocker(view: RepositoryView, edit: change.SwitchEdit, will
   }
   const edited = await editsInTheWay(view, edit, willChange);
   return edited.length > 0 ? `switching back would lose the changes to ${listPaths(edited)}` : undefined;
-}
-
-/** The files that a switch must rewrite, and that will have uncommitted changes. */
-async function editsInTheWay(view: RepositoryView, { from, to }: change.SwitchEdit, willChange: WillChange) {
-  const { call, location } = view;
-  const rewritten = (await differences(call, location, from.commit, to.commit)).filter((row) => !row.isSubmodule);
-  if (rewritten.length === 0) return [];
-  const [index, entryOf, unstaged] = await Promise.all([view.index(), view.entries(), unstagedPaths(view)]);
-  const contentOf = (entry = "") =>
-    parseEntry(entry)
-      .map(({ mode, object }) => `${mode} ${object}`)
-      .join();
-  // On a disk that ignores letter case, a tracked file also answers to the name that it has on the other branch.
-  const trackedNames = new Set(rewritten.filter((row) => row.from).map(({ path }) => path.toLowerCase()));
-
-  const inTheWay = rewritten.filter(({ path, from: committed }) => {
-    const file = join(location.root, path);
-    if (contentOf(entryOf(path)) !== committed) return true;
-    if (view.rewritten.has(path) || willChange(file)) return false;
-    const differsFromIndex = index.has(path)
-      ? unstaged.has(path)
-      : isFile(file) && !trackedNames.has(path.toLowerCase());
-    // If an earlier edit replaces the entry, a file that matches it now will differ then. Of any other, only git can tell.
-    const keepsEntry = contentOf(index.get(path)) === committed;
-    return keepsEntry ? differsFromIndex : !differsFromIndex && (index.has(path) || !isFile(file));
-  });
-  return inTheWay.map(({ path }) => path);
-}
-
-function isFile(path: string): boolean {
-  try {
-    return !lstatSync(osPath(path)).isDirectory();
-  } catch {
-    return false;
-  }
-}
-
-/** The tracked files that differ from the index, apart from those that only a filter could judge. */
-async function unstagedPaths({ call, location }: RepositoryView): Promise<Set<string>> {
-  const filters = await blockFilters(call, location);
-  const command = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=all"];
-  const records = recordsOf(await readGit(call, [...filters.settings, ...command], { cwd: location.root }));
-  const paths = records.filter((record) => record.charAt(1) !== " ").map((record) => record.slice(3));
-  const doubtful = new Set(await filters.doubtful(paths));
-  return new Set(paths.filter((path) => !doubtful.has(path)));
 }

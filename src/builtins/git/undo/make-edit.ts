@@ -1,22 +1,32 @@
 // Makes one edit. A ref moves only from the value that it is expected to have, which git checks under its own lock.
 import { type GitCaller, readGit } from "../run.ts";
-import { type Edit, isBranch, type Location, type RefEdit, type SwitchEdit, shortName } from "./change.ts";
+import {
+  type Edit,
+  type IndexEdit,
+  isBranch,
+  type Location,
+  type RefEdit,
+  type SwitchEdit,
+  shortName,
+} from "./change.ts";
 import { readBranchSettings } from "./state.ts";
 import { writeIndex } from "./write-index.ts";
 
 const REFLOG = ["-m", "behest: undo"];
 
 export async function makeEdit(call: GitCaller, location: Location, edit: Edit): Promise<void> {
-  const git = (command: string[]) => readGit(call, command, { cwd: location.root });
+  if (edit.kind === "index") return writeIndex(call, location, edit);
+  await readGit(call, commandFor(edit), { cwd: location.root });
+}
+
+function commandFor(edit: Exclude<Edit, IndexEdit>): string[] {
   switch (edit.kind) {
-    case "index":
-      return writeIndex(call, location, edit);
     case "commit":
-      return void (await git(moveRef(edit.branch ?? "HEAD", edit.from, edit.to)));
+      return moveRef(edit.branch ?? "HEAD", edit.from, edit.to);
     case "ref":
-      return void (await git(moveRef(edit.name, edit.from, edit.to)));
+      return moveRef(edit.name, edit.from, edit.to);
     case "switch":
-      return void (await git(switchCommand(edit)));
+      return switchCommand(edit);
   }
 }
 
@@ -39,8 +49,9 @@ export async function settleBranchSettings(call: GitCaller, location: Location, 
   const configure = (...words: string[]) => readGit(call, ["config", "--local", ...words], { cwd: location.root });
   const branch = shortName(edit.name);
   const present = await readBranchSettings(call, location, branch);
-  if (!edit.to) return void (present.length > 0 && (await configure("--remove-section", `branch.${branch}`)));
-  for (const [key, value] of edit.settings ?? []) {
+  if (!edit.to && present.length > 0) await configure("--remove-section", `branch.${branch}`);
+  const wanted = (edit.to && edit.settings) || [];
+  for (const [key, value] of wanted) {
     if (!present.some(([presentKey]) => presentKey === key)) await configure("--add", "--", key, value);
   }
 }
