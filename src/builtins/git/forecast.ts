@@ -98,9 +98,9 @@ export class GitForecast {
       }
       const isNew = code === "??" || parseEntry(index.get(path) ?? "").some(({ isIntent }) => isIntent);
       this.#track(path, {
-        isInHead: !isNew && !code.startsWith("A"),
+        isInHead: code.startsWith("D") || !(isNew || code.startsWith("A")),
         isInIndex: !isNew && !code.startsWith("D"),
-        isOnDisk: !code.includes("D"),
+        isOnDisk: code !== "D." && !code.endsWith("D"),
         isStaged: code !== "??" && !code.startsWith("."),
         isUnstaged: !code.endsWith("."),
         isAsInHead: restored.has(path),

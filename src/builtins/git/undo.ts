@@ -5,23 +5,16 @@ import { BehestError } from "../../core/errors.ts";
 import type { Value } from "../../core/value.ts";
 import type { Call } from "../../drivers/driver.ts";
 import type { Session } from "../../drivers/session.ts";
+import type { GitOutcome, UndoAhead } from "../undo/git-change.ts";
 import { callerFor, type GitCaller } from "./run.ts";
 import { blockerOf, isMade } from "./undo/blockers.ts";
 import { type Edit, type GitChange, isBranch, reverseOf, shortName } from "./undo/change.ts";
 import type { WillChange } from "./undo/edits-in-the-way.ts";
 import { makeEdit, settleBranchSettings } from "./undo/make-edit.ts";
 import { lacksObjects, unpack } from "./undo/objects.ts";
-import { type GitOutcome, outcomeOf, unstoppable } from "./undo/record.ts";
+import { outcomeOf, unstoppable } from "./undo/record.ts";
 import { locate, readBranchSettings } from "./undo/state.ts";
 import { RepositoryView } from "./undo/view.ts";
-
-/** What the checks of one undo's steps tell each other. */
-export interface UndoAhead {
-  /** Whether an earlier step that is not git's changes this file. */
-  willChange(absolutePath: string): boolean;
-  /** Says that git rewrites these files, so that later steps cannot judge them yet. */
-  rewrites(absolutePaths: string[]): void;
-}
 
 /** For each undo that is being checked, its repositories as the steps checked so far will leave them. */
 const viewsOfUndos = new WeakMap<UndoAhead, Map<string, RepositoryView>>();

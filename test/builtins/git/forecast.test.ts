@@ -15,7 +15,7 @@ async function forecasting(box, folder = ".") {
   return { session, git: new GitForecast(session) };
 }
 
-test.each([1, 2, 3, 10, 15, 18])("what a commit is said to include is what it includes (seed %i)", async (seed) => {
+test.each([1, 2, 3, 10, 15, 26])("what a commit is said to include is what it includes (seed %i)", async (seed) => {
   const random = seeded(seed * 7919);
   const box = await repository({ ".gitignore": "*.log\n", "src/keep": "", "a.txt": "a\n", "src/c.txt": "c\n" });
   disturb(box, random, 7);

@@ -3,14 +3,13 @@ import PQueue from "p-queue";
 import { messageOf } from "../../../core/errors.ts";
 import type { Value } from "../../../core/value.ts";
 import type { Call } from "../../../drivers/driver.ts";
+import { type GitOutcome, recordGitChange } from "../../undo/git-change.ts";
+import { recorderOf } from "../../undo/recorder.ts";
 import type { GitCaller } from "../run.ts";
 import { describeChange, type GitChange, reverseOf } from "./change.ts";
 import { NOTERS, PUSH_IS_FINAL } from "./note.ts";
 import { withPack } from "./objects.ts";
 import { locate } from "./state.ts";
-
-/** What a step did. `description` words the step that takes it back. */
-export type GitOutcome = { change: Value; description: string } | { irreversible: string } | { unchanged: true };
 
 /** The same call, for work that must be finished even if its step is cancelled. */
 export const unstoppable = (call: Call): Call => ({
@@ -27,6 +26,7 @@ export async function outcomeOf(call: GitCaller, change: GitChange): Promise<Git
 /** Reads the repository before a step, and gives the function that tells the outcome after it. */
 async function beginNoting(call: Call): Promise<(succeeded: boolean) => Promise<GitOutcome>> {
   const noter = NOTERS[call.capability.id];
+  // Of git's writes, only a push has nothing to note.
   if (!noter) return async (succeeded) => (succeeded ? { irreversible: PUSH_IS_FINAL } : { unchanged: true });
   const location = await locate(call, call.session.cwd);
   const finish = await noter(call, location);
@@ -40,24 +40,23 @@ async function beginNoting(call: Call): Promise<(succeeded: boolean) => Promise<
 const unreadable = (error: unknown, succeeded: boolean): GitOutcome =>
   succeeded ? { irreversible: `its repository could not be read (${messageOf(error)})` } : { unchanged: true };
 
-/** `run` starts the command, and `keep` stores its outcome. */
-export async function keepingUndo<Result>(
-  call: Call,
-  run: () => Promise<Result>,
-  keep: (outcome: GitOutcome) => unknown,
-): Promise<Result> {
+async function runAndRecord<Result>(call: Call, run: () => Promise<Result>): Promise<Result> {
+  call.signal.throwIfAborted();
+  if (!(await recorderOf(call))) return run();
+  const finish = await beginNoting(unstoppable(call)).catch((error) => () => Promise.reject(error));
+  let succeeded = false;
+  try {
+    const result = await run();
+    succeeded = true;
+    return result;
+  } finally {
+    await recordGitChange(call, await finish(succeeded).catch((error) => unreadable(error, succeeded)));
+  }
+}
+
+/** `run` starts the command of one of git's bundled writes. */
+export async function keepingUndo<Result>(call: Call, run: () => Promise<Result>): Promise<Result> {
   // A job's git writes take turns, or each would be recorded with a part of another's work.
   const turns = await call.session.shared("git writes", () => new PQueue({ concurrency: 1 }));
-  return turns.add(async () => {
-    call.signal.throwIfAborted();
-    const finish = await beginNoting(unstoppable(call)).catch((error) => () => Promise.reject(error));
-    let succeeded = false;
-    try {
-      const result = await run();
-      succeeded = true;
-      return result;
-    } finally {
-      await keep(await finish(succeeded).catch((error) => unreadable(error, succeeded)));
-    }
-  }) as Promise<Result>;
+  return turns.add(() => runAndRecord(call, run));
 }
