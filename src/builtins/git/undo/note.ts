@@ -4,7 +4,7 @@ import type { CallWith } from "../../builtin.ts";
 import { listPaths, recordsOf } from "../repository.ts";
 import { readGit } from "../run.ts";
 import { type Edit, type IndexEntry, isSameHead, type Location } from "./change.ts";
-import { differences, linesOf, operationInProgress, readHead, readIndex, readRef } from "./state.ts";
+import { differences, linesOf, operationInProgress, readHeadQuickly, readIndexQuickly, readRef } from "./state.ts";
 
 /** The edits that a step made, or the reason why it is not safe to take them back. */
 export type Noted = Edit[] | { irreversible: string };
@@ -29,27 +29,28 @@ export const PUSH_IS_FINAL = "a push cannot be taken back";
 
 const noteAdd: Noter = async (call, location) => {
   const operation = operationInProgress(location);
-  const [head, index] = await Promise.all([readHead(call, location), readIndex(call, location)]);
+  const [head, index] = await Promise.all([readHeadQuickly(call, location), readIndexQuickly(call, location)]);
   return async () => {
-    const edits = indexEdit(head.commit, index, await readIndex(call, location));
+    const edits = indexEdit(head.commit, index, await readIndexQuickly(call, location));
     return operation && edits.length > 0 ? partOf(operation) : edits;
   };
 };
 
 const noteCommit: Noter = async (call, location) => {
   const operation = operationInProgress(location);
-  const readBoth = () => Promise.all([readHead(call, location), readIndex(call, location)]);
-  const [head, index] = await readBoth();
+  const [head, index] = await Promise.all([readHeadQuickly(call, location), readIndexQuickly(call, location)]);
   return async () => {
-    const [headAfter, indexAfter] = await readBoth();
+    const headAfter = await readHeadQuickly(call, location);
     const isCommitted = !isSameHead(head, headAfter);
-    const committed = await differences(call, location, head.commit, headAfter.commit);
+    const [indexAfter, committed, parents] = await Promise.all([
+      readIndexQuickly(call, location),
+      differences(call, location, head.commit, headAfter.commit),
+      isCommitted ? readGit(call, ["rev-parse", `${headAfter.commit}^@`], { cwd: location.root }).then(linesOf) : [],
+    ]);
     const paths = committed.map(({ path }) => path);
     const edits = indexEdit(head.commit, index, indexAfter, paths);
     if (operation && (isCommitted || edits.length > 0)) return partOf(operation);
     if (!isCommitted) return edits;
-
-    const parents = linesOf(await readGit(call, ["rev-parse", `${headAfter.commit}^@`], { cwd: location.root }));
     if (headAfter.branch !== head.branch || parents.join() !== (head.commit ?? "")) {
       return { irreversible: "a hook or another program also moved HEAD while it ran" };
     }
@@ -72,13 +73,13 @@ const noteSwitch: Noter = async (call, location) => {
   const name = `refs/heads/${call.args.branch}`;
   const list = async (...command: string[]) => recordsOf(await readGit(call, command, { cwd: location.root }));
   const [from, existing, deleted] = await Promise.all([
-    readHead(call, location),
+    readHeadQuickly(call, location),
     readRef(call, location, name),
     list("ls-files", "-z", "--deleted"),
   ]);
   const staged = from.commit ? await list("diff-index", "--cached", "--name-only", "-z", from.commit, "--") : [];
   return async () => {
-    const to = await readHead(call, location);
+    const to = await readHeadQuickly(call, location);
     if (isSameHead(from, to)) return [];
     if (!from.commit && to.commit) return { irreversible: "the branch that it left had no commit to go back to" };
 

@@ -1,4 +1,6 @@
 // Runs one of git's writing commands, and records what takes it back.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import PQueue from "p-queue";
 import { messageOf } from "../../../core/errors.ts";
 import type { Value } from "../../../core/value.ts";
@@ -28,7 +30,10 @@ async function beginNoting(call: Call): Promise<(succeeded: boolean) => Promise<
   const noter = NOTERS[call.capability.id];
   // Of git's writes, only a push has nothing to note.
   if (!noter) return async (succeeded) => (succeeded ? { irreversible: PUSH_IS_FINAL } : { unchanged: true });
-  const location = await locate(call, call.session.cwd);
+  const { session } = call;
+  // A step of the job may have run `git init` here since the repository was last looked for.
+  const key = `git location ${existsSync(join(session.cwd, ".git"))}`;
+  const location = await session.shared(key, () => locate(call, session.cwd));
   const finish = await noter(call, location);
   return async (succeeded) => {
     const noted = await finish(succeeded);

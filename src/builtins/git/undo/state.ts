@@ -1,6 +1,6 @@
 // Reads how a repository stands. Nothing here reads a working file's content, so no filter can start.
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { CallFailure } from "../../../core/call-failure.ts";
 import { realPath } from "../../../home/paths.ts";
@@ -17,6 +17,8 @@ const OPERATIONS = {
   REVERT_HEAD: "a revert",
   sequencer: "a cherry-pick or revert",
 };
+
+export const readIfThere = (file: string): Buffer => (existsSync(file) ? readFileSync(file) : Buffer.alloc(0));
 
 export const linesOf = (output: Buffer): string[] => output.toString().split("\n").filter(Boolean);
 
@@ -45,6 +47,13 @@ export async function readHead(call: GitCaller, { root }: Pick<Location, "root">
   if (both.succeeded) return { commit, branch: name === "HEAD" ? null : name };
   const [unborn = null] = linesOf(await readGit(call, ["symbolic-ref", "HEAD"], { cwd: root }));
   return { commit: null, branch: unborn };
+}
+
+/** The same, but with no process where HEAD's branch is a plain file, as it is after any commit. */
+export async function readHeadQuickly(call: GitCaller, location: Location): Promise<Head> {
+  const branch = /^ref: (refs\/heads\/.+)\n$/.exec(readIfThere(join(location.gitDir, "HEAD")).toString())?.[1];
+  const commit = branch && /^([0-9a-f]{40,64})\n$/.exec(readIfThere(join(location.commonDir, branch)).toString())?.[1];
+  return branch && commit ? { branch, commit } : readHead(call, location);
 }
 
 /** What a ref with this full name points to, or null if there is none. */
@@ -93,6 +102,14 @@ export async function readIndex(call: GitCaller, { root, indexFile }: Location):
   const added = new Set(recordsOf(await readGit(call, [...comparison, "-z", emptyObject("tree", emptyBlob)], options)));
   for (const path of emptyFiles) if (!added.has(path)) entries.set(path, `${entries.get(path)} intent`);
   return entries;
+}
+
+/** The same, but not listed again if the file is as this job's last git step left it. Callers must not change it. */
+export async function readIndexQuickly(call: GitCaller, location: Location): Promise<Map<string, IndexEntry>> {
+  const last = await call.session.shared("git index", () => ({ bytes: Buffer.alloc(0), entries: new Map() }));
+  const bytes = readIfThere(location.indexFile);
+  if (!bytes.equals(last.bytes)) Object.assign(last, { bytes, entries: await readIndex(call, location) });
+  return last.entries;
 }
 
 /** The paths that differ between two commits. `from` is `MODE OBJECT` in the first, or empty if it lacks the path. */

@@ -9,9 +9,7 @@ import { blockFilters } from "../filters.ts";
 import { listPaths, toRecords } from "../repository.ts";
 import { type GitCaller, readGit } from "../run.ts";
 import type { IndexEdit, Location } from "./change.ts";
-import { parseEntry, readIndex } from "./state.ts";
-
-const readIfThere = (file: string) => (fs.existsSync(file) ? fs.readFileSync(file) : Buffer.alloc(0));
+import { parseEntry, readIfThere, readIndex } from "./state.ts";
 
 const changedMeanwhile = (what: string) =>
   new CallFailure(`The index was left as it is, because ${what}.`, { suggestion: "Run the undo again." });
