@@ -26,16 +26,15 @@ async function editsDue(view: RepositoryView, change: GitChange, willChange: Wil
   if (found?.gitDir !== gitDir || found.indexFile !== indexFile) return `the repository is no longer at ${root}`;
 
   const due: Edit[] = [];
-  let blocker: string | undefined;
   for (const edit of reverseOf(change).edits) {
     if (await isMade(view, edit)) continue;
     if (await lacksObjects(view.call, change, edit)) return "git has since pruned what it would put back";
-    blocker ??= await blockerOf(view, edit, willChange);
-    // A blocked edit is also taken as made, so that the steps after it do not repeat its reason.
+    const blocker = await blockerOf(view, edit, willChange);
+    if (blocker) return blocker;
     await view.assume(edit);
     due.push(edit);
   }
-  return blocker ?? due;
+  return due;
 }
 
 /** Why later work blocks taking a change back, if it does. Call it for an undo's steps in the order that they will run. */
@@ -44,14 +43,17 @@ export async function checkGitChange(session: Session, recorded: Value, ahead: U
   const { location } = change;
   const caller = callerFor(session, "undo.git");
   const views = viewsOfUndos.get(ahead) ?? new Map<string, RepositoryView>();
-  const view = views.get(location.gitDir) ?? new RepositoryView(caller, location);
-  viewsOfUndos.set(ahead, views.set(location.gitDir, view));
-
+  const known = views.get(location.gitDir) ?? new RepositoryView(caller, location);
+  // If its second edit is blocked, a change is left whole, so its first must not be taken as made.
+  const view = change.edits.length > 1 ? known.copy() : known;
   const due = await editsDue(view, change, (path) => ahead.willChange(path));
-  if (change.edits.some(({ kind }) => kind === "switch")) {
+  if (typeof due === "string") return due;
+
+  viewsOfUndos.set(ahead, views.set(location.gitDir, view));
+  if (due.some(({ kind }) => kind === "switch")) {
     ahead.rewrites([...view.rewritten].map((path) => join(location.root, path)));
   }
-  return typeof due === "string" ? due : undefined;
+  return undefined;
 }
 
 /** It passes over what is already taken back, so it can be run again after a crash. */

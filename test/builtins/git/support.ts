@@ -1,10 +1,5 @@
 import { chmodSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { keepingUndo } from "../../../src/builtins/git/undo/record.ts";
-import { checkGitChange, takeBackGitChange } from "../../../src/builtins/git/undo.ts";
-import { callExec } from "../../../src/drivers/exec/index.ts";
-import { prepareArguments } from "../../../src/engine/call.ts";
-import { sessionOn } from "../../drivers/support.ts";
 import { library } from "../../support/library.ts";
 
 export const PATHS = ["a.txt", "b.txt", 'we ird\t"é"\n.txt', ":colon", "src/c.txt", "src/deep/d.txt", "src/*", "empty"];
@@ -56,46 +51,21 @@ export function disturb({ git, write, cwd }, random, count) {
   }
 }
 
-/** Runs git's steps as one job would, and takes their records back as an undo would: all checked first, latest first. */
-export function undoing(box, { folder = "." } = {}) {
-  const cwd = join(box.cwd, folder);
-  async function start() {
-    const { session } = await sessionOn({ box, cwd });
-    const [outcomes, notices] = [[], []];
-    const log = (stream, text) => stream === "notice" && notices.push(text);
-    const call = { session, signal: new AbortController().signal, log, capability: { id: "undo.git" } };
-    const finish = () => ({
-      notices,
-      irreversible: outcomes.flatMap(({ irreversible }) => irreversible ?? []),
-      undo: (options) => undo(outcomes.flatMap(({ change }) => change ?? []).reverse(), options),
-    });
-    return { session, call, finish, keep: (outcome) => outcomes.push(JSON.parse(JSON.stringify(outcome))) };
+/** Runs steps one after another as a job. Each is an id with its arguments. `undo` throws if it is blocked or fails. */
+export async function runJob(box, steps, { folder = ".", mayFail = false, actor } = {}) {
+  const behest = box.behest.as({ cwd: join(box.cwd, folder), ...(actor && { actor }) });
+  async function execute(plan) {
+    const { job } = await behest.execute(plan.id, { yes: true });
+    if (job.status !== "succeeded") throw new Error(job.error.message);
+    const planUndo = (options) => behest.undo.plan(job.id, options);
+    return { ...job, planUndo, undo: async (options) => execute((await planUndo(options)).plan), execute };
   }
-  async function undo(changes, { checksFirst = true } = {}) {
-    const { session } = await start();
-    const ahead = { willChange: () => false, rewrites() {} };
-    for (const change of checksFirst ? changes : []) {
-      const blocker = await checkGitChange(session, change, ahead);
-      if (blocker) throw new Error(blocker);
-    }
-    const { call, keep, finish } = await start();
-    for (const change of changes) await takeBackGitChange(call, change, keep);
-    return finish();
-  }
-  /** A step is an id with its arguments, or a function that stands for some other step. */
-  async function run(steps, { mayFail = false } = {}) {
-    const { session, call, keep, finish } = await start();
-    for (const step of steps) {
-      if (typeof step === "function") {
-        step(box);
-        continue;
-      }
-      const capability = box.behest.context.catalog.get(step[0]);
-      const gitCall = { ...call, capability, args: prepareArguments(session, capability, step[1]) };
-      const running = keepingUndo(gitCall, () => callExec(capability.exec, gitCall), keep);
-      await (mayFail ? running.catch(() => {}) : running);
-    }
-    return finish();
-  }
-  return { run };
+  const definitions = steps.map(([use, args], index) => ({
+    id: `step${index}`,
+    use,
+    with: args,
+    after: index > 0 ? [`step${index - 1}`] : [],
+    ...(mayFail && { on_error: "continue" }),
+  }));
+  return execute((await behest.plan({ steps: definitions })).plan);
 }

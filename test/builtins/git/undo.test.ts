@@ -2,7 +2,7 @@ import { chmodSync, existsSync, readdirSync, renameSync, rmSync, utimesSync } fr
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { isLinux, seeded, tool } from "../../support/trees.ts";
-import { disturb, PATHS, repository, undoing } from "./support.ts";
+import { disturb, PATHS, repository, runJob } from "./support.ts";
 
 const ONE = { "a.txt": "one\n", "src/c.txt": "one\n" };
 const add = (...paths) => ["git.add", { paths }];
@@ -27,7 +27,7 @@ async function withBranches() {
 /** Runs the steps, and expects an undo to give back the state before them and a second undo the state after. */
 async function expectRoundTrip(box, steps, options) {
   const before = box.state();
-  const job = await undoing(box, options).run(steps);
+  const job = await runJob(box, steps, options);
   const after = box.state();
   expect(after).not.toEqual(before);
   const undone = await job.undo();
@@ -47,21 +47,24 @@ test.skipIf(!isLinux).each(SEEDS)("an undo gives back the repository, and can be
   const makers = [
     () => add(random.pick([".", "src", ...PATHS])),
     () => add("."),
+    () => ["git.commit-all", { message: `all ${random.below(1e9)}` }],
+    () => ["git.ignore", { path: "b.txt" }],
+    () => ["fs.write", { path: random.pick(PATHS), content: `${random.below(1e9)}`, overwrite: true }],
     () => ["git.commit", { message: `work ${random.below(1e9)}`, all: random.below(2) === 1 }],
     () => ["git.create-branch", { branch: name(), from: random.pick([null, "origin/side"]) }],
     () => switchTo(name(), random.below(3) === 0),
     () => ["git.tag", { tag: `v${random.below(3)}`, message: random.pick([null, "Notes"]) }],
   ];
-  const steps = Array.from({ length: 8 }, () => random.pick(makers)());
+  const steps = Array.from({ length: 10 }, () => random.pick(makers)());
   const files = () =>
     tool(["sh", "-c", "find . -name .git -prune -o -type f -exec cksum {} + | sort"], { cwd: box.cwd });
   const snapshot = () => ({ ...box.state(), files: files() });
 
   const before = snapshot();
-  const job = await undoing(box).run(steps, { mayFail: true });
+  const job = await runJob(box, steps, { mayFail: true });
   // A switch that swallows an uncommitted change is rightly not undone, and is tested below.
-  if (job.irreversible.length > 0)
-    return expect(job.irreversible.join()).toMatch(/switching back|no commit to go back/);
+  const refusal = await job.planUndo().then(({ remaining }) => remaining.map(({ reason }) => reason).join(), String);
+  if (refusal) return expect(refusal).toMatch(/would not give back|no commit to go back|checked out now/);
   const after = snapshot();
   const undone = await job.undo();
   expect(snapshot()).toEqual(before);
@@ -123,7 +126,7 @@ describe("an undo gives back", () => {
     const box = await repository({ ".gitignore": "*.log\n" });
     for (const path of ["a.txt", "a.log"]) box.write(path, "one\n");
     const before = box.state();
-    const job = await undoing(box).run([add("a.txt", "a.log")], { mayFail: true });
+    const job = await runJob(box, [add("a.txt", "a.log")], { mayFail: true });
     expect(box.state()).not.toEqual(before);
     await job.undo();
     expect(box.state()).toEqual(before);
@@ -134,7 +137,7 @@ describe("an undo gives back", () => {
     box.write("a.txt", "staged\n");
     box.git("add", "a.txt");
     box.write("a.txt", "later\n");
-    const job = await undoing(box).run([add("."), TAG]);
+    const job = await runJob(box, [add("."), TAG]);
     box.git("gc", "-q", "--prune=now");
     const undone = await job.undo();
     expect(box.git("show", ":a.txt")).toBe("staged\n");
@@ -146,7 +149,7 @@ describe("an undo gives back", () => {
   test("only its own step: later edits, and other staged files, stay", async () => {
     const box = await repository(ONE);
     box.write("a.txt", "two\n");
-    const job = await undoing(box).run([commit(true)]);
+    const job = await runJob(box, [commit(true)]);
     box.write("a.txt", "six\n");
     box.write("b.txt", "new\n");
     box.git("add", "b.txt");
@@ -194,19 +197,22 @@ test.each([
 ])("later work blocks an undo, and is left alone (%#): %j", async (steps, later, reason) => {
   const box = await withBranches();
   box.write("a.txt", "two\n");
-  const job = await undoing(box).run(steps);
+  const job = await runJob(box, steps);
+  const { plan } = await job.planUndo();
   later(box);
   const state = () => existsSync(join(box.cwd, ".git")) && box.state();
   const before = state();
   await expect(job.undo()).rejects.toThrow(reason);
   // The step checks again, in case the work came after the review.
-  await expect(job.undo({ checksFirst: false })).rejects.toThrow(reason);
+  await expect(job.execute(plan)).rejects.toThrow(reason);
   expect(state()).toEqual(before);
 });
 
 test("the check foresees an edit that undoing a commit would leave in the way of a switch", async () => {
   const box = await withBranches();
-  const job = await undoing(box).run([switchTo("side"), edited("a.txt"), commit(true)]);
+  const edit = { effect: "write", exec: { argv: ["sh", "-c", "echo later > a.txt"] } };
+  box.writeHome("capabilities/test.yaml", { namespace: "test", capabilities: { edit } });
+  const job = await runJob(box, [switchTo("side"), ["test.edit", {}], commit(true)]);
   const before = box.state();
   await expect(job.undo()).rejects.toThrow(/lose the changes to a.txt/);
   expect(box.state()).toEqual(before);
@@ -220,28 +226,52 @@ test.each([
 ])("a step that is not safe to take back says so (%#)", async (prepare, step, reason) => {
   const box = await withBranches();
   prepare(box);
-  expect((await undoing(box).run([step])).irreversible).toEqual([expect.stringMatching(reason)]);
+  await expect((await runJob(box, [step])).undo()).rejects.toThrow(reason);
 });
 
-test.each([
-  ["its first edit", commit(true), "reset -q --soft HEAD^"],
-  ["all its edits", commit(true), "reset -q HEAD^"],
-  ["its switch", switchTo("new", true), "switch -q main"],
-])("an undo that was cut short after %s is finished by running it again", async (_, step, half) => {
+test.each(["update-ref", "update-index", "switch", "--remove-section"])(
+  "an undo that is killed at git's %s is finished by running it again",
+  async (command) => {
+    const box = await withBranches();
+    box.write("b.txt", "new\n");
+    const before = box.state();
+    await runJob(box, [switchTo("theirs"), add("."), commit(), TAG]);
+    // This git does its work, and then kills the behest that started it.
+    const realGit = tool(["sh", "-c", "command -v git"]).trim();
+    const script = `#!/bin/sh\n${realGit} "$@" || exit\ncase " $* " in *" ${command} "*) kill -9 $PPID;; esac\n`;
+    chmodSync(box.write("../bin/git", script), 0o755);
+    const env = { PATH: `${box.root}/bin:${box.env.PATH}`, TMPDIR: box.root };
+    expect((await box.start(["undo", "--yes"], { env })).signal).toBe("SIGKILL");
+    expect(await box.cli("undo", "--yes")).toMatchObject({ exitCode: 0 });
+    expect(box.state()).toEqual(before);
+  },
+);
+
+test("a partial undo leaves a blocked commit with the add that it holds", async () => {
   const box = await withBranches();
   box.write("a.txt", "two\n");
+  const job = await runJob(box, [add("."), commit(), BRANCH]);
+  box.git("push", "-q", "origin", "main");
+  await job.undo({ partial: true });
+  expect(box.git("branch", "--list", "fix") + box.git("status", "--short")).toBe("");
+});
+
+test("steps that run side by side are each recorded, and none meets git's lock", async () => {
+  const box = await repository(ONE);
+  const names = [..."bcdefgh"];
+  for (const name of names) box.write(name, name);
   const before = box.state();
-  const job = await undoing(box).run([step]);
-  ran(half)(box);
-  await job.undo();
+  const step = { id: "add", use: "git.add", for_each: names, with: { paths: ["${{ item }}"] } };
+  expect(await box.cli("execute", box.write("../plan.yaml", { steps: [step] }), "--yes")).toMatchObject({ ok: true });
+  expect(await box.cli("undo", "--yes")).toMatchObject({ ok: true });
   expect(box.state()).toEqual(before);
 });
 
 test("a remote that does not answer does not hold back a tag's undo", async () => {
   const box = await withBranches();
-  const job = await undoing(box).run([TAG]);
+  const job = await runJob(box, [TAG]);
   rmSync(join(box.root, "remote"), { recursive: true });
-  expect((await job.undo()).notices.join()).toMatch(/origin could not be asked/);
+  expect(JSON.stringify((await job.undo()).notices)).toMatch(/origin could not be asked/);
   expect(box.git("tag")).toBe("");
 });
 
@@ -249,7 +279,7 @@ test("taking back starts no program that the repository names, and leaves nothin
   const box = await withBranches();
   box.write(".gitattributes", "*.txt filter=spy\n");
   box.write("a.txt", "two\n");
-  const job = await undoing(box).run([add("."), commit(), TAG, BRANCH]);
+  const job = await runJob(box, [add("."), commit(), TAG, BRANCH]);
   const spy = `touch ${box.root}/ran`;
   for (const key of ["filter.spy.clean", "core.fsmonitor", "remote.origin.uploadpack"]) box.git("config", key, spy);
   for (const hook of ["post-index-change", "reference-transaction"]) {

@@ -10,15 +10,25 @@ export class RepositoryView {
   readonly call: GitCaller;
   readonly location: Location;
   /** The paths whose working files an earlier switch will have rewritten. */
-  readonly rewritten = new Set<string>();
-  readonly #editedRefs = new Map<string, string | null>();
-  readonly #editedEntries = new Map<string, IndexEntry>();
+  rewritten = new Set<string>();
+  #editedRefs = new Map<string, string | null>();
+  #editedEntries = new Map<string, IndexEntry>();
   #head: Head | undefined;
   #index: Map<string, IndexEntry> | undefined;
 
   constructor(call: GitCaller, location: Location) {
     this.call = call;
     this.location = location;
+  }
+
+  copy(): RepositoryView {
+    const copy = new RepositoryView(this.call, this.location);
+    copy.rewritten = new Set(this.rewritten);
+    copy.#editedRefs = new Map(this.#editedRefs);
+    copy.#editedEntries = new Map(this.#editedEntries);
+    copy.#head = this.#head;
+    copy.#index = this.#index;
+    return copy;
   }
 
   async head(): Promise<Head> {
