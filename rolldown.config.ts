@@ -61,6 +61,8 @@ const launcher = defineConfig({
 const dashboard = defineConfig({
   input: { dashboard: "src/dashboard/main.tsx" },
   platform: "browser",
+  // An import of one of Node's modules is only a warning, but it would leave the page blank.
+  onLog: (level, log, handle) => handle(log.code === "UNRESOLVED_IMPORT" ? "error" : level, log),
   plugins: [licenses(), page("src/dashboard")],
   output: { dir: "dist/dashboard", minify: true, codeSplitting: false },
 });

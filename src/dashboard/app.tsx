@@ -1,21 +1,22 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
-import { toBehestError } from "../core/errors.ts";
-import type { PlanSummary } from "../store/plans.ts";
-import { connected, forgetToken, request, token } from "./client.ts";
-import { Identity, type Me, useData, useMe } from "./hooks.ts";
+import { BehestError, toBehestError } from "../core/errors.ts";
+import { connected, forgetToken, request, token, Unreachable } from "./client.ts";
+import { Identity, type Me, useAction, useData, useMe } from "./hooks.ts";
 import { JobPage } from "./job/page.tsx";
 import { AskPage } from "./pages/ask.tsx";
 import { CapabilityPage } from "./pages/capability.tsx";
 import { CataloguePage } from "./pages/catalogue.tsx";
-import { JobsPage } from "./pages/jobs.tsx";
-import { PlansPage, WAITING } from "./pages/plans.tsx";
+import { JobsPage, WAITING_JOBS } from "./pages/jobs.tsx";
+import { PlansPage, WAITING_PLANS } from "./pages/plans.tsx";
 import { SignIn } from "./pages/sign-in.tsx";
 import { UsagePage } from "./pages/usage.tsx";
+import { findSearchBox } from "./parts/controls.tsx";
 import { Icon, Logo } from "./parts/icon.tsx";
 import { Empty, Loaded, Problem } from "./parts/states.tsx";
 import { PlanPage } from "./plan/page.tsx";
 import { go, place } from "./router.ts";
+import { keepScroll } from "./scroll.ts";
 
 const SECTIONS = { "": "Home", plans: "Plans", jobs: "Jobs", usage: "Usage", catalogue: "Catalogue" };
 
@@ -35,13 +36,23 @@ function Page({ section, id }: { section: string; id: string }) {
 }
 
 async function signOut(): Promise<void> {
-  await request("session", { method: "DELETE" }).catch(() => {});
+  try {
+    await request("session", { method: "DELETE" });
+  } catch (error) {
+    // The session would live on at the server, so the page must not look as if it had ended.
+    if (error instanceof Unreachable)
+      throw new BehestError(error.type, "You are still signed in, as the server cannot be reached.");
+  }
   forgetToken();
 }
 
 function Header({ section }: { section: string }) {
   const { name, role } = useMe();
-  const waiting = useData<PlanSummary[]>(WAITING, { live: true }).data?.length ?? 0;
+  const signingOut = useAction();
+  const waiting: Record<string, number | undefined> = {
+    plans: useData<unknown[]>(WAITING_PLANS, { live: true }).data?.length,
+    jobs: useData<unknown[]>(WAITING_JOBS, { live: true }).data?.length,
+  };
   return (
     <header class="top">
       <a class="brand" href="#/">
@@ -51,9 +62,9 @@ function Header({ section }: { section: string }) {
         {Object.entries(SECTIONS).map(([path, label]) => (
           <a key={path} href={`#/${path}`} aria-current={path === section ? "page" : undefined}>
             {label}
-            {path === "plans" && waiting > 0 && (
+            {Boolean(waiting[path]) && (
               <span class="count" title="Waiting for approval">
-                {waiting}
+                {waiting[path]}
               </span>
             )}
           </a>
@@ -62,22 +73,22 @@ function Header({ section }: { section: string }) {
       <div class="who">
         <span>{name}</span>
         <span class="badge">{role}</span>
-        <button type="button" class="quiet" onClick={signOut}>
+        <button type="button" class="quiet" onClick={() => signingOut.run(signOut)}>
           Sign out
         </button>
       </div>
+      <Problem error={signingOut.error} />
     </header>
   );
 }
-
-const searchBox = () => document.querySelector<HTMLElement>("input[type=search]");
 
 /** The `/` key focuses the page's search box. On a page that has none, it opens the job search. */
 function onSlash(event: KeyboardEvent): void {
   const typing = (event.target as Element).closest("input:not([type=checkbox]), textarea, select, dialog");
   if (event.key !== "/" || typing || event.metaKey || event.ctrlKey) return;
   event.preventDefault();
-  if (searchBox()) searchBox()?.focus();
+  const box = findSearchBox();
+  if (box) box.focus();
   else go("jobs?search=1");
 }
 
@@ -87,10 +98,10 @@ function Frame({ at, children }: { at: string; children: ComponentChildren }) {
     addEventListener("keydown", onSlash);
     return () => removeEventListener("keydown", onSlash);
   }, []);
-  // After navigating, scroll to the top and move the keyboard focus to the new page.
+  // After navigating, move the keyboard focus to the new page, and scroll it to where it was left.
   useEffect(() => {
-    scrollTo(0, 0);
     if (!main.current?.contains(document.activeElement)) main.current?.focus({ preventScroll: true });
+    return keepScroll();
   }, [at]);
   return (
     <main ref={main} tabIndex={-1}>
@@ -103,7 +114,7 @@ function SignedIn() {
   const { section, id } = place.use();
   const at = `${section}/${id}`;
   return (
-    <Loaded from={useData<Me>("me")}>
+    <Loaded from={useData<Me>("me", { live: true })}>
       {(me) => (
         <Identity.Provider value={me}>
           <Header section={section} />

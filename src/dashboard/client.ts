@@ -6,6 +6,8 @@ const TOKEN = "behest.token";
 
 export const token = store(sessionStorage.getItem(TOKEN) ?? localStorage.getItem(TOKEN));
 export const connected = store(true);
+/** Whether the server has refused the token that this tab was signed in with. */
+export const wasSignedOut = store(false);
 
 /**
  * Stores the token. A sign-in session expires, so all tabs may share it. A pasted token may never expire, so it is
@@ -14,6 +16,7 @@ export const connected = store(true);
 export function keepToken(text: string, storage: Storage): void {
   sessionStorage.removeItem(TOKEN);
   storage.setItem(TOKEN, text);
+  wasSignedOut.set(false);
   token.set(text);
 }
 
@@ -54,7 +57,10 @@ export async function send(path: string, { method, body, signal, bearer = token.
   if (!response.ok && !response.headers.get("Content-Type")?.includes("json")) throw new Unreachable();
   connected.set(true);
   if (response.ok) return response;
-  if (response.status === 401 && bearer === token.get()) forgetToken();
+  if (response.status === 401 && bearer && bearer === token.get()) {
+    wasSignedOut.set(true);
+    forgetToken();
+  }
   const { error, data } = parseJson<{ error: ErrorInfo; data: unknown }>(await response.text());
   throw new BehestError(error.type, error.message, { ...error, data });
 }

@@ -82,6 +82,20 @@ export function useAction() {
 
 export type AsyncAction = ReturnType<typeof useAction>;
 
+/** The descriptions of some capabilities, by id. One that is still loading, hidden or gone has none. */
+export function useDescriptions(uses: string[]): ReadonlyMap<string, string> {
+  const [descriptions, setDescriptions] = useState(new Map<string, string>());
+  const ids = [...new Set(uses)];
+  useEffect(() => {
+    const requests = ids.map((id) => request<{ id: string; description: string }>(`commands/${id}`));
+    Promise.allSettled(requests).then((answers) => {
+      const found = answers.flatMap((answer) => (answer.status === "fulfilled" ? answer.value : []));
+      setDescriptions(new Map(found.map(({ id, description }) => [id, description])));
+    });
+  }, [ids.join()]);
+  return descriptions;
+}
+
 /** Gives the current time, and renders the component again twice a second while `ticking`. */
 export function useNow(ticking: boolean): number {
   const [, setTicks] = useState(0);

@@ -28,7 +28,7 @@ export function go(path: string): void {
 
 /** Like `go`, but it adds no entry to the browser's history. */
 export function replace(path: string): void {
-  history.replaceState(null, "", `#/${path}`);
+  history.replaceState(history.state, "", `#/${path}`);
   place.set(parseLocation());
 }
 

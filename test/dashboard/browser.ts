@@ -68,14 +68,15 @@ export async function dashboard({ env = {}, viewport = { width: 1280, height: 90
   }
   const server = await serve();
 
-  const page = await (await launching).newPage({ viewport });
+  const context = await (await launching).newContext({ viewport });
+  const page = await context.newPage();
   const faults = [];
   page.setDefaultTimeout(30_000);
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => /Content.Security.Policy/.test(message.text()) && faults.push(message.text()));
   page.on("request", (request) => request.url().includes(server.url) || faults.push(request.url()));
   onTestFinished(async () => {
-    await page.close();
+    await context.close();
     expect(faults).toEqual([]);
   });
 
@@ -109,3 +110,6 @@ export async function dashboard({ env = {}, viewport = { width: 1280, height: 90
 
 /** Waits until some text is in view. */
 export const sees = (within, words) => within.getByText(words).first().waitFor();
+
+/** Waits until the page's job has this status. */
+export const status = (page, name) => page.locator("h1").getByRole("img", { name }).waitFor();

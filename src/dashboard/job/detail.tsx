@@ -1,6 +1,5 @@
 import type { Attempt, JobStep, StepStatus } from "../../plan/job.ts";
 import { Button } from "../parts/controls.tsx";
-import { InputValues } from "../parts/inputs.tsx";
 import { Command, EffectBadge, Status, Time, took } from "../parts/labels.tsx";
 import { Card, usePaged } from "../parts/layout.tsx";
 import { Problem } from "../parts/states.tsx";
@@ -10,6 +9,7 @@ import { progressOf } from "./progress.tsx";
 
 const MEANINGS: Partial<Record<StepStatus, string>> = {
   pending: "It has not started.",
+  waiting: "It waits for approval.",
   skipped: "It was skipped, so its output is null.",
   blocked: "A failure kept it from running.",
   unknown: "It may have taken effect. Check before you resume the job.",
@@ -43,7 +43,7 @@ export function StepDetail({ followed, step, onClose }: { followed: Followed; st
   const logs = followed.logs.get(id);
   const back = (
     <Button class="link" onClick={onClose}>
-      Show the job's result
+      Close
     </Button>
   );
   return (
@@ -59,26 +59,6 @@ export function StepDetail({ followed, step, onClose }: { followed: Followed; st
       <Attempts attempts={attempts} />
       {logs && <Logs name={`${job.id}-${id}`} logs={logs} />}
       {(status === "succeeded" || output !== null) && <Output job={job.id} step={id} value={output} />}
-    </Card>
-  );
-}
-
-export function Result({ followed: { job, plan } }: { followed: Followed }) {
-  return (
-    <Card title="Result" aside={<span class="muted">Choose a step for its attempts and log</span>} padded>
-      {Object.keys(plan.inputs).length > 0 && (
-        <div class="part">
-          <h3>Inputs</h3>
-          <InputValues inputs={plan.inputs} values={job.inputs} />
-        </div>
-      )}
-      {job.status === "succeeded" ? (
-        <Output job={job.id} value={job.output} />
-      ) : (
-        <p class="muted">
-          {job.status === "running" ? "The output comes when the job ends." : "The job gave no output."}
-        </p>
-      )}
     </Card>
   );
 }

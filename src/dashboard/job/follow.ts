@@ -3,6 +3,7 @@ import { type BehestError, toBehestError } from "../../core/errors.ts";
 import { parseJson } from "../../core/value.ts";
 import { JobState } from "../../engine/job-state.ts";
 import type { PlanWithVerdict } from "../../operations/shown-plan.ts";
+import type { Actor } from "../../plan/actor.ts";
 import type { JobEvent, JobSummary } from "../../plan/job.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { pieces, request, Unreachable } from "../client.ts";
@@ -17,6 +18,8 @@ export type Log = JobEvent & { type: "step.log" };
 export class Followed extends JobState {
   readonly logs = new Map<string, Log[]>();
   seq = 0;
+  /** Who resumed it last. */
+  resumer?: Actor;
 
   constructor(
     summary: JobSummary,
@@ -28,6 +31,7 @@ export class Followed extends JobState {
   override apply(event: JobEvent): void {
     super.apply(event);
     this.seq = event.seq;
+    if (event.type === "job.resumed") this.resumer = event.actor;
     if (event.type !== "step.log") return;
     const logs = this.logs.get(event.step) ?? [];
     logs.push(event);
@@ -49,7 +53,10 @@ async function load(id: string, signal: AbortSignal): Promise<Followed> {
 async function* eventsAfter({ job, seq }: Followed, signal: AbortSignal): AsyncGenerator<JobEvent[]> {
   let rest = "";
   for await (const piece of pieces(`jobs/${job.id}/events?after=${seq}`, signal)) {
-    const lines = (rest + piece).split("\n");
+    rest += piece;
+    // A preview can be one line of many megabytes, which must not be searched again for each piece.
+    if (!piece.includes("\n")) continue;
+    const lines = rest.split("\n");
     rest = lines.pop() ?? "";
     yield lines.filter((line) => line.startsWith("data:")).map((line) => parseJson<JobEvent>(line.slice(5)));
   }

@@ -1,73 +1,94 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { isBlob } from "../../core/blob.ts";
+import { type BlobRef, isBlob } from "../../core/blob.ts";
 import { toBehestError } from "../../core/errors.ts";
-import { safeText } from "../../core/text.ts";
-import { toJson, type Value } from "../../core/value.ts";
+import type { Schema } from "../../core/schema.ts";
+import { parseJson, toJson, type Value } from "../../core/value.ts";
 import { download, pieces, send } from "../client.ts";
 import { type Loading, useAction } from "../hooks.ts";
-import { Button } from "../parts/controls.tsx";
+import { Button, Choice } from "../parts/controls.tsx";
 import { number } from "../parts/labels.tsx";
 import { Loaded, Problem } from "../parts/states.tsx";
+import { plain, SHOWN, Text } from "../result/text.tsx";
+import { ValueView } from "../result/value.tsx";
 import { withQuery } from "../router.ts";
 import type { Log } from "./follow.ts";
 
-/** A browser lays out this many characters at once without a pause. The rest is a download. */
-const SHOWN = 50_000;
+/** Data up to this size is loaded whole, to be shown as a table. Of anything else, only the start is. */
+const LOADED_BYTES = 64 * 1024 * 1024;
 
-/** Colours and cursor moves mean nothing here. */
-const TERMINAL_CODES = new RegExp(`${String.fromCharCode(27)}\\[[\\d;?]*[A-Za-z]`, "g");
-const plain = (text: string): string => safeText(text.replace(TERMINAL_CODES, ""));
+/** The server gives a packed table as JSON. */
+const isData = ({ parse, bytes }: BlobRef): boolean =>
+  (parse === "json" || parse === "packed") && bytes <= LOADED_BYTES;
 
-function Text({ text }: { text: string }) {
-  const shown = useMemo(() => plain(text.slice(0, SHOWN)), [text]);
-  return (
-    <>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
-      <pre class="output" tabIndex={0}>
-        {shown || <span class="muted">Empty text</span>}
-      </pre>
-      {text.length > SHOWN && <p class="hint">These are the first {number(SHOWN)} characters. The download has all.</p>}
-    </>
-  );
+async function readBlob(path: string, blob: BlobRef, signal: AbortSignal): Promise<Value> {
+  if (isData(blob)) return parseJson(await (await send(path, { signal })).text());
+  let start = "";
+  for await (const piece of pieces(path, signal)) {
+    start += piece;
+    if (start.length > SHOWN) break;
+  }
+  return start;
 }
 
-function BlobStart({ path }: { path: string }) {
-  const [start, setStart] = useState<Loading<string>>({});
-  useEffect(() => {
-    const control = new AbortController();
-    async function read(): Promise<void> {
-      let data = "";
-      for await (const piece of pieces(path, control.signal)) {
-        data += piece;
-        if (data.length > SHOWN) break;
-      }
-      setStart({ data });
-    }
-    read().catch((error) => setStart({ error: toBehestError(error) }));
-    return () => control.abort();
-  }, [path]);
-  return <Loaded from={start}>{(text) => <Text text={text} />}</Loaded>;
+function Json({ value }: { value: Value }) {
+  // Each item takes at least five characters, so no more than these are shown.
+  const text = useMemo(() => toJson(Array.isArray(value) ? value.slice(0, SHOWN / 5 + 1) : value, 2), [value]);
+  return <Text text={text} />;
 }
 
-/** An output as text, whatever it holds. */
-export function Output({ job, step, value }: { job: string; step?: string; value: Value }) {
+interface OutputProps {
+  job: string;
+  step?: string;
+  value: Value;
+  type?: Schema;
+}
+
+/** An output as people read it, with its JSON one click away. */
+export function Output({ job, step, value, type }: OutputProps) {
   const action = useAction();
+  const [asJson, setAsJson] = useState(false);
+  const [loaded, setLoaded] = useState<Loading<Value>>({});
   const path = withQuery(`jobs/${job}/output`, { step });
-  const text = useMemo(() => (typeof value === "string" ? value : toJson(value, 2)), [value]);
+  const name = `${job}-${step ?? "output"}`;
   const blob = isBlob(value) ? value : undefined;
-  const save = async () => download(`${job}-${step ?? "output"}`, await (await send(path)).blob());
+  const isBinary = blob?.parse === "binary";
+  useEffect(() => {
+    if (!blob || isBinary) return;
+    const control = new AbortController();
+    readBlob(path, blob, control.signal).then(
+      (data) => setLoaded({ data }),
+      (error) => control.signal.aborted || setLoaded({ error: toBehestError(error) }),
+    );
+    return () => control.abort();
+  }, [path, blob?.$blob]);
+
+  const content = blob ? loaded : { data: value };
+  const save = async () => download(name, await (await send(path)).blob());
+  const views: [boolean, string][] = [
+    [false, Array.isArray(content.data) ? "Table" : "Fields"],
+    [true, "JSON"],
+  ];
   return (
     <div class="part">
       <div class="line">
         <h3>Output</h3>
-        <Button action={action} class="link" onClick={save}>
-          Download{blob && ` ${number(blob.bytes)} bytes`}
-        </Button>
+        <div class="actions">
+          <Button action={action} class="link" onClick={save}>
+            Download{blob && ` ${number(blob.bytes)} bytes`}
+          </Button>
+          {content.data !== null && typeof content.data === "object" && (
+            <Choice label="How to show it" options={views} value={asJson} onChange={setAsJson} />
+          )}
+        </div>
       </div>
       <Problem error={action.error} />
-      {!blob && <Text text={text} />}
-      {blob?.parse === "binary" && <p class="muted">It is binary, so it is not shown.</p>}
-      {blob && blob.parse !== "binary" && <BlobStart key={blob.$blob} path={path} />}
+      {isBinary ? (
+        <p class="muted">It is binary, so it is not shown.</p>
+      ) : (
+        <Loaded from={content}>
+          {(data) => (asJson ? <Json value={data} /> : <ValueView value={data} type={type} name={name} />)}
+        </Loaded>
+      )}
     </div>
   );
 }

@@ -1,28 +1,32 @@
-import { useRef, useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import { safeText, showDuration } from "../../core/text.ts";
 import type { Fields } from "../../core/value.ts";
 import { unsettledSteps } from "../../engine/resume.ts";
 import { withDefaults } from "../../plan/arguments.ts";
 import type { JobStep } from "../../plan/job.ts";
-import { allSteps } from "../../plan/step.ts";
 import { post } from "../client.ts";
 import { StepGraph } from "../graph/graph.tsx";
 import { useAction, useMe, useNow } from "../hooks.ts";
 import { Button } from "../parts/controls.tsx";
-import { InputsForm } from "../parts/inputs.tsx";
+import { useDialogs } from "../parts/dialog.tsx";
+import { InputsForm, InputValues } from "../parts/inputs.tsx";
 import { Mark, Time, took, Who } from "../parts/labels.tsx";
-import { Dialog, Facts, Heading } from "../parts/layout.tsx";
+import { Card, Facts, Folded, Heading } from "../parts/layout.tsx";
 import { openPlan } from "../parts/navigate.ts";
-import { Loaded, Notice, Problem } from "../parts/states.tsx";
+import { Loaded, Problem } from "../parts/states.tsx";
+import { Approval } from "../preview/approval.tsx";
+import { Preview } from "../preview/preview.tsx";
 import { place, setQuery } from "../router.ts";
-import { Result, StepDetail } from "./detail.tsx";
+import { StepDetail } from "./detail.tsx";
 import { type Followed, useJob } from "./follow.ts";
 import { jobNode, jobNodeHeight } from "./progress.tsx";
+import { Notices, Result } from "./result.tsx";
 import { Resume } from "./resume.tsx";
 import { Timeline } from "./timeline.tsx";
+import { changedSomething, Undo } from "./undo.tsx";
 
-/** `?step=-` asks for the result. No step has that name. */
-const RESULT = "-";
+/** `?step=-` says that no step is chosen. No step has that name. */
+const NO_STEP = "-";
 
 /** Other inputs, or another folder, make a new plan, so that the commands are seen before they run. */
 const reviewReplay = (jobId: string, inputs: Fields = {}) => openPlan(post(`jobs/${jobId}/replay`, { inputs }));
@@ -43,13 +47,18 @@ function Replay({ followed: { job, plan }, onClose }: { followed: Followed; onCl
 }
 
 function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
-  const { job, plan, steps } = followed;
+  const { job, plan, steps, resumer } = followed;
   const { mayRun, model } = useMe();
   const action = useAction();
-  const [dialog, setDialog] = useState<"resume" | "replay">();
   const detail = useRef<HTMLDivElement>(null);
   const running = job.status === "running";
-  const stopped = !running && job.status !== "succeeded";
+  const waiting = job.status === "waiting";
+  const ended = !running && !waiting;
+  const stopped = ended && job.status !== "succeeded";
+  const undoVerb = plan.planner === "rollback" ? "Redo" : "Undo";
+  // The wait that this page's user is reviewing. Another one is not approved until they have turned to it.
+  const seenWait = useRef(job.wait);
+  seenWait.current ??= job.wait;
   useNow(running);
 
   // A job that went wrong opens at the step that did.
@@ -60,17 +69,35 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
     if (detail.current && detail.current.getBoundingClientRect().top > innerHeight - 80)
       detail.current.scrollIntoView();
   }
-  function close(): void {
-    setDialog(undefined);
+  const hasInputs = Object.keys(plan.inputs).length > 0;
+  const replay = async () => (hasInputs ? open("replay") : reviewReplay(job.id));
+  function turnTo(wait: number): void {
+    seenWait.current = wait;
+    scrollTo(0, 0);
     reload();
   }
-  const replay = async () => (Object.keys(plan.inputs).length > 0 ? setDialog("replay") : reviewReplay(job.id));
+  const { open, dialogs } = useDialogs(
+    {
+      resume: { title: "Resume the job", content: (close) => <Resume followed={followed} onClose={close} /> },
+      replay: { title: "Replay with these inputs", content: (close) => <Replay followed={followed} onClose={close} /> },
+      undo: {
+        title: `${undoVerb} these changes`,
+        content: (close) => <Undo jobId={job.id} verb={undoVerb} onClose={close} />,
+        isFresh: true,
+      },
+    },
+    reload,
+  );
   const facts = {
     Status: <span class={`status is-${job.status}`}>{job.status}</span>,
     Duration: running ? showDuration(followed.clock.workedMs(Date.now())) : took(job),
     Started: <Time at={job.started_at} exact />,
     "Started by": <Who actor={job.actor} />,
     "Approved by": safeText(job.approved_by ?? ""),
+    "Resumed by": resumer && <Who actor={resumer} />,
+    "Skipped on resuming": followed.skippedByPerson.size > 0 && (
+      <Folded text={[...followed.skippedByPerson].join(", ")} after={120} />
+    ),
     Plan: (
       <a class="mono" href={`#/plans/${plan.id}`}>
         {plan.id}
@@ -92,23 +119,19 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
             {action.busy ? "Cancelling…" : "Cancel"}
           </Button>
         )}
-        {mayRun && !running && allSteps(plan).some(({ undo }) => undo) && (
-          <Button action={action} onClick={() => openPlan(post(`jobs/${job.id}/rollback`))}>
-            Plan a rollback
-          </Button>
-        )}
+        {mayRun && ended && changedSomething(followed) && <Button onClick={() => open("undo")}>{undoVerb}</Button>}
         {mayRun && model && job.status === "failed" && (
           <Button action={action} onClick={() => openPlan(post("ask", { fix: job.id }))}>
             Draft a fix
           </Button>
         )}
-        {mayRun && !running && (
+        {mayRun && ended && (
           <Button action={action} onClick={replay}>
             Replay
           </Button>
         )}
         {mayRun && stopped && (
-          <Button class="primary" onClick={() => setDialog("resume")}>
+          <Button class="primary" onClick={() => open("resume")}>
             Resume
           </Button>
         )}
@@ -116,11 +139,15 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
       <Facts class="strip" of={facts} />
       <Problem error={action.error} />
       <Problem error={job.error} kind={job.status} />
-      {job.notices?.map((text) => (
-        <Notice key={text} kind="waiting">
-          {safeText(text)}
-        </Notice>
-      ))}
+      {job.status === "succeeded" ? <Result followed={followed} /> : <Notices followed={followed} />}
+      {waiting && (
+        <div class="columns" key={job.wait}>
+          <Preview pending={job.pending ?? []} later={job.later ?? []} definitionOf={followed.definitionOf} />
+          <div class="side">
+            <Approval followed={followed} seenWait={seenWait.current} onTurnTo={turnTo} reload={reload} />
+          </div>
+        </div>
+      )}
       <StepGraph
         steps={plan.steps}
         heightOf={jobNodeHeight}
@@ -132,21 +159,19 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
         <Timeline job={job} chosen={step?.id} onChoose={choose} />
         <div class="side" ref={detail}>
           {step ? (
-            <StepDetail key={step.id} followed={followed} step={step} onClose={() => choose(RESULT)} />
+            <StepDetail key={step.id} followed={followed} step={step} onClose={() => choose(NO_STEP)} />
           ) : (
-            <Result followed={followed} />
+            <Card title="Inputs" aside={<span class="muted">Choose a step for its attempts and log</span>} padded>
+              {hasInputs ? (
+                <InputValues inputs={plan.inputs} values={job.inputs} />
+              ) : (
+                <p class="muted">It takes none.</p>
+              )}
+            </Card>
           )}
         </div>
       </div>
-      {dialog && (
-        <Dialog title={dialog === "resume" ? "Resume the job" : "Replay with these inputs"} onClose={close}>
-          {dialog === "resume" ? (
-            <Resume followed={followed} onClose={close} />
-          ) : (
-            <Replay followed={followed} onClose={close} />
-          )}
-        </Dialog>
-      )}
+      {dialogs}
     </>
   );
 }

@@ -1,11 +1,15 @@
 import { useState } from "preact/hooks";
 import { plural } from "../../core/text.ts";
+import { toJson } from "../../core/value.ts";
 import { unsettledSteps } from "../../engine/resume.ts";
+import { stepOf } from "../../plan/preview-wording.ts";
+import type { Step } from "../../plan/step.ts";
 import { useMe } from "../hooks.ts";
 import { Choice, Form } from "../parts/controls.tsx";
 import { Command, Status } from "../parts/labels.tsx";
 import { usePaged } from "../parts/layout.tsx";
 import { startJob } from "../parts/navigate.ts";
+import { Notice } from "../parts/states.tsx";
 import type { Followed } from "./follow.ts";
 
 type Decision = "retry" | "skip";
@@ -15,6 +19,18 @@ const OPTIONS: [Decision, string][] = [
   ["skip", "Skip"],
 ];
 
+/** The steps, beside those at these paths, whose expressions name the output of one of them. */
+function readersOf({ plan, definitionOf }: Followed, paths: string[]): string[] {
+  const readers = [...new Set(paths.map(stepOf))].flatMap((path) => {
+    const [, outer, id] = /^(?:(.*)\/)?([^/]*)$/.exec(path) ?? [];
+    const siblings = outer ? (definitionOf(outer)?.nested?.steps ?? []) : plan.steps;
+    const reads = (step: Step) =>
+      toJson([step.with, step.value, step.for_each, step.if]).includes(`steps.${id}.output`);
+    return siblings.filter(reads).map((step) => step.id);
+  });
+  return [...new Set(readers)];
+}
+
 /** A failed step runs again unless told otherwise. One that may have taken effect has no default. */
 export function Resume({ followed, onClose }: { followed: Followed; onClose(): void }) {
   const { isOwner } = useMe();
@@ -23,6 +39,7 @@ export function Resume({ followed, onClose }: { followed: Followed; onClose(): v
   const { shown, more } = usePaged(open, 20);
   const undecided = open.filter(({ id, status }) => status === "unknown" && !decisions.has(id)).length;
   const paths = (wanted: Decision) => [...decisions].flatMap(([path, decision]) => (decision === wanted ? path : []));
+  const readers = readersOf(followed, paths("skip"));
   const resume = () => startJob(`jobs/${followed.job.id}/resume`, { retry: paths("retry"), skip: paths("skip") });
   return (
     <Form
@@ -40,6 +57,17 @@ export function Resume({ followed, onClose }: { followed: Followed; onClose(): v
           </>
         )}
       </p>
+      {isOwner && open.length > 1 && (
+        <div class="line">
+          <strong>All {plural(open.length, "step")}</strong>
+          <Choice
+            label="What to do with all of them"
+            options={OPTIONS}
+            value={OPTIONS.find(([decision]) => paths(decision).length === open.length)?.[0]}
+            onChange={(decision) => setDecisions(new Map(open.map(({ id }) => [id, decision])))}
+          />
+        </div>
+      )}
       {shown.map(({ id, status, attempts }) => (
         <div key={id} class="part">
           <div class="line">
@@ -62,6 +90,11 @@ export function Resume({ followed, onClose }: { followed: Followed; onClose(): v
         </div>
       ))}
       {more}
+      {readers.length > 0 && (
+        <Notice kind="warning">
+          A skipped step's output is null. These steps read it, and may fail: {readers.join(", ")}.
+        </Notice>
+      )}
     </Form>
   );
 }

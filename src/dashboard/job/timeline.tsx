@@ -73,9 +73,12 @@ function Rows({ steps, parent = "", view }: { steps: JobStep[]; parent?: string;
     view.problemsOnly ? steps.filter(hasProblem) : steps,
     parent ? PAGE.children : PAGE.steps,
   );
+  // The chosen step comes first if it lies beyond the first page, so that it is always in view.
+  const holdsChosen = ({ id }: JobStep) => isWithinStep(view.chosen ?? "", id);
+  const beyond = more && !shown.some(holdsChosen) ? steps.filter(holdsChosen) : [];
   return (
     <ol>
-      {shown.map((step) => (
+      {[...beyond, ...shown].map((step) => (
         <Row key={step.id} step={step} parent={parent} view={view} />
       ))}
       {more && <li>{more}</li>}

@@ -9,22 +9,29 @@ import { Form, TextBox, TextField } from "../parts/controls.tsx";
 import { Card, Heading } from "../parts/layout.tsx";
 import { openPlan } from "../parts/navigate.ts";
 import { Empty, Loaded, Notice } from "../parts/states.tsx";
-import { JobTable } from "./jobs.tsx";
-import { PlanTable, WAITING } from "./plans.tsx";
+import { JobTable, WAITING_JOBS } from "./jobs.tsx";
+import { PlanTable, WAITING_PLANS } from "./plans.tsx";
+
+/** The last request, which is still in the box when the user comes back from its plan. */
+let typedRequest = "";
 
 function AskBox() {
   const { model, cwd } = useMe();
-  const [question, setQuestion] = useState<string>();
+  const [questions, setQuestions] = useState<string[]>([]);
   async function ask(fields: FormData): Promise<void> {
-    const answer = fields.get("answer");
-    const request = answer ? `${fields.get("request")}\n${question} ${answer}` : fields.get("request");
+    const answers = questions.map((question, at) => `${question} ${fields.get(`answer-${at}`)}`);
+    const request = [fields.get("request"), ...answers].join("\n");
     try {
       await openPlan(post("ask", { request }));
     } catch (error) {
       const asked = (toBehestError(error).data as { question?: string } | undefined)?.question;
-      setQuestion(asked);
       if (!asked) throw error;
+      setQuestions([...questions, asked]);
     }
+  }
+  function onRequestInput(text: string): void {
+    typedRequest = text;
+    setQuestions([]);
   }
   const hint = (
     <>
@@ -40,37 +47,55 @@ function AskBox() {
           aria-label="Request"
           placeholder="Show the last 5 commits"
           required
-          onInput={() => setQuestion(undefined)}
+          defaultValue={typedRequest}
+          onInput={(event) => onRequestInput(event.currentTarget.value)}
         />
-        {question && (
-          <Notice kind="unknown">
-            <TextField key={question} label={safeText(question)} name="answer" placeholder="Your answer" required />
+        {questions.map((question, at) => (
+          <Notice key={at} kind="unknown">
+            <TextField label={safeText(question)} name={`answer-${at}`} placeholder="Your answer" required />
           </Notice>
-        )}
+        ))}
       </Form>
     </div>
   );
 }
 
+/** The jobs that wait at a preview, and the plans that agents wait to run. */
+function Queue() {
+  const jobs = useData<JobSummary[]>(WAITING_JOBS, { live: true });
+  const plans = useData<PlanSummary[]>(WAITING_PLANS, { live: true });
+  const both = {
+    ...plans,
+    error: plans.error ?? jobs.error,
+    data: plans.data && jobs.data && { plans: plans.data, jobs: jobs.data },
+  };
+  return (
+    <Card title="Waiting for approval" aside={<a href="#/plans">All plans</a>}>
+      <Loaded from={both}>
+        {(waiting) => (
+          <>
+            {waiting.jobs.length > 0 && <JobTable jobs={waiting.jobs} />}
+            {waiting.plans.length > 0 && <PlanTable plans={waiting.plans} />}
+            {waiting.jobs.length + waiting.plans.length === 0 && (
+              <Empty title="Nothing is waiting">
+                When a preview or an agent's plan needs a person, it appears here.
+              </Empty>
+            )}
+          </>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
 export function AskPage() {
   const { mayRun } = useMe();
-  const waiting = useData<PlanSummary[]>(WAITING, { live: true });
   const jobs = useData<JobSummary[]>("jobs?limit=8", { live: true });
   return (
     <>
       <Heading title={mayRun ? "What do you want done?" : "Overview"} />
       {mayRun && <AskBox />}
-      <Card title="Waiting for approval" aside={<a href="#/plans">All plans</a>}>
-        <Loaded from={waiting}>
-          {(plans) =>
-            plans.length > 0 ? (
-              <PlanTable plans={plans} />
-            ) : (
-              <Empty title="Nothing is waiting">When an agent's plan needs a person, it appears here.</Empty>
-            )
-          }
-        </Loaded>
-      </Card>
+      <Queue />
       <Card title="Latest jobs" aside={<a href="#/jobs">All jobs</a>}>
         <Loaded from={jobs}>{(found) => <JobTable jobs={found} />}</Loaded>
       </Card>

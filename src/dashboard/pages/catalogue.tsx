@@ -1,4 +1,4 @@
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import type { Summary } from "../../catalog/catalog.ts";
 import { plural, safeText } from "../../core/text.ts";
 import { namespaceOf } from "../../plan/capability.ts";
@@ -86,7 +86,10 @@ interface FoundProps {
  * after them.
  */
 function Found({ words, namespace, entries, onSwitched }: FoundProps) {
-  const hits = useData<Summary[]>(withQuery("search", { q: words, namespace, limit: 30 }));
+  // The filters are applied to what the search gives, so with one it must give every match.
+  const { effect, state } = place.use().query;
+  const hits = useData<Summary[]>(withQuery("search", { q: words, namespace, limit: effect || state ? 10_000 : 30 }));
+  useEffect(hits.reload, [entries.length]);
   const byId = useMemo(() => new Map(entries.map((entry) => [entry.id, entry])), [entries]);
   const textMatches = entries.filter(({ id, description }) =>
     `${id} ${description}`.toLowerCase().includes(words.toLowerCase()),
@@ -100,6 +103,9 @@ function Found({ words, namespace, entries, onSwitched }: FoundProps) {
 export function CataloguePage() {
   const { q = "", namespace } = place.use().query;
   const all = useData<CatalogueRow[]>("commands?disabled=true");
+  // The whole list is too long to poll. The namespaces' counts are short, and tell when it has changed.
+  const counts = useData<unknown>("tree", { live: true }).data;
+  useEffect(() => (counts === undefined ? undefined : all.reload()), [counts]);
   const named = (names: readonly string[]) => Object.fromEntries(names.map((name) => [name, name]));
   const namespaces = useMemo(() => named(all.data?.map(({ id }) => namespaceOf(id)) ?? []), [all.data]);
   return (

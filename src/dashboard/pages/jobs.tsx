@@ -16,6 +16,8 @@ export const STATUSES: Record<JobStatus, string> = {
   interrupted: "Interrupted",
 };
 
+export const WAITING_JOBS = "jobs?status=waiting&limit=1000";
+
 export const SPANS = { "1h": "Last hour", "24h": "Last 24 hours", "7d": "Last 7 days", "30d": "Last 30 days" };
 
 export function JobTable({ jobs }: { jobs: JobSummary[] }) {

@@ -8,7 +8,7 @@ import { Columns, Heading, useLimit } from "../parts/layout.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
 import { place, setQuery, withQuery } from "../router.ts";
 
-export const WAITING = "plans?status=waiting&limit=1000";
+export const WAITING_PLANS = "plans?status=waiting&limit=1000";
 
 const REVIEWS: Record<Review["status"], string> = {
   waiting: "Waiting",

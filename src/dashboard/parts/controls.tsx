@@ -7,36 +7,53 @@ import { Problem } from "./states.tsx";
 
 const TYPING_PAUSE_MS = 180;
 
+interface SearchBoxProps {
+  label: string;
+  text: string;
+  onInput(text: string): void;
+}
+
+export const SearchBox = ({ label, text, onInput }: SearchBoxProps) => (
+  <label class="search">
+    <Icon name="search" />
+    <input
+      type="search"
+      aria-label={label}
+      placeholder={label}
+      value={text}
+      onInput={(event) => onInput(event.currentTarget.value)}
+    />
+    <kbd>/</kbd>
+  </label>
+);
+
+export const findSearchBox = () => document.querySelector<HTMLElement>("input[type=search]");
+
 /** A search box whose text is kept in the URL, as the parameter `q`. */
 export function Search({ label }: { label: string }) {
   const { q = "", search } = place.use().query;
   const [text, setText] = useState(q);
-  const box = useRef<HTMLInputElement>(null);
-  useEffect(() => setText(q), [q]);
+  const written = useRef(q);
+  // Only a change from outside, such as a link, replaces the text. By the time that the box's own text comes back
+  // from the URL, more may have been typed.
   useEffect(() => {
-    if (text === q) return;
-    const timer = setTimeout(() => setQuery({ q: text }), TYPING_PAUSE_MS);
+    if (q !== written.current) setText(q);
+    written.current = q;
+  }, [q]);
+  useEffect(() => {
+    if (text === written.current) return;
+    const timer = setTimeout(() => {
+      written.current = text;
+      setQuery({ q: text });
+    }, TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
-  }, [text, q]);
+  }, [text]);
   useEffect(() => {
     if (!search) return;
-    box.current?.focus();
+    findSearchBox()?.focus();
     setQuery({ search: undefined });
   }, [search]);
-  return (
-    <label class="search">
-      <Icon name="search" />
-      <input
-        ref={box}
-        type="search"
-        aria-label={label}
-        placeholder={label}
-        value={text}
-        onInput={(event) => setText(event.currentTarget.value)}
-      />
-      <kbd>/</kbd>
-    </label>
-  );
+  return <SearchBox label={label} text={text} onInput={setText} />;
 }
 
 interface FilterProps {

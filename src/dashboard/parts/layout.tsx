@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useId, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { safeText } from "../../core/text.ts";
-import { useTitle } from "../router.ts";
+import { place, setQuery, useTitle } from "../router.ts";
 import { number } from "./labels.tsx";
 
 interface HeadingProps {
@@ -65,22 +65,6 @@ export const Facts = ({ of, class: kind }: { of: Record<string, ComponentChildre
   </dl>
 );
 
-export function Dialog({ title, onClose, children }: { title: string; onClose(): void; children: ComponentChildren }) {
-  const dialog = useRef<HTMLDialogElement>(null);
-  const label = useId();
-  useEffect(() => {
-    const opener = document.activeElement as HTMLElement | null;
-    dialog.current?.showModal();
-    return () => opener?.focus();
-  }, []);
-  return (
-    <dialog ref={dialog} onClose={onClose} aria-labelledby={label}>
-      <h2 id={label}>{title}</h2>
-      {children}
-    </dialog>
-  );
-}
-
 export const More = ({ left, onClick }: { left?: number; onClick(): void }) => (
   <button type="button" class="more" onClick={onClick}>
     Show more {left !== undefined && <span class="muted">({number(left)} left)</span>}
@@ -92,6 +76,42 @@ export function usePaged<T>(all: T[], size: number) {
   const [count, setCount] = useState(size);
   const more = all.length > count && <More left={all.length - count} onClick={() => setCount(count * 2)} />;
   return { shown: all.slice(0, count), more };
+}
+
+interface PagedProps<T> {
+  of: T[];
+  size: number;
+  class?: string;
+  children(item: T): ComponentChildren;
+}
+
+/** A list that shows its first `size` items, with a button for more. An empty list shows nothing. */
+export function Paged<T>({ of, size, class: kind, children }: PagedProps<T>) {
+  const { shown, more } = usePaged(of, size);
+  return of.length === 0 ? null : (
+    <div class="paged">
+      <ul class={kind}>
+        {shown.map((item, at) => (
+          <li key={at}>{children(item)}</li>
+        ))}
+      </ul>
+      {more}
+    </div>
+  );
+}
+
+/** Untrusted text. If it has more than `after` characters, it shows its start and a button for the whole. */
+export function Folded({ text, after }: { text: string; after: number }) {
+  const [whole, setWhole] = useState(false);
+  if (whole || text.length <= after) return <>{safeText(text)}</>;
+  return (
+    <>
+      {safeText(text.slice(0, after / 3))}…{" "}
+      <button type="button" class="link" onClick={() => setWhole(true)}>
+        Show all {number(text.length)} characters
+      </button>
+    </>
+  );
 }
 
 /** A table's head. A column's class aligns it, or drops it from a narrow screen. */
@@ -107,10 +127,13 @@ export const Columns = ({ of }: { of: Record<string, string> }) => (
   </thead>
 );
 
-/** Gives the number of entries to ask the server for, and a button that doubles it up to the server's limit. */
+/**
+ * Gives the number of entries to ask the server for, and a button that doubles it up to the server's limit. The number
+ * is kept in the URL, so that Back returns to the same list.
+ */
 export function useLimit() {
-  const [limit, setLimit] = useState(50);
+  const limit = Number(place.use().query.limit) || 50;
   const more = (found: unknown[]) =>
-    found.length === limit && limit * 2 <= 10_000 && <More onClick={() => setLimit(limit * 2)} />;
+    found.length === limit && limit * 2 <= 10_000 && <More onClick={() => setQuery({ limit: limit * 2 })} />;
   return { limit, more };
 }

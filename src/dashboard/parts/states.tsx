@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import type { ErrorInfo } from "../../core/errors.ts";
 import type { Loading } from "../hooks.ts";
+import { adviceForThePage } from "./advice.ts";
 import { Icon, type IconName } from "./icon.tsx";
 import { Prose } from "./labels.tsx";
 
@@ -37,7 +38,7 @@ export const Problem = ({ error, kind = "failed", children }: ProblemProps) =>
       </p>
       {error.suggestion && (
         <p class="muted">
-          <Prose text={error.suggestion} />
+          <Prose text={adviceForThePage(error.suggestion)} />
         </p>
       )}
       {children}

@@ -1,13 +1,13 @@
 import type { ComponentChildren } from "preact";
+import { mapValues } from "../../core/value.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { post, request } from "../client.ts";
 import { useData } from "../hooks.ts";
 import { Form, TextField } from "../parts/controls.tsx";
+import { type DialogContent, useDialogs } from "../parts/dialog.tsx";
 import { InputsForm } from "../parts/inputs.tsx";
-import { Dialog } from "../parts/layout.tsx";
-import { openPlan } from "../parts/navigate.ts";
+import { openPlan, openWhenReady } from "../parts/navigate.ts";
 import { Loaded } from "../parts/states.tsx";
-import { go } from "../router.ts";
 
 interface Props {
   plan: Plan;
@@ -74,7 +74,7 @@ const Reject = ({ plan, onClose }: Props) => (
 function Save({ plan, onClose }: Props) {
   async function save(fields: FormData): Promise<void> {
     const body = { name: fields.get("name"), overwrite: fields.has("overwrite") };
-    go(`catalogue/${(await post<{ id: string }>(`plans/${plan.id}/save`, body)).id}`);
+    await openWhenReady(post<{ id: string }>(`plans/${plan.id}/save`, body).then(({ id }) => `catalogue/${id}`));
   }
   return (
     <Form submit="Save" hint="It becomes the capability workflow.NAME." onCancel={onClose} onSubmit={save}>
@@ -99,11 +99,10 @@ const CHANGES = {
 
 export type Change = keyof typeof CHANGES;
 
-export function ChangeDialog({ change, ...props }: Props & { change: Change }) {
-  const [title, Content] = CHANGES[change];
-  return (
-    <Dialog title={title} onClose={props.onClose}>
-      <Content {...props} />
-    </Dialog>
-  );
+export function useChangeDialogs(plan: Plan, onClosed: () => void) {
+  const contents = mapValues(CHANGES, ([title, Content]) => ({
+    title,
+    content: (close: () => void) => <Content plan={plan} onClose={close} />,
+  }));
+  return useDialogs(contents as Record<Change, DialogContent>, onClosed);
 }

@@ -1,4 +1,3 @@
-import { useState } from "preact/hooks";
 import { plural, safeText } from "../../core/text.ts";
 import type { PlanWithVerdict } from "../../operations/shown-plan.ts";
 import type { JobSummary } from "../../plan/job.ts";
@@ -7,43 +6,29 @@ import { StepGraph } from "../graph/graph.tsx";
 import { useData, useMe } from "../hooks.ts";
 import { JobTable } from "../pages/jobs.tsx";
 import { Button } from "../parts/controls.tsx";
+import { Diff } from "../parts/diff.tsx";
 import { Time, Who } from "../parts/labels.tsx";
 import { Card, Facts, Heading } from "../parts/layout.tsx";
-import { Empty, Loaded } from "../parts/states.tsx";
-import { type Change, ChangeDialog } from "./changes.tsx";
+import { Empty, Loaded, Notice } from "../parts/states.tsx";
+import { place, setQuery } from "../router.ts";
+import { useChangeDialogs } from "./changes.tsx";
 import { Review } from "./review.tsx";
 import { planNode, planNodeHeight, StepList } from "./steps.tsx";
 
-const LINES: Record<string, string> = { "+": "added", "-": "removed", "@": "muted" };
-
-function Diff({ id, parent }: { id: string; parent: string }) {
-  const lines = (diff: string) => safeText(diff.slice(diff.indexOf("\n@@") + 1).trimEnd()).split("\n");
+function ChangesFromParent({ id, parent }: { id: string; parent: string }) {
   return (
     <Card title="Changes" aside={<a href={`#/plans/${parent}`}>Open the parent</a>}>
       <Loaded from={useData<{ diff: string }>(`plans/${id}/diff`)}>
-        {({ diff }) =>
-          diff ? (
-            <pre class="diff">
-              {lines(diff).map((line, at) => (
-                <div key={at} class={LINES[line.charAt(0)]}>
-                  {line}
-                </div>
-              ))}
-            </pre>
-          ) : (
-            <Empty title="It is the same as its parent" />
-          )
-        }
+        {({ diff }) => (diff ? <Diff text={diff} lines={200} /> : <Empty title="It is the same as its parent" />)}
       </Loaded>
     </Card>
   );
 }
 
-function Runs({ id }: { id: string }) {
-  const { data = [] } = useData<JobSummary[]>(`jobs?plan=${id}&limit=5`, { live: true });
-  return data.length === 0 ? null : (
+function Runs({ id, jobs }: { id: string; jobs: JobSummary[] }) {
+  return jobs.length === 0 ? null : (
     <Card title="Latest jobs" aside={<a href={`#/jobs?plan=${id}`}>All its jobs</a>}>
-      <JobTable jobs={data} />
+      <JobTable jobs={jobs} />
     </Card>
   );
 }
@@ -51,17 +36,15 @@ function Runs({ id }: { id: string }) {
 function PlanView({ shown, reload }: { shown: PlanWithVerdict; reload(): void }) {
   const { plan } = shown;
   const { mayRun, isOwner, model } = useMe();
-  const [chosen, setChosen] = useState<string>();
-  const [change, setChange] = useState<Change>();
+  const chosen = place.use().query.step;
+  const { open, dialogs } = useChangeDialogs(plan, reload);
   const { id, parent, usage, steps } = plan;
+  const { data: jobs = [] } = useData<JobSummary[]>(`jobs?plan=${id}&limit=5`, { live: true });
+  const waitingJob = jobs.find(({ status }) => status === "waiting");
 
   function choose(step: string): void {
-    setChosen(step);
+    setQuery({ step });
     document.getElementById(`step-${step}`)?.scrollIntoView({ block: "nearest" });
-  }
-  function close(): void {
-    setChange(undefined);
-    reload();
   }
   const facts = {
     "Asked by": <Who actor={plan.actor} />,
@@ -72,28 +55,32 @@ function PlanView({ shown, reload }: { shown: PlanWithVerdict; reload(): void })
   return (
     <>
       <Heading title={plan.request || plan.description || `Plan ${id}`} within={["plans", "Plans", id]}>
-        {mayRun && Object.keys(plan.inputs).length > 0 && (
-          <Button onClick={() => setChange("inputs")}>Change inputs</Button>
-        )}
-        {mayRun && model && <Button onClick={() => setChange("revise")}>Revise</Button>}
-        {isOwner && <Button onClick={() => setChange("edit")}>Edit</Button>}
-        {isOwner && <Button onClick={() => setChange("save")}>Save as…</Button>}
+        {mayRun && Object.keys(plan.inputs).length > 0 && <Button onClick={() => open("inputs")}>Change inputs</Button>}
+        {mayRun && model && <Button onClick={() => open("revise")}>Revise</Button>}
+        {isOwner && <Button onClick={() => open("edit")}>Edit</Button>}
+        {isOwner && <Button onClick={() => open("save")}>Save as…</Button>}
       </Heading>
       <Facts class="strip" of={facts} />
       <div class="columns">
         <div class="stack wide">
           <StepGraph steps={steps} heightOf={planNodeHeight} node={planNode} chosen={chosen} onChoose={choose} />
-          {parent && plan.planner !== "rollback" && <Diff id={id} parent={parent} />}
+          {parent && plan.planner !== "rollback" && <ChangesFromParent id={id} parent={parent} />}
           <Card title="Steps" aside={<span class="muted">{plural(steps.length, "step")}</span>}>
             <StepList program={plan} chosen={chosen} />
           </Card>
         </div>
-        <div class="side">
-          <Review {...shown} onReviewed={reload} onChange={setChange} />
+        <div class="side stack">
+          <Review {...shown} onReviewed={reload} onChange={open} />
+          {/* It comes after the buttons, so that they do not move when it appears. */}
+          {waitingJob && (
+            <Notice kind="waiting">
+              A preview of this plan waits for approval. <a href={`#/jobs/${waitingJob.id}`}>Open it</a>
+            </Notice>
+          )}
         </div>
       </div>
-      <Runs id={id} />
-      {change && <ChangeDialog change={change} plan={plan} onClose={close} />}
+      <Runs id={id} jobs={jobs} />
+      {dialogs}
     </>
   );
 }

@@ -11,9 +11,8 @@ import { Button } from "../parts/controls.tsx";
 import { InputValues } from "../parts/inputs.tsx";
 import { EffectBadge, Time } from "../parts/labels.tsx";
 import { Card, Facts } from "../parts/layout.tsx";
-import { openPlan, startJob } from "../parts/navigate.ts";
+import { openJob, openPlan } from "../parts/navigate.ts";
 import { NotInstalled, Notice, Problem } from "../parts/states.tsx";
-import { go } from "../router.ts";
 import type { Change } from "./changes.tsx";
 import { reachesOf } from "./steps.tsx";
 
@@ -72,7 +71,7 @@ interface ReviewProps extends PlanWithVerdict {
   onChange(change: Change): void;
 }
 
-function Decision({ plan, verdict, stale, onReviewed, onChange }: ReviewProps) {
+function Decision({ plan, verdict, stale, preview, onReviewed, onChange }: ReviewProps) {
   const { isOwner } = useMe();
   const action = useAction();
   const status = plan.review?.status;
@@ -81,7 +80,8 @@ function Decision({ plan, verdict, stale, onReviewed, onChange }: ReviewProps) {
   const grave = plan.effect === "destructive" ? "danger" : "primary";
   const approve = () => post(`plans/${plan.id}/approve`).then(onReviewed);
   // `yes` is sent only when the button that was pressed says Approve.
-  const run = async () => go(`jobs/${(await startJob(`plans/${plan.id}/execute`, { yes: asks && isOwner })).id}`);
+  const run = () => openJob(`plans/${plan.id}/execute`, { yes: asks && isOwner });
+  const canPreview = preview && !stale && verdict.action !== "deny" && status !== "rejected" && !lacksInputs(plan);
 
   function choose(): [label: string, kind: string, work: () => unknown] | undefined {
     if (stale) return ["Check it again", "primary", () => openPlan(post("plans", { plan: plan.id }))];
@@ -100,9 +100,21 @@ function Decision({ plan, verdict, stale, onReviewed, onChange }: ReviewProps) {
   return (
     <>
       <Problem error={action.error} kind={action.error?.type === "approval_required" ? "waiting" : "failed"} />
+      {canPreview && (
+        <div class="part">
+          <Button
+            action={action}
+            class="primary"
+            onClick={() => openJob(`plans/${plan.id}/execute`, { preview: true })}
+          >
+            Preview
+          </Button>
+          <p class="hint">It runs only the reads, and shows the real changes for you to approve.</p>
+        </div>
+      )}
       <div class="actions fill">
         {work && (
-          <Button key={label} action={action} class={kind} onClick={work}>
+          <Button key={label} action={action} class={canPreview ? "" : kind} onClick={work}>
             {label}
           </Button>
         )}

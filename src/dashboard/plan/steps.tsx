@@ -83,6 +83,11 @@ function StepEntry({ step, anchored, chosen, skips }: StepEntryProps) {
       {for_each !== undefined && <Clause label="For each of" text={showTemplate(for_each)} />}
       {condition !== undefined && <Clause label="Only if" text={showTemplate(condition)} />}
       {skips && <p class="muted">{skips}</p>}
+      {step.summary && (
+        <p>
+          <Marked text={step.summary} />
+        </p>
+      )}
       {commandOf(step) && <Command text={commandOf(step)} />}
       {reachesOf(step).map((reach) => (
         <p key={reach} class="reach">

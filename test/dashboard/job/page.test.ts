@@ -1,12 +1,10 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { CHROMIUM, dashboard, sees } from "../browser.ts";
-
-const status = (page, name) => page.locator("h1").getByRole("img", { name }).waitFor();
+import { CHROMIUM, dashboard, sees, status } from "../browser.ts";
 
 describe.skipIf(!CHROMIUM)("jobs in a browser", () => {
   test("follows a job live, across a restart of the server", async () => {
-    const { box, page, server, button, card, enter, restart } = await dashboard();
+    const { box, page, server, card, enter, restart } = await dashboard();
     const steps = [
       { id: "gate", use: "lab.await", with: { file: "go" } },
       { id: "after", use: "lab.say", with: { words: "through" }, needs: ["gate"] },
@@ -25,7 +23,6 @@ describe.skipIf(!CHROMIUM)("jobs in a browser", () => {
     await restart();
     await status(page, "succeeded");
     expect(await card("gate").locator(".log").textContent()).toBe("waiting\n");
-    await button("Show the job's result").click();
     await sees(card("Result"), "through");
     expect(await page.getByText("Disconnected").count()).toBe(0);
   });
@@ -70,6 +67,7 @@ describe.skipIf(!CHROMIUM)("jobs in a browser", () => {
     await page.getByLabel("tags").fill('["x", "y"]');
     await button("Review").click();
     await button("Run").click();
+    await button("JSON").click();
     expect((await card("Result").locator("pre").textContent()).replace(/\s/g, "")).toBe(
       '{"count":9007199254740993,"name":"007","size":2,"loud":false,"tags":["x","y"],"kept":"one\\r\\ntwo"}',
     );

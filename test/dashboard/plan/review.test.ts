@@ -108,8 +108,8 @@ describe.skipIf(!CHROMIUM)("reviewing in a browser", () => {
     await button("Check it again").click();
     await sees(card("Steps"), "%s.");
     await button("Run").click();
-    await button("Plan a rollback").click();
-    await sees(card("Steps"), /undone$/);
+    await button("Undo").click();
+    await sees(page.getByRole("dialog"), /undone$/);
   });
 
   test("a narrow screen shows whole commands and open addresses, and never scrolls sideways", async () => {
@@ -154,7 +154,7 @@ describe.skipIf(!CHROMIUM)("reviewing in a browser", () => {
     await enter(`plans/${plan.id}`, agent);
     await button("Ask for approval").click();
     await sees(card("Review"), "some-agent is waiting");
-    expect(await card("Review").getByRole("button").count()).toBe(0);
+    expect(await card("Review").getByRole("button").allTextContents()).toEqual(["Preview"]);
 
     await api(`plans/${plan.id}/approve`, { inputs: { path: "other.txt" } });
     await button("Sign out").click();
@@ -170,7 +170,7 @@ describe.skipIf(!CHROMIUM)("reviewing in a browser", () => {
     const { plan } = await api("execute", { plan: writing("x") }, await tokenFor("agent"));
     const { job } = await api("run", { id: "lab.need", inputs: { file: "absent" } });
     const acting = page.getByRole("button", {
-      name: /^(Approve|Reject|Run|Edit|Save|Change|Draft|Resume|Replay|Review)/,
+      name: /^(Approve|Reject|Run|Preview|Undo|Edit|Save|Change|Draft|Resume|Replay|Review)/,
     });
     await enter("", await tokenFor("viewer"));
     const pages = {
