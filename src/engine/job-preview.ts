@@ -52,15 +52,15 @@ export class JobPreview {
     }
   }
 
-  /** The event with which the job waits, and how its files now stand. It gives nothing once `isCancelled` holds. */
-  async describe(isCancelled: () => boolean): Promise<{ event: JobEventBody; snapshot: Fields } | undefined> {
+  /** The event with which the job waits, and how its files now stand. */
+  async describe(signal: AbortSignal): Promise<{ event: JobEventBody; snapshot: Fields }> {
     const { PendingCalls } = await import("./pending-calls.ts");
     const state = this.#state;
     const unmask = (output: Value) => this.#session.secrets.unmask(output) as Value;
     const finished = finishedSteps({ state, approval: { yes: false } }, unmask);
-    const calls = new PendingCalls(this.#session, this.#rules, state.definitionOf);
+    const calls = new PendingCalls(this.#session, this.#rules, state, signal);
     for (const next of lookAhead({ ...this.#setup, finished })) {
-      if (isCancelled()) return undefined;
+      signal.throwIfAborted();
       await calls.add(next);
     }
     return calls.finish();

@@ -1,6 +1,5 @@
 // Turns what is left of a waiting job into the `pending` and `later` that are stored and shown, with secrets masked.
 
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { JobForecast } from "../builtins/preview/index.ts";
 import { toBehestError } from "../core/errors.ts";
 import type { Fields } from "../core/value.ts";
@@ -12,18 +11,37 @@ import type { CallForecast, FileChange, PendingCall } from "../plan/preview.ts";
 import type { Step } from "../plan/step.ts";
 import { fileReadsOf } from "../policy/file-reads.ts";
 import type { PreviewRules } from "../policy/preview-rules.ts";
+import type { Secrets } from "../secrets/secrets.ts";
 import { describeAttempt } from "./attempt.ts";
 import { prepareArguments } from "./call.ts";
+import type { JobState } from "./job-state.ts";
 import type { Foreseen } from "./look-ahead.ts";
 import type { CallCommand } from "./protocol.ts";
-import { withoutIndexes } from "./step-paths.ts";
+import { isItemPath, outerPaths, withoutIndexes } from "./step-paths.ts";
 
 /** The characters of one command, of all commands and diffs together, and of each command once those are used up. */
 const CHARACTERS = { action: 64 * 1024, all: 16 * 1024 * 1024, start: 200 };
-/** A cancel is heard at least this often while a long preview is worked out. */
-const CALLS_IN_A_TURN = 500;
 
 const withoutDiffs = (changes: FileChange[] | undefined) => changes?.map(({ diff, ...change }) => change);
+
+function withRedactedPaths(secrets: Secrets, forecast: CallForecast): CallForecast {
+  for (const change of [...(forecast.changes ?? []), ...(forecast.includes ?? [])]) {
+    change.path = secrets.redact(change.path);
+    if (change.to !== undefined) change.to = secrets.redact(change.to);
+  }
+  return forecast;
+}
+
+/**
+ * An item that misses its capability's `expect`, such as a file with nothing to replace, is no failure if another item
+ * meets it. Such a call runs to its end, so it has `changes` beside its `problem`.
+ */
+function excuseUnmetItems(pending: PendingCall[]): void {
+  const items = pending.filter(({ step }) => isItemPath(step));
+  const listOf = ({ step }: PendingCall) => step.slice(0, step.lastIndexOf("["));
+  const met = new Set(items.filter(({ problem }) => problem === undefined).map(listOf));
+  for (const item of items) if (item.changes && item.problem && met.has(listOf(item))) item.problem = undefined;
+}
 
 export class PendingCalls {
   readonly #session: Session;
@@ -37,17 +55,17 @@ export class PendingCalls {
   /** From here on, what is in a file may be something that nobody has yet allowed the job to read. */
   #hidesContent: boolean;
 
-  constructor(session: Session, rules: PreviewRules, definitionOf: (path: string) => Step | undefined) {
+  constructor(session: Session, rules: PreviewRules, { job, definitionOf }: JobState, signal: AbortSignal) {
     this.#session = session;
     this.#rules = rules;
     this.#definitionOf = definitionOf;
-    this.#forecast = new JobForecast(session);
+    this.#forecast = new JobForecast(session, { jobId: job.id, signal });
     this.#hidesContent = !rules.mayShowContent();
   }
 
   async add(next: Foreseen): Promise<void> {
     if (next.type === "call") {
-      if (this.#pending.push(await this.#describe(next)) % CALLS_IN_A_TURN === 0) await nextTurn();
+      this.#pending.push(await this.#describe(next));
       return;
     }
     const path = withoutIndexes(next.step);
@@ -64,13 +82,14 @@ export class PendingCalls {
   }
 
   async finish(): Promise<{ event: JobEventBody; snapshot: Fields }> {
+    excuseUnmetItems(this.#pending);
     const notices = this.#notices.size > 0 ? [...this.#notices] : undefined;
     const event: JobEventBody = { type: "job.waiting", pending: this.#pending, later: [...this.#later], notices };
     return { event, snapshot: await this.#forecast.snapshot() };
   }
 
   async #describe({ step, capability, args }: CallCommand): Promise<PendingCall> {
-    const forecast = await this.#forecastOf(capability, args);
+    const forecast = await this.#forecastOf(step, capability, args);
     // This comes second, because checking a call learns the credentials that it may come upon.
     const masked = this.#session.maskArguments(capability, args);
     const action = this.#fitted(describeAttempt(capability, masked));
@@ -87,7 +106,7 @@ export class PendingCalls {
   }
 
   /** A call that the guard would stop is not forecast, as that would show files which the job may not see. */
-  async #forecastOf(capability: Capability, given: Fields): Promise<CallForecast & Pick<PendingCall, "asks">> {
+  async #forecastOf(path: string, capability: Capability, given: Fields): Promise<Partial<PendingCall>> {
     const session = this.#session;
     let args: Fields;
     let asks: string[];
@@ -99,7 +118,10 @@ export class PendingCalls {
       return { problem: session.secrets.redact(toBehestError(error).message) };
     }
     this.#hidesContent ||= asks.length > 0 && capability.effect !== "read";
-    const forecast = this.#shown(await this.#forecast.forecast(capability, args), capability, args);
+    // An `undo` on a named plan takes back all its steps.
+    const hasUndo = [...outerPaths(path), path].some((outer) => this.#definitionOf(outer)?.undo);
+    const whole = await this.#forecast.forecast(capability, args, { hasUndo });
+    const forecast = this.#shown(withRedactedPaths(session.secrets, whole), capability, args);
     return asks.length > 0 ? { ...forecast, asks: asks.map((question) => session.secrets.redact(question)) } : forecast;
   }
 

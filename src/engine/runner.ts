@@ -157,15 +157,16 @@ class Runner implements Host, AttemptLog {
   suspend(): void {
     // A nested plan's timeout must not end a job that only waits.
     for (const timer of this.#timers) clearTimeout(timer);
-    this.#recordWait().catch((error) => this.#stopForLogError(toBehestError(error)));
+    this.#recordWait().catch((error) => this.#hasFinished || this.#stopForLogError(toBehestError(error)));
   }
 
   /** The job can still be cancelled while its preview is worked out, and then it does not wait. */
   async #recordWait(): Promise<void> {
     const { session, preview, row } = this.#parts;
     // The preview is made from what is stored, as the rest of the job will be.
-    if (!(await this.#log.flush())) return;
-    const described = await preview?.describe(() => this.#hasFinished);
+    if (!(await this.#log.flush()) || this.#hasFinished) return;
+    this.#closing ??= new AbortController();
+    const described = await preview?.describe(this.#closing.signal);
     if (!described || this.#hasFinished) return;
     this.#useDatabase(() => saveJobSnapshot(session.home.db, row.seq, described.snapshot));
     if (this.#logError) return;

@@ -1,11 +1,13 @@
+import { pathFrom } from "../builtins/files/inspect.ts";
 import { changedSince } from "../builtins/preview/index.ts";
 import { BehestError, messageOf } from "../core/errors.ts";
 import { plural } from "../core/text.ts";
+import { Session } from "../drivers/session.ts";
 import { currentRow, replay } from "../engine/history.ts";
 import type { JobObserver } from "../engine/launch.ts";
+import { realPath } from "../home/paths.ts";
 import type { Job } from "../plan/job.ts";
 import { settleReview } from "../policy/gate.ts";
-import { Secrets } from "../secrets/secrets.ts";
 import { readJobSnapshot } from "../store/job-snapshots.ts";
 import type { JobRow } from "../store/jobs.ts";
 import { readPlan } from "../store/plans.ts";
@@ -59,11 +61,13 @@ export async function approveJob(context: Context, row: JobRow, input: JobsInput
   if (input.seen !== undefined && input.seen !== job.wait) throw unseenWaitError((await shownJob(context, job)).job);
 
   const { launch, ...restored } = prepareToContinue(context, { row, plan, state }, { ...input, preview: true });
-  const changed = await changedSince(snapshot);
+  // Git is asked in the job's own environment.
+  const session = new Session({ home: restored.home, cwd: job.cwd, actor: job.actor, root: launch.root });
+  const changed = await changedSince(snapshot, session);
   refuseIfTaken();
   if (changed.length > 0) {
-    const secrets = new Secrets(home);
-    const paths = changed.map((path) => secrets.redact(path));
+    const folder = realPath(job.cwd);
+    const paths = changed.map((path) => session.secrets.redact(pathFrom(folder, path)));
     throw changedError((await shownJob(context, job)).job, paths);
   }
 

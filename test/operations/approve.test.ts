@@ -131,6 +131,19 @@ describe("a preview", () => {
     expect((await preview({ steps })).pending[1].problem).toContain("c has no name");
   });
 
+  test("takes a file with nothing to replace for a problem only if no other has anything", async () => {
+    const { preview } = await setUp();
+    const problems = async (pattern) => {
+      const edit = { path: "logs/${{ item }}.log", pattern, replacement: "x" };
+      const { pending } = await preview({
+        steps: [{ id: "edit", use: "text.replace", for_each: ["a", "b"], with: edit }],
+      });
+      return pending.map(({ problem }) => problem !== undefined);
+    };
+    expect(await problems("a")).toEqual([false, false]);
+    expect(await problems("z")).toEqual([true, true]);
+  });
+
   test("masks secrets, and still passes them on", async () => {
     const { behest, preview, write, read } = await setUp();
     const token = `ghp_${"a1B2".repeat(9)}`;
