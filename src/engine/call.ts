@@ -24,10 +24,18 @@ const execDriver = once(() => import("../drivers/exec/index.ts"));
 const httpDriver = once(() => import("../drivers/http/index.ts"));
 const mcpDriver = once(() => import("../drivers/mcp/index.ts"));
 const builtinDriver = once(() => import("../builtins/index.ts"));
+const gitRecorder = once(() => import("../builtins/git/undo/record.ts"));
+
+/** These are plain commands, and what they did to the repository is recorded for undo. */
+const GIT_WRITES = /^git\.(add|commit|create-branch|switch|tag|push)$/;
 
 async function drive(call: Call): Promise<DriverResult> {
   const { id, exec, http, mcp, builtin } = call.capability;
-  if (exec) return (await execDriver()).callExec(exec, call);
+  if (exec) {
+    const run = async () => (await execDriver()).callExec(exec, call);
+    const isGitWrite = GIT_WRITES.test(id) && call.capability.origin.layer === "bundled";
+    return isGitWrite ? (await gitRecorder()).keepingUndo(call, run) : run();
+  }
   if (http) return (await httpDriver()).callHttp(http, call);
   if (mcp) return { result: await (await mcpDriver()).callMcp(call) };
   if (builtin) return { result: await (await builtinDriver()).callBuiltin(call) };
