@@ -117,6 +117,13 @@ export function restoreEnvironment(home: Home, row: JobRow, job: Job, launch: Pi
   const changed = used.filter((name) => !isSame(name));
   if (changed.length > 0) throw changedError(job, changed);
 
+  // A job is most often approved from the terminal that previewed it, and then there is nothing to restore.
+  const present = setVariables(home.inherited);
+  const kept = present.filter(([name]) => !OF_THE_SESSION.test(name) && !Object.hasOwn(credentials, name));
+  const hasSameVariables =
+    kept.length === Object.keys(variables).length && kept.every(([name, value]) => variables[name] === value);
+  if (hasSameVariables && Object.keys(credentials).every(isSame)) return { home, notices: [] };
+
   const { isUsed } = usageOf(home, launch);
   const hadModel = Object.keys({ ...variables, ...credentials }).some((name) => name.startsWith("OPENAI_"));
   const mayBeAdded = (name: string) => {
@@ -125,7 +132,7 @@ export function restoreEnvironment(home: Home, row: JobRow, job: Job, launch: Pi
     // The job may have failed for want of it.
     return isUsed(name) && (namesCredential(name) || job.error?.message.includes(name));
   };
-  const fromCaller = setVariables(home.inherited).filter(([name]) => {
+  const fromCaller = present.filter(([name]) => {
     if (Object.hasOwn(credentials, name)) return isSame(name);
     return OF_THE_SESSION.test(name) || (!variables[name] && mayBeAdded(name));
   });
