@@ -10,6 +10,8 @@ export class Approvals {
   readonly previewedBy: string | undefined;
   /** How many times it has waited. */
   waits = 0;
+  /** Its latest preview holds only if the calls are made one at a time. */
+  isInOrder = false;
   /** `shown`: a person has approved the calls that they were shown. `all`: the rest too, with `--yes`. */
   extent: "none" | "shown" | "all" = "none";
   /** The paths of the calls that were shown and approved. */

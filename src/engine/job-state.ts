@@ -78,8 +78,9 @@ export class JobState {
     return status === "succeeded" || status === "skipped" || tolerated;
   }
 
-  #wait({ pending, later, notices = [], at }: EventOf<"job.waiting">): void {
+  #wait({ pending, later, in_order, notices = [], at }: EventOf<"job.waiting">): void {
     const wait = this.approvals && ++this.approvals.waits;
+    if (this.approvals) this.approvals.isInOrder = in_order === true;
     const duration_ms = this.clock.workedMs(Date.parse(at));
     Object.assign(this.job, { status: "waiting", pending, later, wait, duration_ms });
     for (const text of notices) this.#addNotice(text);

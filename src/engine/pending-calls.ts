@@ -4,8 +4,10 @@ import { JobForecast } from "../builtins/preview/index.ts";
 import { toBehestError } from "../core/errors.ts";
 import type { Fields } from "../core/value.ts";
 import type { Session } from "../drivers/session.ts";
+import { expandPath } from "../home/paths.ts";
 import type { Capability } from "../plan/capability.ts";
 import { summarizeCall } from "../plan/describe-call.ts";
+import { withFormat } from "../plan/formatted-arguments.ts";
 import type { JobEventBody } from "../plan/job.ts";
 import type { CallForecast, FileChange, PendingCall } from "../plan/preview.ts";
 import type { Step } from "../plan/step.ts";
@@ -14,6 +16,7 @@ import type { PreviewRules } from "../policy/preview-rules.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 import { describeAttempt } from "./attempt.ts";
 import { prepareArguments } from "./call.ts";
+import { FileRaces } from "./file-races.ts";
 import type { JobState } from "./job-state.ts";
 import type { Foreseen } from "./look-ahead.ts";
 import type { CallCommand } from "./protocol.ts";
@@ -48,6 +51,7 @@ export class PendingCalls {
   readonly #rules: PreviewRules;
   readonly #definitionOf: (path: string) => Step | undefined;
   readonly #forecast: JobForecast;
+  readonly #races: FileRaces;
   readonly #pending: PendingCall[] = [];
   readonly #later = new Set<string>();
   readonly #notices = new Set<string>();
@@ -60,6 +64,7 @@ export class PendingCalls {
     this.#rules = rules;
     this.#definitionOf = definitionOf;
     this.#forecast = new JobForecast(session, { jobId: job.id, signal });
+    this.#races = new FileRaces(definitionOf);
     this.#hidesContent = !rules.mayShowContent();
   }
 
@@ -84,7 +89,14 @@ export class PendingCalls {
   async finish(): Promise<{ event: JobEventBody; snapshot: Fields }> {
     excuseUnmetItems(this.#pending);
     const notices = this.#notices.size > 0 ? [...this.#notices] : undefined;
-    const event: JobEventBody = { type: "job.waiting", pending: this.#pending, later: [...this.#later], notices };
+    const in_order = this.#races.found || undefined;
+    const event: JobEventBody = {
+      type: "job.waiting",
+      pending: this.#pending,
+      later: [...this.#later],
+      in_order,
+      notices,
+    };
     return { event, snapshot: await this.#forecast.snapshot() };
   }
 
@@ -118,6 +130,11 @@ export class PendingCalls {
       return { problem: session.secrets.redact(toBehestError(error).message) };
     }
     this.#hidesContent ||= asks.length > 0 && capability.effect !== "read";
+    const named = capability.builtin ? withFormat(capability.inputs, args, "path") : [];
+    this.#races.add(
+      path,
+      named.map((file) => expandPath(file, session.cwd)),
+    );
     // An `undo` on a named plan takes back all its steps.
     const hasUndo = [...outerPaths(path), path].some((outer) => this.#definitionOf(outer)?.undo);
     const whole = await this.#forecast.forecast(capability, args, { hasUndo });

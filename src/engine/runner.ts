@@ -36,7 +36,8 @@ export async function start(
 ): Promise<StartedJob> {
   const canWait = launch.preview !== undefined || resumption?.state.approvals !== undefined;
   const Preview = canWait ? (await import("./job-preview.ts")).JobPreview : undefined;
-  const { id, plan, cwd, actor, concurrency } = launch;
+  const { id, plan, cwd, actor } = launch;
+  const concurrency = resumption?.state.approvals?.isInOrder ? 1 : launch.concurrency;
   const session = new Session({ home, cwd, actor, root: launch.root, consent: consentFor(home, launch, resumption) });
   const summary = summarize(launch);
   const state = resumption?.state ?? new JobState(summary, plan);

@@ -63,7 +63,7 @@ export function noteStartedJob(context: Context, id: string): void {
 
 /** Starts a new job of a plan. It returns once the job is in the log. */
 export async function launchJob(context: Context, plan: StoredPlan, options: LaunchOptions): Promise<StartedJob> {
-  const handedOver = context.actor.agent && takeHandedOverJob(context, withInputs(context, plan, options.inputs));
+  const handedOver = takeHandedOverJob(context, plan, () => inputsToRun(withInputs(context, plan, options.inputs)));
   if (handedOver) return { id: handedOver, done: followHandedOverJob(context, handedOver, options) };
   const launch = prepareLaunch(context, plan, options);
   const started = await (options.detach

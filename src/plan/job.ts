@@ -46,7 +46,8 @@ export type JobEventBody =
       concurrency?: number;
     }
   // The job's process ends here. The next event is `job.approved`, or `job.finished` if it is cancelled.
-  | { type: "job.waiting"; pending: PendingCall[]; later: string[]; notices?: string[] }
+  // `in_order`: unordered steps share a file, so the calls are to be made one at a time, as they were shown.
+  | { type: "job.waiting"; pending: PendingCall[]; later: string[]; in_order?: true; notices?: string[] }
   // `yes`: the job does not wait again.
   | { type: "job.approved"; actor: Actor; yes?: true; notices?: string[]; concurrency?: number }
   | { type: "job.finished"; status: JobStatus; output: Value; error?: ErrorInfo; failed_items?: number }

@@ -20,6 +20,7 @@ import type { CallStep, Step } from "../plan/step.ts";
 import { alreadyMasked, type Masked, withMasked } from "../secrets/masked.ts";
 import type { Database } from "../store/database.ts";
 import { newId } from "../store/ids.ts";
+import { readJobRow } from "../store/jobs.ts";
 import { findReview, insertPlan, type StoredPlan, setReview } from "../store/plans.ts";
 import { approvalMessage, type Consent, namedFiles, needsConsent } from "./credential-consent.ts";
 import { isSameAgent } from "./ownership.ts";
@@ -146,12 +147,17 @@ export function settleReview(db: Database, job: Job, by: string, { handOver }: {
 }
 
 /** The job in which a person has carried out this very request of an agent, if any. It is given only once. */
-export function takeHandedOverJob({ home: { db }, actor }: Requester, plan: StoredPlan): string | undefined {
+export function takeHandedOverJob(
+  { home: { db }, actor }: Requester,
+  plan: StoredPlan,
+  inputs: () => Fields,
+): string | undefined {
   if (!isSameAgent(actor, plan.actor) || findReview(db, plan.id)?.job === undefined) return undefined;
   return db.transaction(() => {
     const review = findReview(db, plan.id);
-    if (review?.job === undefined) return undefined;
-    if (!isDeepStrictEqual(review.inputs, withDefaults(plan.inputs, plan.values))) return undefined;
+    // The job may have been pruned.
+    if (review?.job === undefined || !readJobRow(db, review.job)) return undefined;
+    if (review.cwd !== plan.cwd || !isDeepStrictEqual(review.inputs, inputs())) return undefined;
     setReview(db, plan.id, withMasked<Review>(review, alreadyMasked({ job: undefined })));
     return review.job;
   });

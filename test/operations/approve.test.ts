@@ -187,6 +187,17 @@ describe("an approval", () => {
     expect(marks()).toEqual(["first", "first again", "wipe first again"]);
   });
 
+  test("edits a file in the order that was shown, though the plan leaves that open", async () => {
+    const { behest, preview, read } = await setUp();
+    const append = (id, after) => ({ id, use: "fs.append", with: { path: "logs/a.log", content: id }, after });
+    const slow = { id: "slow", use: "sys.run", with: { program: "sleep", args: ["0.3"] } };
+    const quick = { id: "quick", use: "fs.mkdir", with: { path: "new" } };
+    const job = await preview({ steps: [slow, quick, append("one", ["slow"]), append("two", ["quick"])] });
+    expect(pathsOf(job)).toEqual(["slow", "quick", "one", "two"]);
+    await behest.jobs.approve(job.id);
+    expect(read("logs/a.log")).toBe("a\none\ntwo\n");
+  });
+
   test("with yes, does not wait again", async () => {
     const { behest, preview } = await setUp();
     expect((await behest.jobs.approve((await preview(TWO_WAITS)).id, { yes: true })).job.status).toBe("succeeded");
