@@ -1,9 +1,9 @@
 // The engine runs a checked plan as a job. Start here: the scheduler decides what happens next, and does no I/O.
 // protocol.ts has its events and commands, runner.ts carries them out on this machine, log.ts writes the job's events,
-// and job-state.ts turns those back into a job.
+// and job-state.ts turns those back into a job. look-ahead.ts lists what a waiting job will do once it is continued.
 
 import { milliseconds } from "../core/duration.ts";
-import { BehestError, type ErrorInfo } from "../core/errors.ts";
+import type { ErrorInfo } from "../core/errors.ts";
 import type { Value } from "../core/value.ts";
 import { type JobEventBody, wentWrong } from "../plan/job.ts";
 import type { PlanStep } from "../plan/step.ts";
@@ -23,9 +23,7 @@ import {
 } from "./protocol.ts";
 import { isRepeatable, retryDelay } from "./retry.ts";
 import { isItemPath } from "./step-paths.ts";
-import { failed, type Group, itemGroup, planGroup, type Task, UNDECIDED } from "./tasks.ts";
-
-const DEFAULT_TIMEOUT = "30m";
+import { callOf, failed, type Group, itemGroup, planGroup, type Task, timeoutError, UNDECIDED } from "./tasks.ts";
 
 /**
  * Decides what a job does next: `apply(event)` gives the commands for its host. It has no I/O, clock or randomness,
@@ -195,22 +193,11 @@ export class Scheduler {
   }
 
   #call(task: Task): void {
-    const { step, path } = task;
-    const capability = this.#capability(task);
-    const args = task.group.scope.arguments(step, task.item);
+    const args = task.group.scope.arguments(task.step, task.item);
     task.state = "running";
-    this.#commands.push({
-      type: "call",
-      step: path,
-      attempt: ++task.attempt,
-      capability,
-      args,
-      timeout_ms: milliseconds(step.timeout ?? capability.timeout ?? DEFAULT_TIMEOUT),
-      effectful: step.effect !== "read",
-      once: step.effect !== "read" && !isRepeatable(step, capability),
-      spill: this.#mustSpill(task) || undefined,
-      runs_on: this.#workerLabel(task),
-    });
+    task.attempt++;
+    const placing = { spill: this.#mustSpill(task) || undefined, runs_on: this.#workerLabel(task) };
+    this.#commands.push({ ...callOf(task, this.#capability(task), args), ...placing });
   }
 
   #mustSpill(task: Task | undefined): boolean {
@@ -247,10 +234,7 @@ export class Scheduler {
   /** A nested plan has run out of time. */
   #expire(task: Task): void {
     const inner = task.inner as Group;
-    const timeout = task.step.timeout ?? this.#capability(task).timeout;
-    const message = `${task.step.use} did not finish within ${timeout}${typeof timeout === "number" ? " ms" : ""}.`;
-    const { info } = new BehestError("integration_error", message, { suggestion: "Raise the step's `timeout`." });
-    this.#fail(inner, task.path, info);
+    this.#fail(inner, task.path, timeoutError(task, this.#capability(task)));
     this.#halt(inner, true);
   }
 

@@ -1,8 +1,13 @@
-import type { ErrorInfo } from "../core/errors.ts";
-import type { Value } from "../core/value.ts";
+import { milliseconds } from "../core/duration.ts";
+import { BehestError, type ErrorInfo } from "../core/errors.ts";
+import type { Fields, Value } from "../core/value.ts";
+import type { Capability } from "../plan/capability.ts";
 import type { Program, Step } from "../plan/step.ts";
 import type { ForEachItem, PlanValues } from "./plan-values.ts";
-import type { StepOutcome } from "./protocol.ts";
+import type { CallCommand, StepOutcome } from "./protocol.ts";
+import { isRepeatable } from "./retry.ts";
+
+const DEFAULT_TIMEOUT = "30m";
 
 /** A step, or one item of a `for_each` step, as the scheduler follows it. */
 export class Task {
@@ -78,6 +83,21 @@ export function itemGroup(owner: Task, items: Value[]): Group {
   const group = new Group(owner.group.scope, owner, (tasks) => tasks.map(({ outcome }) => outcome?.output ?? null));
   group.tasks = items.map((item, index) => new Task(`${owner.path}[${index}]`, owner.step, group, { item, index }));
   return group;
+}
+
+/** The command for a task's latest attempt. */
+export function callOf({ path, step, attempt }: Task, capability: Capability, args: Fields): CallCommand {
+  const effectful = step.effect !== "read";
+  const timeout_ms = milliseconds(step.timeout ?? capability.timeout ?? DEFAULT_TIMEOUT);
+  const once = effectful && !isRepeatable(step, capability);
+  return { type: "call", step: path, attempt, capability, args, timeout_ms, effectful, once };
+}
+
+/** The error of a nested plan that has run out of time. */
+export function timeoutError({ step }: Task, capability: Capability): ErrorInfo {
+  const timeout = step.timeout ?? capability.timeout;
+  const message = `${step.use} did not finish within ${timeout}${typeof timeout === "number" ? " ms" : ""}.`;
+  return new BehestError("integration_error", message, { suggestion: "Raise the step's `timeout`." }).info;
 }
 
 export const failed = (error: ErrorInfo): StepOutcome => ({ status: "failed", output: null, error });
