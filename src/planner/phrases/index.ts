@@ -4,6 +4,7 @@
 // Start with `planFromPhrases` below. A request passes through these files in turn:
 //
 //   tokens.ts       splits it into words, and gives synonyms one concept (the vocabulary is in lexicon.ts)
+//   shorthands.ts   writes out orders such as "delete *.log"
 //   clauses.ts      cuts it at "and", "then" and commas
 //   match.ts        tries each capability's phrasings (phrasings.ts) on a clause, and keeps the best reading
 //   slots.ts        fills a phrasing's slots with the values that values.ts finds, or with another step's output (links.ts)
@@ -25,7 +26,7 @@ import { shapeOf } from "../shapes.ts";
 import { assemble } from "./assemble.ts";
 import { type RequestPart, readRequest } from "./clauses.ts";
 import { decline, diagnose } from "./decline.ts";
-import { grammarOf } from "./phrasings.ts";
+import { type Grammar, grammarOf } from "./phrasings.ts";
 import { type Miss, type ParseContext, type Piped, takesPipe } from "./reading.ts";
 import { respell } from "./spelling.ts";
 import { periodReader } from "./time.ts";
@@ -48,11 +49,21 @@ const PIPED_TEXT_HINT = ". What was piped is text; for rows, pipe from `behest d
 const changesSomething = (parts: RequestPart[]): boolean =>
   parts.some(({ reading }) => reading.capability.effect !== "read");
 
+/** A saved plan was worked out for its own values, which are its defaults. It may not be as careful with others. */
+function destroysWithNewValues({ reading: { capability, args } }: RequestPart): boolean {
+  const isNew = ([name, value]: [string, unknown]) => (capability.inputs[name]?.default ?? value) !== value;
+  return capability.steps !== undefined && capability.effect === "destructive" && Object.entries(args).some(isNew);
+}
+
 /** A loose match never feeds a change, so a request that turns out to make one is read again with exact names. */
 function readSafely(parsing: ParseContext, tokens: Token[], piped?: Piped): RequestPart[] | undefined {
   const parts = readRequest(parsing, tokens, piped);
   if (!parts || !changesSomething(parts)) return parts;
-  return readRequest({ ...parsing, isExact: true, readings: [] }, tokens, piped);
+  const readExactly = (grammars: Grammar[]) =>
+    readRequest({ ...parsing, grammars, isExact: true, readings: [] }, tokens, piped);
+  const exact = readExactly(parsing.grammars);
+  if (!exact?.some(destroysWithNewValues)) return exact;
+  return readExactly(parsing.grammars.filter(({ capability }) => !capability.steps)) ?? exact;
 }
 
 /** A guess at a mistyped word is good enough to look at something, and never to change it. */
