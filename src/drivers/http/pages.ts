@@ -7,6 +7,7 @@ import type { Http } from "../../plan/capability.ts";
 import { limitOf } from "../../plan/paging.ts";
 import type { Call } from "../driver.ts";
 import { hasPageLinks, nextLink, statedTotal } from "./page-hints.ts";
+import { isAtStart, isOffset, isSamePage, nextAddress, positionIn } from "./page-numbers.ts";
 import { checkAddress, fetchPage, type ReplyPage } from "./reply.ts";
 import { follow, parseUrl, type Request } from "./send.ts";
 
@@ -33,13 +34,15 @@ export async function fetchPages(
   const items = lists.flat().slice(0, limit);
 
   const total = statedTotal(first);
-  const startPage = pageNumber(request, paging);
+  const { page_param = "" } = paging;
+  const isWholeList = isAtStart(request.url, page_param);
+  const startPage = isOffset(page_param) ? 1 : positionIn(request.url, page_param);
   const pageSize = lists[0]?.length ?? 0;
   if (partial) {
     const selectReadsPartial = references(select ?? null).some((path) => path.join(".") === "response.partial");
     if (!selectReadsPartial) throw tooManyPages(paging, call);
     call.log("notice", `${id} has more than ${paging.max_pages} pages, and only those were fetched.`);
-  } else if (startPage <= 1 && items.length < Math.min(limit, total ?? 0)) {
+  } else if (isWholeList && items.length < Math.min(limit, total ?? 0)) {
     call.log("notice", `The server counts ${total} items for ${id}, but its pages held only ${items.length}.`);
   } else if (startPage > 1 && Number.isFinite(limit) && (pageSize > limit || lists.length > 1)) {
     call.log("notice", `The list starts at page ${startPage} of the server's own pages, which hold ${pageSize} items.`);
@@ -72,9 +75,11 @@ async function collectPages(
     const link = nextLink(page);
     if (items.length === 0 && !link) break;
 
-    const isRepeat = isCounted && toJson(items) === toJson(lists.at(-1));
-    // A server that counts from 1 may take page 0 for page 1, and then the list goes on.
-    if (isRepeat && pageNumber(request, paging) !== 1) break;
+    // A server that counts from 1 gives its first page for page 0 and for no number too, and then the list goes on.
+    const mayBeFirst = !isOffset(paging.page_param ?? "") && positionIn(request.url, paging.page_param) === 1;
+    const isRepeat =
+      isCounted && (mayBeFirst ? isSamePage(items, lists.at(-1)) : toJson(items) === toJson(lists.at(-1)));
+    if (isRepeat && !mayBeFirst) break;
     if (!isRepeat) {
       if (lists.length === paging.max_pages) return { first, lists, partial: true };
       lists.push(items);
@@ -83,12 +88,11 @@ async function collectPages(
     if (count >= limit) break;
 
     const isFullPage = items.length >= (lists[0]?.length ?? 0);
-    const mayHaveMore = isFullPage || (pageNumber(start, paging) <= 1 && count < (statedTotal(first) ?? 0));
+    const mayHaveMore = isFullPage || (isAtStart(start.url, paging.page_param) && count < (statedTotal(first) ?? 0));
     isCounted = !link;
     if (link) request = requestFor(parseUrl(link, page.url), request, call);
     else if (paging.page_param && mayHaveMore && !hasPageLinks(first)) {
-      const url = new URL(request.url);
-      url.searchParams.set(paging.page_param, String(pageNumber(request, paging) + 1));
+      const url = nextAddress(request.url, paging.page_param, items.length, call.capability);
       request = requestFor(url, request, call);
     } else break;
   }
@@ -96,9 +100,6 @@ async function collectPages(
 }
 
 const itemsPath = ({ items }: Paging): string[] => items?.split(".") ?? [];
-
-const pageNumber = ({ url }: Request, { page_param = "" }: Paging): number =>
-  Number(url.searchParams.get(page_param) ?? 1);
 
 function tooManyPages({ max_pages }: Paging, { capability: { id, inputs, origin } }: Call): CallFailure {
   const narrow = inputs.limit ? "Give a smaller `limit`" : "Narrow the call";

@@ -85,3 +85,42 @@ test.each(["limit", "per_page"])("an import that the first release stored, with 
   expect((await box.cli("api", "list", "--limit", "2")).data).toEqual([1, 2]);
   expect((await box.cli("api", "list")).data).toEqual([1, 2, 3, 4]);
 });
+
+const ITEMS = Array.from({ length: 25 }, (_, at) => at + 1);
+
+/** An imported list of 25 items, of which `startOf` gives the first that a query asks for. */
+async function listWith(parameters, startOf, toItem = (id) => id) {
+  const { url } = await loopback((request) => {
+    const query = Object.fromEntries(new URL(request.url, "http://x").searchParams);
+    const start = startOf(query);
+    return ITEMS.slice(start, start + Math.min(Number(query.limit ?? 10), 10)).map(toItem);
+  });
+  const box = sandbox();
+  const inQuery = Object.entries(parameters).map(([name, schema]) => ({ name, in: "query", schema }));
+  const list = { 200: { content: { "application/json": { schema: { type: "array" } } } } };
+  const paths = { "/items": { get: { operationId: "list", parameters: inQuery, responses: list } } };
+  const location = box.write("api.yaml", { openapi: "3.0.3", servers: [{ url }], paths });
+  const behest = await box.open();
+  await behest.sources.add({ name: "api", kind: "openapi", location, options: { max_pages: 3 } });
+  return async (args) => (await behest.run("api.list", args)).job.output;
+}
+
+test.each([
+  ["from 0, with a minimum", { page: { ...integer, minimum: 0 } }, ({ page = 0 }) => page * 10],
+  ["from 0, with no sign", { page: integer }, ({ page = 0 }) => page * 10],
+  ["from 1, with no sign", { page: integer }, ({ page = 1 }) => (page - 1) * 10],
+  ["from 1, with a minimum of 0", { page: { ...integer, minimum: 0 } }, ({ page = 1 }) => Math.max(0, page - 1) * 10],
+  ["by offset", { offset: integer, limit: integer }, ({ offset = 0 }) => Number(offset)],
+  ["by skip", { skip: integer }, ({ skip = 0 }) => Number(skip)],
+])("a list that counts %s gives each item once", async (_, parameters, startOf) => {
+  const list = await listWith(parameters, startOf);
+  expect(await list({})).toEqual(ITEMS);
+  expect(await list({ limit: 15 })).toEqual(ITEMS.slice(0, 15));
+});
+
+test("the first page is not given twice when its items have changed meanwhile", async () => {
+  let views = 0;
+  const toItem = (id) => ({ id, views: views++ });
+  const list = await listWith({ page: integer }, ({ page = 1 }) => (page - 1) * 10, toItem);
+  expect((await list({})).map(({ id }) => id)).toEqual(ITEMS);
+});
