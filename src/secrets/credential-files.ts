@@ -56,3 +56,8 @@ function holdsPrivateKey(path: string): boolean {
   const isSmallFile = stats.isFile() && stats.size > 0 && stats.size <= LARGEST_KEY_BYTES;
   return isSmallFile && PRIVATE_KEY.test(readFileSync(path, "latin1"));
 }
+
+const SETTINGS_FILE = /\.(json|ya?ml|toml|ini|conf|cfg|properties|tfvars|csv|tsv)$/i;
+
+/** Whether an ordinary file is of a type that may hold a credential among its other settings or data. */
+export const isSettingsFile = (path: string): boolean => SETTINGS_FILE.test(path);

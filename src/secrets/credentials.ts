@@ -23,9 +23,9 @@ const SWITCH_OR_COUNT = /^(true|false|none|null|\d{0,3})$/i;
 /** A key in base64 can start with a slash too, so an absolute path must start as a system's folders do. */
 const PATH = /^(~|\.\.?|\/(home|Users|root|etc|var|usr|opt|run|srv|mnt|tmp|app))\//;
 
-/** Tokens that their issuers make recognisable, and private keys. They are credentials under any name. */
+/** Tokens that their issuers make recognisable, private keys, and the paths of webhooks. They are credentials under any name. */
 export const WELL_KNOWN_TOKEN =
-  /\b(sk-[\w-]{20,}|[rs]k_(?:live|test)_\w{16,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[a-z]-[\w-]{10,}|AKIA[A-Z\d]{16}|AIza[\w-]{30,}|npm_\w{30,}|behest_[\da-f]{48}|eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]+)|-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]+-----END [A-Z ]*-----/g;
+  /\b(sk-[\w-]{20,}|[rs]k_(?:live|test)_\w{16,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[a-z]-[\w-]{10,}|AKIA[A-Z\d]{16}|AIza[\w-]{30,}|npm_\w{30,}|behest_[\da-f]{48}|eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]+)|-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]+-----END [A-Z ]*-----|\b(?<=hooks\.slack\.com\/services\/|discord\.com\/api\/webhooks\/)[\w/-]{20,}/g;
 /** What comes before the token in an Authorization header. */
 export const AUTH_SCHEME = /^(?:Bearer|Basic|Token) +/i;
 const URL_PASSWORD = /^\w[\w+.-]*:\/\/[^/@:]*:([^/@]+)@/;
@@ -68,6 +68,22 @@ export const isCredential = (name: string, value: string): boolean =>
   namesCredential(name) && !isPlainSetting(name, value);
 
 export const passwordInUrl = (text: string): string | undefined => URL_PASSWORD.exec(text)?.[1];
+
+/** One `name=value` of a connection string, a URL's query or a list of options. */
+const SETTING = /(?<![\w.-])([\w.-]{1,100})=([^;&\s"']+)/g;
+const CONNECTION_SECRET = /^(pwd|sig|AccountKey)$/i;
+
+/** The credentials inside a longer value, such as the password of `Server=db;Password=…` or the token of a webhook. */
+export function credentialsWithin(value: string): string[] {
+  const settings = Array.from(value.matchAll(SETTING)).filter(
+    ([, name = "", setting = ""]) =>
+      (clearlyNamesCredential(name) || CONNECTION_SECRET.test(name)) &&
+      !isPlainSetting(name, setting) &&
+      !setting.startsWith("$"),
+  );
+  const tokens = value.match(WELL_KNOWN_TOKEN) ?? [];
+  return [passwordInUrl(value) ?? [], settings.map(([, , setting = ""]) => setting), tokens].flat();
+}
 
 /** Whether a text, such as JSON or a list of settings, gives a value to a credential's name. */
 export const assignsCredential = (text: string): boolean =>

@@ -25,6 +25,10 @@ const PASSWORD_PLACES = [
   /^[^\s:#]+:[\d*]+:[^\s:]+:[^\s:]+:(.+)$/gm,
   /^\s*([^\s=:#[{]+=*)\s*$/g,
 ];
+/** A name and then a value with only a space between them, as in "--token X" and "my password is X". */
+const SPOKEN_VALUE = /(password|passphrase|token|secret|api[ _-]?key) (?:is )?["']?([^\s"']{8,200})/gi;
+const FILE_NAME = /\.[a-z]{2,5}$|\//;
+const VERSION = /^[~^]?v?\d+\.\d+\.[\dx]/;
 const RANDOM_WORD = /[\w+/.$-]{20,}=*/g;
 
 interface Assignment {
@@ -57,9 +61,38 @@ function* assignmentsIn(text: string, isWanted: (name: string) => boolean): Gene
 
 /** Under a name such as `token`, a plain word is more likely data than a credential. */
 function isCredentialValue(name: string, value: string): boolean {
-  if (isPlainSetting(name, value) || REFERENCE.test(value)) return false;
+  if (isPlainSetting(name, value) || REFERENCE.test(value) || VERSION.test(value)) return false;
   const isVariableOrPassword = name === name.toUpperCase() || /passw/i.test(name);
   return isVariableOrPassword || !looksOrdinary(value);
+}
+
+function* spokenCredentials(text: string): Generator<Found> {
+  for (const [, name = "", word = ""] of text.matchAll(SPOKEN_VALUE)) {
+    const value = word.replace(/[.,;:?)]+$/, "");
+    // Without a digit, it is most likely the next word of a sentence.
+    if (isRandom(value) && !FILE_NAME.test(value) && isCredentialValue(name, value)) yield [name, value];
+  }
+}
+
+/** The cells of a CSV or TSV text that stand under a heading such as `password`. */
+function* credentialsInTable(text: string): Generator<Found> {
+  const header = /^\uFEFF?([\w ,;\t"-]{1,4000})\r?\n/.exec(text)?.[1] ?? "";
+  const separator = /[,;\t]/.exec(header)?.[0];
+  if (!separator) return;
+  const cell = new RegExp(`(?:^|${separator})(?:"((?:[^"]|"")*)"|([^${separator}]*))`, "g");
+  // The space keeps an empty first cell from swallowing the separator after it.
+  const cellsOf = (line: string) =>
+    Array.from(
+      (line.startsWith(separator) ? ` ${line}` : line).matchAll(cell),
+      ([, quoted, bare = ""]) => quoted ?? bare.trim(),
+    );
+  const names = cellsOf(header);
+  const columns = [...names.entries()].filter(([, name]) => clearlyNamesCredential(name));
+  if (columns.length === 0) return;
+  for (const line of text.split(/\r?\n/).slice(1)) {
+    const cells = cellsOf(line);
+    for (const [at, name] of columns) if (cells[at] && isCredentialValue(name, cells[at])) yield [name, cells[at]];
+  }
 }
 
 /** The credentials in any text: well-known tokens, private keys, and the values that credentials' names are given. */
@@ -75,13 +108,25 @@ export function credentialsInText(text: string): Found[] {
     if (first !== token && isCredentialValue(name, first)) found.push([name, first]);
   }
   for (const [token] of text.matchAll(WELL_KNOWN_TOKEN)) found.push(["token", token]);
-  return found;
+  return [...found, ...spokenCredentials(text), ...credentialsInTable(text)];
 }
+
+/** An ordinary file also has labels and type names under such names, as in `password: string`, so words are left out. */
+export const credentialsInSettings = (text: string): Found[] =>
+  credentialsInText(text).filter(([, value]) => !/^[\p{L} .:…!?-]+$/u.test(value) || value.length >= 40);
+
+/** The name that a command line gives to the argument after this one, as in `--token X`. */
+const flagName = (argument: Value | undefined): string | undefined =>
+  typeof argument === "string" ? /^--(?!no-)([\w-]+)$/.exec(argument)?.[1] : undefined;
 
 /** The credentials in a value, at any depth. `name` is that of the field which holds it. */
 export function* credentialsInData(value: Value | undefined, name = ""): Generator<Found> {
-  if (Array.isArray(value)) for (const item of value) yield* credentialsInData(item, name);
-  else if (isFields(value)) for (const [key, field] of Object.entries(value)) yield* credentialsInData(field, key);
+  if (Array.isArray(value)) {
+    for (const [at, item] of value.entries()) {
+      const isOption = typeof item === "string" && item.startsWith("-");
+      yield* credentialsInData(item, (!isOption && flagName(value[at - 1])) || name);
+    }
+  } else if (isFields(value)) for (const [key, field] of Object.entries(value)) yield* credentialsInData(field, key);
   else if (typeof value === "string") {
     const token = value.replace(AUTH_SCHEME, "");
     if (clearlyNamesCredential(name) && isCredentialValue(name, token)) yield [name, token];

@@ -1,8 +1,10 @@
 import type { Value } from "../core/value.ts";
 import { isCredentialPath } from "./credential-files.ts";
 import { type Found, valuesInFile } from "./find.ts";
+import { mapScalars } from "./map-scalars.ts";
 
 const FILE_HEADER = "diff --git ";
+const BEFORE_HEADER = /(?<=\n)(?=diff --git )/;
 /** With `-z`, a NUL and not a line break comes before the first header. */
 const HEADER_LINE = /(?:^|\0)diff --git .* "?[a-z](\/.*?)"?$/;
 const LONGEST_LINE = 64 * 1024;
@@ -37,4 +39,21 @@ export function* valuesInPatches(output: Value): Generator<Found> {
   if (typeof output === "string" && output.includes(FILE_HEADER)) yield* patchScanner()(`${output}\n`);
   if (typeof output === "object" && output !== null)
     for (const part of Object.values(output)) yield* valuesInPatches(part);
+}
+
+/** An output in which each credential file of a patch has only its header, unless `mayShow` allows its path. */
+export function withoutCredentialPatches(output: Value, mayShow: (path: string) => boolean): Value {
+  const trim = (section: string) => {
+    const [header = ""] = section.split("\n", 1);
+    const path = HEADER_LINE.exec(header)?.[1];
+    return path && isCredentialPath(path) && !mayShow(path) ? `${header}\n` : section;
+  };
+  // Most outputs hold no patch, and those are not copied.
+  if (!holdsPatch(output)) return output;
+  return mapScalars(output, (text) => (typeof text === "string" ? text.split(BEFORE_HEADER).map(trim).join("") : text));
+}
+
+function holdsPatch(output: Value): boolean {
+  if (typeof output === "string") return output.includes(FILE_HEADER);
+  return typeof output === "object" && output !== null && Object.values(output).some(holdsPatch);
 }

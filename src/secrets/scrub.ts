@@ -12,7 +12,6 @@ const QUOTED_CREDENTIAL = /^["'].{5,}[^\s:]["']$(?<!^.[\w.-]+=.)/;
 /** Where a credential stands inside a text: what comes before it, its name if it has one, and the credential. */
 const CREDENTIAL_PLACES = [
   /(:\/\/[^/:@\s]*:)()([^/@\s]+)(?=@)/g,
-  /(\bhooks\.slack\.com\/services\/|\bdiscord\.com\/api\/webhooks\/)()([\w/-]{20,})/g,
   /(\bBearer +)()([\w.~+/=-]{8,})/g,
   /((?<![\w-])([\w-]{1,40})(?:=["']?|["']: ?["']))([^\s&;#"']+)/g,
   /((?:^|["'])([\w-]{1,40}): +(?:Bearer +|Basic +|token +)?)([^\s"']+)(?=$|["'])/gi,

@@ -8,7 +8,7 @@
 import { BehestError } from "../core/errors.ts";
 import { parseNumber, type Value } from "../core/value.ts";
 import { references, render } from "../expression/template.ts";
-import { isCredential, passwordInUrl } from "./credentials.ts";
+import { credentialsWithin, isCredential } from "./credentials.ts";
 import type { Found } from "./find.ts";
 import { digestOf, KnownSecrets } from "./known-secrets.ts";
 import { mapScalars, type Scalar } from "./map-scalars.ts";
@@ -18,7 +18,14 @@ import { patchScanner } from "./patches.ts";
 import { type Charset, type ChunkFilter, filterWith, Replacer } from "./replacer.ts";
 import { secretScope } from "./scope.ts";
 import { KEY_FILE, type SealedOrigin, Sealer } from "./sealing.ts";
-import { encodingsOf, isCommonPassword, isSoughtEverywhere, looksOrdinary, MIN_LENGTH } from "./spellings.ts";
+import {
+  encodingsOf,
+  isCommonPassword,
+  isSoughtEverywhere,
+  looksLikeName,
+  looksOrdinary,
+  MIN_LENGTH,
+} from "./spellings.ts";
 
 /** Where secrets are found. The user's home is the one in use. */
 export interface SecretSource {
@@ -40,7 +47,9 @@ function secretVariables(source: SecretSource): Found[] {
     Object.entries(variables).map(([name, value = ""]): Found => [name, value]);
   return [
     ...withValues(source.dotenv).filter(([name]) => !SETTINGS.includes(name)),
-    ...withValues(source.inherited).filter(([name, value]) => isCredential(name, value) || passwordInUrl(value)),
+    ...withValues(source.inherited).filter(
+      ([name, value]) => isCredential(name, value) || credentialsWithin(value).length > 0,
+    ),
     ...source.ownKeys.map((name): Found => [name, source.variable(name) ?? ""]),
   ];
 }
@@ -201,7 +210,8 @@ export class Secrets {
   /** Whether a variable's mark, after the text `before`, stands for an ordinary word and not for the secret. */
   #isMereWord(name: string, digest: string, before: string): boolean {
     const word = this.#source.variable(name) ?? "";
-    if (!looksOrdinary(word) || ![word, `number ${word}`].map(digestOf).includes(digest)) return false;
+    const isOrdinary = looksOrdinary(word) || looksLikeName(word);
+    if (!isOrdinary || ![word, `number ${word}`].map(digestOf).includes(digest)) return false;
     const isBesideName = before.replace(/\W+$/, "").endsWith(name);
     return isCommonPassword(word) || !(isBesideName || this.#known.find(word, name)?.wasSent);
   }

@@ -1,7 +1,7 @@
 // Which texts are masked for one secret. A long secret is sought everywhere, in each of its encodings. One that is also
 // ordinary text, such as `postgres` or `abc`, is sought only where it stands as a credential, as in `NAME=abc`.
 
-import { namesCredential, passwordInUrl } from "./credentials.ts";
+import { credentialsWithin, namesCredential } from "./credentials.ts";
 import type { SealedOrigin } from "./sealing.ts";
 
 export interface Secret {
@@ -35,6 +35,10 @@ export const isCommonPassword = (value: string): boolean => COMMON_PASSWORD.test
 /** Whether a text could as well be a word or a count in a result as a secret. */
 export const looksOrdinary = (text: string): boolean => /^([A-Z]?[a-z]{1,12}|\d{1,6})$/.test(text);
 
+/** A name such as `shop_dev`, which a local setup gives to its database, its user and its password alike. */
+export const looksLikeName = (text: string): boolean =>
+  /^[a-z]{1,12}[_-][a-z]{1,12}$/.test(text) && !/secret|pass|token|key/.test(text);
+
 /** behest's own .env may hold plain settings too, and a short one of those is not masked at all. */
 export const isSurelyCredential = ({ name, origin }: Secret): boolean => origin !== "variable" || namesCredential(name);
 
@@ -64,7 +68,7 @@ function inBase64(bytes: Buffer, encoding: "base64" | "base64url"): string[] {
 export function encodingsOf(value: string): string[] {
   const bytes = Buffer.from(value);
   const lines = value.split("\n").filter((line) => line.length >= MIN_LINE_LENGTH && !line.startsWith("-----"));
-  const parts = [value.trim(), passwordInUrl(value) ?? "", ...lines.map((line) => line.trim())];
+  const parts = [value.trim(), ...credentialsWithin(value), ...lines.map((line) => line.trim())];
   const json = [inJson(value), inJson(inJson(value)), inJson(value).replaceAll("/", "\\/")];
   const url = [encodeURIComponent(bytes.toString()), new URLSearchParams({ v: value }).toString().slice("v=".length)];
   const others = [...parts, ...json, ...url, ...inBase64(bytes, "base64"), ...inBase64(bytes, "base64url")];

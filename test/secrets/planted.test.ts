@@ -67,6 +67,11 @@ describe("a secret that came from elsewhere is masked in the result too, and the
       name,
       { get: tool, tool: printing(name), variables: { [name]: SECRET } },
     ]),
+    ...[
+      `Server=db.test;Password=${SECRET};`,
+      `https://hooks.slack.com/services/T0/B0/${SECRET}`,
+      `https://shop.test/feed?access_token=${SECRET}`,
+    ].map((value) => [value, { get: tool, tool: printing("TARGET"), variables: { TARGET: value } }]),
     ["five characters", { get: tool, tool: printing("SHOP_TOKEN"), variables: { SHOP_TOKEN: SHORT } }, SHORT],
     [
       "five letters that behest sends",
@@ -150,6 +155,7 @@ test.each([
   `API_KEY=${SECRET}\nNAME=shop\n`,
   `see https://ann:${SECRET}@git.test/a.git\n`,
   `> Authorization: Bearer ${SECRET}\n`,
+  `user,password\nann,${SECRET}\n`,
   JSON.stringify([{ name: "ann", password: SECRET }]),
 ])("piped data is stored masked, and gives the right result: %j", async (input) => {
   const model = await scriptedModel({ steps: [{ id: "same", value: "${{ inputs.stdin }}" }] });
@@ -159,6 +165,21 @@ test.each([
   expect(ran.data.job.output).toEqual(input.startsWith("[") ? JSON.parse(input) : input);
   expect(filesHolding(home, SECRET)).toEqual([]);
   expect(asked.stdout + JSON.stringify(model.bodies)).not.toContain(SECRET);
+});
+
+test.each([`token=${SECRET}`, `password ${SECRET}`])("a request with %s is masked for the model", async (words) => {
+  const { cli, home } = sandbox((await scriptedModel()).env);
+  const { data } = await cli("ask", "--print-prompt", `log in with ${words}`);
+  expect(JSON.stringify(data.messages)).toContain("log in with");
+  expect(JSON.stringify(data)).not.toContain(SECRET);
+  expect(filesHolding(home, SECRET)).toEqual([]);
+});
+
+test("the environment of a job that fails is kept without a connection string", async () => {
+  const { cli, home } = sandbox({ CONN: `Server=db.test;Pwd=${SECRET};` });
+  const args = JSON.stringify(["--token", `${SECRET}2`]);
+  expect((await cli("run", "sys.run", "--program", "false", "--args", args, "--yes")).job_id).toBeDefined();
+  expect(filesHolding(home, SECRET)).toEqual([]);
 });
 
 test("a job that read .env resumes with its values, though the file has gone", async () => {
@@ -196,6 +217,7 @@ test.each([
     "image: postgres:16\nPOSTGRES_PASSWORD: postgres\nurl: postgres://postgres:postgres@db/app\n",
   ],
   ["DB_PASSWORD", "sunshine", "The forecast is sunshine.\n"],
+  ["DB_PASSWORD", "shop_dev", "db: shop_dev\n"],
   ["DB_PASSWORD", "123456", "Order 1234567 cost 123456.\n"],
   ["OPENAI_API_KEY", "ollama", "Run ollama serve.\n"],
 ])("%s=%s leaves the person's result right", async (name, value, text) => {

@@ -7,6 +7,7 @@ import { namesRead } from "../../expression/template.ts";
 import { noUsage } from "../../model/chat.ts";
 import { modelEndpoint } from "../../model/endpoint.ts";
 import type { Plan } from "../../plan/plan.ts";
+import { credentialsInText } from "../../secrets/find.ts";
 import type { EarlierWork, Planner, PlanRequest } from "../planner.ts";
 import { rememberRequest } from "../recall/index.ts";
 import { shapeOf } from "../shapes.ts";
@@ -26,6 +27,8 @@ function followupOf({ earlierWork: work, requester }: PlanRequest): Followup {
 /** The task for the model. `dataNames` are the inputs whose values it does not see, and `title` is the whole request. */
 function prepareTask(request: PlanRequest): { task: DraftTask; dataNames: string[]; title: string } {
   const { text, stdin, signal, earlierWork, requester, pastResults, secrets } = request;
+  // The model gets marks in their place, and the marks that it copies into its plan are restored.
+  secrets.learn(credentialsInText(text), "data");
   const parent = parentOf(earlierWork);
   const { data, background = [], ...followup } = followupOf(request);
   if (stdin !== undefined) {
