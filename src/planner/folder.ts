@@ -41,6 +41,13 @@ export class WorkingFolder {
     return statSync(real).isDirectory() ? "folder" : "file";
   }
 
+  /** Whether a folder has no subfolder, link or hidden file in it. */
+  holdsOnlyPlainFiles(path: string): boolean {
+    const real = this.#inside(path);
+    const entries = real === undefined ? undefined : orUndefined(() => readdirSync(real, { withFileTypes: true }));
+    return entries?.every((entry) => entry.isFile() && !entry.name.startsWith(".")) ?? false;
+  }
+
   /** The path that a bare word stands for: `src` is src, and "the readme" is README.md. */
   resolve(word: string): string | undefined {
     const names = this.#names();

@@ -1,11 +1,10 @@
 // Turns a draft, in which every word has its place, into a call with its arguments and its cost.
 
 import { type Fields, toJson, toText } from "../../core/value.ts";
-import type { Capability } from "../../plan/capability.ts";
 import { isRequired } from "../../plan/inputs.ts";
 import { COSTS } from "./costs.ts";
 import { withFormatOfName } from "./file-types.ts";
-import { inputsOfKind, isLimitInput } from "./inputs.ts";
+import { flagsAddingRows, inputsOfKind, isLimitInput } from "./inputs.ts";
 import { COLUMN_WORDS, OPENERS, VAGUE_VERBS } from "./lexicon.ts";
 import { findField, isTable } from "./links.ts";
 import { ignoredWords, misleads, saysAll } from "./misleads.ts";
@@ -77,10 +76,6 @@ function hasVerb({ tokens, grammar }: ClauseAttempt, { lead, slots }: Phrasing):
   return !grammar.isRead || OPENERS.has(first) || (first === lead?.concept && takesObject);
 }
 
-/** A flag such as `hidden` adds rows, so "list hidden files" gives the other files too. */
-const hasExtraRows = ({ inputs }: Capability, args: Fields): boolean =>
-  Object.keys(args).some((name) => args[name] === true && /^(include|also)\b/i.test(`${inputs[name]?.description}`));
-
 /**
  * The arguments that leave only the rows which the clause names. "List the files" shows folders too, and *.log finds
  * A.LOG, which is helpful until the next clause is "and delete them".
@@ -127,7 +122,7 @@ export function buildCall(attempt: ClauseAttempt, anchor: Phrasing, draft: Parti
       links: draft.links,
       exactArgs: exactArguments(attempt, args),
       isCapped,
-      hasExtraRows: hasExtraRows(capability, args),
+      hasExtraRows: flagsAddingRows(capability, args).length > 0,
       hasVerb: hasVerb(attempt, anchor),
       endsInValue: draft.roles.at(-1) === "value",
       cost: costOf(attempt, anchor, draft),

@@ -6,6 +6,7 @@ import { inputsOfKind } from "./inputs.ts";
 import { PREPOSITIONS, WISHING, WONDERING } from "./lexicon.ts";
 import { readClause } from "./match.ts";
 import { drawsOn, outputOf, type ParseContext, type Piped, type Reading, wholeFileOf } from "./reading.ts";
+import { expandShorthands } from "./shorthands.ts";
 import { quotedToken, type Token, toToken } from "./tokens.ts";
 
 interface ReadClause {
@@ -117,7 +118,7 @@ function readAsRepeat(parsing: ParseContext, clause: Token[], last: RequestPart)
 /** The calls that a request asks for. Nothing, if there is no way to cut it so that every clause can be read. */
 export function readRequest(parsing: ParseContext, request: Token[], piped?: Piped): RequestPart[] | undefined {
   const isFirstThen = request[0]?.lower === "first" && request.some(({ concept }) => concept === "next");
-  const tokens = spreadSources(parsing, isFirstThen ? request.slice(1) : request);
+  const tokens = expandShorthands(parsing.folder, spreadSources(parsing, isFirstThen ? request.slice(1) : request));
   const known = new Map<string, RequestPart[] | undefined>();
 
   function readAfter(last: RequestPart | undefined, clause: Token[]): ReadClause | undefined {

@@ -1,4 +1,5 @@
 import type { Schema } from "../../core/schema.ts";
+import type { Fields } from "../../core/value.ts";
 import type { Capability } from "../../plan/capability.ts";
 import { wordsOfName } from "./tokens.ts";
 
@@ -56,3 +57,7 @@ export const isLimitInput = (name: string): boolean =>
 
 /** An input that names a person. Where there is one, "my" is a filter and cannot be ignored. */
 export const isPerson = (name: string): boolean => /author|user|owner|assignee|creator|customer/i.test(name);
+
+/** The flags of a call that add rows to its list, as `hidden` does. */
+export const flagsAddingRows = ({ inputs }: Capability, args: Fields): string[] =>
+  Object.keys(args).filter((name) => args[name] === true && /^(include|also)\b/i.test(`${inputs[name]?.description}`));

@@ -78,9 +78,9 @@ export function referTo(
   if (output.items && /^(them|those)$/.test(pronoun.lower)) {
     // Rows are acted on only by their own namespace: the lines that a text search found are not files to delete.
     const isSameNamespace = namespaceOf(from.capability.id) === namespaceOf(capability.id);
-    const isOnlyPath = wanted !== "path" || !hasTwoPaths(capability);
+    const isSource = wanted !== "path" || !hasTwoPaths(capability) || inputsOfKind(capability, "path")[0] === slot.name;
     const spread = slot.kind === "list" ? "all" : "each";
-    return field && isSameNamespace && isOnlyPath && !from.isCapped && !from.hasExtraRows
+    return field && isSameNamespace && isSource && !from.isCapped && !from.hasExtraRows
       ? meaning(null, { from, field, spread })
       : [];
   }

@@ -4,7 +4,7 @@ import { type Fields, toText } from "../../core/value.ts";
 import { SAMPLE_BYTES } from "../folder.ts";
 import { standalone } from "../literals.ts";
 import { isDataFile, misfitsFileType, targetOf } from "./file-types.ts";
-import { inputsOfKind, isLimitInput, isPerson } from "./inputs.ts";
+import { flagsAddingRows, inputsOfKind, isLimitInput, isPerson } from "./inputs.ts";
 import { isColumn } from "./links.ts";
 import { type ClauseAttempt, isPiped, type PartialReading } from "./reading.ts";
 import type { Token } from "./tokens.ts";
@@ -93,6 +93,20 @@ function replacesLoosely({ tokens, args, parsing, grammar: { capability } }: Can
   return isKey || isInsideWord || ((isColumnName || isNewValue) && !isSetting);
 }
 
+/** Many files can only go into a folder that is there, and none of them may replace another on the way. */
+function gathersInOneFile({ draft, args, parsing, grammar: { capability } }: Candidate): boolean {
+  const isMany = Object.values(draft.links).some(({ spread }) => spread === "each");
+  if (!isMany || inputsOfKind(capability, "path").length < 2) return false;
+  const target = targetOf(capability, args);
+  return target === undefined || parsing.folder.kindOf(target) !== "folder" || Object.keys(args).length > 1;
+}
+
+/** "Hidden files" are those alone, but a flag called `hidden` adds them to the others. */
+function addsRowsInsteadOfPicking({ tokens, args, grammar: { capability } }: Candidate): boolean {
+  const saysBoth = tokens.some(({ lower }) => /^(includ\w+|with|and|also|too|even|plus)$/.test(lower));
+  return !saysBoth && flagsAddingRows(capability, args).some((name) => tokens.some(({ lower }) => lower === name));
+}
+
 const writesOtherType = (candidate: Candidate): boolean =>
   !candidate.grammar.isRead && misfitsFileType(candidate, candidate.args, candidate.draft.links);
 
@@ -105,6 +119,8 @@ const CHECKS = [
   addsAnywhere,
   summarisesOtherRows,
   replacesLoosely,
+  gathersInOneFile,
+  addsRowsInsteadOfPicking,
   writesOtherType,
 ];
 

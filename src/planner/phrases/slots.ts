@@ -27,6 +27,8 @@ const takesLocation = ({ kind, input }: Slot): boolean =>
 /** Whether a preposition is the slot's. When a location is only read, "in", "of", "from" and the like are all one. */
 export function sameCue(slot: Slot, given: Token | undefined, isRead: boolean): boolean {
   const [wanted, found = ""] = [slot.cue?.concept, given?.concept];
+  // "Files for docs" are about the docs, wherever they are.
+  if (found === "for" && slot.input.kind === "folder") return wanted === found;
   return wanted === found || (isRead && takesLocation(slot) && LOCATIVES.has(found) && LOCATIVES.has(wanted ?? "in"));
 }
 

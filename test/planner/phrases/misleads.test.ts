@@ -82,3 +82,38 @@ test("text that can only mean itself is replaced", async () => {
   await run('replace "host" with "server" in a.json');
   expect(read("a.json")).toBe('{"version": "2.0.0", "server": "0.0.0.0"}');
 });
+
+const TREE = ["a.log", "a.md", "logs/a.log", "logs/B.LOG", "logs/.h.log", "logs/old/c.log", "tmp/x", "docs/d.txt"];
+const inTree = () => folderWith(Object.fromEntries(TREE.map((name) => [name, ""])));
+
+test.each([
+  ["delete a.log in logs", ["logs/a.log"]],
+  ["remove the file a.log from the logs folder", ["logs/a.log"]],
+  ["delete *.log in logs", ["logs/a.log"]],
+  ["please delete logs/*.log", ["logs/a.log"]],
+  ["delete all *.log files", ["a.log"]],
+  ["delete all files in tmp", ["tmp/x"]],
+  ["move *.md to docs", ["a.md"], "docs/a.md"],
+  ["move a.log from logs to docs", ["logs/a.log"], "docs/a.log"],
+  ["find md files and copy them to docs", [], "docs/a.md"],
+])("%j takes the files that a shell would", async (request, gone, made = "docs/d.txt") => {
+  const { run, left, exists } = await inTree();
+  expect((await run(request)).status).toBe("succeeded");
+  expect(left()).toEqual(TREE.filter((name) => !gone.includes(name)));
+  expect(exists(made)).toBe(true);
+});
+
+test.each([
+  "find files for docs and delete them",
+  "delete all files in logs",
+  "delete *.log in nowhere",
+  "delete *.log older than a week",
+  "delete *.log except a.log",
+  "delete *",
+  "move *.md to a.log",
+  "move *.md to nowhere",
+  "find log files and copy them to docs, overwrite",
+  "find md files and rename them to docs",
+])("%j is declined", async (request) => {
+  await expect((await inTree()).behest.ask(request)).rejects.toMatchObject({ code: 78 });
+});
