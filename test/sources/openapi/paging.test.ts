@@ -68,7 +68,7 @@ test("the dry run says how much is fetched", async () => {
     { id: "list", use: "api.list", with: { limit: "${{ steps.count.output }}" } },
   ];
   const { stdout } = await box.cli("plan", box.write("plan.yaml", { steps }), "--human");
-  expect(stdout).toContain("?per_page=‹page size› (at most ‹steps.count.output› in all)");
+  expect(stdout).toContain("?per_page=‹from steps.count.output› (at most ‹steps.count.output› in all)");
 });
 
 test.each(["limit", "per_page"])("an import that the first release stored, with `%s`, takes a limit", async (name) => {
