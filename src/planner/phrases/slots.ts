@@ -214,6 +214,8 @@ function endingChangesMeaning({ tokens }: ClauseAttempt, phrasing: Phrasing, wor
   if (at === 0 && !ending) return true;
   // So is "open an order".
   if (at === tokens.length - 1 && /^an?$/.test(tokens[at - 1]?.lower ?? "")) return true;
+  // "The logs folder" is one folder, and no search for folders.
+  if (word.concept === "folder" && word.ending === "s" && !ending) return true;
   // "The last commits" are not "the last commit", and "list users" is not "get the user".
   const differsInNumber = [ending, word.ending].sort().join() === ",s" && word !== phrasing.lead;
   return differsInNumber && (phrasing.isDerived || ending === "s");
