@@ -13,6 +13,7 @@ import { completeArguments } from "../plan/arguments.ts";
 import type { Capability } from "../plan/capability.ts";
 import { inputScope, soleInput } from "../plan/fill-templates.ts";
 import { mapFormat } from "../plan/formatted-arguments.ts";
+import { withoutCredentialPatches } from "../secrets/patches.ts";
 import { holdsBlob, isRawContent, isTooLargeToLoad, joinBlobs, replaceBlobs, tooLargeError } from "./inner-blobs.ts";
 
 const once = <T>(load: () => Promise<T>) => {
@@ -109,7 +110,13 @@ export async function callCapability(
     session.admit(capability, args);
     signal.throwIfAborted();
     const call = { capability, args, signal, log: redacted.log, session, job };
-    return session.outputForPlan(selectOutput(call, await drive(call)));
+    const output = selectOutput(call, await drive(call));
+    const mayShow = (path: string) => {
+      const isAllowed = session.guard.mayShowInPatch(path);
+      if (!isAllowed) call.log("notice", `The patch leaves out the credential file ${path.slice(1)}.`);
+      return isAllowed;
+    };
+    return session.outputForPlan(withoutCredentialPatches(output, mayShow));
   } catch (thrown) {
     const error = toBehestError(thrown, "integration_error");
     throw Object.assign(error, {

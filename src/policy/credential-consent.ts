@@ -10,6 +10,7 @@ import type { Actor } from "../plan/actor.ts";
 import type { Capability } from "../plan/capability.ts";
 import type { Plan } from "../plan/plan.ts";
 import { isCredentialFile, isCredentialPath } from "../secrets/credential-files.ts";
+import { rulesSomethingOut } from "../secrets/exclusions.ts";
 import { credentialFilesOf, type FileRead, fileReadsOf } from "./file-reads.ts";
 import { knownCalls, type PendingJob } from "./known-calls.ts";
 
@@ -42,7 +43,7 @@ const isCredentialFolder = (path: string): boolean => /\/\.(ssh|aws|kube|gnupg|a
 
 /** The credential files that a person's request names. For an agent's plan or job, none counts as named. */
 export function namedFiles({ request = "", actor }: Authored, runner: Actor, cwd: string): string[] {
-  if (actor.agent || runner.agent) return [];
+  if (actor.agent || runner.agent || rulesSomethingOut(request)) return [];
   const words = wordsOf(request);
   // "The .env in backend" is not the one in the working folder, and "my .npmrc" may be in the user's own.
   const namedFolders = words.map((word) => expandPath(word, cwd)).filter((path) => existsSync(join(path, "/")));

@@ -79,6 +79,14 @@ export class Guard {
     return isAllowed;
   }
 
+  /** As `mayReadCredentialFile`, for a file in a patch, whose path is known only from its repository's root. */
+  mayShowInPatch(pathFromRoot: string): boolean {
+    const { actor, consent } = this.#options;
+    // An agent's expressions see only marks, so its patches can stay whole.
+    if (!consent || actor.agent) return true;
+    return [...consent.named, ...consent.approved].some((path) => path.endsWith(pathFromRoot));
+  }
+
   /** Stops a model's or an agent's call that would read a credential file which no person named or approved. */
   checkCredentialReads(capability: Capability, args: Fields): void {
     if (this.#consent) requireConsent(this.#consent, capability, args, this.#options.cwd);

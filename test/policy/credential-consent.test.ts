@@ -80,6 +80,32 @@ describe("a model's plan", () => {
     expect(job.output).toMatch(new RegExp(`${KEY}|${TOKEN}|=\n`));
   });
 
+  test.each([
+    "summarize my setup but do not read .env",
+    "summarize my setup, skipping .env",
+    "summarize my setup and leave .env alone",
+    "summarize my setup. .env is off limits",
+    "summarize my setup (.env excluded)",
+    "summarize my setup. I have a .env; don't open it",
+  ])("asks for `%s`", async (request) => {
+    const { behest } = await project([read(".env")]);
+    await expect(behest.ask(request, { yes: true })).rejects.toMatchObject({ code: 77 });
+  });
+
+  test("gets a patch without a tracked .env", async () => {
+    const respelt = { id: "low", value: "${{ steps.diff.output.patch.toLowerCase() }}" };
+    const { behest, git, write } = await project([{ id: "diff", use: "git.diff" }, respelt]);
+    git("init", "-q");
+    git("add", ".env", "app/main.js");
+    git("commit", "-qm", "start");
+    write(".env", "API_TOKEN=Made-Up-Token-9000\n");
+    write("app/main.js", "console.log(2)\n");
+    const { job } = await behest.ask("show my edits", { yes: true });
+    expect(job.output).toContain("+console.log(2)");
+    expect(job.output).not.toContain("made-up-token");
+    expect(job.notices).toEqual([expect.stringContaining("credential file .env")]);
+  });
+
   test("naming one .env does not name another", async () => {
     const { behest } = await project([read("app/.env")]);
     await expect(behest.ask("show .env", { yes: true })).rejects.toMatchObject({ code: 77 });
