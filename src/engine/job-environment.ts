@@ -6,11 +6,12 @@ import { BehestError } from "../core/errors.ts";
 import { parseJson, toJson } from "../core/value.ts";
 import type { Env, Home } from "../home/home.ts";
 import type { Job } from "../plan/job.ts";
-import { isCredential, namesCredential, passwordInUrl, WELL_KNOWN_TOKEN } from "../secrets/credentials.ts";
+import { credentialsWithin, isCredential, namesCredential } from "../secrets/credentials.ts";
 import { Secrets } from "../secrets/secrets.ts";
 import { readJobEnvironment } from "../store/job-environments.ts";
 import type { JobRow } from "../store/jobs.ts";
 import type { Launch } from "./launch.ts";
+import { wordsInScripts } from "./script-words.ts";
 
 interface SavedEnvironment {
   variables: Record<string, string>;
@@ -68,8 +69,7 @@ export function describeEnvironment(home: Home, launch: Launch): string {
     isCredential(name, value) ||
     isReadAsSecret(name) ||
     home.ownKeys.includes(name) ||
-    passwordInUrl(value) !== undefined ||
-    value.search(WELL_KNOWN_TOKEN) >= 0 ||
+    credentialsWithin(value).length > 0 ||
     secrets.mask(value) !== value;
 
   const saved: SavedEnvironment = { variables: {}, credentials: {}, used: [] };
@@ -82,7 +82,13 @@ export function describeEnvironment(home: Home, launch: Launch): string {
   for (const [name, value] of setVariables(home.dotenv)) {
     if (value !== "" && !home.inherited[name] && isUsed(name)) saved.credentials[name] = digestOf(launch.id, value);
   }
-  saved.used = Object.keys(saved.credentials).filter(isUsed);
+  // Without a token a program fails, but without an address such as DATABASE_URL it goes on against its default.
+  const runsPrograms = programsOf(launch).length > 0;
+  const isAddress = (name: string) => /:\/\/|=.*[; ].*=/.test(home.inherited[name] ?? "");
+  const inScripts = runsPrograms ? wordsInScripts(launch) : new Set();
+  saved.used = Object.keys(saved.credentials).filter(
+    (name) => isUsed(name) || inScripts.has(name) || (runsPrograms && isAddress(name)),
+  );
   return toJson(saved);
 }
 

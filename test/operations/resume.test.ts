@@ -73,6 +73,18 @@ describe("a resumed job", () => {
     await expect((await box.open()).jobs.resume(job.id)).rejects.toThrow(/SHOP.*changed/);
   });
 
+  test.each([
+    ["an address", "true", { DATABASE_URL: "postgres://u:made-up-pw-1@staging/x" }],
+    ["a connection string", "true", { CONN: "Server=staging;Password=made-up-pw-1" }],
+    ["a token that its script names", 'echo "${SHOP_TOKEN:-none}"', old],
+  ])("stops before a program runs without %s", async (_, script, began) => {
+    const box = lab();
+    box.write("migrate.sh", `${script}; touch ran`);
+    const plan = afterFailure({ use: "sys.run", with: { program: "sh", args: ["migrate.sh"] } });
+    await expect(resumeElsewhere(box, plan, began, {})).rejects.toThrow(Object.keys(began)[0]);
+    expect(box.exists("ran")).toBe(false);
+  });
+
   test("goes on without a changed credential that it does not name, and says so", async () => {
     const box = lab({ deploy: shell("env > seen") });
     const job = await resumeElsewhere(box, afterFailure({ use: "lab.deploy" }), old, rotated);
