@@ -1,5 +1,6 @@
 // Reads text from a command line, a form, a query or a model as the type that its schema names.
 
+import { BehestError } from "./errors.ts";
 import { flattenSchema, type Schema, typeOfValue, typesOf } from "./schema.ts";
 import { type Fields, mapValues, own, parseJson, toText, type Value } from "./value.ts";
 
@@ -38,6 +39,23 @@ export function isBrokenJson(text: string, schema: Schema): boolean {
   return allows(schema, type) || (allows(schema, "array") && allows(itemsOf(schema), type));
 }
 
+/** The digits of a number without its point, its exponent and the zeros at either end. */
+const digitsOf = (text: string): string => text.replace(/e.*|\D/gi, "").replace(/^0+|0+$/g, "");
+
+/** Any 15 digits fit in a number. More do only if the number gives those same digits back. */
+function refuseRounding(text: string, value: number): void {
+  const digits = digitsOf(text);
+  if (
+    digits.length <= 15 ||
+    digits === digitsOf(String(value)) ||
+    digits === digitsOf(value.toPrecision(Math.min(digits.length, 100)))
+  )
+    return;
+  throw new BehestError("invalid_argument", `${text} has more digits than a number holds, and would become ${value}.`, {
+    suggestion: "Round it first.",
+  });
+}
+
 /** The value that the text spells as JSON, if the schema takes it and it is not just another text. */
 function readAsJson(text: string, schema: Schema): Value | undefined {
   const value = tryParseJson(text);
@@ -47,6 +65,7 @@ function readAsJson(text: string, schema: Schema): Value | undefined {
   const isNumber = typeof value === "number" || typeof value === "bigint";
   // Where text would do as well, 1.10 may be a version and 1e5 a commit.
   if (isNumber && allows(schema, "string") && String(value) !== text) return undefined;
+  if (typeof value === "number" && Number.isFinite(value)) refuseRounding(text, value);
   return value === Number.POSITIVE_INFINITY || value === Number.NEGATIVE_INFINITY ? undefined : value;
 }
 

@@ -76,3 +76,13 @@ test("a text in a request's JSON stays text where its field takes text", () => {
   const schemas = { due: either("string", "null"), id: either("string", "integer"), count: { type: "integer" } };
   expect(coerceFields({ due: "null", id: "5", count: "5" }, schemas)).toEqual({ due: "null", id: "5", count: 5 });
 });
+
+test("a number that would lose digits is refused", () => {
+  expect(() => coerceText("12345678901234567.89", { type: "number" })).toThrow("would become 12345678901234568");
+  fc.assert(
+    fc.property(fc.double({ min: 1e-9, max: 1e15, noNaN: true }), (value) => {
+      expect(coerceText(String(value), { type: "number" })).toBe(value);
+    }),
+    { seed: 1 },
+  );
+});
