@@ -1,6 +1,7 @@
 import { BehestError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { type Fields, mapValues, own, type Value } from "../core/value.ts";
+import { keepWritten } from "../core/written.ts";
 import { KIND_NAMES, kindOf } from "../expression/operators.ts";
 import { render } from "../expression/template.ts";
 import type { Program, Step } from "../plan/step.ts";
@@ -64,7 +65,7 @@ export class PlanValues {
   }
 
   evaluate(template: Value, optional: string[] | undefined, variables?: object): Value {
-    const names = variables ? { ...this.#names, ...variables } : this.#names;
+    const names = variables ? keepWritten(variables, { ...this.#names, ...variables }) : this.#names;
     const { now, zone } = this.#setup;
     return (this.#setup.render ?? render)(template, names, { now, zone, optional });
   }

@@ -1,6 +1,7 @@
 import { milliseconds } from "../core/duration.ts";
 import { BehestError, type ErrorInfo } from "../core/errors.ts";
 import type { Fields, Value } from "../core/value.ts";
+import { setSpelling, spellingOf } from "../core/written.ts";
 import type { Capability } from "../plan/capability.ts";
 import type { Program, Step } from "../plan/step.ts";
 import type { ForEachItem, PlanValues } from "./plan-values.ts";
@@ -81,7 +82,13 @@ export function planGroup(program: Program, scope: PlanValues, owner?: Task, sel
 
 export function itemGroup(owner: Task, items: Value[]): Group {
   const group = new Group(owner.group.scope, owner, (tasks) => tasks.map(({ outcome }) => outcome?.output ?? null));
-  group.tasks = items.map((item, index) => new Task(`${owner.path}[${index}]`, owner.step, group, { item, index }));
+  group.tasks = items.map((item, index) => {
+    const variables = { item, index };
+    // A version that a file had as 3.10 stays 3.10 in text.
+    const spelling = spellingOf(items, index);
+    if (spelling !== undefined) setSpelling(variables, "item", spelling);
+    return new Task(`${owner.path}[${index}]`, owner.step, group, variables);
+  });
   return group;
 }
 

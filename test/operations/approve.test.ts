@@ -198,6 +198,17 @@ describe("an approval", () => {
     expect(read("logs/a.log")).toBe("a\none\ntwo\n");
   });
 
+  test("keeps the spelling of numbers that were read before it", async () => {
+    const { behest, preview, write, marks } = await setUp();
+    write("versions.csv", "id,python\n1,3.9\n2,3.10\n");
+    const each = { for_each: "${{ steps.rows.output }}", with: { name: "py${{ item.python }}" } };
+    const steps = [{ id: "rows", use: "data.read", with: { path: "versions.csv" } }, step("tag", "mark", each)];
+    const job = await preview({ steps });
+    expect(job.pending[1].action).toContain("py3.10");
+    await behest.jobs.approve(job.id);
+    expect(marks().sort()).toEqual(["py3.10", "py3.9"]);
+  });
+
   test("with yes, does not wait again", async () => {
     const { behest, preview } = await setUp();
     expect((await behest.jobs.approve((await preview(TWO_WAITS)).id, { yes: true })).job.status).toBe("succeeded");
