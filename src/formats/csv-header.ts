@@ -3,7 +3,7 @@
 
 import { CallFailure } from "../core/call-failure.ts";
 import { type Dialect, filledWidth, isEmptyRow, isFilled, type Row, readRows, refusal } from "./csv-rows.ts";
-import { isNumberOrDate } from "./numbers.ts";
+import { isNumberOrDate, NO_VALUE } from "./numbers.ts";
 
 const SEPARATORS = [",", ";", "\t", "|"];
 const SAMPLE_ROWS = 200;
@@ -14,6 +14,8 @@ export interface Header {
   row: Row;
   /** The rows above it that hold any text. */
   titles: Row[];
+  /** The file's header has no cell for the first column. An empty one has been put into `row`. */
+  hasRowNames: boolean;
 }
 
 /** How the start of a text reads with one separator. */
@@ -55,7 +57,8 @@ function namesTypedColumn(row: Row, body: Row[]): boolean {
   if (row.cells.some((cell) => isNumberOrDate(cell) && !isYear(cell))) return false;
   return row.cells.some((name, column) => {
     const cells = body.map((below) => below.cells[column] ?? "").filter(isFilled);
-    return /\p{L}/u.test(name) && cells.filter(isNumberOrDate).length * 2 > cells.length;
+    const isName = /\p{L}/u.test(name) && !NO_VALUE.test(name.trim());
+    return isName && cells.filter(isNumberOrDate).length * 2 > cells.length;
   });
 }
 
@@ -66,6 +69,14 @@ function couldHead(row: Row, body: Row[]): boolean {
   if (namesTypedColumn(row, body)) return true;
   const isProse = row.cells.slice(1).every((cell) => cell.startsWith(" "));
   return !isProse && !filledCells(row).every(isNumberOrDate);
+}
+
+/** A header under an empty row, where what is above is as wide as the table: a bank's `Account,Jane Doe`, for one. */
+function headerAfterPreamble(rows: Row[]): Row | undefined {
+  const at = rows.findIndex((row, index) => index > 0 && row.number > (rows[index - 1] as Row).number + 1);
+  const row = rows[at];
+  if (!row || at > MOST_TITLE_ROWS || row.cells.length !== rows[0]?.cells.length) return undefined;
+  return row.cells.every(isFilled) && namesTypedColumn(row, rows.slice(at + 1)) ? row : undefined;
 }
 
 function readStart(rows: Row[], separator: string): Reading | undefined {
@@ -80,7 +91,8 @@ function readStart(rows: Row[], separator: string): Reading | undefined {
   const isLongTitle = next && next.number > first.number + 1 && filledCells(next).length > filledWidth(first);
   const at = rows.findIndex((row, index) => !isTitle(row) && !(index === 0 && isLongTitle));
   const header = rows[at];
-  if (!header || at === 0 || at > MOST_TITLE_ROWS) return plain;
+  if (at === 0) return { ...plain, rival: headerAfterPreamble(rows) };
+  if (!header || at > MOST_TITLE_ROWS) return plain;
 
   const titles = rows.slice(0, at);
   const body = rows.slice(at + 1);
@@ -122,6 +134,14 @@ function bestReading(all: Reading[]): Reading | undefined {
   throw refusal(`It could be separated by ${one} or by ${other}`, "Set the input `separator` to one of them.");
 }
 
+/** R writes no header cell above the rows' names, and R and pandas both read it so. A stray comma would look the same. */
+function startsWithRowNames({ separator, header, body }: Reading): boolean {
+  const width = header.cells.length + 1;
+  const isEveryRowWider = body.length > 1 && body.every(({ cells }) => cells.length === width);
+  const areNamesDistinct = new Set(body.map(({ cells }) => cells[0])).size === body.length;
+  return separator === "\t" && isEveryRowWider && areNamesDistinct && body.some((row) => filledWidth(row) === width);
+}
+
 interface HeaderOptions {
   separator?: string;
   /** The header's row, if the user has named it. */
@@ -157,5 +177,7 @@ export function findHeader(text: string, { separator, headerRow, firstRow }: Hea
   }
   const laterNames = header.cells.slice(1).filter(isFilled);
   const isPadded = laterNames.length > 0 && laterNames.every((name) => name.startsWith(" "));
-  return { dialect: { separator: reading.separator, isPadded }, row: header, titles };
+  const hasRowNames = startsWithRowNames(reading);
+  const row = hasRowNames ? { ...header, cells: ["", ...header.cells] } : header;
+  return { dialect: { separator: reading.separator, isPadded }, row, titles, hasRowNames };
 }

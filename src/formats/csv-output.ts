@@ -3,7 +3,8 @@
 import Papa from "papaparse";
 import { asRows, columnsOf } from "../core/rows.ts";
 import { type Fields, own, toText, type Value } from "../core/value.ts";
-import { layoutOf, spellingOf } from "../core/written.ts";
+import { layoutOf, spellingOf, spellingsOf } from "../core/written.ts";
+import { fitsMark, toNumber, trimNumber } from "./numbers.ts";
 
 const BATCH_ROWS = 2000;
 
@@ -13,12 +14,10 @@ const FORMULA_START = /^\s*[=+\-@]/;
 const HARMLESS = [
   // A signed amount, such as -1.5e-07, -$5 or +12%.
   /^[+-] ?\p{Sc}?[\d.,\s]+(?:[eE][+-]?\d+)?(?:\s?[%\p{Sc}])?$/u,
-  // A phone number or a time zone.
-  /^\+[\d(][\d ()./:-]*$/,
-  // A dash, an option or a listed word.
-  /^[+-][\p{L} -]*$/u,
-  // A user's handle.
-  /^@(?![a-z]{1,3}\d+$)[\w.]+$/i,
+  // A phone number, perhaps with an extension, or a time zone.
+  /^\+[\d(][\d ()./:-]*(?:(?:x|ext\.?) ?\d+)?$/i,
+  // Anything else, such as -5 kg or @scope/name, that has no arithmetic, no cell such as A1, and nothing to call with.
+  /^[+\-@](?!.*\d ?[-+*/^] ?\d)(?!(?:.*[-+*/^:])? *\$?[a-z]{1,3}\$?\d+\b)[\p{L}\p{N}\p{Sc} _.,:%°±/+?–-]*$/iu,
 ];
 
 const isFormula = (text: string): boolean =>
@@ -40,6 +39,34 @@ function cellOf(row: Fields, name: string): string {
   return spelling === undefined ? guard(toText(own(row, name))) : guardFormula(spelling);
 }
 
+/**
+ * Between commas, a European `1.234` reads as a number a thousand times smaller, unless its column also has a cell such
+ * as `2,5`. Such a table is written with semicolons if it then reads right. Otherwise those columns are written plainly.
+ */
+function protectNumbers(
+  rows: Fields[],
+  columns: string[],
+  delimiter: string,
+): { delimiter: string; plain: Set<string> } {
+  const misread = new Set<string>();
+  const withDecimalComma = new Set<string>();
+  for (const row of rows) {
+    for (const [name, spelling] of spellingsOf(row)) {
+      if (typeof row[name] !== "number") continue;
+      const text = trimNumber(spelling);
+      if (!fitsMark(text, ".")) {
+        if (text.includes(",")) withDecimalComma.add(name);
+      } else if (toNumber(text, ".") !== row[name]) misread.add(name);
+    }
+  }
+  const plain = new Set([...misread].filter((name) => !withDecimalComma.has(name)));
+  const hasDecimalPoint = (row: Fields) =>
+    columns.some((name) => !misread.has(name) && /^-?\d*\.\d+$/.test(cellOf(row, name)));
+  const suitsSemicolons =
+    delimiter === "," && plain.size > 0 && withDecimalComma.size > 0 && !rows.some(hasDecimalPoint);
+  return suitsSemicolons ? { delimiter: ";", plain: new Set() } : { delimiter, plain };
+}
+
 /** The header cells of the table that the rows came from, where they still have its columns. */
 function headerOf(columns: string[], source: object): string[] {
   const { names = [], headings = [] } = layoutOf(source) ?? {};
@@ -52,10 +79,12 @@ function headerOf(columns: string[], source: object): string[] {
 }
 
 /** The CSV a part at a time, so that a large table is never in memory as one text. */
-export function* csvChunks(values: Value[], delimiter = ","): Generator<string> {
+export function* csvChunks(values: Value[], separator = ","): Generator<string> {
   const rows = asRows(values);
   const columns = columnsOf(rows);
   if (columns.length === 0) return;
+  const { delimiter, plain } = protectNumbers(rows, columns, separator);
+  const textOf = (row: Fields, name: string) => (plain.has(name) ? guard(toText(own(row, name))) : cellOf(row, name));
   const header = headerOf(columns, rows[0] ?? rows);
   const spareCells = header.slice(columns.length).map(() => "");
   // Unquoted, a lone empty cell would be a blank line, and another separator could be taken for the file's own.
@@ -70,7 +99,7 @@ export function* csvChunks(values: Value[], delimiter = ","): Generator<string> 
   yield write([header], (cell) => holdsTabs || /[,;|\t]/.test(cell));
   for (let start = 0; start < rows.length; start += BATCH_ROWS) {
     const batch = rows.slice(start, start + BATCH_ROWS);
-    const lines = batch.map((row) => [...columns.map((name) => cellOf(row, name)), ...spareCells]);
+    const lines = batch.map((row) => [...columns.map((name) => textOf(row, name)), ...spareCells]);
     yield write(lines, needsQuotes);
   }
 }

@@ -1,28 +1,37 @@
 // This folder reads and writes the formats of users' data. Start here, with reading CSV and TSV. csv-rows.ts splits the
-// text, csv-header.ts finds the header, csv-records.ts says which rows are records, numbers.ts which columns are
-// numbers, and csv-output.ts writes a table back. The text is gone through several times, so that only the result is kept.
+// text, csv-header.ts finds the header, csv-records.ts and csv-totals.ts say which rows are records, numbers.ts which
+// columns are numbers, and csv-output.ts writes a table back. The text is gone through several times, so that only the
+// result is kept.
 
 import { leastRowBytes, RowMaker } from "../core/row-maker.ts";
 import type { Fields, Value } from "../core/value.ts";
 import { type Layout, setLayout } from "../core/written.ts";
 import { findHeader, type Header } from "./csv-header.ts";
 import { unguard } from "./csv-output.ts";
-import {
-  checkFirstRows,
-  checkLastRow,
-  checkRow,
-  checkSubtotals,
-  holdsTotals,
-  isCalledSubtotal,
-  isCalledTotal,
-} from "./csv-records.ts";
+import { checkFirstRows, checkLastRow, checkRow } from "./csv-records.ts";
 import { filledWidth, isEmptyRow, type Row, readRows, refusal } from "./csv-rows.ts";
-import { ColumnProfile, type DecimalMark, findMarks, LossCheck, toNumber, trimNumber } from "./numbers.ts";
+import {
+  checkSubtotals,
+  checkUnnamedTotals,
+  holdsTotals,
+  isCalledTotal,
+  mayBeTotals,
+  mentionsTotal,
+} from "./csv-totals.ts";
+import { checkMemory } from "./memory.ts";
+import {
+  ColumnProfile,
+  type DecimalMark,
+  findMarks,
+  fitsMark,
+  isMissing,
+  LossCheck,
+  toNumber,
+  trimNumber,
+} from "./numbers.ts";
 
 export { toCsv } from "./csv-output.ts";
 
-/** With rows of this size, a table and a step that works on it fit in a heap of 512 MB. */
-const MOST_ROW_BYTES = 320e6;
 /** A spreadsheet has room for 16,384. */
 const MOST_COLUMNS = 20_000;
 const SAMPLE_ROWS = 200;
@@ -43,17 +52,17 @@ const plural = (count: number, noun: string) => `${count.toLocaleString("en")} $
 
 /** The rows under a header. Going through them again reads the text again. */
 class Body {
-  readonly #text: string;
+  readonly text: string;
   readonly #header: Header;
   readonly leftOut = new Set<number>();
 
   constructor(text: string, header: Header) {
-    this.#text = text;
+    this.text = text;
     this.#header = header;
   }
 
   *withEmptyRows(): Generator<Row> {
-    for (const row of readRows(this.#text, this.#header.dialect)) {
+    for (const row of readRows(this.text, this.#header.dialect)) {
       if (row.number > this.#header.row.number && !row.isBlankLine && !this.leftOut.has(row.number)) yield row;
     }
   }
@@ -82,7 +91,7 @@ function survey(body: Body, { row: header, dialect }: Header, isKept: (row: Row)
   let beforeLast: Row | undefined;
   let count = 0;
   let emptyRows = 0;
-  let subtotals = 0;
+  let hasSubtotals = false;
   let quoted: Row | undefined;
   let width = filledWidth(header);
   const rowBytes = leastRowBytes(header.cells.slice(0, width));
@@ -91,7 +100,8 @@ function survey(body: Body, { row: header, dialect }: Header, isKept: (row: Row)
       emptyRows++;
       continue;
     }
-    if (!isKept(row)) checkRow(row, header);
+    const isSetApart = last !== undefined && row.number > last.number + 1 && !body.leftOut.has(row.number - 1);
+    if (!isKept(row)) checkRow(row, header, first, isSetApart);
     width = Math.max(width, filledWidth(row));
     if (width > header.cells.length) {
       throw refusal(
@@ -99,22 +109,14 @@ function survey(body: Body, { row: header, dialect }: Header, isKept: (row: Row)
         `Put quotes around cells that hold ${JSON.stringify(dialect.separator)}, or set the input \`header_row\` or \`skip_rows\`.`,
       );
     }
-    checkMemory(++count * rowBytes);
+    checkMemory(++count * rowBytes, "cells");
     if (first.length < SAMPLE_ROWS) first.push(row);
-    if (last && isCalledSubtotal(last)) subtotals++;
+    hasSubtotals ||= mentionsTotal(row);
     if (row.hasDoubtfulQuote) quoted ??= row;
     beforeLast = last;
     last = row;
   }
-  return { first, last, beforeLast, width, emptyRows, quoted, hasSubtotals: subtotals > 0 };
-}
-
-function checkMemory(bytes: number): void {
-  if (bytes <= MOST_ROW_BYTES) return;
-  throw refusal(
-    `It has so many cells that they would take more than the ${MOST_ROW_BYTES / 1e6} MB of memory that a step can use`,
-    "Split the file, or take a part of it with `fs.head` or `text.search`.",
-  );
+  return { first, last, beforeLast, width, emptyRows, quoted, hasSubtotals };
 }
 
 function* except(rows: Iterable<Row>, excluded: Row): Generator<Row> {
@@ -132,12 +134,18 @@ function chooseRecords(body: Body, header: Header, { skipRows = [], keepRows = [
   if (quoted) notify?.(`The quote in row ${quoted.number} was read as part of its cell's text, so it joins no rows.`);
   if (!last || !kept) return width;
   const others = first.filter(({ number }) => number !== last.number);
-  const mayBeTotals = isCalledTotal(last);
-  if (first[0] && !isKept(first[0])) checkFirstRows(mayBeTotals ? others : first);
-  if (hasSubtotals) checkSubtotals(except(body, last), isKept);
+  const endsWithTotal = isCalledTotal(last);
+  const [top = last] = first;
+  if (!isKept(top)) checkFirstRows(endsWithTotal ? others : first);
+  if (hasSubtotals) {
+    const withSkipped = new Body(body.text, header);
+    checkSubtotals(endsWithTotal ? except(withSkipped, last) : withSkipped, body.leftOut, isKept);
+  }
+  if (!isKept(top) && top !== last && mayBeTotals(top, first[1])) checkUnnamedTotals(top, except(body, top));
   if (isKept(last)) return width;
   checkLastRow(last, beforeLast, others, header.row);
-  if (mayBeTotals && holdsTotals(last, except(body, last), header.row)) {
+  if (!endsWithTotal && mayBeTotals(last, beforeLast)) checkUnnamedTotals(last, except(body, last));
+  if (endsWithTotal && holdsTotals(last, except(body, last), header.row)) {
     body.leftOut.add(last.number);
     notify?.(`Left out row ${last.number}, which holds the totals of the rows above it.`);
   }
@@ -166,33 +174,42 @@ function nameColumns(headings: string[], width: number): Layout {
 }
 
 /** The decimal mark of each column that is numbers. */
-function findNumberColumns(body: Body, names: string[], separator: string, stated: DecimalMark | undefined) {
+function findNumberColumns(body: Body, names: string[], separator: string, { decimal, notify }: TableOptions) {
   const profiles = names.map((name) => new ColumnProfile(name));
   for (const { cells } of body) profiles.forEach((profile, column) => void profile.add(cells[column] ?? ""));
-  const marks = findMarks(profiles, separator, stated);
+  const marks = findMarks(profiles, separator, decimal);
 
-  const checks = profiles.flatMap(({ hasTrailingZero, hasLongFraction }, column) => {
+  const checks = profiles.flatMap((profile, column) => {
     const mark = marks[column];
-    return mark && (hasTrailingZero || hasLongFraction) ? [{ column, check: new LossCheck(mark) }] : [];
+    const mayLose = profile.hasTrailingZero || profile.hasLongFraction;
+    return mark && mayLose ? [{ column, check: new LossCheck(mark, profile) }] : [];
   });
-  if (checks.length === 0) return marks;
-  for (const { cells } of body) for (const { column, check } of checks) check.collect(cells[column] ?? "");
-  for (const { cells } of body) for (const { column, check } of checks) check.compare(cells[column] ?? "");
-  for (const { column, check } of checks) if (check.isLossy) marks[column] = undefined;
+  if (checks.length > 0) {
+    for (const { cells } of body) for (const { column, check } of checks) check.collect(cells[column] ?? "");
+    for (const { cells } of body) for (const { column, check } of checks) check.compare(cells[column] ?? "");
+    for (const { column, check } of checks) if (check.isLossy) marks[column] = undefined;
+  }
+
+  const missing = profiles.reduce((count, profile, column) => count + (marks[column] ? profile.missing : 0), 0);
+  if (missing > 0) notify?.(`Read ${plural(missing, "cell")} of NA or NULL among numbers as empty.`);
   return marks;
 }
 
 function readCell(cell: string, mark: DecimalMark | undefined, isPadded = false): Value {
-  if (!mark) return unguard(isPadded ? cell.trim() : cell);
-  const text = trimNumber(cell);
-  return text === "" ? null : toNumber(text, mark);
+  if (mark) {
+    const text = trimNumber(cell);
+    if (fitsMark(text, mark) || /^-?[1-9]\d*$/.test(text)) return toNumber(text, mark);
+    if (text === "" || isMissing(text)) return null;
+  }
+  return unguard(isPadded ? cell.trim() : cell);
 }
 
 /** Rows keyed by the header, from a file as a spreadsheet or a program saves it. */
 export function parseCsv(source: string, options: TableOptions = {}): Fields[] {
-  const text = source.startsWith("\ufeff") ? source.slice(1) : source;
+  // DOS programs end a file with Ctrl-Z.
+  const text = source.slice(source.startsWith("\ufeff") ? 1 : 0, source.endsWith("\x1a") ? -1 : undefined);
   const declared = /^("?)sep=([^"\r\n])\1[,;\t|]*[\r\n]/i.exec(text)?.[2];
-  const { headerRow, decimal, notify } = options;
+  const { headerRow, notify } = options;
   const header = findHeader(text, { separator: options.separator ?? declared, headerRow, firstRow: declared ? 2 : 1 });
   if (!header) return [];
   const { separator, isPadded } = header.dialect;
@@ -207,18 +224,19 @@ export function parseCsv(source: string, options: TableOptions = {}): Fields[] {
       `Passed over ${plural(header.titles.length, "row")} of titles above the header in row ${header.row.number}.`,
     );
   }
+  if (header.hasRowNames) notify?.("The header is one cell short, so the first column was read as the rows' names.");
 
   const body = new Body(text, header);
   const width = chooseRecords(body, header, options);
   const layout = nameColumns(header.row.cells, width);
-  const marks = findNumberColumns(body, layout.names, separator, decimal);
+  const marks = findNumberColumns(body, layout.names, separator, options);
   const maker = new RowMaker(layout);
   const rows = Array.from(body, ({ cells }) => {
     const values = marks.map((mark, column) => readCell(cells[column] ?? "", mark, isPadded));
     const spellings = values.map((value, column) =>
       cells[column] === String(value ?? "") ? undefined : cells[column],
     );
-    checkMemory(maker.bytes);
+    checkMemory(maker.bytes, "cells");
     return maker.make(values, spellings);
   });
   if (rows.length === 0) setLayout(rows, layout);

@@ -8,9 +8,9 @@ export type DecimalMark = "." | ",";
 
 /** 1,234.5 and 1.5e-07 */
 const WITH_POINT = /^-?(?:(?:0|[1-9]\d*|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d+)?|\.\d+)(?:[eE][+-]?\d{1,3})?$/;
-/** 1.234,5 and 1 234,5 */
+/** 1.234,5 and 1 234,5. In 5.450e+3 the point is always a decimal mark. */
 const WITH_COMMA =
-  /^-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:\.\d{3})+|[1-9]\d{0,2}(?:[ \u00a0\u202f]\d{3})+(?=,)|[1-9]\d{0,2}(?:[\u00a0\u202f]\d{3})+)(?:,\d+)?(?:[eE][+-]?\d{1,3})?$/;
+  /^-?(?:0|[1-9]\d*|[1-9]\d{0,2}(?:\.\d{3})+(?![eE])|[1-9]\d{0,2}(?:[ \u00a0\u202f]\d{3})+(?=,)|[1-9]\d{0,2}(?:[\u00a0\u202f]\d{3})+)(?:,\d+)?(?:[eE][+-]?\d{1,3})?$/;
 const INTEGER = /^-?(?:0|[1-9]\d*)$/;
 const ISO_DATE = /^\d{4}-\d\d-\d\d(?:$|[T ]\d\d:)/;
 /** `12E3` can be a code. Programs that write exponents give them a sign, or write a decimal mark. */
@@ -21,6 +21,12 @@ const ONLY_A_NUMBER = /^-.*,|,.*\.|[.\s].*,|,0\d|,\d+[eE]|[\u00a0\u202f]/;
 const LONGEST_NUMBER = 400;
 const IP_ADDRESS = /^\d{1,3}(?:\.[12]\d\d){3}$/;
 
+/** What R and databases write in a column of numbers where there is none. */
+const MISSING = /^(?:NA|NULL|\\N)$/;
+/** What people write in a column of numbers where they have none. */
+export const NO_VALUE =
+  /^(?:n\.?\/?a\.?|k\. ?a\.|#n\/a|nan|nat|null|nil|none|unknown|missing|tb[acd]|-?inf|\\n|--?|[–—?.x])$/i;
+
 /** Typeset tables have a minus sign of their own. */
 export const trimNumber = (cell: string): string => cell.trim().replace("\u2212", "-");
 
@@ -28,6 +34,11 @@ export function isNumberOrDate(cell: string): boolean {
   const text = trimNumber(cell);
   return WITH_POINT.test(text) || WITH_COMMA.test(text) || ISO_DATE.test(text);
 }
+
+export const isMissing = (text: string): boolean => MISSING.test(text);
+
+export const fitsMark = (text: string, mark: DecimalMark): boolean =>
+  text.length <= LONGEST_NUMBER && (mark === "." ? WITH_POINT : WITH_COMMA).test(text);
 
 /** A number's text as JavaScript reads it. */
 const toPlain = (text: string, mark: DecimalMark): string =>
@@ -39,7 +50,7 @@ export const toNumber = (text: string, mark: DecimalMark): number | bigint => pa
 export function plainAmount(cell: string, mark: DecimalMark): string | undefined {
   const text = trimNumber(cell.replace(/[\p{Sc}%+]/gu, ""));
   const signed = text.replace(/^\((.*)\)$/, "-$1");
-  return (mark === "." ? WITH_POINT : WITH_COMMA).test(signed) ? toPlain(signed, mark) : undefined;
+  return fitsMark(signed, mark) ? toPlain(signed, mark) : undefined;
 }
 
 /** What the cells of one column have in common. They are added one at a time, so that they need not be kept. */
@@ -47,7 +58,12 @@ export class ColumnProfile {
   readonly name: string;
   fitsPoint = true;
   fitsComma = true;
+  /** How many cells are numbers in either notation. */
   filled = 0;
+  /** How many are not, and how many of those have digits all the same, as a date or a code has. */
+  texts = 0;
+  textsWithDigits = 0;
+  missing = 0;
   withComma = 0;
   withPoint = 0;
   /** The first cell that is not a plain integer. */
@@ -66,24 +82,33 @@ export class ColumnProfile {
     this.name = name;
   }
 
-  get couldBeNumbers(): boolean {
-    return this.filled > 0 && (this.fitsPoint || this.fitsComma);
+  /** Whether its numbers share a notation. There may be a few remarks among them, such as `n/a`. */
+  get holdsNumbers(): boolean {
+    return this.filled > this.textsWithDigits && (this.fitsPoint || this.fitsComma);
   }
 
   add(cell: string): void {
     if (!this.fitsPoint && !this.fitsComma) return;
     const text = trimNumber(cell);
     if (text === "") return;
-    this.filled++;
     if (INTEGER.test(text)) {
+      this.filled++;
       this.hasUngroupedThousands ||= Math.abs(Number(text)) >= 1000;
       this.isAllAddresses = false;
       return;
     }
+    const fitsPoint = fitsMark(text, ".");
+    const fitsComma = fitsMark(text, ",");
+    if (!fitsPoint && !fitsComma) {
+      if (isMissing(text)) this.missing++;
+      else this.texts++;
+      if (/\d/.test(text)) this.textsWithDigits++;
+      return;
+    }
+    this.filled++;
     this.example ??= text;
-    this.fitsPoint &&= text.length <= LONGEST_NUMBER && WITH_POINT.test(text);
-    this.fitsComma &&= text.length <= LONGEST_NUMBER && WITH_COMMA.test(text);
-    if (!this.couldBeNumbers) return;
+    this.fitsPoint &&= fitsPoint;
+    this.fitsComma &&= fitsComma;
     this.isAllAddresses &&= IP_ADDRESS.test(text);
     this.hasTrailingZero ||= text.endsWith("0");
     this.hasLongFraction ||= text.length > 15 || /e/i.test(text);
@@ -113,7 +138,7 @@ interface Signs {
 }
 
 function signsOf(columns: ColumnProfile[], separator: string): Signs {
-  const numeric = columns.filter((column) => column.couldBeNumbers && !column.isAllAddresses);
+  const numeric = columns.filter((column) => column.holdsNumbers && column.texts === 0 && !column.isAllAddresses);
   const decimalPoint = numeric.some((column) => hasDecimalPoints(column) && column.withPoint > 0);
   // Spreadsheets separate by semicolons where the comma is the decimal mark.
   const isLikely = ({ withComma, filled }: ColumnProfile) => {
@@ -150,7 +175,7 @@ function settleMark(column: ColumnProfile, signs: Signs): DecimalMark | undefine
 }
 
 function markOf(column: ColumnProfile, signs: Signs, stated: DecimalMark | undefined): DecimalMark | undefined {
-  if (!column.couldBeNumbers || column.isAllAddresses) return undefined;
+  if (!column.holdsNumbers || column.isAllAddresses) return undefined;
   if (column.hasBareExponent && !column.hasFractionOrExponent) return undefined;
   // Version 3.10 is not 3.1.
   if (/version|release/i.test(column.name) && column.hasTrailingZero) return undefined;
@@ -161,10 +186,19 @@ function markOf(column: ColumnProfile, signs: Signs, stated: DecimalMark | undef
   return column.withPoint > 0 || signs.commaGroups ? "." : undefined;
 }
 
+/**
+ * A column with remarks among its numbers is text, which a sum reads with a decimal point. That would turn a European
+ * `1.200` into 1.2, so in such a file the numbers are read at once, and only the remarks stay text.
+ */
+function markAmongTexts(column: ColumnProfile, signs: Signs, stated: DecimalMark | undefined): "," | undefined {
+  const mayBeEuropean = stated === "," || signs.decimalComma || (signs.separator === ";" && column.withPoint > 0);
+  return mayBeEuropean && column.example && markOf(column, signs, stated) === "," ? "," : undefined;
+}
+
 /** The decimal mark of each column that is numbers. `stated` is the mark that the user named. */
 export function findMarks(columns: ColumnProfile[], separator: string, stated?: DecimalMark) {
   const signs = signsOf(columns, separator);
-  return columns.map((column) => markOf(column, signs, stated));
+  return columns.map((column) => (column.texts > 0 ? markAmongTexts : markOf)(column, signs, stated));
 }
 
 /** Finds out whether reading a column as numbers would lose a digit, or make two different cells the same. */
@@ -172,15 +206,20 @@ export class LossCheck {
   readonly #mark: DecimalMark;
   /** For each number that is written with zeros at its end, as 250.10 is, that text. */
   readonly #padded = new Map<number, string>();
+  /** Codes have no commas, so 1,5 and 1,50 are one amount. */
+  readonly #mayBeCodes: boolean;
   isLossy = false;
 
-  constructor(mark: DecimalMark) {
+  constructor(mark: DecimalMark, { withComma }: ColumnProfile) {
     this.#mark = mark;
+    this.#mayBeCodes = withComma === 0;
   }
 
   /** Call this for every cell, and then `compare` for every cell. */
   collect(cell: string): void {
-    const plain = toPlain(trimNumber(cell), this.#mark);
+    const text = trimNumber(cell);
+    if (!fitsMark(text, this.#mark)) return;
+    const plain = toPlain(text, this.#mark);
     const number = Number(plain);
     if (/e/i.test(plain)) {
       this.isLossy ||= !Number.isFinite(number) || (number === 0 && /^[^e]*[1-9]/i.test(plain));
@@ -193,7 +232,7 @@ export class LossCheck {
           .replace(/\.|e.*/g, "");
       this.isLossy ||= held !== false && held !== significant;
       // Zero is left out, because programs write it as 0, 0.0 and -0.0 in one column.
-      if (plain.endsWith("0") && number !== 0) this.#padded.set(number, plain);
+      if (this.#mayBeCodes && plain.endsWith("0") && number !== 0) this.#padded.set(number, plain);
     }
   }
 

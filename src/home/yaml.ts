@@ -31,6 +31,10 @@ const PLAIN_TAGS = new Set(
   ["str", "int", "float", "bool", "null", "map", "seq", "merge", "timestamp"].map((name) => STANDARD_TAG + name),
 );
 
+/** What is read as text here, but is a boolean, a date or a number in YAML 1.1 unless it has quotes. */
+export const TYPED_IN_OLDER_YAML =
+  /^(?:y|n|yes|no|on|off|[-+]?\.(?:inf|nan)|[-+]?\d[\d_]*(?::\d\d?)*(?:\.\d+)?|\d{4}-\d\d?-\d\d?(?:[T ][\d:.+ Z-]*[\dZ])?)$/i;
+
 const MAX_DEPTH = 500;
 
 /** Aliases of aliases can make a small file stand for billions of values. */
@@ -170,7 +174,9 @@ class Reader {
     if (!this.options.recordsWriting || !isScalar(node)) return;
     const isNumber = typeof node.value === "number" || typeof node.value === "bigint";
     const isUsual = typeof value !== "string" && String(value) === node.source;
-    if (isNumber && !isUsual) setSpelling(holder, key, node.source);
+    const isBareText = typeof value === "string" && node.type === "PLAIN" && !node.tag;
+    if ((isNumber && !isUsual) || (isBareText && TYPED_IN_OLDER_YAML.test(value)))
+      setSpelling(holder, key, node.source);
   }
 
   #readMap(map: YAMLMap.Parsed): Fields {

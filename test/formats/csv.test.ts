@@ -265,3 +265,97 @@ test("a table with too many cells is refused before it is built", () => {
   const header = Array.from({ length: 10_000 }, (_, index) => `c${index}`).join();
   expect(refusalOf(`${header}\n${"1,2\n".repeat(801)}`)).toMatch(/so many cells/);
 });
+
+describe("rows that are not records", () => {
+  test("Excel's subtotals are all named at once, and the grand total then adds up", () => {
+    const text = "r,item,amt\nEast,a,10\nEast,b,20\nEast Total,,30\nWest,a,45\nWest Total,,45\nGrand Total,,75\n";
+    expect(refusalOf(text)).toMatch(/^Row 4 .*subtotal.* 4,6 .*`skip_rows`/);
+    expect(refusalOf(text, { skipRows: [4] })).toMatch(/^Row 6 /);
+    expect(column(text, "amt", { skipRows: [4, 6] })).toEqual([10, 20, 45]);
+  });
+
+  test.each([
+    ["site,depth\n,m\nA,<0.1\nB,2\nC,3\n", 2],
+    ["site,rate\n,1/s\nA,1\nB,2\n", 2],
+    ["a,b\n1,2\n# note, here\n3,4\n", 3],
+    ["a,b\n1,2\n3,4\nSource: ONS, 2024\n", 4],
+    ["name,n\nA,1\nB,2\nSource: ONS,\n", 4],
+    ["\ufeffa,b\n1,2\n\ufeffa,b\n1,2\n", 3],
+    ['\ufeff"a","b"\n1,2\n\ufeff"a","b"\n1,2\n', 3],
+    [`a,b\n${"x,1\n".repeat(30)}\nc,d\np,3\n`, 33],
+    ["item,amt\na,1\nb,2\nAll,3\n", 4],
+    ["item,amt\na,1\nb,2\n,3\n", 4],
+    ["item,amt\nTotal,3\na,1\nb,2\n", 2],
+    ["item,amt\na,10\nb,20\nTotal,=SUM(B2:B3)\n", 4],
+    ["ort;n\na;1\nb;2\nOst Ergebnis;3\nc;4\n", 4],
+  ])("are refused, and can be skipped or kept: %j", (text, row) => {
+    expect(refusalOf(text)).toMatch(new RegExp(`^Row ${row} .*\`skip_rows\``));
+    expect(parseCsv(text, { skipRows: [row] })).toHaveLength(parseCsv(text, { keepRows: [row] }).length - 1);
+  });
+
+  test.each(["item,amt\na,1\nb,2\nGesamtergebnis,3\n", "item,h\na,1:30\nb,2:00\nTotal,3:30\n", "a,b\nx,1\ny,2\n\x1a"])(
+    "are left out where that is certain: %j",
+    (text) => expect(parseCsv(text)).toHaveLength(2),
+  );
+
+  test.each([
+    "film,year,n\nGhost,1990,5\nTotal Recall,1990,7\nAlien: Covenant,2017,12\n",
+    "name,n\nA,1\n\nB,n/a\nC,2\nAll,9\n",
+    "metric,n\nusers,1\n# of items,5\n,7\n",
+  ])("are not seen in %j", (text) => expect(parseCsv(text)).toHaveLength(text.trim().split(/\n+/).length - 1));
+
+  test.each([
+    ["Account,Jane Doe\nCurrency,EUR\n\nDate,Amount\n2024-01-01,10\n2024-01-02,20\n", 4],
+    ["Report,2024\n\nname,n\na,1\nb,2\n", 3],
+    ["Sales, by region\n\nregion,n\nE,1\nW,2\n", 3],
+    ["name,,\nAnn,Rome,n/a\nBob,Oslo,3\nCy,Bern,4\n", 2],
+  ])("do not become the header: %j", (text, headerRow) => {
+    expect(refusalOf(text)).toContain(`\`header_row\` to 1 or ${headerRow}`);
+    expect(parseCsv(text, { headerRow })).toHaveLength(2);
+  });
+});
+
+describe("tables from R", () => {
+  test("NA among numbers is empty, and is written back", () => {
+    const text = "land,v\nNA,10\nDE,NA\n";
+    const { rows, notices } = withNotices(text);
+    expect(rows).toEqual([
+      { land: "NA", v: 10 },
+      { land: "DE", v: null },
+    ]);
+    expect([notices.length, toCsv(rows)]).toEqual([1, text]);
+  });
+
+  test("a header between tabs may leave out the rows' names", () => {
+    const { rows, notices } = withNotices("x\ty\nr1\t1\t2\nr2\t3\t4\n");
+    expect([rows[1], notices.length]).toEqual([{ column_1: "r2", x: 3, y: 4 }, 1]);
+  });
+});
+
+describe("decimal commas", () => {
+  test.each([
+    ["n;v\na;1.200\nb;950\nc;\nd;k.A.\n", { decimal: "," }, [1200, 950, null, "k.A."]],
+    ["k;v;p\na;1.200;1,5\nb;950;2,5\nc;n/a;1,0\n", {}, [1200, 950, "n/a"]],
+    ["n;v\na;1,5\nb;1,50\nc;10\n", {}, [1.5, 1.5, 10]],
+    ["v;p\n5.450e+3;1.234,5\n", {}, [5450]],
+    ["v;p\n1.2.3;1,5\n1.200;2,5\n", {}, ["1.2.3", "1.200"]],
+  ])("%j", (text, options, cells) => expect(column(text, "v", options)).toEqual(cells));
+
+  test("are asked for although a remark is among the numbers", () => {
+    expect(refusalOf("n;v\na;1.200\nb;950\nd;k.A.\n")).toContain("`decimal`");
+  });
+
+  test.each([
+    ["name;qty\nA;1.234\nB;950\n", "name,qty\nA,1234\nB,950\n"],
+    ["name;kg\nA;1,023\nB;2\n", "name,kg\nA,1.023\nB,2\n"],
+    ["name;qty;price\nA;1.234;1,5\nB;2.000;2\n", "name;qty;price\nA;1.234;1,5\nB;2.000;2\n"],
+  ])("%j is written so that it reads back the same", (text, written) => {
+    const rows = parseCsv(text, { decimal: "," });
+    expect([toCsv(rows), parseCsv(toCsv(rows))]).toEqual([written, rows]);
+  });
+});
+
+test.each(["-5 kg", "@scope/pkg", "+1 (555) 123-4567 x12", "+/-", "-20°C", "+3 days", "--dry-run", "- item 1"])(
+  "%j is no formula, and is written as it is",
+  (cell) => expect(toCsv([{ k: "a", v: cell }])).toBe(`k,v\na,${cell}\n`),
+);
