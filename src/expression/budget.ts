@@ -1,3 +1,4 @@
+import { numberLiteralOf } from "../core/json.ts";
 import { toText, type Value } from "../core/value.ts";
 import { fail } from "./error.ts";
 
@@ -52,7 +53,7 @@ export class Budget {
   }
 
   join(values: Value[], separator = ""): string {
-    const parts = values.map((value) => this.text(value));
+    const parts = values.map((value, index) => this.text(numberLiteralOf(values, index) ?? value));
     this.characters(parts.reduce((length, part) => length + part.length + separator.length, 0));
     return parts.join(separator);
   }

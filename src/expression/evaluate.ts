@@ -1,3 +1,4 @@
+import { numberLiteralOf } from "../core/json.ts";
 import { didYouMean, suggest } from "../core/suggest.ts";
 import { isFields, own, type Value } from "../core/value.ts";
 import { entriesOf, type FieldEntry, fieldsFrom } from "../core/written.ts";
@@ -29,6 +30,10 @@ export class Evaluation implements Runtime {
   readonly zone: string | undefined;
   /** Arrow functions cannot recurse or outlive their call, so each parameter has one fixed slot. */
   private readonly slots: Value[] = [];
+  /** For a slot that holds an item of a list, the arguments of that call: the item, its index and the list. */
+  private readonly slotCalls: Value[][] = [];
+  /** The number that was last read from a field or a list, and where that was. */
+  private lastNumber?: { holder: object; key: string | number };
 
   constructor(
     private readonly scope: Record<string, unknown>,
@@ -44,10 +49,15 @@ export class Evaluation implements Runtime {
     switch (node.kind) {
       case "literal":
         return node.value;
-      case "parameter":
-        return this.slots[node.slot] ?? null;
+      case "parameter": {
+        const value = this.slots[node.slot] ?? null;
+        const call = typeof value === "number" ? this.slotCalls[node.slot] : undefined;
+        return Array.isArray(call?.[2]) ? this.readFrom(call[2], call[1] as number, value) : value;
+      }
       case "name":
-        if (Object.hasOwn(this.scope, node.name)) return (this.scope[node.name] as Value) ?? null;
+        if (Object.hasOwn(this.scope, node.name)) {
+          return this.readFrom(this.scope, node.name, (this.scope[node.name] as Value) ?? null);
+        }
         return fail(`unknown name \`${node.name}\`; ${suggest(node.name, Object.keys(this.scope))}`);
       case "member":
         return this.member(node, guarded);
@@ -58,7 +68,7 @@ export class Evaluation implements Runtime {
       case "object":
         return this.object(node);
       case "text":
-        return this.budget.join(node.parts.map((part) => this.value(part)));
+        return this.budget.join(node.parts.map((part) => this.asWritten(part, this.value(part))));
       case "not":
         return !this.value(node.operand);
       case "typeof": {
@@ -66,7 +76,7 @@ export class Evaluation implements Runtime {
         return kind === "null" ? "undefined" : kind === "array" ? "object" : kind;
       }
       case "binary":
-        return operate(node.operator, this.value(node.left), this.value(node.right), this.budget);
+        return this.binary(node);
       case "logical": {
         const left = this.value(node.left, guarded || node.operator !== "&&");
         const shortCircuits = node.operator === "&&" ? !left : node.operator === "||" ? left : left !== null;
@@ -75,6 +85,28 @@ export class Evaluation implements Runtime {
       case "conditional":
         return this.value(this.value(node.test) ? node.yes : node.no, guarded);
     }
+  }
+
+  /** For use in text: `value`, which `node` has just given, or its digits if a file had them otherwise, as in 3.10. */
+  asWritten(node: Argument, value: Value): Value {
+    const onlyReads = ["member", "parameter", "name", "logical"].includes(node.kind);
+    if (typeof value !== "number" || !onlyReads || !this.lastNumber) return value;
+    const literal = numberLiteralOf(this.lastNumber.holder, this.lastNumber.key);
+    return literal !== undefined && Number(literal) === value ? literal : value;
+  }
+
+  private readFrom(holder: Value | object, key: string | number, value: Value): Value {
+    if (typeof value === "number") this.lastNumber = typeof holder === "object" && holder ? { holder, key } : undefined;
+    return value;
+  }
+
+  private binary(node: Node & { kind: "binary" }): Value {
+    const left = this.value(node.left);
+    const leftAsWritten = node.operator === "+" ? this.asWritten(node.left, left) : left;
+    const right = this.value(node.right);
+    const joinsText = node.operator === "+" && (typeof left === "string" || typeof right === "string");
+    if (joinsText) return this.budget.join([leftAsWritten, this.asWritten(node.right, right)]);
+    return operate(node.operator, left, right, this.budget);
   }
 
   field(holder: Value, key: string | number, subject: string, guarded = false): Value {
@@ -96,7 +128,8 @@ export class Evaluation implements Runtime {
     if (holder === null && (lenient || node.chained)) return null;
     const key = this.value(node.key);
     if (key === null && lenient) return null;
-    return this.field(holder, typeof key === "number" ? key : this.key(key), node.subject, lenient);
+    const name = typeof key === "number" ? key : this.key(key);
+    return this.readFrom(holder, name, this.field(holder, name, node.subject, lenient));
   }
 
   private key(key: Value): string {
@@ -124,8 +157,13 @@ export class Evaluation implements Runtime {
   }
 
   private call({ name, args, subject, optional, chained }: CallNode): Value {
+    const [first] = args;
+    if (first && first.kind !== "spread" && args.length === 1 && (name === "String" || name === "toString")) {
+      const value = this.argument(first, chained && optional);
+      return value === null && chained ? null : invoke(name, [this.asWritten(first, value as Value)], this, subject);
+    }
     if (!chained) return invoke(name, this.evaluateAll(args), this, subject);
-    const receiver = this.argument(args[0] as Node, optional);
+    const receiver = this.argument(first as Node, optional);
     return receiver === null ? null : invoke(name, [receiver, ...this.evaluateAll(args.slice(1))], this, subject);
   }
 
@@ -154,6 +192,7 @@ export class Evaluation implements Runtime {
     return (...args) => {
       this.budget.spend(1 + count);
       for (let at = 0; at < count; at++) this.slots[slot + at] = args[at] ?? null;
+      this.slotCalls[slot] = args;
       return this.value(body);
     };
   }

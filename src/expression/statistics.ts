@@ -4,15 +4,13 @@
 import { parseNumber, toJson, toText, type Value } from "../core/value.ts";
 import { fail } from "./error.ts";
 import { CONVERT, calculate, isNumeric, kindOf, type Numeric, nameOf, settle } from "./operators.ts";
+import { refuseDatesAndAmounts, refuseLocalFormats, refuseVersions } from "./unclear-order.ts";
 
 /** Also with an exponent or a plus, but not `12E3` or `+4915112345`, which are a code and a phone number. */
 const NUMBER_TEXT = /^(?!\+\d{7,}$)(?:[+-]?\d+(?:\.\d+(?:[eE]\d+)?)?|[+-]?\d+(?:\.\d+)?[eE][+-]\d+|-?\de\d\d?)$/;
 /** A number with marks, such as 1,234 or 2,5, whose file gave no sign of what they mean. */
 const MARKED_NUMBER = /^-?\d[\d.]*,[\d.,]*\d$/;
-const ISO_DATE = /^\d{4}-\d\d-\d\d($|[T ]\d\d:)/;
-/** Amounts such as $1,200 and dates such as 3/4/2026, which would be out of order as text. */
-const AMOUNT_OR_LOCAL_DATE =
-  /^(?:[-(]?\p{Sc} ?-?[\d.,]+\)?|-?[\d.,]+ ?[\p{Sc}%]|\d\d?([/.-])\d\d?\1\d{4}( .*)?|(\d\d?[ -]\p{L}{3,9}|\p{L}{3,9} \d\d?,)[ -]\d{4})$/u;
+const ISO_DATE = /^\d{4}-\d\d-\d\d($|[T ]\d\d:(?!.*[ap]\.?m))/i;
 
 /** The limit of `toFixed`. */
 const MOST_FIXED_DECIMALS = 100;
@@ -44,19 +42,29 @@ function momentOf(date: string, name: string): number {
     : moment;
 }
 
+/** As `toNumbers`, for putting them in order. */
+export function toOrderedNumbers(cells: Value[], name: string): (Numeric | null)[] {
+  refuseVersions(cells, name);
+  return toNumbers(cells, name);
+}
+
+/** Such a column is ordered as numbers, and any other cell in it is refused. */
+function isMostlyNumbers(filled: Value[]): boolean {
+  const numbers = filled.filter((cell) => isNumeric(cell) || isNumberText(cell) || isMarkedNumber(cell));
+  if (numbers.length * 2 > filled.length) return true;
+  // Among any number of words such as n/a, only whole numbers with no sign are in the right order as text.
+  const needsNumbers = numbers.length > 1 && numbers.some((cell) => /\D/.test(toText(cell).trim()));
+  return needsNumbers && numbers.length * 2 > filled.filter((cell) => /\d/.test(toText(cell))).length;
+}
+
 /** What a column is ordered by: its numbers, the moments of its dates, or else its cells. An empty cell's key is null. */
 export function sortKeys(cells: Value[], name: string): Value[] {
   const filled = cells.filter((cell) => !isEmptyCell(cell));
-  const unclear = filled.find((cell) => typeof cell === "string" && AMOUNT_OR_LOCAL_DATE.test(cell));
-  if (unclear) {
-    const problem = `${name} holds ${toJson(unclear)}, which cannot be put in order for certain.`;
-    fail(problem, "Save amounts as plain numbers, and dates as 2026-03-14.");
-  }
-  // A column that is mostly numbers is ordered as numbers, and any other cell in it is refused.
-  const numberCount = filled.filter((cell) => isNumeric(cell) || isNumberText(cell) || isMarkedNumber(cell)).length;
-  if (numberCount * 2 > filled.length) return toNumbers(cells, name);
+  refuseLocalFormats(filled, name);
+  if (isMostlyNumbers(filled)) return toOrderedNumbers(cells, name);
   const holdsDates = filled.every(isDate);
   const holdsText = filled.some((cell) => typeof cell === "string");
+  if (holdsText && !holdsDates) refuseDatesAndAmounts(filled.map(toText), name);
   return cells.map((cell) => {
     if (isEmptyCell(cell)) return null;
     if (holdsDates) return momentOf(cell as string, name);

@@ -119,7 +119,7 @@ export function render(template: Value, scope: Record<string, unknown>, options:
     for (const part of parts) {
       if (typeof part === "string") rendered += part;
       else {
-        const filling = evaluation.budget.text(evaluate(part, evaluation));
+        const filling = evaluation.budget.text(evaluation.asWritten(part.node, evaluate(part, evaluation)));
         rendered += options.encode ? options.encode(filling, rendered) : filling;
       }
     }

@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { parseJson } from "../../src/core/value.ts";
 import { render } from "../../src/expression/template.ts";
+import { parseCsv, toCsv } from "../../src/formats/csv.ts";
 import { library } from "../support/library.ts";
 
 const amounts = fc.integer({ min: -99_999, max: 99_999 }).map((cents) => cents / 100);
@@ -73,4 +75,70 @@ test("data.distinct and unique take objects with the same fields as equal", asyn
   const { call } = await library();
   const rows = [{ cell: { a: 1, b: 2 } }, { cell: { b: 2, a: 1 } }];
   expect(await call("data.distinct", { rows, column: "cell" })).toEqual(evaluate("rows.map('cell').unique()", rows));
+});
+
+test.each([
+  [["05-Jan-24", "01-Feb-24", "03-Apr-23"]],
+  [["Jan 5 2024", "Feb 1 2024", "unknown", "unknown"]],
+  [["Jan-24", "Feb-24"]],
+  [["March", "April"]],
+  [["3/4/26", "12/1/25"]],
+  [["Mon, 05 Feb 2024 10:00:00 GMT", "Fri, 09 Feb 2024 10:00:00 GMT"]],
+  [["9:00 AM", "1:00 PM"]],
+  [["2024-01-01 9:00 PM", "2024-01-01 11:00 AM"]],
+  [["1,200 USD", "900 USD"]],
+  [["EUR 1,200", "EUR 900"]],
+  [["1 200,00 kr", "900,00 kr"]],
+  [["R$ 1.200,00", "R$ 900,00"]],
+  [["1'200.50", "900.00", "2'000.00"]],
+  [["1 200", "900", "2 000"]],
+  [["(5)", "(10)", "3"]],
+  [["100-", "20", "5-"]],
+  [["1E5", "2E3"]],
+  [["1.5 kg", "1.25 kg"]],
+  [["2 GB", "900 MB"]],
+  [["-10", "n/a", "-9", "n/a"]],
+  [["3.9", "3.10", "3.11"]],
+])("%j is not put in a dictionary's order", (cells) => {
+  expect(() => evaluate("rows.sortBy(x => x)", cells)).toThrow(/in order for certain|not a plain number/);
+});
+
+test.each([
+  [["1.2.3", "1.9.0", "1.10.0"]],
+  [["v3.9", "v3.10"]],
+  [["10.0.0.9", "10.0.0.10"]],
+  [["1A", "3B", "12K"]],
+  [["5 kg", "12 kg"]],
+  [["1 day", "2 days"]],
+  [["2 High St", "12 Main St"]],
+  [["April", "Bob", "May"]],
+  [["9:00", "13:00"]],
+  [["+1 555 010 2030", "+49 151 12345"]],
+  [["(212) 555-0100", "(415) 555-0100"]],
+  [["2024-01", "2024-11"]],
+  [["ISO 639.1", "ISO 9001"]],
+])("%j is in order", (cells) => expect(evaluate("rows.sortBy(x => x)", cells.toReversed())).toEqual(cells));
+
+test("the steps know a cell by its spelling", async () => {
+  const { call } = await library();
+  const european = parseCsv("k;v\na;1,5\nb;2,25\n");
+  for (const equals of ["1,5", "1,50", "1.5"]) {
+    expect(await call("data.filter", { rows: european, by: "v", equals })).toEqual([{ k: "a", v: 1.5 }]);
+  }
+  const rows = parseCsv("python,version\n3.10,3.10\n3.9,3.9\n");
+  expect(toCsv(await call("data.group", { rows, by: "python" }))).toBe("key,count\n3.10,1\n3.9,1\n");
+  expect(toCsv(await call("data.distinct", { rows, column: "python" }))).toBe("value\n3.10\n3.9\n");
+  await expect(call("data.total", { rows, column: "version", measure: "maximum" })).rejects.toThrow(/in order/);
+});
+
+test.each([
+  ["rows.python.map(v => `py${v}`).join()", "py3.9,py3.10"],
+  ["rows.python.join()", "3.9,3.10"],
+  ["'v' + rows.version + '/' + (rows.version + 1)", "v1.10/2.1"],
+  ["String(rows.version) + rows.version.toString()", "1.101.10"],
+  ["rows.other ?? rows.python[1]", "3.10"],
+  ["rows.version * 1", "1.1"],
+])("in text, a number is as its file had it: %s", (source, text) => {
+  const rows = parseJson('{"python":[3.9,3.10],"version":1.10}');
+  expect(render(`<\${{ ${source} }}>`, { rows })).toBe(`<${text}>`);
 });

@@ -2,6 +2,7 @@ import { CallFailure } from "../../core/call-failure.ts";
 import { keepColumns } from "../../core/rows.ts";
 import { suggest } from "../../core/suggest.ts";
 import { type Fields, isFields, own, toJson, toText, type Value } from "../../core/value.ts";
+import { setSpelling, spellingOf } from "../../core/written.ts";
 import { Budget } from "../../expression/budget.ts";
 import { fingerprint, isNumeric } from "../../expression/operators.ts";
 import {
@@ -13,25 +14,39 @@ import {
   sortKeys,
   sumOf,
   toNumbers,
+  toOrderedNumbers,
 } from "../../expression/statistics.ts";
 import type { Builtin } from "../builtin.ts";
 
 const looseName = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
 
-function cellsOf(rows: Value[], key: string): Value[] {
-  return rows.map((row) => (isFields(row) ? (own(row, key) ?? null) : null));
+/** Where a column's cells are: each is the field `key` of a holder. */
+interface Column {
+  holders: Value[];
+  key: string;
 }
 
+const cellsOf = ({ holders, key }: Column): Value[] =>
+  holders.map((holder) => (isFields(holder) ? (own(holder, key) ?? null) : null));
+
+/** How a cell was written in its file, such as 3.10 or 1,5, if that is not how its value is usually written. */
+function spellingAt({ holders, key }: Column, index: number): string | undefined {
+  const holder = holders[index];
+  return isFields(holder) ? spellingOf(holder, key) : undefined;
+}
+
+const column = (rows: Value[], name: string): Value[] => cellsOf(findColumn(rows, name));
+
 /** One column of the rows. Its name may differ from the header in case and spacing. `a.b` is the field b of a. */
-function column(rows: Value[], name: string): Value[] {
-  if (rows.length === 0) return [];
+function findColumn(rows: Value[], name: string): Column {
+  if (rows.length === 0) return { holders: [], key: name };
   const names = new Set<string>();
   for (const row of rows) if (isFields(row)) for (const key of Object.keys(row)) names.add(key);
   const near = names.has(name) ? [name] : [...names].filter((key) => looseName(key) === looseName(name));
   const [key] = near;
-  if (key !== undefined && near.length === 1) return cellsOf(rows, key);
+  if (key !== undefined && near.length === 1) return { holders: rows, key };
   const dot = name.indexOf(".");
-  if (dot > 0) return column(column(rows, name.slice(0, dot)), name.slice(dot + 1));
+  if (dot > 0) return findColumn(column(rows, name.slice(0, dot)), name.slice(dot + 1));
   throw new CallFailure(`There is ${key ? "more than one" : "no"} field called ${name}.`, {
     suggestion: suggest(name, [...names]),
   });
@@ -59,26 +74,38 @@ export const top: Builtin<"data.top"> = async ({ args: { rows, by, order, limit 
 export const last: Builtin<"data.last"> = async ({ args }) => keepColumns(args.rows, args.rows.slice(-args.limit));
 
 export const distinct: Builtin<"data.distinct"> = async ({ args }) => {
-  const cells = column(args.rows, args.column).filter((cell) => !isEmptyCell(cell));
-  const groups = groupItems(cells, identityOf);
-  return Array.from(groups.values(), ([first]) => first);
+  const found = findColumn(args.rows, args.column);
+  const cells = cellsOf(found);
+  const filled = Array.from(cells.keys()).filter((index) => !isEmptyCell(cells[index] as Value));
+  const groups = groupItems(filled, (index) => identityOf(cells[index] as Value));
+  const firsts = Array.from(groups.values(), ([first]) => first);
+  const values = firsts.map((index) => cells[index] as Value);
+  for (const [place, index] of firsts.entries()) {
+    const spelling = spellingAt(found, index);
+    if (spelling !== undefined) setSpelling(values, place, spelling);
+  }
+  return values;
 };
 
 export const count: Builtin<"data.count"> = async ({ args }) => Object.keys(args.rows ?? []).length;
 
 /** A number is equal to any spelling of it, and a text to itself in any letter case. */
-function isEqual(cell: Value, wanted: string): boolean {
+function isEqual(cell: Value, spelling: string | undefined, wanted: string): boolean {
   const text = wanted.trim();
+  if (spelling?.trim() === text) return true;
+  // Where the cell has a decimal comma, 1,50 is 1,5.
+  if (spelling?.includes(",") && /^-?\d+,\d+$/.test(text)) return cell === Number(text.replace(",", "."));
   if (typeof cell === "number") return text !== "" && cell === Number(text);
   return toText(cell).trim().toLowerCase() === text.toLowerCase();
 }
 
 export const filter: Builtin<"data.filter"> = async ({ args }) => {
   const { rows, by, equals, above, below } = args;
-  const cells = column(rows, by);
+  const found = findColumn(rows, by);
+  const cells = cellsOf(found);
   const amounts = (above ?? below) === undefined ? undefined : toNumbers(cells, by);
   const kept = (rows as Fields[]).filter((_, index) => {
-    if (equals !== undefined && !isEqual(cells[index] as Value, equals)) return false;
+    if (equals !== undefined && !isEqual(cells[index] as Value, spellingAt(found, index), equals)) return false;
     const amount = amounts?.[index];
     return amount === undefined || (amount !== null && amount > (above ?? -Infinity) && amount < (below ?? Infinity));
   });
@@ -87,18 +114,25 @@ export const filter: Builtin<"data.filter"> = async ({ args }) => {
 
 export const group: Builtin<"data.group"> = async ({ args: { rows, by, sum } }) => {
   const amounts = sum ? toNumbers(column(rows, sum), sum) : [];
-  const entries = column(rows, by).map((key, index) => ({ key, amount: amounts[index] ?? 0 }));
-  const groups = groupItems(entries, ({ key }) => identityOf(key));
-  const summaries = Array.from(groups.values(), (members) => ({
-    key: members[0].key,
-    count: members.length,
-    ...(sum && { sum: sumOf(members.map(({ amount }) => amount)) }),
-  }));
+  const found = findColumn(rows, by);
+  const keys = cellsOf(found);
+  const groups = groupItems(Array.from(keys.keys()), (index) => identityOf(keys[index] as Value));
+  const summaries = Array.from(groups.values(), (members) => {
+    const summary = {
+      key: keys[members[0]] as Value,
+      count: members.length,
+      ...(sum && { sum: sumOf(members.map((index) => amounts[index] ?? 0)) }),
+    };
+    const spelling = spellingAt(found, members[0]);
+    if (spelling !== undefined) setSpelling(summary, "key", spelling);
+    return summary;
+  });
   return summaries.sort((a, b) => Number(b.sum ?? b.count) - Number(a.sum ?? a.count));
 };
 
 export const total: Builtin<"data.total"> = async ({ args }) => {
-  const amounts = toNumbers(column(args.rows, args.column), args.column).filter((amount) => amount !== null);
+  const read = args.measure === "sum" || args.measure === "average" ? toNumbers : toOrderedNumbers;
+  const amounts = read(column(args.rows, args.column), args.column).filter((amount) => amount !== null);
   if (args.measure === "sum") return sumOf(amounts);
   if (args.measure === "average") return averageOf(amounts);
   return amounts[indexOfExtreme(amounts, args.measure === "maximum" ? "max" : "min")] ?? null;
