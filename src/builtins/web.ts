@@ -6,7 +6,7 @@ import { toText } from "../core/value.ts";
 import { fetchPage } from "../drivers/http/reply.ts";
 import { parseUrl } from "../drivers/http/send.ts";
 import { readPage } from "../formats/html.ts";
-import { decoderFor, decodeText } from "../home/encoding.ts";
+import { decoderForCharset, decodeText, noticeOfGuess } from "../home/encoding.ts";
 import type { Builtin, BuiltinCall } from "./builtin.ts";
 
 const MAX_PAGE_BYTES = 16 * 2 ** 20;
@@ -29,15 +29,17 @@ async function download(call: BuiltinCall<"web.extract">) {
   if (!isBlob(result)) return { url, type, text: toText(result) };
   if (result.bytes > MAX_PAGE_BYTES) throw refuse("larger than 16 MB");
   // The page comes as a blob if it is large, or if it is not UTF-8 and its headers do not say so.
-  return { url, type, text: await decodePage(await buffer(call.session.blobs.read(result)), url) };
+  return { url, type, text: await decodePage(await buffer(call.session.blobs.read(result)), url, call) };
 }
 
-async function decodePage(bytes: Buffer, url: string): Promise<string> {
+async function decodePage(bytes: Buffer, url: string, { log }: BuiltinCall<"web.extract">): Promise<string> {
   const declared = /<meta[^>]+charset=["']?([\w-]+)/i.exec(bytes.toString("latin1", 0, 4096))?.[1];
-  if (isUtf8(bytes) || !declared) return (await decodeText(bytes, url)).text;
-  const decoder = new TextDecoder(declared);
-  // Some versions of Node read Windows-1252 as Latin-1, which loses the euro sign and curly quotes.
-  if (decoder.encoding !== "windows-1252") return decoder.decode(bytes);
-  const decode = await decoderFor({ name: "windows-1252", hasMark: false }, url, true);
-  return decode(bytes);
+  if (declared && !isUtf8(bytes)) {
+    const decode = await decoderForCharset(declared, url);
+    return decode(bytes) + decode();
+  }
+  const { text, encoding } = await decodeText(bytes, url);
+  const notice = noticeOfGuess(encoding, url);
+  if (notice) log("notice", notice);
+  return text;
 }

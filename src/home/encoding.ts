@@ -124,7 +124,9 @@ export async function decoderFor(encoding: Encoding, source: string, allowsDamag
     const { decode } = await loadLibraries();
     return (bytes) => {
       const text = bytes ? decode(bytes, encoding.name) : "";
-      if (!allowsDamage && text.includes("\ufffd")) throw damaged(source, encoding);
+      if (allowsDamage || !bytes) return text;
+      if (holdsUtf8Line(bytes)) throw new EncodingError(`${source} has lines in UTF-8 and lines in another encoding.`);
+      if (text.includes("\ufffd")) throw damaged(source, encoding);
       return text;
     };
   }
@@ -139,10 +141,36 @@ export async function decoderFor(encoding: Encoding, source: string, allowsDamag
   };
 }
 
+/** A capital with an accent before a curly quote, as in CAFÉ’S, is also valid UTF-8 by chance, and does not count. */
+function holdsUtf8Line(bytes: Buffer): boolean {
+  const text = bytes.toString("latin1");
+  const likelyUtf8 = /[\xc2\xc3][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}|(?:[\xc4-\xdf][\x80-\xbf]){2}/g;
+  for (let match = likelyUtf8.exec(text); match; match = likelyUtf8.exec(text)) {
+    const lineEnd = text.indexOf("\n", match.index) + 1 || text.length;
+    if (isUtf8(bytes.subarray(text.lastIndexOf("\n", match.index) + 1, lineEnd))) return true;
+    likelyUtf8.lastIndex = lineEnd;
+  }
+  return false;
+}
+
+/** A decoder for a charset that a server or a page names. Node 20's own reads Windows-1252 as Latin-1, which has no €. */
+export async function decoderForCharset(charset: string, source: string): Promise<Decoder> {
+  const decoder = new TextDecoder(charset);
+  if (decoder.encoding === "windows-1252") return decoderFor({ name: "windows-1252", hasMark: false }, source, true);
+  return (bytes) => decoder.decode(bytes, { stream: bytes !== undefined });
+}
+
+/** What a step says of a file whose encoding was a guess. Unlike UTF-8 and UTF-16, Windows-1252 has no sign of its own. */
+export const noticeOfGuess = ({ name }: Encoding, source: string): string | undefined =>
+  name === "windows-1252" ? `${source} is not UTF-8, so it was taken to be Windows-1252.` : undefined;
+
 const damaged = (source: string, { name }: Encoding): EncodingError =>
   new EncodingError(`${source} is ${name.toUpperCase()} text with some bytes that are damaged or in another encoding.`);
 
 async function detectEncoding(bytes: Buffer, source: string): Promise<Encoding> {
+  if (bytes[0] === 0x1f && bytes[1] === 0x8b) {
+    throw new EncodingError(`${source} is not text: it is compressed with gzip.`, "Unpack it first.");
+  }
   const { encoding, mimeType } = (await loadLibraries()).detect(bytes);
   switch (encoding) {
     case "utf-8":

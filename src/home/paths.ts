@@ -27,8 +27,18 @@ function linkTarget(path: string): string | undefined {
   }
 }
 
-/** An absolute path, with a leading `~` as the user's folder. */
-export const expandPath = (path: string, cwd: string): string => resolve(cwd, expandTilde(path));
+/** An absolute path, with a leading `~` as the user's folder. As for the system, `link/..` is above the link's target. */
+export function expandPath(path: string, cwd: string): string {
+  const expanded = expandTilde(path);
+  if (!expanded.includes(`${sep}..`)) return resolve(cwd, expanded);
+  return expanded.split(sep).reduce(
+    (folder, name) => {
+      const leavesLink = name === ".." && linkTarget(folder) !== undefined;
+      return resolve(leavesLink ? realPath(folder) : folder, name);
+    },
+    isAbsolute(expanded) ? sep : cwd,
+  );
+}
 
 /** Where the entry itself is: the links among its folders are followed, but it is not followed if it is a link. */
 export const realLocation = (path: string): string => join(realPath(dirname(path)), basename(path));

@@ -89,3 +89,11 @@ describe("bytes that are refused", () => {
     await expect(written).rejects.toThrow('cannot hold "→"');
   });
 });
+
+test("a mix of UTF-8 and Windows-1252 lines is refused, and gzip is named", async () => {
+  const mixed = Buffer.from("a,b\nRen\xc3\xa9,1\nRen\xe9,2\n", "latin1");
+  await expect(decodeText(mixed, "a.csv")).rejects.toThrow(/another encoding/);
+  await expect(streamed(mixed)).rejects.toThrow(/another encoding/);
+  expect((await decodeText(Buffer.from("Ren\xe9\nCAF\xc9\x92S\n", "latin1"), "a.txt")).text).toBe("René\nCAFÉ’S\n");
+  await expect(decodeText(gzipSync("a,b\n1,2\n"), "a.csv.gz")).rejects.toThrow(/gzip/);
+});

@@ -1,10 +1,11 @@
 // Turns an HTTP reply into a value, or into a failure that says what to do.
 
-import { Readable } from "node:stream";
+import type { Readable } from "node:stream";
 import { MIMEType } from "node:util";
 import { CallFailure } from "../../core/call-failure.ts";
 import type { Value } from "../../core/value.ts";
 import { references } from "../../expression/template.ts";
+import { decoderForCharset } from "../../home/encoding.ts";
 import type { Http, Parser } from "../../plan/capability.ts";
 import type { Call } from "../driver.ts";
 import { connectionFailure, type HttpReply, type Request, send } from "./send.ts";
@@ -60,8 +61,13 @@ function asUtf8(body: Readable, type = ""): AsyncIterable<Uint8Array | string> {
   const isText = /^text\/|[/+](json|xml|x-ndjson|yaml)\b/i.test(type);
   const namesOtherCharset = /charset=(?!"?(utf-?8|binary))/i.test(type);
   if (!isText || !namesOtherCharset) return body;
-  const decoder = new TextDecoderStream(new MIMEType(type).params.get("charset") ?? undefined);
-  return (Readable.toWeb(body) as ReadableStream).pipeThrough(decoder);
+  return decoded(body, new MIMEType(type).params.get("charset") ?? "utf-8");
+}
+
+async function* decoded(body: Readable, charset: string): AsyncGenerator<string> {
+  const decode = await decoderForCharset(charset, "The reply");
+  for await (const chunk of body) yield decode(chunk);
+  yield decode();
 }
 
 async function excerpt(body: Readable): Promise<string> {

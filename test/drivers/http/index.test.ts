@@ -35,6 +35,7 @@ test.each([
   [200, { "content-type": "application/json" }, "", null],
   [200, { "content-type": "text/plain" }, "123\n", "123\n"],
   [200, { "content-type": "text/plain; charset=iso-8859-1" }, Buffer.from("café", "latin1"), "café"],
+  [200, { "content-type": "text/plain; charset=windows-1252" }, Buffer.from("\x935 \x80\x94", "latin1"), "“5 €”"],
   [200, { "content-type": "application/vnd.api+json", "content-encoding": "gzip" }, gzipSync("[1]"), [1]],
   [
     200,
