@@ -4,6 +4,7 @@ import { isBlob } from "../../core/blob.ts";
 import { CallFailure } from "../../core/call-failure.ts";
 import { BehestError, messageOf } from "../../core/errors.ts";
 import { type Fields, mapValues, toText, type Value } from "../../core/value.ts";
+import { osPath } from "../../home/file-names.ts";
 import { expandPath } from "../../home/paths.ts";
 import { findProgram } from "../../home/programs.ts";
 import { buildArgv } from "../../plan/argv.ts";
@@ -59,6 +60,7 @@ async function prepare(exec: Exec, call: Call): Promise<Omit<ProcessOptions, "si
   const { session, capability } = call;
   const filler = session.filler(call);
   const [named = "", ...args] = buildArgv(exec, filler);
+  refuseUnsendableNames(args);
   const folder = toText(filler.fill(exec.cwd ?? null));
   const isFolderFromInput = folder !== "" && inputsRead(exec.cwd ?? null, capability).length > 0;
   const cwd = isFolderFromInput ? session.guard.path(folder) : expandPath(folder, session.cwd);
@@ -76,6 +78,14 @@ async function prepare(exec: Exec, call: Call): Promise<Omit<ProcessOptions, "si
     if (!findProgram(program, env)) throw cannotStart(program, capability.requires?.install);
   });
   return { argv: [program, ...args], cwd, env, stdin: await stdinOf(filler.fill(exec.stdin ?? null), call) };
+}
+
+/** Node gives a program its arguments in UTF-8 alone, so the program would look for another file. */
+function refuseUnsendableNames(args: string[]): void {
+  if (args.every((argument) => typeof osPath(argument) === "string")) return;
+  throw new CallFailure("An argument holds a file name that is not UTF-8, which cannot be given to a program.", {
+    suggestion: "Name its folder instead, or rename it with fs.move.",
+  });
 }
 
 function cannotStart(program: string, install: string | undefined): CallFailure {
