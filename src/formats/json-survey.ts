@@ -8,6 +8,8 @@ const BYTES = {
   container: 72,
   /** A place in a list or an object. */
   place: 16,
+  /** However small a value is, it takes this much while its list is stored and loaded again. */
+  leastForValue: 40,
   text: 24,
   /** An object with a key that no other has gets a description of its own. */
   newKey: 240,
@@ -46,6 +48,7 @@ export function surveyJson(json: string): RepeatedKey | undefined {
   const number = /-?\d[\d.eE+-]*/y;
   let repeated: RepeatedKey | undefined;
   let bytes = 0;
+  let values = 0;
   let textStart = 0;
   let textEnd = 0;
   for (let at = 0; at < json.length; at++) {
@@ -74,13 +77,14 @@ export function surveyJson(json: string): RepeatedKey | undefined {
       open.pop();
     } else if (character === "," || (character === "\n" && open.length === 0)) {
       bytes += BYTES.place;
+      values++;
     } else if (character === "-" || (character >= "0" && character <= "9")) {
       number.lastIndex = at;
       const [literal = character] = number.exec(json) ?? [];
       at += literal.length - 1;
       if (/[.eE]|^-0|.{10}/.test(literal)) bytes += String(Number(literal)) === literal ? BYTES.place : BYTES.spelling;
     }
-    checkMemory(bytes, "values");
+    checkMemory(Math.max(bytes, values * BYTES.leastForValue), "values");
   }
   return repeated;
 }

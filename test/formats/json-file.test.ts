@@ -15,6 +15,6 @@ test("JSON lines may share keys, but not repeat them", () => {
 
 test("a key in a comment is not a repeated one", () => expect(read('{"a":1 // "a":2\n}')).toEqual({ a: 1 }));
 
-test.each(["{},", "1.0,"])("millions of %j are refused before they are built", (item) => {
+test.each(["{},", "1.0,", "0,0,0,"])("millions of %j are refused before they are built", (item) => {
   expect(() => read(`[${item.repeat(4e6)}0]`)).toThrow(/so many values/);
 });
