@@ -41,6 +41,8 @@ const PATH_ERRORS: Record<string, [problem: string, suggestion: string]> = {
   EEXIST: ["already exists", "Choose another name."],
   ENOTEMPTY: ["is a folder that is not empty", "Set `recursive` to delete it with all that it holds."],
   ENOSPC: ["cannot be written, because its disk is full", "Free some space."],
+  ELOOP: ["is a link that leads back to itself, or is under one", "Correct the link."],
+  EROFS: ["is on a disk that is read-only", "Choose another place."],
   EACCES: ["is not open to this user", "Check its permissions."],
 };
 

@@ -2,6 +2,7 @@ import { cpus } from "node:os";
 
 /** Each suite is a module whose `run` prints its own tables. */
 const SUITES = {
+  changes: () => import("./changes.ts"),
   commands: () => import("./commands/index.ts"),
   executor: () => import("./executor/index.ts"),
   history: () => import("./history.ts"),

@@ -14,6 +14,9 @@ const SEEDS = Array.from({ length: Number(process.env.SEEDS ?? 25) }, (_, index)
 const isUnder = (folder, path) => path === folder || path.startsWith(`${folder}/`);
 const textOf = async (entry) => (entry ? (await decodeText(Buffer.from(entry.content, "latin1"), "")).text : "");
 
+/** Under a broken link, the system may name a folder on the way as what does not exist. */
+const comparable = (message) => message?.toWellFormed().replace(/.* does not exist/s, "… does not exist");
+
 /** Checks that the changes that were shown are all, and only, what turned one tree into the other. */
 async function expectChanges(changes, before, after) {
   for (const { path, change, to, bytes, files, diff } of changes) {
@@ -70,7 +73,7 @@ test("each call's forecast is what then happens, also where calls meet each othe
       const readsUnknown = /replace|append|convert/.test(id) && changes.some(({ bytes }) => bytes === undefined);
       if (readsUnknown && failure) break;
       try {
-        expect(problem?.toWellFormed()).toBe(failure?.toWellFormed());
+        expect(comparable(problem)).toBe(comparable(failure));
         await expectChanges(changes, before, after);
       } catch (error) {
         error.message = `Seed ${seed}, ${JSON.stringify([id, args, forecasts[index]])}: ${error.message}`;
