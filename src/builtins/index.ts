@@ -6,6 +6,7 @@ import { BehestError } from "../core/errors.ts";
 import { own } from "../core/value.ts";
 import type { Driver } from "../drivers/driver.ts";
 import type { Builtin, BuiltinId } from "./builtin.ts";
+import { inOrder } from "./files/in-order.ts";
 
 type ModuleName<Id = BuiltinId> = Id extends `${infer Module}.${string}` ? Module : never;
 
@@ -51,7 +52,16 @@ function explainPathError(error: NodeJS.ErrnoException): never {
   throw problem && error.path ? new CallFailure(`${error.path} ${problem}.`, { suggestion, cause: error }) : error;
 }
 
-export const callBuiltin: Driver = async (call) => {
+/** The built-ins that change files. Each must reach them only through its call's `Disk`, because a preview runs it. */
+export const CHANGES_FILES = new Set([
+  ...["fs.write", "fs.append", "fs.mkdir", "fs.copy", "fs.move", "fs.remove", "fs.archive"],
+  ...["text.replace", "data.write", "data.convert", "http.download", "notes.write"],
+]);
+
+export const callBuiltin: Driver = (call) =>
+  CHANGES_FILES.has(call.capability.builtin ?? "") ? inOrder(call, () => runBuiltin(call)) : runBuiltin(call);
+
+export const runBuiltin: Driver = async (call) => {
   const { builtin = "" } = call.capability;
   const [module = "", name = ""] = builtin.split(".");
   const drivers = (await own(MODULES, module)?.()) as Record<string, Driver> | undefined;

@@ -9,7 +9,7 @@ import { built, CLI, inScratch, report } from "./measure.ts";
 
 /** `BENCH_FILES=10,1000` gives a quicker run. */
 const SIZES = (process.env.BENCH_FILES ?? "10,10000").split(",").map(Number);
-const roundsFor = (files) => (files < 1000 ? 15 : 3);
+const roundsFor = (files) => (files < 1000 ? 11 : 1);
 const TEXT = Array.from({ length: 40 }, (_, line) => `This is line ${line} of a small text file.\n`).join("");
 
 const forEachFile = (use, args) => ({
@@ -75,7 +75,7 @@ async function measure(folder, { work, files, surface }) {
     },
   };
 
-  // The three take turns. The first round only warms up, so it needs no more than a few files.
+  // The three take turns, after a small run to warm up.
   const rounds = roundsFor(files);
   const times = Object.fromEntries(Object.keys(ways).map((name) => [name, []]));
   await makeFiles(cwd, 10);

@@ -20,7 +20,7 @@ import { pace } from "../files/pace.ts";
 import { GitForecast } from "../git/forecast.ts";
 import { type GitSnapshot, gitChangedSince } from "../git/uncommitted.ts";
 import { NOTERS } from "../git/undo/note.ts";
-import { callBuiltin } from "../index.ts";
+import { CHANGES_FILES, runBuiltin } from "../index.ts";
 import { KeepForecast } from "../undo/bounds.ts";
 import { MemoryBudget } from "./bytes.ts";
 import { Diffs } from "./diffs.ts";
@@ -30,12 +30,6 @@ import { Tree } from "./tree.ts";
 
 /** How the files that a job depends on stood at its preview. It is plain JSON, and holds none of their content. */
 export type FileSnapshot = Fields;
-
-/** The built-ins that reach files only through their call's `Disk`. Any other would really run, so it must not be here. */
-const USES_DISK = new Set([
-  ...["fs.write", "fs.append", "fs.mkdir", "fs.copy", "fs.move", "fs.remove", "fs.archive"],
-  ...["text.replace", "data.write", "data.convert", "http.download", "notes.write"],
-]);
 
 const NO_UNDO = "behest has no way to take this kind of call back, and the step has no `undo`";
 
@@ -72,7 +66,7 @@ export class JobForecast {
     await pace(this.#signal);
     let forecast: CallForecast;
     try {
-      const usesDisk = USES_DISK.has(capability.builtin ?? "");
+      const usesDisk = CHANGES_FILES.has(capability.builtin ?? "");
       const own = usesDisk ? await this.#runInMemory(capability, args) : this.#forecastOther(capability, args);
       forecast = { ...own, ...(await this.#git.forecast(capability, args, own.changes)) };
     } catch (error) {
@@ -96,7 +90,7 @@ export class JobForecast {
   async #runInMemory(capability: Capability, args: Fields): Promise<CallForecast> {
     const disk = this.#newDisk();
     const call = { capability, args, session: this.#session, signal: this.#signal, log: () => {}, disk };
-    const output = await callBuiltin(call);
+    const output = await runBuiltin(call);
     const changes: FileChange[] = [];
     let irreversible: string | undefined;
     for (const noted of disk.changes) {
@@ -140,8 +134,8 @@ function unmetExpectation(capability: Capability, args: Fields, output: Value): 
 }
 
 /** The absolute paths that are no longer as they were at the preview. The session is the job's, for asking git. */
-export async function changedSince(snapshot: FileSnapshot, session?: Session): Promise<string[]> {
+export async function changedSince(snapshot: FileSnapshot, session: Session): Promise<string[]> {
   const { disk, git } = snapshot as { disk: DiskSnapshot; git?: GitSnapshot };
-  const inGit = git && session ? await gitChangedSince(session, git) : [];
+  const inGit = git ? await gitChangedSince(session, git) : [];
   return [...new Set([...(await changedOnDisk(disk)), ...inGit])];
 }

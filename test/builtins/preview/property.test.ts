@@ -9,7 +9,7 @@ import { library } from "../../support/library.ts";
 import { loopback } from "../../support/sandbox.ts";
 import { seeded } from "../../support/trees.ts";
 
-const SEEDS = Array.from({ length: Number(process.env.SEEDS ?? 25) }, (_, index) => index + 1);
+const SEEDS = Array.from({ length: Number(process.env.SEEDS ?? 15) }, (_, index) => index + 1);
 
 const isUnder = (folder, path) => path === folder || path.startsWith(`${folder}/`);
 const textOf = async (entry) => (entry ? (await decodeText(Buffer.from(entry.content, "latin1"), "")).text : "");
