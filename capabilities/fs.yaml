@@ -19,7 +19,6 @@ capabilities:
       - { say: ls -a, with: { hidden: true } }
       - { say: ls -la, with: { hidden: true } }
       - { say: ls -al, with: { hidden: true } }
-      - { say: list hidden files, with: { hidden: true } }
       - { say: list files including hidden ones, with: { hidden: true } }
       - { say: list the folders, with: { type: folder } }
     inputs:
@@ -73,6 +72,10 @@ capabilities:
       - files over {min_size}
       - files under {max_size}
       - { say: find empty files, with: { max_size: 1 } }
+      - { say: list hidden files, with: { glob: ./.* } }
+      - { say: find hidden files, with: { glob: .* } }
+      - { say: list hidden files recursively, with: { glob: .* } }
+      - { say: find folders, with: { type: folder } }
       - { say: "find folders named {glob}", with: { type: folder } }
       - { say: "the {limit} largest files", with: { limit: 10, sort: largest } }
       - { say: "the {limit} smallest files", with: { limit: 10, sort: smallest } }

@@ -117,3 +117,17 @@ test.each([
 ])("%j is declined", async (request) => {
   await expect((await inTree()).behest.ask(request)).rejects.toMatchObject({ code: 78 });
 });
+
+test.each([
+  ["list hidden files", [".a"]],
+  ["list hidden files in sub", ["sub/.b"]],
+  ["find hidden files", [".a", "sub/.b"]],
+  ["list hidden files recursively", [".a", "sub/.b"]],
+  ["list files including hidden ones", [".a", "sub"]],
+  ["find folders", ["sub", "sub/deep"]],
+  ["find all folders in sub", ["sub/deep"]],
+  ["list the folders", ["sub"]],
+])("%j gives just those", async (request, paths) => {
+  const { run } = await folderWith({ ".a": "", "sub/.b": "", "sub/deep/c": "" });
+  expect((await run(request)).output.map(({ path }) => path)).toEqual(paths);
+});
