@@ -35,7 +35,7 @@ export async function inOrder<T>(call: Call, work: () => Promise<T>): Promise<T>
         continue;
       }
       const result = work();
-      const leave = () => queue.running.delete(entry);
+      const leave = (): boolean => queue.running.delete(entry);
       const entry = { places, ended: result.then(leave, leave) };
       queue.running.add(entry);
       return { result };
