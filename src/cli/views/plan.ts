@@ -7,6 +7,7 @@ import { describeSkips } from "../../plan/skips.ts";
 import { describeOptions, type Program, type Step } from "../../plan/step.ts";
 import { authorshipOf, effectCounts, showHost, showTemplate } from "../../plan/wording.ts";
 import { color, EFFECT_MARKS, indent, oneLine, paint, safeText } from "./text.ts";
+import { fitToScreen } from "./wrap.ts";
 
 const placeholders = (text: string): string => text.replace(/‹[^›]*›/g, color.cyan);
 const template = (value: Value): string => placeholders(oneLine(showTemplate(value)));
@@ -106,7 +107,7 @@ function reviewStatus({ plan, stale, verdict: { action, reasons } }: PlanWithVer
 export function showPlan(shown: PlanWithVerdict): string {
   const { plan } = shown;
   const origin = [authorshipOf(plan), plan.parent && `from ${plan.parent}`];
-  return [
+  const lines = [
     `${color.bold(`Plan ${plan.id}`)}  ${oneLine(plan.request ?? plan.description ?? "")}`.trimEnd(),
     `${color.dim(oneLine(`${origin.filter(Boolean).join(" · ")} · in`))} ${oneLine(plan.cwd)}`,
     "",
@@ -119,7 +120,8 @@ export function showPlan(shown: PlanWithVerdict): string {
       color.yellow(oneLine(`${program} is not installed${install ? `: ${install}` : "."}`)),
     ),
     `${countByEffect(plan)} ${reviewStatus(shown)}`.trimEnd(),
-  ].join("\n");
+  ];
+  return fitToScreen(lines.join("\n"));
 }
 
 /** The commands that go on from a dry run. `words` are the plan's id and the flags that it needs. */

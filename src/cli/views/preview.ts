@@ -41,10 +41,10 @@ function needsItsCommand({ use, changes }: PendingCall): boolean {
 }
 
 /** A folder's name ends in a slash. */
-function describeFile({ path, to, bytes, files }: FileChange): string {
+function describeFile({ path, to, bytes, files, diff }: FileChange): string {
   const name = (entry: string) => (files === undefined || entry.endsWith("/") ? entry : `${entry}/`);
   if (to !== undefined) return `${name(path)} → ${name(to)}`;
-  if (files === 0) return name(path);
+  if (files === 0 || diff?.includes("\n@@")) return name(path);
   const facts = [files !== undefined && countOf(files, "file"), bytes !== undefined && showSize(bytes)].filter(Boolean);
   return facts.length > 0 ? `${name(path)}  (${facts.join(", ")})` : name(path);
 }

@@ -7,6 +7,11 @@ import { color, oneLine } from "./text.ts";
 const NARROWEST_ROW = 10;
 const PLAIN_ASCII = /^[ -~]*$/;
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with Escape, and must stay whole.
+const COLOUR_OR_CHARACTER = /\x1b\[[\d;]*m|./gsu;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: the bars of a margin are coloured.
+const MARGIN = /^(?: |(?:\x1b\[2m)?[│┊](?:\x1b\[22m)?)*/;
+
 const screenWidth = (): number => process.stderr.columns || process.stdout.columns || Number.POSITIVE_INFINITY;
 
 /** Breaks a line into rows of at most `width` cells, after a space if there is one near the row's end. */
@@ -15,7 +20,7 @@ function* rowsOf(line: string, width: number): Generator<string> {
   if (width === Number.POSITIVE_INFINITY || (isAscii && line.length <= width)) return yield line;
   let row = "";
   let used = 0;
-  for (const character of line) {
+  for (const [character] of line.matchAll(COLOUR_OR_CHARACTER)) {
     const cells = isAscii ? 1 : stringWidth(character);
     if (used + cells > width) {
       const afterSpace = row.lastIndexOf(" ") + 1;
@@ -48,4 +53,16 @@ export function* wrapped(text: string, { margin, nextMargin, tint = String }: La
     yield before + tint(row);
     before = continued;
   }
+}
+
+/** Breaks the long lines of a view that is already safe and coloured. The rest of each stays inside its margin. */
+export function fitToScreen(view: string): string {
+  const rows = view.split("\n").flatMap((line) => {
+    if (stringWidth(line) <= screenWidth()) return line;
+    const margin = MARGIN.exec(line)?.[0] ?? "";
+    const continued = margin ? `${margin}${color.dim("┊")} ` : "  ";
+    const room = Math.max(NARROWEST_ROW, screenWidth() - stringWidth(continued));
+    return [...rowsOf(line.slice(margin.length), room)].map((row, at) => (at === 0 ? margin : continued) + row);
+  });
+  return rows.join("\n");
 }
