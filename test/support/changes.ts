@@ -30,7 +30,7 @@ export async function forecastCalls(behest, calls) {
     session.admit(capability, prepared);
     forecasts.push(await job.forecast(capability, prepared));
   }
-  return { forecasts, snapshot: JSON.parse(JSON.stringify(await job.snapshot())) };
+  return { forecasts, session, snapshot: JSON.parse(JSON.stringify(await job.snapshot())) };
 }
 
 /** Everything under a folder, by path. A folder has no time here, since that changes with its entries. */

@@ -8,7 +8,7 @@ import { own, toJson, type Value } from "../../core/value.ts";
 import { inChunks } from "../../drivers/packed-value.ts";
 import type { TableOptions } from "../../formats/csv.ts";
 import { parseYaml } from "../../formats/yaml.ts";
-import { decodeText } from "../../home/encoding.ts";
+import { decodeText, noticeOfGuess } from "../../home/encoding.ts";
 import type { BuiltinCall, CallWith } from "../builtin.ts";
 import { diskOf } from "../files/disk.ts";
 
@@ -118,7 +118,9 @@ async function readData(call: CallWith<TableInputs>, name: string, format: DataF
       suggestion: "Split the file, or take a part of it with `fs.head`, `fs.tail` or `text.search`.",
     });
   }
-  const { text } = await decodeText(await disk.loadBytes(file), name);
+  const { text, encoding } = await decodeText(await disk.loadBytes(file), name);
+  const guess = noticeOfGuess(encoding, name);
+  if (guess) log("notice", guess);
   const notify = (notice: string) => log("notice", `${name}: ${notice}`);
   try {
     return await format.parse(withoutFence(text), { name, notify, table: { ...tableOptions(args), notify } });
@@ -131,8 +133,20 @@ async function readData(call: CallWith<TableInputs>, name: string, format: DataF
 export const read = async (call: BuiltinCall<"data.read">): Promise<Value> =>
   readData(call, call.args.path, formatOf(call.args));
 
+function refuseCompressedName(path: string): void {
+  if (!/\.(gz|bz2|xz|zst|zip)$/i.test(path)) return;
+  throw new BehestError(
+    "validation_error",
+    `The name ${path} says that it is compressed, but it would be plain text.`,
+    {
+      suggestion: "Write it under a plain name, and compress that file.",
+    },
+  );
+}
+
 export async function write(call: BuiltinCall<"data.write">) {
   const { value, path } = call.args;
+  refuseCompressedName(path);
   // Text is written as it is, unless that would make a JSON file that is not JSON.
   const isReady = typeof value === "string" && (!/\.json$/i.test(path) || tryParseJson(value) !== undefined);
   const parts = isReady ? [value] : await formatOf(call.args).print(value);
@@ -142,6 +156,7 @@ export async function write(call: BuiltinCall<"data.write">) {
 export async function convert(call: BuiltinCall<"data.convert">) {
   const { from, to, format: wanted, ...tableInputs } = call.args;
   const { guard } = call.session;
+  refuseCompressedName(to);
   const source = formatOf({ path: from });
   const target = formatOf({ path: to, format: wanted });
   const newFile = { ...call, args: { overwrite: false } };

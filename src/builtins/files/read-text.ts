@@ -6,7 +6,7 @@ import { pipeline, Readable } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { CallFailure } from "../../core/call-failure.ts";
 import { messageOf } from "../../core/errors.ts";
-import { decoderFor, decodeStream, EncodingError, encodingOf } from "../../home/encoding.ts";
+import { decoderFor, decodeStream, EncodingError, encodingOf, noticeOfGuess } from "../../home/encoding.ts";
 import { osPath } from "../../home/file-names.ts";
 import type { CallWith } from "../builtin.ts";
 import { displayPath } from "./inspect.ts";
@@ -160,7 +160,9 @@ export function lineConverter(call: CallWith, path: string, { needsOnlyAscii }: 
     const foreignLines = lines.filter((line) => !isUtf8(line));
     try {
       const encoding = await encodingOf(Readable.from([Buffer.concat(foreignLines)]), name);
-      if (encoding.name !== "windows-1252") return asDamagedUtf8;
+      const guess = noticeOfGuess(encoding, name);
+      if (!guess) return asDamagedUtf8;
+      call.log("notice", guess);
       return await decoderFor(encoding, name, true);
     } catch (error) {
       const isMostlyText = foreignLines.length * 10 < lines.length;

@@ -2,7 +2,7 @@ import { isAscii, isUtf8 } from "node:buffer";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { isBlob } from "../../core/blob.ts";
-import { EncodingError, encodeText, encodingOf, UTF_8 } from "../../home/encoding.ts";
+import { EncodingError, encodeText, encodingOf, noticeOfGuess, UTF_8 } from "../../home/encoding.ts";
 import type { BuiltinCall, CallWith } from "../builtin.ts";
 import { contentOf, toCrlf, usesCrlf } from "../files/content.ts";
 import { diskOf } from "../files/disk.ts";
@@ -31,6 +31,8 @@ async function asLinesFor(call: CallWith, path: string, size: number, added: Buf
   // ASCII is the same bytes in every plain encoding, so it can be added without reading the file through.
   const needsEncoding = size > 0 && (kind === "utf-16" || !isAscii(added));
   const encoding = needsEncoding ? await encodingOf(disk.chunksOf(call, path), name) : UTF_8;
+  const guess = noticeOfGuess(encoding, name);
+  if (guess) call.log("notice", guess);
   if (kind === "utf-16" && size % 2 === 1) throw new EncodingError(`${name} is UTF-16 that ends in half a character.`);
 
   const sampleStart = Math.max(0, size - SAMPLE_BYTES);

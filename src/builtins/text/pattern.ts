@@ -49,23 +49,55 @@ function plainText({ pattern, ignore_case: ignoreCase }: PatternInputs): Pattern
   };
 }
 
+const WORD_CHARACTERS = String.raw`\pL\pM\pN_`;
+
+/** RE2's `\w` is ASCII alone, which would split naïve. In grep and sed it is any letter. */
+function withWordsOfAnyScript(pattern: string): string {
+  const quotedOrClassOrEscape = /\\Q.*?(?:\\E|$)|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]|\\./gs;
+  return pattern.replace(quotedOrClassOrEscape, (part) => {
+    if (part === "\\w") return `[${WORD_CHARACTERS}]`;
+    if (part === "\\W") return `[^${WORD_CHARACTERS}]`;
+    return part.startsWith("[") ? part.replace(/\\./gs, (inner) => (inner === "\\w" ? WORD_CHARACTERS : inner)) : part;
+  });
+}
+
+function refuseBoundary(near: string): never {
+  throw new BehestError("validation_error", `\\b knows only the letters a to z, so it would go wrong at "${near}".`, {
+    suggestion: "Write (^|\\W) before the word and (\\W|$) after it.",
+  });
+}
+
+/** Refuses a match that starts or ends between an ASCII letter and another, as in café, where RE2 sees a word end. */
+function checkBoundary(text: string, offset: number): void {
+  const neighbours = text.slice(Math.max(offset - 1, 0), offset + 1);
+  const isInsideWord = /^[\p{L}\p{M}\p{N}_]{2}$/u.test(neighbours);
+  if (isInsideWord && /\w\W|\W\w/.test(neighbours)) refuseBoundary(text.slice(Math.max(offset - 10, 0), offset + 10));
+}
+
 /** Regular expressions run on RE2, whose time is linear whatever the pattern. */
 async function regularExpression({ pattern, ignore_case: ignoreCase }: PatternInputs): Promise<Pattern> {
   const { RE2JS } = await import("re2js");
   let compiled: InstanceType<typeof RE2JS>;
   try {
-    compiled = RE2JS.compile(pattern, RE2JS.MULTILINE | (ignoreCase ? RE2JS.CASE_INSENSITIVE : 0));
+    compiled = RE2JS.compile(
+      withWordsOfAnyScript(pattern),
+      RE2JS.MULTILINE | (ignoreCase ? RE2JS.CASE_INSENSITIVE : 0),
+    );
   } catch (error) {
     throw new BehestError("validation_error", `Cannot read the regular expression: ${messageOf(error)}`, {
       suggestion: "Use RE2's syntax, which has no lookaround or backreferences.",
     });
   }
 
+  const hasBoundary = /\\b/i.test(pattern.replaceAll("\\\\", ""));
+  if (hasBoundary && /\\b[^\P{L}a-z]|[^\P{L}a-z]\\b/iu.test(pattern)) refuseBoundary(pattern);
+
   /** Stops at each match as sed finds them: an empty match straight after another match does not count. */
   function* matchesIn(text: string, endsLine = false) {
     const matcher = compiled.matcher(text);
     let previousEnd = -1;
     while (matcher.find()) {
+      if (hasBoundary) for (const edge of [matcher.start(), matcher.end()]) checkBoundary(text, edge);
       const isEmpty = matcher.start() === matcher.end();
       const isPastLastLine = endsLine && matcher.start() === text.length;
       if (!(isEmpty && matcher.start() === previousEnd) && !isPastLastLine) yield matcher;
@@ -81,7 +113,7 @@ async function regularExpression({ pattern, ignore_case: ignoreCase }: PatternIn
 
   return {
     mayMatch: () => true,
-    matches: (line) => compiled.test(line),
+    matches: (line) => (hasBoundary ? !matchesIn(line).next().done : compiled.test(line)),
     count(line) {
       let count = 0;
       for (const _match of matchesIn(line)) count++;

@@ -1,6 +1,6 @@
 import { CallFailure } from "../../core/call-failure.ts";
 import { BehestError } from "../../core/errors.ts";
-import { decodeStream, type Encoding, encodeText, UTF_8 } from "../../home/encoding.ts";
+import { decodeStream, type Encoding, encodeText, noticeOfGuess, UTF_8 } from "../../home/encoding.ts";
 import type { BuiltinCall } from "../builtin.ts";
 import { toCrlf, usesCrlf } from "../files/content.ts";
 import { diskOf } from "../files/disk.ts";
@@ -29,6 +29,8 @@ export async function replace(call: BuiltinCall<"text.replace">) {
     let encoding: Encoding = UTF_8;
     const onEncoding = (found: Encoding) => {
       encoding = found;
+      const guess = noticeOfGuess(found, name);
+      if (guess) call.log("notice", guess);
     };
     const decoded = decodeStream(piecesOf(bytes), name, { onEncoding });
     // The changed text waits as UTF-8 bytes, outside the heap, because the encoding may be known only at the end.
@@ -44,12 +46,13 @@ export async function replace(call: BuiltinCall<"text.replace">) {
   return { path: name, replaced };
 }
 
-/** `\1` is a group to sed and two characters to RE2, so either reading could ruin the file. */
+/** `\1` is a group to sed and `${1}` to Perl, but both can be plain text, so either reading could ruin the file. */
 function refuseSedGroups(replacement: string, { groups }: Pattern): void {
-  const digits = [...replacement.matchAll(/\\([1-9])/g)].map((match) => Number(match[1]));
-  const group = digits.find((digit) => digit <= groups);
-  if (group === undefined) return;
-  throw new BehestError("validation_error", `In the replacement, \\${group} could be a group or plain text.`, {
+  const references = [...replacement.matchAll(/\\([1-9])|(?<!\$)\$\{([1-9])\}/g)];
+  const found = references.find(([, sed, perl]) => Number(sed ?? perl) <= groups);
+  if (!found) return;
+  const group = found[1] ?? found[2];
+  throw new BehestError("validation_error", `In the replacement, ${found[0]} could be a group or plain text.`, {
     suggestion: `Write $${group} for the group. For plain text, write the pattern's groups as (?:…).`,
   });
 }

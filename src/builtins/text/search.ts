@@ -18,7 +18,10 @@ const CREDENTIALS = "files that hold credentials (name one as `path` to search i
 const ROW_BYTES = 40;
 
 async function compileForLines(inputs: PatternInputs): Promise<Pattern> {
-  if (!inputs.pattern.includes("\n")) return compilePattern(inputs);
+  // `[^\n]` and `\r?$` ask for no line end.
+  const withoutClasses = inputs.pattern.replace(/\\\\|\\\[|\[[^\]]*\]/g, "");
+  const needsLineEnd = inputs.regex && /\\n(?![?*])|\\r\$/.test(withoutClasses);
+  if (!inputs.pattern.includes("\n") && !needsLineEnd) return compilePattern(inputs);
   throw new BehestError("validation_error", "A search looks at one line at a time, but the pattern has a line break.", {
     suggestion: "Search for one of its lines, or for several with `regex` and `|`.",
   });

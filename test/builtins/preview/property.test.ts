@@ -60,9 +60,9 @@ test("each call's forecast is what then happens, also where calls meet each othe
     const known = [...before.keys()];
     const calls = Array.from({ length: 14 }, () => randomCall(random, known, url));
 
-    const { forecasts, snapshot } = await forecastCalls(here, calls);
+    const { forecasts, snapshot, session } = await forecastCalls(here, calls);
     expect(readTree(root)).toEqual(before);
-    expect(await changedSince(snapshot)).toEqual([]);
+    expect(await changedSince(snapshot, session)).toEqual([]);
 
     for (const [index, [id, args]] of calls.entries()) {
       const { changes = [], problem } = forecasts[index];

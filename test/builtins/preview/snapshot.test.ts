@@ -17,10 +17,10 @@ async function changedBy(calls, meddle, { age = 0 } = {}) {
   for (const path of ["dir/a.txt", "dir/deep/b.txt", "other/a.txt"]) put(path, "one\n");
   symlinkSync("dir", at("link"));
   await sleep(age);
-  const { snapshot } = await forecastCalls(behest, calls);
+  const { snapshot, session } = await forecastCalls(behest, calls);
   const relink = (target) => [rmSync(at("link")), symlinkSync(target, at("link"))];
   meddle({ at, put, relink });
-  return (await changedSince(snapshot)).map((path) => relative(cwd, path));
+  return (await changedSince(snapshot, session)).map((path) => relative(cwd, path));
 }
 
 test.each([0, 100])("new content with the old size and mtime is noticed in a file that is %i ms old", async (age) => {
