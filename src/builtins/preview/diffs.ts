@@ -1,13 +1,13 @@
 // Decides what a preview may show of a file's content, and how much of it.
 import { Readable } from "node:stream";
 import { text as readText } from "node:stream/consumers";
-import { decodeText, EncodingError } from "../../home/encoding.ts";
+import { decodeText, decodeUtf8, EncodingError } from "../../home/encoding.ts";
 import { plainMark, replacePlainMarks } from "../../secrets/marks.ts";
 import type { Secrets } from "../../secrets/secrets.ts";
 import { BINARY_PROBE_BYTES, kindOf } from "../files/read-text.ts";
 import type { Bytes } from "./bytes.ts";
 import type { Edit, NotedChange } from "./memory-disk.ts";
-import { remark, unifiedDiff } from "./unified-diff.ts";
+import { endOf, remark, type TextEnd, unifiedDiff } from "./unified-diff.ts";
 
 const MAX_FILE_BYTES = 16e6;
 /** For all the diffs of one preview, which are stored with its job. */
@@ -24,6 +24,8 @@ const OVER_BUDGET = leftOut("this preview has too many changes to show them all"
 export class Diffs {
   readonly #secrets: Secrets;
   readonly #spent = { characters: 0, milliseconds: 0 };
+  /** The masked ends of UTF-8 files that were added to, so that a thousand additions do not read a file a thousand times. */
+  readonly #ends = new WeakMap<Bytes, TextEnd>();
 
   constructor(secrets: Secrets) {
     this.#secrets = secrets;
@@ -40,7 +42,7 @@ export class Diffs {
 
   async #diff({ change, content }: NotedChange, name: string): Promise<string | undefined> {
     if (!content) return undefined;
-    const { file, before, after, edit } = content;
+    const { file, before, after, edit, added } = content;
     if (file.hidden === "credentials") return undefined;
     const mayHoldAlteredSecret = file.hidden !== undefined;
     // Until this edit is known to leave every secret whole, no later diff may show its result.
@@ -53,12 +55,20 @@ export class Diffs {
     if (isSpent || !before.isKnown || !after.isKnown) return OVER_BUDGET;
     if (mayHoldAlteredSecret) return TOUCHES_SECRET;
 
+    const end = this.#ends.get(before);
+    if (end && added && decodeUtf8(added)) {
+      const longer = this.#secrets.redact(end.text + added.toString());
+      this.#ends.set(after, endOf(longer, end.linesAbove));
+      return unifiedDiff(name, end.text, longer, end.linesAbove);
+    }
+
     const [oldText, newText] = [await textOf(before), await textOf(after)];
     if (oldText === undefined || newText === undefined) return undefined;
     // Masking comes first, because a diff would cut a secret of several lines into parts that no mask knows.
     const [oldShown, newShown] = [this.#secrets.redact(oldText), this.#secrets.redact(newText)];
     if (edit && oldShown !== oldText && !(await leavesSecretsAlone(edit, oldShown, newShown))) return TOUCHES_SECRET;
     file.hidden = undefined;
+    if (added && decodeUtf8(after.read())) this.#ends.set(after, endOf(newShown));
 
     if (oldShown !== newShown) return unifiedDiff(name, change === "added" ? undefined : oldShown, newShown);
     if (change === "added") return undefined;

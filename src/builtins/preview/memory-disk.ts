@@ -23,11 +23,13 @@ export interface NotedChange {
   /** NaN if it will be known only when the job runs. */
   bytes?: number;
   files?: number;
-  /** For a file that gets new content. `edit` is what made that from the old. */
-  content?: { file: FileData; before: Bytes; after: Bytes; edit?: Edit };
+  /** For a file that gets new content. `edit` or `added` is what made that from the old. */
+  content?: { file: FileData; before: Bytes; after: Bytes; edit?: Edit; added?: Buffer };
   /** The size of what is lost unless undo keeps a copy. */
   lostBytes?: number;
 }
+
+type HowMade = { hidden?: FileData["hidden"]; edit?: Edit; added?: Buffer; keepsOld?: boolean };
 
 /** A preview's `Disk` for one call. */
 export class MemoryDisk extends MemoryReads implements Disk {
@@ -69,7 +71,7 @@ export class MemoryDisk extends MemoryReads implements Disk {
     const added = before.isKnown ? await addition(before.size as number) : undefined;
     const isUnchanged = place.node.file && added?.length === 0;
     const after = added ? this.#budget.extend(before, added) : Bytes.unknown();
-    if (!isUnchanged) this.#setContent(place, path, after, { keepsOld: true });
+    if (!isUnchanged) this.#setContent(place, path, after, { added, keepsOld: true });
     return after.size ?? 0;
   }
 
@@ -157,12 +159,7 @@ export class MemoryDisk extends MemoryReads implements Disk {
   }
 
   /** Gives a file, and so all its hard links, new content. `path` is the name by which the call knows it. */
-  #setContent(
-    place: Place,
-    path: string,
-    after: Bytes,
-    { hidden, edit, keepsOld }: { hidden?: FileData["hidden"]; edit?: Edit; keepsOld?: boolean } = {},
-  ): void {
+  #setContent(place: Place, path: string, after: Bytes, { hidden, edit, added, keepsOld }: HowMade = {}): void {
     const isNew = !place.node.file;
     const file = place.node.file ?? { bytes: Bytes.EMPTY };
     const before = file.bytes;
@@ -170,7 +167,7 @@ export class MemoryDisk extends MemoryReads implements Disk {
     const lostBytes = keepsOld ? 0 : sizeOfFile(file);
     file.hidden = whyHidden(file, path, place.path) ?? hidden;
     file.bytes = after;
-    const content = { file, before, after, edit };
+    const content = { file, before, after, edit, added };
     this.changes.push({
       path: place.path,
       change: isNew ? "added" : "modified",

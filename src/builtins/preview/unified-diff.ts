@@ -16,12 +16,15 @@ export const remark = (sentence: string): string => `\\ ${sentence}\n`;
 /** A name with a line break in it must not start a line of its own. */
 const quoted = (name: string) => (/[\p{Cc}"\\]/u.test(name) ? JSON.stringify(name) : name);
 
-/** A unified diff of bounded length, which ends in a remark if it leaves anything out. A new file has no `before`. */
-export function unifiedDiff(path: string, before: string | undefined, after: string): string {
+/**
+ * A unified diff of bounded length, which ends in a remark if it leaves anything out. A new file has no `before`.
+ * If the texts are only the end of a file, `linesAbove` is how many come before them.
+ */
+export function unifiedDiff(path: string, before: string | undefined, after: string, linesAbove = 0): string {
   const { skippedLines, oldText, newText } = withoutCommonEnds(before ?? "", after);
   const whole = hunksOf(oldText, newText, MAX_EDITS);
   const hunks = whole ?? firstHunks(oldText, newText);
-  const lines = hunks.flatMap((hunk) => [hunkHeader(hunk, skippedLines), ...hunk.lines]);
+  const lines = hunks.flatMap((hunk) => [hunkHeader(hunk, linesAbove + skippedLines), ...hunk.lines]);
 
   let diff = `--- ${before === undefined ? "/dev/null" : quoted(path)}\n+++ ${quoted(path)}\n`;
   let shown = 0;
@@ -35,6 +38,14 @@ export function unifiedDiff(path: string, before: string | undefined, after: str
   if (leftOut === 0) return diff;
   const amount = leftOut === 1 ? "1 more line of this diff is" : `${leftOut} more lines of this diff are`;
   return diff + remark(`${amount} left out.`);
+}
+
+/** As much of a text as the diff of an addition to it shows. */
+export type TextEnd = { text: string; linesAbove: number };
+
+export function endOf(text: string, linesAbove = 0): TextEnd {
+  const { skippedLines, oldText } = withoutCommonEnds(text, text);
+  return { text: oldText, linesAbove: linesAbove + skippedLines };
 }
 
 function hunksOf(oldText: string, newText: string, maxEditLength: number): Hunk[] | undefined {

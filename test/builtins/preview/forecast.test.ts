@@ -101,6 +101,12 @@ describe("diffs", () => {
     expect(diff.length).toBeLessThan(101_000);
   });
 
+  test("of thousands of additions to one file are all there", async () => {
+    const additions = Array.from({ length: 3000 }, (_, index) => ["fs.append", { path: "a", content: `new ${index}` }]);
+    const diff = await (await setUp({ a: lines(100_000) })).lastDiff(...additions);
+    expect(diff).toBe("--- a\n+++ a\n@@ -102997,3 +102997,4 @@\n new 2996\n new 2997\n new 2998\n+new 2999\n");
+  });
+
   test("number the lines of a long file rightly", async () => {
     const { lastDiff } = await setUp({ a: lines(100_000) });
     expect(await lastDiff(replace("a", "line 77777", "x"))).toContain("@@ -77774,7 +77774,7 @@\n line 77774\n");
