@@ -32,6 +32,7 @@ const MODULES: { [Module in ModuleName]: () => Promise<BuiltinModule<Module>> } 
   web: () => import("./web.ts"),
   notes: () => import("./notes.ts"),
   skills: () => import("./skills.ts"),
+  undo: () => import("./undo/index.ts"),
 };
 
 /** For the system's most common errors: what is wrong with the path, and what to do about it. */

@@ -4,10 +4,12 @@
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { clearAbandonedDrafts } from "../builtins/files/drafts.ts";
+import { eraseJobFolder, readUsage } from "../builtins/undo/usage.ts";
 import { moment } from "../core/duration.ts";
 import { BehestError, isDiskFull } from "../core/errors.ts";
 import { compact, describeUsers, overwrite, sizeOnDisk } from "../store/compact.ts";
 import { Database } from "../store/database.ts";
+import { readJobRow } from "../store/jobs.ts";
 import { isLocked } from "../store/jobs-lock.ts";
 import { isBusy } from "../store/lock-wait.ts";
 import { deleteRows, imageWithout } from "../store/prune-rows.ts";
@@ -30,6 +32,8 @@ export interface PruneResult {
   /** The size of the output files that were deleted. */
   freed_bytes: number;
   freed_database_bytes: number;
+  /** The size of the copies for undo that were erased. */
+  freed_undo_bytes: number;
   dry_run: boolean;
 }
 
@@ -64,6 +68,7 @@ class Pruning {
       kept_plans: 0,
       freed_bytes: 0,
       freed_database_bytes: 0,
+      freed_undo_bytes: 0,
       dry_run: dryRun,
     };
   }
@@ -148,7 +153,7 @@ class Pruning {
     this.#result.kept_plans += plansLeft.length;
   }
 
-  /** Removes the locks and drafts that dead runners left, and the blobs that nothing else names. */
+  /** Removes the locks and drafts that dead runners left, the copies for undo, and the blobs that nothing else names. */
   #removeFiles(db: Database, selection: PruneSelection): void {
     const pruned = new Set(selection.jobs);
     let oldestStart = Date.now();
@@ -157,7 +162,18 @@ class Pruning {
       else if (owner) rmSync(this.file("locks", owner), { force: true });
     }
     clearAbandonedDrafts(this);
+    this.#removeCopies(db, pruned);
     if (existsSync(this.file("blobs"))) this.#removeBlobs(db, selection, oldestStart);
+  }
+
+  /** Copies whose job is no longer in the log go too. */
+  #removeCopies(db: Database, pruned: Set<number>): void {
+    for (const usage of readUsage(this).values()) {
+      const row = readJobRow(db, usage.job);
+      if (row && !pruned.has(row.seq)) continue;
+      eraseJobFolder(this, usage);
+      this.#result.freed_undo_bytes += usage.bytes;
+    }
   }
 
   /**

@@ -21,6 +21,7 @@ import { skillsOperations } from "./table/skills.ts";
 import { sourcesOperations } from "./table/sources.ts";
 import { teamOperations } from "./table/team.ts";
 import { tokensOperations } from "./table/tokens.ts";
+import { undoOperations } from "./table/undo.ts";
 import { workerOperations } from "./table/worker.ts";
 
 export const OPERATIONS = {
@@ -30,6 +31,7 @@ export const OPERATIONS = {
   plans: withHandlers(plansOperations, () => import("./handlers/plans.ts")),
   executor: withHandlers(executorOperations, () => import("./handlers/executor.ts")),
   jobs: withHandlers(jobsOperations, () => import("./handlers/jobs.ts")),
+  undo: withHandlers(undoOperations, () => import("./handlers/undo.ts")),
   sources: withHandlers(sourcesOperations, () => import("./handlers/sources.ts")),
   openapi: withHandlers(openapiOperations, () => import("./handlers/openapi.ts")),
   mcp: withHandlers(mcpOperations, () => import("./handlers/mcp.ts")),

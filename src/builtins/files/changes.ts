@@ -14,19 +14,14 @@ import { recorderOf } from "../undo/recorder.ts";
 import type { Content } from "./content.ts";
 import { copyTree } from "./copy-tree.ts";
 import { withRecordedDraft } from "./drafts.ts";
-import { checkFile, displayPath, loadBytes, lstatOrNothing, readFolder } from "./inspect.ts";
-import { alreadyThere } from "./put-in-place.ts";
+import { checkFile, displayPath, loadBytes, lstatOrNothing, readFolder, typeOf } from "./inspect.ts";
 import { addEmptyFile, addFolders, addFrom, append, move, remove, replaceContent } from "./recorded.ts";
+import { alreadyThere, checkMoveOnto, folderInTheWay } from "./refusals.ts";
 import { inTurn } from "./turns.ts";
 
 type OverwritingCall = CallWith<{ overwrite?: boolean }>;
 
 const PRIVATE = 0o600;
-
-const folderInTheWay = (path: string) =>
-  new CallFailure(`${path} already exists, and a folder is never merged or replaced.`, {
-    suggestion: "Choose another name, or delete it first.",
-  });
 
 /** Creates a file, or replaces its content if the call says `overwrite`.  */
 export async function writeFile(call: OverwritingCall, path: string, content: () => Content) {
@@ -116,17 +111,13 @@ export function movePath(call: OverwritingCall, from: string, to: string): Promi
     const source = await lstat(osPath(from));
     const existing = await lstatOrNothing(to);
     const isSameFile = existing?.ino === source.ino && existing.dev === source.dev;
-    // On a disk that ignores letter case, a file whose name only changes case is its own target.
-    const onlyChangesCase = isSameFile && from.toLowerCase() === to.toLowerCase();
-    if (existing && !onlyChangesCase) {
-      if (source.isDirectory() || existing.isDirectory()) throw folderInTheWay(to);
-      if (!call.args.overwrite) throw alreadyThere(to);
-      // Between two hard links, a rename succeeds and does nothing.
-      if (isSameFile) throw new CallFailure(`${from} and ${to} are the same file.`, { suggestion: "Delete one." });
+    if (existing) {
+      const options = { isSameFile, overwrite: call.args.overwrite };
+      checkMoveOnto({ path: from, type: typeOf(source) }, { path: to, type: typeOf(existing) }, options);
     }
     const recorder = await recorderOf(call);
     await addFolders(recorder, dirname(to));
-    await move(call, recorder, from, to, existing !== undefined && !onlyChangesCase);
+    await move(call, recorder, from, to, existing !== undefined && !isSameFile);
   });
 }
 

@@ -1,9 +1,9 @@
 import { type BigIntStats, constants } from "node:fs";
 import { chmod, copyFile, lchown, link, lstat, lutimes, mkdir, readlink, symlink } from "node:fs/promises";
 import { join } from "node:path";
-import { CallFailure } from "../../core/call-failure.ts";
 import { osPath } from "../../home/file-names.ts";
 import { readFolder } from "./inspect.ts";
+import { uncopyable } from "./refusals.ts";
 
 const PERMISSION_BITS = 0o777;
 
@@ -34,9 +34,7 @@ export async function copyTree(
       await copyFile(osPath(from), osPath(to), constants.COPYFILE_FICLONE);
       if (preserve && stats.nlink > 1) copiesByInode.set(inode, to);
     } else {
-      throw new CallFailure(`${from} is a socket, a pipe or a device, which cannot be copied.`, {
-        suggestion: "Remove it first, or copy the other files.",
-      });
+      throw uncopyable(from);
     }
     await copyAttributes(stats, osPath(to), preserve);
   }

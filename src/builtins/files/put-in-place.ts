@@ -5,11 +5,9 @@ import { CallFailure } from "../../core/call-failure.ts";
 import { messageOf } from "../../core/errors.ts";
 import { osPath } from "../../home/file-names.ts";
 import { microseconds, setTime } from "./copy-tree.ts";
+import { alreadyThere } from "./refusals.ts";
 
 export const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code;
-
-export const alreadyThere = (path: string) =>
-  new CallFailure(`${path} already exists.`, { suggestion: "Choose another name, or set `overwrite` to replace it." });
 
 /** Takes a name that is free, or fails. Unlike a look followed by a rename, this cannot overwrite another program's file. */
 export async function renameIfFree(source: string, target: string): Promise<void> {

@@ -10,14 +10,11 @@ import { realLocation } from "../../home/paths.ts";
 import type { CallWith } from "../builtin.ts";
 import type { Change } from "../undo/journal.ts";
 import type { Recorder } from "../undo/recorder.ts";
-import { digest, EMPTY_FILE, EMPTY_FOLDER, fingerprintOf } from "../undo/tree.ts";
+import { digest, EMPTY_FILE, EMPTY_FOLDER, fingerprintOf, HEAD_BYTES } from "../undo/tree.ts";
 import { copyTree, microseconds } from "./copy-tree.ts";
 import { withRecordedDraft } from "./drafts.ts";
 import { readFolder } from "./inspect.ts";
 import { codeOf, overwriteInPlace, prepareToRenameOver, renameIfFree, spareOf } from "./put-in-place.ts";
-
-/** So many of the added bytes are enough to recognise an addition that a crash cut short. */
-export const HEAD_BYTES = 64;
 
 type MaybeRecorder = Recorder | undefined;
 

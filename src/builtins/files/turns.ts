@@ -6,6 +6,7 @@ import { osPath } from "../../home/file-names.ts";
 import { realPath } from "../../home/paths.ts";
 import { tryLock } from "../../store/try-lock.ts";
 import type { CallWith } from "../builtin.ts";
+import { untilAborted } from "./until-aborted.ts";
 
 /** Deleting a lock file would race with taking it, so all files share this many, which are never deleted. */
 const LOCK_COUNT = 256;
@@ -64,18 +65,6 @@ function joinQueue(lock: string): { turn: Promise<unknown>; leave(): void } {
     turn.then(() => left),
   );
   return { turn, leave };
-}
-
-function untilAborted(turn: Promise<unknown>, signal: AbortSignal): Promise<void> {
-  signal.throwIfAborted();
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason);
-    signal.addEventListener("abort", abort, { once: true });
-    turn.then(() => {
-      signal.removeEventListener("abort", abort);
-      resolve();
-    });
-  });
 }
 
 /** Polls, because SQLite's own wait would block every other step. Gives the function that lets the lock go. */

@@ -22,6 +22,7 @@ import { type GitSnapshot, gitChangedSince } from "../git/uncommitted.ts";
 import { NOTERS } from "../git/undo/note.ts";
 import { CHANGES_FILES, runBuiltin } from "../index.ts";
 import { KeepForecast } from "../undo/bounds.ts";
+import type { UndoForecast } from "../undo/forecast.ts";
 import { MemoryBudget } from "./bytes.ts";
 import { Diffs } from "./diffs.ts";
 import { MemoryDisk, type NotedChange } from "./memory-disk.ts";
@@ -43,6 +44,7 @@ export class JobForecast {
   readonly #diffs: Diffs;
   readonly #keeping: KeepForecast;
   readonly #git: GitForecast;
+  #undo: UndoForecast | undefined;
 
   /** With the job's id, the copies that it has already kept count towards the bound on them. */
   constructor(session: Session, { jobId, signal }: { jobId?: string; signal?: AbortSignal } = {}) {
@@ -67,7 +69,7 @@ export class JobForecast {
     let forecast: CallForecast;
     try {
       const usesDisk = CHANGES_FILES.has(capability.builtin ?? "");
-      const own = usesDisk ? await this.#runInMemory(capability, args) : this.#forecastOther(capability, args);
+      const own = await (usesDisk ? this.#runInMemory(capability, args) : this.#forecastOther(capability, args));
       forecast = { ...own, ...(await this.#git.forecast(capability, args, own.changes)) };
     } catch (error) {
       this.#signal.throwIfAborted();
@@ -104,7 +106,11 @@ export class JobForecast {
   }
 
   /** What a program or a server does to files is not known, but those that it is given must stay as they are. */
-  #forecastOther(capability: Capability, args: Fields): CallForecast {
+  async #forecastOther(capability: Capability, args: Fields): Promise<CallForecast> {
+    if (capability.builtin?.startsWith("undo.")) {
+      this.#undo ??= new (await import("../undo/forecast.ts")).UndoForecast(this.#session, this.#keeping);
+      return this.#undo.forecast(args, this.#signal);
+    }
     if (capability.effect === "read") return {};
     const disk = this.#newDisk();
     for (const path of withFormat(capability.inputs, args, "path")) typeAt(disk, this.#session.guard.path(path));

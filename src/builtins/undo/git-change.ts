@@ -1,8 +1,7 @@
 // What undo shares with git's steps, which know for themselves what they changed and how to take it back.
 import type { Value } from "../../core/value.ts";
 import type { CallWith } from "../builtin.ts";
-import type { Change } from "./journal.ts";
-import { recorderOf } from "./recorder.ts";
+import { type Recorder, recorderOf } from "./recorder.ts";
 
 export type GitOutcome =
   /** `change` is plain JSON, and `description` words the step that takes it back. */
@@ -19,13 +18,19 @@ export interface UndoAhead {
   rewrites(paths: string[]): void;
 }
 
-export function changeOf(outcome: GitOutcome): Change {
-  if ("unchanged" in outcome) return { kind: "nothing" };
-  return "irreversible" in outcome
-    ? { kind: "irreversible", reason: outcome.irreversible }
-    : { kind: "git", change: outcome.change, description: outcome.description };
+/** A record larger than this holds file content, and so counts towards the bound on copies. */
+const SMALL_RECORD_BYTES = 100_000;
+
+export function noteGitOutcome(recorder: Recorder | undefined, outcome: GitOutcome): void {
+  if (!recorder) return;
+  if ("unchanged" in outcome) return void recorder.note({ kind: "nothing" });
+  if ("irreversible" in outcome) return void recorder.note({ kind: "irreversible", reason: outcome.irreversible });
+  const { change, description } = outcome;
+  const bytes = JSON.stringify(change).length;
+  const { lost } = recorder.reserve(bytes > SMALL_RECORD_BYTES ? bytes : 0);
+  recorder.note(lost === undefined ? { kind: "git", change, description } : { kind: "irreversible", reason: lost });
 }
 
 export async function recordGitChange(call: CallWith, outcome: GitOutcome): Promise<void> {
-  (await recorderOf(call))?.note(changeOf(outcome));
+  noteGitOutcome(await recorderOf(call), outcome);
 }

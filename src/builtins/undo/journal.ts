@@ -3,7 +3,7 @@
 //   store.ts, bounds.ts    where records and copies are kept, and how much of them
 //   recorder.ts            how a call writes a change down; ../files/recorded.ts has the changes themselves
 //   tree.ts, judge.ts      whether later work is in the way; rehearsal.ts asks that of a whole undo before it starts
-//   restore.ts, index.ts   the built-ins that a reverse plan calls; engine/rollback.ts makes that plan
+//   restore.ts, index.ts   the built-ins that a reverse plan calls; engine/reverse-plan.ts makes that plan
 //
 // A journal is a file of JSON lines that only grows. A change is written down before it is made, and its outcome
 // afterwards. So after a crash, a change without an outcome may or may not have happened, and the files say which.
@@ -33,7 +33,7 @@ export type Change =
   | { kind: "nothing" };
 
 /** An entry, by its job and number. */
-export type EntryId = [job: string, number: number];
+type EntryId = [job: string, number: number];
 
 /** What is learnt about a change after it was written down. */
 interface Progress {
@@ -69,6 +69,8 @@ export class Journal {
   constructor(
     readonly job: string,
     readonly folder: string,
+    /** Gives the journals of other jobs. */
+    readonly journalOf: (job: string) => Journal,
   ) {
     this.#file = join(folder, "journal");
     const lines = existsSync(this.#file) ? readFileSync(this.#file, "utf8").split("\n") : [];
@@ -82,6 +84,12 @@ export class Journal {
 
   get(number: number): Entry | undefined {
     return this.#entries.get(number);
+  }
+
+  /** The change that set out to take this one back, unless it failed or its journal is gone. */
+  reversalOf({ reversal }: Entry): Entry | undefined {
+    const entry = reversal && this.journalOf(reversal[0]).get(reversal[1]);
+    return entry?.outcome === "failed" ? undefined : entry;
   }
 
   copyPath(name: string): string {

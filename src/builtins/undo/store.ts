@@ -7,7 +7,7 @@ import { readJobRow } from "../../store/jobs.ts";
 import { isLocked } from "../../store/jobs-lock.ts";
 import { tryLock } from "../../store/try-lock.ts";
 import { type Bounds, boundsOf } from "./bounds.ts";
-import { type Entry, type EntryId, Journal, type Kept } from "./journal.ts";
+import { type Entry, Journal, type Kept } from "./journal.ts";
 import { changeUsage, createJobFolder, eraseCopy, eraseJobFolder, readUsage, type Usage } from "./usage.ts";
 
 /** How long what other processes keep is taken to be unchanged. */
@@ -41,7 +41,8 @@ export class UndoStore {
 
   /** A job's journal. It is empty if nothing is kept for the job. */
   journal(job: string): Journal {
-    const journal = this.#journals.get(job) ?? new Journal(job, this.#home.file("undo", job));
+    const journal =
+      this.#journals.get(job) ?? new Journal(job, this.#home.file("undo", job), (other) => this.journal(other));
     this.#journals.set(job, journal);
     return journal;
   }
@@ -60,9 +61,9 @@ export class UndoStore {
    */
   entryInEffect(entry: Entry): Entry | undefined {
     if (entry.outcome === "failed" || entry.change.kind === "nothing") return undefined;
-    const undo = this.#find(entry.reversal);
-    const redo = undo && this.#find(undo.reversal);
-    const wasRedone = redo && (undo.undone || redo.reversal);
+    const undo = entry.journal.reversalOf(entry);
+    const redo = undo?.journal.reversalOf(undo);
+    const wasRedone = redo && (undo?.undone || redo.reversal);
     if (wasRedone) return this.entryInEffect(redo);
     return entry.undone ? undefined : entry;
   }
@@ -103,11 +104,6 @@ export class UndoStore {
   close(): void {
     for (const journal of this.#journals.values()) journal.close();
     for (const release of this.#locks.values()) release();
-  }
-
-  #find(id: EntryId | undefined): Entry | undefined {
-    const entry = id && this.journal(id[0]).get(id[1]);
-    return entry?.outcome === "failed" ? undefined : entry;
   }
 
   #lockFile(job: string): string {

@@ -12,6 +12,9 @@ const HASHED_BYTES = 4e6;
 /** A move reads nothing itself, so less is read for its fingerprint. */
 const HASHED_BYTES_FOR_MOVE = 256e3;
 
+/** So many of the added bytes are enough to recognise an addition that a crash cut short. */
+export const HEAD_BYTES = 64;
+
 export const EMPTY_FILE = "empty file";
 export const EMPTY_FOLDER = "empty folder";
 

@@ -1,13 +1,10 @@
-import { BehestError } from "../../core/errors.ts";
 import { cancelWaitingJob, streamEvents } from "../../engine/history.ts";
 import type { JobObserver } from "../../engine/launch.ts";
 import type { Job } from "../../plan/job.ts";
-import { eachEvent } from "../../store/job-events.ts";
 import { requestCancel } from "../../store/jobs.ts";
-import { readPlan } from "../../store/plans.ts";
 import { mirrorJob } from "../../temporal/index.ts";
 import type { Context } from "../context.ts";
-import { findJobRow, sessionOf, shownJob, stateOf } from "../find-jobs.ts";
+import { findJobRow, shownJob, stateOf } from "../find-jobs.ts";
 import type { JobsInputs } from "../table/jobs.ts";
 
 const CANCEL_WAIT_MS = 20_000;
@@ -41,31 +38,6 @@ export async function cancel(context: Context, { id }: JobsInputs["cancel"]): Pr
   return shownJob(context, stateOf(context, await findJobRow(context, row.id)).job);
 }
 
-export async function rollback(context: Context, { id }: JobsInputs["rollback"]) {
-  const { home } = context;
-  const row = await findJobRow(context, id);
-  if (row.status === "running" || row.status === "waiting") {
-    throw new BehestError("invalid_argument", `Job ${row.id} is still ${row.status}.`, {
-      suggestion: `Run \`behest jobs cancel ${row.id}\` first.`,
-    });
-  }
-  const [{ rollbackOf }, { checkAndMask }, { storeAndShow }] = await Promise.all([
-    import("../../engine/rollback.ts"),
-    import("../checked-plan.ts"),
-    import("../shown-plan.ts"),
-  ]);
-  const plan = readPlan(home.db, row.plan_id);
-  const state = stateOf(context, row);
-  const events = eachEvent(home.db, row);
-  const session = await sessionOf(context, state.job);
-  const { definition, remaining } = rollbackOf(session, plan, state, events);
-  if (definition.steps.length === 0) {
-    throw new BehestError("validation_error", `No step that job ${row.id} finished names an undo.`, {
-      suggestion: "Give a step `undo: { use, with }` to make it reversible.",
-      data: { remaining },
-    });
-  }
-  const provenance = { planner: "rollback", parent: plan.id } as const;
-  const undoing = checkAndMask({ ...context, cwd: row.cwd }, definition, { provenance, secrets: session.secrets });
-  return { ...storeAndShow(context, undoing), remaining };
+export async function rollback(context: Context, input: JobsInputs["rollback"]) {
+  return (await import("./undo.ts")).plan(context, input);
 }

@@ -14,6 +14,7 @@ import {
 } from "../inputs.ts";
 import { operation } from "../operation.ts";
 import { concurrency, inputValues } from "./common.ts";
+import { partial } from "./undo.ts";
 
 const jobId = text("id", "a job's id, the start of one, or `last`", { label: "job" });
 const stepPath = (description: string) => text("step", description, { label: "path" });
@@ -126,9 +127,10 @@ export const jobsOperations = {
     http: [{ at: "POST /api/jobs/:id/replay" }],
   }),
   rollback: operation({
-    summary: "Make a plan that undoes a job's finished steps; it runs nothing",
+    summary: "Make a plan that takes a job back; it runs nothing",
     role: "agent",
     args: [jobId],
+    options: [partial],
     http: [{ at: "POST /api/jobs/:id/rollback" }],
   }),
   export: operation({ summary: "Give whole jobs, newest first", role: "viewer", options: jobFilter }),
