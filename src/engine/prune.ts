@@ -170,7 +170,8 @@ class Pruning {
   #removeCopies(db: Database, pruned: Set<number>): void {
     for (const usage of readUsage(this).values()) {
       const row = readJobRow(db, usage.job);
-      if (row && !pruned.has(row.seq)) continue;
+      const isBeingUndone = () => isLocked(this.file("undo", usage.job, "lock"));
+      if ((row && !pruned.has(row.seq)) || isBeingUndone()) continue;
       eraseJobFolder(this, usage);
       this.#result.freed_undo_bytes += usage.bytes;
     }

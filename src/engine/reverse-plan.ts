@@ -11,6 +11,7 @@ import type { Fields } from "../core/value.ts";
 import type { Session } from "../drivers/session.ts";
 import { escapeTemplate } from "../expression/template.ts";
 import type { Lookup } from "../plan/capability.ts";
+import type { JobStep } from "../plan/job.ts";
 import type { PlanDefinition } from "../plan/plan.ts";
 import type { FileChange } from "../plan/preview.ts";
 import type { Program, StepDefinition } from "../plan/step.ts";
@@ -19,14 +20,7 @@ import { rollbackTitle } from "../store/job-rollbacks.ts";
 import type { JobRow } from "../store/jobs.ts";
 import type { JobState } from "./job-state.ts";
 import { outerPaths } from "./step-paths.ts";
-import {
-  type EffectfulCall,
-  type MadeUndo,
-  undoDescription,
-  undosMade,
-  type WrittenUndo,
-  writtenUndosOf,
-} from "./written-undos.ts";
+import { type MadeUndo, undoDescription, undosMade, type WrittenUndo, writtenUndosOf } from "./written-undos.ts";
 
 /** The built-ins that write down each change to a file before they make it. */
 const RECORDS_FIRST = /^(fs|text|data|notes|undo)\.|^http\.download$/;
@@ -59,7 +53,7 @@ export async function rollbackOf(
 ): Promise<Rollback> {
   const { row, plan, state } = job;
   const { entries } = store.journal(row.id);
-  const { undos, others } = writtenUndosOf(session, plan, state);
+  const undos = writtenUndosOf(session, plan, state);
   const made = undosMade(session.home, store, row);
 
   const finishes = new Map<string, number>();
@@ -70,6 +64,7 @@ export async function rollbackOf(
   // The latest is last, and is taken first.
   const waitingUndos = undos.toSorted((a, b) => finishOf(a.path) - finishOf(b.path));
   const written = new Set(undos.map(({ path }) => path));
+  const stepWithUndoFor = (path: string) => [path, ...outerPaths(path)].find((outer) => written.has(outer));
 
   const reverse = new ReversePlan(session, row.id);
   const addUndosSince = (finish: number) => {
@@ -82,7 +77,7 @@ export async function rollbackOf(
     await pace(NEVER_ABORTED);
     addUndosSince(finishOf(original.step));
     const entry = store.entryInEffect(original);
-    const stepWithUndo = [original.step, ...outerPaths(original.step)].find((path) => written.has(path));
+    const stepWithUndo = stepWithUndoFor(original.step);
     if (!entry) continue;
     if (stepWithUndo === undefined) await reverse.addRecorded(original, entry);
     else reverse.leaveToWritten(entry, made.has(undoDescription(stepWithUndo)));
@@ -90,19 +85,26 @@ export async function rollbackOf(
   addUndosSince(0);
 
   const recordedSteps = new Set(entries.map(({ step }) => step));
-  const unrecorded = others.filter(({ path }) => !recordedSteps.has(path));
-  const remaining = unrecorded.flatMap((call) => {
-    const reason = whyNotUndone(call, { row, store, lookup, hasJournal: entries.length > 0 });
-    return reason ? { step: call.path, reason } : [];
+  const remaining = [...state.steps.values()].flatMap((step) => {
+    const isCovered = recordedSteps.has(step.id) || stepWithUndoFor(step.id) !== undefined;
+    if (isCovered || !mayHaveHadEffect(step, state)) return [];
+    const reason = whyNotUndone(step, { row, store, lookup, hasJournal: entries.length > 0 });
+    return reason ? { step: step.id, reason } : [];
   });
   const result = reverse.finish();
   const wasUndone = made.size > 0 || entries.some(({ undone }) => undone);
   return { ...result, remaining: [...remaining, ...result.remaining], wasUndone };
 }
 
+/** Only calls count, and not the `for_each` or the named plan around them. */
+function mayHaveHadEffect({ id, status, attempts }: JobStep, state: JobState): boolean {
+  if (attempts.length === 0) return false;
+  return status === "unknown" || (status === "succeeded" && state.definitionOf(id)?.effect !== "read");
+}
+
 /** Why a call with no `undo` and no record stays as it is. Nothing, if it is sure to have changed nothing. */
 function whyNotUndone(
-  { use, status }: EffectfulCall,
+  { use = "", status }: JobStep,
   { row, store, lookup, hasJournal }: { row: JobRow; store: UndoStore; lookup: Lookup; hasJournal: boolean },
 ): string | undefined {
   const recordsFirst = RECORDS_FIRST.test(lookup(use)?.builtin ?? "");

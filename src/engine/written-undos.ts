@@ -6,7 +6,7 @@ import type { Session } from "../drivers/session.ts";
 import type { Home } from "../home/home.ts";
 import { withDefaults } from "../plan/arguments.ts";
 import type { StepStatus } from "../plan/job.ts";
-import type { Program } from "../plan/step.ts";
+import { allSteps, type Program } from "../plan/step.ts";
 import { rollbacksOf } from "../store/job-rollbacks.ts";
 import type { JobRow } from "../store/jobs.ts";
 import { readPlan } from "../store/plans.ts";
@@ -21,23 +21,17 @@ export interface WrittenUndo {
   args: Fields;
 }
 
-/** A call that had, or may have had, an effect, and has no `undo` that applies. */
-export interface EffectfulCall {
-  path: string;
-  use: string;
-  status: "succeeded" | "unknown";
-}
-
 /** The description of the step that makes a written `undo`. It is what links that step to the one that it undoes. */
 export const undoDescription = (path: string): string => `Undo ${path}`;
 
-/** The `undo` calls of a job's finished steps, with their arguments worked out, and the calls that have none. */
-export function writtenUndosOf(session: Session, plan: Program, state: JobState) {
+/** The `undo` calls of a job's finished steps, with their arguments worked out. */
+export function writtenUndosOf(session: Session, plan: Program, state: JobState): WrittenUndo[] {
+  // Unmasking fails once a secret has changed, and that must not stand in the way of a job that needs none of it.
+  if (!allSteps(plan).some(({ undo }) => undo)) return [];
   const unmask = (value: Value) => session.secrets.unmask(value);
   const { started_at, zone = "UTC" } = state.job;
   const setup = { now: Date.parse(started_at), zone, load: (output: Value) => loadBlobs(session, output) };
   const undos: WrittenUndo[] = [];
-  const others: EffectfulCall[] = [];
 
   function visit(program: Program, inputs: Fields, prefix: string): void {
     const scope = new PlanValues(setup, program, inputs);
@@ -46,7 +40,7 @@ export function writtenUndosOf(session: Session, plan: Program, state: JobState)
       if (step) scope.add(id, { ...step, output: storedOutputOf(step, (output) => session.secrets.unmask(output)) });
     }
     for (const step of program.steps) {
-      const { use = "", undo, nested, effect, optional } = step;
+      const { undo, nested, optional } = step;
       const take = (path: string, item?: ForEachItem) => {
         const { status, output = null, children } = state.steps.get(path) ?? {};
         if (status === "succeeded" && undo) {
@@ -56,8 +50,6 @@ export function writtenUndosOf(session: Session, plan: Program, state: JobState)
         } else if (nested && children) {
           const given = mapValues(scope.arguments(step, item), setup.load);
           visit(nested, withDefaults(nested.inputs, given), `${path}/`);
-        } else if (status === "unknown" || (status === "succeeded" && effect !== "read")) {
-          others.push({ path, use, status });
         }
       };
       const path = prefix + step.id;
@@ -69,7 +61,7 @@ export function writtenUndosOf(session: Session, plan: Program, state: JobState)
   }
 
   visit(unmaskProgram(session.secrets, plan), unmask(state.job.inputs) as Fields, "");
-  return { undos, others };
+  return undos;
 }
 
 /** The jobs that ran a reverse plan of this one, oldest first. A plan cannot become one by its description alone. */

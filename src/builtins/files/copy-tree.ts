@@ -10,11 +10,12 @@ const PERMISSION_BITS = 0o777;
 /**
  * Copies a file, a link or a whole folder to a free name, or fails. Node's `cp` cannot read names that are not UTF-8.
  * With `preserve`, owners, times, setuid bits and hard links are kept too, as `mv` keeps them between disks.
+ * With `onlyData`, sockets, pipes and devices are left out, and are no reason to fail.
  */
 export async function copyTree(
   source: string,
   target: string,
-  { preserve, signal }: { preserve: boolean; signal: AbortSignal },
+  { preserve, onlyData, signal }: { preserve: boolean; onlyData?: boolean; signal: AbortSignal },
 ): Promise<void> {
   const copiesByInode = new Map<string, string>();
 
@@ -34,6 +35,7 @@ export async function copyTree(
       await copyFile(osPath(from), osPath(to), constants.COPYFILE_FICLONE);
       if (preserve && stats.nlink > 1) copiesByInode.set(inode, to);
     } else {
+      if (onlyData) return;
       throw uncopyable(from);
     }
     await copyAttributes(stats, osPath(to), preserve);

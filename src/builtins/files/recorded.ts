@@ -119,6 +119,8 @@ export async function remove(call: CallWith, recorder: MaybeRecorder, named: str
   if (!recorder) return rm(osPath(path), { recursive: true });
   const kept = await recorder.reserveFor(path);
   const change: Change = { kind: "deleted", path, kept };
+  // An undo must be able to go on after a crash, so it never leaves a part of a folder.
+  if (!kept.copy && recorder.reverses) return recorder.record(change, () => removeAtOnce(call, path));
   if (!kept.copy) return recorder.record(change, () => rm(osPath(path), { recursive: true }));
   if (recorder.isOnSameDisk(path)) {
     const copy = recorder.copyPath(kept.copy);

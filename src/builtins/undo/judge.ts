@@ -157,11 +157,17 @@ function judgeTruncated(entry: EntryOf<"truncated">, tree: Tree): Finding {
   return hasStartOfTail && regained === tail.size ? UNDONE : changedAt(path, node);
 }
 
+/** What a crash may have left beside a file that this change, or an undo of it, was rewriting in place. */
+export const sparesOf = (entry: Entry): string[] =>
+  [entry.change, entry.journal.reversalOf(entry)?.change].flatMap((change) =>
+    change?.kind === "replaced" && change.spare ? change.spare : [],
+  );
+
 /** Does to the tree what restore.ts will do to the files. */
 export function rehearseReversal(entry: Entry<PathChange>, finding: Finding, tree: Tree): void {
   if ("leftover" in finding && finding.leftover) tree.set(finding.leftover, undefined);
   const { change } = entry;
-  if (change.kind === "replaced" && change.spare) tree.set(change.spare, undefined);
+  for (const spare of sparesOf(entry)) tree.set(spare, undefined);
   if (finding.status !== "ready") return;
   const node = tree.get(change.path) as TreeNode;
   const copy = copyOf(entry, tree) as TreeNode;

@@ -106,7 +106,7 @@ export class Recorder {
   async keepCopy(path: string, kept: Kept, { byLink }: { byLink: boolean }): Promise<void> {
     if (!kept.copy) return;
     const copy = this.copyPath(kept.copy);
-    const makeCopy = () => copyTree(path, copy, { preserve: true, signal: this.#call.signal });
+    const makeCopy = () => copyTree(path, copy, { preserve: true, onlyData: true, signal: this.#call.signal });
     try {
       await (byLink ? link(osPath(path), copy).catch(makeCopy) : makeCopy());
     } catch (error) {

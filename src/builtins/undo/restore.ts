@@ -10,7 +10,7 @@ import { withRecordedDraft } from "../files/drafts.ts";
 import * as recorded from "../files/recorded.ts";
 import { inTurn } from "../files/turns.ts";
 import { type Entry, type PathChange, pathsOf } from "./journal.ts";
-import { type Finding, judge } from "./judge.ts";
+import { type Finding, judge, sparesOf } from "./judge.ts";
 import type { Recorder } from "./recorder.ts";
 import type { UndoStore } from "./store.ts";
 import { EMPTY_FOLDER, Tree } from "./tree.ts";
@@ -36,9 +36,9 @@ export function restore(restorer: Restorer, entry: Entry<PathChange>): Promise<F
     const copy = kept?.copy ? journal.copyPath(kept.copy) : "";
     // The room of the copy that is given back is free for the copy of what it displaces.
     if (kept && !entry.reversal) store.release(journal, kept);
-    const stopped = [entry, journal.reversalOf(entry)].map((one) => one?.change);
+    const spares = sparesOf(entry);
     if (finding.status === "ready") await reverse(restorer, entry, copy);
-    for (const one of stopped) if (one?.kind === "replaced" && one.spare) await rm(osPath(one.spare), { force: true });
+    for (const spare of spares) await rm(osPath(spare), { force: true });
     journal.update(entry, { undone: true });
     // Only now, since a part of a copy must never be taken for the whole.
     if (copy) eraseCopy(copy);

@@ -74,6 +74,7 @@ async function lastChange(context: Context, store: UndoStore): Promise<Candidate
     if (planner === "rollback" || (effect === "read" && !hasRecords())) continue;
     const candidate = await examine(context, store, currentRow(home, listed.id));
     const { row, definition, blocked, remaining, wasUndone } = candidate;
+    if (!actor.agent) refuseAgentsCalls(candidate);
     if (definition.steps.length > 0) return candidate;
     // What a finished undo left, because it was blocked or could not be undone, does not hold up the jobs before it.
     const isSettled = wasUndone && undoJobsOf(home, row).at(-1)?.row.status === "succeeded";
@@ -81,6 +82,16 @@ async function lastChange(context: Context, store: UndoStore): Promise<Candidate
   }
   throw new BehestError("resource_not_found", "No job in this folder has changed anything that is not undone.", {
     suggestion: "To undo another job, or to take an undo back, give its id: see `behest jobs list`.",
+  });
+}
+
+/** With `--yes`, a person who means a job of their own would run whatever an agent wrote as its `undo`, unseen. */
+function refuseAgentsCalls({ row, definition }: Candidate): void {
+  const { actor } = summaryOf(row);
+  if (!actor.agent || definition.steps.every(({ use }) => use?.startsWith("undo."))) return;
+  const message = `The last job here, ${row.id}, is the agent ${actor.name}'s, and has \`undo\` calls that it wrote.`;
+  throw new BehestError("invalid_argument", message, {
+    suggestion: `Name the job that you mean, as in \`behest undo ${row.id}\`.`,
   });
 }
 
