@@ -435,6 +435,20 @@ export interface BuiltinTypes {
     };
     output: { path: string; replaced: number | bigint };
   };
+  "undo.files": {
+    args: {
+      job: string;
+      changes: string;
+    };
+    output: { undone: number | bigint };
+  };
+  "undo.git": {
+    args: {
+      job: string;
+      changes: string;
+    };
+    output: { undone: number | bigint };
+  };
   "web.extract": {
     args: {
       url: string;

@@ -1,0 +1,15 @@
+// Loaded with `node --require`. It kills its own process just after the KILL_AT-th change that it makes to the disk.
+const fs = require("node:fs");
+
+let left = Number(process.env.KILL_AT);
+function count(result) {
+  if (--left === 0) process.kill(process.pid, "SIGKILL");
+  return result;
+}
+
+for (const name of ["rename", "link", "rm", "rmdir", "copyFile", "truncate", "appendFile", "open"]) {
+  const real = fs.promises[name];
+  fs.promises[name] = (...args) => real(...args).then(count);
+}
+const { writeFileSync } = fs;
+fs.writeFileSync = (...args) => count(writeFileSync(...args));
