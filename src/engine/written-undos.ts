@@ -6,6 +6,7 @@ import type { Session } from "../drivers/session.ts";
 import type { Home } from "../home/home.ts";
 import { withDefaults } from "../plan/arguments.ts";
 import type { StepStatus } from "../plan/job.ts";
+import type { Plan } from "../plan/plan.ts";
 import { allSteps, type Program } from "../plan/step.ts";
 import { rollbacksOf } from "../store/job-rollbacks.ts";
 import type { JobRow } from "../store/jobs.ts";
@@ -65,7 +66,7 @@ export function writtenUndosOf(session: Session, plan: Program, state: JobState)
 }
 
 /** The jobs that ran a reverse plan of this one, oldest first. A plan cannot become one by its description alone. */
-export function undoJobsOf(home: Home, row: JobRow) {
+export function undoJobsOf(home: Home, row: JobRow): { row: JobRow; plan: Plan }[] {
   return rollbacksOf(home.db, row).flatMap(({ id, plan_id }) => {
     const plan = readPlan(home.db, plan_id);
     return plan.planner === "rollback" ? { row: currentRow(home, id), plan } : [];

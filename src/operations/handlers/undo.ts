@@ -1,5 +1,5 @@
 import { clearAbandonedDrafts } from "../../builtins/files/drafts.ts";
-import { blockedError, listReasons } from "../../builtins/undo/selection.ts";
+import { blockedError, listReasons, type Remainder } from "../../builtins/undo/selection.ts";
 import { UndoStore } from "../../builtins/undo/store.ts";
 import { BehestError } from "../../core/errors.ts";
 import { Session } from "../../drivers/session.ts";
@@ -7,6 +7,8 @@ import { currentRow, replay } from "../../engine/history.ts";
 import { type Rollback, rollbackOf } from "../../engine/reverse-plan.ts";
 import { undoJobsOf } from "../../engine/written-undos.ts";
 import { realPath } from "../../home/paths.ts";
+import type { JobSummary } from "../../plan/job.ts";
+import type { FileChange } from "../../plan/preview.ts";
 import { listedAgent } from "../../policy/ownership.ts";
 import { type JobRow, summaryOf } from "../../store/jobs.ts";
 import { eachJob } from "../../store/jobs-queries.ts";
@@ -14,15 +16,23 @@ import { readPlan } from "../../store/plans.ts";
 import { checkAndMask } from "../checked-plan.ts";
 import type { Context } from "../context.ts";
 import { findJobRow } from "../find-jobs.ts";
-import { storeAndShow } from "../shown-plan.ts";
+import { type PlanWithVerdict, storeAndShow } from "../shown-plan.ts";
 import type { UndoInputs } from "../table/undo.ts";
+
+export interface UndoPlan extends PlanWithVerdict {
+  /** The job that the plan takes back. */
+  undoes: JobSummary;
+  changes: FileChange[];
+  /** What the plan does not take back. */
+  remaining: Remainder[];
+}
 
 interface Candidate extends Rollback {
   row: JobRow;
   session: Session;
 }
 
-export async function plan(context: Context, { id, partial }: UndoInputs["plan"]) {
+export async function plan(context: Context, { id, partial }: UndoInputs["plan"]): Promise<UndoPlan> {
   const store = new UndoStore(context.home);
   // A draft that a killed process left would pass for later work.
   clearAbandonedDrafts(context.home);
