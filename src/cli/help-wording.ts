@@ -10,5 +10,6 @@ export const HELP_WORDING: Record<string, string> = {
   "execute yes": "approve the plan, with no review",
   "execute preview": PREVIEW,
   "ask preview": PREVIEW,
+  "undo id": "a job's id; by default the last job in this folder that changed something and is not undone",
   "approve seen": "approve only if this is still the job's `wait`, as `jobs show --json` gives it",
 };

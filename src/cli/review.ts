@@ -7,6 +7,7 @@ import type { Job } from "../plan/job.ts";
 import type { Cli } from "./action.ts";
 import { choose, type MenuChoice } from "./menu.ts";
 import { concludeJob, followJob, interruptibly, jobError, runJob } from "./run-job.ts";
+import type { FoldedText } from "./views/call-list.ts";
 import { showPreview } from "./views/preview.ts";
 import { say, showError } from "./views/text.ts";
 
@@ -15,14 +16,17 @@ export type StartJob = (
   options: JobObserver & { yes?: boolean; preview?: boolean; localReads?: boolean },
 ) => Promise<{ job: Job }>;
 
-export interface Review<Other extends string> {
-  /** The person has seen its dry run. */
-  shown: PlanWithVerdict;
-  start: StartJob;
+interface MenuOptions<Other extends string> {
   /** The choices besides Preview, Run and Cancel. */
   others?: MenuChoice<Other>[];
   /** The cursor starts on Run, and not on Cancel. */
   suggestsRun?: boolean;
+}
+
+export interface Review<Other extends string> extends MenuOptions<Other> {
+  /** The person has seen its dry run. */
+  shown: PlanWithVerdict;
+  start: StartJob;
   /**
    * An agent has asked for it. Run is then offered only with a preview, whose job the agent is given in place of a second
    * run. The other choices are offered even if the preview finds nothing to change.
@@ -37,24 +41,30 @@ const RUN = { value: "run", label: "Run" } as const;
 const PREVIEW = { value: "preview", label: "Preview", hint: "run its reads, and see the real changes" } as const;
 const SEE_ALL = { value: "all", label: "See all", hint: "every file and line" } as const;
 
-/** Shows a waiting job's preview, and asks until the person has made a choice other than to see more. */
-export function askAbout<Other extends string = never>(
-  cli: Cli,
-  job: Pick<Job, "cwd" | "pending" | "later">,
-  { others = [], suggestsRun }: Pick<Review<Other>, "others" | "suggestsRun">,
+/** Shows a list of changes, and asks until the person has made a choice other than to see more of it. */
+export function askAboutChanges<Other extends string = never>(
+  show: (all: boolean) => FoldedText,
+  { others = [], suggestsRun }: MenuOptions<Other> = {},
 ): Promise<Other | "run" | "cancel"> {
-  const lookup = cli.behest.context.catalog.get;
   return interruptibly(async (signal) => {
-    const { text, isFolded } = showPreview(job, { lookup });
+    const { text, isFolded } = show(false);
     say(text);
-    const choices = [...(isFolded ? [SEE_ALL] : []), { ...RUN, hint: "make exactly these changes" }, ...others];
-    const wouldFail = job.pending?.some(({ problem }) => problem !== undefined);
+    const choices = [...(isFolded ? [SEE_ALL] : []), RUN, ...others];
     for (;;) {
-      const choice = await choose<Other | "run" | "all">(choices, suggestsRun && !wouldFail ? "run" : "cancel", signal);
+      const choice = await choose<Other | "run" | "all">(choices, suggestsRun ? "run" : "cancel", signal);
       if (choice !== "all") return choice;
       const { page } = await import("./pager.ts");
-      await page(showPreview(job, { lookup, all: true }).text, process.stderr, signal);
+      await page(show(true).text, process.stderr, signal);
     }
+  });
+}
+
+function askAbout<Other extends string = never>(cli: Cli, job: Job, { others, suggestsRun }: MenuOptions<Other> = {}) {
+  const lookup = cli.behest.context.catalog.get;
+  const wouldFail = job.pending?.some(({ problem }) => problem !== undefined);
+  return askAboutChanges((all) => showPreview(job, { lookup, all }), {
+    others,
+    suggestsRun: suggestsRun && !wouldFail,
   });
 }
 
@@ -85,7 +95,7 @@ function seeThrough(cli: Cli, approved: Job): Promise<{ job: Job }> {
     let job = approved;
     while (job.status === "waiting") {
       say("The changes so far are made. The next ones could not be known before.");
-      if ((await askAbout(cli, job, {})) !== "run") job = (await cli.behest.jobs.cancel(job.id)).job;
+      if ((await askAbout(cli, job)) !== "run") job = (await cli.behest.jobs.cancel(job.id)).job;
       else job = await approve(cli, job);
     }
     return concludeJob(cli, job);

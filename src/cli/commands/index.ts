@@ -11,6 +11,7 @@ export const COMMANDS: CommandTable = {
   plan: ["Plan and run", "Check, store and show a plan, running nothing", async () => (await plans()).plan],
   execute: ["Plan and run", "Run or replay a plan as a new job", async () => (await import("./execute.ts")).execute],
   run: ["Plan and run", "Call one capability", async () => (await import("./run.ts")).run],
+  undo: ["Plan and run", "Take a job's changes back", async () => (await import("./undo.ts")).undo],
   plans: ["Plan and run", "Review stored plans", async () => (await plans()).plans],
   jobs: ["Plan and run", "Show, approve, cancel and audit jobs", async () => (await import("./jobs.ts")).jobs],
 
