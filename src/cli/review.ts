@@ -9,7 +9,7 @@ import { choose, type MenuChoice } from "./menu.ts";
 import { concludeJob, followJob, interruptibly, jobError, runJob } from "./run-job.ts";
 import type { FoldedText } from "./views/call-list.ts";
 import { showPreview } from "./views/preview.ts";
-import { say, showError } from "./views/text.ts";
+import { notice, say, showError } from "./views/text.ts";
 
 /** Starts a job of the plan under review. */
 export type StartJob = (
@@ -61,6 +61,7 @@ export function askAboutChanges<Other extends string = never>(
 
 function askAbout<Other extends string = never>(cli: Cli, job: Job, { others, suggestsRun }: MenuOptions<Other> = {}) {
   const lookup = cli.behest.context.catalog.get;
+  for (const text of job.notices ?? []) notice(text);
   const wouldFail = job.pending?.some(({ problem }) => problem !== undefined);
   return askAboutChanges((all) => showPreview(job, { lookup, all }), {
     others,

@@ -98,11 +98,14 @@ const isRequest = ({ action }: PendingCall): boolean => /^[A-Z]+ https?:\/\//.te
 /** Phrases for the calls whose files are not known, such as "send 10 requests". */
 function callPhrases(calls: PendingCall[]): string[] {
   const others = calls.filter(({ changes, problem }) => changes === undefined && problem === undefined);
-  const requests = others.filter((call) => isRequest(call) || call.use.startsWith("http.")).length;
-  const commands = others.length - requests;
+  const changing = others.filter(({ effect }) => effect !== "read");
+  const reads = others.length - changing.length;
+  const requests = changing.filter((call) => isRequest(call) || call.use.startsWith("http.")).length;
+  const commands = changing.length - requests;
   const phrases = [
     requests > 0 && `send ${countOf(requests, "request")}`,
     commands > 0 && `run ${countOf(commands, "command")}`,
+    reads > 0 && `make ${countOf(reads, "read")}`,
   ];
   return phrases.filter((phrase) => phrase !== false);
 }
