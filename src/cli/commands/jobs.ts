@@ -13,7 +13,7 @@ import { action, type Cli, type DefineCommand } from "../action.ts";
 import { declareInputs, plainCommand } from "../operation-command.ts";
 import { present } from "../output.ts";
 import { eventsOption, interruptibly, resultView, runJob } from "../run-job.ts";
-import { color, oneLine } from "../views/text.ts";
+import { color } from "../views/text.ts";
 
 const { jobs: operations } = OPERATIONS;
 const views = () => import("../views/job.ts");
@@ -148,10 +148,10 @@ export const jobs: DefineCommand = (command) => {
       status === "running" ? `Job ${id} was asked to stop, and has not yet.` : `Job ${id} has ended: ${status}.`,
   });
   plainCommand(command.command("rollback"), operations.rollback, {
-    async view(data) {
-      const left = data.remaining.map(({ step, reason }) => `Not undone: ${oneLine(step)}, as ${reason}.`);
-      const next = color.dim(`To run it: behest execute ${data.plan.id}`);
-      return [(await import("../views/plan.ts")).showPlan(data), ...left, next].join("\n");
+    async view(reverse, { behest }) {
+      const { showUndo } = await import("../views/undo.ts");
+      const { text } = showUndo(reverse, { lookup: behest.context.catalog.get, all: true });
+      return `${text}\n\n${color.dim(`To run it: behest execute ${reverse.plan.id}`)}`;
     },
   });
   plainCommand(command.command("stats"), operations.stats);
