@@ -502,9 +502,20 @@ capabilities:
       path: { type: string, format: path }
     output: { type: object }
     steps:
+      # A name such as a[1].txt or !a.txt also reads as a pattern. If there is such a file, that file is meant.
+      - id: file
+        if: ${{ /^!|[[\\]| $/.test(inputs.path) }}
+        use: fs.info
+        with: { path: "${{ inputs.path }}" }
+        on_error: continue
+      - id: line
+        value: >-
+          ${{ steps.file.output ? inputs.path.replace(/^!|[[\\*?]| $/g, '\\$&') : inputs.path }}
       - id: append
         use: fs.append
-        with: { path: .gitignore, content: "${{ inputs.path.startsWith('./') ? inputs.path.slice(1) : inputs.path }}" }
+        with:
+          path: .gitignore
+          content: ${{ steps.line.output.replace(/^#/, '\\#').replace(/^\.\//, '/') }}
 
   commit:
     description: Commit what is staged
