@@ -83,3 +83,15 @@ test.each([
   meanwhile(box);
   expect(await gitChangedSince(session, snapshot)).toEqual(changed.map((path) => join(box.cwd, path)));
 });
+
+test("an approved commit-all does not take in a file that appeared after its preview", async () => {
+  const { cli, write, git } = await repository({ "a.txt": "one\n" });
+  write("a.txt", "two\n");
+  const plan = write("../plan.yaml", { steps: [{ id: "all", use: "git.commit-all", with: { message: "Two" } }] });
+  const { job } = (await cli("execute", plan, "--preview")).data;
+  const includes = [{ path: "a.txt", change: "modified" }];
+  expect(job.pending).toMatchObject([{ includes }, { includes, summary: 'Commit what is staged, as "Two"' }]);
+  write(".env", "");
+  expect(await cli("jobs", "approve", job.id, "--yes")).toMatchObject({ exitCode: 82 });
+  expect(git("status", "--short")).toBe(" M a.txt\n?? .env\n");
+});

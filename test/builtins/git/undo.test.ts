@@ -146,6 +146,12 @@ describe("an undo gives back", () => {
     expect(box.git("tag", "-n") + box.git("show", ":a.txt")).toMatch(/v1 +Notes\nlater/);
   });
 
+  test("files that a job wrote on both sides of a switch", async () => {
+    const box = await withBranches();
+    const write = (content) => ["fs.write", { path: "a.txt", content, overwrite: true }];
+    await expectRoundTrip(box, [write("here"), commit(true), switchTo("side"), write("there"), commit(true)]);
+  });
+
   test("only its own step: later edits, and other staged files, stay", async () => {
     const box = await repository(ONE);
     box.write("a.txt", "two\n");
@@ -264,6 +270,21 @@ test("steps that run side by side are each recorded, and none meets git's lock",
   const step = { id: "add", use: "git.add", for_each: names, with: { paths: ["${{ item }}"] } };
   expect(await box.cli("execute", box.write("../plan.yaml", { steps: [step] }), "--yes")).toMatchObject({ ok: true });
   expect(await box.cli("undo", "--yes")).toMatchObject({ ok: true });
+  expect(box.state()).toEqual(before);
+});
+
+test("an agent can take back its own commit, and not a person's", async () => {
+  const box = await repository(ONE);
+  const actor = { name: "bot", agent: true };
+  box.writeHome("config.yaml", { policy: { paths: [box.cwd], rules: [{ match: "*", action: "allow" }] } });
+  box.write("a.txt", "two\n");
+  const persons = await runJob(box, [commit(true)]);
+  const { plan } = await persons.planUndo();
+  box.write("a.txt", "three\n");
+  const before = box.state();
+  await (await runJob(box, [commit(true)], { actor })).undo();
+  expect(box.state()).toEqual(before);
+  await expect(runJob(box, [[plan.steps[0].use, plan.steps[0].with]], { actor })).rejects.toThrow(/no job|undo\.git/);
   expect(box.state()).toEqual(before);
 });
 
