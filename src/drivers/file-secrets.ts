@@ -1,12 +1,15 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isCredentialFile } from "../secrets/credential-files.ts";
-import { credentialsInFile, type Found, valuesInFile } from "../secrets/find.ts";
+import { isCredentialFile, isSettingsFile } from "../secrets/credential-files.ts";
+import { credentialsInFile, credentialsInSettings, type Found, valuesInFile } from "../secrets/find.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 
 /** A project's programs load these by themselves, and may print what is in them. */
 const PROJECT_FILES = [".env", ".env.local", ".env.development", ".env.production", ".envrc", ".npmrc"];
 const LARGEST_FILE_BYTES = 16 * 1024 * 1024;
+/** Ordinary files are read an extra time for their credentials, so that is kept to what settings amount to. */
+const LARGEST_SETTINGS_BYTES = 256 * 1024;
+const MOST_SETTINGS_FILES = 200;
 
 function repositoryAround(folder: string): string | undefined {
   if (existsSync(join(folder, ".git"))) return folder;
@@ -25,15 +28,19 @@ export class FileSecrets {
   readonly #secrets: Secrets;
   readonly #cwd: string;
   #knowsProject = false;
+  #settingsFiles = 0;
 
   constructor(secrets: Secrets, cwd: string) {
     this.#secrets = secrets;
     this.#cwd = cwd;
   }
 
-  /** For a file that a step is about to read. Every value in it is masked, if it is a credential file. */
+  /** For a file that a step is about to read. Every value of a credential file is masked, and the credentials in settings. */
   learnFile(path: string): void {
     if (isCredentialFile(path)) this.#learn(path, valuesInFile);
+    else if (isSettingsFile(path) && ++this.#settingsFiles <= MOST_SETTINGS_FILES) {
+      this.#learn(path, credentialsInSettings, LARGEST_SETTINGS_BYTES);
+    }
   }
 
   /** For the files of the working folder and of its repository. Only their credentials are masked. */
@@ -46,12 +53,12 @@ export class FileSecrets {
     }
   }
 
-  #learn(path: string, find: (text: string) => Found[]): void {
+  #learn(path: string, find: (text: string) => Found[], largest = LARGEST_FILE_BYTES): void {
     let bytes: Buffer;
     try {
       const stats = statSync(path);
       // Reading a named pipe would take its content from the step.
-      if (!stats.isFile() || stats.size > LARGEST_FILE_BYTES) return;
+      if (!stats.isFile() || stats.size > largest) return;
       bytes = readFileSync(path);
     } catch {
       // What cannot be read here cannot be read by the step either, which will say so.

@@ -137,6 +137,8 @@ describe("a secret in the person's own file is masked in what is stored, and not
     reading(".kube/config", `users:\n  - name: ann\n    user:\n      client-key-data: ${SECRET}\n`),
     reading(".docker/config.json", JSON.stringify({ auths: { "r.test": { auth: SECRET } } }), "data.read"),
     reading("secrets.yaml", `stripe:\n  live: ${SECRET}\n`, "data.read"),
+    reading("config.yaml", `db:\n  password: ${SECRET}\n`),
+    reading("app.json", JSON.stringify({ client_secret: SECRET }), "data.read"),
     reading("deploy", privateKey(SECRET.replaceAll("-", "") + SECRET)),
     [
       "a program that prints .env",
