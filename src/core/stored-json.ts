@@ -31,11 +31,12 @@ function noteOf(value: unknown, layouts: Map<string, number>): Note | undefined 
   }
   const spellings = spellingsOf(value).filter(([key]) => numberLiteralOf(value, key) === undefined);
   if (spellings.length > 0) note.spellings = spellings;
-  for (const [key, part] of Object.entries(value)) {
-    const inner = noteOf(part, layouts);
+  // The entries of a list of millions would take several times the list's own memory.
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+    const inner = noteOf((value as Fields)[key], layouts);
     if (!inner) continue;
     note.inside ??= [];
-    note.inside.push([key, inner]);
+    note.inside.push([String(key), inner]);
   }
   return Object.keys(note).length > 0 ? note : undefined;
 }
