@@ -4,6 +4,7 @@ import { Session } from "../drivers/session.ts";
 import type { Home } from "../home/home.ts";
 import type { Capability } from "../plan/capability.ts";
 import type { Job, JobEvent, JobEventBody } from "../plan/job.ts";
+import { allSteps } from "../plan/step.ts";
 import { consentFor } from "../policy/gate.ts";
 import { deleteJobEnvironment } from "../store/job-environments.ts";
 import { saveJobSnapshot } from "../store/job-snapshots.ts";
@@ -47,7 +48,8 @@ export async function start(
   if (resumption?.approval) preview?.checkApprovedCalls();
   const scheduler = new Scheduler({ ...setup, mustWait: preview?.mustWait });
   const { row, events, release } = openJob(home, launch, summary, resumption);
-  const runner = new Runner({ session, scheduler, state, observer, row, concurrency, preview });
+  const hasWrittenUndo = allSteps(plan).some(({ undo }) => undo);
+  const runner = new Runner({ session, scheduler, state, observer, row, concurrency, preview, hasWrittenUndo });
   const ended = runner.run(events).finally(release);
   return { id, done: ended.then(({ job }) => ({ job: session.withOwnResult(job, launch.capabilities) })) };
 }
@@ -60,6 +62,7 @@ interface RunnerParts {
   observer: JobObserver;
   row: JobRow;
   preview: JobPreview | undefined;
+  hasWrittenUndo: boolean;
 }
 
 /** The local host of the scheduler. */
@@ -96,7 +99,7 @@ class Runner implements Host, AttemptLog {
   }
 
   async run(opening: JobEvent[]): Promise<{ job: Job }> {
-    const { session, state, observer, row } = this.#parts;
+    const { session, state, observer, hasWrittenUndo, row } = this.#parts;
     const { db } = session.home;
     const cancel = () => {
       this.#useDatabase(() => db.unlessLocked(() => requestCancel(db, row.id)));
@@ -117,8 +120,8 @@ class Runner implements Host, AttemptLog {
     this.#slots.close();
     this.#closing?.abort();
     await this.#log.flush();
-    // Nothing can resume such a job, so its environment is of no more use.
-    const isDone = state.job.status === "succeeded" && stepsGoneWrong(state.job.steps).length === 0;
+    // Nothing can resume such a job, so its environment is of no more use, unless a written `undo` will need it.
+    const isDone = state.job.status === "succeeded" && stepsGoneWrong(state.job.steps).length === 0 && !hasWrittenUndo;
     if (isDone) this.#useDatabase(() => db.unlessLocked(() => deleteJobEnvironment(db, row.seq)));
     await session.close();
     if (this.#logError) throw this.#logError;

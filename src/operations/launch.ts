@@ -65,10 +65,12 @@ export function noteStartedJob(context: Context, id: string): void {
 export async function launchJob(context: Context, plan: StoredPlan, options: LaunchOptions): Promise<StartedJob> {
   const handedOver = takeHandedOverJob(context, plan, () => inputsToRun(withInputs(context, plan, options.inputs)));
   if (handedOver) return { id: handedOver, done: followHandedOverJob(context, handedOver, options) };
-  const launch = prepareLaunch(context, plan, options);
+  const isUndo = plan.planner === "rollback";
+  const starter = isUndo ? (await import("./undo-launch.ts")).contextForUndo(context, plan, options.engine) : context;
+  const launch = prepareLaunch(starter, plan, options);
   const started = await (options.detach
-    ? launchDetached(context, launch)
-    : startOnEngine(context.home, launch, options));
+    ? launchDetached(starter, launch)
+    : startOnEngine(starter.home, launch, options));
   noteStartedJob(context, started.id);
   return started;
 }

@@ -18,6 +18,7 @@ import { startOnEngine } from "./engines.ts";
 import { shownJob, stateOf } from "./find-jobs.ts";
 import { noteStartedJob, prepareLaunch } from "./launch.ts";
 import type { JobsInputs } from "./table/jobs.ts";
+import { refuseRepeatedUndo } from "./undo-launch.ts";
 
 const cannotResume = (message: string, suggestion: string) =>
   new BehestError("invalid_argument", message, { suggestion });
@@ -92,6 +93,7 @@ export function prepareToContinue(
   { row, plan, state: { job, approvals } }: StoredJob,
   { concurrency = job.concurrency, preview }: { concurrency?: number; preview: boolean },
 ) {
+  if (plan.planner === "rollback") refuseRepeatedUndo(context, plan, row.id);
   const capabilities = capabilitiesOf(context, plan);
   const { home, notices } = restoreEnvironment(context.home, row, job, { plan, capabilities });
   const { id, cwd, engine, actor, zone = "UTC" } = job;
