@@ -1,4 +1,5 @@
 import type { Fields } from "../core/value.ts";
+import type { Session } from "../drivers/session.ts";
 import type { Home } from "../home/home.ts";
 import type { Actor } from "../plan/actor.ts";
 import type { Capability } from "../plan/capability.ts";
@@ -36,8 +37,15 @@ export interface Resumption extends RunAgain {
   actor: Actor;
   retry: string[];
   skip: string[];
-  /** Present if the job waits, and is being approved. `yes` approves the steps that could not be shown too. */
-  approval?: { yes: boolean };
+  /** Present if the job waits, and is being approved. */
+  approval?: Approval;
+}
+
+export interface Approval {
+  /** The steps that could not be shown are approved too. */
+  yes: boolean;
+  /** Throws if the files are no longer as they were shown. It is the last check before the job is taken up. */
+  checkFiles?(session: Session): Promise<void>;
 }
 
 export interface JobObserver {

@@ -45,7 +45,10 @@ export async function start(
   const finished = resumption && finishedSteps(resumption, (output) => session.secrets.unmask(output));
   const setup = schedulerSetup(session, launch, state.job.started_at, finished);
   const preview = Preview && new Preview(session, launch, state, setup);
-  if (resumption?.approval) preview?.checkApprovedCalls();
+  if (resumption?.approval) {
+    preview?.checkApprovedCalls();
+    await resumption.approval.checkFiles?.(session);
+  }
   const scheduler = new Scheduler({ ...setup, mustWait: preview?.mustWait });
   const { row, events, release } = openJob(home, launch, summary, resumption);
   const hasWrittenUndo = allSteps(plan).some(({ undo }) => undo);

@@ -2,7 +2,7 @@ import { pathFrom } from "../builtins/files/inspect.ts";
 import { changedSince } from "../builtins/preview/index.ts";
 import { BehestError, messageOf } from "../core/errors.ts";
 import { plural } from "../core/text.ts";
-import { Session } from "../drivers/session.ts";
+import type { Session } from "../drivers/session.ts";
 import { currentRow, replay } from "../engine/history.ts";
 import type { JobObserver } from "../engine/launch.ts";
 import { realPath } from "../home/paths.ts";
@@ -61,17 +61,16 @@ export async function approveJob(context: Context, row: JobRow, input: JobsInput
   if (input.seen !== undefined && input.seen !== job.wait) throw unseenWaitError((await shownJob(context, job)).job);
 
   const { launch, ...restored } = prepareToContinue(context, { row, plan, state }, { ...input, preview: true });
-  // Git is asked in the job's own environment.
-  const session = new Session({ home: restored.home, cwd: job.cwd, actor: job.actor, root: launch.root });
-  const changed = await changedSince(snapshot, session);
-  refuseIfTaken();
-  if (changed.length > 0) {
+  const checkFiles = async (session: Session) => {
+    const changed = await changedSince(snapshot, session);
+    refuseIfTaken();
+    if (changed.length === 0) return;
     const folder = realPath(job.cwd);
     const paths = changed.map((path) => session.secrets.redact(pathFrom(folder, path)));
     throw changedError((await shownJob(context, job)).job, paths);
-  }
+  };
 
-  const approval = { yes: input.yes === true };
+  const approval = { yes: input.yes === true, checkFiles };
   const resumption = { row, state, actor, approval, retry: [], skip: [], again: [], notices: restored.notices };
   const isFirstApproval = state.approvals?.extent === "none";
   const { done } = await startOnEngine(restored.home, { ...launch, approved_by: actor.name }, input, resumption);

@@ -97,7 +97,7 @@ export function prepareToContinue(
   const capabilities = capabilitiesOf(context, plan);
   const { home, notices } = restoreEnvironment(context.home, row, job, { plan, capabilities });
   const { id, cwd, engine, actor, zone = "UTC" } = job;
-  const inputs = new Secrets(home).unmask(job.inputs);
+  const inputs = Object.keys(job.inputs).length > 0 ? new Secrets(home).unmask(job.inputs) : {};
 
   // A person who resumes a job approves the rest of it, but an agent's job stays within the folder that it ran in.
   const root = approvals?.root ?? (actor.agent && !context.actor.agent ? cwd : context.root);
