@@ -100,7 +100,7 @@ export function Undo({ jobId, verb, onClose }: { jobId: string; verb: string; on
   const [reverse, setReverse] = useState<ReversePlan>();
   const { error, run } = useAction();
   const load = (partial: boolean) =>
-    run(async () => setReverse(await post<ReversePlan>(`jobs/${jobId}/rollback`, { partial })));
+    run(async () => setReverse(await post<ReversePlan>(`jobs/${jobId}/rollback`, partial ? { partial } : {})));
   useEffect(() => void load(false), []);
 
   if (reverse) return <ReverseReview reverse={reverse} verb={verb} onClose={onClose} />;

@@ -63,6 +63,7 @@ function CallRow({ call: { summary, action, problem, irreversible, asks, changes
       {problem && <Remark kind="failed" label="Would fail:" text={problem} />}
       {irreversible && <Remark kind="warning" label="Cannot be undone:" text={irreversible} />}
       {asks && <Remark kind="warning" label="Approving allows this:" text={`it ${asks.join("; it ")}`} />}
+      {Boolean(includes?.length) && <p class="hint">It takes in these changes, and leaves the files as they are:</p>}
       {!problem && changes?.length === 0 && !includes && <p class="hint">It changes no file.</p>}
     </>
   );
