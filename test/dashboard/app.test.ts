@@ -104,8 +104,8 @@ describe.skipIf(!CHROMIUM)("moving about in a browser", () => {
     expect(await source.inputValue()).toContain("lab.say");
   });
 
-  test("Back returns to the same length of list and the same place in it", async () => {
-    const { page, api, button, enter } = await dashboard();
+  test("Back returns to the same length of list and the same place in it, and a search goes past its end", async () => {
+    const { page, api, button, enter, visit } = await dashboard();
     for (let at = 0; at < 70; at++) await api("plans", { plan: saying(`number ${at}.`) });
     await enter("plans");
     await button("Show more").click();
@@ -118,6 +118,12 @@ describe.skipIf(!CHROMIUM)("moving about in a browser", () => {
     await page.goBack();
     await expect.poll(scrolled, { timeout: 20_000 }).toBe(place);
     expect(place).toBeGreaterThan(2000);
+
+    await visit("plans");
+    await page.getByRole("searchbox").fill("NUMBER 12.");
+    await expect
+      .poll(() => page.locator("td.main > a").allTextContents(), { timeout: 20_000 })
+      .toEqual(["Say number 12."]);
   });
 
   test("a form takes empty text, null and a nested object, and points out a wrong number at its field", async () => {

@@ -117,7 +117,7 @@ export function Undo({ jobId, verb, onClose }: { jobId: string; verb: string; on
   return (
     <div class="stack">
       {remaining.length === 0 && <Problem error={error} />}
-      <Reasons kind="failed" title="Nothing of this job can be undone" of={remaining} />
+      <Reasons kind="failed" title="Nothing is left that can be undone" of={remaining} />
       <div class="actions end">
         <button type="button" onClick={onClose}>
           Close

@@ -2,7 +2,7 @@ import { plural, safeText } from "../../core/text.ts";
 import type { Review } from "../../plan/plan.ts";
 import type { PlanSummary } from "../../store/plans.ts";
 import { useData } from "../hooks.ts";
-import { Choice } from "../parts/controls.tsx";
+import { Choice, Search } from "../parts/controls.tsx";
 import { EffectBadge, Time, Who } from "../parts/labels.tsx";
 import { Columns, Heading, useLimit } from "../parts/layout.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
@@ -46,20 +46,31 @@ export const PlanTable = ({ plans }: { plans: PlanSummary[] }) => (
 );
 
 export function PlansPage() {
-  const { status = "" } = place.use().query;
+  const { status = "", q = "" } = place.use().query;
   const { limit, more } = useLimit();
-  const plans = useData<PlanSummary[]>(withQuery("plans", { status, limit }), { live: true });
+  const words = q.toLowerCase().split(/\s+/).filter(Boolean);
+  const isSearch = words.length > 0;
+  // The server does not search plans. A search loads all that it will give, once, and looks through those.
+  const plans = useData<PlanSummary[]>(withQuery("plans", { status, limit: isSearch ? 10_000 : limit }), {
+    live: !isSearch,
+  });
+  const matches = ({ id, title, actor }: PlanSummary) =>
+    words.every((word) => `${id} ${title} ${actor.name}`.toLowerCase().includes(word));
+  const listed = { ...plans, data: plans.data?.filter(matches).slice(0, limit) };
   const options: [string, string][] = [["", "All"], ...Object.entries(REVIEWS)];
   return (
     <>
       <Heading title="Plans">
         <Choice label="Review" options={options} value={status} onChange={(status) => setQuery({ status })} />
       </Heading>
+      <div class="filters">
+        <Search label="Search ids, titles and authors" />
+      </div>
       <div class="card" aria-busy={plans.stale}>
-        <Loaded from={plans}>
+        <Loaded from={listed}>
           {(found) =>
             found.length === 0 ? (
-              <Empty title={status ? "No plan is in this state" : "No plans yet"}>
+              <Empty title={status || isSearch ? "No plan matches" : "No plans yet"}>
                 Each plan that a person or an agent asks for is kept here.
               </Empty>
             ) : (

@@ -20,6 +20,7 @@ const REWORDINGS: [advice: RegExp, onThePage: string][] = [
   [/with `behest plan \w+`/, "on the plan's page"],
   [/ at \S+ or with `behest plans approve \w+`\. Then execute \w+\./, " on this page."],
   [/Review it at \S+, or send the same request with "yes": true\./, "Review it, and press Approve and run."],
+  [/give the id of the undo's own job: see `behest jobs list`/, "press Redo on the undo's own job"],
   [/See `behest (job|plan)s list`\./, "See the list of $1s."],
   [/Try `behest search [^`]*`\./, "Search the Catalogue."],
   [/(See|find one with) `behest search[^`]*`/, "Search the Catalogue"],

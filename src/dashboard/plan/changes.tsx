@@ -8,6 +8,7 @@ import { type DialogContent, useDialogs } from "../parts/dialog.tsx";
 import { InputsForm } from "../parts/inputs.tsx";
 import { openPlan, openWhenReady } from "../parts/navigate.ts";
 import { Loaded } from "../parts/states.tsx";
+import { Editor } from "./editor.tsx";
 
 interface Props {
   plan: Plan;
@@ -40,22 +41,12 @@ const Revise = ({ plan, onClose }: Props) => (
 const Edit = ({ plan, onClose }: Props) => (
   <Loaded from={useData<string>(`plans/${plan.id}/export`)}>
     {(yaml) => (
-      <Form
-        submit="Check"
+      <Editor
+        yaml={yaml}
         hint={NEW_PLAN}
         onCancel={onClose}
-        onSubmit={(fields) =>
-          openPlan(request(`plans/${plan.id}`, { method: "PUT", body: { plan: fields.get("plan") } }))
-        }
-      >
-        <textarea
-          name="plan"
-          class="mono source"
-          aria-label="The plan as YAML"
-          spellcheck={false}
-          defaultValue={yaml}
-        />
-      </Form>
+        onCheck={(edited) => openPlan(request(`plans/${plan.id}`, { method: "PUT", body: { plan: edited } }))}
+      />
     )}
   </Loaded>
 );

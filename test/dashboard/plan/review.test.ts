@@ -88,9 +88,10 @@ describe.skipIf(!CHROMIUM)("reviewing in a browser", () => {
     await enter(`plans/${(await api("plans", { plan: writing("draft") })).plan.id}`);
     await button("Edit").click();
     const source = page.getByLabel("The plan as YAML");
-    await source.fill("steps: [{ id: note, use: fs.wrte }]");
+    await source.fill("steps:\n  - { id: notes, value: 1 }\n  - { id: note, use: fs.wrte }");
     await button("Check").click();
     await sees(page.getByRole("alert"), "fs.write");
+    expect(await page.locator(".faulty").allTextContents()).toEqual(["3"]);
     const undo = { use: "lab.say", with: { words: "undone" } };
     await source.fill(JSON.stringify({ steps: [{ id: "inner", use: "lab.say", with: { words: "done" }, undo }] }));
     await button("Check").click();

@@ -1,0 +1,59 @@
+// The YAML editor of a plan, with line numbers that mark where its faults are.
+
+import { useState } from "preact/hooks";
+import { type Fault, toBehestError } from "../../core/errors.ts";
+import { Form } from "../parts/controls.tsx";
+
+/** The line of a fault, from 1: the one that its place names, or else that of its step's `id`. It is 0 if there is none. */
+function lineOf({ place }: Fault, lines: string[]): number {
+  const named = /:(\d+)(?::\d+)?$/.exec(place)?.[1];
+  if (named) return Number(named);
+  const step = /^steps\.([\w-]+)/.exec(place)?.[1];
+  if (!step) return 0;
+  const idField = new RegExp(`\\bid"?:\\s*["']?${step}(?![\\w-])`);
+  return lines.findIndex((line) => idField.test(line)) + 1;
+}
+
+interface EditorProps {
+  yaml: string;
+  hint: string;
+  onCheck(yaml: string): Promise<void>;
+  onCancel(): void;
+}
+
+export function Editor({ yaml, hint, onCheck, onCancel }: EditorProps) {
+  const [text, setText] = useState(yaml);
+  const [faults, setFaults] = useState<Fault[]>([]);
+  const lines = text.split("\n");
+  const messages = new Map(faults.map((fault) => [lineOf(fault, lines), fault.message]));
+
+  async function check(): Promise<void> {
+    try {
+      await onCheck(text);
+    } catch (error) {
+      setFaults((toBehestError(error).data as { faults?: Fault[] } | undefined)?.faults ?? []);
+      throw error;
+    }
+  }
+  return (
+    <Form submit="Check" hint={hint} onCancel={onCancel} onSubmit={check}>
+      <div class="editor mono">
+        <ol aria-hidden="true">
+          {lines.map((_, at) => (
+            <li key={at} class={messages.has(at + 1) ? "faulty" : undefined} title={messages.get(at + 1)}>
+              {at + 1}
+            </li>
+          ))}
+        </ol>
+        <textarea
+          aria-label="The plan as YAML"
+          rows={lines.length + 1}
+          wrap="off"
+          spellcheck={false}
+          value={text}
+          onInput={(event) => setText(event.currentTarget.value)}
+        />
+      </div>
+    </Form>
+  );
+}
