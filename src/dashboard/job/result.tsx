@@ -1,6 +1,7 @@
 import type { Schema } from "../../core/schema.ts";
 import { safeText } from "../../core/text.ts";
 import { bulkSummaries, isBulkChange, resultIsBulkReplies } from "../../plan/bulk-wording.ts";
+import { wentWrong } from "../../plan/job.ts";
 import { useData, useDescriptions } from "../hooks.ts";
 import { Card } from "../parts/layout.tsx";
 import { Notice } from "../parts/states.tsx";
@@ -12,6 +13,7 @@ export function Notices({ followed: { job, plan } }: { followed: Followed }) {
   const descriptions = useDescriptions(plan.steps.filter(isBulkChange).flatMap(({ use }) => use ?? []));
   const hasEnded = job.status !== "running" && job.status !== "waiting";
   const summaries = hasEnded ? bulkSummaries(plan, job, (use) => descriptions.get(use)) : [];
+  const wentOnFrom = job.status === "succeeded" ? job.steps.filter(wentWrong) : [];
   return (
     <>
       {summaries.map((summary, at) => (
@@ -19,6 +21,9 @@ export function Notices({ followed: { job, plan } }: { followed: Followed }) {
           {safeText(summary)}
         </p>
       ))}
+      {wentOnFrom.length > 0 && (
+        <Notice kind="warning">The job went on after a failure in {wentOnFrom.map(({ id }) => id).join(", ")}.</Notice>
+      )}
       {job.notices && (
         <Notice kind="warning">
           {job.notices.map((text) => (

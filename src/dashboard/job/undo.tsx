@@ -12,7 +12,7 @@ import { useAction, useMe } from "../hooks.ts";
 import { Form } from "../parts/controls.tsx";
 import type { IconName } from "../parts/icon.tsx";
 import { Command, Prose } from "../parts/labels.tsx";
-import { Paged } from "../parts/layout.tsx";
+import { Folded, Paged } from "../parts/layout.tsx";
 import { openJob } from "../parts/navigate.ts";
 import { Notice, Problem, Waiting } from "../parts/states.tsx";
 import { FileRow } from "../preview/files.tsx";
@@ -37,13 +37,18 @@ export function changedSomething({ steps, definitionOf }: Followed): boolean {
 }
 
 function Reasons({ kind, title, of }: { kind: IconName; title: string; of: StepReason[] }) {
+  const stepsByReason = new Map(of.map(({ reason }) => [reason, [] as string[]]));
+  for (const { step, reason } of of) stepsByReason.get(reason)?.push(step);
   return of.length === 0 ? null : (
     <Notice kind={kind}>
       <strong>{title}</strong>
-      <Paged of={of} size={5}>
-        {({ step, reason }) => (
+      <Paged of={[...stepsByReason]} size={5}>
+        {([reason, steps]) => (
           <>
-            <code>{step}</code>, as <Prose text={reason} />
+            <code>
+              <Folded text={steps.join(", ")} after={150} />
+            </code>
+            , as <Prose text={reason} />
           </>
         )}
       </Paged>
@@ -100,7 +105,7 @@ export function Undo({ jobId, verb, onClose }: { jobId: string; verb: string; on
   const [reverse, setReverse] = useState<ReversePlan>();
   const { error, run } = useAction();
   const load = (partial: boolean) =>
-    run(async () => setReverse(await post<ReversePlan>(`jobs/${jobId}/rollback`, partial ? { partial } : {})));
+    run(async () => setReverse(await post<ReversePlan>("undo", { id: jobId, partial })));
   useEffect(() => void load(false), []);
 
   if (reverse) return <ReverseReview reverse={reverse} verb={verb} onClose={onClose} />;

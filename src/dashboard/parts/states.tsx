@@ -36,7 +36,7 @@ export const Problem = ({ error, kind = "failed", children }: ProblemProps) =>
       <p class="message">
         <Prose text={error.message} />
       </p>
-      {error.suggestion && (
+      {error.suggestion && !error.message.includes(error.suggestion) && (
         <p class="muted">
           <Prose text={adviceForThePage(error.suggestion)} />
         </p>

@@ -1,8 +1,12 @@
 // The YAML editor of a plan, with line numbers that mark where its faults are.
 
-import { useState } from "preact/hooks";
-import { type Fault, toBehestError } from "../../core/errors.ts";
+import { useEffect, useState } from "preact/hooks";
+import { type BehestError, type Fault, toBehestError } from "../../core/errors.ts";
 import { Form } from "../parts/controls.tsx";
+
+/** An error in the YAML itself lists no faults. Its message starts with the place. */
+const faultsOf = ({ data, message }: BehestError): Fault[] =>
+  (data as { faults?: Fault[] } | undefined)?.faults ?? [{ place: message.split(": ", 1).join(), message }];
 
 /** The line of a fault, from 1: the one that its place names, or else that of its step's `id`. It is 0 if there is none. */
 function lineOf({ place }: Fault, lines: string[]): number {
@@ -26,12 +30,13 @@ export function Editor({ yaml, hint, onCheck, onCancel }: EditorProps) {
   const [faults, setFaults] = useState<Fault[]>([]);
   const lines = text.split("\n");
   const messages = new Map(faults.map((fault) => [lineOf(fault, lines), fault.message]));
+  useEffect(() => void document.querySelector(".editor .faulty")?.scrollIntoView({ block: "center" }), [faults]);
 
   async function check(): Promise<void> {
     try {
       await onCheck(text);
     } catch (error) {
-      setFaults((toBehestError(error).data as { faults?: Fault[] } | undefined)?.faults ?? []);
+      setFaults(faultsOf(toBehestError(error)));
       throw error;
     }
   }

@@ -88,6 +88,9 @@ describe.skipIf(!CHROMIUM)("reviewing in a browser", () => {
     await enter(`plans/${(await api("plans", { plan: writing("draft") })).plan.id}`);
     await button("Edit").click();
     const source = page.getByLabel("The plan as YAML");
+    await source.fill("steps: []\nsteps: []");
+    await button("Check").click();
+    await sees(page.locator(".faulty"), "2");
     await source.fill("steps:\n  - { id: notes, value: 1 }\n  - { id: note, use: fs.wrte }");
     await button("Check").click();
     await sees(page.getByRole("alert"), "fs.write");

@@ -57,10 +57,14 @@ describe.skipIf(!CHROMIUM)("results in a browser", () => {
 
   test("shows a job's notices with its result", async () => {
     const { api, card, enter } = await dashboard();
-    const steps = [{ id: "sizes", for_each: "${{ inputs.rows }}", value: "${{ item.size }}", on_error: "continue" }];
+    const steps = [
+      { id: "sizes", for_each: "${{ inputs.rows }}", value: "${{ item.size }}", on_error: "continue" },
+      { id: "absent", use: "lab.need", with: { file: "absent" }, on_error: "continue" },
+    ];
     const plan = { inputs: { rows: { type: "array" } }, steps };
     const { job } = await api("execute", { plan, inputs: { rows: [{ size: 1 }, {}] } });
     await enter(`jobs/${job.id}`);
     await sees(card("Result").getByRole("status"), "1 of 2 items failed");
+    await sees(card("Result").getByRole("status"), "after a failure in absent");
   });
 });
