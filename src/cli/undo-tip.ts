@@ -33,7 +33,8 @@ export function undoTip({ home, cwd }: Context, job: Job): string | undefined {
   }
   const calls = new Set(reversibility(plan.steps, job.steps, recorded));
   if (!calls.has(true)) return undefined;
-  // With no id, `undo` passes over undos and the jobs of other folders.
-  const command = job.cwd === cwd && plan.planner !== "rollback" ? "behest undo" : `behest undo ${job.id}`;
+  if (plan.planner === "rollback") return `To make the changes again: behest undo ${job.id}`;
+  // With no id, `undo` passes over the jobs of other folders.
+  const command = job.cwd === cwd ? "behest undo" : `behest undo ${job.id}`;
   return `To take ${calls.has(false) ? "back what can be" : "it back"}: ${command}`;
 }

@@ -1,13 +1,14 @@
 // `behest undo`: makes a job's reverse plan, shows it, asks, and runs it.
 
 import { BehestError } from "../../core/errors.ts";
+import type { UndoPlan } from "../../operations/handlers/undo.ts";
 import { OPERATIONS } from "../../operations/index.ts";
 import { refuseDenied } from "../../policy/verdict.ts";
 import { action, type Cli, type DefineCommand } from "../action.ts";
 import { declareInputs } from "../operation-command.ts";
 import { eventsOption, runJob } from "../run-job.ts";
 import { say } from "../views/text.ts";
-import { type ReversePlan, showUndo, showUndone } from "../views/undo.ts";
+import { showUndo, showUndone } from "../views/undo.ts";
 
 interface Flags {
   yes?: boolean;
@@ -17,7 +18,7 @@ interface Flags {
 }
 
 /** Shows a person the reverse plan, and gives whether it is approved. At a terminal it asks, unless `yes` has answered. */
-async function review(cli: Cli, reverse: ReversePlan, { yes = false, all: neverFolds }: Flags): Promise<boolean> {
+async function review(cli: Cli, reverse: UndoPlan, { yes = false, all: neverFolds }: Flags): Promise<boolean> {
   const show = (all: boolean) => showUndo(reverse, { lookup: cli.behest.context.catalog.get, all: all || neverFolds });
   if (yes || !cli.interactive) {
     if (cli.human) say(show(false).text);
@@ -28,7 +29,7 @@ async function review(cli: Cli, reverse: ReversePlan, { yes = false, all: neverF
   throw new BehestError("cancelled", "Nothing was changed.");
 }
 
-async function takeBack(cli: Cli, reverse: ReversePlan, flags: Flags) {
+async function takeBack(cli: Cli, reverse: UndoPlan, flags: Flags) {
   refuseDenied(reverse.plan, reverse.verdict);
   try {
     const yes = await review(cli, reverse, flags);

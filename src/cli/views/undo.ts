@@ -1,7 +1,7 @@
 // A reverse plan as a person reviews it: what comes back, what is called, and what stays as it is.
 
 import { describeChanges } from "../../builtins/undo/wording.ts";
-import type { OPERATIONS } from "../../operations/index.ts";
+import type { UndoPlan } from "../../operations/handlers/undo.ts";
 import type { Lookup } from "../../plan/capability.ts";
 import type { PendingCall } from "../../plan/preview.ts";
 import { countOf, headlineOf } from "../../plan/preview-wording.ts";
@@ -10,8 +10,6 @@ import { CallList, type FoldedText, headlineRows } from "./call-list.ts";
 import type { PreviewOptions } from "./preview.ts";
 import { color, localTime } from "./text.ts";
 import { wrapped } from "./wrap.ts";
-
-export type ReversePlan = Awaited<ReturnType<typeof OPERATIONS.undo.plan.run>>;
 
 const asCall = ({ id, use = "", effect, action = use, summary }: Step): PendingCall => ({
   step: id,
@@ -33,11 +31,11 @@ function writtenCalls(steps: Step[]): Map<string, PendingCall[]> {
 
 interface UndoPart {
   headline: string;
-  changes?: ReversePlan["changes"];
+  changes?: UndoPlan["changes"];
   calls?: PendingCall[];
 }
 
-function partsOf({ plan, changes }: ReversePlan, lookup: Lookup): UndoPart[] {
+function partsOf({ plan, changes }: UndoPlan, lookup: Lookup): UndoPart[] {
   const files = plan.steps.some(({ use }) => use === "undo.files")
     ? [{ headline: describeChanges(changes), changes }]
     : [];
@@ -51,7 +49,7 @@ function partsOf({ plan, changes }: ReversePlan, lookup: Lookup): UndoPart[] {
   return [...git, ...files, ...written];
 }
 
-export function showUndo(reverse: ReversePlan, { lookup, all = false }: PreviewOptions): FoldedText {
+export function showUndo(reverse: UndoPlan, { lookup, all = false }: PreviewOptions): FoldedText {
   const { undoes, remaining } = reverse;
   const list = new CallList(all);
   const parts = partsOf(reverse, lookup);
@@ -75,7 +73,7 @@ export function showUndo(reverse: ReversePlan, { lookup, all = false }: PreviewO
   return { text: rows.join("\n"), isFolded: list.isFolded };
 }
 
-export function showUndone({ undoes, remaining }: ReversePlan): string {
+export function showUndone({ undoes, remaining }: UndoPlan): string {
   const rest = remaining.length > 0 ? `, except for ${countOf(remaining.length, "change")}` : "";
   return `Job ${undoes.id} is undone${rest}.`;
 }

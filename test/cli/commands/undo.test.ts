@@ -32,7 +32,7 @@ test("with no terminal it shows the reverse plan and needs --yes, and the undo c
   const { stdout, stderr } = await box.cli("undo", "--yes", "--human");
   expect(stdout).toBe(`Job ${held.data.undoes.id} is undone.`);
   expect(box.read("a.log")).toBe("first");
-  const [, undoId] = /To take it back: behest undo (\w+)/.exec(stderr);
+  const [, undoId] = /To make the changes again: behest undo (\w+)/.exec(stderr);
   expect((await box.cli("undo", undoId, "--yes")).data.job.status).toBe("succeeded");
   expect(box.exists("a.log")).toBe(false);
 });
