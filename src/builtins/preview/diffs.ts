@@ -34,7 +34,7 @@ export class Diffs {
   /** The masked diff of a change, or a remark on why it is left out. There is none for what is not text. */
   async of(change: NotedChange, name: string): Promise<string | undefined> {
     const started = performance.now();
-    const diff = await this.#diff(change, name);
+    const diff = await this.#diff(change, name).catch(remarkIfUnreadable);
     this.#spent.milliseconds += performance.now() - started;
     if (diff !== OVER_BUDGET) this.#spent.characters += diff?.length ?? 0;
     return diff;
@@ -75,6 +75,12 @@ export class Diffs {
     if (oldText !== newText) return remark("Only a secret changes.");
     return remark(before.read().equals(after.read()) ? "The content stays the same." : "Only the encoding changes.");
   }
+}
+
+/** A file can be replaced by someone who may not read it. */
+function remarkIfUnreadable(error: NodeJS.ErrnoException): string {
+  if (error.syscall === undefined) throw error;
+  return leftOut("the file cannot be read");
 }
 
 function mayBeText(bytes: Bytes): boolean {

@@ -130,6 +130,7 @@ export class MemoryDisk extends MemoryReads implements Disk {
     const mustBeEmpty = place.node.type === "folder" && !recursive;
     if (mustBeEmpty && this.tree.list(place.node).length > 0) throw systemError("ENOTEMPTY", path);
     const size = await this.#sizeOf(place.node, call);
+    if (size.files) this.tree.checkAccess(place.node, constants.W_OK, path);
     this.tree.put(place, { type: "missing" });
     this.changes.push({ path: place.path, change: "deleted", ...size, lostBytes: size.bytes });
   }
