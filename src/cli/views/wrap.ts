@@ -14,7 +14,7 @@ const MARGIN = /^(?: |(?:\x1b\[2m)?[│┊](?:\x1b\[22m)?)*/;
 
 const screenWidth = (): number => process.stderr.columns || process.stdout.columns || Number.POSITIVE_INFINITY;
 
-/** Breaks a line into rows of at most `width` cells, after a space if there is one near the row's end. */
+/** Breaks a line into rows of at most `width` cells, after a space unless that would leave a row mostly empty. */
 function* rowsOf(line: string, width: number): Generator<string> {
   const isAscii = PLAIN_ASCII.test(line);
   if (width === Number.POSITIVE_INFINITY || (isAscii && line.length <= width)) return yield line;
@@ -24,7 +24,7 @@ function* rowsOf(line: string, width: number): Generator<string> {
     const cells = isAscii ? 1 : stringWidth(character);
     if (used + cells > width) {
       const afterSpace = row.lastIndexOf(" ") + 1;
-      const end = afterSpace > row.length / 2 ? afterSpace : row.length;
+      const end = afterSpace > row.length / 3 ? afterSpace : row.length;
       yield row.slice(0, end);
       row = row.slice(end);
       used = stringWidth(row);
