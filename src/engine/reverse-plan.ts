@@ -108,7 +108,10 @@ function whyNotUndone(
   { row, store, lookup, hasJournal }: { row: JobRow; store: UndoStore; lookup: Lookup; hasJournal: boolean },
 ): string | undefined {
   const recordsFirst = RECORDS_FIRST.test(lookup(use)?.builtin ?? "");
-  if (status === "unknown") return recordsFirst && hasJournal ? undefined : "it is not known whether it took effect";
+  // A recent job with no journal was killed before it could begin one.
+  const isRecent = Date.now() - Date.parse(row.started_at) < store.bounds.maxAgeMs;
+  const wouldBeRecorded = recordsFirst && (hasJournal || (store.bounds.keep && row.engine === "local" && isRecent));
+  if (status === "unknown") return wouldBeRecorded ? undefined : "it is not known whether it took effect";
   if (!recordsFirst) return "it names no undo";
   if (row.engine !== "local") return "it ran on Temporal, which keeps nothing for undo";
   return store.bounds.keep ? "its copies have been erased, or were never kept" : SWITCHED_OFF;
@@ -164,6 +167,8 @@ class ReversePlan {
       if (range) range[0] = number;
       else this.#ranges.push([number, number]);
       this.#canExtendRange = true;
+      const reason = this.#rehearsal.whatStaysOf(entry);
+      if (reason) this.#staying.lost.push({ step, reason });
     }
   }
 

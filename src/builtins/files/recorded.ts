@@ -62,8 +62,9 @@ export async function replaceContent(recorder: MaybeRecorder, path: string, exis
   const kept = recorder.reserve(existing.size);
   await recorder.keepCopy(path, kept, { byLink: canRename });
   const spare = canRename ? undefined : spareOf(draft);
+  const inode = canRename ? undefined : sharedInode(path);
   const after = fingerprintOf(draft, { mode: existing.mode });
-  await recorder.record({ kind: "replaced", path, kept, after, spare }, replace);
+  await recorder.record({ kind: "replaced", path, kept, after, spare, inode }, replace);
 }
 
 /** Puts a kept copy in the place of a file that has no other name. A copy on another disk is copied, and stays. */
@@ -87,6 +88,7 @@ export function append(recorder: MaybeRecorder, path: string, bytes: Buffer, wri
       mtime: microseconds(mtimeNs),
       length: bytes.length,
       ...hashes,
+      inode: sharedInode(path),
     };
   };
   return recording(recorder, describe, write);
@@ -152,6 +154,11 @@ export async function removeAtOnce(call: CallWith, path: string): Promise<void> 
       throw new CallFailure(message, { suggestion: "Check its permissions.", outcomeUnknown: true });
     });
   });
+}
+
+function sharedInode(path: string): string | undefined {
+  const { dev, ino, nlink } = lstatSync(osPath(path), { bigint: true });
+  return nlink > 1 ? `${dev}:${ino}` : undefined;
 }
 
 const renameOver = (from: string, to: string) => rename(osPath(from), osPath(to));

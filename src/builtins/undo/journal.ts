@@ -14,15 +14,27 @@ import type { Value } from "../../core/value.ts";
 /** What a change displaced: the name and size of its copy, or why there is none. */
 export type Kept = { copy: string; bytes: number; lost?: undefined } | { lost: string; copy?: undefined };
 
-/** Paths are absolute, with the links among their folders followed. `after` is a fingerprint, from tree.ts. */
+/**
+ * Paths are absolute, with the links among their folders followed. `after` is a fingerprint, from tree.ts.
+ * `inode` is given for a file with hard links, whose other names changed with it.
+ */
 export type PathChange =
   | { kind: "added"; path: string; after: string }
   | { kind: "deleted"; path: string; kept: Kept }
   // `spare`: if the file is rewritten in place, where its whole new content lies meanwhile.
-  | { kind: "replaced"; path: string; kept: Kept; after: string; spare?: string }
+  | { kind: "replaced"; path: string; kept: Kept; after: string; spare?: string; inode?: string }
   | { kind: "moved"; path: string; to: string; after: string }
   // `size` and `mtime` are the file's before. The hashes are of all the added bytes, and of the first few.
-  | { kind: "appended"; path: string; size: number; mtime: number; length: number; hash: string; head: string }
+  | {
+      kind: "appended";
+      path: string;
+      size: number;
+      mtime: number;
+      length: number;
+      hash: string;
+      head: string;
+      inode?: string;
+    }
   // Only an undo truncates. `size` is what it left, and the copy is what it cut off.
   | { kind: "truncated"; path: string; size: number; mtime: number; kept: Kept };
 

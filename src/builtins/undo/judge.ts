@@ -186,7 +186,7 @@ export function rehearseReversal(entry: Entry<PathChange>, finding: Finding, tre
     }
     // These change the node itself, which the file's other names share.
     case "replaced":
-      Object.assign(node, { ...copy, tails: undefined });
+      Object.assign(node, { ...copy, inode: node.inode, tails: undefined });
       break;
     case "appended":
       while ((node.tails?.at(-1)?.at ?? -1) >= change.size) node.tails?.pop();

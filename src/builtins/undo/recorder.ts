@@ -1,5 +1,4 @@
-import { accessSync, constants, lstatSync } from "node:fs";
-import { link } from "node:fs/promises";
+import { accessSync, constants, linkSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { CallFailure } from "../../core/call-failure.ts";
 import { messageOf } from "../../core/errors.ts";
@@ -33,6 +32,16 @@ export async function recorderOf(call: CallWith): Promise<Recorder | undefined> 
     return { store, journal: store.startJournal(job.id), realFolder: realPath(home.file("undo")) };
   });
   return destination && new Recorder(call, job.step, destination);
+}
+
+/** False if the store is on another disk, or on one without hard links. */
+function tryLink(path: string, copy: string): boolean {
+  try {
+    linkSync(osPath(path), copy);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** Writes down the changes of one call, and keeps what they displace. */
@@ -106,12 +115,12 @@ export class Recorder {
   async keepCopy(path: string, kept: Kept, { byLink }: { byLink: boolean }): Promise<void> {
     if (!kept.copy) return;
     const copy = this.copyPath(kept.copy);
-    const makeCopy = () => copyTree(path, copy, { preserve: true, onlyData: true, signal: this.#call.signal });
+    const { signal } = this.#call;
     try {
-      await (byLink ? link(osPath(path), copy).catch(makeCopy) : makeCopy());
+      if (!(byLink && tryLink(path, copy))) await copyTree(path, copy, { preserve: true, onlyData: true, signal });
     } catch (error) {
       this.#destination.store.discard(this.#destination.journal, kept);
-      this.#call.signal.throwIfAborted();
+      signal.throwIfAborted();
       throw new CallFailure(`${path} was left as it is, since no copy could be kept for undo: ${messageOf(error)}`, {
         suggestion: "To change it without a copy, set `undo.keep` to false in config.yaml.",
       });

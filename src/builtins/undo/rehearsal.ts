@@ -69,6 +69,12 @@ export class Rehearsal implements UndoAhead {
     return undefined;
   }
 
+  /** Ask after `reverse`. A file that was deleted and comes back from another disk has lost its hard links. */
+  whatStaysOf({ change }: Entry): string | undefined {
+    if (!("inode" in change) || !change.inode || this.#tree.get(change.path)?.inode === change.inode) return undefined;
+    return `the hard links that ${this.nameOf(change.path)} had keep the change`;
+  }
+
   /** For a change whose step has an `undo` of its own, which is trusted to do the same. */
   assumeReversed(entry: Entry<PathChange>): void {
     const judged = judge(entry, this.#tree);

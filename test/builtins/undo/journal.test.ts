@@ -25,8 +25,7 @@ async function runKilled({ start, behest }, planId, point) {
 }
 
 /** A kill can come before the first change or after the last, and there is then nothing to undo. */
-const unlessNothingIsLeft = (error) =>
-  expect(error.message).toMatch(/already undone|changed nothing|not known whether/);
+const unlessNothingIsLeft = (error) => expect(error.message).toMatch(/already undone|changed nothing/);
 
 describe.each(DISKS)("with the home on %s", { timeout: 600_000 }, (disk) => {
   test("a job that is killed at any point can be undone", async () => {

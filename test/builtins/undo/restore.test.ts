@@ -120,3 +120,11 @@ test("a job that failed half way is undone, and cannot then be resumed", async (
   expect(tree()).toEqual(before);
   await expect(behest.jobs.resume(job.id)).rejects.toThrow("was rolled back");
 });
+
+test.skipIf(DISKS.length < 2)("a change that stays in a hard link which cannot be joined again is listed", async () => {
+  const { run, behest } = await project({ disk: "another disk" });
+  await run(["fs.append", { path: "linked.txt", content: "more" }], ["fs.delete", { path: "linked.txt" }]);
+  expect((await behest.undo.plan()).remaining).toEqual([
+    { step: "s0", reason: "the hard links that linked.txt had keep the change" },
+  ]);
+});
