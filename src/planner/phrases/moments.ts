@@ -52,6 +52,10 @@ export function shift(moment: Moment, amount: number, unit: string): Moment {
   return { date, relative: { base: expressionOf(moment) as string, amount, unit } };
 }
 
+/** The end of a period as an input takes it. A day ends a second before the next, but "30 days ago" is a point already. */
+export const lastMomentBefore = (end: Moment): Moment =>
+  end.relative?.base === "now()" ? end : shift(end, -1, "second");
+
 function firstDateOf(date: Date, unit: string): Date {
   const [year, month, day] = [date.getFullYear(), date.getMonth(), date.getDate()];
   if (unit === "year") return new Date(year, 0, 1);

@@ -3,7 +3,7 @@
 import { own, toText, type Value } from "../../core/value.ts";
 import { inputKindOf, inputsOfKind, isLimitInput, nonNullTypes } from "./inputs.ts";
 import { PREPOSITIONS } from "./lexicon.ts";
-import { type Moment, shift, writeMoment } from "./moments.ts";
+import { lastMomentBefore, type Moment, writeMoment } from "./moments.ts";
 import { findGlob, findPath, findUrl } from "./paths.ts";
 import type { ClauseAttempt } from "./reading.ts";
 import { oneWord, type SlotPlace, type SlotValue } from "./slot-value.ts";
@@ -107,7 +107,7 @@ export function periodArguments({ parsing, grammar: { capability } }: ClauseAtte
   const sides: { names: string[]; moment: Moment }[] = [];
   if (from) sides.push({ names: starts, moment: from });
   // "Today" never needs its end. "On Thursday" does, even on a Thursday, as the plan may be run again later.
-  if (to && !isCurrent) sides.push({ names: ends, moment: shift(to, -1, "second") });
+  if (to && !isCurrent) sides.push({ names: ends, moment: lastMomentBefore(to) });
   if (sides.some(({ names }) => names.length !== 1)) return [];
   return sides.map(({ names: [name = ""], moment }) => ({
     name,
