@@ -12,6 +12,8 @@ import { changeUsage, createJobFolder, eraseCopy, eraseJobFolder, readUsage, typ
 
 /** How long what other processes keep is taken to be unchanged. */
 const USAGE_FRESH_MS = 1000;
+/** Usage is saved once it has changed by this much, and not for each small file. */
+const UNSAVED_BYTES = 1e6;
 
 /** The store that the calls of one job share. */
 export const storeOf = (session: Session): Promise<UndoStore> =>
@@ -27,6 +29,8 @@ export class UndoStore {
   readonly #journals = new Map<string, Journal>();
   readonly #locks = new Map<string, () => void>();
   #usage = new Map<string, Usage>();
+  /** For each job whose usage has changed here, what the disk still says. */
+  readonly #saved = new Map<string, Usage>();
   #totalBytes = 0;
   #usageReadAt = 0;
 
@@ -103,14 +107,26 @@ export class UndoStore {
 
   close(): void {
     for (const journal of this.#journals.values()) journal.close();
-    for (const release of this.#locks.values()) release();
+    try {
+      this.#saveUsage();
+    } finally {
+      for (const release of this.#locks.values()) release();
+    }
   }
 
   #lockFile(job: string): string {
     return this.#home.file("undo", job, "lock");
   }
 
+  #saveUsage(): void {
+    for (const [job, saved] of this.#saved) {
+      this.#saved.delete(job);
+      changeUsage(this.#home, saved, this.#usage.get(job) ?? saved);
+    }
+  }
+
   #readUsage(): void {
+    this.#saveUsage();
     this.#usage = readUsage(this.#home);
     this.#totalBytes = [...this.#usage.values()].reduce((sum, { bytes }) => sum + bytes, 0);
     this.#usageReadAt = Date.now();
@@ -120,9 +136,11 @@ export class UndoStore {
     const before = this.#usage.get(job);
     if (!before) return;
     const after = { job, time: bytes > 0 ? Date.now() : before.time, bytes: Math.max(0, before.bytes + bytes) };
-    changeUsage(this.#home, before, after);
+    const saved = this.#saved.get(job) ?? before;
+    this.#saved.set(job, saved);
     this.#usage.set(job, after);
     this.#totalBytes += after.bytes - before.bytes;
+    if (Math.abs(after.bytes - saved.bytes) >= UNSAVED_BYTES) this.#saveUsage();
   }
 
   /** Erases nothing unless that makes enough room. */
