@@ -1,5 +1,6 @@
 // A step as it is written (`StepDefinition`), and as the checker hands it on (`Step`).
-// To add an option, start with `StepOptions`. To add a kind of step, start with `Step`. The compiler finds the rest.
+// To add an option, start with `StepOptions`. To add a kind of step, start with `Step`. The compiler finds the rest,
+// except for what an option does, which goes in engine/scheduler.ts.
 
 import type { Duration } from "../core/duration.ts";
 import { plural } from "../core/text.ts";
