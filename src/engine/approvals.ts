@@ -32,4 +32,10 @@ export class Approvals {
       for (const question of asks) this.granted.add(question);
     }
   }
+
+  /** An approval is for the files as they were shown. Once the job has stopped, nothing says that they are still so. */
+  expire(): void {
+    this.extent = "none";
+    this.calls.clear();
+  }
 }

@@ -111,8 +111,7 @@ export class JobState {
     Object.assign(this.job, { status: "running", concurrency, ...unfinished });
     for (const path of skip) this.skippedByPerson.add(path);
     for (const text of notices) this.#addNotice(text);
-    // Steps that run again may give other values, so a path no longer stands for the call that was approved.
-    if (again.length > 0) this.approvals?.calls.clear();
+    this.approvals?.expire();
     // A job that waits keeps its unknown steps, so one that is to be retried must stop being one.
     const reopened = this.approvals ? [...again, ...retry] : again;
     for (const step of reopened.flatMap((path) => this.steps.get(path) ?? [])) {

@@ -72,7 +72,7 @@ export async function approveJob(context: Context, row: JobRow, input: JobsInput
 
   const approval = { yes: input.yes === true, checkFiles };
   const resumption = { row, state, actor, approval, retry: [], skip: [], again: [], notices: restored.notices };
-  const isFirstApproval = state.approvals?.extent === "none";
+  const isFirstApproval = job.approved_by === undefined;
   const { done } = await startOnEngine(restored.home, { ...launch, approved_by: actor.name }, input, resumption);
   noteStartedJob(context, job.id);
   try {

@@ -72,8 +72,8 @@ export async function resumeJob(context: Context, row: JobRow, input: JobsInputs
 
   const decisions = resolveDecisions(state, { retry, skip });
   const { again, notices } = stepsToRunAgain(state, decisions.retry);
-  // Resuming is no way to approve a preview. A job that nobody has approved goes on as a preview, and waits again.
-  const preview = state.approvals?.extent === "none";
+  // Resuming is no way to approve a preview. A job that began as one goes on as one, and waits again.
+  const preview = state.approvals !== undefined;
   const { home, launch, ...restored } = prepareToContinue(context, { row, plan, state }, { ...input, preview });
   const resumption = { row, state, actor, ...decisions, again, notices: [...notices, ...restored.notices] };
   const { done } = await startOnEngine(home, launch, input, resumption);
@@ -99,7 +99,7 @@ export function prepareToContinue(
   const { id, cwd, engine, actor, zone = "UTC" } = job;
   const inputs = Object.keys(job.inputs).length > 0 ? new Secrets(home).unmask(job.inputs) : {};
 
-  // A person who resumes a job approves the rest of it, but an agent's job stays within the folder that it ran in.
+  // Whoever continues an agent's job, it stays within the folder that it ran in.
   const root = approvals?.root ?? (actor.agent && !context.actor.agent ? cwd : context.root);
   const options = { inputs, cwd, engine, concurrency, preview, yes: true };
   const launch: Launch = { ...prepareLaunch({ ...context, home, root }, plan, options), id, actor, root, zone };

@@ -94,7 +94,7 @@ interface Continued {
   state: {
     job: Pick<Job, "pending">;
     steps: ReadonlyMap<string, JobStep>;
-    approvals?: { extent: string; granted: ReadonlySet<string> };
+    approvals?: { granted: ReadonlySet<string> };
   };
 }
 
@@ -105,10 +105,12 @@ export function consentFor(home: Home, job: AuthorizedJob, resumed?: Continued):
   const catalog = { get: (id: string) => own(capabilities, id) };
   const { approvals, job: waiting } = resumed?.state ?? {};
   // Whoever approves a preview may never have seen the plan, and so allows only the reads that the preview named.
-  const isPlanApproved = approvals ? approvals.extent === "all" || resumed?.approval?.yes : approved_by !== undefined;
+  const isPlanApproved = approvals ? resumed?.approval?.yes : approved_by !== undefined;
   const approved = isPlanApproved ? readsToApprove({ home, catalog, actor }, plan, cwd) : [];
   const granted = [...(approvals?.granted ?? []), ...(waiting?.pending ?? []).flatMap(({ asks = [] }) => asks)];
-  const retried = resumed?.retry.flatMap((path) => resumed.state.steps.get(path)?.error?.message ?? []) ?? [];
+  // In a preview a retry answers nothing: the step waits, and asks whoever approves it.
+  const retry = approvals ? [] : (resumed?.retry ?? []);
+  const retried = retry.flatMap((path) => resumed?.state.steps.get(path)?.error?.message ?? []);
   return {
     named: namedFiles(plan, actor, cwd),
     approved: approved.map(({ path }) => path),

@@ -92,6 +92,8 @@ test.for([
         continue;
       }
       expect(job.status).toBe("interrupted");
+      // The kill ends the approval of whatever has not yet run.
+      for (const mark of approved) if (!box.marks().includes(mark)) approved.delete(mark);
       // As a person would: look whether each unknown step took effect.
       const unknown = leaves(job.steps).filter(({ status }) => status === "unknown");
       args = [

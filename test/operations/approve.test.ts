@@ -247,7 +247,7 @@ describe("an approval", () => {
     expect(marks()).toEqual([]);
   });
 
-  test("outlasts a failure, for the calls that it covered", async () => {
+  test("ends with a failure, even if it was given with --yes", async () => {
     const { behest, preview, go } = await setUp();
     const steps = [
       step("a", "flaky"),
@@ -255,9 +255,11 @@ describe("an approval", () => {
       step("c", "wipe", { with: { name: "${{ steps.a.output }}" } }),
     ];
     const { id } = await preview({ steps });
-    expect((await behest.jobs.approve(id)).job.status).toBe("failed");
+    expect((await behest.jobs.approve(id, { yes: true })).job.status).toBe("failed");
     go();
-    expect(statusesOf((await behest.jobs.resume(id)).job)).toEqual({ a: "succeeded", b: "succeeded", c: "waiting" });
+    const { job } = await behest.jobs.resume(id);
+    expect([pathsOf(job), job.later, job.wait]).toEqual([["a", "b"], ["c"], 2]);
+    expect(statusesOf((await behest.jobs.approve(id)).job)).toEqual({ a: "succeeded", b: "succeeded", c: "waiting" });
   });
 
   test.each(["approve", "cancel"])("%s leaves the time of waiting out of the job's duration", async (action) => {

@@ -57,7 +57,7 @@ function defineResume(command: Command): void {
       operations.resume.run(cli.behest.context, { ...readInput(), ...observer }),
     );
   command
-    .option("-y, --yes", "accepted as for `execute`; it never settles an unknown step")
+    .option("-y, --yes", "accepted as for `execute`; it never settles an unknown step or approves a preview")
     .addOption(eventsOption())
     .action(action(resume, resultView));
 }
