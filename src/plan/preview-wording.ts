@@ -48,8 +48,11 @@ export function groupByStep(pending: PendingCall[]): PendingStep[] {
   return [...groups.values()];
 }
 
-/** The calls that would fail for one reason, or that cannot be undone for one reason. */
-export function groupByReason(pending: PendingCall[], kind: "problem" | "irreversible"): Map<string, PendingCall[]> {
+/** The calls that would fail, cannot be undone or are uncertain, by the reason. */
+export function groupByReason(
+  pending: PendingCall[],
+  kind: "problem" | "irreversible" | "uncertain",
+): Map<string, PendingCall[]> {
   const groups = new Map<string, PendingCall[]>();
   for (const call of pending) {
     const reason = call[kind];
@@ -129,8 +132,10 @@ export const totalOf = (pending: PendingCall[]): string =>
 export function warningsOf(pending: PendingCall[], later: string[] = []): string[] {
   const failing = pending.filter(({ problem }) => problem !== undefined).length;
   const lasting = pending.filter(({ irreversible }) => irreversible !== undefined).length;
+  const unsure = pending.filter(({ uncertain }) => uncertain !== undefined).length;
   const warnings = [
     failing > 0 && `${countOf(failing, "call")} would fail.`,
+    unsure > 0 && `${countOf(unsure, "call")} cannot be shown for certain.`,
     lasting > 0 && `${countOf(lasting, "call")} cannot be undone.`,
     later.length > 0 && `${countOf(later.length, "more step follows", "more steps follow")}.`,
   ];

@@ -23,6 +23,12 @@ export interface CallForecast {
   changes?: FileChange[];
   /** The files whose changes a git call would stage or commit. It changes none of them. */
   includes?: FileChange[];
+  /** The commits that a push would send, newest first, each as its short hash and its subject. */
+  commits?: string[];
+  /** What it does in plain words, if its capability has a `summary` or the forecast can say more. */
+  summary?: string;
+  /** Why what is shown may not be what happens, or why its files or commits are not listed, in whole sentences. */
+  uncertain?: string;
   /** Why the call would fail, such as a target that already exists. */
   problem?: string;
   /** Why `undo` will not be able to take the call back, such as a size past the bound on kept copies. */
@@ -39,8 +45,6 @@ export interface PendingCall extends CallForecast {
   action: string;
   /** What approving it allows that its effect does not tell, such as reading a credential file. */
   asks?: string[];
-  /** What it does in plain words, if its capability has a `summary`. */
-  summary?: string;
 }
 
 /**

@@ -5,6 +5,7 @@ import type { Session } from "../../drivers/session.ts";
 import { expandPath, isInside, realLocation, realPath } from "../../home/paths.ts";
 import type { Capability } from "../../plan/capability.ts";
 import type { CallForecast, FileChange } from "../../plan/preview.ts";
+import { bundledId, makesUnknownChanges } from "../preview/unknown-changes.ts";
 import { recordsOf, toRecords } from "./repository.ts";
 import { callerFor, type GitCaller, tryGit } from "./run.ts";
 import {
@@ -43,6 +44,8 @@ type Taken = [path: string, change: FileChange["change"]];
 
 const changeBetween = (isBefore: boolean, isAfter: boolean) => (!isBefore ? "added" : isAfter ? "modified" : "deleted");
 
+const unlisted = (reason: string) => ({ uncertain: `Its files cannot be listed, because ${reason}.` });
+
 export class GitForecast {
   readonly #caller: GitCaller;
   readonly #intake: Intake = { paths: [], tracked: false, staged: false };
@@ -52,7 +55,8 @@ export class GitForecast {
   readonly #under = new Map<string, string[]>();
   /** The changes of earlier calls that `#files` does not reflect yet. */
   #fileChanges: FileChange[] = [];
-  #isUnknowable = false;
+  /** Why the files of the calls from here on cannot be told. */
+  #whyUnknown: string | undefined;
   #repository: Promise<OpenRepository> | undefined;
 
   constructor(session: Session) {
@@ -61,19 +65,23 @@ export class GitForecast {
 
   /**
    * Call it for every pending call, in the order in which they will run. `changes` are the files that the call itself
-   * would change, where they are known. It gives nothing where it cannot be sure.
+   * would change, where they are known. Where it cannot be sure, it lists nothing and says why.
    */
   async forecast(capability: Capability, args: Fields, changes?: FileChange[]): Promise<CallForecast> {
-    const id = capability.origin.layer === "bundled" ? capability.id : "";
+    const id = bundledId(capability);
     if (id === "git.push") return { irreversible: PUSH_IS_FINAL };
     // A repository that cannot be read is for the call itself to complain of.
-    if (id === "git.add" || id === "git.commit") return this.#takeIn(id, args).catch(() => ({}));
+    if (id === "git.add" || id === "git.commit") {
+      return this.#takeIn(id, args).catch(() => unlisted("git cannot read the repository now"));
+    }
 
     for (const change of changes ?? []) this.#fileChanges.push(change);
-    const keepsFiles = id === "git.tag" || id === "git.create-branch" || (id === "git.switch" && args.create);
-    const runsProgram = Boolean(capability.exec || capability.mcp);
-    if (runsProgram && capability.effect !== "read" && !keepsFiles) this.#isUnknowable = true;
+    if (makesUnknownChanges(capability, args)) this.noteUnknownChanges();
     return {};
+  }
+
+  noteUnknownChanges(): void {
+    this.#whyUnknown ??= "an earlier step may change them first";
   }
 
   /** What the calls so far would take in, as it stood when they were forecast. */
@@ -137,8 +145,8 @@ export class GitForecast {
     }
 
     const operation = operationInProgress(location);
-    if (operation) return partOf(operation);
-    if (this.#isUnknowable) return {};
+    if (operation) return { ...partOf(operation), ...unlisted(`${operation} is in progress`) };
+    if (this.#whyUnknown) return unlisted(this.#whyUnknown);
     const cwd = realPath(this.#caller.session.cwd);
     const includes = taken
       .sort(([a], [b]) => (a < b ? -1 : 1))
@@ -183,7 +191,8 @@ export class GitForecast {
       for (const [position, fromRoot] of paths.entries()) {
         if (!isInside(location.root, join(location.root, fromRoot))) continue;
         // git can only be asked about the rules that it has now, and a folder's change does not name its files.
-        if (basename(fromRoot) === ".gitignore" || files) this.#isUnknowable = true;
+        if (basename(fromRoot) === ".gitignore") this.#whyUnknown ??= "an earlier step changes what git ignores";
+        if (files) this.#whyUnknown ??= "an earlier step changes a whole folder";
         const isRemoved = change === "deleted" || (change === "moved" && position === 0);
         if (files === undefined) isOnDisk.set(fromRoot, !isRemoved);
       }

@@ -9,7 +9,7 @@ import { type Fields, toText, type Value } from "../../core/value.ts";
 import { FileSecrets } from "../../drivers/file-secrets.ts";
 import type { Session } from "../../drivers/session.ts";
 import { render } from "../../expression/template.ts";
-import { realPath } from "../../home/paths.ts";
+import { expandPath, realPath } from "../../home/paths.ts";
 import type { Capability } from "../../plan/capability.ts";
 import { inputScope } from "../../plan/fill-templates.ts";
 import { withFormat } from "../../plan/formatted-arguments.ts";
@@ -18,6 +18,7 @@ import { typeAt } from "../files/disk.ts";
 import { pathFrom } from "../files/inspect.ts";
 import { pace } from "../files/pace.ts";
 import { GitForecast } from "../git/forecast.ts";
+import { RefForecast, type RefSnapshot, refsChangedSince } from "../git/ref-forecast.ts";
 import { type GitSnapshot, gitChangedSince } from "../git/uncommitted.ts";
 import { NOTERS } from "../git/undo/note.ts";
 import { CHANGES_FILES, runBuiltin } from "../index.ts";
@@ -28,11 +29,13 @@ import { Diffs } from "./diffs.ts";
 import { MemoryDisk, type NotedChange } from "./memory-disk.ts";
 import { changedOnDisk, type DiskSnapshot, DiskWatch } from "./snapshot.ts";
 import { Tree } from "./tree.ts";
+import { makesUnknownChanges } from "./unknown-changes.ts";
 
 /** How the files that a job depends on stood at its preview. It is plain JSON, and holds none of their content. */
 export type FileSnapshot = Fields;
 
 const NO_UNDO = "behest has no way to take this kind of call back, and the step has no `undo`";
+const MAY_DIFFER = "An earlier step may change these files first, so the outcome may differ.";
 
 export class JobForecast {
   readonly #session: Session;
@@ -44,7 +47,9 @@ export class JobForecast {
   readonly #diffs: Diffs;
   readonly #keeping: KeepForecast;
   readonly #git: GitForecast;
+  readonly #refs: RefForecast;
   #undo: UndoForecast | undefined;
+  #followsUnknownChanges = false;
 
   /** With the job's id, the copies that it has already kept count towards the bound on them. */
   constructor(session: Session, { jobId, signal }: { jobId?: string; signal?: AbortSignal } = {}) {
@@ -55,6 +60,7 @@ export class JobForecast {
     this.#diffs = new Diffs(session.secrets);
     this.#keeping = new KeepForecast(session, jobId);
     this.#git = new GitForecast(session);
+    this.#refs = new RefForecast(session);
     // A diff shows lines that no step asked to read, and they may repeat a key from the project's .env.
     new FileSecrets(session.secrets, session.cwd).learnProject();
   }
@@ -66,23 +72,48 @@ export class JobForecast {
    */
   async forecast(capability: Capability, args: Fields, { hasUndo = false } = {}): Promise<CallForecast> {
     await pace(this.#signal);
+    const usesDisk = CHANGES_FILES.has(capability.builtin ?? "");
     let forecast: CallForecast;
     try {
-      const usesDisk = CHANGES_FILES.has(capability.builtin ?? "");
       const own = await (usesDisk ? this.#runInMemory(capability, args) : this.#forecastOther(capability, args));
-      forecast = { ...own, ...(await this.#git.forecast(capability, args, own.changes)) };
+      const ofGit = await this.#git.forecast(capability, args, own.changes);
+      forecast = { ...own, ...ofGit, ...(await this.#refs.forecast(capability, args)) };
     } catch (error) {
       this.#signal.throwIfAborted();
       forecast = { problem: toBehestError(error, "integration_error").message };
     }
-    if (forecast.problem) forecast.problem = this.#session.secrets.redact(forecast.problem);
+    if (usesDisk && this.#followsUnknownChanges) forecast = this.#asUncertain(forecast, capability, args);
+    this.#followsUnknownChanges ||= makesUnknownChanges(capability, args);
+    for (const field of ["problem", "summary", "uncertain"] as const) {
+      if (forecast[field]) forecast[field] = this.#session.secrets.redact(forecast[field]);
+    }
     if (hasUndo) delete forecast.irreversible;
     return forecast;
   }
 
+  /** Call it, in its turn, for a step that may change files and whose arguments are not known yet. */
+  noteUnknownChanges(): void {
+    this.#followsUnknownChanges = true;
+    this.#git.noteUnknownChanges();
+    this.#refs.noteUnknownChanges();
+  }
+
   async snapshot(): Promise<FileSnapshot> {
     const git = await this.#git.snapshot();
-    return { disk: await this.#watch.snapshot(this.#signal), ...(git && { git }) };
+    const refs = this.#refs.snapshot();
+    return { disk: await this.#watch.snapshot(this.#signal), ...(git && { git }), ...(refs && { refs }) };
+  }
+
+  /** The call may meet other files than it did here, so neither its failure nor its changing nothing is a fact. */
+  #asUncertain({ changes, problem, irreversible }: CallForecast, capability: Capability, args: Fields): CallForecast {
+    const uncertain = problem && !changes ? `${MAY_DIFFER} If they stay as they are: ${problem}` : MAY_DIFFER;
+    const forecast: CallForecast = { uncertain, ...(irreversible && { irreversible }) };
+    if (changes?.length) forecast.changes = changes;
+    else if (capability.builtin === "fs.remove") {
+      const path = expandPath(String(args.path), this.#realCwd);
+      forecast.changes = [{ path: pathFrom(this.#realCwd, path), change: "deleted" }];
+    }
+    return forecast;
   }
 
   #newDisk(): MemoryDisk {
@@ -141,7 +172,8 @@ function unmetExpectation(capability: Capability, args: Fields, output: Value): 
 
 /** The absolute paths that are no longer as they were at the preview. The session is the job's, for asking git. */
 export async function changedSince(snapshot: FileSnapshot, session: Session): Promise<string[]> {
-  const { disk, git } = snapshot as { disk: DiskSnapshot; git?: GitSnapshot };
+  const { disk, git, refs } = snapshot as { disk: DiskSnapshot; git?: GitSnapshot; refs?: RefSnapshot };
   const inGit = git ? await gitChangedSince(session, git) : [];
-  return [...new Set([...(await changedOnDisk(disk)), ...inGit])];
+  const moved = refs ? await refsChangedSince(session, refs) : [];
+  return [...new Set([...(await changedOnDisk(disk)), ...inGit, ...moved])];
 }

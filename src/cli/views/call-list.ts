@@ -2,7 +2,7 @@
 
 import type { Effect } from "../../plan/effect.ts";
 import type { FileChange, PendingCall } from "../../plan/preview.ts";
-import { countOf, headlineOf, type PendingStep, showSize } from "../../plan/preview-wording.ts";
+import { countOf, groupByReason, headlineOf, type PendingStep, showSize } from "../../plan/preview-wording.ts";
 import { diffRows } from "./file-diff.ts";
 import { color, EFFECT_MARKS, paint } from "./text.ts";
 import { wrapped } from "./wrap.ts";
@@ -89,9 +89,10 @@ export class CallList {
   }
 
   *#call(call: PendingCall, rows: number, isAlone: boolean): Generator<string> {
-    const { summary, changes = [], includes = [] } = call;
+    const { summary, changes = [], includes = [], commits = [] } = call;
     if (summary && !isAlone) yield* note(summary, String);
     if (needsItsCommand(call)) yield* this.#firstRows(commandRows(call), rows);
+    yield* this.#list(commits, (commit) => note(`  ${commit}`, String));
     const files = [...changes, ...includes];
     if (files.length === 1) yield* this.#file(files[0] as FileChange, rows);
     else yield* this.files(files);
@@ -107,6 +108,7 @@ export class CallList {
     const headline = (isAlone && calls[0]?.summary) || headlineOf(group, description);
     yield* headlineRows(effect, headline);
     yield* note(`${step} · ${use}`);
+    yield* this.#list([...groupByReason(calls, "uncertain").keys()], (reason) => note(reason, color.yellow));
     // A call that would leave every file as it is would only hide the others.
     const idle = calls.filter(({ changes, problem }) => changes?.length === 0 && problem === undefined);
     const active =

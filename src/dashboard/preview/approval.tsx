@@ -22,12 +22,12 @@ import { FileName } from "./files.tsx";
 
 interface WarningProps {
   pending: PendingCall[];
-  about: "problem" | "irreversible";
+  about: "problem" | "irreversible" | "uncertain";
   kind: IconName;
   words: string;
 }
 
-/** Counts the calls that would fail, or that cannot be undone, and gives each reason once. */
+/** Counts the calls that would fail, cannot be undone or are uncertain, and gives each reason once. */
 function Warning({ pending, about, kind, words }: WarningProps) {
   const reasons = useMemo(() => [...groupByReason(pending, about)], [pending, about]);
   const count = reasons.reduce((sum, [, calls]) => sum + calls.length, 0);
@@ -143,6 +143,7 @@ export function Approval({ followed, seenWait = 1, onTurnTo, reload }: ApprovalP
         )}
       </div>
       <Warning pending={pending} about="problem" kind="failed" words="would fail" />
+      <Warning pending={pending} about="uncertain" kind="warning" words="cannot be shown for certain" />
       <Warning pending={pending} about="irreversible" kind="warning" words="cannot be undone" />
       {asks.length > 0 && (
         <Notice kind="warning">

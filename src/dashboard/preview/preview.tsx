@@ -24,7 +24,8 @@ interface Row {
 
 type View = "changes" | "commands" | "warnings";
 
-const hasWarning = ({ problem, irreversible, asks }: PendingCall): boolean => Boolean(problem || irreversible || asks);
+const hasWarning = ({ problem, irreversible, uncertain, asks }: PendingCall): boolean =>
+  Boolean(problem || irreversible || uncertain || asks);
 
 /** Whether its files say all that its command would. They do not say where a copy or a download comes from. */
 function filesTellAll(call: PendingCall): boolean {
@@ -53,13 +54,20 @@ const Remark = ({ kind, label, text }: { kind: string; label: string; text: stri
   </p>
 );
 
-function CallRow({ call: { summary, action, problem, irreversible, asks, changes, includes } }: { call: PendingCall }) {
+function CallRow({ call }: { call: PendingCall }) {
+  const { summary, action, problem, irreversible, uncertain, asks, changes, includes, commits = [] } = call;
   return (
     <>
       {summary && <p>{safeText(summary)}</p>}
       <pre class="command">
         <Folded text={action} after={5000} />
       </pre>
+      {commits.length > 0 && (
+        <pre class="command">
+          <Folded text={commits.join("\n")} after={5000} />
+        </pre>
+      )}
+      {uncertain && <Remark kind="warning" label="Not certain:" text={uncertain} />}
       {problem && <Remark kind="failed" label="Would fail:" text={problem} />}
       {irreversible && <Remark kind="warning" label="Cannot be undone:" text={irreversible} />}
       {asks && <Remark kind="warning" label="Approving allows this:" text={`it ${asks.join("; it ")}`} />}

@@ -58,12 +58,14 @@ test.each([
   ["a change to .gitignore", WRITE, [{ path: ".gitignore", change: "added" }]],
   ["a folder's move", WRITE, [{ path: "src", to: "lib", change: "moved", files: 2 }]],
   ["another program", bundled("make.all", { exec: {} }), undefined],
-])("after %s it does not guess", async (_, capability, changes) => {
+])("after %s it says that it cannot list the files", async (_, capability, changes) => {
   const box = await repository({ "a.txt": "one\n" });
   box.write(".env", "");
   const { git } = await forecasting(box);
   await git.forecast(capability, {}, changes);
-  expect(await git.forecast(ADD, { paths: ["."] })).toEqual({});
+  expect(await git.forecast(ADD, { paths: ["."] })).toEqual({
+    uncertain: expect.stringMatching(/cannot be listed, because an earlier step/),
+  });
 });
 
 test.each([
