@@ -13,7 +13,7 @@ describe.skipIf(!CHROMIUM)("undo in a browser", () => {
     const dialog = page.getByRole("dialog");
     await enter(`jobs/${job.id}`);
     await button("Undo").click();
-    for (const words of ["Bring back 2 files", "logs/a.log", "1 step cannot be undone", "tell"])
+    for (const words of ["Bring back logs/", "logs/a.log", "1 step cannot be undone", "tell"])
       await sees(dialog, words);
     expect(box.exists("logs/a.log")).toBe(false);
 
