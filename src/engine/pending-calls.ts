@@ -76,6 +76,8 @@ export class PendingCalls {
     const path = withoutIndexes(next.step);
     const { use, action, hidden } = this.#definitionOf(path) ?? {};
     if (next.type === "later") {
+      const mayChangeFiles = use !== undefined && use !== "http.request" && this.#rules.effectOf(path) !== "read";
+      if (mayChangeFiles) this.#forecast.noteUnknownChanges();
       // People know a hidden step only as a part of the one around it.
       this.#later.add(hidden ? path.replace(/\/[^/]*$/, "") : path);
       return;

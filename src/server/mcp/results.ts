@@ -108,7 +108,7 @@ function previewView({ pending, later }: Job) {
   const withProblemsFirst = [...pending.filter(({ problem }) => problem), ...pending.filter(({ problem }) => !problem)];
   const shown = pending.length > MOST_PENDING ? withProblemsFirst.slice(0, MOST_PENDING) : pending;
   return {
-    pending: shown.map(({ step, use, effect, action, changes, problem }) => ({
+    pending: shown.map(({ step, use, effect, action, changes, problem, uncertain }) => ({
       step,
       use,
       effect,
@@ -116,6 +116,7 @@ function previewView({ pending, later }: Job) {
       changes: changes?.slice(0, MOST_CHANGES).map(({ path, change, to }) => ({ path, change, to })),
       changes_left_out: changes && changes.length > MOST_CHANGES ? changes.length - MOST_CHANGES : undefined,
       problem: problem && clip(problem, ACTION_CHARACTERS),
+      uncertain: uncertain && clip(uncertain, ACTION_CHARACTERS),
     })),
     pending_left_out: pending.length - shown.length || undefined,
     later: later?.slice(0, MOST_STEPS),

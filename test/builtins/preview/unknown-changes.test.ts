@@ -22,3 +22,15 @@ test("after a program, a delete is shown as a delete, and nothing is said to fai
   expect(warningsOf(job.pending)).toContain("2 calls cannot be shown for certain.");
   expect((await behest.jobs.approve(job.id)).job.status).toBe("succeeded");
 });
+
+test("a step whose values are not known yet also makes the calls after it uncertain", async () => {
+  const steps = [
+    { id: "first", use: "fs.write", with: { path: "a", content: "" } },
+    { id: "second", use: "fs.write", with: { path: "made", content: "${{ steps.first.output.path }}" } },
+    { id: "clean", use: "fs.delete", with: { path: "made" }, after: ["second"] },
+  ];
+  const { job } = await (await library()).behest.execute({ steps }, { preview: true });
+  expect(job.later).toEqual(["second"]);
+  expect(job.pending[1]).toMatchObject({ changes: [{ change: "deleted" }], uncertain: expect.any(String) });
+  expect(job.pending[1].problem).toBeUndefined();
+});
