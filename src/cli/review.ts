@@ -80,7 +80,9 @@ async function leavingNoneWaiting<T>({ behest }: Cli, jobId: string, work: () =>
 
 async function approve(cli: Cli, { id, wait }: Job): Promise<Job> {
   try {
-    return await followJob(cli, {}, (observer) => cli.behest.jobs.approve(id, { ...observer, seen: wait }));
+    const job = await followJob(cli, {}, (observer) => cli.behest.jobs.approve(id, { ...observer, seen: wait }));
+    if (job.status === "waiting") say("The changes so far are made. The next ones could not be known before.");
+    return job;
   } catch (error) {
     const hasChanged = error instanceof BehestError && Object.hasOwn(error.data ?? {}, "changed");
     if (!hasChanged) throw error;
@@ -90,12 +92,11 @@ async function approve(cli: Cli, { id, wait }: Job): Promise<Job> {
   }
 }
 
-/** Takes an approved job to its end, and asks each time that it waits again. */
-function seeThrough(cli: Cli, approved: Job): Promise<{ job: Job }> {
-  return leavingNoneWaiting(cli, approved.id, async () => {
-    let job = approved;
+/** Takes a job to its end, and asks each time that it waits. */
+export function seeThrough(cli: Cli, started: Job): Promise<{ job: Job }> {
+  return leavingNoneWaiting(cli, started.id, async () => {
+    let job = started;
     while (job.status === "waiting") {
-      say("The changes so far are made. The next ones could not be known before.");
       if ((await askAbout(cli, job)) !== "run") job = (await cli.behest.jobs.cancel(job.id)).job;
       else job = await approve(cli, job);
     }

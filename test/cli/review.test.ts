@@ -52,6 +52,18 @@ describe.skipIf(!hasTerminal)("at a terminal", { timeout: 60_000 }, () => {
     expect(await statuses(box)).toEqual(["cancelled"]);
   });
 
+  test("a previewed job that is resumed shows what is left, and asks", async () => {
+    const box = withLogs();
+    await box.cli("execute", "plan.yaml", "--preview");
+    await box.cli("jobs", "cancel", "last");
+    const terminal = atTerminal(box, ["jobs", "resume", "last"]);
+    expect(await terminal.menu()).toContain("Delete 2 files");
+    expect(box.exists("logs/1.log")).toBe(true);
+    await terminal.choose("Run");
+    expect(await terminal.exitCode()).toBe(0);
+    expect(box.exists("logs/1.log")).toBe(false);
+  });
+
   test("a file that changes while the person reads stops the job", async () => {
     const box = withLogs();
     const terminal = atTerminal(box, ["execute", "plan.yaml"]);

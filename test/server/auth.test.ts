@@ -35,6 +35,7 @@ test("a viewer only reads, an agent only plans and runs, and a webhook does neit
   expect(await reachable(await as("bot", "agent"), changing)).toEqual([
     ...["run", "ask", "plans.create", "plans.execute", "execute", "jobs.cancel", "jobs.resume", "jobs.replay"],
     "jobs.rollback",
+    "undo.plan",
     "session.remove",
   ]);
   expect(await reachable(client(url, await tokenFor("x", { plan: "refund" })), guarded)).toEqual(["hooks.deliver"]);

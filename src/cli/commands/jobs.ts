@@ -12,7 +12,7 @@ import type { Job } from "../../plan/job.ts";
 import { action, type Cli, type DefineCommand } from "../action.ts";
 import { declareInputs, plainCommand } from "../operation-command.ts";
 import { present } from "../output.ts";
-import { eventsOption, interruptibly, resultView, runJob } from "../run-job.ts";
+import { concludeJob, eventsOption, followJob, interruptibly, type RunFlags, resultView, runJob } from "../run-job.ts";
 import { color } from "../views/text.ts";
 
 const { jobs: operations } = OPERATIONS;
@@ -52,10 +52,15 @@ function defineOutput(command: Command): void {
 
 function defineResume(command: Command): void {
   const readInput = declareInputs(command, operations.resume);
-  const resume = (cli: Cli) =>
-    runJob(cli, command.opts(), (observer) =>
+  async function resume(cli: Cli) {
+    const flags = command.opts<RunFlags & { yes?: boolean }>();
+    const job = await followJob(cli, flags, (observer) =>
       operations.resume.run(cli.behest.context, { ...readInput(), ...observer }),
     );
+    const canAsk = cli.interactive && !flags.yes && !flags.events;
+    if (job.status === "waiting" && canAsk) return (await import("../review.ts")).seeThrough(cli, job);
+    return concludeJob(cli, job);
+  }
   command
     .option("-y, --yes", "accepted as for `execute`; it never settles an unknown step or approves a preview")
     .addOption(eventsOption())

@@ -51,7 +51,8 @@ export function Resume({ followed, onClose }: { followed: Followed; onClose(): v
     >
       <p>
         Finished steps keep their outputs, and the others run.{" "}
-        {isOwner && (
+        {followed.approvals && "The job will wait again, and show you the changes that are left."}
+        {isOwner && !followed.approvals && (
           <>
             Resuming approves the rest of <a href={`#/plans/${followed.plan.id}`}>the plan</a>.
           </>
