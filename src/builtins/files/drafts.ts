@@ -26,6 +26,8 @@ export async function withRecordedDraft<T>(
   try {
     writeFileSync(record, osPath(draft));
     return await work(draft);
+  } catch (error) {
+    throw namingTarget(error, draft, target);
   } finally {
     // If the draft cannot be removed now, its record stays, so that a later job tries again.
     await rm(osPath(draft), { force: true, recursive: true }).then(
@@ -34,6 +36,19 @@ export async function withRecordedDraft<T>(
     );
     release();
   }
+}
+
+/** The user knows nothing of the draft, so an error about it is told of its target. */
+function namingTarget(error: unknown, draft: string, target: string): unknown {
+  if (!(error instanceof Error)) return error;
+  // Node's errors give a name that is not UTF-8 with replacement characters.
+  const rename = (text: string) => text.replaceAll(osPath(draft).toString(), () => target);
+  const fields = error as unknown as Record<string, unknown>;
+  for (const key of ["message", "path", "dest"]) {
+    const text = fields[key];
+    if (typeof text === "string" && rename(text) !== text) fields[key] = rename(text);
+  }
+  return error;
 }
 
 /** Removes the drafts of processes that have died. */

@@ -10,7 +10,7 @@ import { realLocation } from "../../home/paths.ts";
 import type { CallWith } from "../builtin.ts";
 import type { Change } from "../undo/journal.ts";
 import type { Recorder } from "../undo/recorder.ts";
-import { digest, EMPTY_FILE, EMPTY_FOLDER, fingerprintOf, HEAD_BYTES } from "../undo/tree.ts";
+import { digest, EMPTY_FILE, EMPTY_FOLDER, fingerprintOf, HEAD_BYTES, stampOf } from "../undo/tree.ts";
 import { copyTree, microseconds } from "./copy-tree.ts";
 import { withRecordedDraft } from "./drafts.ts";
 import { readFolder } from "./inspect.ts";
@@ -127,7 +127,8 @@ export async function remove(call: CallWith, recorder: MaybeRecorder, named: str
   if (recorder.isOnSameDisk(path)) {
     const copy = recorder.copyPath(kept.copy);
     try {
-      return await recorder.record(change, () => rename(osPath(path), copy));
+      const stamped = { ...change, kept: { ...kept, stamp: stampOf(path) } };
+      return await recorder.record(stamped, () => rename(osPath(path), copy));
     } catch (error) {
       // Two mounts of one disk, and the layers of a container's, look like one disk but refuse the rename.
       if (codeOf(error) !== "EXDEV") throw error;

@@ -11,8 +11,12 @@ import { closeSync, existsSync, openSync, readFileSync, writeFileSync } from "no
 import { join } from "node:path";
 import type { Value } from "../../core/value.ts";
 
-/** What a change displaced: the name and size of its copy, or why there is none. */
-export type Kept = { copy: string; bytes: number; lost?: undefined } | { lost: string; copy?: undefined };
+/**
+ * What a change displaced: the name and size of its copy, or why there is none. A copy that is the very file, renamed
+ * or linked, can still change through another hard link or a program that has it open. It has a `stamp`, from tree.ts.
+ */
+export type Kept =
+  { copy: string; bytes: number; stamp?: string; lost?: undefined } | { lost: string; copy?: undefined };
 
 /**
  * Paths are absolute, with the links among their folders followed. `after` is a fingerprint, from tree.ts.

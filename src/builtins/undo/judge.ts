@@ -43,6 +43,21 @@ export function judge(entry: Entry<PathChange>, tree: Tree): Finding {
     const obstacle = tree.obstacleAbove(path);
     if (obstacle) return { status: "blocked", path: obstacle, problem: "is no longer a folder" };
   }
+  const finding = judgeByKind(entry, tree);
+  if (finding.status !== "ready" || !hasCopyChanged(entry, tree)) return finding;
+  const problem = "has changed since it was kept, through a hard link or a program that had it open";
+  return { status: "blocked", path: change.path, problem };
+}
+
+function hasCopyChanged(entry: Entry<PathChange>, tree: Tree): boolean {
+  const { change } = entry;
+  const stamp = "kept" in change && change.kept.lost === undefined ? change.kept.stamp : undefined;
+  const copy = stamp && copyOf(entry, tree);
+  return Boolean(copy && tree.stamp(copy) !== stamp);
+}
+
+function judgeByKind(entry: Entry<PathChange>, tree: Tree): Finding {
+  const { change } = entry;
   switch (change.kind) {
     case "added":
       return judgeAdded({ ...entry, change }, tree);

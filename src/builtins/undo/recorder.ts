@@ -12,6 +12,7 @@ import { readFolder } from "../files/inspect.ts";
 import { pace } from "../files/pace.ts";
 import type { Change, Entry, Journal, Kept } from "./journal.ts";
 import { storeOf, type UndoStore } from "./store.ts";
+import { stampOf } from "./tree.ts";
 
 /** What the calls of one job record to. */
 interface Destination {
@@ -109,15 +110,16 @@ export class Recorder {
   }
 
   /**
-   * Keeps what is at a path, and leaves it there. A hard link is enough for a file that is about to lose that name.
-   * Any other copy is a clone where the disk can make one.
+   * Keeps what is at a path, and leaves it there. A hard link is enough for a file that is about to lose that name,
+   * and gives `kept` its stamp. Any other copy is a clone where the disk can make one.
    */
   async keepCopy(path: string, kept: Kept, { byLink }: { byLink: boolean }): Promise<void> {
     if (!kept.copy) return;
     const copy = this.copyPath(kept.copy);
     const { signal } = this.#call;
     try {
-      if (!(byLink && tryLink(path, copy))) await copyTree(path, copy, { preserve: true, onlyData: true, signal });
+      if (byLink && tryLink(path, copy)) kept.stamp = stampOf(copy);
+      else await copyTree(path, copy, { preserve: true, onlyData: true, signal });
     } catch (error) {
       this.#destination.store.discard(this.#destination.journal, kept);
       signal.throwIfAborted();

@@ -1,5 +1,5 @@
 // The folder `undo/` in the home: for each job a folder with its journal and its copies. Nothing in it is masked.
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { BehestError, messageOf } from "../../core/errors.ts";
 import type { Session } from "../../drivers/session.ts";
 import type { Home } from "../../home/home.ts";
@@ -8,6 +8,7 @@ import { isLocked } from "../../store/jobs-lock.ts";
 import { tryLock } from "../../store/try-lock.ts";
 import { type Bounds, boundsOf } from "./bounds.ts";
 import { type Entry, Journal, type Kept } from "./journal.ts";
+import { dropStrayLinks } from "./stray-links.ts";
 import { changeUsage, createJobFolder, eraseCopy, eraseJobFolder, readUsage, type Usage } from "./usage.ts";
 
 /** How long what other processes keep is taken to be unchanged. */
@@ -28,19 +29,22 @@ export class UndoStore {
   readonly #home: Home;
   readonly #journals = new Map<string, Journal>();
   readonly #locks = new Map<string, () => void>();
+  /** The jobs whose journals were started here. */
+  readonly #started = new Set<string>();
   #usage = new Map<string, Usage>();
   /** For each job whose usage has changed here, what the disk still says. */
   readonly #saved = new Map<string, Usage>();
   #totalBytes = 0;
   #usageReadAt = 0;
 
-  /** Opening the store erases what has grown too old. */
+  /** Opening the store erases what has grown too old, and tidies up after jobs that were killed. */
   constructor(home: Home) {
     this.#home = home;
     this.bounds = boundsOf(home.config);
     this.#readUsage();
     const oldest = Date.now() - this.bounds.maxAgeMs;
     for (const usage of this.#usage.values()) if (usage.time < oldest && this.#mayErase(usage)) this.#erase(usage);
+    for (const usage of this.#usage.values()) this.#tidyIfKilled(usage);
   }
 
   /** A job's journal. It is empty if nothing is kept for the job. */
@@ -56,7 +60,12 @@ export class UndoStore {
     const usage = this.#usage.get(job) ?? { job, time: Date.now(), bytes: 0 };
     createJobFolder(this.#home, usage);
     this.#usage.set(job, usage);
-    return this.journal(job);
+    const journal = this.journal(job);
+    // The job is being resumed after a kill.
+    if (existsSync(this.#openMark(job))) dropStrayLinks(journal, readdirSync(journal.folder));
+    writeFileSync(this.#openMark(job), "");
+    this.#started.add(job);
+    return journal;
   }
 
   /**
@@ -109,6 +118,7 @@ export class UndoStore {
     for (const journal of this.#journals.values()) journal.close();
     try {
       this.#saveUsage();
+      for (const job of this.#started) rmSync(this.#openMark(job), { force: true });
     } finally {
       for (const release of this.#locks.values()) release();
     }
@@ -116,6 +126,29 @@ export class UndoStore {
 
   #lockFile(job: string): string {
     return this.#home.file("undo", job, "lock");
+  }
+
+  /** A file that is there while a job writes its journal, and stays if the job is killed. */
+  #openMark(job: string): string {
+    return this.#home.file("undo", job, "open");
+  }
+
+  #tidyIfKilled(usage: Usage): void {
+    const { job } = usage;
+    if (!existsSync(this.#openMark(job))) return;
+    try {
+      // The names are read first, so that none of them can come from a process that has just resumed the job.
+      const names = readdirSync(this.#home.file("undo", job));
+      if (!this.#mayErase(usage)) return;
+      dropStrayLinks(this.journal(job), names);
+      rmSync(this.#openMark(job), { force: true });
+    } catch (error) {
+      this.#home.notify(`Cannot tidy the copies of job ${job}: ${messageOf(error)}`);
+    } finally {
+      // A journal that is held here counts as in use, and would not show what is added to it later.
+      this.#journals.get(job)?.close();
+      this.#journals.delete(job);
+    }
   }
 
   #saveUsage(): void {

@@ -106,7 +106,7 @@ export class Tree {
     if (type === "other") return type;
     if (type === "link") return `link ${digest(readlinkSync(osPath(source), "buffer"))}`;
     if (type === "folder") {
-      const entries = this.entriesOf(node).map(([name, child]) => [name, this.fingerprint(child)]);
+      const entries = this.entriesOf(node).map(([name, child]) => [name, this.fingerprint(child, hashedBytes)]);
       return entries.length === 0 ? EMPTY_FOLDER : `folder ${digest(JSON.stringify(entries))}`;
     }
     if (size === 0) return EMPTY_FILE;
@@ -117,6 +117,11 @@ export class Tree {
   /** A folder that is moved back takes later work in it along, so it need only be a folder. */
   fingerprintForMove(node: TreeNode): string {
     return node.type === "folder" ? node.type : this.fingerprint(node, HASHED_BYTES_FOR_MOVE);
+  }
+
+  /** A fingerprint that reads no file, and goes by sizes and times alone. */
+  stamp(node: TreeNode): string {
+    return this.fingerprint(node, 0);
   }
 
   /** The bytes and the number of files, in a file or a whole folder. */
@@ -165,6 +170,12 @@ export function hashOfRange(node: TreeNode, start: number, end: number): string 
     if ((error as NodeJS.ErrnoException).code === "EACCES") return undefined;
     throw error;
   }
+}
+
+export function stampOf(path: string): string | undefined {
+  const tree = new Tree();
+  const node = tree.load(path);
+  return node && tree.stamp(node);
 }
 
 /** The fingerprint of what is at a path now. `mode` is the one that it will have, if that is not yet its own. */

@@ -49,7 +49,7 @@ export async function plan(context: Context, { id, partial }: UndoInputs["plan"]
   const remaining = [...session.secrets.mask(candidate.remaining), ...blocked];
   const hasSteps = definition.steps.length > 0;
   if (blocked.length > 0 && !(partial && hasSteps)) throw blockedError(row.id, blocked);
-  if (!hasSteps) throw nothingToUndo({ ...candidate, remaining });
+  if (!hasSteps) throw nothingToUndo(context, { ...candidate, remaining });
 
   const provenance = { planner: "rollback", parent: row.plan_id } as const;
   const reverse = checkAndMask({ ...context, cwd: row.cwd }, definition, { provenance, secrets: session.secrets });
@@ -105,7 +105,7 @@ function refuseAgentsCalls({ row, definition }: Candidate): void {
   });
 }
 
-function nothingToUndo({ row, remaining, wasUndone }: Candidate): BehestError {
+function nothingToUndo({ home }: Context, { row, remaining, wasUndone }: Candidate): BehestError {
   const data = { remaining };
   if (wasUndone) {
     return new BehestError("validation_error", `Job ${row.id} is already undone.`, {
@@ -116,7 +116,11 @@ function nothingToUndo({ row, remaining, wasUndone }: Candidate): BehestError {
   if (remaining.length === 0) {
     return new BehestError("validation_error", `Job ${row.id} changed nothing, so there is nothing to undo.`, { data });
   }
-  const reasons = remaining.map(({ step, reason }) => ({ step, reason: `${step}, as ${reason}` }));
+  // The one step of a command has an id that the user never wrote.
+  const [first, ...others] = readPlan(home.db, row.plan_id).steps;
+  const command = others.length === 0 && first?.id === "call" ? first.use : undefined;
+  const nameOf = (step: string) => (step === "call" && command) || step;
+  const reasons = remaining.map(({ step, reason }) => ({ step, reason: `${nameOf(step)}, as ${reason}` }));
   return new BehestError("validation_error", `Job ${row.id} cannot be undone: ${listReasons(reasons)}.`, {
     suggestion:
       "To undo an earlier job, give its id. A step that runs a program or sends a request needs `undo: { use, with }`.",

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { DISKS, inOrder, project } from "./support.ts";
@@ -55,5 +56,26 @@ describe.each(DISKS)("with the home on %s", { timeout: 600_000 }, (disk) => {
       if (!killed) break;
     }
     expect(kills).toBeGreaterThan(2);
+  });
+});
+
+describe.each([0, 1])("a kill %i writes after a file was kept by a hard link", (writes) => {
+  const steps = inOrder(
+    ["fs.write", { path: "c.txt", content: "three" }],
+    ["fs.write", { path: "a.txt", content: "new", overwrite: true }],
+  );
+
+  test.each(["job", "undo"])("leaves no working file linked into the store, if it hit the %s", async (victim) => {
+    const { behest, start, tree, undo, cwd } = await project();
+    const before = tree();
+    const links = () => statSync(join(cwd, "a.txt")).nlink;
+    if (victim === "undo") await behest.execute({ steps }, { yes: true });
+    const { plan } = await (victim === "undo" ? behest.undo.plan() : behest.plan({ steps }));
+    const preload = `--require "${join(import.meta.dirname, "kill-at.cjs")}"`;
+    await start(["execute", plan.id, "--yes"], { env: { KILL_AFTER_LINK: String(writes), NODE_OPTIONS: preload } });
+    expect(links()).toBe(2);
+    await undo();
+    expect(tree()).toEqual(before);
+    expect(links()).toBe(1);
   });
 });

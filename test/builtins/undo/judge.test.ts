@@ -1,4 +1,14 @@
-import { appendFileSync, chmodSync, renameSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
+import {
+  appendFileSync,
+  chmodSync,
+  closeSync,
+  openSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { project } from "./support.ts";
@@ -75,4 +85,38 @@ test("work that loses nothing by the undo does not block it", async () => {
   await undo();
   expect([read("a.txt"), read("logs/mine.log"), read("logs/old/y.log")]).toEqual(["one\n", "mine", "y\n"]);
   expect(exists("moved")).toBe(false);
+});
+
+test.each([
+  ["a deleted file with a hard link", ["fs.delete", { path: "twin.txt" }], "linked.txt"],
+  ["a replaced file", EDIT, "a.txt"],
+  ["a file that a move replaced", ["fs.move", { from: "b.txt", to: "a.txt", overwrite: true }], "a.txt"],
+  ["a file in a deleted folder", ["fs.delete", { path: "logs", recursive: true }], "logs/old/y.log"],
+])("a write to %s after it was kept blocks the undo", async (_, call, written) => {
+  const { run, behest, cwd } = await project();
+  const writer = openSync(join(cwd, written), "a");
+  await run(call);
+  await behest.undo.plan();
+  appendFileSync(writer, "later\n");
+  closeSync(writer);
+  await expect(behest.undo.plan()).rejects.toMatchObject({
+    code: 82,
+    message: expect.stringContaining("since it was kept"),
+  });
+});
+
+test("the job's own changes through another hard link do not block the undo", async () => {
+  const { run, undo, tree } = await project();
+  const before = tree();
+  await run(
+    ["fs.delete", { path: "twin.txt" }],
+    ["fs.append", { path: "linked.txt", content: "more" }],
+    ["fs.write", { path: "linked.txt", content: "other", overwrite: true }],
+    ["fs.delete", { path: "linked.txt" }],
+  );
+  const after = tree();
+  const undone = await undo();
+  expect(tree()).toEqual(before);
+  await undo(undone.id);
+  expect(tree()).toEqual(after);
 });

@@ -11,5 +11,12 @@ for (const name of ["rename", "link", "rm", "rmdir", "copyFile", "truncate", "ap
   const real = fs.promises[name];
   fs.promises[name] = (...args) => real(...args).then(count);
 }
-const { writeFileSync } = fs;
+// With KILL_AFTER_LINK, it dies once it has kept a file by a hard link and then written that many times.
+const { writeFileSync, linkSync } = fs;
+fs.linkSync = (from, to) => {
+  linkSync(from, to);
+  if (!process.env.KILL_AFTER_LINK || !String(to).includes("/undo/")) return;
+  left = Number(process.env.KILL_AFTER_LINK) + 1;
+  count();
+};
 fs.writeFileSync = (...args) => count(writeFileSync(...args));

@@ -80,7 +80,7 @@ export async function project({ disk = DISKS[0], config, variables } = {}) {
   /** The names of the copies that the home has for a job. */
   const copiesOf = ({ id }) => {
     const folder = join(box.home, "undo", id);
-    return existsSync(folder) ? readdirSync(folder).filter((name) => !["journal", "lock"].includes(name)) : [];
+    return existsSync(folder) ? readdirSync(folder).filter((name) => !["journal", "lock", "open"].includes(name)) : [];
   };
   return { ...box, behest, run, undo, copiesOf, tree: () => treeOf(box.cwd) };
 }

@@ -69,3 +69,9 @@ test("what an agent wrote as its undo runs only for a person who names its job",
   await undo(job.id);
   expect(exists("made")).toBe(true);
 });
+
+test("a command that cannot be undone is given by its name", async () => {
+  const { behest } = await project();
+  await behest.run("sys.run", { program: "touch", args: ["t"] }, { yes: true });
+  await expect(behest.undo.plan()).rejects.toThrow("cannot be undone: sys.run, as it names no undo");
+});
