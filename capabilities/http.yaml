@@ -53,6 +53,7 @@ capabilities:
 
   request:
     description: Send a POST, PUT, PATCH or DELETE request
+    summary: Send a ${{ inputs.method }} request
     effect: write
     examples:
       - { say: "post {body} to {url}", with: { method: POST } }
