@@ -4,8 +4,8 @@ import { InvalidArgumentError, Option } from "commander";
 import { coerceText, isBrokenJson } from "../core/coerce.ts";
 import { BehestError, messageOf } from "../core/errors.ts";
 import { typesOf } from "../core/schema.ts";
+import { quoteWord } from "../core/text.ts";
 import { type Fields, own, toJson, type Value } from "../core/value.ts";
-import { quoteWord } from "../plan/argv.ts";
 import type { Input, Inputs } from "../plan/inputs.ts";
 import type { Cli } from "./action.ts";
 

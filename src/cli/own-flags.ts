@@ -2,8 +2,8 @@
 // refuses a line on which one of them may have been meant for the capability.
 
 import { BehestError } from "../core/errors.ts";
+import { quoteWord } from "../core/text.ts";
 import { own } from "../core/value.ts";
-import { quoteWord } from "../plan/argv.ts";
 import type { Capability } from "../plan/capability.ts";
 import { OWN_FLAGS } from "../plan/usage.ts";
 import { inputFor, isSwitch } from "./capability-flags.ts";

@@ -14,3 +14,7 @@ export function showDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
   return ms < 60_000 ? `${(ms / 1000).toFixed(1)} s` : `${Math.floor(ms / 60_000)} min ${Math.floor(ms / 1000) % 60} s`;
 }
+
+/** A word as one would type it into a shell. Placeholders need no quotes. */
+export const quoteWord = (word: string): string =>
+  /^[\w@%+=:,./-]+$/.test(word.replace(/‹[\w .[\]-]*›/g, "_")) ? word : `'${word.replaceAll("'", `'\\''`)}'`;

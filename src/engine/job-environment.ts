@@ -39,7 +39,7 @@ const programsOf = ({ capabilities }: Pick<Launch, "capabilities">): string[] =>
  * Tells which variables a job uses. behest cannot see what a program reads, so it goes by names: those that the job's
  * manifests or steps mention, those that start with the name of one of its programs, and the model's key.
  */
-function usageOf(home: Home, launch: Pick<Launch, "capabilities" | "plan">) {
+function variableUses(home: Home, launch: Pick<Launch, "capabilities" | "plan">) {
   const capabilities = Object.values(launch.capabilities);
   const calls = capabilities.map(({ exec, http, mcp }) => [exec, http, mcp]);
   const text = JSON.stringify([calls, launch.plan.steps.map((step) => step.with)], (_, part) =>
@@ -64,7 +64,7 @@ function usageOf(home: Home, launch: Pick<Launch, "capabilities" | "plan">) {
 /** The environment of a new job as it is stored, with no credential in it. */
 export function describeEnvironment(home: Home, launch: Launch): string {
   const secrets = new Secrets(home);
-  const { isReadAsSecret, isUsed } = usageOf(home, launch);
+  const { isReadAsSecret, isUsed } = variableUses(home, launch);
   const holdsCredential = (name: string, value: string) =>
     isCredential(name, value) ||
     isReadAsSecret(name) ||
@@ -130,7 +130,7 @@ export function restoreEnvironment(home: Home, row: JobRow, job: Job, launch: Pi
     kept.length === Object.keys(variables).length && kept.every(([name, value]) => variables[name] === value);
   if (hasSameVariables && Object.keys(credentials).every(isSame)) return { home, notices: [] };
 
-  const { isUsed } = usageOf(home, launch);
+  const { isUsed } = variableUses(home, launch);
   const hadModel = Object.keys({ ...variables, ...credentials }).some((name) => name.startsWith("OPENAI_"));
   const mayBeAdded = (name: string) => {
     // A new key must not be sent to the endpoint of the old one.

@@ -66,7 +66,3 @@ function refuseOption(template: string, word: string, { capability, args }: Fill
     { suggestion: "Give a value with no leading dash (./-name for a file), or put `--` before it in the manifest." },
   );
 }
-
-/** A word as one would type it into a shell. Placeholders need no quotes. */
-export const quoteWord = (word: string): string =>
-  /^[\w@%+=:,./-]+$/.test(word.replace(/‹[\w .[\]-]*›/g, "_")) ? word : `'${word.replaceAll("'", `'\\''`)}'`;

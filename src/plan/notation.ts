@@ -1,7 +1,7 @@
 // How the values of a call are written down for people to read.
 
+import { quoteWord } from "../core/text.ts";
 import { toJson, type Value } from "../core/value.ts";
-import { quoteWord } from "./argv.ts";
 
 export interface Notation {
   quote(word: string): string;

@@ -93,7 +93,11 @@ test("short commands load only the chunks of their own path", async () => {
   });
   await box.cli("list");
   rmSync(file);
-  for (const command of ["inspect demo.say", "search say", "jobs list"]) await box.cli(...command.split(" "));
+  for (const command of ["inspect demo.say", "search say"]) await box.cli(...command.split(" "));
+  // One stray import can bring the whole expression language along.
+  const loaded = Object.keys(headerOf(file).index).map((name) => readFileSync(join("dist", name), "utf8"));
+  expect(loaded.filter((source) => source.includes("function parseTemplate(")).length).toBe(0);
+  await box.cli("jobs", "list");
   expect(chunksIn(file)).not.toContain("gate");
   rmSync(file);
   expect((await box.cli("demo", "say")).data).toBe("hi");
