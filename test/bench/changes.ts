@@ -9,7 +9,7 @@ import { built, CLI, inScratch, report } from "./measure.ts";
 
 /** `BENCH_FILES=10,1000` gives a quicker run. */
 const SIZES = (process.env.BENCH_FILES ?? "10,10000").split(",").map(Number);
-const roundsFor = (files) => (files < 1000 ? 11 : 1);
+const roundsFor = (files) => (files < 1000 ? 11 : 3);
 const TEXT = Array.from({ length: 40 }, (_, line) => `This is line ${line} of a small text file.\n`).join("");
 
 const forEachFile = (use, args) => ({
