@@ -58,18 +58,21 @@ const WRITERS: Record<string, Writer | undefined> = {
 };
 
 /** Checks `--select` and `--format`, and gives the functions that apply them to a result. */
-export function shaping(expression: string | undefined, format = "json") {
+export function shaping(expression: string | undefined, format = "json", { isCall = false } = {}) {
   if (!Object.hasOwn(WRITERS, format)) {
     throw new BehestError("invalid_argument", `There is no format \`${format}\`.`, {
       suggestion: `${suggest(format, Object.keys(WRITERS))} (A capability's own \`format\` is \`--input format=…\`.)`,
     });
   }
   const template = expression?.includes("${{") ? expression : `\${{ ${expression ?? "data"} }}`;
+  // A bad `--select` fails before the capability is known, and may have been meant for one of its inputs.
+  const inputAdvice = isCall ? " (A capability's own `select` is `--input select=…`.)" : "";
   const selecting = <T>(work: () => T, data?: Value): T => {
     try {
       return work();
     } catch (error) {
-      const suggestion = data === undefined ? "The result is called `data`." : "The command itself succeeded.";
+      const suggestion =
+        data === undefined ? `The result is called \`data\`.${inputAdvice}` : "The command itself succeeded.";
       throw new BehestError("invalid_argument", `--select: ${messageOf(error)}`, { suggestion, data });
     }
   };

@@ -2,7 +2,7 @@
 
 import type { Command } from "commander";
 import { envelope, type JobFields } from "../core/envelope.ts";
-import { BehestError, toBehestError } from "../core/errors.ts";
+import { type BehestError, toBehestError } from "../core/errors.ts";
 import { toJson, type Value } from "../core/value.ts";
 import type { Job } from "../plan/job.ts";
 import { color, notice, showError } from "./views/text.ts";
@@ -40,13 +40,6 @@ function printError(error: BehestError, { envelope }: Output): void {
   if (!wasShown) process.stderr.write(`${showError(error)}\n`);
 }
 
-/** A bad `--select` fails before the capability is known, and may have been meant for one of its inputs. */
-function withInputAdvice(error: BehestError): BehestError {
-  if (!error.message.startsWith("--select:") || error.data !== undefined) return error;
-  const suggestion = `${error.suggestion} (A capability's own \`select\` is \`--input select=…\`.)`;
-  return new BehestError(error.type, error.message, { suggestion });
-}
-
 /** Runs a command's work, prints its result or its error in the form that the flags ask for, and sets the exit code. */
 export async function present<Data>(
   command: Command,
@@ -65,7 +58,9 @@ export async function present<Data>(
     // This comes first, so that a mistake in --select or --format is found before anything has run.
     const ownsFormat = command.options.some(({ long }) => long === "--format") && command.parent;
     const format = ownsFormat ? undefined : flags.format;
-    const shape = flags.select || format ? (await import("./formats.ts")).shaping(flags.select, format) : undefined;
+    const isCall = command.name() === "run";
+    const shape =
+      flags.select || format ? (await import("./formats.ts")).shaping(flags.select, format, { isCall }) : undefined;
     const result = await work(output);
     if (result === undefined) return;
     const data = shape ? shape.select(result as Value) : result;
@@ -74,7 +69,7 @@ export async function present<Data>(
     else if (view && !flags.select && result !== null) print(await view(result));
     else print((await import("./views/table.ts")).showValue(data as Value));
   } catch (thrown) {
-    const error = command.name() === "run" ? withInputAdvice(toBehestError(thrown)) : toBehestError(thrown);
+    const error = toBehestError(thrown);
     process.exitCode = error.code;
     if (output.human) printError(error, output);
     else printEnvelope(error);
