@@ -18,3 +18,9 @@ export function showDuration(ms: number): string {
 /** A word as one would type it into a shell. Placeholders need no quotes. */
 export const quoteWord = (word: string): string =>
   /^[\w@%+=:,./-]+$/.test(word.replace(/‹[\w .[\]-]*›/g, "_")) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+
+/** Runs a sticky or global pattern from a place in the text. */
+export function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
+  pattern.lastIndex = index;
+  return pattern.exec(text);
+}

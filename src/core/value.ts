@@ -46,3 +46,9 @@ export function mapParts(value: Value, change: (part: Value) => Value): Value {
   }
   return copy ?? value;
 }
+
+/** Each text in a value, at any depth. Names of fields are left out. */
+export function* textsIn(value: Value | undefined): Generator<string> {
+  if (typeof value === "string") yield value;
+  else if (typeof value === "object" && value !== null) for (const part of Object.values(value)) yield* textsIn(part);
+}

@@ -1,5 +1,6 @@
 import type { Expression as JavaScript, Options } from "acorn";
 import { messageOf } from "../core/errors.ts";
+import { matchAt } from "../core/text.ts";
 import { ExpressionError, excerpt, fail } from "./error.ts";
 import { loadAcorn } from "./libraries.ts";
 import { Lowering, MAX_DEPTH, refuseNesting } from "./lower.ts";
@@ -20,11 +21,6 @@ const AFTER_STEPS_OR_INPUTS = /(?<=(?<![\w$.])(steps|inputs)\??\.)/y;
 const STEP_TAIL = /(?:-\w+)+/y;
 // An input may be a number, so `inputs.n-1` and `inputs.a-inputs.b` stay subtractions.
 const INPUT_TAIL = /(?:-(?!(?:inputs|steps|item|index|Math)\b)[A-Za-z_]\w*)+/y;
-
-function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
-  pattern.lastIndex = at;
-  return pattern.exec(text);
-}
 
 type ParserClass = new (options: Options, input: string) => AcornParser;
 

@@ -1,6 +1,6 @@
 // Keeps the credentials that a plan is given out of the stored plan.
 
-import { type Fields, mapValues, type Value } from "../core/value.ts";
+import { type Fields, mapValues, textsIn } from "../core/value.ts";
 import { withDefaults } from "../plan/arguments.ts";
 import type { Capability } from "../plan/capability.ts";
 import { passwordsIn, takesPassword } from "../plan/passwords.ts";
@@ -29,11 +29,6 @@ function* passwordsOf({ program, capabilities, values }: PlanContents): Generato
   if (!Object.values(capabilities).some((capability) => capability && takesPassword(capability.inputs))) return;
   const job = { program, capabilities, inputs, now: Date.now() };
   for (const { capability, args } of knownCalls(job, { eachItem: true })) yield* passwordsIn(capability.inputs, args);
-}
-
-function* textsIn(value: Value | undefined): Generator<string> {
-  if (typeof value === "string") yield value;
-  else if (typeof value === "object" && value !== null) for (const part of Object.values(value)) yield* textsIn(part);
 }
 
 /** Has `secrets` mask a plan's passwords, and the credentials in its request, its arguments and its piped data. */

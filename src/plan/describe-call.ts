@@ -1,5 +1,5 @@
-import { type Fields, mapParts, toText, type Value } from "../core/value.ts";
-import { holdsMark, withShortMarks } from "../secrets/marks.ts";
+import { type Fields, toText, type Value } from "../core/value.ts";
+import { shortenMarks } from "../secrets/marks.ts";
 import { withDefaults } from "./arguments.ts";
 import { buildArgv } from "./argv.ts";
 import type { Capability, Exec, Http } from "./capability.ts";
@@ -39,9 +39,6 @@ export function summarizeCall(capability: Capability, given: Fields, unknown?: S
   if (![...(unknown ?? [])].every(standsForText)) return undefined;
   return toText(previewFiller(capability, args).fill(summary));
 }
-
-const shortenMarks = (value: Value): Value =>
-  typeof value === "string" && holdsMark(value) ? withShortMarks(value) : mapParts(value, shortenMarks);
 
 const toShow = (inputs: Inputs, args: Fields): Fields => withoutPasswords(inputs, shortenMarks(args) as Fields);
 

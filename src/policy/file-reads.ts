@@ -2,7 +2,7 @@
 
 import { type Dirent, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { type Fields, own, type Value } from "../core/value.ts";
+import { type Fields, own, textsIn } from "../core/value.ts";
 import { expandPath } from "../home/paths.ts";
 import type { Capability } from "../plan/capability.ts";
 import { withFormat } from "../plan/formatted-arguments.ts";
@@ -24,15 +24,10 @@ export interface FileRead {
   folder?: "taken" | "moved";
 }
 
-function textsIn(value: Value | undefined): string[] {
-  if (typeof value === "string") return value.length <= LONGEST_PATH ? [value] : [];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
-}
-
 /** A program or a tool may open any argument as a file, whether or not its manifest calls that a path. */
 function unmarkedPaths({ inputs }: Capability, args: Fields, cwd: string): FileRead[] {
   const words = Object.entries(args).flatMap(([name, value]) => {
-    const texts = textsIn(value);
+    const texts = [...textsIn(value)].filter((text) => text.length <= LONGEST_PATH);
     // Raw arguments may be a script, or an option such as `--file=PATH`.
     return own(inputs, name)?.raw ? texts.flatMap((text) => [text, ...text.split(/[\s"'=@<>|;&()]+/)]) : texts;
   });

@@ -1,5 +1,6 @@
 // Finds the credentials in a credential file, and in data that a plan is given, so that they can be masked.
 
+import { matchAt } from "../core/text.ts";
 import { isFields, type Value } from "../core/value.ts";
 import { AUTH_SCHEME, clearlyNamesCredential, isPlainSetting, WELL_KNOWN_TOKEN } from "./credentials.ts";
 import { looksOrdinary } from "./spellings.ts";
@@ -37,11 +38,6 @@ interface Assignment {
   isQuoted: boolean;
   /** In a line that starts with its name, an unquoted value may go on past a space, as it does in .env and YAML. */
   restOfLine?: string;
-}
-
-function matchAt(pattern: RegExp, text: string, index: number): RegExpExecArray | null {
-  pattern.lastIndex = index;
-  return pattern.exec(text);
 }
 
 function* assignmentsIn(text: string, isWanted: (name: string) => boolean): Generator<Assignment> {

@@ -7,6 +7,8 @@
 // The part after `#` is the mark's reference. Text that merely looks like a stored mark gains a prime (`#3fa9c1'›`)
 // when it is stored, and loses it when it is restored. So nothing that a step prints can fetch a secret.
 
+import { mapParts, type Value } from "../core/value.ts";
+
 export const MARK_START = "‹secret ";
 export const MARK_END = "›";
 export const LONGEST_MARK = 17_000;
@@ -55,3 +57,7 @@ export const findPlainMark = (text: string): string | undefined => text.match(PL
 
 export const replacePlainMarks = (text: string, replace: (name: string) => string): string =>
   text.replace(PLAIN_MARK, (_, name) => replace(name));
+
+/** As `withShortMarks`, for each text in a value. */
+export const shortenMarks = (value: Value): Value =>
+  typeof value === "string" && holdsMark(value) ? withShortMarks(value) : mapParts(value, shortenMarks);

@@ -1,6 +1,5 @@
-import { mapParts, type Value } from "../../core/value.ts";
 import { type Job, type JobStep, type JobSummary, timelineSpan } from "../../plan/job.ts";
-import { withShortMarks } from "../../secrets/marks.ts";
+import { shortenMarks } from "../../secrets/marks.ts";
 import { firstLine, glyph, needsAttention, remarks, treeRows } from "./job-tree.ts";
 import { showValue, table } from "./table.ts";
 import { color, indent, localTime, oneLine, paint, plural, safeText, showDuration } from "./text.ts";
@@ -61,9 +60,6 @@ function showSteps(job: Job): string {
     })
     .join("\n");
 }
-
-const shortenMarks = (value: Value): Value =>
-  typeof value === "string" ? withShortMarks(value) : mapParts(value, shortenMarks);
 
 /** A job's whole record. */
 export function showJob({ job }: { job: Job }): string {

@@ -7,7 +7,7 @@ import { PREPOSITIONS, WISHING, WONDERING } from "./lexicon.ts";
 import { readClause } from "./match.ts";
 import { drawsOn, outputOf, type ParseContext, type Piped, type Reading, wholeFileOf } from "./reading.ts";
 import { expandShorthands } from "./shorthands.ts";
-import { quotedToken, type Token, toToken } from "./tokens.ts";
+import { isSeparator, quotedToken, type Token, toToken } from "./tokens.ts";
 
 interface ReadClause {
   reading: Reading;
@@ -23,7 +23,6 @@ export interface RequestPart extends ReadClause {
 
 const MAX_CLAUSE_TOKENS = 40;
 
-const isSeparator = (token?: Token): boolean => /^(,|and|next)$/.test(token?.concept ?? "");
 const isCourtesy = (token?: Token): boolean =>
   token?.concept === "please" && !WONDERING.test(token.lower) && !WISHING.test(token.lower);
 const costOf = (parts: RequestPart[]): number =>

@@ -2,12 +2,11 @@
 
 import { join } from "node:path";
 import type { WorkingFolder } from "../folder.ts";
-import { quotedToken, type Token, tokenize } from "./tokens.ts";
+import { isSeparator, quotedToken, type Token, tokenize } from "./tokens.ts";
 
 /** A pattern for files of one type, such as *.log or logs/app-*.log. It captures the folder and the name. */
 const FILE_PATTERN = /^([\w./-]+\/)?(\*\.\w+|[\w.-]+\*[\w-]*\.\w+)$/;
 
-const isSeparator = (token?: Token): boolean => /^(,|and|next)$/.test(token?.concept ?? "");
 const isFiller = ({ concept }: Token): boolean => concept === "the" || concept === "all";
 
 /** Splits "a.log in the logs folder" into what is named and the folder, if there is such a folder. */

@@ -124,3 +124,5 @@ export function numberOf({ lower }: Token): number | undefined {
   if (/^-?(0|[1-9]\d{0,14}|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?$/.test(lower)) return Number(lower.replaceAll(",", ""));
   return NUMBER_WORDS.includes(lower) ? NUMBER_WORDS.indexOf(lower) : undefined;
 }
+
+export const isSeparator = (token?: Token): boolean => /^(,|and|next)$/.test(token?.concept ?? "");
