@@ -1,10 +1,12 @@
 // What a preview and undo's copies add to the cost of changing files.
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
+import { join as shellWords } from "shlex";
 import { built, CLI, inScratch, report } from "./measure.ts";
 
 /** `BENCH_FILES=10,1000` gives a quicker run. */
@@ -24,9 +26,33 @@ const PLANS = {
   replace: forEachFile("text.replace", { pattern: "line 20", replacement: "row 20" }),
 };
 
-/** Each surface starts a stored plan and approves a job, and gives the job. */
+async function timed(work) {
+  const began = performance.now();
+  assert.equal((await work()).status, "succeeded");
+  return performance.now() - began;
+}
+
+/** Times a command at a pseudo-terminal, and chooses Run if it shows a menu. The terminal's own start is left out. */
+async function timedAtTerminal({ cwd, env }, args) {
+  const command = `stty cols 100 rows 40; echo began; ${shellWords([process.execPath, CLI, ...args])}; echo ended $?`;
+  const terminal = spawn("script", ["--quiet", "--flush", "--command", command, "/dev/null"], { cwd, env });
+  const seenAt = new Map();
+  terminal.stdout.setEncoding("utf8").on("data", (text) => {
+    for (const mark of ["began", "Cancel", "ended 0"]) {
+      if (seenAt.has(mark) || !text.includes(mark)) continue;
+      seenAt.set(mark, performance.now());
+      if (mark === "Cancel") terminal.stdin.write("y\r");
+    }
+  });
+  await once(terminal, "close");
+  assert.ok(seenAt.has("ended 0"));
+  assert.equal(seenAt.has("Cancel"), !args.includes("--yes"));
+  return seenAt.get("ended 0") - seenAt.get("began");
+}
+
+/** Each surface runs a stored plan, plainly or by way of a preview, and gives the time that this took. */
 async function surfacesFor(cwd, home) {
-  const env = { PATH: process.env.PATH, HOME: home, BEHEST_HOME: home };
+  const env = { PATH: process.env.PATH, HOME: home, BEHEST_HOME: home, TERM: "xterm" };
   const behest = await built().open({ cwd, env });
   async function command(...args) {
     const running = promisify(execFile)(process.execPath, [CLI, ...args], { cwd, env, maxBuffer: 2 ** 30 });
@@ -34,16 +60,23 @@ async function surfacesFor(cwd, home) {
     return JSON.parse((await running.catch((error) => error)).stdout).data.job;
   }
   const library = {
-    run: async (plan) => (await behest.execute(plan, { yes: true })).job,
-    preview: async (plan) => (await behest.execute(plan, { preview: true })).job,
-    approve: async (job) => (await behest.jobs.approve(job, { yes: true })).job,
+    run: (plan) => timed(async () => (await behest.execute(plan, { yes: true })).job),
+    review: (plan) =>
+      timed(async () => {
+        const { job } = await behest.execute(plan, { preview: true });
+        return (await behest.jobs.approve(job.id, { yes: true })).job;
+      }),
   };
-  const cli = {
-    run: (plan) => command("execute", plan, "--yes"),
-    preview: (plan) => command("execute", plan, "--preview"),
-    approve: (job) => command("jobs", "approve", job, "--yes"),
+  const terminal = {
+    run: (plan) => timedAtTerminal({ cwd, env }, ["execute", plan, "--yes"]),
+    review: (plan) => timedAtTerminal({ cwd, env }, ["execute", plan]),
   };
-  return { behest, library, CLI: cli };
+  const script = {
+    run: (plan) => timed(() => command("execute", plan, "--yes")),
+    review: (plan) =>
+      timed(async () => command("jobs", "approve", (await command("execute", plan, "--preview")).id, "--yes")),
+  };
+  return { behest, library, terminal, "two commands": script };
 }
 
 async function makeFiles(cwd, count) {
@@ -68,25 +101,20 @@ async function measure(folder, { work, files, surface }) {
   const ways = {
     "no undo data": () => noUndo[surface].run(noUndoPlan),
     "plain run": () => usual[surface].run(plan),
-    async "preview, approve"() {
-      const { id, pending } = await usual[surface].preview(plan);
-      assert.equal(pending.length, files);
-      return usual[surface].approve(id);
-    },
+    "preview, approve": () => usual[surface].review(plan),
   };
 
-  // The three take turns, after a small run to warm up.
+  // The three take turns, after a small run each to warm up.
   const rounds = roundsFor(files);
   const times = Object.fromEntries(Object.keys(ways).map((name) => [name, []]));
-  await makeFiles(cwd, 10);
-  await ways["plain run"]();
+  for (const way of Object.values(ways)) {
+    await makeFiles(cwd, 10);
+    await way();
+  }
   for (let round = 0; round < rounds; round++) {
     for (const [name, way] of Object.entries(ways)) {
       await makeFiles(cwd, files);
-      const began = performance.now();
-      const { status } = await way();
-      times[name].push(performance.now() - began);
-      assert.equal(status, "succeeded");
+      times[name].push(await way());
     }
   }
   await Promise.all([usual.behest.close(), noUndo.behest.close()]);
@@ -95,7 +123,7 @@ async function measure(folder, { work, files, surface }) {
 
 export async function run() {
   const rows = [];
-  for (const surface of ["library", "CLI"]) {
+  for (const surface of ["library", "terminal", "two commands"]) {
     for (const work of Object.keys(PLANS)) {
       for (const files of SIZES) {
         const times = await inScratch((folder) => measure(folder, { work, files, surface }));
