@@ -64,9 +64,21 @@ export function groupByReason(
   return groups;
 }
 
-const VERBS: Record<FileChange["change"], string> = {
+/** People tell a change of permissions apart from one of content. */
+export type ChangeKind = FileChange["change"] | "mode";
+
+export const kindOfChange = ({ change, mode }: FileChange): ChangeKind => (mode ? "mode" : change);
+
+/** What follows the name of a file whose permissions change, or of a new link. */
+export function modeOrLinkOf({ mode, link }: FileChange): string | undefined {
+  if (mode) return `mode ${mode.from} → ${mode.to}`;
+  return link === undefined ? undefined : `link to ${link}`;
+}
+
+const VERBS: Record<ChangeKind, string> = {
   added: "create",
   modified: "change",
+  mode: "change the permissions of",
   moved: "move",
   deleted: "delete",
 };
@@ -85,7 +97,8 @@ function countEntries(changes: FileChange[]): string {
 function changePhrases(calls: PendingCall[]): string[] {
   const changes = calls.flatMap((call) => call.changes ?? []);
   const added = new Set(changes.filter(({ change }) => change === "added").map(({ path }) => path));
-  const kindOf = ({ change, path }: FileChange) => (change === "modified" && added.has(path) ? "added" : change);
+  const kindOf = (file: FileChange) =>
+    kindOfChange(file) === "modified" && added.has(file.path) ? "added" : kindOfChange(file);
   return Object.entries(VERBS).flatMap(([kind, verb]) => {
     const ofKind = changes.filter((change) => kindOf(change) === kind);
     const entries = [...new Map(ofKind.map((change) => [change.path, change])).values()];

@@ -13,6 +13,10 @@ export interface FileChange {
   bytes?: number;
   /** How many files it holds, if it is a folder. */
   files?: number;
+  /** Its mode before and afterwards, in octal, if that is all that changes. A folder then counts no `files`. */
+  mode?: { from: string; to: string };
+  /** What it points to, if it is a new link. */
+  link?: string;
   /** A unified diff, for text. A credential file gets none. */
   diff?: string;
 }

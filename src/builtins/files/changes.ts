@@ -1,7 +1,7 @@
 // Every change that a built-in makes to a user's files goes through one of the functions here. Each takes the file's
 // turn, and a failure leaves the file as it was or says that its state is unknown. The paths are absolute, and the
 // guard has already allowed them. What takes a change back is kept on the way, by recorded.ts.
-import { createWriteStream } from "node:fs";
+import { createWriteStream, statSync } from "node:fs";
 import { lstat, open, rm, rmdir, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
@@ -15,8 +15,20 @@ import type { Content } from "./content.ts";
 import { copyTree } from "./copy-tree.ts";
 import { withRecordedDraft } from "./drafts.ts";
 import { checkFile, displayPath, loadBytes, lstatOrNothing, readFolder, typeOf } from "./inspect.ts";
-import { addEmptyFile, addFolders, addFrom, append, move, remove, replaceContent } from "./recorded.ts";
-import { alreadyThere, checkMoveOnto, folderInTheWay } from "./refusals.ts";
+import { MODE_BITS } from "./modes.ts";
+import {
+  addEmptyFile,
+  addFolders,
+  addFrom,
+  addLink,
+  append,
+  changeMode,
+  type Link,
+  move,
+  remove,
+  replaceContent,
+} from "./recorded.ts";
+import { alreadyThere, checkLinkOnto, checkMoveOnto, folderInTheWay } from "./refusals.ts";
 import { inTurn } from "./turns.ts";
 
 type OverwritingCall = CallWith<{ overwrite?: boolean }>;
@@ -128,6 +140,40 @@ export function deletePath(call: CallWith, path: string, recursive: boolean): Pr
     // This fails, with the system's own reason.
     if (isFolder && !recursive && readFolder(path).length > 0) return rmdir(osPath(path));
     await remove(call, await recorderOf(call), path);
+  });
+}
+
+/** Sets the mode of a file or a folder, and says whether it differed. As chmod does, it follows a link. */
+export function setMode(call: CallWith, path: string, mode: number): Promise<boolean> {
+  return inTurn(call, [path], async () => {
+    const before = statSync(osPath(path)).mode & MODE_BITS;
+    const recorder = await recorderOf(call);
+    if (before === mode) recorder?.note({ kind: "nothing" });
+    else await changeMode(recorder, realPath(path), mode);
+    return before !== mode;
+  });
+}
+
+/** Makes a link at `path`. If the call says `overwrite`, it takes the place of a file or another link. */
+export function makeLink(call: OverwritingCall, path: string, link: Link): Promise<void> {
+  return inTurn(call, link.hard ? [path, link.target] : [path], async () => {
+    const source = link.hard ? await checkFile(link.target) : undefined;
+    const existing = await lstatOrNothing(path);
+    if (existing) {
+      const isSameFile = existing.ino === source?.ino && existing.dev === source.dev;
+      checkLinkOnto({ path, type: typeOf(existing) }, { isSameFile, overwrite: call.args.overwrite });
+    }
+    // The target may be named through the very link that is about to be replaced.
+    const resolved = link.hard ? { ...link, target: realPath(link.target) } : link;
+    const recorder = await recorderOf(call);
+    await addFolders(recorder, dirname(path));
+    if (!existing) return addLink(recorder, path, resolved);
+    // The link is made first, so that a disk which refuses it costs nothing.
+    await withRecordedDraft(call, path, async (draft) => {
+      await addLink(undefined, draft, resolved);
+      await remove(call, recorder, path);
+      await addFrom(call, recorder, draft, path);
+    });
   });
 }
 

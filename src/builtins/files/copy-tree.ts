@@ -3,9 +3,8 @@ import { chmod, copyFile, lchown, link, lstat, lutimes, mkdir, readlink, symlink
 import { join } from "node:path";
 import { osPath } from "../../home/file-names.ts";
 import { readFolder } from "./inspect.ts";
+import { PERMISSION_BITS } from "./modes.ts";
 import { uncopyable } from "./refusals.ts";
-
-const PERMISSION_BITS = 0o777;
 
 /**
  * Copies a file, a link or a whole folder to a free name, or fails. Node's `cp` cannot read names that are not UTF-8.

@@ -5,13 +5,26 @@ import { lstatSync, type Stats, statSync } from "node:fs";
 import { osPath } from "../../home/file-names.ts";
 import { realPath } from "../../home/paths.ts";
 import type { CallWith } from "../builtin.ts";
-import { appendToFile, copyPath, deletePath, editFile, makeFolder, movePath, writeFile } from "./changes.ts";
+import {
+  appendToFile,
+  copyPath,
+  deletePath,
+  editFile,
+  makeFolder,
+  makeLink,
+  movePath,
+  setMode,
+  writeFile,
+} from "./changes.ts";
 import { checkFile, type FileType, loadBytes, readFolder, typeOf } from "./inspect.ts";
+import { MODE_BITS } from "./modes.ts";
 import { chunksOf, readRange } from "./read-text.ts";
 
 export interface FileFacts {
   type: FileType;
   size: number;
+  /** Without the bits that give the type. */
+  mode: number;
 }
 
 /** The paths are absolute, and the guard has allowed them. */
@@ -36,9 +49,11 @@ export interface Disk {
   copyPath: typeof copyPath;
   movePath: typeof movePath;
   deletePath: typeof deletePath;
+  setMode: typeof setMode;
+  makeLink: typeof makeLink;
 }
 
-const factsOf = (stats: Stats): FileFacts => ({ type: typeOf(stats), size: stats.size });
+const factsOf = (stats: Stats): FileFacts => ({ type: typeOf(stats), size: stats.size, mode: stats.mode & MODE_BITS });
 
 const REAL_DISK: Disk = {
   stat: (path) => factsOf(statSync(osPath(path))),
@@ -58,6 +73,8 @@ const REAL_DISK: Disk = {
   copyPath,
   movePath,
   deletePath,
+  setMode,
+  makeLink,
 };
 
 export const diskOf = (call: CallWith & { disk?: Disk }): Disk => call.disk ?? REAL_DISK;

@@ -1,6 +1,16 @@
 // The few changes that all others are made of, each written down for undo before it is made. Steps reach them through
 // changes.ts, and an undo through ../undo/restore.ts. The caller holds the file's turn. Without a recorder, nothing is kept.
-import { closeSync, existsSync, lstatSync, mkdirSync, openSync, type Stats } from "node:fs";
+import {
+  chmodSync,
+  closeSync,
+  existsSync,
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  openSync,
+  type Stats,
+  symlinkSync,
+} from "node:fs";
 import { lstat, rename, rm, rmdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import { CallFailure } from "../../core/call-failure.ts";
@@ -10,10 +20,19 @@ import { realLocation } from "../../home/paths.ts";
 import type { CallWith } from "../builtin.ts";
 import type { Change } from "../undo/journal.ts";
 import type { Recorder } from "../undo/recorder.ts";
-import { digest, EMPTY_FILE, EMPTY_FOLDER, fingerprintOf, HEAD_BYTES, stampOf } from "../undo/tree.ts";
+import {
+  digest,
+  EMPTY_FILE,
+  EMPTY_FOLDER,
+  fingerprintOf,
+  fingerprintOfLink,
+  HEAD_BYTES,
+  stampOf,
+} from "../undo/tree.ts";
 import { copyTree, microseconds } from "./copy-tree.ts";
 import { withRecordedDraft } from "./drafts.ts";
 import { readFolder } from "./inspect.ts";
+import { MODE_BITS } from "./modes.ts";
 import { codeOf, overwriteInPlace, prepareToRenameOver, renameIfFree, spareOf } from "./put-in-place.ts";
 
 type MaybeRecorder = Recorder | undefined;
@@ -46,6 +65,24 @@ export async function addEmptyFile(recorder: MaybeRecorder, path: string): Promi
   await recording(recorder, () => ({ kind: "added", path, after: EMPTY_FILE }), create).catch((error) => {
     if (codeOf(error) !== "EEXIST") throw error;
   });
+}
+
+/** A symbolic link holds its `target` as it is written. A hard link's is the absolute path of a file. */
+export type Link = { target: string; hard?: boolean };
+
+/** Gives a free name to a link. */
+export function addLink(recorder: MaybeRecorder, path: string, { target, hard }: Link): Promise<void> {
+  const describe = (): Change => {
+    const after = hard ? fingerprintOf(target) : fingerprintOfLink(osPath(target));
+    return { kind: "added", path: realLocation(path), after };
+  };
+  return recording(recorder, describe, () => (hard ? linkSync : symlinkSync)(osPath(target), osPath(path)));
+}
+
+/** The path is not that of a link. */
+export function changeMode(recorder: MaybeRecorder, path: string, mode: number): Promise<void> {
+  const describe = (): Change => ({ kind: "mode", path, before: lstatSync(osPath(path)).mode & MODE_BITS, mode });
+  return recording(recorder, describe, () => chmodSync(osPath(path), mode));
 }
 
 /** Gives a free name to a draft or a kept copy. A copy on another disk is copied, and stays. */

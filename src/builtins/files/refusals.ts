@@ -28,3 +28,11 @@ export function checkMoveOnto(from: MoveEnd, to: MoveEnd, options: { isSameFile:
     throw new CallFailure(`${from.path} and ${to.path} are the same file.`, { suggestion: "Delete one." });
   }
 }
+
+/** Throws unless a link may take a name that is in use. */
+export function checkLinkOnto({ path, type }: MoveEnd, options: { isSameFile: boolean; overwrite?: boolean }): void {
+  if (type === "folder") throw folderInTheWay(path);
+  if (options.isSameFile)
+    throw new CallFailure(`${path} is that file already.`, { suggestion: "Choose another name." });
+  if (!options.overwrite) throw alreadyThere(path);
+}

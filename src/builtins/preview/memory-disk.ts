@@ -1,13 +1,16 @@
 // The changes of ../files/changes.ts, made to a tree in memory. Each is noted in the form that a preview shows.
 import { constants } from "node:fs";
 import { dirname, join } from "node:path";
+import type { FileChange } from "../../plan/preview.ts";
 import type { Guard } from "../../policy/guard.ts";
 import type { CallWith } from "../builtin.ts";
 import type { Content } from "../files/content.ts";
 import type { Disk } from "../files/disk.ts";
 import { displayPath, type FileType } from "../files/inspect.ts";
+import { PERMISSION_BITS, showMode } from "../files/modes.ts";
 import { pace } from "../files/pace.ts";
-import { alreadyThere, checkMoveOnto, folderInTheWay, uncopyable } from "../files/refusals.ts";
+import type { Link } from "../files/recorded.ts";
+import { alreadyThere, checkLinkOnto, checkMoveOnto, folderInTheWay, uncopyable } from "../files/refusals.ts";
 import { Bytes, type MemoryBudget } from "./bytes.ts";
 import { MemoryReads, whyHidden } from "./memory-reads.ts";
 import { type FileData, type Node, type Place, systemError, type Tree } from "./tree.ts";
@@ -16,20 +19,17 @@ type OverwritingCall = CallWith<{ overwrite?: boolean }>;
 export type Edit = (bytes: Buffer) => Promise<Content | undefined>;
 
 /** A change to one file or folder. Its paths are absolute, with their links followed. */
-export interface NotedChange {
-  path: string;
-  change: "added" | "modified" | "deleted" | "moved";
-  to?: string;
+export interface NotedChange extends Omit<FileChange, "diff"> {
   /** NaN if it will be known only when the job runs. */
   bytes?: number;
-  files?: number;
   /** For a file that gets new content. `edit` or `added` is what made that from the old. */
   content?: { file: FileData; before: Bytes; after: Bytes; edit?: Edit; added?: Buffer };
   /** The size of what is lost unless undo keeps a copy. */
   lostBytes?: number;
 }
 
-type HowMade = { hidden?: FileData["hidden"]; edit?: Edit; added?: Buffer; keepsOld?: boolean };
+/** `mode` is for a file that is new. */
+type HowMade = { hidden?: FileData["hidden"]; mode?: number; edit?: Edit; added?: Buffer; keepsOld?: boolean };
 
 /** A preview's `Disk` for one call. */
 export class MemoryDisk extends MemoryReads implements Disk {
@@ -91,7 +91,8 @@ export class MemoryDisk extends MemoryReads implements Disk {
       const { file } = this.fileAt(from);
       const place = this.#placeToWrite(call, to);
       this.tree.checkAccess(source.node, constants.R_OK, from);
-      return this.#setContent(place, to, file.bytes, { hidden: whyHidden(file, from, source.path) });
+      const mode = this.#modeOfCopy(source.node);
+      return this.#setContent(place, to, file.bytes, { hidden: whyHidden(file, from, source.path), mode });
     }
     if (this.#isTaken(to)) throw folderInTheWay(to);
     const place = this.#freePlace(to);
@@ -135,6 +136,35 @@ export class MemoryDisk extends MemoryReads implements Disk {
     this.changes.push({ path: place.path, change: "deleted", ...size, lostBytes: size.bytes });
   }
 
+  async setMode(_call: CallWith, path: string, mode: number): Promise<boolean> {
+    const { node, path: realPath } = this.existing(path, true);
+    const before = this.tree.modeOf(node);
+    if (before === mode) return false;
+    this.tree.setMode(node, mode, path);
+    const modes = { from: showMode(before), to: showMode(mode) };
+    this.changes.push({ path: realPath, change: "modified", mode: modes, ...(node.type === "folder" && { files: 0 }) });
+    return true;
+  }
+
+  async makeLink(call: OverwritingCall, path: string, { target, hard }: Link): Promise<void> {
+    const source = hard ? this.fileAt(target) : undefined;
+    const place = this.#isTaken(path) ? this.find(path, false) : this.#freePlace(path);
+    const old = place.node;
+    if (old.type !== "missing") {
+      const isSameFile = source !== undefined && source.file === old.file;
+      checkLinkOnto({ path, type: old.type }, { isSameFile, overwrite: call.args.overwrite });
+    }
+    if (source) source.file.hidden = whyHidden(source.file, target, source.place.path);
+    this.tree.put(place, source ? { ...source.place.node } : { type: "link", linkTarget: target });
+    this.changes.push({
+      path: place.path,
+      change: old.type === "missing" ? "added" : "modified",
+      link: source ? displayPath(call, source.place.path) : target,
+      bytes: sizeOfFile(source?.file),
+      lostBytes: sizeOfFile(old.file),
+    });
+  }
+
   #isTaken(path: string): boolean {
     const { node, failure } = this.find(path, false);
     return !failure && node.type !== "missing";
@@ -160,9 +190,9 @@ export class MemoryDisk extends MemoryReads implements Disk {
   }
 
   /** Gives a file, and so all its hard links, new content. `path` is the name by which the call knows it. */
-  #setContent(place: Place, path: string, after: Bytes, { hidden, edit, added, keepsOld }: HowMade = {}): void {
+  #setContent(place: Place, path: string, after: Bytes, { hidden, edit, added, keepsOld, mode }: HowMade = {}): void {
     const isNew = !place.node.file;
-    const file = place.node.file ?? { bytes: Bytes.EMPTY };
+    const file = place.node.file ?? { bytes: Bytes.EMPTY, mode };
     const before = file.bytes;
     if (isNew) this.tree.put(place, { type: "file", file });
     const lostBytes = keepsOld ? 0 : sizeOfFile(file);
@@ -188,10 +218,16 @@ export class MemoryDisk extends MemoryReads implements Disk {
       const isFolder = type === "folder";
       children.set(
         name,
-        isFolder ? await this.#copyOf(node, join(path, name), signal) : { type, linkTarget, file: file && { ...file } },
+        isFolder
+          ? await this.#copyOf(node, join(path, name), signal)
+          : { type, linkTarget, file: file && { ...file, mode: this.#modeOfCopy(node) } },
       );
     }
-    return { type: "folder", children };
+    return { type: "folder", children, mode: this.#modeOfCopy(folder) };
+  }
+
+  #modeOfCopy(node: Node): number {
+    return this.tree.modeOf(node) & PERMISSION_BITS;
   }
 
   async #sizeOf(node: Node, { signal }: CallWith): Promise<Pick<NotedChange, "bytes" | "files">> {

@@ -30,11 +30,11 @@ export class MemoryReads {
   }
 
   stat(path: string): FileFacts {
-    return factsOf(this.existing(path, true));
+    return this.#factsOf(this.existing(path, true));
   }
 
   lstat(path: string): FileFacts {
-    return factsOf(this.existing(path, false));
+    return this.#factsOf(this.existing(path, false));
   }
 
   realPath(path: string): string {
@@ -47,7 +47,7 @@ export class MemoryReads {
   }
 
   async checkFile(path: string): Promise<FileFacts> {
-    return factsOf(this.fileAt(path).place);
+    return this.#factsOf(this.fileAt(path).place);
   }
 
   canRead(path: string): boolean {
@@ -89,6 +89,10 @@ export class MemoryReads {
     return { place, file: place.node.file as FileData };
   }
 
+  #factsOf({ node }: Place): FileFacts {
+    return { type: node.type as FileType, size: node.file?.bytes.size ?? 0, mode: this.tree.modeOf(node) };
+  }
+
   #open(path: string): Bytes {
     const { place, file } = this.fileAt(path);
     this.tree.checkAccess(place.node, constants.R_OK, path);
@@ -103,5 +107,3 @@ export class MemoryReads {
     throw new BehestError("denied", `${path} will lead outside the allowed folders, through a link.`);
   }
 }
-
-const factsOf = ({ node }: Place): FileFacts => ({ type: node.type as FileType, size: node.file?.bytes.size ?? 0 });

@@ -26,6 +26,8 @@ export type DiskSnapshot = {
 export interface RealEntry {
   type: FileType | "missing";
   size: number;
+  mode: number;
+  uid?: number;
   /** The same for all the names of one file. */
   inode?: string;
   linkTarget?: string;
@@ -33,7 +35,7 @@ export interface RealEntry {
   state: string;
 }
 
-const MISSING: RealEntry = { type: "missing", size: 0, state: "missing" };
+const MISSING: RealEntry = { type: "missing", size: 0, mode: 0, state: "missing" };
 const DIGEST_LENGTH = 12;
 /** How long a file system's clock may stand still: a few milliseconds on most, and two seconds on FAT. */
 const CLOCK_TICK_MS = { fine: 50, coarse: 2000 };
@@ -108,18 +110,19 @@ export class DiskWatch {
   #look(path: string): RealEntry {
     const stats = lstatSync(osPath(path), { throwIfNoEntry: false });
     if (!stats) return MISSING;
-    const { ino, dev, mode, size, mtimeMs, ctimeMs } = stats;
+    const { ino, dev, mode, uid, size, mtimeMs, ctimeMs } = stats;
     const type = typeOf(stats);
     const inode = `${dev}:${ino}`;
+    const facts = { type, size, mode, uid, inode };
     // A folder's times change with every sibling that appears in it.
-    if (type === "folder") return { type, size, inode, state: type };
+    if (type === "folder") return { ...facts, state: `folder ${mode}` };
     if (type === "link") {
       const linkTarget = decodeName(readlinkSync(osPath(path), "buffer"));
-      return { type, size, inode, linkTarget, state: `link to ${linkTarget}` };
+      return { ...facts, linkTarget, state: `link to ${linkTarget}` };
     }
     // A program can put a file's size and mtime back as they were, but not its ctime.
     const state = `${ino} ${mode} ${size} ${mtimeMs} ${ctimeMs} ${this.#hashIfRecent(path, stats)}`;
-    return { type, size, inode, state };
+    return { ...facts, state };
   }
 
   /** Two writes within one tick of the clock leave the same ctime, so the content of a file that new counts too. */

@@ -5,15 +5,18 @@ import { isAbsolute, join, sep } from "node:path";
 import { osPath } from "../../home/file-names.ts";
 import { isInside } from "../../home/paths.ts";
 import type { FileType } from "../files/inspect.ts";
+import { defaultMode, MODE_BITS } from "../files/modes.ts";
 import { pace } from "../files/pace.ts";
 import { Bytes } from "./bytes.ts";
-import type { Depth, DiskWatch } from "./snapshot.ts";
+import type { Depth, DiskWatch, RealEntry } from "./snapshot.ts";
 
 const MAX_LINKS = 40;
 
 /** What all the hard links to one file share. */
 export interface FileData {
   bytes: Bytes;
+  /** Its mode, if the job has given it one. */
+  mode?: number;
   /** The real file that its first content came from. */
   source?: string;
   /** Why its content must not be shown, wherever it is moved or copied to. */
@@ -26,6 +29,8 @@ export interface Node {
   origin?: string;
   /** The entries of a folder that have been looked at or changed. The rest are as they are under `origin`. */
   children?: Map<string, Node>;
+  /** The mode that the job has given it, unless it is a file. */
+  mode?: number;
   linkTarget?: string;
   file?: FileData;
 }
@@ -45,6 +50,8 @@ export interface Place {
 
 /** An error as `node:fs` gives it, so that it is explained in the same words. */
 export const systemError = (code: string, path: string) => Object.assign(new Error(`${code}: ${path}`), { code, path });
+
+const isRoot = () => process.getuid?.() === 0;
 
 const canHoldEntries = ({ type }: Node) => type === "folder" || type === "missing";
 
@@ -114,6 +121,7 @@ export class Tree {
 
   /** True for two hard links, and for two spellings of a name on a disk that ignores letter case. */
   isSameFile(a: Node, b: Node): boolean {
+    if (a.file && a.file === b.file) return true;
     if (!a.origin || !b.origin || b.type === "missing") return false;
     const { inode } = this.#watch.entry(a.origin);
     return inode !== undefined && inode === this.#watch.entry(b.origin).inode;
@@ -134,10 +142,30 @@ export class Tree {
     this.#writable.add(folder);
   }
 
-  checkAccess({ origin }: Node, mode: number, path: string): void {
-    if (!origin || this.#watch.entry(origin).type === "missing") return;
+  modeOf(node: Node): number {
+    const mode = (node.file ?? node).mode ?? this.#realEntryOf(node)?.mode ?? defaultMode(node.type);
+    return mode & MODE_BITS;
+  }
+
+  /** Throws unless this user owns the node. */
+  setMode(node: Node, mode: number, path: string): void {
+    const owner = this.#realEntryOf(node)?.uid;
+    if (!isRoot() && owner !== undefined && owner !== process.getuid?.()) throw systemError("EPERM", path);
+    (node.file ?? node).mode = mode;
+    this.#writable.delete(node);
+  }
+
+  checkAccess(node: Node, access: number, path: string): void {
+    // What the job has given a mode is this user's own, so the owner's permissions decide.
+    const { mode } = node.file ?? node;
+    if (mode !== undefined) {
+      const ownersAccess = mode >> 6;
+      if (isRoot() || ownersAccess & access) return;
+      throw systemError("EACCES", path);
+    }
+    if (!node.origin || !this.#realEntryOf(node)) return;
     try {
-      accessSync(osPath(origin), mode);
+      accessSync(osPath(node.origin), access);
     } catch (error) {
       throw Object.assign(error as Error, { path });
     }
@@ -156,6 +184,12 @@ export class Tree {
       }
     }
     return total;
+  }
+
+  #realEntryOf(node: Node): RealEntry | undefined {
+    const origin = node.origin ?? node.file?.source;
+    const entry = origin === undefined ? undefined : this.#watch.entry(origin);
+    return entry?.type === "missing" ? undefined : entry;
   }
 
   /** A folder can be moved even if one inside it cannot be read. */

@@ -28,6 +28,7 @@ export type PathChange =
   // `spare`: if the file is rewritten in place, where its whole new content lies meanwhile.
   | { kind: "replaced"; path: string; kept: Kept; after: string; spare?: string; inode?: string }
   | { kind: "moved"; path: string; to: string; after: string }
+  | { kind: "mode"; path: string; before: number; mode: number }
   // `size` and `mtime` are the file's before. The hashes are of all the added bytes, and of the first few.
   | {
       kind: "appended";

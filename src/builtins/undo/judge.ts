@@ -1,4 +1,5 @@
 // Whether one change can be taken back, given the files as they are, and what taking it back does to them.
+import { PERMISSION_BITS } from "../files/modes.ts";
 import { type Entry, type PathChange, pathsOf, wasInterrupted } from "./journal.ts";
 import { EMPTY_FILE, HEAD_BYTES, hashOfRange, readRange, type Tree, type TreeNode } from "./tree.ts";
 
@@ -67,6 +68,8 @@ function judgeByKind(entry: Entry<PathChange>, tree: Tree): Finding {
       return judgeReplaced({ ...entry, change }, tree);
     case "moved":
       return judgeMoved({ ...entry, change }, tree);
+    case "mode":
+      return judgeMode({ ...entry, change }, tree);
     case "appended":
       return judgeAppended({ ...entry, change }, tree);
     case "truncated":
@@ -148,6 +151,16 @@ function judgeMoved(entry: EntryOf<"moved">, tree: Tree): Finding {
   return isPlaceholder(entry, target, tree) ? { status: "undone", leftover: to } : UNDONE;
 }
 
+function judgeMode(entry: EntryOf<"mode">, tree: Tree): Finding {
+  const { path, before, mode } = entry.change;
+  const node = tree.get(path);
+  if (!node || node.type === "link") return changedAt(path, node);
+  if (node.mode === before) return UNDONE;
+  // The system may drop a setuid or setgid bit by itself, so only the permissions tell of later work.
+  if ((node.mode & PERMISSION_BITS) === (mode & PERMISSION_BITS)) return READY;
+  return { status: "blocked", path, problem: "has been given other permissions since" };
+}
+
 function judgeAppended(entry: EntryOf<"appended">, tree: Tree): Finding {
   const { path, size, length, hash, head } = entry.change;
   const node = tree.get(path);
@@ -200,6 +213,9 @@ export function rehearseReversal(entry: Entry<PathChange>, finding: Finding, tre
       break;
     }
     // These change the node itself, which the file's other names share.
+    case "mode":
+      node.mode = change.before;
+      break;
     case "replaced":
       Object.assign(node, { ...copy, inode: node.inode, tails: undefined });
       break;

@@ -1,15 +1,18 @@
 // Goes through an undo in memory, so that it can be refused before anything is changed, and shown.
+import { accessSync, constants } from "node:fs";
 import type { Value } from "../../core/value.ts";
 import type { Session } from "../../drivers/session.ts";
+import { osPath } from "../../home/file-names.ts";
 import { realPath } from "../../home/paths.ts";
 import type { FileChange } from "../../plan/preview.ts";
 import { pathFrom } from "../files/inspect.ts";
+import { showMode } from "../files/modes.ts";
 import { checkPaths, checkRepository } from "./access.ts";
 import type { UndoAhead } from "./git-change.ts";
 import { type Entry, isPathEntry, type PathChange, pathsOf } from "./journal.ts";
 import { copyOf, type Finding, judge, rehearseReversal } from "./judge.ts";
 import { PathSet } from "./path-set.ts";
-import { Tree } from "./tree.ts";
+import { Tree, type TreeNode } from "./tree.ts";
 
 /** Why a change will not be taken back: later work is in the way, or nothing is kept for it. */
 export interface Obstacle {
@@ -65,8 +68,17 @@ export class Rehearsal implements UndoAhead {
     if (isForLater || judged.status === "ready") this.#changes.push(this.#describe(entry));
     if (isForLater) this.#rewritten.add(paths);
     else rehearseReversal(entry, judged, this.#tree);
+    if (entry.change.kind === "mode") this.#leaveIfClosed(entry.change.path);
     this.#changed.add(paths);
     return undefined;
+  }
+
+  /** What a job has closed to this user can be looked into only once the undo has really opened it again. */
+  #leaveIfClosed(path: string): void {
+    const node = this.#tree.get(path);
+    if (!node?.source || canLookInto(node)) return;
+    this.#rewritten.add([path]);
+    if (node.type === "folder") node.source = "";
   }
 
   /** Ask after `reverse`. A file that was deleted and comes back from another disk has lost its hard links. */
@@ -97,7 +109,7 @@ export class Rehearsal implements UndoAhead {
     for (const change of this.#changes) {
       const index = lastIndex.get(change.path);
       const earlier = index === undefined ? undefined : merged[index];
-      const isSameFile = earlier && [earlier, change].every((one) => one.change !== "moved" && one.files === undefined);
+      const isSameFile = earlier && [earlier, change].every(isOfContent);
       if (isSameFile && index !== undefined) merged[index] = combine(earlier, change);
       else lastIndex.set(change.path, merged.push(change) - 1);
       if (change.to) lastIndex.delete(change.to);
@@ -146,6 +158,10 @@ export class Rehearsal implements UndoAhead {
         return { path, change: "added", ...sizeOf(copy) };
       case "moved":
         return { path: this.nameOf(change.to), change: "moved", to: path, ...sizeOf(present) };
+      case "mode": {
+        const mode = { from: showMode(change.mode), to: showMode(change.before) };
+        return { path, change: "modified", mode, ...(present?.type === "folder" && { files: 0 }) };
+      }
       case "replaced":
         this.displacedBytes += present?.size ?? 0;
         return { path, change: "modified", ...sizeOf(copy) };
@@ -155,6 +171,17 @@ export class Rehearsal implements UndoAhead {
       case "truncated":
         return { path, change: "modified", bytes: change.size + (copy?.size ?? 0) };
     }
+  }
+}
+
+const isOfContent = ({ change, files, mode }: FileChange) => change !== "moved" && files === undefined && !mode;
+
+function canLookInto({ source, type }: TreeNode): boolean {
+  try {
+    accessSync(osPath(source), type === "folder" ? constants.R_OK | constants.X_OK : constants.R_OK);
+    return true;
+  } catch {
+    return false;
   }
 }
 

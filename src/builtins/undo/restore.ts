@@ -66,6 +66,8 @@ async function reverse(restorer: Restorer, entry: Entry<PathChange>, copy: strin
       return recorded.move(call, recorder, change.to, path);
     case "replaced":
       return restoreContent(call, recorder, path, copy);
+    case "mode":
+      return recorded.changeMode(recorder, path, change.before);
     case "appended":
       return cutAddition(recorder, path, change);
     case "truncated":

@@ -6,6 +6,7 @@ import { basename, dirname, join } from "node:path";
 import { osPath } from "../../home/file-names.ts";
 import { microseconds } from "../files/copy-tree.ts";
 import { type FileType, readFolder } from "../files/inspect.ts";
+import { MODE_BITS, PERMISSION_BITS } from "../files/modes.ts";
 
 /** A file up to this size is known by its content, and a larger one by its size and time. */
 const HASHED_BYTES = 4e6;
@@ -35,6 +36,8 @@ export interface TreeNode {
 
 export const digest = (data: string | Buffer): string => hash("sha1", data, "base64url");
 
+export const fingerprintOfLink = (target: string | Buffer): string => `link ${digest(target)}`;
+
 function typeOf(stats: BigIntStats): FileType {
   if (stats.isFile()) return "file";
   if (stats.isDirectory()) return "folder";
@@ -55,7 +58,7 @@ export class Tree {
       type: typeOf(stats),
       source,
       inode,
-      mode: Number(stats.mode) & 0o777,
+      mode: Number(stats.mode) & MODE_BITS,
       size: Number(stats.size),
       mtime: microseconds(stats.mtimeNs),
     };
@@ -104,14 +107,14 @@ export class Tree {
   fingerprint(node: TreeNode, hashedBytes = HASHED_BYTES): string {
     const { type, source, mode, size, mtime } = node;
     if (type === "other") return type;
-    if (type === "link") return `link ${digest(readlinkSync(osPath(source), "buffer"))}`;
+    if (type === "link") return fingerprintOfLink(readlinkSync(osPath(source), "buffer"));
     if (type === "folder") {
       const entries = this.entriesOf(node).map(([name, child]) => [name, this.fingerprint(child, hashedBytes)]);
       return entries.length === 0 ? EMPTY_FOLDER : `folder ${digest(JSON.stringify(entries))}`;
     }
     if (size === 0) return EMPTY_FILE;
     const content = size <= hashedBytes ? hashOfRange(node, 0, size) : undefined;
-    return `file ${mode.toString(8)} ${size} ${content ?? mtime}`;
+    return `file ${(mode & PERMISSION_BITS).toString(8)} ${size} ${content ?? mtime}`;
   }
 
   /** A folder that is moved back takes later work in it along, so it need only be a folder. */
@@ -183,6 +186,6 @@ export function fingerprintOf(path: string, { forMove, mode }: { forMove?: boole
   const tree = new Tree();
   const node = tree.load(path);
   if (!node) return "";
-  if (mode !== undefined) node.mode = mode & 0o777;
+  if (mode !== undefined) node.mode = mode;
   return forMove ? tree.fingerprintForMove(node) : tree.fingerprint(node);
 }

@@ -1,12 +1,13 @@
 import type { FileChange } from "../../plan/preview.ts";
-import { capitalized, countOf } from "../../plan/preview-wording.ts";
+import { type ChangeKind, capitalized, countOf, kindOfChange } from "../../plan/preview-wording.ts";
 
 /** Up to this many are given by name. */
 const NAMED = 2;
 
-const PHRASES: Record<FileChange["change"], (what: string) => string> = {
+const PHRASES: Record<ChangeKind, (what: string) => string> = {
   added: (what) => `bring back ${what}`,
   modified: (what) => `restore the content of ${what}`,
+  mode: (what) => `restore the permissions of ${what}`,
   moved: (what) => `move ${what} back`,
   deleted: (what) => `remove ${what}`,
 };
@@ -22,7 +23,7 @@ function nameOrCount(changes: FileChange[]): string {
 /** A step of a reverse plan in words, such as "Bring back 14 files; remove logs.zip". */
 export function describeChanges(changes: FileChange[]): string {
   const phrases = Object.entries(PHRASES).flatMap(([kind, phrase]) => {
-    const ofKind = changes.filter(({ change }) => change === kind);
+    const ofKind = changes.filter((change) => kindOfChange(change) === kind);
     return ofKind.length > 0 ? phrase(nameOrCount(ofKind)) : [];
   });
   return capitalized(phrases.join("; ") || "leave the files, which are already as they were");

@@ -2,7 +2,14 @@
 
 import type { Effect } from "../../plan/effect.ts";
 import type { FileChange, PendingCall } from "../../plan/preview.ts";
-import { countOf, groupByReason, headlineOf, type PendingStep, showSize } from "../../plan/preview-wording.ts";
+import {
+  countOf,
+  groupByReason,
+  headlineOf,
+  modeOrLinkOf,
+  type PendingStep,
+  showSize,
+} from "../../plan/preview-wording.ts";
 import { diffRows } from "./file-diff.ts";
 import { color, EFFECT_MARKS, paint } from "./text.ts";
 import { wrapped } from "./wrap.ts";
@@ -35,9 +42,12 @@ function needsItsCommand({ use, changes }: PendingCall): boolean {
 }
 
 /** A folder's name ends in a slash. */
-function describeFile({ path, to, bytes, files, diff }: FileChange): string {
+function describeFile(change: FileChange): string {
+  const { path, to, bytes, files, diff } = change;
   const name = (entry: string) => (files === undefined || entry.endsWith("/") ? entry : `${entry}/`);
   if (to !== undefined) return `${name(path)} → ${name(to)}`;
+  const detail = modeOrLinkOf(change);
+  if (detail) return `${name(path)}  (${detail})`;
   if (files === 0 || diff?.includes("\n@@")) return name(path);
   const facts = [files !== undefined && countOf(files, "file"), bytes !== undefined && showSize(bytes)].filter(Boolean);
   return facts.length > 0 ? `${name(path)}  (${facts.join(", ")})` : name(path);

@@ -1,6 +1,6 @@
 import { safeText } from "../../core/text.ts";
 import type { FileChange } from "../../plan/preview.ts";
-import { countOf, showSize } from "../../plan/preview-wording.ts";
+import { countOf, modeOrLinkOf, showSize } from "../../plan/preview-wording.ts";
 import { Diff } from "../parts/diff.tsx";
 
 /** A name stays on one line, so that one with a line break in it cannot pass for two files. */
@@ -9,7 +9,8 @@ export const FileName = ({ path }: { path: string }) => (
 );
 
 /** What happens to one file or folder, with its diff if it has one. */
-export function FileRow({ file: { path, change, to, bytes, files, diff } }: { file: FileChange }) {
+export function FileRow({ file }: { file: FileChange }) {
+  const { path, change, to, bytes, files, diff } = file;
   const sizes = [files !== undefined && `folder, ${countOf(files, "file")}`, bytes !== undefined && showSize(bytes)];
   return (
     <>
@@ -24,7 +25,7 @@ export function FileRow({ file: { path, change, to, bytes, files, diff } }: { fi
             </>
           )}
         </span>
-        <span class="muted number">{sizes.filter(Boolean).join(", ")}</span>
+        <span class="muted number">{safeText(modeOrLinkOf(file) ?? sizes.filter(Boolean).join(", "))}</span>
       </div>
       {diff && <Diff text={diff} />}
     </>
