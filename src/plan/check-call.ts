@@ -6,6 +6,7 @@ import type { Capability } from "./capability.ts";
 import type { CheckState, StepContext } from "./check-state.ts";
 import { describeCall, openAddresses, summarizeCall } from "./describe-call.ts";
 import { type Effect, gravest } from "./effect.ts";
+import type { Inputs } from "./inputs.ts";
 import { carriesData, fillKnown } from "./known-inputs.ts";
 import { checkPaths } from "./lint.ts";
 
@@ -14,6 +15,12 @@ export interface KnownArguments {
   args: Fields;
   /** The names of the arguments that are not known yet, and so hold ‹placeholders›. */
   pending: Set<string>;
+}
+
+/** Says how a value can reach code that must be literal. */
+function adviceOnValues(inputs: Inputs): string {
+  const carrier = ["args", "params"].find((name) => own(inputs, name));
+  return carrier ? `pass the value in \`${carrier}\`` : "pass the value in another input";
 }
 
 export function checkCallArguments(
@@ -28,6 +35,9 @@ export function checkCallArguments(
   for (const [name, template] of Object.entries(templates)) {
     const at = `${place}.${name}`;
     const faultsBefore = state.faults.length;
+    if (own(inputs, name)?.literal && hasExpression(template)) {
+      state.fault(at, "is literal text, and cannot hold an expression", adviceOnValues(inputs));
+    }
     const type = hasExpression(template) ? state.type(at, template, context.scope, context.step) : {};
     const typed = state.faults.length === faultsBefore;
     const seen = typed ? state.attempt(at, () => fillKnown(template, context.knownInputs)) : undefined;

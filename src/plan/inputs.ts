@@ -8,6 +8,8 @@ export interface Input extends Schema {
   stream?: boolean;
   /** Its values are a program's own arguments, and may start with a dash. */
   raw?: boolean;
+  /** It is code, such as a script or SQL. A plan must spell it out, so that no value can become a part of it. */
+  literal?: boolean;
   /** It is another name for this input, which gets its value. */
   alias_of?: string;
 }
