@@ -1,5 +1,5 @@
-import { type Fields, own } from "../core/value.ts";
-import { hasExpression } from "../expression/template.ts";
+import { type Fields, own, toText, type Value } from "../core/value.ts";
+import { escapeTemplate, hasExpression } from "../expression/template.ts";
 import { mismatch } from "../expression/types.ts";
 import { checkArguments, withDefaults } from "./arguments.ts";
 import type { Capability } from "./capability.ts";
@@ -16,6 +16,9 @@ export interface KnownArguments {
   /** The names of the arguments that are not known yet, and so hold ‹placeholders›. */
   pending: Set<string>;
 }
+
+/** The escape with which a text spells out `${{` is the one expression that brings no value in. */
+const isLiteral = (template: Value): boolean => !hasExpression(toText(template).replaceAll(escapeTemplate("${{"), ""));
 
 /** Says how a value can reach code that must be literal. */
 function adviceOnValues(inputs: Inputs): string {
@@ -35,7 +38,7 @@ export function checkCallArguments(
   for (const [name, template] of Object.entries(templates)) {
     const at = `${place}.${name}`;
     const faultsBefore = state.faults.length;
-    if (own(inputs, name)?.literal && hasExpression(template)) {
+    if (own(inputs, name)?.literal && !isLiteral(template)) {
       state.fault(at, "is literal text, and cannot hold an expression", adviceOnValues(inputs));
     }
     const type = hasExpression(template) ? state.type(at, template, context.scope, context.step) : {};

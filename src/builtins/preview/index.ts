@@ -156,6 +156,8 @@ export class JobForecast {
     if (to !== undefined) shown.to = pathFrom(this.#realCwd, to);
     if (Number.isFinite(bytes)) shown.bytes = bytes;
     if (files !== undefined) shown.files = files;
+    if (noted.mode) shown.mode = noted.mode;
+    if (noted.link !== undefined) shown.link = noted.link;
     const diff = await this.#diffs.of(noted, shown.path);
     if (diff !== undefined) shown.diff = diff;
     return shown;
