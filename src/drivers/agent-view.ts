@@ -29,6 +29,18 @@ export class RedactedBlobs extends Blobs {
   override load(blob: BlobRef): Value {
     return this.#secrets.redactValue(super.load(blob));
   }
+
+  override rows(blob: BlobRef): Iterable<Fields> | undefined {
+    const rows = super.rows(blob);
+    const secrets = this.#secrets;
+    return (
+      rows && {
+        *[Symbol.iterator]() {
+          for (const row of rows) yield secrets.redactValue(row) as Fields;
+        },
+      }
+    );
+  }
 }
 
 function fileHoldsMark(path: string): boolean {
@@ -61,7 +73,7 @@ function markIn(value: Value): string | undefined {
  * A built-in that only works on its arguments can take marks as the text that they are.
  */
 export function refuseMaskedArguments(blobs: Blobs, capability: Capability, args: Fields): void {
-  const takesMarks = capability.effect === "read" && /^(data|text|llm|markup)\./.test(capability.builtin ?? "");
+  const takesMarks = capability.effect === "read" && /^(data|query|text|llm|markup)\./.test(capability.builtin ?? "");
   for (const [name, value] of Object.entries(args)) {
     const mark = isBlob(value) ? fileHoldsMark(blobs.path(value)) && "a secret" : !takesMarks && markIn(value);
     if (!mark) continue;

@@ -1,16 +1,25 @@
 import { isUtf8 } from "node:buffer";
 import { hash } from "node:crypto";
-import { existsSync, promises, readFileSync, statSync } from "node:fs";
+import { closeSync, existsSync, openSync, promises, readFileSync, readSync, statSync } from "node:fs";
 import { Readable } from "node:stream";
 import { type BlobRef, isBlob } from "../core/blob.ts";
 import { BehestError } from "../core/errors.ts";
-import { mapParts, own, type Value } from "../core/value.ts";
+import { type Fields, mapParts, own, toJson, type Value } from "../core/value.ts";
 import type { Home } from "../home/home.ts";
 import type { Parser } from "../plan/capability.ts";
 import { holdsMark } from "../secrets/marks.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 import { BlobFile } from "./blob-file.ts";
-import { PACKED, PACKED_LOAD_BYTES, pack, unpack, unpackAsJson } from "./packed-value.ts";
+import {
+  holdsRows,
+  inChunks,
+  jsonOfRows,
+  PACKED,
+  PACKED_LOAD_BYTES,
+  pack,
+  unpack,
+  unpackRows,
+} from "./packed-value.ts";
 import { loadParser, PARSERS, parseAs } from "./parse-output.ts";
 
 /** Anything larger goes to a file. */
@@ -47,9 +56,21 @@ export class Blobs {
 
   /** A file with the content, and marks in place of secrets. To pass the content on, use `read`. */
   path(blob: BlobRef): string {
+    if (blob.parse !== PACKED) return this.#file(blob);
     // Only behest reads a packed table. All others are given its JSON.
-    const plain = blob.parse === PACKED ? this.store(unpackAsJson(this.#bytes(blob)), "json") : blob;
-    return this.#file(plain);
+    const rows = this.#packedRows(blob);
+    const json = rows ? inChunks(jsonOfRows(rows)) : [toJson(unpack(this.#bytes(blob)))];
+    return this.#file(this.store(json, "json"));
+  }
+
+  /** The rows of a packed table of any size, or nothing for another blob. Going through them again reads them again. */
+  rows(blob: BlobRef): Iterable<Fields> | undefined {
+    return blob.parse === PACKED ? this.#packedRows(blob) : undefined;
+  }
+
+  #packedRows(blob: BlobRef): Iterable<Fields> | undefined {
+    const [start] = this.#chunks(blob);
+    return start && holdsRows(start) ? { [Symbol.iterator]: () => unpackRows(this.#chunks(blob)) } : undefined;
   }
 
   #file(blob: BlobRef): string {
@@ -83,7 +104,8 @@ export class Blobs {
     if (parse && bytes && isUtf8(bytes)) return this.#parse(bytes, blob.parse, parse);
     const why = bytes || blob.parse === "binary" ? "binary" : `over the ${LOAD_BYTES / 2 ** 20} MiB that can be loaded`;
     throw new BehestError("validation_error", `An output of ${blob.bytes} bytes is ${why}, so it cannot be a value.`, {
-      suggestion: "Pass it whole to a step that streams it, such as fs.write, a program's stdin or a request's body.",
+      suggestion:
+        "Pass it whole to a step that streams it, such as data.write, fs.write, a program's stdin or a request's body.",
     });
   }
 
@@ -106,6 +128,17 @@ export class Blobs {
     try {
       for (const chunk of chunks) file.write(Buffer.from(chunk));
       return file.close(parse, flush);
+    } finally {
+      file.discard();
+    }
+  }
+
+  /** As `store`, for text that takes time to come. */
+  async storeStream(chunks: AsyncIterable<string>, parse: string): Promise<BlobRef> {
+    const file = this.#create();
+    try {
+      for await (const chunk of chunks) file.write(Buffer.from(chunk));
+      return file.close(parse);
     } finally {
       file.discard();
     }
@@ -169,6 +202,22 @@ export class Blobs {
       yield unmask();
     } finally {
       await file.close();
+    }
+  }
+
+  /** As `#bytes`, a part at a time. */
+  *#chunks(blob: BlobRef): Generator<Buffer> {
+    if (blob.bytes <= INLINE_BYTES) return yield this.#bytes(blob);
+    const unmask = this.#secrets.unmaskBytes();
+    const buffer = Buffer.allocUnsafe(64 * 1024);
+    const file = openSync(this.#file(blob), "r");
+    try {
+      for (let length = readSync(file, buffer); length > 0; length = readSync(file, buffer)) {
+        yield Buffer.from(unmask(buffer.toString("latin1", 0, length)), "latin1");
+      }
+      yield Buffer.from(unmask(), "latin1");
+    } finally {
+      closeSync(file);
     }
   }
 

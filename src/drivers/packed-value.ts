@@ -62,6 +62,10 @@ function* packRows(rows: Fields[]): Generator<string> {
   }
 }
 
+/** The first line of a packed table, and the line of one of its rows, for a table that is packed as its rows come. */
+export const packedHeader = (names: string[]): string => `${toJson({ names })}\n`;
+export const packedRow = (cells: Value[]): string => `${toJson(cells)}\n`;
+
 /** A list or an object as the content of a blob, or nothing if its JSON is no longer than `inlineCharacters`. */
 export function pack(value: Value, inlineCharacters: number): { parse: string; chunks: Iterable<string> } | undefined {
   if (isTable(value) && exceeds(value, PLAIN_TABLE_CHARACTERS)) {
@@ -76,20 +80,27 @@ export function pack(value: Value, inlineCharacters: number): { parse: string; c
   return { parse: PACKED, chunks: isFlatTable ? inChunks(packRows(value)) : [toJson(noted), "\n"] };
 }
 
-function* linesOf(bytes: Buffer): Generator<string> {
-  for (let start = 0; start < bytes.length; ) {
-    const end = bytes.indexOf(LINE_FEED, start) + 1 || bytes.length;
-    yield bytes.toString("utf8", start, end);
-    start = end;
+function* linesOf(chunks: Iterable<Buffer>): Generator<string> {
+  let unfinished: Buffer[] = [];
+  for (const chunk of chunks) {
+    let start = 0;
+    for (let end = chunk.indexOf(LINE_FEED); end >= 0; end = chunk.indexOf(LINE_FEED, start)) {
+      if (unfinished.length === 0) yield chunk.toString("utf8", start, end);
+      else yield Buffer.concat([...unfinished, chunk.subarray(start, end)]).toString();
+      unfinished = [];
+      start = end + 1;
+    }
+    if (start < chunk.length) unfinished.push(chunk.subarray(start));
   }
 }
 
-const holdsRows = (bytes: Buffer): boolean => bytes.toString("latin1", 0, 8) === '{"names"';
+/** Whether a packed blob that starts with these bytes is a table. */
+export const holdsRows = (bytes: Buffer): boolean => bytes.toString("latin1", 0, 8) === '{"names"';
 
-function* unpackRows(bytes: Buffer): Generator<Fields> {
+export function* unpackRows(chunks: Iterable<Buffer>): Generator<Fields> {
   let width = 0;
   let maker = new RowMaker({ names: [] });
-  for (const line of linesOf(bytes)) {
+  for (const line of linesOf(chunks)) {
     const parsed = parseJson<Layout | Value[]>(line);
     if (!Array.isArray(parsed)) {
       width = parsed.names.length;
@@ -103,9 +114,10 @@ function* unpackRows(bytes: Buffer): Generator<Fields> {
 }
 
 export const unpack = (bytes: Buffer): Value =>
-  holdsRows(bytes) ? [...unpackRows(bytes)] : parseStoredJson<{ value: Value }>(bytes.toString()).value;
+  holdsRows(bytes) ? [...unpackRows([bytes])] : parseStoredJson<{ value: Value }>(bytes.toString()).value;
 
-function* jsonOfRows(rows: Iterable<Fields>): Generator<string> {
+/** The JSON of a list of rows, a row at a time. */
+export function* jsonOfRows(rows: Iterable<Fields>): Generator<string> {
   let before = "[";
   for (const row of rows) {
     yield before + toJson(row);
@@ -113,7 +125,3 @@ function* jsonOfRows(rows: Iterable<Fields>): Generator<string> {
   }
   yield "]";
 }
-
-/** A packed blob as the JSON that it stands for, in chunks. */
-export const unpackAsJson = (bytes: Buffer): Iterable<string> =>
-  holdsRows(bytes) ? inChunks(jsonOfRows(unpackRows(bytes))) : [toJson(unpack(bytes))];

@@ -16,7 +16,7 @@ import { Blobs } from "./blobs.ts";
 import { baseEnvironment } from "./environment.ts";
 import { FileSecrets } from "./file-secrets.ts";
 
-const LOCAL_BUILTIN = /^(fs|text|data)\./;
+const LOCAL_BUILTIN = /^(fs|text|data|query)\./;
 
 /** What the calls of one job share. */
 export class Session {
