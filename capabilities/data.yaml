@@ -52,7 +52,7 @@ capabilities:
       - save {value} as {format} to {path}
     inputs:
       path: *file
-      value: { description: Text is written as it is }
+      value: { stream: true, description: Text is written as it is }
       format: *format
       overwrite: { type: boolean, default: false, raises: destructive }
     output: &written

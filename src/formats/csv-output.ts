@@ -1,12 +1,11 @@
 // Writes rows as CSV. A cell or a header that was read from a table is written as it was there.
 
 import Papa from "papaparse";
-import { asRows, columnsOf } from "../core/rows.ts";
+import { asRows } from "../core/rows.ts";
 import { type Fields, own, toText, type Value } from "../core/value.ts";
-import { layoutOf, spellingOf, spellingsOf } from "../core/written.ts";
+import { layoutOf, namesOf, spellingOf, spellingsOf } from "../core/written.ts";
+import { inBatches } from "./batches.ts";
 import { fitsMark, toNumber, trimNumber } from "./numbers.ts";
-
-const BATCH_ROWS = 2000;
 
 /** A spreadsheet takes text that starts like this for a formula. */
 const FORMULA_START = /^\s*[=+\-@]/;
@@ -39,18 +38,16 @@ function cellOf(row: Fields, name: string): string {
   return spelling === undefined ? guard(toText(own(row, name))) : guardFormula(spelling);
 }
 
-/**
- * Between commas, a European `1.234` reads as a number a thousand times smaller, unless its column also has a cell such
- * as `2,5`. Such a table is written with semicolons if it then reads right. Otherwise those columns are written plainly.
- */
-function protectNumbers(
-  rows: Fields[],
-  columns: string[],
-  delimiter: string,
-): { delimiter: string; plain: Set<string> } {
+/** What has to be known of all the rows before the first is written. */
+function survey(values: Iterable<Value>) {
+  const columns = new Set(layoutOf(values)?.names);
+  /** The columns with a number such as `1.234`, which between commas would read as another. */
   const misread = new Set<string>();
   const withDecimalComma = new Set<string>();
-  for (const row of rows) {
+  let first: Fields | undefined;
+  for (const row of eachRow(values)) {
+    first ??= row;
+    for (const name of namesOf(row)) columns.add(name);
     for (const [name, spelling] of spellingsOf(row)) {
       if (typeof row[name] !== "number") continue;
       const text = trimNumber(spelling);
@@ -59,11 +56,31 @@ function protectNumbers(
       } else if (toNumber(text, ".") !== row[name]) misread.add(name);
     }
   }
+  return { columns: [...columns], first, misread, withDecimalComma };
+}
+
+function* eachRow(values: Iterable<Value>): Generator<Fields> {
+  for (const batch of inBatches(values)) yield* asRows(batch);
+}
+
+function someCell(values: Iterable<Value>, columns: string[], test: (cell: string) => boolean): boolean {
+  for (const row of eachRow(values)) if (columns.some((name) => test(cellOf(row, name)))) return true;
+  return false;
+}
+
+/**
+ * Between commas, a European `1.234` reads as a number a thousand times smaller, unless its column also has a cell such
+ * as `2,5`. Such a table is written with semicolons if it then reads right. Otherwise those columns are written plainly.
+ */
+function protectNumbers(
+  values: Iterable<Value>,
+  { columns, misread, withDecimalComma }: ReturnType<typeof survey>,
+  delimiter: string,
+): { delimiter: string; plain: Set<string> } {
   const plain = new Set([...misread].filter((name) => !withDecimalComma.has(name)));
-  const hasDecimalPoint = (row: Fields) =>
-    columns.some((name) => !misread.has(name) && /^-?\d*\.\d+$/.test(cellOf(row, name)));
-  const suitsSemicolons =
-    delimiter === "," && plain.size > 0 && withDecimalComma.size > 0 && !rows.some(hasDecimalPoint);
+  const others = columns.filter((name) => !misread.has(name));
+  const hasDecimalPoint = () => someCell(values, others, (cell) => /^-?\d*\.\d+$/.test(cell));
+  const suitsSemicolons = delimiter === "," && plain.size > 0 && withDecimalComma.size > 0 && !hasDecimalPoint();
   return suitsSemicolons ? { delimiter: ";", plain: new Set() } : { delimiter, plain };
 }
 
@@ -78,14 +95,14 @@ function headerOf(columns: string[], source: object): string[] {
   return hasSameColumns ? [...cells, ...headings.slice(names.length).map(guardFormula)] : cells;
 }
 
-/** The CSV a part at a time, so that a large table is never in memory as one text. */
-export function* csvChunks(values: Value[], separator = ","): Generator<string> {
-  const rows = asRows(values);
-  const columns = columnsOf(rows);
+/** The CSV a part at a time. The values are gone through more than once, and need never be in memory together. */
+export function* csvChunks(values: Iterable<Value>, separator = ","): Generator<string> {
+  const surveyed = survey(values);
+  const { columns, first = values } = surveyed;
   if (columns.length === 0) return;
-  const { delimiter, plain } = protectNumbers(rows, columns, separator);
+  const { delimiter, plain } = protectNumbers(values, surveyed, separator);
   const textOf = (row: Fields, name: string) => (plain.has(name) ? guard(toText(own(row, name))) : cellOf(row, name));
-  const header = headerOf(columns, rows[0] ?? rows);
+  const header = headerOf(columns, first);
   const spareCells = header.slice(columns.length).map(() => "");
   // Unquoted, a lone empty cell would be a blank line, and another separator could be taken for the file's own.
   const needsQuotes = (cell: string) => header.length === 1 && (cell === "" || /[,;|\t]/.test(cell));
@@ -95,11 +112,10 @@ export function* csvChunks(values: Value[], separator = ","): Generator<string> 
   };
 
   // A quoted header tells a reader of tabs that the quotes further down are not inch marks.
-  const holdsTabs = delimiter === "\t" && rows.some((row) => columns.some((name) => cellOf(row, name).includes("\t")));
+  const holdsTabs = delimiter === "\t" && someCell(values, columns, (cell) => cell.includes("\t"));
   yield write([header], (cell) => holdsTabs || /[,;|\t]/.test(cell));
-  for (let start = 0; start < rows.length; start += BATCH_ROWS) {
-    const batch = rows.slice(start, start + BATCH_ROWS);
-    const lines = batch.map((row) => [...columns.map((name) => textOf(row, name)), ...spareCells]);
+  for (const batch of inBatches(values)) {
+    const lines = asRows(batch).map((row) => [...columns.map((name) => textOf(row, name)), ...spareCells]);
     yield write(lines, needsQuotes);
   }
 }

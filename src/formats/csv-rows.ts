@@ -8,6 +8,14 @@ const LINE_FEED = 10;
 const CARRIAGE_RETURN = 13;
 const SPACE = 32;
 
+/** No table that `data.read` takes is longer than this, so a quote that is open for longer is a stray one. */
+const LONGEST_QUOTED = 40e6;
+
+/** A text, or a function that gives it from the top in blocks that each end with a line. */
+export type TextSource = string | (() => Iterable<string>);
+
+export const blocksOf = (text: TextSource): Iterable<string> => (typeof text === "string" ? [text] : text());
+
 export interface Dialect {
   /** One character, or "" for a table of one column. */
   separator: string;
@@ -33,7 +41,10 @@ export const isEmptyRow = ({ cells }: Row): boolean => !cells.some(isFilled);
 export const filledWidth = ({ cells }: Row): number => cells.findLastIndex(isFilled) + 1;
 
 class RowReader {
-  readonly #text: string;
+  readonly #blocks: Iterator<string>;
+  /** The block that is being read, with those after it that a quoted cell runs into. */
+  #text = "";
+  #hasGrown = false;
   readonly #separator: string;
   readonly #separatorCode: number;
   readonly #isPadded: boolean;
@@ -45,29 +56,53 @@ class RowReader {
   #quotesCells = false;
   #hasDoubtfulQuote = false;
 
-  constructor(text: string, { separator, isPadded = false }: Dialect) {
-    this.#text = text;
+  constructor(blocks: Iterator<string>, { separator, isPadded = false }: Dialect) {
+    this.#blocks = blocks;
     this.#separator = separator;
     this.#separatorCode = separator ? separator.charCodeAt(0) : LINE_FEED;
     this.#isPadded = isPadded;
   }
 
   next(): Row | undefined {
-    const text = this.#text;
+    while (this.#hasGrown || this.#at >= this.#text.length) {
+      this.#text = this.#text.slice(this.#at);
+      this.#at = 0;
+      if (this.#text === "" && !this.#grow()) return undefined;
+      this.#hasGrown = false;
+    }
     const start = this.#at;
-    if (start >= text.length) return undefined;
     this.#number++;
     this.#hasDoubtfulQuote = false;
     const cells = [this.#cell(0)];
-    while (this.#separator && text.charCodeAt(this.#at) === this.#separatorCode) {
+    while (this.#separator && this.#text.charCodeAt(this.#at) === this.#separatorCode) {
       this.#at++;
       cells.push(this.#cell(cells.length));
     }
+    const text = this.#text;
     const isBlankLine = this.#at === start;
     const isCrlf = text.charCodeAt(this.#at) === CARRIAGE_RETURN && text.charCodeAt(this.#at + 1) === LINE_FEED;
     this.#at += isCrlf ? 2 : 1;
     this.#width = Math.max(this.#width, cells.length);
     return { number: this.#number, cells, isBlankLine, hasDoubtfulQuote: this.#hasDoubtfulQuote };
+  }
+
+  /** Adds the next block to the text, and says whether there was one. */
+  #grow(): boolean {
+    const { done, value } = this.#blocks.next();
+    if (done) return false;
+    this.#text += value;
+    this.#hasGrown = true;
+    return true;
+  }
+
+  /** The first quote at or after `from`, in this block or a later one, or -1. */
+  #findQuote(from: number): number {
+    for (let searched = from; searched - from < LONGEST_QUOTED; ) {
+      const found = this.#text.indexOf('"', searched);
+      searched = this.#text.length;
+      if (found >= 0 || !this.#grow()) return found;
+    }
+    return -1;
   }
 
   #endsCell(at: number): boolean {
@@ -94,17 +129,16 @@ class RowReader {
 
   /** The cell that the quote at `opening` encloses, or nothing if that quote is only part of the cell's text. */
   #quotedCell(opening: number, column: number): string | undefined {
-    const text = this.#text;
     const isTabbed = this.#separator === "\t";
-    let closing = text.indexOf('"', opening + 1);
-    while (closing >= 0 && text.charCodeAt(closing + 1) === QUOTE) closing = text.indexOf('"', closing + 2);
+    let closing = this.#findQuote(opening + 1);
+    while (closing >= 0 && this.#text.charCodeAt(closing + 1) === QUOTE) closing = this.#findQuote(closing + 2);
     const end = isTabbed ? closing + 1 : this.#skipSpaces(closing + 1);
     if (closing < 0 || !this.#endsCell(end)) {
       // Most programs that write tabs never quote, so there a cell can be `"Heroes" live`.
       if (isTabbed) return undefined;
       throw refusal(`Row ${this.#number} has a stray quote`, 'Close it, and write a quote in a cell as "".');
     }
-    const content = text.slice(opening + 1, closing);
+    const content = this.#text.slice(opening + 1, closing);
     const holdsQuote = content.includes('"');
     if (isTabbed && !this.#quotesCells) {
       if (!holdsQuote && this.#spansWholeRows(content, column, end)) {
@@ -132,7 +166,12 @@ class RowReader {
 }
 
 /** The rows are made one at a time, so that going through a large table takes no memory. */
-export function* readRows(text: string, dialect: Dialect): Generator<Row> {
-  const reader = new RowReader(text, dialect);
-  for (let row = reader.next(); row; row = reader.next()) yield row;
+export function* readRows(text: TextSource, dialect: Dialect): Generator<Row> {
+  const blocks = blocksOf(text)[Symbol.iterator]();
+  const reader = new RowReader(blocks, dialect);
+  try {
+    for (let row = reader.next(); row; row = reader.next()) yield row;
+  } finally {
+    blocks.return?.();
+  }
 }

@@ -1,2 +1,3 @@
-export * from "./formats.ts";
+export { read } from "./read.ts";
 export * from "./rows.ts";
+export * from "./write.ts";

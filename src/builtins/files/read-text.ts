@@ -98,11 +98,22 @@ async function* blocksFrom(
     } else if (kind === "utf-16") {
       yield* cutAtLines(Buffer.alloc(0), fromUtf16(joined(start, chunks), displayPath(call, path)));
     } else if (kind === "gzip" && options.unpacks) {
-      const unpacked = gunzip(joined(start, chunks), displayPath(call, path));
-      yield* blocksFrom(unpacked, call, path, { ...options, unpacks: false });
+      const content = gunzip(joined(start, chunks), displayPath(call, path));
+      yield* blocksFrom(content, call, path, { ...options, unpacks: false });
     } else {
       throw new BinaryFileError(displayPath(call, path));
     }
+  } finally {
+    await chunks.return(undefined);
+  }
+}
+
+/** The bytes, or what they hold if they are compressed with gzip. */
+export async function* unpacked(chunks: AsyncGenerator<Buffer>, name: string): AsyncGenerator<Buffer> {
+  try {
+    const { value: start, done } = await chunks.next();
+    if (done) return;
+    yield* kindOf(start) === "gzip" ? gunzip(joined(start, chunks), name) : joined(start, chunks);
   } finally {
     await chunks.return(undefined);
   }
