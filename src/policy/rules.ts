@@ -54,16 +54,7 @@ export function judge(plan: JudgedPlan, policy: Policy | undefined, actor: Actor
   }
 
   function judgeStep(step: Step, parent: string | undefined): void {
-    switch (step.kind) {
-      case "value":
-        break;
-      case "call":
-      case "plan":
-        judgeCall(step, parent);
-        break;
-      default:
-        step satisfies never;
-    }
+    if (step.kind === "call" || step.kind === "plan") judgeCall(step, parent);
   }
 
   function judgeCall(step: CallStep | PlanStep, parent: string | undefined): void {
