@@ -139,12 +139,153 @@ capabilities:
       required: [date, time, weekday, zone, iso]
     builtin: sys.date
 
+  user:
+    description: The name of the logged-in user, with their ids, home folder and shell
+    effect: read
+    examples: [whoami, who am I, who am I logged in as, which user am I, what is my username, the current user]
+    output:
+      type: object
+      properties:
+        name: { type: [string, "null"], description: Null if the system has no name for this id }
+        uid: { type: integer }
+        gid: { type: integer }
+        home: { type: string }
+        shell: { type: [string, "null"] }
+      required: [name, uid, gid, home, shell]
+    builtin: sys.user
+
+  host:
+    description: This machine's hostname, operating system, kernel, architecture and processors
+    effect: read
+    examples:
+      - what is the hostname
+      - what is my hostname
+      - uname
+      - uname -a
+      - which operating system is this
+      - which os is this
+      - what is the kernel version
+      - show the system information
+    output:
+      type: object
+      properties:
+        name: { type: string }
+        system: { type: string, description: Such as Linux or Darwin }
+        distribution: { type: [string, "null"], description: Such as Ubuntu 24.04 }
+        kernel: { type: string }
+        architecture: { type: string }
+        cpus: { type: integer }
+      required: [name, system, distribution, kernel, architecture, cpus]
+    builtin: sys.host
+
+  uptime:
+    description: How long since this machine booted, and its load average
+    effect: read
+    examples:
+      - what is the uptime
+      - how long has this machine been up
+      - how long has the system been up
+      - what is the load average
+    output:
+      type: object
+      properties:
+        seconds: { type: integer }
+        since: { type: string, format: date-time }
+        load: { type: array, items: { type: number }, description: "Over the last 1, 5 and 15 minutes" }
+      required: [seconds, since, load]
+    builtin: sys.uptime
+
+  addresses:
+    description: The IP and MAC addresses of this machine's network interfaces; not its public address
+    effect: read
+    examples:
+      - what is my ip address
+      - what is my local ip address
+      - what is my ip
+      - list the ip addresses
+      - list the network interfaces
+      - ifconfig
+    inputs:
+      family: { type: string, enum: [ipv4, ipv6], optional: true }
+    output:
+      type: array
+      items:
+        type: object
+        properties:
+          interface: { type: string }
+          address: { type: string }
+          family: { type: string, enum: [ipv4, ipv6] }
+          cidr: { type: [string, "null"] }
+          mac: { type: string }
+          loopback: { type: boolean }
+        required: [interface, address, family, cidr, mac, loopback]
+    builtin: sys.addresses
+
+  which:
+    description: Whether a program is installed, and its path, without running it
+    effect: read
+    examples: ["is {program} installed", "where is {program} installed", "where is the {program} executable"]
+    inputs:
+      program: { type: string, pattern: '^[^/\s]+$', description: A name to look for on PATH }
+    output:
+      type: object
+      properties:
+        installed: { type: boolean }
+        path: { type: [string, "null"] }
+      required: [installed, path]
+    builtin: sys.which
+
+  # Nothing says what a program does with --version, so this is no read.
+  version:
+    description: Run an installed program to ask for its version
+    summary: Run ${{ inputs.program }} to ask for its version
+    effect: unknown
+    idempotent: true
+    timeout: 30s
+    examples: ["which version of {program} is installed", "{program} --version"]
+    inputs:
+      program: { type: string, format: program }
+    output:
+      type: object
+      properties:
+        version: { type: [string, "null"], description: The first number with a dot that it printed }
+        text: { type: string }
+      required: [version, text]
+    exec:
+      argv:
+        - ${{ inputs.program }}
+        - >-
+          ${{ /(^|\/)(go|openssl|helm|zig)$/.test(inputs.program) ? 'version'
+          : /(^|\/)(java|ffmpeg)$/.test(inputs.program) ? '-version'
+          : /(^|\/)(ssh|tmux)$/.test(inputs.program) ? '-V' : '--version' }}
+    select:
+      version: ${{ (result || stderr).match(/\d+(\.\d+)+[\w+-]*(\.\d+)?/)?.[0] ?? null }}
+      text: ${{ result || stderr }}
+
   run:
     description: Run any program with arguments and no shell; only when nothing else fits
     effect: unknown
     inputs:
       program: { type: string, format: program }
       args: { type: array, items: { type: string }, default: [], raw: true }
+      cwd: { type: string, format: path, kind: folder, optional: true, description: The folder to run it in }
+      env:
+        type: object
+        propertyNames: { pattern: '^[A-Za-z_]\w*$' }
+        additionalProperties: { type: [string, number, boolean] }
+        optional: true
+        description: Environment variables to add
+      stdin: { optional: true, description: "Its input: text as it is, any other value as JSON" }
+      ok_codes:
+        type: array
+        items: { type: integer, minimum: 0, maximum: 255 }
+        minItems: 1
+        optional: true
+        description: The exit codes that mean success; by default only 0
     output: { type: string }
     exec:
       argv: ["${{ inputs.program }}", "${{ inputs.args }}"]
+      cwd: ${{ inputs.cwd }}
+      env_from: ${{ inputs.env }}
+      stdin: ${{ inputs.stdin }}
+      ok_codes: ${{ inputs.ok_codes }}

@@ -25,7 +25,8 @@ const MODULES: { [Module in ModuleName]: () => Promise<BuiltinModule<Module>> } 
   git: () => import("./git/index.ts"),
   data: () => import("./data/index.ts"),
   http: () => import("./http.ts"),
-  sys: () => import("./sys.ts"),
+  sys: () => import("./sys/index.ts"),
+  tasks: () => import("./tasks/index.ts"),
   llm: () => import("./llm.ts"),
   // Only imported Uni-CLI adapters use these, so they have no bundled manifest.
   markup: () => import("./markup.ts"),

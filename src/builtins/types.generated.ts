@@ -367,6 +367,46 @@ export interface BuiltinTypes {
     args: Record<string, never>;
     output: { date: string; time: string; weekday: string; zone: string; iso: string };
   };
+  "sys.user": {
+    args: Record<string, never>;
+    output: { name: string | null; uid: number | bigint; gid: number | bigint; home: string; shell: string | null };
+  };
+  "sys.host": {
+    args: Record<string, never>;
+    output: { name: string; system: string; distribution: string | null; kernel: string; architecture: string; cpus: number | bigint };
+  };
+  "sys.uptime": {
+    args: Record<string, never>;
+    output: { seconds: number | bigint; since: string; load: Array<number | bigint> };
+  };
+  "sys.addresses": {
+    args: {
+      family?: "ipv4" | "ipv6";
+    };
+    output: Array<{ interface: string; address: string; family: "ipv4" | "ipv6"; cidr: string | null; mac: string; loopback: boolean }>;
+  };
+  "sys.which": {
+    args: {
+      program: string;
+    };
+    output: { installed: boolean; path: string | null };
+  };
+  "tasks.list": {
+    args: {
+      from?: "package.json" | "Makefile" | "justfile";
+      cwd?: string;
+    };
+    output: Array<{ name: string; from: "package.json" | "Makefile" | "justfile"; file: string; description: string | null; command: string; needs: Array<string> }>;
+  };
+  "tasks.run": {
+    args: {
+      name: string;
+      args: Array<string>;
+      from?: "package.json" | "Makefile" | "justfile";
+      cwd?: string;
+    };
+    output: string;
+  };
   "text.search": {
     args: {
       pattern: string;

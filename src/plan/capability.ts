@@ -13,8 +13,11 @@ export interface Exec {
   parse?: Parser;
   stdin?: Value;
   env?: Fields;
+  /** An input that holds further variables by name, as `${{ inputs.NAME }}`. */
+  env_from?: string;
   cwd?: string;
-  ok_codes?: number[];
+  /** A list, or the input that holds one. */
+  ok_codes?: number[] | string;
 }
 
 export interface Http {

@@ -1,4 +1,4 @@
-import { type Fields, toText, type Value } from "../core/value.ts";
+import { type Fields, isFields, toText, type Value } from "../core/value.ts";
 import { shortenMarks } from "../secrets/marks.ts";
 import { withDefaults } from "./arguments.ts";
 import { buildArgv } from "./argv.ts";
@@ -44,10 +44,15 @@ const toShow = (inputs: Inputs, args: Fields): Fields => withoutPasswords(inputs
 
 function describeExec(exec: Exec, filler: Filler, { quote }: Notation): string {
   const [cwd, stdin] = [filler.fill(exec.cwd ?? null), filler.fill(exec.stdin ?? null)];
-  const env = Object.entries(filler.fill(exec.env ?? {}) as Fields);
+  const assignments = [exec.env, exec.env_from].flatMap((template) => {
+    const env = filler.fill(template ?? null) ?? {};
+    // Variables that all come from an earlier step are one placeholder.
+    if (!isFields(env)) return ["env", toText(env)];
+    return Object.entries(env).map(([name, value]) => `${name}=${quote(toText(value))}`);
+  });
   return [
     ...(cwd === null || cwd === "." ? [] : ["cd", quote(toText(cwd)), "&&"]),
-    ...env.map(([name, value]) => `${name}=${quote(toText(value))}`),
+    ...assignments,
     ...buildArgv(exec, filler).map(quote),
     ...(stdin === null ? [] : ["<<<", quote(toText(stdin))]),
   ].join(" ");

@@ -4,6 +4,7 @@ import * as shape from "./plan-schema.ts";
 
 const { strict, fields, value, duration, count } = shape;
 const text = z.string();
+const wholeInput = text.check(z.regex(/^\$\{\{\s*inputs\.\w+\s*\}\}$/, "expected ${{ inputs.NAME }}"));
 const texts = z.record(text, text);
 const parser = z.enum(["text", "verbatim", "json", "jsonl", "lines", "csv", "yaml", "auto", "binary"]);
 
@@ -14,8 +15,9 @@ const exec = strict({
   parse: z.optional(parser),
   stdin: z.optional(value),
   env: z.optional(fields),
+  env_from: z.optional(wholeInput),
   cwd: z.optional(text),
-  ok_codes: z.optional(z.array(z.int())),
+  ok_codes: z.optional(z.union([z.array(z.int()), wholeInput], "expected a list of exit codes, or an input")),
 });
 
 const http = strict({

@@ -5,6 +5,7 @@ import { basename, join } from "node:path";
 import { type Fields, own, textsIn } from "../core/value.ts";
 import { expandPath } from "../home/paths.ts";
 import type { Capability } from "../plan/capability.ts";
+import { soleInput } from "../plan/fill-templates.ts";
 import { withFormat } from "../plan/formatted-arguments.ts";
 import { isCredentialFile, isCredentialPath } from "../secrets/credential-files.ts";
 
@@ -25,7 +26,9 @@ export interface FileRead {
 }
 
 /** A program or a tool may open any argument as a file, whether or not its manifest calls that a path. */
-function unmarkedPaths({ inputs }: Capability, args: Fields, cwd: string): FileRead[] {
+function unmarkedPaths({ inputs, exec }: Capability, args: Fields, jobFolder: string): FileRead[] {
+  const ownFolder = args[soleInput(exec?.cwd) ?? ""];
+  const cwd = typeof ownFolder === "string" ? expandPath(ownFolder, jobFolder) : jobFolder;
   const words = Object.entries(args).flatMap(([name, value]) => {
     const texts = [...textsIn(value)].filter((text) => text.length <= LONGEST_PATH);
     // Raw arguments may be a script, or an option such as `--file=PATH`.

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, join, sep } from "node:path";
 import { BehestError } from "../core/errors.ts";
-import { type Fields, toText } from "../core/value.ts";
+import { type Fields, isFields, toText } from "../core/value.ts";
 import { matchesWildcard } from "../core/wildcard.ts";
 import { hasExpression } from "../expression/template.ts";
 import type { Policy } from "../home/config.ts";
@@ -11,10 +11,11 @@ import { expandPath, expandTilde, isInside, realPath } from "../home/paths.ts";
 import { findProgram } from "../home/programs.ts";
 import type { Actor } from "../plan/actor.ts";
 import { type Capability, namespaceOf, passthroughId } from "../plan/capability.ts";
-import { inputsRead, openInputs, previewFiller } from "../plan/fill-templates.ts";
+import { inputsRead, openInputs, previewFiller, soleInput } from "../plan/fill-templates.ts";
 import { withFormat } from "../plan/formatted-arguments.ts";
 import { hostOf } from "../plan/url.ts";
 import { type Consent, isNamed, NO_CONSENT, openQuestions, requireConsent } from "./credential-consent.ts";
+import { choosesCode } from "./environment.ts";
 
 export interface GuardOptions {
   home: Home;
@@ -154,8 +155,18 @@ export class Guard {
         throw this.#denied(`${path} is one of git's own files, which agents cannot change.`, "paths");
     }
     for (const program of withFormat(inputs, args, "program")) this.program(program, true);
+    this.#checkVariables(capability, args);
     if (!http) for (const address of withFormat(inputs, args, "uri")) this.host(address);
     this.#checkManifestTargets(capability, args);
+  }
+
+  /** Where a call names its program's variables, none of them may lead to a program that the policy does not list. */
+  #checkVariables({ exec }: Capability, args: Fields): void {
+    const variables = args[soleInput(exec?.env_from) ?? ""];
+    const isLimited = this.#policy.programs || this.#options.actor.agent;
+    const name = isLimited && isFields(variables) && Object.keys(variables).find(choosesCode);
+    if (!name) return;
+    throw this.#denied(`Policy does not allow setting ${name}, which could start another program.`, "programs");
   }
 
   /** Checks the program and the host that the manifest itself names, where the arguments so far settle them. */

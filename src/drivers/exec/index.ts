@@ -8,8 +8,8 @@ import { osPath } from "../../home/file-names.ts";
 import { expandPath } from "../../home/paths.ts";
 import { findProgram } from "../../home/programs.ts";
 import { buildArgv } from "../../plan/argv.ts";
-import type { Exec } from "../../plan/capability.ts";
-import { inputsRead } from "../../plan/fill-templates.ts";
+import type { Exec, Parser } from "../../plan/capability.ts";
+import { type Filler, inputsRead, soleInput } from "../../plan/fill-templates.ts";
 import { withFormat } from "../../plan/formatted-arguments.ts";
 import { choosesProgram } from "../../policy/guard.ts";
 import type { Call, DriverResult } from "../driver.ts";
@@ -21,14 +21,27 @@ const TRY_AGAIN = 75;
 /** How much of what a program printed is quoted in its error. */
 const EXCERPT_CHARACTERS = 2000;
 
+/** A program to start, with every value filled in. */
+export interface Launch extends Omit<ProcessOptions, "signal" | "onOutput"> {
+  parse?: Parser;
+  okCodes?: number[];
+  /** What to do if it exits with another code. */
+  advice?: string;
+}
+
 /** Runs the program of an `exec` capability, and gives its parsed output. */
 export async function callExec(exec: Exec, call: Call): Promise<DriverResult> {
+  return runProgram(await prepare(exec, call), call);
+}
+
+/** Runs a program that the guard has allowed. What it prints goes to the job's log. */
+export async function runProgram(launch: Launch, call: Call): Promise<DriverResult> {
   const { session, signal } = call;
-  const launch = await prepare(exec, call);
+  const { parse = "text", okCodes = [0] } = launch;
   const [program = ""] = launch.argv;
   const spool = session.blobs.spool();
   const readers = {
-    stdout: new OutputReader(call, "stdout", exec.parse === "binary"),
+    stdout: new OutputReader(call, "stdout", parse === "binary"),
     stderr: new OutputReader(call, "stderr"),
   };
   const onOutput: ProcessOptions["onOutput"] = (stream, chunk) => {
@@ -39,11 +52,11 @@ export async function callExec(exec: Exec, call: Call): Promise<DriverResult> {
     const ending = await runProcess({ ...launch, signal, onOutput });
     if (ending.leftBehind) call.log("note", `${program} left a process running; its further output is not read.`);
     const stderr = readers.stderr.tail;
-    if (ending.code === null || !(exec.ok_codes ?? [0]).includes(ending.code)) {
+    if (ending.code === null || !okCodes.includes(ending.code)) {
       const printed = stderr.trim() || readers.stdout.tail.trim();
-      throw exitFailure(program, ending, session.secrets.redact(printed), call);
+      throw exitFailure(program, ending, session.secrets.redact(printed), launch.advice);
     }
-    return { result: await spool.finish(exec.parse ?? "text"), exit_code: ending.code, stderr: stderr.trimEnd() };
+    return { result: await spool.finish(parse), exit_code: ending.code, stderr: stderr.trimEnd() };
   } catch (error) {
     if (error instanceof BehestError) throw error;
     if (signal.aborted) throw new CallFailure(`${program} was stopped.`, { outcomeUnknown: true });
@@ -56,7 +69,7 @@ export async function callExec(exec: Exec, call: Call): Promise<DriverResult> {
   }
 }
 
-async function prepare(exec: Exec, call: Call): Promise<Omit<ProcessOptions, "signal" | "onOutput">> {
+async function prepare(exec: Exec, call: Call): Promise<Launch> {
   const { session, capability } = call;
   const filler = session.filler(call);
   const [named = "", ...args] = buildArgv(exec, filler);
@@ -65,7 +78,7 @@ async function prepare(exec: Exec, call: Call): Promise<Omit<ProcessOptions, "si
   const isFolderFromInput = folder !== "" && inputsRead(exec.cwd ?? null, capability).length > 0;
   const cwd = isFolderFromInput ? session.guard.path(folder) : expandPath(folder, session.cwd);
   if (cwd !== session.cwd) checkPathsFrom(cwd, exec, call);
-  const env = session.environment(mapValues(filler.fill(exec.env ?? {}) as Fields, toText));
+  const env = session.environment({ ...variablesOf(exec.env, filler), ...variablesOf(exec.env_from, filler) });
   const program = named.includes("/") ? expandPath(named, cwd) : named;
   session.guard.program(program, choosesProgram(capability));
   // These checks are made once in a job, however many steps run the program.
@@ -77,8 +90,16 @@ async function prepare(exec: Exec, call: Call): Promise<Omit<ProcessOptions, "si
     }
     if (!findProgram(program, env)) throw cannotStart(program, capability.requires?.install);
   });
-  return { argv: [program, ...args], cwd, env, stdin: await stdinOf(filler.fill(exec.stdin ?? null), call) };
+  const stdin = await stdinOf(filler.fill(exec.stdin ?? null), call);
+  const okCodes = (filler.fill(exec.ok_codes ?? null) ?? undefined) as number[] | undefined;
+  const advice = soleInput(exec.ok_codes)
+    ? `If that code means success, list it in \`${soleInput(exec.ok_codes)}\`.`
+    : `Check the arguments against \`behest inspect ${capability.id}\`.`;
+  return { argv: [program, ...args], cwd, env, stdin, parse: exec.parse, okCodes, advice };
 }
+
+const variablesOf = (template: Value | undefined, { fill }: Filler): Record<string, string> =>
+  mapValues((fill(template ?? null) ?? {}) as Fields, toText);
 
 /** Node gives a program its arguments in UTF-8 alone, so the program would look for another file. */
 function refuseUnsendableNames(args: string[]): void {
@@ -88,7 +109,7 @@ function refuseUnsendableNames(args: string[]): void {
   });
 }
 
-function cannotStart(program: string, install: string | undefined): CallFailure {
+export function cannotStart(program: string, install: string | undefined): CallFailure {
   const isPath = program.includes("/");
   if (isPath && statSync(program, { throwIfNoEntry: false })?.isFile()) {
     return new CallFailure(`The program ${program} is not executable.`, {
@@ -123,7 +144,7 @@ function exitFailure(
   program: string,
   { code, signal }: ProcessExit,
   printed: string,
-  { capability }: Call,
+  advice: string | undefined,
 ): CallFailure {
   const ending = code === null ? `was ended by ${signal}` : `exited with code ${code}`;
   const excerpt = printed.length > EXCERPT_CHARACTERS ? `…${printed.slice(-EXCERPT_CHARACTERS)}` : printed;
@@ -131,7 +152,7 @@ function exitFailure(
   return new CallFailure(`${program} ${ending}${excerpt ? `: ${excerpt}` : "."}`, {
     suggestion: wantsTerminal
       ? "Steps have no terminal or editor: give the program its answers as arguments or stdin."
-      : `Check the arguments against \`behest inspect ${capability.id}\`.`,
+      : advice,
     retryable: code === TRY_AGAIN,
     outcomeUnknown: code === null,
   });

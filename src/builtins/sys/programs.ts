@@ -1,9 +1,8 @@
-import { statfs } from "node:fs/promises";
-import { freemem, totalmem } from "node:os";
+// The programs on this machine: those that are installed, those that are running, and the ports that they listen on.
 import { basename } from "node:path";
-import { CallFailure } from "../core/call-failure.ts";
-import { findProgram } from "../home/programs.ts";
-import type { BuiltinCall, CallWith } from "./builtin.ts";
+import { CallFailure } from "../../core/call-failure.ts";
+import { findProgram } from "../../home/programs.ts";
+import type { BuiltinCall, CallWith } from "../builtin.ts";
 
 async function outputLines({ session, signal }: CallWith, program: string, args: string[], okCodes = [0]) {
   const { execa } = await import("execa");
@@ -14,17 +13,6 @@ async function outputLines({ session, signal }: CallWith, program: string, args:
     suggestion: `Check that \`${program} ${args.join(" ")}\` works in a shell.`,
   });
 }
-
-export async function disk({ args, session }: BuiltinCall<"sys.disk">) {
-  const { blocks, bfree, bavail, bsize } = await statfs(session.guard.path(args.path));
-  const free = bavail * bsize;
-  const used = (blocks - bfree) * bsize;
-  // As in df, the blocks that are reserved for root count as neither used nor free.
-  const shareUsed = used / (used + free || 1);
-  return { free, used, total: blocks * bsize, percent_used: Math.round(1000 * shareUsed) / 10 };
-}
-
-export const memory = async () => ({ free: freemem(), total: totalmem() });
 
 /** Gives each program's name and not its arguments, which often hold secrets. */
 export async function processes(call: BuiltinCall<"sys.processes">) {
@@ -78,15 +66,7 @@ export async function ports(call: BuiltinCall<"sys.ports">) {
   return listeners.filter(({ port }) => wanted === undefined || port === wanted).sort((a, b) => a.port - b.port);
 }
 
-export async function date() {
-  const now = new Date();
-  // Shifting by the offset makes the ISO form show the local date and time.
-  const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString();
-  return {
-    date: local.slice(0, 10),
-    time: local.slice(11, 19),
-    weekday: now.toLocaleDateString("en", { weekday: "long" }),
-    zone: Intl.DateTimeFormat().resolvedOptions().timeZone,
-    iso: now.toISOString(),
-  };
+export async function which({ args, session }: BuiltinCall<"sys.which">) {
+  const path = findProgram(args.program, session.environment()) ?? null;
+  return { installed: path !== null, path };
 }

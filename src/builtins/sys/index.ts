@@ -1,0 +1,2 @@
+export { addresses, date, disk, host, memory, uptime, user } from "./machine.ts";
+export { ports, processes, which } from "./programs.ts";
