@@ -8,7 +8,7 @@ import { type DecimalMark, isNumberOrDate, plainAmount } from "./numbers.ts";
 const TOTAL_LABEL =
   /^\s*(?:(?:grand )?totals?|sum|summe|gesamt(?:summe|ergebnis)?|totale|(?:eind)?totaal|summa)(?![\p{L}\d_-])/iu;
 /** As in `Subtotal`, `East Total` and `Ost Ergebnis`. */
-const TOTAL_WORD = /(?:total[se]?|totaal|\bsum|summ[ae]|gesamt|ergebnis)\b/i;
+export const TOTAL_WORD = /(?:total[se]?|totaal|\bsum|summ[ae]|gesamt|ergebnis)\b/i;
 const MOST_NAMED_ROWS = 100;
 
 const labelOf = ({ cells }: Row): string => cells.find((cell) => isFilled(cell) && !isNumberOrDate(cell)) ?? "";

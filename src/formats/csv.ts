@@ -7,7 +7,7 @@ import { plural } from "../core/text.ts";
 import type { Fields, Value } from "../core/value.ts";
 import { findHeader } from "./csv-header.ts";
 import { unguard } from "./csv-output.ts";
-import { blocksOf, type Dialect, isEmptyRow, type Row, readRows, type TextSource } from "./csv-rows.ts";
+import { blocksOf, readRows, type TextSource } from "./csv-rows.ts";
 import {
   ColumnProfile,
   type DecimalMark,
@@ -62,19 +62,11 @@ function* withoutMarks(text: TextSource): Generator<string> {
   }
 }
 
-/** The rows at the end of a large file, numbered from there. */
-function endRows(text: string, dialect: Dialect): Row[] {
-  const rows = [...readRows(() => withoutMarks(text), dialect)];
-  const lastNumber = rows.findLast((row) => !isEmptyRow(row))?.number ?? 0;
-  return rows.slice(0, lastNumber).map((row) => ({ ...row, number: row.number - lastNumber - 1 }));
-}
-
 /**
  * How a table is laid out: its header, its records, and the decimal mark of each column that is numbers. It is nothing if
  * no row is filled. No rows are kept, so the table can be of any size. The header is looked for in the first block.
- * To judge a large file by a sample, give its first rows as `source` and its last rows as `end`.
  */
-export function openTable(source: TextSource, options: TableOptions, end = "") {
+export function openTable(source: TextSource, options: TableOptions) {
   const text = () => withoutMarks(source);
   const [start = ""] = text();
   const declared = /^("?)sep=([^"\r\n])\1[,;\t|]*[\r\n]/i.exec(start)?.[2];
@@ -82,8 +74,7 @@ export function openTable(source: TextSource, options: TableOptions, end = "") {
   const header = findHeader(start, { separator, headerRow, firstRow: declared ? 2 : 1 });
   if (!header) return undefined;
   const { dialect } = header;
-  const allRows = end ? () => [...readRows(text, dialect), ...endRows(end, dialect)] : () => readRows(text, dialect);
-  const { body, layout } = findRecords(allRows, header, options);
+  const { body, layout } = findRecords(() => readRows(text, dialect), header, options);
   const marks = findNumberColumns(body, layout.names, dialect.separator, options);
 
   function* rows(maker = new RowMaker(layout)): Generator<Fields> {
@@ -95,7 +86,7 @@ export function openTable(source: TextSource, options: TableOptions, end = "") {
       yield maker.make(values, spellings);
     }
   }
-  return { header, layout, marks, leftOut: body.leftOut, rows };
+  return { header, layout, marks, rows };
 }
 
 /** Rows keyed by the header, from a file as a spreadsheet or a program saves it. */

@@ -7,7 +7,7 @@ import type { Fields } from "../core/value.ts";
 import { type Layout, setLayout } from "../core/written.ts";
 import type { Header } from "./csv-header.ts";
 import { unguard } from "./csv-output.ts";
-import { checkFirstRows, checkLastRow, checkRow, refuseRow } from "./csv-records.ts";
+import { checkFirstRows, checkLastRow, checkRow } from "./csv-records.ts";
 import { filledWidth, isEmptyRow, type Row, refusal } from "./csv-rows.ts";
 import {
   checkSubtotals,
@@ -41,9 +41,6 @@ export interface TableOptions {
 /** All the rows of a file. Each call goes through them again. */
 export type RowSource<R extends Row = Row> = () => Iterable<R>;
 
-/** In a sample of a large file, the rows from its end are numbered from there, so that the last is -1. */
-const isFromSampledEnd = (row: Row): boolean => row.number < 0;
-
 /** The rows under a header. */
 export class Body<R extends Row = Row> {
   readonly source: RowSource<R>;
@@ -57,8 +54,7 @@ export class Body<R extends Row = Row> {
 
   *withEmptyRows(): Generator<R> {
     for (const row of this.source()) {
-      const isUnderHeader = row.number > this.#header.row.number || isFromSampledEnd(row);
-      if (isUnderHeader && !row.isBlankLine && !this.leftOut.has(row.number)) yield row;
+      if (row.number > this.#header.row.number && !row.isBlankLine && !this.leftOut.has(row.number)) yield row;
     }
   }
 
@@ -141,9 +137,6 @@ function chooseRecords(body: Body, header: Header, options: TableOptions): numbe
   if (!isKept(top) && top !== last && mayBeTotals(top, first[1])) checkUnnamedTotals(top, except(body, top));
   if (isKept(last)) return width;
   checkLastRow(last, beforeLast, others, header.row);
-  if (isFromSampledEnd(last) && mayBeTotals(last, beforeLast)) {
-    refuseRow(last, "may hold totals, which cannot be checked in a file this large");
-  }
   if (!endsWithTotal && mayBeTotals(last, beforeLast)) checkUnnamedTotals(last, except(body, last));
   if (endsWithTotal && holdsTotals(last, except(body, last), header.row)) {
     body.leftOut.add(last.number);
