@@ -5,6 +5,7 @@
 //   verdict.ts    the rules and the guard together, as they are shown with a plan
 //   preview-rules.ts        the calls that a preview may make before anyone has approved it
 //   credential-consent.ts   the credential files that a model's or an agent's plan may read
+//   scripts.ts, sandbox/    what a script may see and change, and the sandbox that holds it to that
 
 import { isDeepStrictEqual } from "node:util";
 import { BehestError } from "../core/errors.ts";
@@ -26,7 +27,7 @@ import { approvalMessage, type Consent, namedFiles, needsConsent } from "./crede
 import { isSameAgent } from "./ownership.ts";
 import type { Requester } from "./roles.ts";
 import type { Verdict } from "./rules.ts";
-import { judgeByRules, readsToApprove, refuseDenied, verdictOn } from "./verdict.ts";
+import { judgeByRules, questionsOnScripts, readsToApprove, refuseDenied, verdictOn } from "./verdict.ts";
 
 /** A job that someone wants to start. */
 export interface LaunchRequest {
@@ -45,7 +46,8 @@ export function authorizeLaunch(requester: Requester, request: LaunchRequest): s
   const { plan, cwd, yes } = request;
   const byRules = judgeByRules(requester, plan);
   // Nobody should be asked about a plan that cannot run. One that is sure not to ask gets its preflight as it starts.
-  const mayAsk = byRules.action === "ask" || needsConsent(plan, actor);
+  const mayAsk =
+    byRules.action === "ask" || needsConsent(plan, actor) || questionsOnScripts(requester, plan, cwd).length > 0;
   const verdict = mayAsk ? verdictOn(requester, plan, cwd) : byRules;
   refuseDenied(plan, verdict);
 

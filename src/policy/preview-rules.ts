@@ -14,10 +14,11 @@ import type { PreviewMode } from "../plan/preview.ts";
 import type { PlanStep, Step } from "../plan/step.ts";
 import type { Guard } from "./guard.ts";
 import { knownCalls, type PendingJob } from "./known-calls.ts";
+import { whyScriptAsks } from "./scripts.ts";
 import { judgeByRules } from "./verdict.ts";
 
-/** The bundled reads that look at nothing but their arguments, the paths among those, and the repository. */
-const LOCAL_NAMESPACES = ["fs", "text", "data", "git"];
+/** The bundled reads that look at nothing but their arguments, the paths among those, the working folder and the repository. */
+const LOCAL_NAMESPACES = ["fs", "text", "data", "git", "tasks", "script"];
 
 interface JobContext {
   home: Home;
@@ -74,18 +75,29 @@ export class PreviewRules {
   mayRunEarly(call: ReadyCall, mode: PreviewMode): boolean {
     if (this.effectOf(call.step) !== "read" || this.#steps.get(call.step)?.isAsked) return false;
     if (mode === "local_reads" && !isLocalRead(call.capability, call.args(), this.#job.cwd)) return false;
-    return !this.#asksForCredentials(call);
+    return !this.#asks(call);
   }
 
   /** Whether an approved job waits again before a call that its preview could not show. */
   mustBeShown(call: ReadyCall): boolean {
-    return this.effectOf(call.step) === "destructive" || this.#asksForCredentials(call);
+    // A script's changes are shown only by its run, whatever effect the settings give it.
+    const isDestructive = this.effectOf(call.step) === "destructive" || call.capability.builtin === "script.change";
+    return isDestructive || this.#asks(call);
+  }
+
+  /** What a person must be told before approving this call of a script, if anything. */
+  questionOnScript(capability: Capability): string | undefined {
+    return whyScriptAsks(this.#job.home, capability, this.#job.cwd);
   }
 
   /** An agent can read its job's preview, so a diff must not show it a file that the rules keep it from reading. */
   mayShowContent(): boolean {
     const read: Step = { kind: "call", id: "read", use: "fs.read", effect: "read", needs: [] };
     return !this.#job.actor.agent || this.#allows(read);
+  }
+
+  #asks(call: ReadyCall): boolean {
+    return this.questionOnScript(call.capability) !== undefined || this.#asksForCredentials(call);
   }
 
   #asksForCredentials({ capability, args }: ReadyCall): boolean {

@@ -10,6 +10,7 @@ import type { PendingJob } from "./known-calls.ts";
 import { preflight } from "./preflight.ts";
 import type { Requester } from "./roles.ts";
 import { type JudgedPlan, judge, type Verdict } from "./rules.ts";
+import { whyScriptAsks } from "./scripts.ts";
 import { teamRules } from "./team-rules.ts";
 
 /** The verdict of the rules. A team's are judged apart from the user's, so that no local rule can loosen a denial. */
@@ -47,9 +48,18 @@ export function readsToApprove(
   return job ? unnamedReads(job, namedFiles(plan, requester.actor, cwd), cwd) : [];
 }
 
-/** A verdict that also asks about the plan's reads of credential files, whatever the rules allow. */
-function withCredentialReads(requester: Requester, plan: StoredPlan, verdict: Verdict, cwd: string): Verdict {
-  const reasons = verdict.action === "deny" ? [] : readsToApprove(requester, plan, cwd).map(({ reason }) => reason);
+/** Why a person must be asked about a plan's scripts. */
+export const questionsOnScripts = ({ home, catalog }: Requester, plan: Plan, cwd: string): string[] =>
+  Object.keys(plan.hashes).flatMap((id) => {
+    const capability = catalog.get(id);
+    return (capability && whyScriptAsks(home, capability, cwd)) ?? [];
+  });
+
+/** A verdict that also asks about the plan's scripts and its reads of credential files, whatever the rules allow. */
+function withQuestions(requester: Requester, plan: StoredPlan, verdict: Verdict, cwd: string): Verdict {
+  if (verdict.action === "deny") return verdict;
+  const reads = readsToApprove(requester, plan, cwd).map(({ reason }) => reason);
+  const reasons = [...questionsOnScripts(requester, plan, cwd), ...reads];
   if (reasons.length === 0) return verdict;
   return { action: "ask", reasons: [...verdict.reasons, ...reasons], unseen: [...verdict.unseen, ...reasons] };
 }
@@ -69,7 +79,7 @@ function withPreflight(requester: Requester, plan: StoredPlan, verdict: Verdict,
 export function verdictOn(requester: Requester, plan: StoredPlan, cwd = plan.cwd): Verdict {
   // The preflight comes first, so that an agent learns nothing of the files outside its folders.
   const verdict = withPreflight(requester, plan, judgeByRules(requester, plan), cwd);
-  return withCredentialReads(requester, plan, verdict, cwd);
+  return withQuestions(requester, plan, verdict, cwd);
 }
 
 export function refuseDenied(plan: Plan, verdict: Verdict): void {

@@ -51,6 +51,19 @@ export function isCredentialFile(path: string): boolean {
   }
 }
 
+/** As `isCredentialFile`, and quicker, for a plain file whose path has no link in it. */
+export function holdsCredentials(path: string): boolean {
+  try {
+    return isCredentialPath(path) || (MAY_BE_KEY.test(path.toLowerCase()) && holdsPrivateKey(path));
+  } catch {
+    // What cannot be read gives nothing away.
+    return false;
+  }
+}
+
+/** Whether a file of any name in this folder counts as holding credentials, as in .ssh and .gnupg. */
+export const isCredentialFolder = (path: string): boolean => isCredentialPath(`${path}/file`);
+
 function holdsPrivateKey(path: string): boolean {
   const stats = statSync(path);
   const isSmallFile = stats.isFile() && stats.size > 0 && stats.size <= LARGEST_KEY_BYTES;

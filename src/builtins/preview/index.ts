@@ -6,6 +6,7 @@
 
 import { toBehestError } from "../../core/errors.ts";
 import { type Fields, toText, type Value } from "../../core/value.ts";
+import type { Call } from "../../drivers/driver.ts";
 import { FileSecrets } from "../../drivers/file-secrets.ts";
 import type { Session } from "../../drivers/session.ts";
 import { render } from "../../expression/template.ts";
@@ -37,6 +38,16 @@ export type FileSnapshot = Fields;
 const NO_UNDO = "behest has no way to take this kind of call back, and the step has no `undo`";
 const MAY_DIFFER = "An earlier step may change these files first, so the outcome may differ.";
 
+/** Makes a call's changes, on the `disk` that it is given. */
+export type DiskWork = (call: Call & { disk: MemoryDisk }) => Promise<Value>;
+
+interface ForecastOptions {
+  /** The step has an `undo` written. */
+  hasUndo?: boolean;
+  /** Takes the place of the built-in's own code. */
+  work?: DiskWork;
+}
+
 export class JobForecast {
   readonly #session: Session;
   readonly #signal: AbortSignal;
@@ -49,6 +60,7 @@ export class JobForecast {
   readonly #git: GitForecast;
   readonly #refs: RefForecast;
   #undo: UndoForecast | undefined;
+  #followsChanges = false;
   #followsUnknownChanges = false;
 
   /** With the job's id, the copies that it has already kept count towards the bound on them. */
@@ -67,22 +79,25 @@ export class JobForecast {
 
   /**
    * Call it once for each pending call that the guard allows, one at a time and in the order in which they will run.
-   * `args` are those that `prepareArguments` gives, and `hasUndo` says that the step has an `undo` written.
+   * `args` are those that `prepareArguments` gives.
    * It does not throw for a call that would fail. Diffs and problems are redacted, and paths are as they are.
    */
-  async forecast(capability: Capability, args: Fields, { hasUndo = false } = {}): Promise<CallForecast> {
+  async forecast(capability: Capability, args: Fields, options: ForecastOptions = {}): Promise<CallForecast> {
     await pace(this.#signal);
-    const usesDisk = CHANGES_FILES.has(capability.builtin ?? "");
+    const { hasUndo, work = CHANGES_FILES.has(capability.builtin ?? "") ? runBuiltin : undefined } = options;
     let forecast: CallForecast;
     try {
-      const own = await (usesDisk ? this.#runInMemory(capability, args) : this.#forecastOther(capability, args));
+      const own = await (work ? this.#runInMemory(capability, args, work) : this.#forecastOther(capability, args));
       const ofGit = await this.#git.forecast(capability, args, own.changes);
       forecast = { ...own, ...ofGit, ...(await this.#refs.forecast(capability, args)) };
     } catch (error) {
       this.#signal.throwIfAborted();
       forecast = { problem: toBehestError(error, "integration_error").message };
     }
-    if (usesDisk && this.#followsUnknownChanges) forecast = this.#asUncertain(forecast, capability, args);
+    // git is asked about the real repository, which has none of the earlier calls' changes yet.
+    const isGitBehind = capability.id.startsWith("git.") && this.#followsChanges;
+    if (work && (this.#followsUnknownChanges || isGitBehind)) forecast = this.#asUncertain(forecast, capability, args);
+    this.#followsChanges ||= capability.effect !== "read" && capability.id !== "git.restore";
     this.#followsUnknownChanges ||= makesUnknownChanges(capability, args);
     for (const field of ["problem", "summary", "uncertain"] as const) {
       if (forecast[field]) forecast[field] = this.#session.secrets.redact(forecast[field]);
@@ -120,10 +135,10 @@ export class JobForecast {
     return new MemoryDisk(this.#tree, this.#session.guard, this.#budget);
   }
 
-  async #runInMemory(capability: Capability, args: Fields): Promise<CallForecast> {
+  async #runInMemory(capability: Capability, args: Fields, work: DiskWork): Promise<CallForecast> {
     const disk = this.#newDisk();
     const call = { capability, args, session: this.#session, signal: this.#signal, log: () => {}, disk };
-    const output = await runBuiltin(call);
+    const output = await work(call);
     const changes: FileChange[] = [];
     let irreversible: string | undefined;
     for (const noted of disk.changes) {
@@ -144,6 +159,10 @@ export class JobForecast {
     }
     if (capability.effect === "read") return {};
     const disk = this.#newDisk();
+    if (capability.builtin === "tasks.run") {
+      const { forecastTask } = await import("../tasks/forecast.ts");
+      return { ...forecastTask(this.#session, args, disk), irreversible: NO_UNDO };
+    }
     for (const path of withFormat(capability.inputs, args, "path")) typeAt(disk, this.#session.guard.path(path));
     const isRecordedByGit = capability.origin.layer === "bundled" && Object.hasOwn(NOTERS, capability.id);
     const irreversible = isRecordedByGit ? this.#keeping.wouldKeep(0) : NO_UNDO;
