@@ -9,7 +9,8 @@ import { diskOf } from "./files/disk.ts";
 function get(call: CallWith<{ url: string }>, signal: AbortSignal) {
   const request = { method: "GET", url: parseUrl(call.args.url), headers: {} };
   // Like curl, a download keeps the bytes that were sent, even if the server labels them as compressed.
-  return send(request, { signal, keepsCompression: true, check: (url, from) => checkAddress(call as Call, url, from) });
+  const check = (url: URL, from?: URL) => checkAddress(call as Call, url, from);
+  return send(request, { home: call.session.home, signal, check, keepsCompression: true });
 }
 
 /** If the server is down, the step still succeeds, and its output says so. */

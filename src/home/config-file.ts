@@ -20,6 +20,8 @@ const endpoint = {
   api_key_env: z.optional(text.check(z.regex(/^[A-Za-z_]\w*$/, "expected the name of a variable, not the key itself"))),
 };
 
+const prefixes = { query_prefix: z.optional(text), passage_prefix: z.optional(text) };
+
 export const policyShape = strict({
   rules: z.optional(
     z.array(
@@ -35,7 +37,7 @@ export const configShape = strict({
   model: z.optional(
     strict({
       ...endpoint,
-      embeddings: z.optional(z.union([text, strict(endpoint)])),
+      embeddings: z.optional(z.union([text, strict({ ...endpoint, ...prefixes })])),
       mode: z.optional(z.enum(["json_schema", "json_object", "prompt"])),
       context: z.optional(count),
       max_tokens: z.optional(count),

@@ -8,9 +8,15 @@ export interface Endpoint {
   api_key_env?: string;
 }
 
+export interface Embeddings extends Endpoint {
+  /** Some models, such as e5 and nomic, are trained with a few words before each request and each description. */
+  query_prefix?: string;
+  passage_prefix?: string;
+}
+
 export interface ModelConfig extends Endpoint {
   /** A model's name at the same endpoint, or an endpoint of its own. */
-  embeddings?: string | Endpoint;
+  embeddings?: string | Embeddings;
   /** Forces one way of asking for structured output. */
   mode?: "json_schema" | "json_object" | "prompt";
   /** The endpoint's context, in tokens. */

@@ -1,23 +1,21 @@
 // The clients for an OpenAI-compatible endpoint. Start here, with `chat`. endpoint.ts decides the address and the key,
 // dialect.ts learns what the endpoint accepts, and failures.ts reads its errors.
 
-import { setTimeout as sleep } from "node:timers/promises";
-import { APIError, type OpenAI } from "openai";
+import type { OpenAI } from "openai";
 import { milliseconds } from "../core/duration.ts";
 import { BehestError } from "../core/errors.ts";
 import type { Schema } from "../core/schema.ts";
-import { isFields, type Value } from "../core/value.ts";
+import type { Value } from "../core/value.ts";
 import type { Home } from "../home/home.ts";
-import { openClient } from "./client.ts";
-import { findJson, withoutReasoning } from "./content.ts";
-import { contextSize, downgradeDialect, type Mode, recallDialect, rememberDialect } from "./dialect.ts";
-import { modelEndpoint } from "./endpoint.ts";
-import { explainFailure, ModelFailure, namedContext } from "./failures.ts";
+import { openClient, retryWhileBusy } from "./client.ts";
+import { clippedFailure, wasClipped } from "./clipped-prompt.ts";
+import { type Completion, complete, type Message, textOf } from "./completion.ts";
+import { findJson } from "./content.ts";
+import { contextSize, type Dialect, downgradeDialect, type Mode, recallDialect, rememberDialect } from "./dialect.ts";
+import { type ModelEndpoint, modelEndpoint } from "./endpoint.ts";
+import { ModelFailure } from "./failures.ts";
 
-export interface Message {
-  role: "system" | "user" | "assistant";
-  content: string;
-}
+export type { Message };
 
 export interface ChatRequest {
   messages: Message[];
@@ -48,7 +46,6 @@ export interface ChatReply {
 
 const REPLY_TOKENS = 4096;
 const TIMEOUT = "5m";
-const RETRIES = 2;
 const LONGEST_WAIT_MS = 60_000;
 
 function responseFormat(mode: Mode | undefined, { schema, strict }: ChatRequest) {
@@ -59,135 +56,123 @@ function responseFormat(mode: Mode | undefined, { schema, strict }: ChatRequest)
 /** One answer from the configured model, in whatever dialect it speaks. It has no tools. */
 export async function chat(home: Home, request: ChatRequest): Promise<ChatReply> {
   const endpoint = modelEndpoint(home);
-  if (!endpoint) {
-    throw new BehestError("config_error", "No model is set.", {
-      suggestion: "Run `behest config model`, or set OPENAI_BASE_URL and OPENAI_MODEL.",
-    });
+  if (endpoint) return new ChatCall(home, endpoint, request).answer();
+  throw new BehestError("config_error", "No model is set.", {
+    suggestion: "Run `behest config model`, or set OPENAI_BASE_URL and OPENAI_MODEL.",
+  });
+}
+
+/** Sends one request, and sends it again in another form for as long as the endpoint's replies suggest one. */
+class ChatCall {
+  readonly #home: Home;
+  readonly #endpoint: ModelEndpoint;
+  readonly #request: ChatRequest;
+  readonly #client: OpenAI;
+  readonly #usage: Usage;
+  readonly #format: "strict" | "loose";
+  #dialect: Dialect;
+  /** The most tokens that the reply may have. */
+  #cap: number;
+
+  constructor(home: Home, endpoint: ModelEndpoint, request: ChatRequest) {
+    this.#home = home;
+    this.#endpoint = endpoint;
+    this.#request = request;
+    this.#client = openClient(home, endpoint);
+    this.#usage = request.usage ?? noUsage();
+    this.#format = request.strict ? "strict" : "loose";
+    this.#dialect = recallDialect(home, endpoint);
+    this.#cap = this.#settings.max_tokens ?? Math.min(REPLY_TOKENS, this.#shareOfContext(1 / 4));
   }
-  const { messages, schema, signal } = request;
-  const { mode: forced, max_tokens, temperature, timeout = TIMEOUT } = home.config.model ?? {};
-  const client = openClient(endpoint);
-  const format = request.strict ? "strict" : "loose";
-  const usage = request.usage ?? noUsage();
-  const known = recallDialect(home, endpoint);
-  const context = contextSize(home, endpoint) ?? Number.POSITIVE_INFINITY;
-  let dialect = known;
-  let cap = max_tokens ?? Math.min(REPLY_TOKENS, Math.floor(context / 4));
-  let mayRaiseCap = max_tokens === undefined;
-  let retries = 0;
 
-  while (true) {
-    const mode = schema && (forced ?? dialect[format]);
-    const body = {
-      model: endpoint.name,
-      messages,
-      response_format: responseFormat(mode, request),
-      temperature: dialect.temperature ? temperature : undefined,
-      ...(dialect.cap && { [dialect.cap]: cap }),
-    };
-    usage.calls++;
-    let completion: Completion;
-    try {
-      completion = await complete(client, body, milliseconds(timeout), signal);
-    } catch (error) {
-      if (signal?.aborted) throw new BehestError("cancelled", "The call to the model was cancelled.");
-      const failure = explainFailure(error, endpoint);
-      const wait = failure.retryAfterMs ?? 250 * 2 ** retries * (1 + Math.random());
-      const downgraded =
-        failure.kind === "refused" &&
-        downgradeDialect(dialect, failure.message, schema && !forced ? format : undefined);
-      const size = failure.kind === "overflow" && namedContext(error);
-      if (size) {
-        dialect = { ...dialect, context: size };
-        rememberDialect(home, endpoint, dialect);
-      }
-      if (downgraded) {
-        dialect = downgraded;
-        continue;
-      }
-      // Some servers count the cap against the context, so the prompt itself may fit.
-      const blamesCap = !max_tokens && /max_tokens|completion/.test(failure.message);
-      if (size && blamesCap && cap > size / 4) {
-        cap = Math.floor(size / 4);
-        continue;
-      }
-      if (failure.kind !== "busy" || retries === RETRIES || wait > LONGEST_WAIT_MS) throw failure;
-      retries++;
-      await sleep(wait, undefined, { signal }).catch(() => {});
-      continue;
-    }
-
-    if (dialect !== known) rememberDialect(home, endpoint, dialect);
-    usage.prompt_tokens += completion.prompt_tokens;
-    usage.completion_tokens += completion.completion_tokens;
-    if (completion.finish === "length" && mayRaiseCap && dialect.cap) {
+  async answer(): Promise<ChatReply> {
+    const { messages, schema } = this.#request;
+    let completion = await this.#completeInAnyDialect();
+    if (completion.finish === "length" && this.#dialect.cap && !this.#settings.max_tokens) {
       // Reasoning counts against the cap, so more room often helps.
-      cap = Math.min(cap * 4, Math.floor(context / 2));
-      mayRaiseCap = false;
-      continue;
+      this.#cap = Math.min(this.#cap * 4, this.#shareOfContext(1 / 2));
+      completion = await this.#completeInAnyDialect();
     }
-    warnIfClipped(home, messages, completion.prompt_tokens);
-    const text = textOf(completion, endpoint.name);
-    return { text, value: schema && findJson(text), usage, mode };
+    const countTokens = async (longer: Message[]) => (await this.#complete(longer, 1)).prompt_tokens;
+    if (await wasClipped(messages, completion.prompt_tokens, countTokens)) {
+      const failure = clippedFailure(this.#endpoint.name, completion.prompt_tokens);
+      this.#learnContext(failure);
+      throw failure;
+    }
+    const text = textOf(completion, this.#endpoint.name);
+    return { text, value: schema && findJson(text), usage: this.#usage, mode: this.#mode };
+  }
+
+  get #settings() {
+    return this.#home.config.model ?? {};
+  }
+
+  get #mode(): Mode | undefined {
+    return this.#request.schema && (this.#settings.mode ?? this.#dialect[this.#format]);
+  }
+
+  #shareOfContext(share: number): number {
+    return Math.floor((contextSize(this.#home, this.#endpoint) ?? Number.POSITIVE_INFINITY) * share);
+  }
+
+  /** A dialect is remembered only once it has worked. */
+  async #completeInAnyDialect(): Promise<Completion> {
+    const [knownDialect, knownMode] = [this.#dialect, this.#mode];
+    let lastRefusal = "";
+    for (;;) {
+      try {
+        const completion = await this.#complete(this.#request.messages, this.#cap);
+        if (this.#dialect !== knownDialect) rememberDialect(this.#home, this.#endpoint, this.#dialect);
+        if (this.#mode !== knownMode) this.#home.notify(steppedDown(this.#endpoint.name, lastRefusal));
+        return completion;
+      } catch (error) {
+        if (!(error instanceof ModelFailure) || !this.#adaptTo(error)) throw error;
+        if (error.refused === "format") lastRefusal ||= error.message;
+      }
+    }
+  }
+
+  /** Changes the request so that it may get past this failure, if there is a way. */
+  #adaptTo(failure: ModelFailure): boolean {
+    if (failure.kind === "overflow") {
+      this.#learnContext(failure);
+      // Many servers count the cap against the context or the rate, so the prompt itself may fit.
+      const smallerCap = this.#shareOfContext(1 / 4);
+      if (this.#settings.max_tokens || smallerCap >= this.#cap) return false;
+      this.#cap = smallerCap;
+      return true;
+    }
+    const mayStepDown = this.#request.schema && !this.#settings.mode;
+    const downgraded = downgradeDialect(this.#dialect, failure.refused, mayStepDown ? this.#format : undefined);
+    if (downgraded) this.#dialect = downgraded;
+    return downgraded !== undefined;
+  }
+
+  #learnContext({ context }: ModelFailure): void {
+    if (context === undefined) return;
+    this.#dialect = { ...this.#dialect, context };
+    rememberDialect(this.#home, this.#endpoint, { ...recallDialect(this.#home, this.#endpoint), context });
+  }
+
+  async #complete(messages: Message[], cap: number): Promise<Completion> {
+    const { temperature, timeout = TIMEOUT } = this.#settings;
+    const { signal } = this.#request;
+    const body = {
+      model: this.#endpoint.name,
+      messages,
+      response_format: responseFormat(this.#mode, this.#request),
+      temperature: this.#dialect.temperature ? temperature : undefined,
+      ...(this.#dialect.cap && { [this.#dialect.cap]: cap }),
+    };
+    const completion = await retryWhileBusy(this.#endpoint, { signal, longestWaitMs: LONGEST_WAIT_MS }, () => {
+      this.#usage.calls++;
+      return complete(this.#client, body, milliseconds(timeout), signal);
+    });
+    this.#usage.prompt_tokens += completion.prompt_tokens;
+    this.#usage.completion_tokens += completion.completion_tokens;
+    return completion;
   }
 }
 
-interface Completion {
-  message: { content?: unknown; refusal?: string | null; reasoning?: string; reasoning_content?: string };
-  finish?: string;
-  prompt_tokens: number;
-  completion_tokens: number;
-}
-
-async function complete(
-  client: OpenAI,
-  body: OpenAI.ChatCompletionCreateParamsNonStreaming,
-  timeout: number,
-  signal?: AbortSignal,
-): Promise<Completion> {
-  let reply: Partial<OpenAI.ChatCompletion> & { error?: { code?: unknown } };
-  try {
-    reply = await client.chat.completions.create(body, { timeout, signal });
-  } catch (error) {
-    // Groq reports output that misses the schema as an error. It is a draft like any other.
-    const content = error instanceof APIError && isFields(error.error) ? error.error.failed_generation : undefined;
-    if (typeof content !== "string") throw error;
-    return { message: { content }, prompt_tokens: 0, completion_tokens: 0 };
-  }
-  // OpenRouter reports a failure during generation inside a 200.
-  const choice: (OpenAI.ChatCompletion.Choice & Pick<typeof reply, "error">) | undefined = reply?.choices?.[0];
-  const error = reply?.error ?? choice?.error;
-  if (error) throw new APIError(Number(error.code) || 502, error, undefined, undefined);
-  if (!choice?.message) throw new Error("The reply is not a chat completion.");
-  const { prompt_tokens = 0, completion_tokens = 0 } = reply.usage ?? {};
-  return { message: choice.message, finish: choice.finish_reason, prompt_tokens, completion_tokens };
-}
-
-function textOf({ message, finish }: Completion, model: string): string {
-  if (finish === "length") {
-    const suggestion = "Ask for less at once, or raise `model.max_tokens` in config.yaml.";
-    throw new ModelFailure("final", `The reply from ${model} was cut off (truncated) at its token limit.`, suggestion);
-  }
-  if (finish === "content_filter") {
-    throw new ModelFailure("final", `A content filter stopped the reply from ${model}.`, "Reword the request.");
-  }
-  if (message.refusal) {
-    throw new ModelFailure("final", `${model} refused to answer: ${message.refusal}`, "Reword the request.");
-  }
-  const parts: { text?: string }[] = Array.isArray(message.content) ? message.content : [];
-  const content = typeof message.content === "string" ? message.content : parts.map(({ text }) => text ?? "").join("");
-  return withoutReasoning(content.trim() || message.reasoning_content || message.reasoning || "");
-}
-
-/**
- * Ollama cuts a prompt down to its context and still answers 200.
- * No tokenizer averages six bytes a token, so fewer tokens mean a cut.
- */
-function warnIfClipped(home: Home, messages: Message[], read: number): void {
-  const bytes = messages.reduce((sum, { content }) => sum + content.length, 0);
-  if (read < 500 || read * 6 > bytes) return;
-  home.notify(
-    `The model read only ${read} tokens of a prompt of about ${Math.round(bytes / 4)}. Give it a larger context ` +
-      "(for Ollama, `PARAMETER num_ctx` in its Modelfile), or set `model.context` in config.yaml.",
-  );
-}
+const steppedDown = (model: string, refusal: string): string =>
+  `${model} will be asked for JSON without a schema, until \`behest doctor\` tests it again. ${refusal}`;

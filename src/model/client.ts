@@ -1,12 +1,16 @@
-import { buffer } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type APIError, OpenAI } from "openai";
 import { BehestError } from "../core/errors.ts";
 import { isFields } from "../core/value.ts";
-import { send } from "../drivers/http/send.ts";
+import { type Fetch, fetchFor } from "../drivers/http/fetch.ts";
+import type { Home } from "../home/home.ts";
 import type { ModelEndpoint } from "./endpoint.ts";
+import { explainFailure } from "./failures.ts";
+
+const RETRIES = 2;
 
 class Client extends OpenAI {
-  /** The SDK keeps only `body.error`. Gemini wraps that in an array, and vLLM leaves the wrapper out. */
+  /** The SDK keeps only `body.error`. Gemini wraps that in an array, vLLM leaves it out, and Scaleway makes it a title. */
   protected override makeStatusError(
     status: number,
     body: object,
@@ -14,33 +18,22 @@ class Client extends OpenAI {
     headers: Headers,
   ): APIError {
     const first: unknown = Array.isArray(body) ? body[0] : body;
-    return super.makeStatusError(status, isFields(first) && first.error ? first : { error: first }, text, headers);
+    const isWrapped = isFields(first) && first.error && !first.message;
+    return super.makeStatusError(status, isWrapped ? first : { error: first }, text, headers);
   }
 }
 
-/**
- * The SDK uses this in place of Node's `fetch`, which is slow to start and gives up on a local model after five
- * minutes whatever the timeout. It reads the whole body, so that the timeout covers that too.
- */
-async function fetchWhole(url: string | URL | Request, init: RequestInit = {}): Promise<Response> {
-  const headers = Object.fromEntries(new Headers(init.headers));
-  const request = {
-    method: init.method ?? "GET",
-    url: new URL(String(url)),
-    headers,
-    body: Buffer.from(String(init.body)),
+/** The SDK's timeout ends when `fetch` returns, so this one first reads the whole body. */
+function fetchWhole(home: Home): Fetch {
+  return async (url, init) => {
+    const response = await fetchFor(home)(url, init);
+    const body = await response.arrayBuffer().catch((error) => Promise.reject(init?.signal?.reason ?? error));
+    return new Response(body, response);
   };
-  try {
-    const reply = await send(request, { signal: init.signal ?? undefined });
-    return new Response(await buffer(reply.body), reply);
-  } catch (error) {
-    // The SDK knows a timeout by the signal's own error.
-    throw init.signal?.reason ?? error;
-  }
 }
 
 /** A client that takes nothing from the environment by itself, and never retries. */
-export function openClient({ base_url, api_key, api_key_env }: ModelEndpoint): OpenAI {
+export function openClient(home: Home, { base_url, api_key, api_key_env }: ModelEndpoint): OpenAI {
   if (!URL.canParse(base_url) || !/^https?:/i.test(base_url)) {
     throw new BehestError("config_error", `The model's address, ${base_url}, is not an http or https URL.`, {
       suggestion: "Write it in full, such as http://localhost:11434/v1, or run `behest config model`.",
@@ -64,6 +57,25 @@ export function openClient({ base_url, api_key, api_key_env }: ModelEndpoint): O
     project: null,
     logLevel: "off",
     maxRetries: 0,
-    fetch: fetchWhole,
+    fetch: fetchWhole(home),
   });
+}
+
+/** Makes a call, and again if the endpoint is busy and the wait is short enough. It throws a `ModelFailure`. */
+export async function retryWhileBusy<T>(
+  endpoint: ModelEndpoint,
+  { signal, longestWaitMs }: { signal?: AbortSignal; longestWaitMs: number },
+  call: () => Promise<T>,
+): Promise<T> {
+  for (let retries = 0; ; retries++) {
+    try {
+      return await call();
+    } catch (error) {
+      if (signal?.aborted) throw new BehestError("cancelled", "The call to the model was cancelled.");
+      const failure = explainFailure(error, endpoint);
+      const waitMs = failure.retryAfterMs ?? 250 * 2 ** retries * (1 + Math.random());
+      if (failure.kind !== "busy" || retries === RETRIES || waitMs > longestWaitMs) throw failure;
+      await sleep(waitMs, undefined, { signal }).catch(() => {});
+    }
+  }
 }

@@ -2,6 +2,7 @@ import type { ModelConfig } from "../home/config.ts";
 import type { Home } from "../home/home.ts";
 import { cacheMemo, readMemo } from "../store/memos.ts";
 import type { ModelEndpoint } from "./endpoint.ts";
+import type { RefusedPart } from "./failures.ts";
 
 export type Mode = NonNullable<ModelConfig["mode"]>;
 
@@ -41,15 +42,15 @@ export function contextSize(home: Home, endpoint: ModelEndpoint): number | undef
   return sizes.length > 0 ? Math.min(...sizes) : undefined;
 }
 
-/** The dialect to try after a refusal with this text, if there is another. `format` is the mode that may step down. */
-export function downgradeDialect(dialect: Dialect, refusal: string, format?: "strict" | "loose"): Dialect | undefined {
-  if (dialect.cap && /max_(completion_|output_?)?tokens/i.test(refusal)) {
-    const renamed = dialect.cap === "max_tokens" && refusal.includes("max_completion_tokens");
-    return { ...dialect, cap: renamed ? "max_completion_tokens" : null };
-  }
-  if (dialect.temperature && /\btemperature\W.*(support|allow|only)|(support|allow).*\btemperature\b/i.test(refusal)) {
-    return { ...dialect, temperature: false };
-  }
-  if (!format || dialect[format] === "prompt") return undefined;
+/** The dialect to try after this part was refused, if there is another. `format` is the mode that may step down. */
+export function downgradeDialect(
+  dialect: Dialect,
+  refused?: RefusedPart,
+  format?: "strict" | "loose",
+): Dialect | undefined {
+  if (refused === "cap name" && dialect.cap === "max_tokens") return { ...dialect, cap: "max_completion_tokens" };
+  if ((refused === "cap" || refused === "cap name") && dialect.cap) return { ...dialect, cap: null };
+  if (refused === "temperature" && dialect.temperature) return { ...dialect, temperature: false };
+  if (refused !== "format" || !format || dialect[format] === "prompt") return undefined;
   return { ...dialect, [format]: dialect[format] === "json_schema" ? "json_object" : "prompt" };
 }

@@ -1,18 +1,20 @@
 import { BehestError } from "../core/errors.ts";
-import { openClient } from "./client.ts";
+import type { Home } from "../home/home.ts";
+import { openClient, retryWhileBusy } from "./client.ts";
 import type { ModelEndpoint } from "./endpoint.ts";
-import { explainFailure } from "./failures.ts";
 
 /** A vector of length 1 for each text, in order. */
-export async function embed(endpoint: ModelEndpoint, texts: string[], timeout: number): Promise<Float32Array[]> {
+export async function embed(
+  home: Home,
+  endpoint: ModelEndpoint,
+  texts: string[],
+  timeout: number,
+): Promise<Float32Array[]> {
   // The SDK would ask for base64, and reads the floats of a server that ignores this as zeros.
   const request = { model: endpoint.name, input: texts, encoding_format: "float" as const };
-  // The SDK's timeout ends with the headers, so the signal covers a body that stalls.
-  const { data } = await openClient(endpoint)
-    .embeddings.create(request, { timeout, signal: AbortSignal.timeout(2 * timeout) })
-    .catch((error) => {
-      throw explainFailure(error, endpoint);
-    });
+  const client = openClient(home, endpoint);
+  const create = () => client.embeddings.create(request, { timeout });
+  const { data } = await retryWhileBusy(endpoint, { longestWaitMs: timeout }, create);
   const items = Array.isArray(data) ? data.toSorted((a, b) => (a.index ?? 0) - (b.index ?? 0)) : [];
   const vectors = items.map(({ embedding }) => {
     const length = Array.isArray(embedding) ? Math.hypot(...embedding) : 0;

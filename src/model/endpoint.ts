@@ -1,4 +1,4 @@
-import type { Endpoint } from "../home/config.ts";
+import type { Embeddings, Endpoint } from "../home/config.ts";
 import type { Home } from "../home/home.ts";
 
 export const OPENAI = "https://api.openai.com/v1";
@@ -63,12 +63,15 @@ export function modelEndpoint(home: Home): ModelEndpoint | undefined {
   return { ...address(home), name: named ?? UNNAMED };
 }
 
-export function embeddingsEndpoint(home: Home): ModelEndpoint | undefined {
+export type EmbeddingsEndpoint = ModelEndpoint & Pick<Embeddings, "query_prefix" | "passage_prefix">;
+
+export function embeddingsEndpoint(home: Home): EmbeddingsEndpoint | undefined {
   const embeddings = home.config.model?.embeddings;
   if (!embeddings) return undefined;
-  const own: Endpoint = typeof embeddings === "string" ? { name: embeddings } : embeddings;
+  const own: Embeddings = typeof embeddings === "string" ? { name: embeddings } : embeddings;
   const shared = address(home);
   const base_url = trimmed(own.base_url) ?? shared.base_url;
   const sharesKey = base_url === shared.base_url && !own.api_key_env;
-  return { ...(sharesKey ? shared : withKey(home, base_url, own.api_key_env)), name: own.name ?? UNNAMED };
+  const { name = UNNAMED, query_prefix, passage_prefix } = own;
+  return { ...(sharesKey ? shared : withKey(home, base_url, own.api_key_env)), name, query_prefix, passage_prefix };
 }

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Home } from "../home/home.ts";
 import { embed } from "../model/embeddings.ts";
-import { embeddingsEndpoint, type ModelEndpoint } from "../model/endpoint.ts";
+import { type EmbeddingsEndpoint, embeddingsEndpoint } from "../model/endpoint.ts";
 import type { Capability } from "../plan/capability.ts";
 import * as store from "../store/search-vectors.ts";
 import { phrasings } from "./document.ts";
@@ -39,11 +39,12 @@ function textToEmbed(capability: Capability): string {
 }
 
 /** Embeds what is new or reworded. Each batch is kept as it arrives, so an interruption loses little. */
-async function embedCatalog(catalog: Searchable, endpoint: ModelEndpoint): Promise<void> {
+async function embedCatalog(catalog: Searchable, endpoint: EmbeddingsEndpoint): Promise<void> {
   const { db, notify } = catalog.home;
+  const { passage_prefix = "" } = endpoint;
   const enabled = store.withoutVectors(db).filter(({ capability }) => catalog.isEnabled(capability.id));
   const missing = enabled.map(({ key, capability }) => {
-    const text = textToEmbed(capability);
+    const text = passage_prefix + textToEmbed(capability);
     return { key, text, digest: createHash("sha256").update(text).digest("base64") };
   });
   if (missing.length === 0) return;
@@ -52,6 +53,7 @@ async function embedCatalog(catalog: Searchable, endpoint: ModelEndpoint): Promi
   for (let at = 0; at < fresh.length; at += BATCH) {
     const batch = fresh.slice(at, at + BATCH);
     const vectors = await embed(
+      catalog.home,
       endpoint,
       batch.map(({ text }) => text),
       BATCH_TIMEOUT_MS,
@@ -78,9 +80,9 @@ function spaceOf(all: store.Embedded[], dimensions: number): VectorSpace {
 const loaded = new WeakMap<Home, { stamp: string; vectors: Promise<VectorSpace> }>();
 
 /** A server reads the vectors once, and its concurrent searches wait for the same embedding. */
-function catalogVectors(catalog: Searchable, endpoint: ModelEndpoint, dimensions: number): Promise<VectorSpace> {
+function catalogVectors(catalog: Searchable, endpoint: EmbeddingsEndpoint, dimensions: number): Promise<VectorSpace> {
   const { home } = catalog;
-  const model = `${endpoint.name} ${dimensions}`;
+  const model = [endpoint.name, dimensions, endpoint.passage_prefix].filter(Boolean).join(" ");
   const stamp = `${model} ${store.catalogStamp(home.db)} ${home.config.disabled}`;
   const known = loaded.get(home);
   if (known?.stamp === stamp) return known.vectors;
@@ -144,8 +146,8 @@ export async function meaningAspects(
   const endpoint = embeddingsEndpoint(catalog.home);
   if (!endpoint) return [];
   const parts = partsOf(request, clauses);
-  const texts = parts.map(({ text }) => text.slice(0, MAX_TEXT));
-  const queries = await embed(endpoint, texts, QUERY_TIMEOUT_MS);
+  const texts = parts.map(({ text }) => (endpoint.query_prefix ?? "") + text.slice(0, MAX_TEXT));
+  const queries = await embed(catalog.home, endpoint, texts, QUERY_TIMEOUT_MS);
   const { all, centre } = await catalogVectors(catalog, endpoint, queries[0]?.length ?? 0);
   const allowed = within ? all.filter(({ key }) => within.has(key)) : all;
   const shifted = queries.map((query) => query.map((value, at) => value + GENERALITY * (centre[at] as number)));

@@ -2,7 +2,8 @@ import { fileURLToPath } from "node:url";
 import { BehestError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import type { Value } from "../core/value.ts";
-import { connectionFailure, parseUrl, send } from "../drivers/http/send.ts";
+import { connectionFailure } from "../drivers/http/exchange.ts";
+import { parseUrl, send } from "../drivers/http/send.ts";
 import { loadDocumentText, parseDocument } from "../home/documents.ts";
 import { decodeText } from "../home/encoding.ts";
 import type { Home } from "../home/home.ts";
@@ -23,6 +24,7 @@ export async function readFrom(url: URL, home: Home): Promise<{ document: Value;
     headers: { accept: "application/json, application/yaml, */*" },
   };
   const reply = await send(request, {
+    home,
     signal: AbortSignal.timeout(TIMEOUT_MS),
     check: (address) => guard.host(address),
   });

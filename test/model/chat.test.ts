@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { Home } from "../../src/home/home.ts";
 import { chat } from "../../src/model/chat.ts";
+import { contextSize } from "../../src/model/dialect.ts";
 import { embeddingsEndpoint, modelEndpoint, OPENAI } from "../../src/model/endpoint.ts";
 import { completion, failure, scriptedModel } from "../support/model.ts";
 import { sandbox } from "../support/sandbox.ts";
@@ -19,8 +20,9 @@ async function homeWith(env, model = undefined, notices = []) {
 
 async function talk(replies, config = undefined) {
   const model = await scriptedModel(...replies);
-  const home = await homeWith(model.env, config);
-  return { ...model, ask: () => chat(home, REQUEST) };
+  const notices = [];
+  const home = await homeWith(model.env, config, notices);
+  return { ...model, home, notices, ask: () => chat(home, REQUEST) };
 }
 
 describe("the endpoint and its key", () => {
@@ -76,8 +78,12 @@ describe("dialects", () => {
   });
 
   test("steps down from a schema to JSON mode to words, and remembers", async () => {
-    const replies = [failure(422, [{ error: { message: "no" } }]), failure(400, { error: "must be text" }), OK];
-    const { ask, bodies } = await talk(replies);
+    const replies = [
+      failure(422, [{ error: { message: "This response_format type is unavailable now" } }]),
+      failure(400, { error: "'response_format.type' must be 'json_schema' or 'text'" }),
+      OK,
+    ];
+    const { ask, bodies, notices } = await talk(replies);
     expect(await ask()).toMatchObject({ value: OK, mode: "prompt", usage: { calls: 3 } });
     await ask();
     expect(bodies.map((body) => body.response_format?.type)).toEqual([
@@ -86,11 +92,34 @@ describe("dialects", () => {
       undefined,
       undefined,
     ]);
+    expect(notices).toEqual([expect.stringMatching(/without a schema.*unavailable now/)]);
+  });
+
+  test("keeps the schema after a refusal of something else", async () => {
+    const { ask, bodies } = await talk([refused("The model is loading."), OK]);
+    await expect(ask()).rejects.toThrow("The model is loading.");
+    expect((await ask()).mode).toBe("json_schema");
+    expect(bodies).toHaveLength(2);
+  });
+
+  test("finds the cause of a refusal that OpenRouter passes on", async () => {
+    const raw = JSON.stringify({ error: { message: "`temperature` is deprecated for this model." } });
+    const passedOn = failure(400, { error: { message: "Provider returned error", metadata: { raw } } });
+    const { ask, bodies } = await talk([passedOn, OK], { temperature: 0 });
+    expect((await ask()).mode).toBe("json_schema");
+    expect(bodies.map((body) => body.temperature)).toEqual([0, undefined]);
+  });
+
+  test.each([413, 429])("lowers a cap that a minute's tokens cannot hold, after a %i", async (status) => {
+    const message = "Request too large for model `m` on tokens per minute (TPM): Limit 6000, Requested 7100.";
+    const { ask, bodies } = await talk([failure(status, { error: { message, code: "rate_limit_exceeded" } }), OK]);
+    await ask();
+    expect(bodies.map((body) => body.max_tokens)).toEqual([4096, 1500]);
   });
 
   test("remembers nothing from a request that no mode cured, and tells the endpoint's words", async () => {
-    const { ask, bodies } = await talk([failure(400, [{ error: { message: "Unknown name store" } }])]);
-    await expect(ask()).rejects.toThrow("Unknown name store");
+    const { ask, bodies } = await talk([failure(400, [{ error: { message: "Unknown name response_format" } }])]);
+    await expect(ask()).rejects.toThrow("Unknown name response_format");
     await expect(ask()).rejects.toThrow();
     expect(bodies[3].response_format.type).toBe("json_schema");
   });
@@ -147,6 +176,11 @@ describe("replies", () => {
     ["quota", () => ({ error: { code: 402, message: "Pay" } })],
     ["rate limit", failure(429, { error: { message: "Slow" } }, { "retry-after": "3600" })],
     ["did not accept the key", failure(401, { error: { message: "Who?" } })],
+    ["rate limit", failure(429, [{ error: { message: "Quota exceeded", details: [{ retryDelay: "3600s" }] } }])],
+    [
+      "does not let this account use",
+      failure(403, { error: { message: "Project p does not have access to model m" } }),
+    ],
     ["does not serve scripted", failure(404, { error: { message: "model not found" } })],
     ["not a chat completion", () => ({ choices: [] })],
   ])("fails at once with %s", async (words, reply) => {
@@ -164,6 +198,14 @@ describe("replies", () => {
   });
 
   test.each([
+    [{ error: "INSUFFICIENT QUOTA", message: "You exceeded your current limit of concurrent requests." }],
+    [{ error: { code: "insufficient_quota", message: "Throttling.AllocationQuota" } }],
+    [{ error: { message: "Too many tokens, please wait before trying again." } }],
+  ])("waits after a 429 whose limit passes by itself: %j", async (body) => {
+    expect((await (await talk([failure(429, body), OK])).ask()).value).toEqual(OK);
+  });
+
+  test.each([
     ["never answers", (_, response) => response],
     [
       "stalls in the body",
@@ -178,13 +220,31 @@ describe("replies", () => {
     const home = await homeWith({ ...model.env, OPENAI_API_KEY: "sk-12345678" });
     await expect(chat(home, REQUEST)).rejects.toThrow(/Bad key ‹key›$/);
   });
+});
 
-  test("warns when the endpoint read only a part of the prompt", async () => {
-    const model = await scriptedModel(() => ({ ...completion(OK), usage: { prompt_tokens: 1024 } }));
-    const notices = [];
-    await chat(await homeWith(model.env, undefined, notices), {
-      messages: [{ role: "user", content: "word ".repeat(2000) }],
-    });
-    expect(notices).toEqual([expect.stringContaining("num_ctx")]);
+describe("an endpoint that cuts a prompt down to its context", () => {
+  const withContext = (context, charactersToAToken) => (body) => {
+    const characters = body.messages.reduce((sum, { content }) => sum + content.length, 0);
+    return {
+      ...completion(OK),
+      usage: { prompt_tokens: Math.min(context, Math.ceil(characters / charactersToAToken)) },
+    };
+  };
+  const ask = (home, characters) => chat(home, { messages: [{ role: "user", content: "x".repeat(characters) }] });
+
+  test.each([17_000, 23_000, 200_000])("gives no answer from a part of %i characters", async (characters) => {
+    const { home } = await talk([withContext(4096, 4)]);
+    const refusal = { kind: "overflow", suggestion: expect.stringContaining("num_ctx") };
+    await expect(ask(home, characters)).rejects.toMatchObject(refusal);
+    expect(contextSize(home, modelEndpoint(home))).toBe(4096);
+  });
+
+  test.each([
+    ["an ordinary one, with one call", 9000, 4, 1],
+    ["one that is as long as a common context", 4096 * 4, 4, 2],
+    ["one with few tokens for its length", 21_000, 7, 2],
+  ])("is not mistaken for one that reads all of %s", async (_, characters, charactersToAToken, calls) => {
+    const { home } = await talk([withContext(32_768, charactersToAToken)]);
+    expect(await ask(home, characters)).toMatchObject({ usage: { calls } });
   });
 });

@@ -48,6 +48,19 @@ test("embeds each capability once, and again only if it is reworded or the model
   expect(taken()).toContain("shop menu: Dispatch");
 });
 
+test("a model's prefixes go before each request and each description, and a busy endpoint is asked again", async () => {
+  let refusals = 1;
+  const { model, taken } = await embedder((response) => {
+    if (refusals-- > 0) return response.writeHead(429, { "retry-after": "0" }).end("{}");
+  });
+  const embeddings = { ...model().model.embeddings, query_prefix: "query: ", passage_prefix: "passage: " };
+  const { ids } = await withCatalog([SHOP], { model: { embeddings } });
+  expect((await ids("reimburse"))[0]).toBe("shop.order.refund");
+  const [refused, query, ...descriptions] = taken();
+  expect([refused, query]).toEqual(["query: reimburse", "query: reimburse"]);
+  expect(new Set(descriptions.map((text) => text.slice(0, 9)))).toEqual(new Set(["passage: "]));
+});
+
 test("a secret in a request is not sent to the endpoint", async () => {
   const { model, taken } = await embedder();
   const { box, ids } = await withCatalog([SHOP], model());

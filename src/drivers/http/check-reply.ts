@@ -3,12 +3,12 @@
 import { isBlob } from "../../core/blob.ts";
 import { CallFailure } from "../../core/call-failure.ts";
 import { describeFault } from "../../core/errors.ts";
-import { isFields, type Value } from "../../core/value.ts";
+import { isFields, toJson, type Value } from "../../core/value.ts";
 import { checkValue } from "../../plan/arguments.ts";
 import type { Call } from "../driver.ts";
+import type { Request } from "./exchange.ts";
 import { saysThereIsMore } from "./page-hints.ts";
 import type { ReplyPage } from "./reply.ts";
-import type { Request } from "./send.ts";
 
 const SIGN_IN_PATH = /(^|[/._-])((log|sign)[-_]?(in|on)|sso|saml2?|authorize|authenticate)($|[/._-])/i;
 const SIGN_OUT_PATH = /(log|sign)[-_]?(out|off)/i;
@@ -46,6 +46,15 @@ export function refuseNonData(page: ReplyPage, { capability: { effect, output, s
   if (!isWebPage(page) && !isBrokenJson) return;
   throw new CallFailure(`${addressOf(url)} answered with ${isWebPage(page) ? "a web page" : "broken JSON"}.`, {
     suggestion: "Check the address, and that the call signs in.",
+  });
+}
+
+/** Some servers answer a failed call with 200 and `ok: false`. An output whose `ok` must be true says that this one does. */
+export function refuseNotOk({ result, url }: ReplyPage, { capability: { output }, session }: Call): void {
+  if (output?.properties?.ok?.const !== true || !isFields(result) || result.ok !== false) return;
+  const reason = session.secrets.redact(toJson(result)).slice(0, 1000);
+  throw new CallFailure(`${addressOf(url)} answered that the call failed: ${reason}`, {
+    suggestion: "Check the call's arguments, and the secret that it signs in with.",
   });
 }
 

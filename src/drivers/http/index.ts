@@ -3,7 +3,13 @@
 
 import type { Http } from "../../plan/capability.ts";
 import type { Call, DriverResult } from "../driver.ts";
-import { noteSchemaMismatch, noticeUnfetchedPages, refuseNonData, refuseSignInPage } from "./check-reply.ts";
+import {
+  noteSchemaMismatch,
+  noticeUnfetchedPages,
+  refuseNonData,
+  refuseNotOk,
+  refuseSignInPage,
+} from "./check-reply.ts";
 import { fetchPages } from "./pages.ts";
 import { fetchPage } from "./reply.ts";
 import { buildRequest } from "./request.ts";
@@ -17,6 +23,7 @@ export async function callHttp(http: Http, call: Call): Promise<DriverResult> {
   const duration_ms = Math.round(performance.now() - started);
   refuseSignInPage(request, page, call);
   refuseNonData(page, call);
+  refuseNotOk(page, call);
   if (!http.paginate) noticeUnfetchedPages(page, call);
   await noteSchemaMismatch(page.result, call);
   const { result, status, headers, url, partial } = page;

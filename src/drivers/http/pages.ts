@@ -6,10 +6,11 @@ import { references } from "../../expression/template.ts";
 import type { Http } from "../../plan/capability.ts";
 import { limitOf } from "../../plan/paging.ts";
 import type { Call } from "../driver.ts";
+import type { Request } from "./exchange.ts";
 import { hasPageLinks, nextLink, statedTotal } from "./page-hints.ts";
 import { isAtStart, isOffset, isSamePage, nextAddress, positionIn } from "./page-numbers.ts";
 import { checkAddress, fetchPage, type ReplyPage } from "./reply.ts";
-import { follow, parseUrl, type Request } from "./send.ts";
+import { follow, parseUrl } from "./send.ts";
 
 type Paging = NonNullable<Http["paginate"]>;
 

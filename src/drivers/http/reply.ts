@@ -8,7 +8,9 @@ import { references } from "../../expression/template.ts";
 import { decoderForCharset } from "../../home/encoding.ts";
 import type { Http, Parser } from "../../plan/capability.ts";
 import type { Call } from "../driver.ts";
-import { connectionFailure, type HttpReply, type Request, send } from "./send.ts";
+import { connectionFailure, type HttpReply, type Request } from "./exchange.ts";
+import { retryAfterMs } from "./retry-after.ts";
+import { send } from "./send.ts";
 import { signInAdvice } from "./sign-in.ts";
 
 const ERROR_BYTES = 64 * 1024;
@@ -34,6 +36,7 @@ export async function fetchPage(
   call: Call,
 ): Promise<ReplyPage> {
   const { body, ...reply } = await send(request, {
+    home: call.session.home,
     signal: call.signal,
     check: (url, from) => checkAddress(call, url, from),
     keepsCompression: http.parse === "binary" && !request.headers["accept-encoding"],
@@ -109,15 +112,14 @@ function failure(
   call: Call,
 ): CallFailure {
   const reason = call.session.secrets.redact(body).replace(/\s+/g, " ").trim().slice(0, 1000);
-  const wait = headers["retry-after"] ?? "";
-  const waitMs = /^\d+(\.\d+)?$/.test(wait) ? Number(wait) * 1000 : Date.parse(wait) - Date.now();
+  const waitMs = retryAfterMs(headers["retry-after"]);
   return new CallFailure(
     `${method} ${url.origin}${url.pathname} answered ${status} ${statusText}${reason ? `: ${reason}` : "."}`,
     {
       suggestion: advice(status, call),
       // GitHub answers a client that calls too fast with 403 and `Retry-After`.
-      retryable: status === 408 || status === 429 || status >= 500 || (status === 403 && !Number.isNaN(waitMs)),
-      retryAfterMs: Number.isNaN(waitMs) ? undefined : Math.max(0, waitMs),
+      retryable: status === 408 || status === 429 || status >= 500 || (status === 403 && waitMs !== undefined),
+      retryAfterMs: waitMs,
       // A gateway gave up waiting, and the server behind it may have gone on.
       outcomeUnknown: status === 504,
     },

@@ -7,7 +7,8 @@ import type { Http } from "../../plan/capability.ts";
 import { buildUrl, encodeFields, methodOf } from "../../plan/url.ts";
 import type { Call } from "../driver.ts";
 import { authorizationFor } from "./auth.ts";
-import { parseUrl, type Request } from "./send.ts";
+import type { Request } from "./exchange.ts";
+import { parseUrl } from "./send.ts";
 
 interface RequestBody {
   content: NonNullable<Request["body"]>;
@@ -48,7 +49,7 @@ export async function buildRequest(http: Http, call: Call): Promise<Request> {
 
 async function encodeBody(given: Value, { encoding, styles }: Http, call: Call): Promise<RequestBody> {
   const { blobs } = call.session;
-  if (encoding === "multipart") return multipart(given, call);
+  if (encoding === "multipart") return multipart(given, styles, call);
   if (isBlob(given) && (!encoding || encoding === "text" || (encoding === "json" && given.parse === "json"))) {
     const type = { json: "application/json", binary: "application/octet-stream" }[given.parse];
     return {
@@ -63,16 +64,21 @@ async function encodeBody(given: Value, { encoding, styles }: Http, call: Call):
   return isText ? fromText(toText(value), "text/plain; charset=utf-8") : fromText(toJson(value), "application/json");
 }
 
-/** A field is a file when it is a blob, or `{ filename, content, type? }`. */
-async function multipart(fields: Value, { session }: Call): Promise<RequestBody> {
+/** A field is a file when it is a blob, or `{ filename, content, type? }`. With `filename: false` it is only typed. */
+async function multipart(fields: Value, styles: Http["styles"], { session }: Call): Promise<RequestBody> {
   const form = new FormData();
   for (const [name, field] of Object.entries(isFields(fields) ? fields : {})) {
+    if (styles?.[name]?.style === "deepObject") {
+      for (const pair of new URLSearchParams(encodeFields({ [name]: field }, styles))) form.append(...pair);
+      continue;
+    }
     for (const part of [field].flat()) {
       const { filename, content = null, type } = isFields(part) && "filename" in part ? part : { content: part };
       if (content === null) continue;
       const data = isBlob(content) ? await buffer(session.blobs.read(content)) : toText(content);
+      const sentName = filename === false ? "" : toText(filename) || name;
       if (typeof data === "string" && filename === undefined) form.append(name, data);
-      else form.append(name, new Blob([data], { type: toText(type) }), toText(filename) || name);
+      else form.append(name, new Blob([data], { type: toText(type) }), sentName);
     }
   }
   const encoded = new Response(form);

@@ -1,39 +1,25 @@
-// Sends an HTTP request and follows its redirects. Every request of behest's own goes through here, except those of MCP.
+// Sends an HTTP request and follows its redirects. Every request of behest's own goes through here.
 
-import type { IncomingMessage } from "node:http";
 import { pipeline, type Readable } from "node:stream";
 import { CallFailure } from "../../core/call-failure.ts";
-import { BehestError, messageOf } from "../../core/errors.ts";
+import { BehestError } from "../../core/errors.ts";
+import { exchange, type HttpReply, type Request } from "./exchange.ts";
+import type { Variables } from "./proxy.ts";
 
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
 /** Only these headers follow a redirect to another origin. Any other may be a credential, whatever its name. */
 const HARMLESS_HEADERS = ["accept", "accept-language", "user-agent", "range"];
 
-export interface Request {
-  method: string;
-  url: URL;
-  /** With lower-case names. */
-  headers: Record<string, string>;
-  /** A stream is opened anew for each redirect. */
-  body?: Uint8Array | (() => Readable);
-}
-
-export interface HttpReply {
-  status: number;
-  statusText: string;
-  headers: Record<string, string>;
-  /** After any redirects. */
-  url: URL;
-  body: Readable;
-}
-
 export interface SendOptions {
+  /** Its variables name the proxy. */
+  home: Variables;
   signal?: AbortSignal;
   /** Sees each address before it is called, with the one that led there, and throws to refuse it. */
   check?(url: URL, from?: URL): void;
   /** Gives the body's bytes as they were sent. A server may label a `.tar.gz` file as a compressed reply. */
   keepsCompression?: boolean;
+  followsRedirects?: boolean;
 }
 
 export function parseUrl(text: string, base?: URL): URL {
@@ -57,12 +43,13 @@ export function follow(request: Request, url: URL): Request {
 }
 
 /** Sends a request and follows its redirects. The caller reads or destroys the reply's body. */
-export async function send(first: Request, { signal, check, keepsCompression }: SendOptions = {}): Promise<HttpReply> {
+export async function send(first: Request, options: SendOptions): Promise<HttpReply> {
+  const { home, signal, check, keepsCompression, followsRedirects = true } = options;
   check?.(first.url);
   let request = first;
-  let reply = await exchange(request, signal);
+  let { reply, cookies } = await exchange(request, home, signal);
   try {
-    for (let hops = 0; REDIRECTS.includes(reply.status) && reply.headers.location; hops++) {
+    for (let hops = 0; followsRedirects && REDIRECTS.includes(reply.status) && reply.headers.location; hops++) {
       reply.body.destroy();
       if (hops === MAX_REDIRECTS) {
         throw new CallFailure(`${first.url.host} redirects in a loop.`, { suggestion: "Check the URL." });
@@ -72,14 +59,22 @@ export async function send(first: Request, { signal, check, keepsCompression }: 
       const becomesGet =
         reply.status === 303 ? request.method !== "HEAD" : reply.status < 303 && request.method === "POST";
       if (becomesGet) request = asGet(request, reply);
-      request = follow(request, url);
-      reply = await exchange(request, signal);
+      request = follow(withCookies(request, cookies), url);
+      ({ reply, cookies } = await exchange(request, home, signal));
     }
     return keepsCompression ? reply : { ...reply, body: await decompressed(reply, request.method) };
   } catch (error) {
     // After "see other" the first request has been carried out, whatever became of the second.
     throw request.method === first.method ? error : Object.assign(error as Error, { outcomeUnknown: true });
   }
+}
+
+/** A sign-in often sets a cookie and redirects. `follow` keeps the cookie from any other origin. */
+function withCookies(request: Request, setCookies: string[]): Request {
+  if (setCookies.length === 0) return request;
+  const pairs = [...(request.headers.cookie?.split(/; */) ?? []), ...setCookies.map((line) => line.replace(/;.*/, ""))];
+  const byName = new Map(pairs.map((pair) => [pair.split("=", 1)[0], pair]));
+  return { ...request, headers: { ...request.headers, cookie: [...byName.values()].join("; ") } };
 }
 
 function asGet(request: Request, { status, headers: { location = "" } }: HttpReply): Request {
@@ -93,49 +88,10 @@ function asGet(request: Request, { status, headers: { location = "" } }: HttpRep
   return { method: "GET", url: request.url, headers: Object.fromEntries(headers) };
 }
 
-/** One request and its reply. It uses Node's own client, because `fetch` buffers a streamed body and cannot tell whether a request left the machine. */
-async function exchange({ method, url, headers, body }: Request, signal?: AbortSignal): Promise<HttpReply> {
-  const isSecure = url.protocol === "https:";
-  const { request } = isSecure ? await import("node:https") : await import("node:http");
-  // A write gets a new connection. A reused one may turn out to be closed, which would leave its outcome unknown.
-  const agent = method === "GET" || method === "HEAD" ? undefined : false;
-  let isSent = false;
-  const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
-    const outgoing = request(url, { method, headers: { "user-agent": "behest", ...headers }, agent, signal }, resolve);
-    outgoing.on("error", reject).on("socket", (socket) => {
-      if (outgoing.reusedSocket) isSent = true;
-      else socket.once(isSecure ? "secureConnect" : "connect", () => (isSent = true));
-    });
-    if (typeof body === "function") pipeline(body(), outgoing, () => {});
-    else outgoing.end(body);
-  }).catch((error) => {
-    throw connectionFailure(url, error, isSent);
-  });
-  const fields = Object.entries(incoming.headers).map(([name, value]) => [name, [value].flat().join(", ")]);
-  const { statusCode: status = 0, statusMessage: statusText = "" } = incoming;
-  return { status, statusText, headers: Object.fromEntries(fields), url, body: incoming };
-}
-
 async function decompressed({ status, headers, body }: HttpReply, method: string): Promise<Readable> {
   const encoding = headers["content-encoding"]?.toLowerCase() ?? "";
   const isEmpty = method === "HEAD" || status === 204 || status === 304 || headers["content-length"] === "0";
   if (isEmpty || !["gzip", "x-gzip", "deflate", "br"].includes(encoding)) return body;
   const { createBrotliDecompress, createUnzip } = await import("node:zlib");
   return pipeline(body, encoding === "br" ? createBrotliDecompress() : createUnzip(), () => {});
-}
-
-export function connectionFailure(url: URL, error: unknown, isSent: boolean): BehestError {
-  if (error instanceof BehestError) return error;
-  const { code = "" } = error as NodeJS.ErrnoException;
-  const reason = messageOf(error) || code;
-  if (code.startsWith("ERR_INVALID_")) {
-    return new BehestError("validation_error", `Cannot send the request to ${url.host}: ${reason}.`, {
-      suggestion: "A method or a header cannot hold line breaks or other special characters.",
-    });
-  }
-  return new CallFailure(`${isSent ? "No complete answer came from" : "Cannot reach"} ${url.host}: ${reason}.`, {
-    suggestion: "Check the address, the network, and that the server is up.",
-    retryable: !/CERT|SSL|TLS|SIGNATURE|EPROTO/.test(code),
-    outcomeUnknown: isSent,
-  });
 }

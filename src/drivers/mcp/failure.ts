@@ -37,6 +37,11 @@ export interface FailureContext {
 
 /** Says what an SDK error means: whether to try again, and whether the tool may have acted. */
 export function toFailure(error: unknown, { name, sent, stderr, hasKey }: FailureContext): BehestError {
+  // The HTTP client's own failure knows whether a request left the machine, and what to do about a proxy.
+  if (error instanceof CallFailure && !sent) {
+    const { message, suggestion, retryable } = error;
+    return new CallFailure(`Cannot connect to the MCP server ${name}. ${message}`, { suggestion, retryable });
+  }
   if (error instanceof BehestError) return error;
   if (isRefusedLogin(error)) {
     if (!hasKey) return new LoginNeeded(name);
@@ -67,10 +72,10 @@ export function toFailure(error: unknown, { name, sent, stderr, hasKey }: Failur
       suggestion: `If its tools have changed, run \`behest mcp refresh ${name}\`.`,
     });
   }
-  const neverArrived = (cause as NodeJS.ErrnoException | undefined)?.code === "ECONNREFUSED";
+
   return new CallFailure(`The MCP server ${name} gave no result: ${reason}${lastOutput}`, {
     suggestion: "Check that the server is running, and what the call did, before you repeat it.",
     retryable: transient,
-    outcomeUnknown: transient && status !== 429 && !neverArrived,
+    outcomeUnknown: transient && status !== 429,
   });
 }

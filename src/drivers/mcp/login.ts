@@ -5,6 +5,7 @@ import type { AddressInfo } from "node:net";
 import { auth, extractWWWAuthenticateParams } from "@modelcontextprotocol/client";
 import { BehestError, messageOf } from "../../core/errors.ts";
 import type { Home } from "../../home/home.ts";
+import { type Fetch, fetchFor } from "../http/fetch.ts";
 import { type Login, loginFile, oauthProvider } from "./credentials.ts";
 
 const SIGN_IN_TIMEOUT_MS = 5 * 60_000;
@@ -23,7 +24,7 @@ export interface LoginOptions {
 /** The authorisation-code flow with PKCE. An earlier login stays until this one has succeeded. */
 export async function signInWithOAuth(home: Home, serverUrl: string, options: LoginOptions): Promise<void> {
   const signal = AbortSignal.timeout(SIGN_IN_TIMEOUT_MS);
-  const fetchFn = (url: string | URL, init?: RequestInit) => fetch(url, { ...init, signal });
+  const fetchFn: Fetch = (url, init) => fetchFor(home)(url, { ...init, signal });
   const listener = createServer();
   try {
     await once(listener.listen(options.port ?? 0, "127.0.0.1"), "listening");

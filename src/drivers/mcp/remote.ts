@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { SSEClientTransport, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
 import { type Fields, isFields, mapValues, type Value } from "../../core/value.ts";
 import type { McpServer } from "../../plan/capability.ts";
+import { type Fetch, fetchFor } from "../http/fetch.ts";
 import type { Session } from "../session.ts";
 import { loginFile, oauthProvider } from "./credentials.ts";
 
@@ -16,11 +17,12 @@ function mark(value: Value): Value {
 
 export const markBigIntegers = (args: Fields): Fields => mapValues(args, mark);
 
-const send = (url: string | URL, init?: RequestInit) =>
-  fetch(url, typeof init?.body === "string" ? { ...init, body: init.body.replace(MARKED, "$1") } : init);
+const withBigIntegers = (init?: RequestInit) =>
+  typeof init?.body === "string" ? { ...init, body: init.body.replace(MARKED, "$1") } : init;
 
 /** A server at an address. The SDK follows redirects only within its origin, so the headers stay there. */
 export function remoteTransport(session: Session, url: string, { headers, transport }: McpServer): Transport {
+  const send: Fetch = (address, init) => fetchFor(session.home)(address, withBigIntegers(init));
   const options = { requestInit: { headers }, fetch: send, authProvider: storedLogin(session, url) };
   return new (transport === "sse" ? SSEClientTransport : StreamableHTTPClientTransport)(new URL(url), options);
 }

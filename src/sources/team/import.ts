@@ -5,7 +5,8 @@ import * as z from "zod";
 import { BehestError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { parseJson, toJson } from "../../core/value.ts";
-import { connectionFailure, parseUrl, send } from "../../drivers/http/send.ts";
+import { connectionFailure } from "../../drivers/http/exchange.ts";
+import { parseUrl, send } from "../../drivers/http/send.ts";
 import { writePrivate } from "../../home/files.ts";
 import type { Home } from "../../home/home.ts";
 import { effect, fields } from "../../plan/plan-schema.ts";
@@ -43,7 +44,7 @@ async function fetchShare(server: string, home: Home): Promise<Share> {
     new BehestError("integration_error", `${server} ${problem}.`, {
       suggestion: "Check that BEHEST_SERVER is the address of `behest serve`. What was synced before still works.",
     });
-  const reply = await send({ method: "GET", url, headers }, { signal: AbortSignal.timeout(TIMEOUT_MS), check() {} });
+  const reply = await send({ method: "GET", url, headers }, { home, signal: AbortSignal.timeout(TIMEOUT_MS) });
   const body = await text(capped(reply.body, () => failure("sent too much"))).catch((error) => {
     throw connectionFailure(url, error, true);
   });

@@ -130,6 +130,17 @@ describe("a redirect", () => {
     expect(JSON.stringify(other.requests)).not.toContain(env.KEY);
   });
 
+  test("carries the cookies that were set on the way, but not to another origin", async () => {
+    const other = await loopback(() => "there");
+    const { url, requests } = await loopback((request, response) => {
+      response.setHeader("set-cookie", ["session=new; Path=/; Expires=Wed, 01 Jan 2070 00:00:00 GMT", "seen=1"]);
+      redirect(response, 302, request.url === "/" ? "/next" : other.url);
+    });
+    await (await sessionOn()).call({ http: { url, headers: { Cookie: "theme=dark; session=old" } } });
+    expect(requests[1].headers.cookie).toBe("theme=dark; session=new; seen=1");
+    expect(other.requests[0].headers).not.toHaveProperty("cookie");
+  });
+
   test("is held to the policy's hosts", async () => {
     const other = await loopback(() => "there");
     const { url } = await loopback((_, response) => redirect(response, 302, other.url));
