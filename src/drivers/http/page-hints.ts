@@ -46,5 +46,7 @@ export function statedTotal(page: ReplyPage): number | undefined {
 /** Whether the server says that more of the list follows this reply. */
 export function saysThereIsMore(page: ReplyPage): boolean {
   if (nextLink(page) || MORE_FLAGS.some((name) => fieldOf(page, name) === true)) return true;
-  return NEXT_FIELDS.some((name) => Boolean(fieldOf(page, name)));
+  // Slack and others keep the cursor in an object of its own.
+  const holders = isFields(page.result) ? [page.result, ...Object.values(page.result).filter(isFields)] : [];
+  return holders.some((holder) => NEXT_FIELDS.some((name) => own(holder, name)));
 }

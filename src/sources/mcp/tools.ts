@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { flattenSchema, type Schema } from "../../core/schema.ts";
-import { type Fields, isFields, mapValues, own, type Value } from "../../core/value.ts";
+import { type Fields, isFields, mapValues, own, toText, type Value } from "../../core/value.ts";
 import type { CapabilityDefinition, McpServer } from "../../plan/capability.ts";
 import type { Effect } from "../../plan/effect.ts";
 import type { Inputs } from "../../plan/inputs.ts";
@@ -112,6 +112,11 @@ function inlined(root: Record<string, Value>): Schema {
     if (typeof node.pattern === "string" && !isPattern(node.pattern)) {
       const { pattern, ...checkable } = node;
       return expand(checkable, open);
+    }
+    if (node.format === "date-time" || node.format === "time") {
+      // Python takes and gives times with no zone, which these formats forbid, so the format is only a hint.
+      const { format, description, ...lenient } = node;
+      return expand({ ...lenient, description: `${toText(description)} (${format})`.trim() }, open);
     }
     if (typeof node.exclusiveMinimum === "boolean" || typeof node.exclusiveMaximum === "boolean") {
       return expand(withNumericBounds(node), open);

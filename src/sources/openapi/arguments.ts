@@ -23,11 +23,15 @@ export interface OpenApiArgument {
   input: Input;
   style?: string;
   explode?: boolean;
+  /** The content type of its part, in a multipart body. */
+  partType?: string;
 }
 
 export interface OpenApiBody {
   type: string;
   encoding: NonNullable<Http["encoding"]>;
+  /** The body may also be a list of operations, which goes as a JSON Patch. */
+  takesJsonPatch?: boolean;
 }
 
 /** The source of the expression that reads an argument. */
@@ -88,13 +92,19 @@ const ENCODINGS: [OpenApiBody["encoding"], (type: string) => boolean][] = [
   ["text", (type) => !type.startsWith("multipart/")],
 ];
 
+export const JSON_PATCH = "application/json-patch+json";
+/** From the best. Kubernetes merges a strategic patch's lists by name, where a plain merge would replace them whole. */
+const PREFERRED_TYPES = ["application/json", "application/strategic-merge-patch+json", "application/merge-patch+json"];
+
 function bodyOf(requestBody: Fields, schemas: Schemas): { fields: Unnamed[]; body?: OpenApiBody } {
   const content = fieldsOf(requestBody.content);
-  const types = Object.keys(content).sort(
-    (a, b) => Number(b === "application/json") - Number(a === "application/json"),
-  );
+  const types = [
+    ...new Set([...PREFERRED_TYPES.filter((type) => Object.hasOwn(content, type)), ...Object.keys(content)]),
+  ];
   if (types.length === 0) return { fields: [] };
-  const [body] = ENCODINGS.flatMap(([encoding, fits]) => types.filter(fits).map((type) => ({ type, encoding })));
+  const [body]: OpenApiBody[] = ENCODINGS.flatMap(([encoding, fits]) =>
+    types.filter(fits).map((type) => ({ type, encoding })),
+  );
   if (!body) throw unsupported(`a body of type ${types.join(" or ")} is not supported`);
   const media = fieldsOf(content[body.type]);
   const schema = schemas.convert(media.schema);
@@ -105,20 +115,26 @@ function bodyOf(requestBody: Fields, schemas: Schemas): { fields: Unnamed[]; bod
     const description = brief(requestBody.description, 200) || schema.description || `The body, as ${body.type}`;
     const secret = schema.format === "password" && { format: "password" };
     const whole: Input = body.encoding === "text" ? { type: "string", stream: true, ...secret } : schema;
-    const input = asInput({ ...whole, description }, isTrue(requestBody.required));
+    body.takesJsonPatch = body.encoding === "json" && types.includes(JSON_PATCH) && whole.type === "object";
+    const orList: Input = body.takesJsonPatch ? { type: ["object", "array"] } : {};
+    const input = asInput({ ...whole, ...orList, description }, isTrue(requestBody.required));
     return { body, fields: [{ place: "whole", field: "body", input }] };
   }
   const fields = Object.entries(shape.properties).flatMap(([field, property]): Unnamed[] => {
     const required = requestBody.required !== false && shape.required.includes(field);
     // In a form, an object goes as JSON unless the document gives it a style.
-    const declared = styleOf(fieldsOf(fieldsOf(media.encoding)[field]));
+    const encoding = fieldsOf(fieldsOf(media.encoding)[field]);
+    const declared = styleOf(encoding);
     const isPlain = body.encoding === "form" && property.type === "object" && Object.keys(declared).length === 0;
     const style = isPlain ? { style: "json" } : declared;
+    // A wildcard, or a choice of types, is no type to send.
+    const hasOneType = body.encoding === "multipart" && /^[^*,]+$/.test(textOf(encoding.contentType));
+    const partType = hasOneType ? textOf(encoding.contentType) : undefined;
     if (body.encoding !== "multipart" || property.format !== "binary") {
-      return [{ place: "body", field, input: asInput(property, required), ...style }];
+      return [{ place: "body", field, input: asInput(property, required), partType, ...style }];
     }
     return [
-      { place: "body", field, input: asInput({ ...property, stream: true }, required) },
+      { place: "body", field, input: asInput({ ...property, stream: true }, required), partType },
       { place: "filename", field, input: { type: "string", optional: true, description: `The file name of ${field}` } },
     ];
   });

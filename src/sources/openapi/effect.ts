@@ -9,6 +9,10 @@ const CHANGES = new Set(
   `create add update send cancel reset enable disable activate deactivate logout signout restart reboot shutdown
    rename kick approve reject subscribe unsubscribe publish unpublish`.split(/\s+/),
 );
+/** In a path such as `/views.open` the last name is a method, so there these words are verbs too. */
+const CHANGES_AS_METHOD = new Set(
+  "start stop set archive open close push share request complete completed failed".split(" "),
+);
 const READS = new Set(
   `get list find search read show fetch retrieve check describe query lookup view preview download count is has can
    status history log logs info details`.split(/\s+/),
@@ -26,7 +30,11 @@ export function effectOfOperation(method: string, path: string, operationId: str
   const lastFixedSegment = path.split("/").findLast((segment) => segment && !segment.includes("{")) ?? "";
   // Generators such as FastAPI end an id with its method, which says nothing of what it does.
   const words = wordsOf(operationId.replace(/(_get|UsingGET(_?\d+)?)$/, "") || lastFixedSegment);
+  // Kubernetes runs a command in a container for a GET, and has "get" in that operation's name.
+  if (/^(exec|execute|attach|portforward)$/i.test(lastFixedSegment)) return "unknown";
   if (words.some((word) => READS.has(word))) return "read";
   if (words.some((word) => DESTROYS.has(word))) return "destructive";
-  return words.some((word) => CHANGES.has(word)) ? "write" : "read";
+  const methodWords = lastFixedSegment.includes(".") ? wordsOf(lastFixedSegment.split(".").at(-1) ?? "") : [];
+  const changes = words.some((word) => CHANGES.has(word)) || methodWords.some((word) => CHANGES_AS_METHOD.has(word));
+  return changes ? "write" : "read";
 }

@@ -3,7 +3,7 @@
 
 import { BehestError, messageOf } from "../../core/errors.ts";
 import type { Schema } from "../../core/schema.ts";
-import { type Fields, isFields } from "../../core/value.ts";
+import { type Fields, isFields, toJson } from "../../core/value.ts";
 import { signInAdvice } from "../../drivers/http/sign-in.ts";
 import { escapeTemplate } from "../../expression/template.ts";
 import type { CapabilityDefinition } from "../../plan/capability.ts";
@@ -11,7 +11,7 @@ import { type Importer, isUrl, requireName, type Skipped, toName } from "../sour
 import { argumentsOf } from "./arguments.ts";
 import { effectOfOperation } from "./effect.ts";
 import { loadSpec } from "./load.ts";
-import { endpointsOf, isJson, type OpenApiEndpoint, readOperation, serverOf } from "./operations.ts";
+import { endpointsOf, isJson, type OpenApiEndpoint, readOperation, resolveOrEmpty, serverOf } from "./operations.ts";
 import { asPagedList } from "./paging.ts";
 import { requestOf } from "./request.ts";
 import { Schemas } from "./schemas.ts";
@@ -124,11 +124,8 @@ function toCapability(
   const operation = readOperation(spec, endpoint);
   const server = (options.base_url ?? absoluteServer(serverOf(operation), spec)).replace(/\/+$/, "");
   const credentials = security.credentials(written, server);
-  const { args: declared, body } = argumentsOf(operation, path, requests);
-  for (const argument of declared) {
-    const isSecret = Object.hasOwn(fieldsOf(credentials[argument.place as "query"]), argument.field);
-    if (isSecret) argument.input = { ...argument.input, optional: true };
-  }
+  const { args: unsigned, body } = argumentsOf(operation, path, requests);
+  const declared = security.signArguments(unsigned, credentials);
   const { accept, output } = successResponseOf(operation, responses);
   const effect = effectOfOperation(method, path, textOf(written.operationId));
   const mayBePaged = method === "GET" && effect === "read" && output;
@@ -144,7 +141,8 @@ function toCapability(
     description: describe(written) || `${method} ${path}`,
     effect,
     inputs: Object.fromEntries(args.map(({ name, input }) => [name, input])),
-    ...(output && { output }),
+    ...(output && { output: promisesOk(operation, spec) ? withOkAlwaysTrue(output) : output }),
+
     http: { method, ...http, headers, ...(paginate && { paginate }) },
   };
 }
@@ -168,6 +166,19 @@ function describe({ summary, description, deprecated }: Fields): string {
   const text = needsBoth ? `${title.replace(/\.$/, "")}. ${detail}` : detail || title;
   return text && isTrue(deprecated) ? `${text} (deprecated)` : text;
 }
+
+/** Slack answers a failed call with 200 too, and tells a success only by `ok: true`. */
+function promisesOk({ responses }: OpenApiOperation, spec: Spec): boolean {
+  const [media] = Object.values(fieldsOf(responses[0]?.content));
+  const { properties } = resolveOrEmpty(spec, fieldsOf(media).schema);
+  const ok = resolveOrEmpty(spec, fieldsOf(properties).ok);
+  return ok.const === true || toJson(ok.enum) === "[true]";
+}
+
+const withOkAlwaysTrue = (output: Schema): Schema => ({
+  ...output,
+  properties: { ...output.properties, ok: { type: "boolean", const: true } },
+});
 
 /** What the successful responses give. One with no body gives null. */
 function successResponseOf({ responses }: OpenApiOperation, schemas: Schemas): { accept?: string; output?: Schema } {

@@ -31,7 +31,7 @@ export function readOperation(spec: Spec, { item, written }: OpenApiEndpoint): O
 }
 
 /** A response whose `$ref` is broken counts as untyped JSON, because the call can be made without knowing its shape. */
-function resolveOrEmpty(spec: Spec, response: Value): Fields {
+export function resolveOrEmpty(spec: Spec, response: Value | undefined): Fields {
   try {
     return spec.resolve(response);
   } catch {

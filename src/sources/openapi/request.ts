@@ -1,7 +1,7 @@
-import { type Fields, mapValues, toJson, type Value } from "../../core/value.ts";
+import { type Fields, mapValues, own, toJson, type Value } from "../../core/value.ts";
 import { asTemplate, escapeTemplate } from "../../expression/template.ts";
 import type { Http } from "../../plan/capability.ts";
-import { expressionOf, type OpenApiArgument, type OpenApiBody } from "./arguments.ts";
+import { expressionOf, JSON_PATCH, type OpenApiArgument, type OpenApiBody } from "./arguments.ts";
 import type { Credentials } from "./security.ts";
 
 const isOfType = ({ input }: OpenApiArgument, type: string): boolean => [input.type].flat().includes(type as never);
@@ -9,9 +9,15 @@ const isOfType = ({ input }: OpenApiArgument, type: string): boolean => [input.t
 const isEmpty = (value: unknown): boolean => value === undefined || toJson(value) === "{}";
 
 /** The driver sets the type of a form and of plain JSON by itself, and a wildcard is no type to send. */
-function needsContentType({ encoding, type }: OpenApiBody): boolean {
-  const isOtherJson = encoding === "json" && type !== "application/json";
+function needsContentType({ encoding, type, takesJsonPatch }: OpenApiBody): boolean {
+  const isOtherJson = encoding === "json" && (type !== "application/json" || takesJsonPatch === true);
   return (encoding === "text" || isOtherJson) && !type.includes("*");
+}
+
+function contentTypeOf({ type, takesJsonPatch }: OpenApiBody, args: OpenApiArgument[]): string {
+  const whole = args.find(({ place }) => place === "whole");
+  if (!takesJsonPatch || !whole) return escapeTemplate(type);
+  return asTemplate(`JSON.stringify(${expressionOf(whole)}).startsWith("[") ? ${toJson(JSON_PATCH)} : ${toJson(type)}`);
 }
 
 /** Where each argument goes. All text from the document is escaped, so that it cannot read a secret. */
@@ -38,7 +44,7 @@ export function requestOf(
   });
   if (cookies.length > 0)
     headers.Cookie = asTemplate(`[${cookies.join(", ")}].filter(pair => pair).join("; ") || null`);
-  if (body && needsContentType(body)) headers["Content-Type"] = escapeTemplate(body.type);
+  if (body && needsContentType(body)) headers["Content-Type"] = contentTypeOf(body, args);
   const parts = {
     query: mapValues(sources("query"), asTemplate),
     styles: stylesOf(args),
@@ -48,7 +54,7 @@ export function requestOf(
     url: escapeTemplate(server) + pathOf(path, args),
     headers,
     ...Object.fromEntries(Object.entries(parts).filter(([, part]) => !isEmpty(part))),
-    ...(body && { body: bodyOf(args), encoding: body.encoding }),
+    ...(body && { body: bodyOf(args, credentials), encoding: body.encoding }),
   };
 }
 
@@ -85,21 +91,25 @@ function stylesOf(args: OpenApiArgument[]): Http["styles"] {
   return Object.fromEntries(entries);
 }
 
-function bodyOf(args: OpenApiArgument[]): Value {
+function bodyOf(args: OpenApiArgument[], credentials: Credentials): Value {
   const whole = args.find(({ place }) => place === "whole");
   if (whole) return asTemplate(expressionOf(whole));
-  const fields = args
-    .filter(({ place }) => place === "body")
-    .map((argument) => {
-      const { field, input } = argument;
-      const named = args.find((other) => other.place === "filename" && other.field === field);
-      const content = asTemplate(expressionOf(argument));
-      if (named) return [field, { filename: asTemplate(`${expressionOf(named)} ?? ${toJson(field)}`), content }];
-      if (input.items?.format !== "binary") return [field, content];
-      return [
-        field,
-        asTemplate(`${expressionOf(argument)}?.map(content => ({ filename: ${toJson(field)}, content }))`),
-      ];
-    });
-  return Object.fromEntries(fields);
+  const fields = args.filter(({ place }) => place === "body");
+  return Object.fromEntries(fields.map((argument) => [argument.field, fieldOf(argument, args, credentials)]));
+}
+
+/** One field of a body. In a multipart body it may be a file, a list of files, or a part with a type of its own. */
+function fieldOf(argument: OpenApiArgument, args: OpenApiArgument[], credentials: Credentials): Value {
+  const { field, input, partType } = argument;
+  const value = expressionOf(argument);
+  const secret = own(credentials.body, field);
+  if (secret) return asTemplate(`${value} ?? ${secret}`);
+  if (input.items?.format === "binary") {
+    const type = partType ? `, type: ${toJson(partType)}` : "";
+    return asTemplate(`${value}?.map(content => ({ filename: ${toJson(field)}, content${type} }))`);
+  }
+  const named = args.find((other) => other.place === "filename" && other.field === field);
+  if (!named && !partType) return asTemplate(value);
+  const filename = named ? asTemplate(`${expressionOf(named)} ?? ${toJson(field)}`) : false;
+  return { filename, content: asTemplate(value), ...(partType && { type: escapeTemplate(partType) }) };
 }

@@ -1,6 +1,7 @@
 import { type Fields, own, type Value } from "../../core/value.ts";
 import { asTemplate, escapeTemplate } from "../../expression/template.ts";
 import type { Http } from "../../plan/capability.ts";
+import type { OpenApiArgument } from "./arguments.ts";
 import { fieldsOf, listOf, type Spec, textOf } from "./spec.ts";
 import { schemesFromSwagger } from "./swagger.ts";
 
@@ -9,8 +10,13 @@ export interface Credentials {
   header: Record<string, string>;
   query: Record<string, string>;
   cookie: Record<string, string>;
+  body: Record<string, string>;
   auth?: Http["auth"];
 }
+
+/** A parameter must say in both ways that it signs the call in. A `token` may as well be a page's or a webhook's. */
+const TOKEN_NAME = /^(access_?)?token$/i;
+const TOKEN_DESCRIPTION = /^(an? |the |your )?(authentication|authorization|auth) token\b/i;
 
 const upperSnake = (name: string): string =>
   name
@@ -38,7 +44,7 @@ export class Security {
   }
 
   credentials(operation: Fields, server: string): Credentials {
-    const credentials: Credentials = { header: {}, query: {}, cookie: {} };
+    const credentials: Credentials = { header: {}, query: {}, cookie: {}, body: {} };
     const authorizations: string[] = [];
     const requirements = this.#requirements(operation);
     // Some documents, GitHub's among them, say nothing of the token that they take.
@@ -61,6 +67,22 @@ export class Security {
     }
     if (authorizations.length > 0) credentials.header.Authorization = [...new Set(authorizations)].join(" ?? ");
     return credentials;
+  }
+
+  /** The arguments that remain to be given. Those that a secret fills become optional. */
+  signArguments(args: OpenApiArgument[], credentials: Credentials): OpenApiArgument[] {
+    const token = `${this.#prefix}_TOKEN`;
+    const hasBearer = credentials.header.Authorization?.includes(token);
+    return args.map((argument) => {
+      const { place, field, input } = argument;
+      // Slack also declares its bearer token as a parameter. It stays out of the URL, where Slack refuses it.
+      const isToken = hasBearer && TOKEN_NAME.test(field) && TOKEN_DESCRIPTION.test(input.description ?? "");
+      if (isToken && (place === "header" || place === "body")) credentials[place][field] = `secrets?.${token}`;
+      const isFilled = Object.hasOwn(fieldsOf(credentials[place as "query"]), field);
+      return isFilled || (isToken && place === "query")
+        ? { ...argument, input: { ...input, optional: true } }
+        : argument;
+    });
   }
 
   /** The schemes that an operation accepts, with their scopes. A key in the URL is a last resort, as it ends up in logs. */

@@ -348,3 +348,96 @@ test("a document in UTF-16 is read, from a file and from the web", async () => {
     expect(behest.context.catalog.get(`${name}.a`).description).toBe("Café");
   }
 });
+
+describe("a patch that may take several forms, as Kubernetes' do", () => {
+  const patching = (...types) => ({
+    swagger: "2.0",
+    paths: {
+      "/app": {
+        patch: {
+          operationId: "edit",
+          consumes: types.map((type) => `application/${type}+json`),
+          parameters: [{ name: "body", in: "body", required: true, schema: { type: "object" } }],
+        },
+      },
+    },
+  });
+
+  test.each([
+    [["json-patch", "merge-patch", "strategic-merge-patch"], { spec: { replicas: 3 } }, "strategic-merge-patch"],
+    [["json-patch", "merge-patch"], { spec: { replicas: 3 } }, "merge-patch"],
+    [["json-patch", "merge-patch"], [{ op: "remove", path: "/spec" }], "json-patch"],
+    [["json-patch"], [{ op: "remove", path: "/spec" }], "json-patch"],
+  ])("of %j, %j goes as a %s", async (types, body, sentAs) => {
+    const sent = await (await imported(patching(...types))).call("edit", { body });
+    expect([sent.headers["content-type"], JSON.parse(sent.body)]).toEqual([`application/${sentAs}+json`, body]);
+  });
+});
+
+describe("a parameter called token", () => {
+  async function callWith(place, description, args) {
+    const token = { name: "token", in: place, required: true, type: "string", description };
+    const document = {
+      swagger: "2.0",
+      securityDefinitions: { auth: { type: "oauth2", flow: "accessCode" } },
+      paths: { "/chat.post": { post: { operationId: "post", parameters: [token] } } },
+    };
+    return (await imported(document, { env: { API_TOKEN: "xoxb-12345678" } })).call("post", args);
+  }
+
+  test.each([
+    ["header", { headers: expect.objectContaining({ token: "xoxb-12345678" }) }],
+    ["formData", { body: "token=xoxb-12345678" }],
+    ["query", { url: "/chat.post" }],
+  ])("that signs in, in the %s, need not be given", async (place, expected) => {
+    const sent = await callWith(place, "Authentication token. Requires scope: chat");
+    expect(sent).toMatchObject(expected);
+    expect(sent.headers.authorization).toBe("Bearer xoxb-12345678");
+  });
+
+  test("that means something else never gets the secret", async () => {
+    await expect(callWith("formData", "The token that the webhook will send")).rejects.toThrow("is required");
+  });
+});
+
+test("each part of a multipart body has the type that the document gives it", async () => {
+  const file = { type: "string", format: "binary" };
+  const properties = { meta: { type: "object" }, photo: file, pages: { type: "array", items: file }, any: file };
+  const encoding = {
+    meta: { contentType: "application/json" },
+    photo: { contentType: "image/png" },
+    pages: { contentType: "text/csv" },
+    any: { contentType: "image/*" },
+  };
+  const requestBody = { content: { "multipart/form-data": { schema: { properties }, encoding } } };
+  const { call } = await imported({ paths: { "/up": { post: { operationId: "up", requestBody } } } });
+  const { body } = await call("up", { meta: { a: 1 }, photo: "P", pages: ["1"], any: "A" });
+  expect(body.match(/name=.*\r\n.*\r\n\r\n.*/g).map((part) => part.replace(/\s+/g, " "))).toEqual([
+    'name="meta" Content-Type: application/json {"a":1}',
+    'name="photo"; filename="photo" Content-Type: image/png P',
+    'name="pages"; filename="pages" Content-Type: text/csv 1',
+    'name="any"; filename="any" Content-Type: application/octet-stream A',
+  ]);
+});
+
+test("a multipart field in the deepObject style goes as one part for each value, as Stripe has it", async () => {
+  const form = { schema: { properties: { link: { type: "object" } } }, encoding: { link: { style: "deepObject" } } };
+  const requestBody = { content: { "multipart/form-data": form } };
+  const { call } = await imported({ paths: { "/up": { post: { operationId: "up", requestBody } } } });
+  expect((await call("up", { link: { note: "a & b" } })).body).toContain('name="link[note]"\r\n\r\na & b\r\n');
+});
+
+test.each([
+  [[true], "failed"],
+  [[true, false], "succeeded"],
+])("where a success has an `ok` of %j, a 200 with `ok: false` has %s", async (choices, status) => {
+  const responses = { 200: json({ properties: { ok: ref("ok") } }) };
+  const document = {
+    components: { schemas: { ok: { type: "boolean", enum: choices } } },
+    paths: { "/chat.post": { post: { operationId: "post", responses } } },
+  };
+  const { behest } = await imported(document, { answer: () => ({ ok: false, error: "channel_not_found" }) });
+  const { job } = await behest.run("api.post", {}, { yes: true });
+  expect(job.status).toBe(status);
+  expect(JSON.stringify(job.error ?? job.output)).toContain("channel_not_found");
+});
