@@ -8,10 +8,6 @@ export class Approvals {
   readonly root: string;
   /** The person who started it, if it is an agent's job and the agent did not. */
   readonly previewedBy: string | undefined;
-  /** How many times it has waited. */
-  waits = 0;
-  /** Its latest preview holds only if the calls are made one at a time. */
-  isInOrder = false;
   /** `shown`: a person has approved the calls that they were shown. `all`: the rest too, with `--yes`. */
   extent: "none" | "shown" | "all" = "none";
   /** The paths of the calls that were shown and approved. */

@@ -5,6 +5,7 @@ import type { Session } from "../drivers/session.ts";
 import type { Capability } from "../plan/capability.ts";
 import { describeCall } from "../plan/describe-call.ts";
 import type { JobEventBody } from "../plan/job.ts";
+import { choosesProgram } from "../policy/guard.ts";
 import { callCapability } from "./call.ts";
 import { PrintedLog } from "./printed-log.ts";
 import { type CallCommand, type CallFailed, type SchedulerEvent, startOf, stoppedError } from "./protocol.ts";
@@ -97,7 +98,9 @@ export class RunningAttempt {
       );
     }
     const isFaultOfBehest = capability.builtin !== undefined || thrown instanceof StorageFailure;
-    if (!this.#cut && !isFaultOfBehest && error.type === "integration_error") {
+    // A program that the call itself names is no fault of the manifest.
+    const mayBeFaultOfManifest = !isFaultOfBehest && !choosesProgram(capability);
+    if (!this.#cut && mayBeFaultOfManifest && error.type === "integration_error") {
       const hint = `If ${capability.origin.file} is at fault, run \`behest repair ${capability.id}\`.`;
       error.suggestion = `${error.suggestion} ${hint}`.trim();
     }

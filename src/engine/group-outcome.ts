@@ -1,6 +1,6 @@
 // How a group of tasks ends once all of them have: a `for_each`, a nested plan, or the whole job.
 
-import { BehestError } from "../core/errors.ts";
+import { BehestError, type ErrorInfo } from "../core/errors.ts";
 import { plural } from "../core/text.ts";
 import type { Value } from "../core/value.ts";
 import type { JobEventBody, JobStatus } from "../plan/job.ts";
@@ -32,19 +32,20 @@ export function groupOutcome(group: Group, keep: (result: Value) => Value): Step
   }
 }
 
-/** A job's last event. Its error is the first failure, and names the step unless the plan has only that one. */
-export function jobEnd(
-  { failure, tasks }: Group,
-  { status, output, error }: StepOutcome,
-  failedItems: number,
-): JobEventBody {
+/** A plan's error as people read it. It names the step that failed, unless the plan has only that one. */
+export function placedError({ failure, tasks }: Group, { status, error }: StepOutcome): ErrorInfo | undefined {
   const isOnlyStep = tasks.length === 1 && failure?.path === tasks[0]?.path;
   const place = status === "failed" && failure && !isOnlyStep ? `Step ${failure.path}: ` : "";
+  return error && { ...error, message: place + error.message };
+}
+
+/** A job's last event. */
+export function jobEnd(group: Group, outcome: StepOutcome, failedItems: number): JobEventBody {
   return {
     type: "job.finished",
-    status: status as JobStatus,
-    output,
-    error: error && { ...error, message: place + error.message },
+    status: outcome.status as JobStatus,
+    output: outcome.output,
+    error: placedError(group, outcome),
     failed_items: failedItems || undefined,
   };
 }

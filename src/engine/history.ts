@@ -1,6 +1,6 @@
 import { rmSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { BehestError, type ErrorType } from "../core/errors.ts";
+import { BehestError, type ErrorInfo, type ErrorType } from "../core/errors.ts";
 import type { Home } from "../home/home.ts";
 import { type JobEvent, type JobEventBody, resumeAdvice } from "../plan/job.ts";
 import { alreadyMasked } from "../secrets/masked.ts";
@@ -44,17 +44,16 @@ export function closeJob({ db }: Home, row: JobRow, type: ErrorType, cause: stri
   });
 }
 
-/** Ends a job if it is waiting. It has no process to do that itself. */
-export function cancelWaitingJob({ db }: Home, id: string): void {
-  db.transaction(() => {
-    const row = readJobRow(db, id);
-    if (row?.status !== "waiting") return;
-    const error = new BehestError("cancelled", "The job was cancelled while it waited.").info;
-    const body = alreadyMasked<JobEventBody>({ type: "job.finished", status: "cancelled", output: null, error });
+/** Ends a waiting job without running its handlers, unless another process has touched it since `row` was read. */
+export function endWaitingJob({ db }: Home, row: JobRow, status: "cancelled" | "failed", error: ErrorInfo): boolean {
+  return db.transaction(() => {
+    if (readJobRow(db, row.id)?.events !== row.events) return false;
+    const body = alreadyMasked<JobEventBody>({ type: "job.finished", status, output: null, error });
     const end = stampEvent(row, body, 0);
     // The time since its last event was not spent working.
     appendEvents(db, { ...row, last_event_ms: Date.parse(end.at) }, [end]);
     deleteJobSnapshot(db, row.seq);
+    return true;
   });
 }
 
@@ -70,7 +69,7 @@ function closingEvents(
   for (const event of events) {
     if (event.type === "step.finished") open.delete(event.step);
     if (event.type === "step.started") open.set(event.step, event.once === true);
-    if (event.type === "step.expanded") open.set(event.step, false);
+    if (event.type === "step.expanded" || event.type === "step.waiting") open.set(event.step, false);
     if (event.type === "job.waiting") open.clear();
   }
   const { info } = new BehestError(cancelling ? "cancelled" : type, cancelling ? STOPPED_BY_FORCE : cause, {

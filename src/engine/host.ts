@@ -1,6 +1,6 @@
 import type { Capability } from "../plan/capability.ts";
 import type { JobEventBody } from "../plan/job.ts";
-import type { CallCommand, ConsultCommand, SchedulerCommand } from "./protocol.ts";
+import type { CallCommand, ConsultCommand, SchedulerCommand, SuspendCommand } from "./protocol.ts";
 
 /** What carries out the scheduler's commands. It decides nothing. */
 export interface Host {
@@ -11,7 +11,7 @@ export interface Host {
   abort(step: string): void;
   wait(step: string, ms: number): void;
   consult?(command: ConsultCommand): void;
-  suspend?(): void;
+  suspend?(command: SuspendCommand): void;
   finish(): void;
 }
 
@@ -24,7 +24,7 @@ export function carryOut(commands: SchedulerCommand[], host: Host): Promise<void
     else if (command.type === "abort") host.abort(command.step);
     else if (command.type === "wait") host.wait(command.step, command.ms);
     else if (command.type === "consult") host.consult?.(command);
-    else if (command.type === "suspend") host.suspend?.();
+    else if (command.type === "suspend") host.suspend?.(command);
     else if (command.type === "finish") host.finish();
   }
   // A free slot is granted at once, and that event must not come between the commands of this one.

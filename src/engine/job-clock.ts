@@ -7,7 +7,7 @@ type JobEnd = JobEvent & { type: "job.finished" };
 export const STOPPED_BY_FORCE = "The job was stopped by force.";
 
 /** Whether the end was written by whoever found the runner gone. Its time then says only when that was noticed. */
-const isNoticedLater = ({ status, error }: JobEnd): boolean =>
+export const isNoticedLater = ({ status, error }: JobEnd): boolean =>
   status === "interrupted" || error?.message === STOPPED_BY_FORCE;
 
 /** Adds up the time for which a job worked: each run, from its start to the last event that its runner wrote. */

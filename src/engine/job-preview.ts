@@ -1,4 +1,4 @@
-// A job that began as a preview, on this machine: which of its calls wait, and what a person is then shown of them.
+// What a person is shown of a job that waits for them and, if the job began as a preview, which of its calls wait.
 
 import { BehestError, toBehestError } from "../core/errors.ts";
 import type { Fields, Value } from "../core/value.ts";
@@ -7,11 +7,10 @@ import type { Capability } from "../plan/capability.ts";
 import type { JobEventBody } from "../plan/job.ts";
 import { isGuarded } from "../policy/guard.ts";
 import { PreviewRules } from "../policy/preview-rules.ts";
-import type { Approvals } from "./approvals.ts";
 import type { JobState } from "./job-state.ts";
 import type { Launch } from "./launch.ts";
 import { lookAhead } from "./look-ahead.ts";
-import { finishedSteps } from "./prepare.ts";
+import { progressOf } from "./prepare.ts";
 import type { SchedulerSetup } from "./protocol.ts";
 import { withoutIndexes } from "./step-paths.ts";
 
@@ -30,7 +29,8 @@ export class JobPreview {
 
   readonly mustWait = (path: string, capability: Capability, args: () => Fields): boolean => {
     // The job's opening event is in the state before its first step begins.
-    const { extent, calls, mode } = this.#state.approvals as Approvals;
+    if (!this.#state.approvals) return false;
+    const { extent, calls, mode } = this.#state.approvals;
     if (extent === "all" || calls.has(path)) return false;
     const call = { step: withoutIndexes(path), capability, args };
     return extent === "none" ? !this.#rules.mayRunEarly(call, mode) : this.#rules.mustBeShown(call);
@@ -43,7 +43,7 @@ export class JobPreview {
     const { job } = this.#state;
     const shownToFail = new Set(job.pending?.filter(({ problem }) => problem).map(({ step }) => step));
     try {
-      for (const next of lookAhead(this.#setup)) {
+      for (const next of lookAhead(this.#setup, Date.now())) {
         if (next.type === "call" && !shownToFail.has(next.step)) guard.check(next.capability, next.args);
       }
     } catch (error) {
@@ -57,9 +57,9 @@ export class JobPreview {
     const { PendingCalls } = await import("./pending-calls.ts");
     const state = this.#state;
     const unmask = (output: Value) => this.#session.secrets.unmask(output) as Value;
-    const finished = finishedSteps({ state, approval: { yes: false } }, unmask);
+    const progress = progressOf({ state, cause: "resume" }, unmask);
     const calls = new PendingCalls(this.#session, this.#rules, state, signal);
-    for (const next of lookAhead({ ...this.#setup, finished })) {
+    for (const next of lookAhead({ ...this.#setup, ...progress }, Date.now())) {
       signal.throwIfAborted();
       await calls.add(next);
     }

@@ -3,6 +3,7 @@ import { type Job, type JobEvent, type JobStep, type JobSummary, wentWrong } fro
 import type { Plan } from "../plan/plan.ts";
 import type { Step } from "../plan/step.ts";
 import { Approvals } from "./approvals.ts";
+import { FlowState } from "./flow-state.ts";
 import { JobClock } from "./job-clock.ts";
 import { isItemPath, outerPaths, stepFinder } from "./step-paths.ts";
 
@@ -24,22 +25,27 @@ export class JobState {
   /** The paths that were ever given to `jobs resume --skip`. */
   readonly skippedByPerson = new Set<string>();
   readonly clock = new JobClock();
+  readonly flow = new FlowState();
+  /** Its latest preview holds only if the calls are made one at a time. */
+  isInOrder = false;
   /** Present if the job began as a preview. */
   approvals: Approvals | undefined;
   readonly definitionOf: (path: string) => Step | undefined;
   /** The notice that counts a step's failed items, by the step's path. It is withdrawn if the step runs again. */
   readonly #itemNotices = new Map<string, string>();
   #actionCharacters = 0;
+  #waits = 0;
 
   constructor(summary: JobSummary, plan: PlanOutline) {
     const { request, model, usage } = plan;
-    const steps = plan.steps.map(({ id, use }) => this.#step(id, use));
+    const steps = plan.steps.map((step) => this.#step(step.id, step));
     this.job = { ...summary, request, model, usage, inputs: {}, steps, output: null };
     this.definitionOf = stepFinder(plan);
   }
 
   apply(event: JobEvent): void {
     if (event.type !== "job.finished") this.clock.note(event);
+    this.flow.apply(event);
     switch (event.type) {
       case "job.started": {
         const { inputs, approved_by, concurrency, zone } = event;
@@ -56,6 +62,11 @@ export class JobState {
       case "job.approved":
         this.#approve(event);
         break;
+      case "job.continued":
+        this.#continue(event);
+        break;
+      case "job.stopping":
+        break;
       case "job.finished":
         this.#finishJob(event);
         break;
@@ -67,9 +78,15 @@ export class JobState {
         if (!step) break;
         if (event.type === "step.finished") this.#finishStep(step, event);
         else if (event.type === "step.retrying") this.#endAttempt(step, event);
+        else if (event.type === "step.waiting") this.#pauseStep(step, event);
         else this.#beginStep(step, event);
       }
     }
+  }
+
+  /** Whether the job began as a preview that nobody has approved, and so has changed nothing. */
+  get isUnapprovedPreview(): boolean {
+    return this.approvals !== undefined && this.job.approved_by === undefined;
   }
 
   /** Whether a resumed job keeps the step as it is. A failure that the plan went on from is part of the result. */
@@ -78,11 +95,12 @@ export class JobState {
     return status === "succeeded" || status === "skipped" || tolerated;
   }
 
-  #wait({ pending, later, in_order, notices = [], at }: EventOf<"job.waiting">): void {
-    const wait = this.approvals && ++this.approvals.waits;
-    if (this.approvals) this.approvals.isInOrder = in_order === true;
+  #wait({ pending, later, questions, wakes_at, in_order, notices = [], at }: EventOf<"job.waiting">): void {
+    this.isInOrder = in_order === true;
     const duration_ms = this.clock.workedMs(Date.parse(at));
-    Object.assign(this.job, { status: "waiting", pending, later, wait, duration_ms });
+    const isForTime = wakes_at !== undefined && !questions && pending.length === 0;
+    const preview = isForTime ? {} : { pending, later, questions };
+    Object.assign(this.job, { status: "waiting", ...preview, wakes_at, wait: ++this.#waits, duration_ms });
     for (const text of notices) this.#addNotice(text);
     const waiting = new Set(pending.flatMap(({ step }) => [...outerPaths(step), step]));
     for (const step of this.steps.values()) {
@@ -93,16 +111,28 @@ export class JobState {
 
   #approve({ actor, yes, notices = [], concurrency = this.job.concurrency }: EventOf<"job.approved">): void {
     this.approvals?.approve(this.job.pending ?? [], yes === true);
+    Object.assign(this.job, { approved_by: actor.name, concurrency });
+    this.#continue({ notices });
+  }
+
+  #continue({ notices = [] }: { notices?: string[] }): void {
     this.#endWait("pending");
-    Object.assign(this.job, { status: "running", approved_by: actor.name, concurrency, duration_ms: undefined });
+    Object.assign(this.job, { status: "running", duration_ms: undefined });
     for (const text of notices) this.#addNotice(text);
   }
 
   /** Gives a new status to each step that has not run. One event stands for them all, as there may be thousands. */
   #endWait(status: "pending" | "cancelled"): void {
-    Object.assign(this.job, { pending: undefined, later: undefined, wait: undefined });
+    Object.assign(this.job, {
+      pending: undefined,
+      later: undefined,
+      questions: undefined,
+      wakes_at: undefined,
+      wait: undefined,
+    });
     for (const step of this.steps.values()) {
       if (step.status === "waiting" || step.status === "pending") step.status = status;
+      if (step.wakes_at) step.wakes_at = undefined;
     }
   }
 
@@ -116,6 +146,7 @@ export class JobState {
     const reopened = this.approvals ? [...again, ...retry] : again;
     for (const step of reopened.flatMap((path) => this.steps.get(path) ?? [])) {
       Object.assign(step, { status: "pending", ...unfinished });
+      if (step.use === undefined) step.started_at = undefined;
       this.#withdrawItemNotice(step);
     }
     this.#reopen(this.job.steps);
@@ -144,7 +175,8 @@ export class JobState {
   }
 
   #beginStep(step: JobStep, event: EventOf<"step.started" | "step.expanded">): void {
-    if (step.status !== "running") step.started_at = event.at;
+    if (step.status !== "running" && !this.flow.waits.has(step.id)) step.started_at = event.at;
+    if (step.wakes_at) step.wakes_at = undefined;
     step.status = "running";
     step.error = undefined;
     step.duration_ms = undefined;
@@ -155,6 +187,14 @@ export class JobState {
     }
     const action = this.#keptAction(event.action);
     step.attempts.push({ attempt: step.attempts.length + 1, status: "running", action, started_at: event.at });
+  }
+
+  /** A step's time runs from its first pause, even if another process began that. */
+  #pauseStep(step: JobStep, event: EventOf<"step.waiting">): void {
+    const { wakes_at, question, error, at } = event;
+    this.#endAttempt(step, { ...event, type: "step.finished", status: error ? "failed" : "succeeded", output: null });
+    Object.assign(step, { status: "waiting", wakes_at, question, duration_ms: undefined });
+    step.started_at ??= at;
   }
 
   /** Ends the attempt that is under way, and says whether there was one. */
@@ -171,7 +211,10 @@ export class JobState {
 
   #finishStep(step: JobStep, event: EventOf<"step.finished">): void {
     const wasAttempted = this.#endAttempt(step, event);
-    if (wasAttempted || (step.children && step.status === "running")) step.duration_ms = elapsed(step, event);
+    const hasPaused = step.status === "waiting" || step.use === undefined;
+    const wasUnderWay = wasAttempted || (step.children ? step.status === "running" : hasPaused && step.started_at);
+    if (wasUnderWay) step.duration_ms = elapsed(step, event);
+    if (step.wakes_at) step.wakes_at = undefined;
     step.status = event.status;
     step.output = event.output;
     if (event.unmet !== undefined || step.unmet !== undefined) step.unmet = event.unmet;
@@ -220,14 +263,21 @@ export class JobState {
   #children(path: string, total: number): JobStep[] {
     const { for_each, nested, use } = this.definitionOf(path) ?? {};
     if (for_each === undefined || isItemPath(path)) {
-      return nested?.steps.map((step) => this.#step(`${path}/${step.id}`, step.use)) ?? [];
+      return nested?.steps.map((step) => this.#step(`${path}/${step.id}`, step)) ?? [];
     }
-    return Array.from({ length: total }, (_, index) => this.#step(`${path}[${index}]`, use));
+    return Array.from({ length: total }, (_, index) => this.#step(`${path}[${index}]`, { use }));
   }
 
   /** A resumed job expands a step again, and keeps what its children did. */
-  #step(id: string, use: string | undefined): JobStep {
-    const step = this.steps.get(id) ?? { id, use, status: "pending", output: null, attempts: [] };
+  #step(id: string, { use, handler }: Pick<Step, "use" | "handler">): JobStep {
+    const step = this.steps.get(id) ?? {
+      id,
+      use,
+      ...(handler && { handler }),
+      status: "pending",
+      output: null,
+      attempts: [],
+    };
     this.steps.set(id, step);
     return step;
   }

@@ -3,12 +3,13 @@ import type { Session } from "../drivers/session.ts";
 import type { Home } from "../home/home.ts";
 import type { Actor } from "../plan/actor.ts";
 import type { Capability } from "../plan/capability.ts";
-import type { Job, JobEvent, JobSummary } from "../plan/job.ts";
+import type { ContinueCause, Job, JobEvent, JobSummary } from "../plan/job.ts";
 import type { PreviewMode } from "../plan/preview.ts";
 import type { Masked } from "../secrets/masked.ts";
 import type { JobRow } from "../store/jobs.ts";
 import { type StoredPlan, titleOf } from "../store/plans.ts";
 import type { JobState } from "./job-state.ts";
+import type { StepOutcome } from "./protocol.ts";
 import type { RunAgain } from "./run-again.ts";
 
 /** A plan that has passed the gate, as plain data. */
@@ -39,6 +40,10 @@ export interface Resumption extends RunAgain {
   skip: string[];
   /** Present if the job waits, and is being approved. */
   approval?: Approval;
+  /** Present if the job waits, and goes on without an approval. */
+  cause?: ContinueCause;
+  /** How the `approve` steps end that are being approved or rejected, by their paths. */
+  answers?: Map<string, StepOutcome>;
 }
 
 export interface Approval {

@@ -13,15 +13,18 @@ export type Foreseen =
   /** A step with an expression that is sure to fail. */
   | { type: "fault"; step: string; error: ErrorInfo };
 
-/** Gives all that is left of a job after the steps in `setup.finished`, with the calls in the order in which they start. */
-export function* lookAhead(setup: SchedulerSetup): Generator<Foreseen> {
+/**
+ * Gives all that is left of a job after the steps in `setup.finished`, with the calls in the order in which they start.
+ * It takes the open questions to be approved, and stops at each step where the job will then wait again.
+ */
+export function* lookAhead(setup: SchedulerSetup, time = setup.now): Generator<Foreseen> {
   const scheduler = new Scheduler({ ...setup, mustWait: undefined, isLookingAhead: true });
-  /** The calls, and the steps that have steps inside them. Neither is `later` in its own right. */
-  const begun = new Set<string>();
+  /** The calls, the open questions, and the steps that have steps inside them. None is `later` in its own right. */
+  const begun = new Set(Array.from(setup.waits ?? [], ([path, { question }]) => question !== undefined && path));
   const queued: string[] = [];
 
   function* send(event: SchedulerEvent): Generator<Foreseen> {
-    for (const command of scheduler.apply(event)) {
+    for (const command of scheduler.apply(event, time)) {
       if (command.type === "queue") queued.push(command.step);
       if (command.type === "call") {
         begun.add(command.step);

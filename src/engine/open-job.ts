@@ -29,10 +29,14 @@ function openingEvents(launch: Launch, resumption: Resumption | undefined): JobE
       { type: "job.started", plan_id: plan.id, inputs, cwd, actor, approved_by, concurrency, zone, ...ofPreview },
     ];
   }
-  const { retry, skip, again, notices, approval } = resumption;
+  const { retry, skip, again, notices, approval, cause, answers = [] } = resumption;
+  // An answer is stored together with the claim on the job, so it counts once and no crash can lose it.
+  const answered = Array.from(answers, ([step, outcome]) => ({ type: "step.finished", step, ...outcome }) as const);
   if (approval) {
-    return [{ type: "job.approved", actor: resumption.actor, yes: approval.yes || undefined, notices, concurrency }];
+    const yes = approval.yes || undefined;
+    return [{ type: "job.approved", actor: resumption.actor, yes, notices, concurrency }, ...answered];
   }
+  if (cause) return [{ type: "job.continued", cause, actor: resumption.actor, notices }, ...answered];
   return [
     { type: "job.resumed", actor: resumption.actor, retry, skip, again, notices, concurrency },
     ...skip.map((step) => ({ type: "step.finished", step, status: "skipped", output: null }) as const),
@@ -55,7 +59,7 @@ export function openJob(home: Home, launch: Launch, summary: JobSummary, resumpt
         });
       }
       const row = resumption?.row ?? insertJob(home.db, summary, Object.keys(launch.capabilities), owner);
-      if (resumption?.approval) deleteJobSnapshot(home.db, row.seq);
+      if (resumption) deleteJobSnapshot(home.db, row.seq);
       if (environment) saveJobEnvironment(home.db, row.seq, environment);
       // A prune may have taken the plan since it was checked.
       if (!resumption && !hasPlan(home.db, plan.id)) insertPlan(home.db, plan);

@@ -1,10 +1,10 @@
-import { BehestError } from "../core/errors.ts";
+import { BehestError, type ErrorInfo } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { type Fields, mapValues, own, type Value } from "../core/value.ts";
 import { keepWritten } from "../core/written.ts";
 import { KIND_NAMES, kindOf } from "../expression/operators.ts";
 import { render } from "../expression/template.ts";
-import type { Program, Step } from "../plan/step.ts";
+import { lastStep, type Program, type Step } from "../plan/step.ts";
 import { hasItemCondition } from "../plan/step-references.ts";
 import { NotYetKnown, type SchedulerSetup, type StepOutcome } from "./protocol.ts";
 
@@ -18,21 +18,25 @@ function notYetKnown(): never {
 }
 
 /** What expressions see of a step that has not really run, when looking ahead. */
-const UNDECIDED_STEP = Object.defineProperties(
-  {},
-  Object.fromEntries(["status", "error", "output"].map((name) => [name, { enumerable: true, get: notYetKnown }])),
-);
+const UNDECIDED_STEP = notYetKnownFields(["status", "error", "output"]);
+
+function notYetKnownFields(names: string[], known = {}): object {
+  const fields = names.map((name) => [name, { enumerable: true, get: notYetKnown }]);
+  return Object.defineProperties(known, Object.fromEntries(fields));
+}
 
 type Evaluator = Pick<SchedulerSetup, "now" | "zone" | "load" | "render">;
 
 /** What the expressions of one plan can read: its inputs and its finished steps. */
 export class PlanValues {
   readonly #setup: Evaluator;
-  readonly #names: { inputs: Fields; steps: Record<string, unknown> };
+  readonly #names: { inputs: Fields; steps: Record<string, unknown>; job?: object };
   readonly #program: Program;
   readonly #outputs = new Map<string, Value>();
   /** The steps that a false `if` skipped, whether their own or that of a step which they need. */
   readonly #skipped = new Set<string>();
+  /** The steps that failed, or were kept from running. A handler that needs one is skipped. */
+  readonly #unsuccessful = new Set<string>();
   /** When looking ahead: the steps of which it is not yet known whether they are skipped. */
   readonly #mayBeSkipped = new Set<string>();
 
@@ -51,6 +55,7 @@ export class PlanValues {
     let loaded: Value | undefined;
     this.#outputs.set(id, output);
     if (status === "skipped" && !by_person) this.#skipped.add(id);
+    if (status !== "skipped" && status !== "succeeded") this.#unsuccessful.add(id);
     this.#names.steps[id] =
       typeof output === "object" && output !== null
         ? {
@@ -62,6 +67,12 @@ export class PlanValues {
             },
           }
         : { status, error: error ?? null, output };
+  }
+
+  /** Tells the handlers how the plan's own steps have ended. When looking ahead, that may not be known yet. */
+  addJob(id: string, status: string, error: ErrorInfo | undefined): void {
+    this.#names.job =
+      status === "waiting" ? notYetKnownFields(["status", "error"], { id }) : { id, status, error: error ?? null };
   }
 
   evaluate(template: Value, optional: string[] | undefined, variables?: object): Value {
@@ -86,6 +97,7 @@ export class PlanValues {
     if (item) return this.#meetsCondition(step, item);
     const { id, skipped_with = [] } = step;
     if (skipped_with.some((need) => this.#skipped.has(need))) return false;
+    if (step.handler && skipped_with.some((need) => this.#unsuccessful.has(need))) return false;
     try {
       if (!this.#meetsCondition(step)) return false;
       return skipped_with.some((need) => this.#mayBeSkipped.has(need)) ? notYetKnown() : true;
@@ -121,8 +133,9 @@ export class PlanValues {
 
   /** The plan's `output`, or else its last step's, shaped by a named plan's `select`. */
   result(select?: Value): Value {
-    const { output, optional, steps } = this.#program;
-    const result = output === undefined ? this.#outputs.get(steps.at(-1)?.id ?? "") : this.pass(output, optional);
+    const { output, optional } = this.#program;
+    const result =
+      output === undefined ? this.#outputs.get(lastStep(this.#program)?.id ?? "") : this.pass(output, optional);
     if (select === undefined) return result ?? null;
     return this.evaluate(select, optional, { result: this.#setup.load(result ?? null) });
   }

@@ -6,7 +6,7 @@ import type { Capability } from "../plan/capability.ts";
 import { preflight } from "../policy/preflight.ts";
 import { isRawContent, spillOutput } from "./inner-blobs.ts";
 import type { Launch, Resumption } from "./launch.ts";
-import type { SchedulerSetup, StepOutcome } from "./protocol.ts";
+import type { Progress, SchedulerSetup, StepOutcome } from "./protocol.ts";
 import { loadBlobs, storedOutputOf, unmaskProgram } from "./stored-values.ts";
 
 /** The scheduler's setup for a job on this machine. It throws if the job must not start. */
@@ -14,7 +14,7 @@ export function schedulerSetup(
   session: Session,
   launch: Launch,
   startedAt: string,
-  finished?: SchedulerSetup["finished"],
+  progress?: Progress,
 ): SchedulerSetup {
   const { secrets } = session;
   const setup: SchedulerSetup = {
@@ -24,7 +24,7 @@ export function schedulerSetup(
     now: Date.parse(startedAt),
     zone: launch.zone,
     seed: launch.id,
-    finished,
+    ...progress,
     load: (output) => loadBlobs(session, output),
     spill: (output) => spillOutput(session.blobs, output),
     enter: (capability, args) => nestedPlanInputs(session, capability, args),
@@ -45,22 +45,32 @@ export function nestedPlanInputs(session: Session, capability: Capability, args:
   return complete;
 }
 
-/** The steps that a job does not run again when it goes on. */
-export function finishedSteps(
-  { state, skip = [], again, approval }: Pick<Resumption, "state"> & Partial<Resumption>,
+/** Where a job goes on from. A resume tries its failures again, unless a crash came while they were being handled. */
+export function progressOf(
+  {
+    state,
+    retry = [],
+    skip = [],
+    again = [],
+    approval,
+    cause,
+    answers,
+  }: Pick<Resumption, "state"> & Partial<Resumption>,
   unmask: (output: Value) => Value,
-) {
-  const finished = new Map<string, StepOutcome>();
+): Progress {
+  const { flow } = state;
+  const keepsFailures = approval !== undefined || cause !== undefined || flow.stops.size > 0;
+  const finished = new Map<string, StepOutcome>(answers);
   for (const path of [...state.skippedByPerson, ...skip]) {
     finished.set(path, { status: "skipped", output: null, by_person: true });
   }
   const runsAgain = new Set(again);
   for (const step of state.steps.values()) {
     const { id, status, error, unmet } = step;
-    // A job that waits has already gone on from each of its unknown steps.
-    const isKept = state.isFinished(step) || (approval !== undefined && status === "unknown");
+    const isKept = state.isFinished(step) || (keepsFailures && flow.wentWrong.has(id) && !retry.includes(id));
     if (!isKept || finished.has(id) || runsAgain.has(id)) continue;
     finished.set(id, { status, output: storedOutputOf(step, unmask), error, unmet });
   }
-  return finished;
+  const waits = new Map([...flow.waits].filter(([path]) => !runsAgain.has(path)));
+  return { finished, waits, stops: new Map(flow.stops), begun: new Set(keepsFailures ? flow.begun : []) };
 }

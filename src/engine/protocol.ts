@@ -3,7 +3,7 @@ import type { Fields, Value } from "../core/value.ts";
 import { ExpressionError } from "../expression/error.ts";
 import type { render } from "../expression/template.ts";
 import type { Capability } from "../plan/capability.ts";
-import type { JobEventBody, StepStatus } from "../plan/job.ts";
+import type { JobEventBody, Question, StepStatus, StepWait, Stop } from "../plan/job.ts";
 import type { Program } from "../plan/step.ts";
 import type { Masked } from "../secrets/masked.ts";
 
@@ -18,8 +18,20 @@ export interface StepOutcome {
   by_person?: true;
 }
 
-/** All that a scheduler knows of its job. The same setup and events always give the same commands. */
-export interface SchedulerSetup {
+/** How far the earlier runs of a job have got. It is all by the paths of steps. */
+export interface Progress {
+  /** The steps that do not run again. */
+  finished: ReadonlyMap<string, StepOutcome>;
+  /** The waits that have begun. The time already waited counts. */
+  waits: ReadonlyMap<string, StepWait>;
+  /** The plans that have stopped, and whose handlers have not ended. The job's own plan has the empty path. */
+  stops: ReadonlyMap<string, Stop>;
+  /** The nested plans and `for_each` steps that have begun. Even a stopped job enters them, to run their handlers. */
+  begun: ReadonlySet<string>;
+}
+
+/** All that a scheduler knows of its job. The same setup and events, at the same times, always give the same commands. */
+export interface SchedulerSetup extends Partial<Progress> {
   program: Program;
   capabilities: Record<string, Capability>;
   inputs: Fields;
@@ -27,10 +39,8 @@ export interface SchedulerSetup {
   now: number;
   /** The time zone of its date functions. */
   zone?: string;
-  /** Makes one job's backoff differ from another's. */
+  /** The job's id. Handlers can read it, and it makes one job's backoff differ from another's. */
   seed: string;
-  /** The steps that an earlier run of the job finished, by path. They do not run again. */
-  finished?: ReadonlyMap<string, StepOutcome>;
   /** Gives an output with the content of its blobs in their place. */
   load(output: Value): Value;
   /** Moves an item's output out of memory, and gives the blob that stands for it. It may throw instead. */
@@ -44,6 +54,10 @@ export interface SchedulerSetup {
    * suspended. A new scheduler continues it from `finished`. `args` works the call's arguments out.
    */
   mustWait?(path: string, capability: Capability, args: () => Fields): boolean;
+  /** Whether a failure or a cancel now runs no handlers, as in a preview that nobody has approved. */
+  skipsHandlers?(): boolean;
+  /** The host sleeps through a long wait too, unless the job also waits for a person. */
+  staysForWaits?: boolean;
   /** No call is really made (see look-ahead.ts). A step that fails is then passed over, so that the rest can be seen. */
   isLookingAhead?: boolean;
 }
@@ -67,7 +81,8 @@ export interface CallFailed {
 
 /** What a host tells the scheduler. */
 export type SchedulerEvent =
-  | { type: "start" }
+  /** With `cancelled`, a waiting job is taken up only to cancel it, and nothing but its handlers runs. */
+  | { type: "start"; cancelled?: boolean }
   | { type: "granted"; step: string }
   | { type: "succeeded"; step: string; output: Value; unmet?: string }
   | ({ type: "failed"; step: string } & CallFailed)
@@ -75,7 +90,8 @@ export type SchedulerEvent =
   | { type: "assumed"; step: string }
   | { type: "woke"; step: string }
   | { type: "answered"; id: number }
-  | { type: "cancel" };
+  /** A cancel leaves handlers to run, and ends only their waits. With `force` it stops them too. */
+  | { type: "cancel"; force?: boolean };
 
 export interface CallCommand {
   type: "call";
@@ -126,6 +142,16 @@ export interface ConsultCommand {
   runs_on?: string;
 }
 
+/** Nothing is running, and all that is left must wait. Record `job.waiting`, and stop. Until then it can be cancelled. */
+export interface SuspendCommand {
+  type: "suspend";
+  /** A question or a call waits for a person, who is to be shown what comes next. */
+  needsPerson: boolean;
+  questions?: Question[];
+  /** When the job is to be continued, even if nobody has answered. */
+  wakes_at?: string;
+}
+
 /** What the scheduler asks of its host. */
 export type SchedulerCommand =
   | { type: "record"; event: JobEventBody }
@@ -139,7 +165,6 @@ export type SchedulerCommand =
   | { type: "abort"; step: string }
   /** Answer `woke` after this long. */
   | { type: "wait"; step: string; ms: number }
-  /** Nothing is running, and all that is left must wait. Record `job.waiting`, and stop. Until then it can be cancelled. */
-  | { type: "suspend" }
+  | SuspendCommand
   /** Nothing is running, and `job.finished` has been recorded. Drop what is still queued or waiting. */
   | { type: "finish" };

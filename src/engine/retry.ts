@@ -1,17 +1,12 @@
 import { milliseconds } from "../core/duration.ts";
 import type { ErrorInfo } from "../core/errors.ts";
-import type { Capability } from "../plan/capability.ts";
-import type { Retry, Step } from "../plan/step.ts";
+import type { Retry } from "../plan/step.ts";
 import type { CallFailed } from "./protocol.ts";
 
 const DEFAULT = { attempts: 3, backoff: 200, max_backoff: 30_000 };
 
 /** A job does not wait for a longer `Retry-After` than this: it fails, and can be resumed. */
 const LONGEST_RETRY_AFTER_MS = 15 * 60_000;
-
-/** Whether a call is safe to make again. A read that an argument has turned into a write is not. */
-export const isRepeatable = (step: Step, capability: Capability): boolean =>
-  capability.idempotent && (step.effect === "read" || capability.effect !== "read");
 
 /**
  * How long to wait before the next attempt, if there is to be one. By default only a transient failure is tried again.
@@ -48,3 +43,7 @@ export const unknownOutcomeError = (error: ErrorInfo): ErrorInfo => ({
   suggestion: `Check whether it did, then resume with --retry STEP or --skip STEP. ${error.suggestion}`.trim(),
   retryable: false,
 });
+
+/** Whether an `until` calls again after this. A service may be down, or a thing not there yet; a denial will stay. */
+export const mayPassLater = ({ type }: ErrorInfo): boolean =>
+  type === "integration_error" || type === "resource_not_found";

@@ -17,8 +17,8 @@ import { JobState } from "./job-state.ts";
 import { type JobObserver, type Launch, type Resumption, type StartedJob, summarize } from "./launch.ts";
 import { JobLog, logFailure } from "./log.ts";
 import { notifyObserver, openJob } from "./open-job.ts";
-import { finishedSteps, schedulerSetup } from "./prepare.ts";
-import type { CallCommand, SchedulerEvent } from "./protocol.ts";
+import { progressOf, schedulerSetup } from "./prepare.ts";
+import type { CallCommand, SchedulerEvent, SuspendCommand } from "./protocol.ts";
 import { stepsGoneWrong } from "./resume.ts";
 import { Scheduler } from "./scheduler.ts";
 import { Slots } from "./slots.ts";
@@ -35,26 +35,41 @@ export async function start(
   observer: JobObserver,
   resumption?: Resumption,
 ): Promise<StartedJob> {
-  const canWait = launch.preview !== undefined || resumption?.state.approvals !== undefined;
-  const Preview = canWait ? (await import("./job-preview.ts")).JobPreview : undefined;
   const { id, plan, cwd, actor } = launch;
-  const concurrency = resumption?.state.approvals?.isInOrder ? 1 : launch.concurrency;
-  const session = new Session({ home, cwd, actor, root: launch.root, consent: consentFor(home, launch, resumption) });
+  const steps = allSteps(plan);
+  const isPreview = launch.preview !== undefined || resumption?.state.approvals !== undefined;
+  const canAskPerson = isPreview || steps.some(({ kind }) => kind === "approve");
+  const Preview = canAskPerson ? (await import("./job-preview.ts")).JobPreview : undefined;
+  const concurrency = resumption?.state.isInOrder ? 1 : launch.concurrency;
+  const consent = consentFor(home, launch, resumption && asApproved(resumption));
+  const session = new Session({ home, cwd, actor, root: launch.root, consent });
   const summary = summarize(launch);
   const state = resumption?.state ?? new JobState(summary, plan);
-  const finished = resumption && finishedSteps(resumption, (output) => session.secrets.unmask(output));
-  const setup = schedulerSetup(session, launch, state.job.started_at, finished);
+  const progress = resumption && progressOf(resumption, (output) => session.secrets.unmask(output));
+  const setup = schedulerSetup(session, launch, state.job.started_at, progress);
   const preview = Preview && new Preview(session, launch, state, setup);
   if (resumption?.approval) {
     preview?.checkApprovedCalls();
     await resumption.approval.checkFiles?.(session);
   }
-  const scheduler = new Scheduler({ ...setup, mustWait: preview?.mustWait });
+  const scheduler = new Scheduler({
+    ...setup,
+    mustWait: preview?.mustWait,
+    skipsHandlers: () => state.isUnapprovedPreview,
+    staysForWaits: resumption?.cause === "resume",
+  });
   const { row, events, release } = openJob(home, launch, summary, resumption);
-  const hasWrittenUndo = allSteps(plan).some(({ undo }) => undo);
+  const hasWrittenUndo = steps.some(({ undo }) => undo);
   const runner = new Runner({ session, scheduler, state, observer, row, concurrency, preview, hasWrittenUndo });
-  const ended = runner.run(events).finally(release);
+  const ended = runner.run(events, resumption?.cause === "cancel").finally(release);
   return { id, done: ended.then(({ job }) => ({ job: session.withOwnResult(job, launch.capabilities) })) };
+}
+
+/** A job that goes on, with only what people have really approved. What its last preview asked for may still be open. */
+function asApproved({ retry, approval, state }: Resumption) {
+  const { job, steps, approvals } = state;
+  const standing = { yes: approvals?.extent === "all" && job.status === "waiting" };
+  return { retry, approval: approval ?? standing, state: { job: approval ? job : {}, steps, approvals } };
 }
 
 interface RunnerParts {
@@ -77,6 +92,9 @@ class Runner implements Host, AttemptLog {
   readonly #attempts = new Map<string, RunningAttempt>();
   readonly #timers = new Set<NodeJS.Timeout>();
   #closing: AbortController | undefined;
+  /** Aborted if the job is cancelled while its wait is being recorded. */
+  #suspending: AbortController | undefined;
+  #hasHeardCancel = false;
   #finish: () => void = () => {};
   #hasFinished = false;
   /** Why the log could not be kept. Nothing runs unrecorded, so this ends the job. */
@@ -101,19 +119,21 @@ class Runner implements Host, AttemptLog {
     });
   }
 
-  async run(opening: JobEvent[]): Promise<{ job: Job }> {
+  /** With `isCancelled`, the job was waiting and is taken up only to run its handlers. */
+  async run(opening: JobEvent[], isCancelled: boolean): Promise<{ job: Job }> {
     const { session, state, observer, hasWrittenUndo, row } = this.#parts;
     const { db } = session.home;
     const cancel = () => {
       this.#useDatabase(() => db.unlessLocked(() => requestCancel(db, row.id)));
-      this.#send({ type: "cancel" });
+      this.#cancel();
     };
-    const poll = () => this.#useDatabase(() => readJobRow(db, row.id)?.cancelling && this.#send({ type: "cancel" }));
+    const poll = () => this.#useDatabase(() => readJobRow(db, row.id)?.cancelling && this.#cancel());
     const polling = setInterval(poll, CANCEL_POLL_MS);
     await new Promise<void>((finish) => {
       this.#finish = finish;
       this.#publish(opening);
-      this.#send({ type: "start" });
+      this.#hasHeardCancel = isCancelled;
+      this.#send({ type: "start", cancelled: isCancelled });
       if (observer.signal?.aborted) cancel();
       observer.signal?.addEventListener("abort", cancel);
     });
@@ -122,6 +142,7 @@ class Runner implements Host, AttemptLog {
     for (const timer of this.#timers) clearTimeout(timer);
     this.#slots.close();
     this.#closing?.abort();
+    this.#suspending?.abort();
     await this.#log.flush();
     // Nothing can resume such a job, so its environment is of no more use, unless a written `undo` will need it.
     const isDone = state.job.status === "succeeded" && stepsGoneWrong(state.job.steps).length === 0 && !hasWrittenUndo;
@@ -161,24 +182,33 @@ class Runner implements Host, AttemptLog {
     this.#finish();
   }
 
-  suspend(): void {
+  suspend(command: SuspendCommand): void {
     // A nested plan's timeout must not end a job that only waits.
     for (const timer of this.#timers) clearTimeout(timer);
-    this.#recordWait().catch((error) => this.#hasFinished || this.#stopForLogError(toBehestError(error)));
+    this.#suspending = new AbortController();
+    const { signal } = this.#suspending;
+    this.#recordWait(command, signal).catch((error) => signal.aborted || this.#stopForLogError(toBehestError(error)));
   }
 
   /** The job can still be cancelled while its preview is worked out, and then it does not wait. */
-  async #recordWait(): Promise<void> {
+  async #recordWait({ needsPerson, questions, wakes_at }: SuspendCommand, signal: AbortSignal): Promise<void> {
     const { session, preview, row } = this.#parts;
     // The preview is made from what is stored, as the rest of the job will be.
-    if (!(await this.#log.flush()) || this.#hasFinished) return;
-    this.#closing ??= new AbortController();
-    const described = await preview?.describe(this.#closing.signal);
-    if (!described || this.#hasFinished) return;
-    this.#useDatabase(() => saveJobSnapshot(session.home.db, row.seq, described.snapshot));
+    if (!(await this.#log.flush()) || signal.aborted) return;
+    const described = needsPerson ? await preview?.describe(signal) : undefined;
+    if (signal.aborted) return;
+    if (described) this.#useDatabase(() => saveJobSnapshot(session.home.db, row.seq, described.snapshot));
     if (this.#logError) return;
-    this.record(described.event);
+    this.record({ pending: [], later: [], ...described?.event, type: "job.waiting", questions, wakes_at });
     this.finish();
+  }
+
+  /** The request stays in the database, so it is heard many times. Only the first counts. */
+  #cancel({ force = false } = {}): void {
+    if (this.#hasFinished || (this.#hasHeardCancel && !force)) return;
+    this.#hasHeardCancel = true;
+    this.#suspending?.abort();
+    this.#send({ type: "cancel", force });
   }
 
   wait(step: string, ms: number): void {
@@ -196,7 +226,7 @@ class Runner implements Host, AttemptLog {
   }
 
   #send(event: SchedulerEvent): Promise<void> | undefined {
-    return carryOut(this.#parts.scheduler.apply(event), this);
+    return carryOut(this.#parts.scheduler.apply(event, Date.now()), this);
   }
 
   readonly #publish = (events: JobEvent[]): void => {
@@ -216,6 +246,6 @@ class Runner implements Host, AttemptLog {
   readonly #stopForLogError = (error: BehestError): void => {
     if (this.#logError) return;
     this.#logError = error;
-    queueMicrotask(() => this.#send({ type: "cancel" }));
+    queueMicrotask(() => this.#cancel({ force: true }));
   };
 }

@@ -42,6 +42,22 @@ export function maskEvent({ secrets, blobs }: Session, event: JobEventBody): Mas
     }
     case "step.retrying":
       return alreadyMasked({ ...event, error: redactError(secrets, event.error) });
+    case "step.waiting": {
+      const { question, error } = event;
+      const shown = question === undefined ? undefined : clipAction(secrets.redact(question));
+      return alreadyMasked({ ...event, question: shown, error: error && redactError(secrets, error) });
+    }
+    case "job.waiting": {
+      const questions = event.questions?.map((asked) => ({ ...asked, text: clipAction(secrets.redact(asked.text)) }));
+      return alreadyMasked({ ...event, questions });
+    }
+    case "job.stopping": {
+      const { failure } = event;
+      return alreadyMasked({
+        ...event,
+        failure: failure && { ...failure, error: redactError(secrets, failure.error) },
+      });
+    }
     // `startOf` takes only masked arguments.
     case "step.started":
       return alreadyMasked({ ...event, action: clipAction(event.action), args: blobs.keep(event.args) });
@@ -50,7 +66,7 @@ export function maskEvent({ secrets, blobs }: Session, event: JobEventBody): Mas
     case "step.expanded":
     case "job.started":
     case "job.resumed":
-    case "job.waiting":
+    case "job.continued":
     case "job.approved":
       return alreadyMasked(event);
   }

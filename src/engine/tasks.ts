@@ -3,17 +3,19 @@ import { BehestError, type ErrorInfo } from "../core/errors.ts";
 import type { Fields, Value } from "../core/value.ts";
 import { setSpelling, spellingOf } from "../core/written.ts";
 import type { Capability } from "../plan/capability.ts";
-import type { Program, Step } from "../plan/step.ts";
+import { type Handler, isRepeatable, type Program, type Step, stepsOf } from "../plan/step.ts";
 import type { ForEachItem, PlanValues } from "./plan-values.ts";
 import type { CallCommand, StepOutcome } from "./protocol.ts";
-import { isRepeatable } from "./retry.ts";
 
 const DEFAULT_TIMEOUT = "30m";
 
 /** A step, or one item of a `for_each` step, as the scheduler follows it. */
 export class Task {
-  /** `waiting` until the job is continued; `backoff` between attempts; `open` while the tasks inside it run. */
-  state: "pending" | "waiting" | "queued" | "running" | "backoff" | "open" | "done" = "pending";
+  /**
+   * `waiting` is a call held until the job is continued; `paused` waits for a time or an answer; `backoff` is between
+   * attempts; `open` is while the tasks inside it run.
+   */
+  state: "pending" | "waiting" | "paused" | "queued" | "running" | "backoff" | "open" | "done" = "pending";
   /** How many of the steps that it waits for have not ended. */
   waitingFor = 0;
   readonly dependants: Task[] = [];
@@ -22,6 +24,8 @@ export class Task {
   error: ErrorInfo | undefined;
   outcome: StepOutcome | undefined;
   inner: Group | undefined;
+  /** When looking ahead: it is, or comes after, a step at which the job will wait again. */
+  isBeyondWait = false;
 
   constructor(
     readonly path: string,
@@ -40,25 +44,41 @@ export class Task {
     return this.step.on_error === "continue";
   }
 
+  /** Whether it is a whole handler. Its failure stops no other handler. */
+  get isHandler(): boolean {
+    return this.step.handler !== undefined && !this.item;
+  }
+
   /** An option of its own step, or else of the nearest step around it that has one. */
   inherited<Name extends "retry" | "runs_on">(name: Name): Step[Name] {
     return this.step[name] ?? this.group.owner?.inherited(name);
   }
 }
 
-/** Tasks that end together: the steps of a plan, or the items of a `for_each`. */
+export interface Failure {
+  /** The innermost step that caused it. */
+  path: string;
+  error: ErrorInfo;
+}
+
+/** Tasks that end together: the steps of a plan, one list of its handlers, or the items of a `for_each`. */
 export class Group {
   tasks: Task[] = [];
   /** How many of them have not ended. */
   open = 0;
   /** Nothing more starts in it. */
   halted = false;
+  cancelled = false;
+  /** Something in it has begun, so there may be something to clean up. */
+  hasBegun = false;
   /** One of its tasks was kept from running, or cut short. */
   incomplete = false;
   /** When looking ahead: the outcome of one of its tasks is not yet known. */
   undecided = false;
   /** The first failure in it that was not tolerated. */
-  failure: { path: string; error: ErrorInfo } | undefined;
+  failure: Failure | undefined;
+  /** For a plan: the steps of its handlers. */
+  handlers: Step[] = [];
 
   constructor(
     readonly scope: PlanValues,
@@ -66,16 +86,38 @@ export class Group {
     readonly owner: Task | undefined,
     readonly result: (tasks: Task[]) => Value,
   ) {}
+
+  /** Its key in the record of a job's stops. */
+  get path(): string {
+    return this.owner?.path ?? "";
+  }
+
+  noteBegun(): void {
+    if (this.hasBegun) return;
+    this.hasBegun = true;
+    this.owner?.group.noteBegun();
+  }
 }
 
 export function planGroup(program: Program, scope: PlanValues, owner?: Task, select?: Value): Group {
   const group = new Group(scope, owner, () => scope.result(select));
-  const prefix = owner ? `${owner.path}/` : "";
-  const tasks = new Map(program.steps.map((step) => [step.id, new Task(prefix + step.id, step, group)]));
+  group.handlers = program.steps.filter(({ handler }) => handler);
+  return withTasks(group, stepsOf(program.steps));
+}
+
+/** One list of a plan's handlers. It is a group apart, so that what halts the plan does not halt it. */
+export const handlerGroup = ({ scope, owner, handlers }: Group, list: Handler): Group =>
+  withTasks(new Group(scope, owner, () => null), stepsOf(handlers, list));
+
+function withTasks(group: Group, steps: Step[]): Group {
+  const prefix = group.owner ? `${group.owner.path}/` : "";
+  const tasks = new Map(steps.map((step) => [step.id, new Task(prefix + step.id, step, group)]));
   group.tasks = [...tasks.values()];
   for (const task of group.tasks) {
-    task.waitingFor = task.step.needs.length;
-    for (const need of task.step.needs) tasks.get(need)?.dependants.push(task);
+    // A handler may also need steps of an earlier group. Those have all ended.
+    const needs = task.step.needs.flatMap((id) => tasks.get(id) ?? []);
+    task.waitingFor = needs.length;
+    for (const need of needs) need.dependants.push(task);
   }
   return group;
 }

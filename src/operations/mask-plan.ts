@@ -21,7 +21,19 @@ export interface PlanContents {
 }
 
 /** Whoever writes a plan chooses what counts as its credentials, so these, which the policy judges, are never masked. */
-const JUDGED_FIELDS = new Set(["id", "use", "kind", "effect", "needs", "written_needs", "after", "on_error", "hidden"]);
+const JUDGED_FIELDS = new Set([
+  "id",
+  "use",
+  "kind",
+  "effect",
+  "needs",
+  "written_needs",
+  "after",
+  "on_error",
+  "hidden",
+  "handler",
+  "skipped_with",
+]);
 
 function* passwordsOf({ program, capabilities, values }: PlanContents): Generator<Found> {
   const inputs = withDefaults(program.inputs, values);

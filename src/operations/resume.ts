@@ -1,24 +1,20 @@
 import { clearAbandonedDrafts } from "../builtins/files/drafts.ts";
 import { BehestError } from "../core/errors.ts";
 import { replay } from "../engine/history.ts";
-import { restoreEnvironment } from "../engine/job-environment.ts";
-import type { JobState } from "../engine/job-state.ts";
-import type { JobObserver, Launch } from "../engine/launch.ts";
+import type { JobObserver } from "../engine/launch.ts";
 import { resolveDecisions, stepsGoneWrong } from "../engine/resume.ts";
 import { stepsToRunAgain } from "../engine/run-again.ts";
-import { hasEnded, type Job, waitingError } from "../plan/job.ts";
+import { hasEnded, type Job, waitingError, waitsForPerson } from "../plan/job.ts";
 import { requirePersonToSettle } from "../policy/ownership.ts";
-import { Secrets } from "../secrets/secrets.ts";
 import { rollbacksOf } from "../store/job-rollbacks.ts";
 import type { JobRow } from "../store/jobs.ts";
-import { readPlan, type StoredPlan } from "../store/plans.ts";
-import { capabilitiesOf } from "./checked-plan.ts";
+import { readPlan } from "../store/plans.ts";
 import type { Context } from "./context.ts";
+import { continueWaiting, prepareToContinue } from "./continue-job.ts";
 import { startOnEngine } from "./engines.ts";
 import { shownJob, stateOf } from "./find-jobs.ts";
-import { noteStartedJob, prepareLaunch } from "./launch.ts";
+import { noteStartedJob } from "./launch.ts";
 import type { JobsInputs } from "./table/jobs.ts";
-import { refuseRepeatedUndo } from "./undo-launch.ts";
 
 const cannotResume = (message: string, suggestion: string) =>
   new BehestError("invalid_argument", message, { suggestion });
@@ -58,7 +54,12 @@ export async function resumeJob(context: Context, row: JobRow, input: JobsInputs
   const plan = readPlan(context.home.db, row.plan_id);
   const state = replay(context.home, row, plan);
   const { job } = state;
-  if (status === "waiting") throw waitingError((await shownJob(context, job)).job);
+  if (status === "waiting") {
+    // A person may sit out a wait, or have a question shown afresh. A mere preview is cheaper to start again.
+    const mayGoOn = (job.questions || !waitsForPerson(job)) && retry.length + skip.length === 0;
+    if (!mayGoOn) throw waitingError((await shownJob(context, job)).job);
+    return (await continueWaiting(context, { row, plan, state }, { cause: "resume" }, input)).done;
+  }
   refuseRolledBack(context, row, startAfresh(job, plan.cwd));
   if (status === "succeeded" && retry.length === 0) {
     const [handled] = stepsGoneWrong(job.steps);
@@ -79,29 +80,4 @@ export async function resumeJob(context: Context, row: JobRow, input: JobsInputs
   const { done } = await startOnEngine(home, launch, input, resumption);
   noteStartedJob(context, id);
   return done;
-}
-
-interface StoredJob {
-  row: JobRow;
-  plan: StoredPlan;
-  state: JobState;
-}
-
-/** Takes a stored job through the gate again, with the actor, concurrency, time zone and environment that it had. */
-export function prepareToContinue(
-  context: Context,
-  { row, plan, state: { job, approvals } }: StoredJob,
-  { concurrency = job.concurrency, preview }: { concurrency?: number; preview: boolean },
-) {
-  if (plan.planner === "rollback") refuseRepeatedUndo(context, plan, row.id);
-  const capabilities = capabilitiesOf(context, plan);
-  const { home, notices } = restoreEnvironment(context.home, row, job, { plan, capabilities });
-  const { id, cwd, engine, actor, zone = "UTC" } = job;
-  const inputs = Object.keys(job.inputs).length > 0 ? new Secrets(home).unmask(job.inputs) : {};
-
-  // Whoever continues an agent's job, it stays within the folder that it ran in.
-  const root = approvals?.root ?? (actor.agent && !context.actor.agent ? cwd : context.root);
-  const options = { inputs, cwd, engine, concurrency, preview, yes: true };
-  const launch: Launch = { ...prepareLaunch({ ...context, home, root }, plan, options), id, actor, root, zone };
-  return { home, launch, notices };
 }

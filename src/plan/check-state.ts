@@ -6,7 +6,7 @@ import type { Fields, Value } from "../core/value.ts";
 import { typeOf } from "../expression/types.ts";
 import type { Capability, Lookup } from "./capability.ts";
 import type { KnownInputs } from "./known-inputs.ts";
-import type { Step } from "./step.ts";
+import type { Handler, Step } from "./step.ts";
 
 export interface CheckEnvironment {
   lookup: Lookup;
@@ -26,11 +26,15 @@ export class CheckState {
   /** The named plans that the check is inside at the moment. */
   readonly within: string[] = [];
   stepsLeft: number = LIMITS.steps;
+  /** The handlers of the plan that is being checked, by their ids. */
+  handlers = new Map<string, Handler>();
 
   constructor(readonly environment: CheckEnvironment) {}
 
   fault(place: string, message: string, suggestion?: string): void {
-    this.faults.push({ place: [...this.within, place].join(" › "), message, suggestion });
+    // A handler is checked as one of the steps, but its author wrote it in another list.
+    const written = place.replace(/^steps(?=\.([\w-]+))/, (steps, id) => this.handlers.get(id) ?? steps);
+    this.faults.push({ place: [...this.within, written].join(" › "), message, suggestion });
   }
 
   report(prefix: string, faults: Fault[]): void {
@@ -54,9 +58,13 @@ export class CheckState {
     const { lookup, ids } = this.environment;
     const capability = lookup(id);
     if (capability) return capability;
+    // A plan file's id is its absolute path.
+    if (id.startsWith("/"))
+      return void this.fault(place, `there is no plan in ${id}`, "check the path, and that file's own faults");
     // A suggestion reads the whole catalogue, so a plan with thousands of faults gets only the first few.
     const nearest = this.faults.length < 20 ? didYouMean(id, ids?.() ?? []) : undefined;
-    this.fault(place, `there is no capability \`${id}\``, nearest ?? "find one with `behest search`");
+    const advice = /\.ya?ml$/.test(id) ? `for a file, write ./${id}` : nearest;
+    this.fault(place, `there is no capability \`${id}\``, advice ?? "find one with `behest search`");
     return undefined;
   }
 

@@ -3,11 +3,13 @@ import { LIMITS } from "../core/limits.ts";
 import type { Schema } from "../core/schema.ts";
 import { suggest } from "../core/suggest.ts";
 import type { Fields, Value } from "../core/value.ts";
+import { readableReferences } from "../expression/template.ts";
 import { mismatch } from "../expression/types.ts";
 import { itemsOf } from "../expression/variants.ts";
 import { checkArguments, checkValue } from "./arguments.ts";
 import type { Capability, Lookup } from "./capability.ts";
 import { checkCall, checkCallArguments, dataArguments } from "./check-call.ts";
+import { checkApproval, checkRollback, checkUntil, checkWait, refuseLaterHandler } from "./check-flow.ts";
 import { type CheckEnvironment, CheckState, type StepContext, type TypeScope } from "./check-state.ts";
 import { gravest } from "./effect.ts";
 import { sortSteps } from "./graph.ts";
@@ -15,7 +17,15 @@ import { isRequired } from "./inputs.ts";
 import { type KnownInputs, knownInputsOf } from "./known-inputs.ts";
 import { checkBlock, checkCondition } from "./lint.ts";
 import type { PlanDefinition } from "./plan.ts";
-import type { CallStep, PlanStep, Program, Step, StepDefinition } from "./step.ts";
+import {
+  type CallStep,
+  type Handler,
+  lastStep,
+  type PlanStep,
+  type Program,
+  type Step,
+  type StepDefinition,
+} from "./step.ts";
 import { hasStepCondition, spreadingNeeds, stepReferences } from "./step-references.ts";
 
 export interface CheckOptions extends CheckEnvironment {
@@ -49,6 +59,9 @@ const ERROR: Schema = {
 };
 const stepType = (output: Schema): Schema => exactly({ output, status: TEXT, error: ERROR });
 const UNCHECKED_STEP = stepType({});
+/** What a handler can read as `job`. */
+const jobType = (handler: Handler): Schema =>
+  exactly({ id: TEXT, status: TEXT, error: handler === "on_failure" ? { ...ERROR, type: "object" } : ERROR });
 
 const planOf = ({ inputs, steps = [], returns }: Capability): PlanDefinition => ({ inputs, steps, output: returns });
 
@@ -99,6 +112,7 @@ class ProgramCheck {
       state.fault("steps", `a plan has at most ${LIMITS.steps} steps, nested ones included`, "use `for_each`");
       return { program: { inputs, steps: [] }, type: {} };
     }
+    state.handlers = new Map(written.flatMap(({ id, handler }) => (handler ? [[id, handler]] : [])));
     for (const { id } of written) {
       if (id in this.#stepTypes) state.fault(`steps.${id}`, `a duplicate of the step id \`${id}\``, "rename one");
       this.#stepTypes[id] = UNCHECKED_STEP;
@@ -109,18 +123,24 @@ class ProgramCheck {
     for (const step of sorted) this.#stepTypes[step.id] = stepType(this.#checkStep(step));
 
     checkBlock(state, "output", output, this.#scope);
+    for (const [root, id = ""] of readableReferences(output))
+      if (root === "steps") refuseLaterHandler(state, undefined, id);
     const program: Program = { inputs, steps, output };
-    const lastStepType = this.#stepTypes[steps.at(-1)?.id ?? ""]?.properties?.output ?? {};
+    const lastStepType = this.#stepTypes[lastStep(program)?.id ?? ""]?.properties?.output ?? {};
     return { program, type: output === undefined ? lastStepType : state.type("output", output, this.#scope, program) };
   }
 
   /** Decides a step's kind. Its effect, its command and a named plan's steps are filled in when it is checked. */
   #declare(written: StepDefinition): Step {
-    const { id, use, value } = written;
+    const { id, use, value, wait, approve } = written;
     const writtenNeeds = written.needs?.length ? { written_needs: written.needs } : {};
     const step = { ...written, needs: this.#needsOf(written), ...writtenNeeds, effect: "read" as const };
-    const isWellFormed = use === undefined ? value !== undefined && !written.with : value === undefined;
-    if (!isWellFormed) this.state.fault(`steps.${id}`, "a step has either `use` (and `with`) or `value`");
+    const kinds = [use, value, wait, approve].filter((part) => part !== undefined);
+    if (kinds.length !== 1 || (use === undefined && written.with)) {
+      this.state.fault(`steps.${id}`, "a step has either `use` (and `with`) or `value`, `wait` or `approve`");
+    }
+    if (wait !== undefined) return { ...step, kind: "wait", wait };
+    if (approve !== undefined) return { ...step, kind: "approve", approve };
     if (use === undefined) return { ...step, kind: "value", value: value ?? null };
     const isNamedPlan = this.state.environment.lookup(use)?.steps !== undefined;
     return isNamedPlan
@@ -142,22 +162,27 @@ class ProgramCheck {
       if (id === undefined) state.fault(place, "reads `steps` as a whole", "name the step, as in `steps.ID`");
       else if (id in this.#stepTypes) needs.add(id);
     }
-    return [...needs];
+    return [...needs].filter((id) => !refuseLaterHandler(state, step, id));
   }
 
   /** Fills the step in, and gives the type of its output. */
   #checkStep(step: Step): Schema {
     const { state, knownInputs } = this;
     const place = `steps.${step.id}`;
-    const scope = step.for_each === undefined ? this.#scope : this.#itemScope(step, step.for_each);
-    const context = { step, scope, knownInputs, mayBeNull: this.#mayBeNull };
-    checkCondition(state, context);
-    const skippedWith = spreadingNeeds(step).filter((id) => this.#mayBeSkipped.has(id));
+    const { handler } = step;
+    const outerScope = handler ? { ...this.#scope, job: jobType(handler) } : this.#scope;
+    const scope = step.for_each === undefined ? outerScope : this.#itemScope(step, step.for_each, outerScope);
+    // For a handler, any step may have failed or not have run.
+    const context = { step, scope, knownInputs, mayBeNull: handler ? new Set(step.needs) : this.#mayBeNull };
+    checkCondition(state, context, "if", step.if);
+    checkRollback(state, step);
+    const skippedWith = spreadingNeeds(step).filter((id) => handler || this.#mayBeSkipped.has(id));
     if (skippedWith.length > 0) step.skipped_with = skippedWith;
     const mayBeSkipped = hasStepCondition(step) || skippedWith.length > 0;
     if (mayBeSkipped) this.#mayBeSkipped.add(step.id);
     if (mayBeSkipped || step.if !== undefined || step.on_error === "continue") this.#mayBeNull.add(step.id);
     const output = this.#outputType(step, context);
+    checkUntil(state, context, step.use === undefined ? undefined : state.environment.lookup(step.use), output);
     const undo = step.undo && state.find(`${place}.undo.use`, step.undo.use);
     if (undo)
       checkCallArguments(state, `${place}.undo.with`, undo, step.undo?.with ?? {}, {
@@ -175,19 +200,23 @@ class ProgramCheck {
       case "call":
       case "plan":
         return this.#checkUse(step, context);
+      case "wait":
+        return checkWait(this.state, step, context);
+      case "approve":
+        return checkApproval(this.state, step, context);
     }
   }
 
-  #itemScope(step: Step, template: Value): TypeScope {
+  #itemScope(step: Step, template: Value, scope: TypeScope): TypeScope {
     const { state } = this;
     const place = `steps.${step.id}.for_each`;
-    const list = state.type(place, template, this.#scope, step);
+    const list = state.type(place, template, scope, step);
     const problem = mismatch(list, { type: "array" });
     if (problem) state.fault(place, problem, "`for_each` takes a list");
     if (Array.isArray(template) && template.length > LIMITS.fan_out) {
       state.fault(place, `has more than ${LIMITS.fan_out} items`, "split the list");
     }
-    return { ...this.#scope, item: itemsOf(list), index: { type: "integer" } };
+    return { ...scope, item: itemsOf(list), index: { type: "integer" } };
   }
 
   #checkUse(step: CallStep | PlanStep, context: StepContext): Schema {
@@ -209,7 +238,7 @@ class ProgramCheck {
 
   #checkNested(step: PlanStep, capability: Capability, knownInputs: KnownInputs): Schema {
     const { state } = this;
-    const { within } = state;
+    const { within, handlers } = state;
     const place = `steps.${step.id}`;
     if (within.includes(capability.id)) {
       state.fault(place, `a cycle of named plans: ${[...within, capability.id].join(" → ")}`);
@@ -218,6 +247,7 @@ class ProgramCheck {
       within.push(capability.id);
       const { program, type } = new ProgramCheck(state, planOf(capability), knownInputs).run();
       within.pop();
+      state.handlers = handlers;
       step.nested = program;
       step.effect = program.steps.reduce((worst, inner) => gravest(worst, inner.effect), step.effect);
       return type;

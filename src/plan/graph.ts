@@ -1,10 +1,12 @@
 import { alg, Graph } from "@dagrejs/graphlib";
 import type { Fault } from "../core/errors.ts";
 import { topologicalOrder } from "../core/topological-order.ts";
+import { HANDLERS, type Handler, stepsOf } from "./step.ts";
 
 interface GraphNode {
   id: string;
   needs: string[];
+  handler?: Handler;
 }
 
 // graphlib finds cycles by recursion, which a longer chain than this would overflow.
@@ -45,9 +47,15 @@ export function sortSteps<T extends GraphNode>(steps: T[]): { sorted: T[]; fault
 }
 
 /** The steps in stages: each needs only steps of earlier stages, so those in one can run side by side. */
-export function stagesOf<T extends GraphNode>(steps: T[]): T[][] {
+export const stagesOf = <T extends GraphNode>(steps: T[]): T[][] =>
+  [undefined, ...HANDLERS].flatMap((handler) => stagesOfList(stepsOf(steps, handler)));
+
+/** A handler may need steps of an earlier list. Those have all ended, so they do not count. */
+function stagesOfList<T extends GraphNode>(steps: T[]): T[][] {
+  const ids = new Set(steps.map(({ id }) => id));
+  const nodes = steps.map(({ id, needs }) => ({ id, needs: needs.filter((need) => ids.has(need)) }));
   const depths = new Map<string, number>();
-  for (const { id, needs } of sortSteps(steps).sorted) {
+  for (const { id, needs } of sortSteps(nodes).sorted) {
     const depth = needs.reduce((deepest, need) => Math.max(deepest, (depths.get(need) ?? 0) + 1), 0);
     depths.set(id, depth);
   }

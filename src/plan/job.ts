@@ -2,6 +2,7 @@ import { BehestError, type ErrorInfo } from "../core/errors.ts";
 import type { Fields, Value } from "../core/value.ts";
 import type { Actor } from "./actor.ts";
 import type { PendingCall, PreviewMode } from "./preview.ts";
+import type { Handler } from "./step.ts";
 
 export const JOB_STATUSES = ["running", "waiting", "succeeded", "failed", "cancelled", "interrupted"] as const;
 export type JobStatus = (typeof JOB_STATUSES)[number];
@@ -14,6 +15,29 @@ export type StepStatus =
  * ignored folder or a totals row, and is shown with the job's result.
  */
 export type LogStream = "stdout" | "stderr" | "note" | "notice";
+
+/** What an `approve` step asks of a person. */
+export interface Question {
+  step: string;
+  text: string;
+  expires_at?: string;
+}
+
+/** What a step waits for. A `wait` has a wake time, an `approve` a question, and an `until` a wake time and a deadline. */
+export interface StepWait {
+  wakes_at?: string;
+  question?: string;
+  /** When the step fails, if it is still waiting. */
+  deadline?: string;
+}
+
+/** Why a plan starts no more of its own steps. It was cancelled, unless it has a `failure`. */
+export interface Stop {
+  failure?: { path: string; error: ErrorInfo };
+}
+
+/** Why a waiting job was taken up though nobody approved it. `resume` is a person who asks for no more than that. */
+export type ContinueCause = "time" | "reject" | "cancel" | "resume";
 
 /**
  * What happens in a job. The log, the terminal and the dashboard all listen to these.
@@ -45,16 +69,29 @@ export type JobEventBody =
       notices?: string[];
       concurrency?: number;
     }
-  // The job's process ends here. The next event is `job.approved`, or `job.finished` if it is cancelled.
+  // The job's process ends here. The next event is `job.approved`, `job.continued` or `job.finished`.
   // `in_order`: unordered steps share a file, so the calls are to be made one at a time, as they were shown.
-  | { type: "job.waiting"; pending: PendingCall[]; later: string[]; in_order?: true; notices?: string[] }
-  // `yes`: the job does not wait again.
+  | {
+      type: "job.waiting";
+      pending: PendingCall[];
+      later: string[];
+      questions?: Question[];
+      wakes_at?: string;
+      in_order?: true;
+      notices?: string[];
+    }
+  // `yes`: the job does not wait again for a preview. The end of each `approve` step that it answers comes next.
   | { type: "job.approved"; actor: Actor; yes?: true; notices?: string[]; concurrency?: number }
+  | { type: "job.continued"; cause: ContinueCause; actor: Actor; notices?: string[] }
+  // Only in a job that has handlers, so that they go on after a wait or a crash. `within` is a nested plan's path.
+  | ({ type: "job.stopping"; within?: string } & Stop)
   | { type: "job.finished"; status: JobStatus; output: Value; error?: ErrorInfo; failed_items?: number }
   | { type: "step.expanded"; step: string; total: number }
   // `once`: it may have an effect and is not safe to repeat, so a crash leaves it unknown.
   | { type: "step.started"; step: string; attempt: number; use: string; action: string; args: Value; once?: true }
   | { type: "step.log"; step: string; stream: LogStream; text: string }
+  // `error`: why the last call of an `until` failed, if it did.
+  | ({ type: "step.waiting"; step: string; error?: ErrorInfo } & StepWait)
   | { type: "step.retrying"; step: string; attempt: number; error: ErrorInfo; delay_ms: number }
   // `unmet`: the message of its capability's `expect`, for an item whose output did not meet that.
   | { type: "step.finished"; step: string; status: StepStatus; output: Value; error?: ErrorInfo; unmet?: string };
@@ -63,7 +100,7 @@ export type JobEvent = JobEventBody & { job_id: string; seq: number; at: string 
 
 /** Whether a process takes the job up with this event. The time before it is not working time. */
 export const startsRun = ({ type }: Pick<JobEvent, "type">): boolean =>
-  type === "job.started" || type === "job.resumed" || type === "job.approved";
+  type === "job.started" || type === "job.resumed" || type === "job.approved" || type === "job.continued";
 
 export interface Attempt {
   attempt: number;
@@ -78,6 +115,12 @@ export interface Attempt {
 export interface JobStep {
   id: string;
   use?: string;
+  /** The list that it was written in, if it is a handler. */
+  handler?: Handler;
+  /** What an `approve` step asks, once it has been reached. */
+  question?: string;
+  /** While it waits for a time: when it goes on. */
+  wakes_at?: string;
   status: StepStatus;
   output: Value;
   error?: ErrorInfo;
@@ -131,6 +174,10 @@ export interface Job extends JobSummary {
   pending?: PendingCall[];
   /** While it waits: the steps whose values cannot be known until a pending call has been made. */
   later?: string[];
+  /** While it waits: what its `approve` steps ask. */
+  questions?: Question[];
+  /** While it waits: when a wait is over or an approval expires, whichever is first. */
+  wakes_at?: string;
   /** While it waits: which of its waits this is, from 1. `jobs.approve` takes it as `seen`, to approve no other. */
   wait?: number;
 }
@@ -156,10 +203,24 @@ export const resumeAdvice = (jobId: string): string => `To continue from here: \
 /** Whether a job has no more to do, unless it is resumed. */
 export const hasEnded = ({ status }: { status: JobStatus }): boolean => status !== "running" && status !== "waiting";
 
+/** Whether a job waits for someone to approve it, and not just for time to pass. */
+export const waitsForPerson = ({ status, questions, pending, wakes_at }: Job): boolean =>
+  status === "waiting" && (questions !== undefined || pending !== undefined || wakes_at === undefined);
+
+/** What continues a job that waits for a time. */
+export const wakeAdvice = (jobId: string): string =>
+  `\`behest serve\` or \`behest schedules run-due\` continues it then. To wait for it here: \`behest jobs resume ${jobId}\``;
+
 /** The error of a command that leaves a job waiting for a person. */
 export function waitingError(job: Job, data: unknown = { job }): BehestError {
-  return new BehestError("approval_required", `Job ${job.id} is waiting for approval.`, {
-    suggestion: `Continue it with \`behest jobs approve ${job.id}\`, or end it with \`behest jobs cancel ${job.id}\`.`,
-    data,
-  });
+  const { id, questions: [question] = [] } = job;
+  const refusal = question ? `reject it with \`behest jobs reject ${id}\`` : `end it with \`behest jobs cancel ${id}\``;
+  return new BehestError(
+    "approval_required",
+    `Job ${id} is waiting for approval${question ? `: ${question.text}` : "."}`,
+    {
+      suggestion: `Continue it with \`behest jobs approve ${id}\`, or ${refusal}.`,
+      data,
+    },
+  );
 }

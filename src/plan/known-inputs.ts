@@ -58,6 +58,7 @@ export function fillKnown(template: Value, knownInputs: KnownInputs): { value: V
 export function carriesData(template: Value, { data }: KnownInputs, itemIsData = false): boolean {
   return references(template).some(([root, name]) => {
     if (root === "inputs") return name === undefined ? data.size > 0 : data.has(name);
-    return root === "steps" || (itemIsData && (root === "item" || root === "index"));
+    // The error that a handler reads in `job` can quote what a step printed.
+    return root === "steps" || root === "job" || (itemIsData && (root === "item" || root === "index"));
   });
 }

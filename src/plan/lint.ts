@@ -19,16 +19,17 @@ function isNullable({ node, source }: Expression, { scope, mayBeNull, knownInput
   return optional.length > 0 || (root === "steps" && mayBeNull.has(name) && fields.join() === "output");
 }
 
-export function checkCondition(state: CheckState, context: StepContext): void {
+/** `option` says where in the step the condition is written. */
+export function checkCondition(state: CheckState, context: StepContext, option: string, condition?: Value): void {
   const { step, scope } = context;
-  if (step.if === undefined) return;
-  const place = `steps.${step.id}.if`;
+  if (condition === undefined) return;
+  const place = `steps.${step.id}.${option}`;
   const faultsBefore = state.faults.length;
-  const type = state.type(place, step.if, scope, step);
-  if (state.faults.length > faultsBefore || typeof step.if === "boolean") return;
-  const [only, ...others] = typeof step.if === "string" ? parseTemplate(step.if) : [];
+  const type = state.type(place, condition, scope, step);
+  if (state.faults.length > faultsBefore || typeof condition === "boolean") return;
+  const [only, ...others] = typeof condition === "string" ? parseTemplate(condition) : [];
   if (typeof only !== "object" || others.length > 0) {
-    const what = typeof step.if === "string" ? "is text, which is always true" : "is not a condition";
+    const what = typeof condition === "string" ? "is text, which is always true" : "is not a condition";
     state.fault(place, what, "write the whole condition as one `${{ … }}`");
   } else if (isOnly(type, "array") && !isNullable(only, context)) {
     state.fault(place, "is a list, which is true even when it is empty", "add `.length > 0`");

@@ -7,8 +7,8 @@ import { didYouMean, suggest } from "../core/suggest.ts";
 import type { Value } from "../core/value.ts";
 import { NAME } from "./capability.ts";
 import { EFFECTS } from "./effect.ts";
-import type { PlanDefinition } from "./plan.ts";
-import { FIXED_OPTIONS, type StepOptions } from "./step.ts";
+import { fromWritten, type PlanDefinition, type WrittenPlan } from "./plan.ts";
+import { FIXED_OPTIONS, HANDLERS, type StepOptions } from "./step.ts";
 
 // zod/mini and no compiling of validators, because a command parses one document and then ends: start-up is the cost.
 const { localeError: english } = z.locales.en();
@@ -20,6 +20,11 @@ const KNOWN_AS: Record<string, string[]> = {
   if: ["when", "condition"],
   for_each: ["loop", "with_items"],
   on_error: ["continue-on-error", "ignore_errors"],
+  wait: ["sleep", "delay"],
+  approve: ["approval"],
+  finally: ["always", "on_exit"],
+  within: ["timeout", "deadline"],
+  every: ["interval"],
   argv: ["command", "args"],
 };
 
@@ -76,12 +81,12 @@ export const inputs = z.record(
 export const examples = z.array(z.union([z.string(), strict({ say: z.string(), with: fields })]));
 
 /** Unlike a timeout, a backoff may be a bare number of milliseconds, since one that is too short does no harm. */
-const wait = z.union([duration, z.number().check(z.nonnegative())], DURATION_HINT);
+const backoff = z.union([duration, z.number().check(z.nonnegative())], DURATION_HINT);
 
 export const retry = strict({
   attempts: count.check(z.maximum(LIMITS.attempts)),
-  backoff: z.optional(wait),
-  max_backoff: z.optional(wait),
+  backoff: z.optional(backoff),
+  max_backoff: z.optional(backoff),
 });
 
 /** YAML's `>` and `|` end a text with a newline, which would turn a condition or a list into text. */
@@ -94,6 +99,7 @@ const stepOptions = {
   after: z.optional(z.array(z.string())),
   on_error: z.optional(z.enum(["fail", "continue"])),
   retry: z.optional(retry),
+  until: z.optional(strict({ condition: expression, every: z.optional(duration), within: duration })),
   timeout: z.optional(duration),
   undo: z.optional(strict({ use: z.string(), with: z.optional(fields) })),
   runs_on: z.optional(name),
@@ -105,6 +111,9 @@ const step = strict({
   use: z.optional(z.string()),
   with: z.optional(fields),
   value: z.optional(value),
+  wait: z.optional(z.string(DURATION_HINT)),
+  approve: z.optional(z.string("expected the question to ask, as text")),
+  handler: z.optional(z.enum(HANDLERS)),
   ...stepOptions,
 });
 
@@ -119,8 +128,10 @@ export const planShape = strict({
   examples: z.optional(examples),
   inputs: z.optional(inputs),
   steps,
+  on_failure: z.optional(z.array(step)),
+  finally: z.optional(z.array(step)),
   output: z.optional(value),
-}) satisfies z.ZodMiniType<PlanDefinition>;
+}) satisfies z.ZodMiniType<WrittenPlan>;
 
 /** A fault with its path in the document, from which its line in a file can be found. */
 export interface ShapeFault extends Fault {
@@ -155,8 +166,8 @@ export function parseShape<T>(shape: z.core.$ZodType<T>, data: unknown): { data?
 }
 
 export function parsePlan(data: unknown): { definition?: PlanDefinition; faults: ShapeFault[] } {
-  const { data: definition, faults } = parseShape(planShape, data);
-  return { definition, faults };
+  const { data: written, faults } = parseShape(planShape, data);
+  return { definition: written && fromWritten(written), faults };
 }
 
 /** The plan without its unknown keys and malformed step options, for the checker to find its other faults in. */
@@ -164,7 +175,8 @@ export function withoutMalformedOptions(data: unknown): PlanDefinition | undefin
   if (tooDeep(data, LIMITS.depth)) return undefined;
   const options = FIXED_OPTIONS.map((name) => [name, z.catch(stepOptions[name] as z.ZodMiniType, undefined)]);
   const lenient = z.object({ ...step.shape, ...Object.fromEntries(options) } as typeof step.shape);
-  return z
-    .object({ ...planShape.shape, steps: z.array(lenient).check(z.minLength(1)).check(z.maxLength(LIMITS.steps)) })
-    .safeParse(data).data;
+  const list = z.array(lenient).check(z.maxLength(LIMITS.steps));
+  const lists = { steps: list.check(z.minLength(1)), on_failure: z.optional(list), finally: z.optional(list) };
+  const written = z.object({ ...planShape.shape, ...lists }).safeParse(data).data;
+  return written && fromWritten(written);
 }

@@ -6,15 +6,34 @@ import type { Fields, Value } from "../core/value.ts";
 import type { Actor } from "./actor.ts";
 import type { Effect } from "./effect.ts";
 import type { Inputs } from "./inputs.ts";
-import { type Program, type StepDefinition, writtenStep } from "./step.ts";
+import { type Handler, type Program, type StepDefinition, stepsOf, writtenStep } from "./step.ts";
 
-/** A plan as a person or a model writes it. */
+/** A plan before it is checked. Its handlers are among its `steps`. */
 export interface PlanDefinition {
   description?: string;
   examples?: (string | { say: string; with: Fields })[];
   inputs?: Inputs;
   steps: StepDefinition[];
   output?: Value;
+}
+
+/** A plan as a file has it, with its handlers in lists of their own. */
+export type WrittenPlan = PlanDefinition & { [Name in Handler]?: StepDefinition[] };
+
+export function fromWritten({ on_failure = [], finally: lastly = [], ...definition }: WrittenPlan): PlanDefinition {
+  const marked = (steps: StepDefinition[], handler: Handler) => steps.map((step) => ({ ...step, handler }));
+  return {
+    ...definition,
+    steps: [...definition.steps, ...marked(on_failure, "on_failure"), ...marked(lastly, "finally")],
+  };
+}
+
+export function toWritten(definition: PlanDefinition): WrittenPlan {
+  const listOf = (name: Handler) => {
+    const steps = stepsOf(definition.steps, name).map(({ handler, ...step }) => step);
+    return steps.length > 0 && { [name]: steps };
+  };
+  return { ...definition, steps: stepsOf(definition.steps), ...listOf("on_failure"), ...listOf("finally") };
 }
 
 /** A sign that a model's plan, though it passes its check, is not what was asked for. It proves nothing. */
@@ -30,6 +49,8 @@ export interface Provenance {
   usage?: { calls: number; prompt_tokens: number; completion_tokens: number };
   parent?: string;
   doubts?: Doubt[];
+  /** Some of its steps are from a project's plans, which colleagues can change. */
+  from_project?: true;
 }
 
 /** A stored plan. It never changes, apart from its review. */

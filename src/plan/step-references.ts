@@ -5,7 +5,9 @@ import { optionTemplates, type Step, type StepDefinition } from "./step.ts";
 
 /** The paths under `steps` that a step reads, such as `["steps", "orders", "output"]`. */
 export const stepReferences = (step: StepDefinition): string[][] =>
-  [step.with, step.value, ...optionTemplates(step)].flatMap(readableReferences).filter(([root]) => root === "steps");
+  [step.with, step.value, step.wait, step.approve, step.until?.condition, ...optionTemplates(step)]
+    .flatMap(readableReferences)
+    .filter(([root]) => root === "steps");
 
 /** The written needs that can pass a skip on. A step whose own `if` reads another's status decides for itself. */
 export function spreadingNeeds({ written_needs, if: condition }: Step): string[] {

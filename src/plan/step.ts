@@ -15,6 +15,25 @@ export interface Retry {
   max_backoff?: Duration;
 }
 
+/** Makes a call again and again, until its output meets a condition. */
+export interface Until {
+  /** One expression. It can also read the call's `output`. */
+  condition: Value;
+  /** The pause between two calls. */
+  every?: Duration;
+  /** The time for all the calls and pauses together. */
+  within: Duration;
+}
+
+export const DEFAULT_EVERY = "5s";
+
+/** The steps that run once a plan's own steps have ended, in this order. */
+export const HANDLERS = ["on_failure", "finally"] as const;
+export type Handler = (typeof HANDLERS)[number];
+
+/** The capability with which a handler takes back what its plan has done. */
+export const ROLLBACK = "undo.job";
+
 /** When a step runs, and what happens if it fails. */
 export interface StepOptions {
   for_each?: Value;
@@ -25,6 +44,8 @@ export interface StepOptions {
   after?: string[];
   on_error?: "fail" | "continue";
   retry?: Retry;
+  until?: Until;
+  /** For an `approve` step, the time after which it expires. */
   timeout?: Duration;
   /** The call that takes this step back. Its arguments can also read the step's own `output`. */
   undo?: { use: string; with?: Fields };
@@ -49,6 +70,7 @@ const STEP_OPTIONS: { [Name in keyof Required<StepOptions>]: OptionTraits<Requir
   after: { isDrafted: true, describe: (ids) => ids.length > 0 && `after ${ids.join(", ")}` },
   on_error: { isDrafted: true, describe: (choice) => choice === "continue" && "may fail" },
   retry: { isDrafted: true, describe: ({ attempts }) => `up to ${plural(attempts, "attempt")}` },
+  until: {},
   timeout: { isDrafted: true, describe: (timeout) => `timeout ${timeout}` },
   undo: { describe: ({ use }) => `undone by ${use}` },
   runs_on: { describe: (label) => `runs on ${label}` },
@@ -69,20 +91,31 @@ export const optionTemplates = (step: StepOptions): Value[] =>
 export function describeOptions(step: Step): string {
   const needs = new Set(step.written_needs);
   const options: StepOptions = { ...step, needs: [...needs], after: step.needs.filter((id) => !needs.has(id)) };
+  if (step.kind === "approve") options.timeout = undefined;
+  const expiry = step.kind === "approve" && step.timeout !== undefined && `expires after ${step.timeout}`;
   const descriptions = OPTION_NAMES.map((name) => {
     const { describe }: OptionTraits<unknown> = STEP_OPTIONS[name];
     return options[name] !== undefined && describe?.(options[name]);
   });
-  return descriptions.filter(Boolean).join(" · ");
+  return [...descriptions, expiry].filter(Boolean).join(" · ");
 }
 
-/** A step as a person or a model writes it. It has either `use` or `value`. */
+/** A step as a person or a model writes it. It has one of `use`, `value`, `wait` and `approve`. */
 export interface StepDefinition extends StepOptions {
   id: string;
   description?: string;
   use?: string;
   with?: Fields;
   value?: Value;
+  /** A duration, or a template that gives one. */
+  wait?: string;
+  /** What a person is asked. It is a template. */
+  approve?: string;
+  /**
+   * The list that it was written in, if that is not `steps`. Handlers are kept among the other steps, so that whatever
+   * judges, masks or counts a plan's steps cannot miss them.
+   */
+  handler?: Handler;
 }
 
 /** What every checked step has. Which of the optional fields are set follows from its kind. */
@@ -135,7 +168,19 @@ export interface PlanStep extends CheckedStep {
   nested: Program;
 }
 
-export type Step = ValueStep | CallStep | PlanStep;
+/** Lets time pass. */
+export interface WaitStep extends CheckedStep {
+  kind: "wait";
+  wait: string;
+}
+
+/** Waits for a person to approve or reject. */
+export interface ApproveStep extends CheckedStep {
+  kind: "approve";
+  approve: string;
+}
+
+export type Step = ValueStep | CallStep | PlanStep | WaitStep | ApproveStep;
 
 /** A checked plan: all that the scheduler needs. */
 export interface Program {
@@ -168,3 +213,14 @@ export function writtenStep(step: Step): StepDefinition {
 /** Every step of a program, with those of the plans nested in it. */
 export const allSteps = (program: Program): Step[] =>
   program.steps.flatMap((step) => (step.kind === "plan" ? [step, ...allSteps(step.nested)] : step));
+
+/** The steps that were written in one list: a handler's, or else the plan's own. */
+export const stepsOf = <T extends Pick<StepDefinition, "handler">>(steps: T[], handler?: Handler): T[] =>
+  steps.filter((step) => step.handler === handler);
+
+/** The step whose output is the plan's, unless the plan has an `output`. */
+export const lastStep = ({ steps }: Program): Step | undefined => steps.findLast(({ handler }) => !handler);
+
+/** Whether a call is safe to make again. A read that an argument has turned into a write is not. */
+export const isRepeatable = (step: Step, capability: { effect: Effect; idempotent: boolean }): boolean =>
+  capability.idempotent && (step.effect === "read" || capability.effect !== "read");

@@ -1,7 +1,7 @@
 import { toText, type Value } from "../core/value.ts";
 import { EFFECTS, type Effect } from "./effect.ts";
 import type { Plan } from "./plan.ts";
-import { allSteps, type Program, type Step } from "./step.ts";
+import { allSteps, DEFAULT_EVERY, type Handler, type Program, type Step, type Until } from "./step.ts";
 
 /** A template with each expression as a ‹placeholder›. */
 export const showTemplate = (value: Value): string => toText(value).replace(/\$\{\{\s*(.*?)\s*\}\}(?!\})/gs, "‹$1›");
@@ -28,7 +28,7 @@ export function effectCounts(program: Program): [Effect, number][] {
   return EFFECTS.map((effect) => [effect, calls.filter((step) => step.effect === effect).length]);
 }
 
-/** What a step does, as text: the call that it makes, or the value that it works out. */
+/** What a step does, as text: its call, its value, its question or how long it waits. */
 export function commandOf(step: Step): string {
   switch (step.kind) {
     case "value":
@@ -36,5 +36,16 @@ export function commandOf(step: Step): string {
     case "call":
     case "plan":
       return step.action ?? step.use;
+    case "wait":
+    case "approve":
+      return step.action ?? "";
   }
 }
+
+export const HANDLER_HEADINGS: Record<Handler, string> = {
+  on_failure: "If it fails or is cancelled",
+  finally: "However it ends",
+};
+
+export const describeUntil = ({ condition, every = DEFAULT_EVERY, within }: Until): string =>
+  `${showTemplate(condition)}, every ${every} for up to ${within}`;

@@ -34,8 +34,8 @@ export function recordCall(db: Database, job: number, event: JobEvent, isRecover
   if (event.type === "step.started") {
     const sql = "INSERT INTO job_calls (job, step, seq, capability, started_ms) VALUES (?, ?, ?, ?, ?)";
     db.run(sql, job, event.step, event.seq, event.use, Date.parse(event.at));
-  } else if (event.type === "step.finished" || event.type === "step.retrying") {
-    const status = event.type === "step.finished" ? event.status : "failed";
+  } else if (event.type === "step.finished" || event.type === "step.retrying" || event.type === "step.waiting") {
+    const status = event.type === "step.finished" ? event.status : event.error ? "failed" : "succeeded";
     const isUnknown = status === "unknown";
     // A step that could not try again is `blocked`, but what its attempt did was fail.
     const isFailed = status === "failed" || status === "blocked";

@@ -17,6 +17,8 @@ export interface JobRow extends Omit<JobSummary, "actor" | "duration_ms" | "fail
   /** For a job that runs elsewhere: JSON that its engine uses to find it. */
   remote: string | null;
   cancelling: 0 | 1;
+  /** While it waits: when it is to be continued, even if nobody answers. */
+  wakes_at: string | null;
   /** How many events it has, and the hash of the last. */
   events: number;
   head: string;
@@ -66,8 +68,8 @@ export function insertJob(db: Database, job: JobSummary, capabilities: string[],
  * Makes a job that waits or has ended run again under a new owner, unless another process has touched it since `row` was read.
  */
 export function claimJob(db: Database, row: JobRow, owner: string | null): boolean {
-  const sql = `UPDATE jobs SET status = 'running', owner = ?, cancelling = 0, duration_ms = NULL, failed_items = NULL
-               WHERE seq = ? AND events = ? AND status != 'running'`;
+  const sql = `UPDATE jobs SET status = 'running', owner = ?, cancelling = 0, duration_ms = NULL, failed_items = NULL,
+               wakes_at = NULL WHERE seq = ? AND events = ? AND status != 'running'`;
   return db.run(sql, owner, row.seq, row.events) > 0;
 }
 
@@ -78,9 +80,10 @@ export const chain = (previous: string, event: string): string => hash("sha256",
 export function appendEvents(db: Database, row: JobRow, events: Masked<JobEvent>[]): JobRow {
   const isRecovered = isRecoveredEnd(events.at(-1));
   const time = addWorkingTime(row, isRecovered ? [] : events);
-  const endRun = (status: JobStatus, failedItems?: number) => {
-    const sql = "UPDATE jobs SET status = ?, duration_ms = ?, failed_items = ?, owner = NULL WHERE seq = ?";
-    db.run(sql, status, time.worked_ms, failedItems ?? null, row.seq);
+  const endRun = (status: JobStatus, failedItems?: number, wakesAt?: string) => {
+    const sql =
+      "UPDATE jobs SET status = ?, duration_ms = ?, failed_items = ?, wakes_at = ?, owner = NULL WHERE seq = ?";
+    db.run(sql, status, time.worked_ms, failedItems ?? null, wakesAt ?? null, row.seq);
   };
   let { head } = row;
   for (const event of events) {
@@ -89,7 +92,7 @@ export function appendEvents(db: Database, row: JobRow, events: Masked<JobEvent>
     db.run("INSERT INTO job_events VALUES (?, ?, ?, ?)", row.seq, event.seq, text, head);
     recordCall(db, row.seq, event, isRecovered);
     if (event.type === "job.finished") endRun(event.status, event.failed_items);
-    if (event.type === "job.waiting") endRun("waiting");
+    if (event.type === "job.waiting") endRun("waiting", undefined, event.wakes_at);
   }
   addJobText(db, row.seq, row.events + 1, searchableText(events));
   const count = row.events + events.length;
@@ -114,3 +117,13 @@ export function requestCancel(db: Database, id: string): void {
 
 export const hasSucceeded = (db: Database, planId: string): boolean =>
   db.get("SELECT 1 FROM jobs INDEXED BY jobs_by_plan WHERE plan_id = ? AND status = 'succeeded'", planId) !== undefined;
+
+/** The waiting jobs whose wait is over or whose approval has expired, the longest overdue first. */
+export const dueJobs = (db: Database, now: number): JobRow[] =>
+  db.all<JobRow>("SELECT * FROM jobs WHERE wakes_at <= ? ORDER BY wakes_at", new Date(now).toISOString());
+
+/** When the next waiting job is due, in milliseconds since 1970. */
+export function nextWakeAt(db: Database): number | undefined {
+  const next = db.get<JobRow>("SELECT wakes_at FROM jobs WHERE wakes_at IS NOT NULL ORDER BY wakes_at LIMIT 1");
+  return next?.wakes_at ? Date.parse(next.wakes_at) : undefined;
+}

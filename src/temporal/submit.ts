@@ -7,10 +7,11 @@ import { streamEvents } from "../engine/history.ts";
 import { JobState } from "../engine/job-state.ts";
 import { type JobObserver, type Launch, type Resumption, type StartedJob, summarize } from "../engine/launch.ts";
 import { notifyObserver, openJob } from "../engine/open-job.ts";
-import { finishedSteps, schedulerSetup } from "../engine/prepare.ts";
+import { progressOf, schedulerSetup } from "../engine/prepare.ts";
 import { jobForCaller } from "../engine/stored-values.ts";
 import type { Home } from "../home/home.ts";
 import type { Job, JobEvent } from "../plan/job.ts";
+import { allSteps, type Program } from "../plan/step.ts";
 import { consentFor } from "../policy/gate.ts";
 import { requestCancel, setRemote } from "../store/jobs.ts";
 import { Cluster, type Remote } from "./cluster.ts";
@@ -28,13 +29,14 @@ export async function start(
   resumption?: Resumption,
 ): Promise<StartedJob> {
   const { id, plan, cwd, root, actor } = launch;
+  refuseLocalSteps(plan);
   const cluster = new Cluster(home);
   if (resumption) requireResumable(resumption, cluster);
   const session = new Session({ home, cwd, actor, root });
   const summary = summarize(launch);
   const state = resumption?.state ?? new JobState(summary, plan);
   const { now } = schedulerSetup(session, launch, state.job.started_at);
-  const finished = resumption ? [...finishedSteps(resumption, (masked) => masked)] : [];
+  const finished = resumption ? [...progressOf(resumption, (masked) => masked).finished] : [];
   const submission = toStoredJson({
     ...submissionOf(session, launch, resumption),
     now,
@@ -66,6 +68,15 @@ export async function start(
   });
   const ended = followJob(session, state, observer, opening);
   return { id, done: ended.then(({ job }) => ({ job: session.withOwnResult(job, launch.capabilities) })) };
+}
+
+function refuseLocalSteps(program: Program): void {
+  const local = allSteps(program).find(({ wait, approve, until, handler }) => wait ?? approve ?? until ?? handler);
+  if (!local) return;
+  const what = local.handler ?? (local.until ? "until" : local.kind);
+  throw new BehestError("invalid_argument", `Temporal cannot run step ${local.id}, because of its \`${what}\`.`, {
+    suggestion: "Leave out --engine.",
+  });
 }
 
 function submissionOf(

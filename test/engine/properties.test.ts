@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { lookAhead } from "../../src/engine/look-ahead.ts";
-import { finishedSteps } from "../../src/engine/prepare.ts";
+import { progressOf } from "../../src/engine/prepare.ts";
 import { isWithinStep } from "../../src/engine/step-paths.ts";
 import { compile, failure, foldOf, setupOf, simulate } from "./simulation.ts";
 
@@ -115,7 +115,7 @@ function previewAndApprove(program, host, crashAt) {
       const isApproved = approvals.extent !== "none";
       const mustWait = (path, { effect }) =>
         !approvals.calls.has(path) && (isApproved ? effect === "destructive" : effect !== "read");
-      const kept = (state) => finishedSteps({ state, approval: {} }, (output) => output);
+      const kept = (state) => progressOf({ state, approval: {} }, (output) => output).finished;
       const run = simulate(program, { ...host, mustWait, finished: kept(state) });
       for (const { step, args, capability } of run.calls) {
         made.set(step, args);

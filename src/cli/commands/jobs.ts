@@ -76,6 +76,22 @@ function defineApprove(command: Command): void {
   command.addOption(eventsOption()).action(action(approve, resultView));
 }
 
+/** The job fails, as was asked, so that is no failure of the command. */
+function defineReject(command: Command): void {
+  const readInput = declareInputs(command, operations.reject);
+  async function reject(cli: Cli) {
+    const start = (observer: object) => operations.reject.run(cli.behest.context, { ...readInput(), ...observer });
+    return { job: await followJob(cli, {}, start) };
+  }
+  command.action(action(reject, showStopped));
+}
+
+function showStopped({ job: { id, status, error } }: { job: Job }): string {
+  if (status === "running") return `Job ${id} was asked to stop, and has not yet.`;
+  if (status === "waiting") return `Job ${id} has stopped, but a handler of it waits: see \`behest jobs show ${id}\`.`;
+  return `Job ${id} has ended: ${status}.${error ? `\n${color.dim(safeText(error.message))}` : ""}`;
+}
+
 function defineShow(command: Command): void {
   const readInput = declareInputs(command, operations.show);
   const show = ({ behest }: Cli) => operations.show.run(behest.context, readInput());
@@ -147,11 +163,9 @@ export const jobs: DefineCommand = (command) => {
   });
   defineOutput(subcommand(command, "output"));
   defineApprove(subcommand(command, "approve"));
+  defineReject(subcommand(command, "reject"));
   defineResume(subcommand(command, "resume"));
-  plainCommand(command.command("cancel"), operations.cancel, {
-    view: ({ job: { id, status } }) =>
-      status === "running" ? `Job ${id} was asked to stop, and has not yet.` : `Job ${id} has ended: ${status}.`,
-  });
+  plainCommand(command.command("cancel"), operations.cancel, { view: showStopped });
   plainCommand(command.command("rollback"), operations.rollback, {
     async view(reverse, { behest }) {
       const { showUndo } = await import("../views/undo.ts");

@@ -1,8 +1,21 @@
-import type { JobEvent } from "../../plan/job.ts";
+import type { ContinueCause, JobEvent, StepWait } from "../../plan/job.ts";
 import { firstLine, glyph } from "./job-tree.ts";
-import { color, oneLine, paint, plural, safeText, showDuration } from "./text.ts";
+import { color, localTime, oneLine, paint, plural, safeText, showDuration } from "./text.ts";
 
 const cut = (text: string, width: number): string => (text.length > width ? `${text.slice(0, width)}…` : text);
+
+const CONTINUED: Record<ContinueCause, string> = {
+  time: "was due, and was continued by",
+  reject: "rejected by",
+  cancel: "cancelled by",
+  resume: "resumed by",
+};
+
+function describeWait({ question, wakes_at, deadline }: StepWait, at: string): string {
+  if (question !== undefined) return deadline ? `expires at ${localTime(deadline)}` : `asks: ${oneLine(question)}`;
+  const pause = showDuration(Math.max(0, Date.parse(wakes_at ?? at) - Date.parse(at)));
+  return deadline ? `is not ready, and is called again in ${pause}` : `waits ${pause}`;
+}
 
 /** An event as lines of a log. A command is cut to `width`. */
 export function eventLines(event: JobEvent, width = Number.POSITIVE_INFINITY): string[] {
@@ -22,6 +35,14 @@ export function eventLines(event: JobEvent, width = Number.POSITIVE_INFINITY): s
       return [`${name} ${paint("waiting")}`];
     case "job.approved":
       return [`${name} approved by ${oneLine(event.actor.name)}`];
+    case "job.continued":
+      return [`${name} ${CONTINUED[event.cause]} ${oneLine(event.actor.name)}`];
+    case "job.stopping": {
+      const cause = event.failure ? `${event.failure.path} failed` : "it was cancelled";
+      return [oneLine(`${event.within ?? name} is stopping, as ${cause}`)];
+    }
+    case "step.waiting":
+      return [`${glyph("waiting")} ${name} ${describeWait(event, event.at)}${why}`];
     case "job.finished":
       return [`${name} ${paint(event.status)}`];
     case "step.expanded":

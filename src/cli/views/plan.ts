@@ -5,7 +5,15 @@ import { isRequired } from "../../plan/inputs.ts";
 import type { Plan, Review } from "../../plan/plan.ts";
 import { describeSkips } from "../../plan/skips.ts";
 import { describeOptions, type Program, type Step } from "../../plan/step.ts";
-import { authorshipOf, effectCounts, showHost, showTemplate } from "../../plan/wording.ts";
+import {
+  authorshipOf,
+  commandOf,
+  describeUntil,
+  effectCounts,
+  HANDLER_HEADINGS,
+  showHost,
+  showTemplate,
+} from "../../plan/wording.ts";
 import { color, EFFECT_MARKS, indent, oneLine, paint, safeText } from "./text.ts";
 import { fitToScreen } from "./wrap.ts";
 
@@ -13,12 +21,13 @@ const placeholders = (text: string): string => text.replace(/‹[^›]*›/g, co
 const template = (value: Value): string => placeholders(oneLine(showTemplate(value)));
 
 function notesOn(step: Step, skips: string | undefined): string[] {
-  const { for_each, if: condition, reaches } = step;
+  const { for_each, if: condition, until, reaches } = step;
   const hosts = reaches?.hosts?.map(showHost).join(", ");
   const options = describeOptions(step);
   return [
     for_each !== undefined && `${color.dim("for each of")} ${template(for_each)}`,
     condition !== undefined && `${color.dim("only if")} ${template(condition)}`,
+    until && `${color.dim("until")} ${placeholders(oneLine(describeUntil(until)))}`,
     skips !== undefined && color.dim(skips),
     reaches?.model && color.yellow("sends data to the configured model"),
     reaches?.carries_data && color.yellow(`sends data to ${oneLine(hosts ?? "")}`),
@@ -42,23 +51,35 @@ function linesOf(step: Step, skips: string | undefined): [head: string, ...body:
     }
     case "plan":
       return [callHead, ...notes, showSteps(step.nested)];
+    case "wait":
+      return [`${color.dim("~")} ${color.bold(id)}  wait ${placeholders(oneLine(commandOf(step)))}`, ...notes];
+    case "approve": {
+      const head = `${paint("waiting", "◇")} ${color.bold(id)}  ${paint("waiting", "a person must approve")}`;
+      return [head, placeholders(oneLine(commandOf(step))), ...notes];
+    }
   }
 }
 
 function showStep(step: Step, skips: string | undefined): string {
   const [head, ...body] = linesOf(step, skips);
-  return `${head}\n${indent(body.join("\n"), "    ")}`;
+  return body.length > 0 ? `${head}\n${indent(body.join("\n"), "    ")}` : head;
 }
 
 /** A bracket joins the steps that can run side by side. */
 function showSteps(program: Program): string {
   const skips = describeSkips(program);
-  const stages = stagesOf(program.steps).map((stage) => {
+  const stages = stagesOf(program.steps).flatMap((stage, index, all) => {
+    const handler = stage[0]?.handler;
+    const opensList = handler && handler !== all[index - 1]?.[0]?.handler;
+    const heading = opensList ? [color.bold(`${HANDLER_HEADINGS[handler]}:`)] : [];
     const lines = stage.flatMap((step) => showStep(step, skips.get(step.id)).split("\n"));
-    if (stage.length === 1) return indent(lines.join("\n"));
-    return [color.dim("┌ side by side"), ...lines.map((line) => `${color.dim("│")} ${line}`), color.dim("└")].join(
-      "\n",
-    );
+    if (stage.length === 1) return [...heading, indent(lines.join("\n"))];
+    return [
+      ...heading,
+      color.dim("┌ side by side"),
+      ...lines.map((line) => `${color.dim("│")} ${line}`),
+      color.dim("└"),
+    ];
   });
   return stages.join("\n");
 }

@@ -1,7 +1,7 @@
 import { plural, safeText } from "../../core/text.ts";
 import { describeSkips } from "../../plan/skips.ts";
 import { describeOptions, type Program, type Step } from "../../plan/step.ts";
-import { commandOf, showHost, showTemplate } from "../../plan/wording.ts";
+import { commandOf, describeUntil, HANDLER_HEADINGS, showHost, showTemplate } from "../../plan/wording.ts";
 import { Command, EffectBadge, Marked } from "../parts/labels.tsx";
 
 const NODE_COLUMNS = 30;
@@ -29,8 +29,10 @@ export function planNode(step: Step) {
         {use && <EffectBadge effect={effect} />}
       </span>
       <span class="line muted">
-        <span>{use ?? "value"}</span>
-        {[for_each !== undefined && "for each", step.if !== undefined && "only if"].filter(Boolean).join(", ")}
+        <span>{use ?? step.kind}</span>
+        {[step.handler, for_each !== undefined && "for each", step.until && "until", step.if !== undefined && "only if"]
+          .filter(Boolean)
+          .join(", ")}
       </span>
       {text === undefined ? (
         <em class="muted">{absent}</em>
@@ -76,12 +78,16 @@ function StepEntry({ step, anchored, chosen, skips }: StepEntryProps) {
       <div class="line">
         <strong>{id}</strong>
         {use && (step.hidden ? <span class="muted">{use}</span> : <a href={`#/catalogue/${use}`}>{use}</a>)}
+        {step.kind === "wait" && <span>Waits for</span>}
+        {step.kind === "approve" && <span>A person must approve</span>}
         <span class="muted">{safeText(describeOptions(step))}</span>
         {use && <EffectBadge effect={effect} />}
       </div>
+      {step.handler && <p class="muted">{HANDLER_HEADINGS[step.handler]}</p>}
       {description && <p class="muted">{safeText(description)}</p>}
       {for_each !== undefined && <Clause label="For each of" text={showTemplate(for_each)} />}
       {condition !== undefined && <Clause label="Only if" text={showTemplate(condition)} />}
+      {step.until && <Clause label="Until" text={describeUntil(step.until)} />}
       {skips && <p class="muted">{skips}</p>}
       {step.summary && (
         <p>

@@ -19,6 +19,9 @@ import { partial } from "./undo.ts";
 const jobId = text("id", "a job's id, the start of one, or `last`", { label: "job" });
 const stepPath = (description: string) => text("step", description, { label: "path" });
 
+const answeredSteps = texts("step", "answer only this `approve` step, and leave the others open", { label: "path" });
+const seen = count("seen", "the `wait` of the job as you saw it; a later one is not answered", { label: "n" });
+
 const jobFilter = [
   choice(JOB_STATUSES)("status", "only those in this state"),
   text("capability", "those whose plan uses it; * stands for any text", { label: "id" }),
@@ -92,19 +95,28 @@ export const jobsOperations = {
     http: [{ at: "POST /api/jobs/:id/cancel" }],
   }),
   approve: operation({
-    summary: "Continue a waiting job, making the calls that its preview showed",
+    summary: "Continue a waiting job: answer its `approve` steps, and make the calls that its preview showed",
     role: "owner",
     args: [jobId],
     options: [
       flag("yes", "do not wait again before a destructive step that the preview could not show", { short: "y" }),
-      count("seen", "the `wait` of the job as you saw it; a later one is not approved", { label: "n" }),
+      seen,
+      answeredSteps,
       concurrency,
     ],
     startsJob: true,
     http: [{ at: "POST /api/jobs/:id/approve" }],
   }),
+  reject: operation({
+    summary: "Say no to a waiting job's `approve` step, so that the job fails",
+    role: "owner",
+    args: [jobId],
+    options: [text("reason", "why, for the job's log and its handlers", { label: "text" }), seen, answeredSteps],
+    startsJob: true,
+    http: [{ at: "POST /api/jobs/:id/reject" }],
+  }),
   resume: operation({
-    summary: "Continue a failed, cancelled or interrupted job",
+    summary: "Continue a failed, cancelled or interrupted job, or sit out a job's long wait",
     role: "agent",
     args: [jobId],
     options: [

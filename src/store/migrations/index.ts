@@ -10,6 +10,7 @@ import server from "./server.ts";
 import snapshots from "./snapshots.ts";
 import texts from "./texts.ts";
 import times from "./times.ts";
+import wakes from "./wakes.ts";
 
 interface Migration {
   name: string;
@@ -31,4 +32,5 @@ export const MIGRATIONS: Migration[] = [
   { name: "texts", ...texts },
   { name: "environments", sql: environments },
   { name: "snapshots", sql: snapshots },
+  { name: "wakes", sql: wakes },
 ];
