@@ -51,11 +51,15 @@ function libraryFor(context: Context): Behest {
     plan: groups.plans.create,
     execute: groups.executor.execute,
     as(changes) {
-      const changed = { ...context, ...changes };
+      const catalog = changes.cwd === undefined ? context.catalog : context.catalog.with({ folder: changes.cwd });
+      const changed = { ...context, ...changes, catalog };
       const granted = changes.role ?? (changes.actor ? undefined : context.role);
       return libraryFor({ ...changed, role: roleOf(changed.actor, granted) });
     },
-    close: async () => context.home.db.close(),
+    async close() {
+      context.catalog.close();
+      context.home.db.close();
+    },
   };
 }
 
@@ -63,8 +67,8 @@ export async function open(options: OpenOptions = {}): Promise<Behest> {
   const home = new Home(options);
   const name = home.inherited.USER ?? userInfo().username;
   const actor: Actor = { name, surface: "library", agent: false, ...options.actor };
-  const catalog = new Catalog(home, { rescan: rescanSkills });
-  await catalog.refresh();
   const cwd = resolve(options.cwd ?? ".");
+  const catalog = new Catalog(home, { rescan: rescanSkills, folder: cwd });
+  await catalog.refresh();
   return libraryFor({ home, catalog, actor, role: roleOf(actor), cwd, root: cwd });
 }

@@ -41,3 +41,12 @@ export function scan(folder: string, stamps = new Map<string, string>()): Map<st
   }
   return stamps;
 }
+
+/** The stamp of a file, or as `scan` those of a folder. */
+export function stampsAt(path: string): Map<string, string> {
+  const stats = statOf(path);
+  return stats?.isFile() ? new Map([[path, stampOf(stats)]]) : scan(path);
+}
+
+export const isUnchanged = (stamps: Map<string, string>, known: Map<string, string>): boolean =>
+  stamps.size === known.size && [...stamps].every(([path, stamp]) => known.get(path) === stamp);

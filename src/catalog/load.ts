@@ -19,13 +19,18 @@ async function fromBuild(file: string): Promise<Contents | undefined> {
   return contents;
 }
 
-async function contentsOf(folder: Folder, file: string): Promise<Contents> {
+async function homeContents(folder: Folder, file: string): Promise<Contents> {
   const precompiled = folder.layer === "bundled" ? await fromBuild(file) : undefined;
   return precompiled ?? (await import("./compile-file.ts")).loadFile(folder, file);
 }
 
 /** Brings the index up to date with a folder's files, compiling only those whose stamp has changed. */
-export async function loadFolder(db: Database, folder: Folder, stamps: Map<string, string>): Promise<void> {
+export async function loadFolder(
+  db: Database,
+  folder: Folder,
+  stamps: Map<string, string>,
+  contentsOf = homeContents,
+): Promise<void> {
   const known = stampsIn(db, folder.name);
   const changed: CatalogFile[] = [];
   for (const [path, stamp] of stamps) {

@@ -19,6 +19,12 @@ const recordOf = (home: Home, id: string): string => home.file("repairs", `${id}
  * Writes definitions into the user's folder, where they override all others. A user's own manifest is edited in place.
  */
 export function writeOverride(home: Home, current: Capability, definitions: Capability[]): string {
+  // The user's folder is seen from every project, so a copy there would replace the capability in all of them.
+  if (current.origin.layer === "project") {
+    throw new BehestError("invalid_argument", `${current.id} belongs to a project, and is changed there.`, {
+      suggestion: `Edit ${current.origin.file}, and then run \`behest trust\`.`,
+    });
+  }
   const isUsers = current.origin.layer === "user";
   const file = isUsers ? current.origin.file : home.file("capabilities", `${current.id}.yaml`);
   const { document, before, print } = openForEdit(file, `namespace: ${toJson(namespaceOf(current.id))}\n`);

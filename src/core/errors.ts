@@ -103,3 +103,7 @@ export function faultsError(subject: string, faults: Fault[], type: ErrorType = 
     data: { faults },
   });
 }
+
+/** The faults that an error reports, if it is one from `faultsError`. */
+export const faultsOf = (error: unknown): Fault[] | undefined =>
+  error instanceof BehestError ? (error.data as { faults?: Fault[] } | undefined)?.faults : undefined;

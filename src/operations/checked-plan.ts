@@ -67,8 +67,14 @@ export function checkAndMask(context: Context, definition: PlanDefinition, optio
   const { secrets = new Secrets(context.home) } = options;
   // An agent must not hide a part of a command from its reviewer by calling that a credential.
   const forActions = actor.agent ? new Secrets(context.home) : secrets;
-  const environment = { lookup: catalog.get, ids: catalog.ids, mask: (args: Fields) => forActions.mask(args) };
+  let missesCapability = false;
+  const lookup = (id: string) => {
+    missesCapability ||= !catalog.get(id);
+    return catalog.get(id);
+  };
+  const environment = { lookup, ids: catalog.ids, mask: (args: Fields) => forActions.mask(args) };
   const { program, hashes, faults } = checkPlan(definition, { ...environment, values, piped });
+  if (missesCapability && catalog.trustAdvice) faults.unshift({ place: "", message: catalog.trustAdvice });
   const capabilities = mapValues(hashes, (_, id) => catalog.get(id));
   learnCredentials(secrets, { program, capabilities, values, piped, request: provenance.request });
   if (faults.length > 0)
@@ -76,9 +82,11 @@ export function checkAndMask(context: Context, definition: PlanDefinition, optio
 
   const effect = program.steps.reduce((worst, step) => gravest(worst, step.effect), gravest());
   const { request, doubts } = provenance;
+  const usesProjectPlan = Object.values(capabilities).some((used) => used?.steps && used.origin.layer === "project");
   const written = {
     description: secrets.mask(definition.description),
     ...provenance,
+    ...(usesProjectPlan && { from_project: true as const }),
     ...(request !== undefined && { request: secrets.mask(request) }),
     ...(doubts && { doubts: doubts.map((doubt) => ({ ...doubt, message: secrets.redact(doubt.message) })) }),
     ...maskProgram(program, secrets, forActions),
@@ -114,7 +122,7 @@ export function capabilitiesOf(context: Context, plan: Plan): Record<string, Cap
       "validation_error",
       `The plan is stale: ${changed.join(", ")} changed after it was checked.`,
       {
-        suggestion: `Check it again as a new plan with \`behest plan ${plan.id}\`.`,
+        suggestion: context.catalog.trustAdvice ?? `Check it again as a new plan with \`behest plan ${plan.id}\`.`,
         data: { plan },
       },
     );

@@ -15,6 +15,7 @@ import { openapiOperations } from "./table/openapi.ts";
 import { plannerOperations } from "./table/planner.ts";
 import { plansOperations } from "./table/plans.ts";
 import { pluginsOperations } from "./table/plugins.ts";
+import { projectOperations } from "./table/project.ts";
 import { repairsOperations } from "./table/repairs.ts";
 import { settingsOperations } from "./table/settings.ts";
 import { skillsOperations } from "./table/skills.ts";
@@ -32,6 +33,7 @@ export const OPERATIONS = {
   executor: withHandlers(executorOperations, () => import("./handlers/executor.ts")),
   jobs: withHandlers(jobsOperations, () => import("./handlers/jobs.ts")),
   undo: withHandlers(undoOperations, () => import("./handlers/undo.ts")),
+  project: withHandlers(projectOperations, () => import("./handlers/project.ts")),
   sources: withHandlers(sourcesOperations, () => import("./handlers/sources.ts")),
   openapi: withHandlers(openapiOperations, () => import("./handlers/openapi.ts")),
   mcp: withHandlers(mcpOperations, () => import("./handlers/mcp.ts")),

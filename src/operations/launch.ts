@@ -8,6 +8,7 @@ import { capabilitiesOf, directPlan, existingFolder, inputsToRun, withInputs } f
 import { type Context, noteAsLast } from "./context.ts";
 import { checkEngine, startOnEngine } from "./engines.ts";
 import type { InputOf } from "./inputs.ts";
+import { contextOfPlan } from "./plan-context.ts";
 import type { inputValues, launchOptions } from "./table/common.ts";
 
 const DEFAULT_CONCURRENCY = 8;
@@ -62,7 +63,8 @@ export function noteStartedJob(context: Context, id: string): void {
 }
 
 /** Starts a new job of a plan. It returns once the job is in the log. */
-export async function launchJob(context: Context, plan: StoredPlan, options: LaunchOptions): Promise<StartedJob> {
+export async function launchJob(caller: Context, plan: StoredPlan, options: LaunchOptions): Promise<StartedJob> {
+  const context = await contextOfPlan(caller, plan);
   const handedOver = takeHandedOverJob(context, plan, () => inputsToRun(withInputs(context, plan, options.inputs)));
   if (handedOver) return { id: handedOver, done: followHandedOverJob(context, handedOver, options) };
   const isUndo = plan.planner === "rollback";

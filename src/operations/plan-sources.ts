@@ -1,22 +1,25 @@
 // The four things that a plan can be made from: a definition, a plan file, a capability, and a stored plan.
 
 import { existsSync } from "node:fs";
-import { BehestError, type Fault, faultsError } from "../core/errors.ts";
-import { type Fields, mapValues, own, toJson, toText, type Value } from "../core/value.ts";
+import { dirname } from "node:path";
+import { fileUses, isPlanPath, withAbsoluteUses } from "../catalog/plan-paths.ts";
+import { BehestError, faultsError, faultsOf } from "../core/errors.ts";
+import { type Fields, mapValues, own, toText, type Value } from "../core/value.ts";
 import { asTemplate } from "../expression/template.ts";
 import { expandPath } from "../home/paths.ts";
 import { checkPlan } from "../plan/check.ts";
 import { isRequired } from "../plan/inputs.ts";
-import { definitionOf, type PlanDefinition } from "../plan/plan.ts";
+import { definitionOf, type PlanDefinition, type Provenance } from "../plan/plan.ts";
 import { occurrences } from "../planner/literals.ts";
 import { isLocalPerson } from "../policy/roles.ts";
-import { findStoredMark } from "../secrets/marks.ts";
 import { Secrets } from "../secrets/secrets.ts";
 import { inputSource } from "../sources/source.ts";
 import type { StoredPlan } from "../store/plans.ts";
 import { checkAndMask, findPlan, type NewPlanOptions } from "./checked-plan.ts";
 import type { Context } from "./context.ts";
 import { requireCapability } from "./find-capability.ts";
+import { contextOfPlan } from "./plan-context.ts";
+import { refuseMarks } from "./refuse-marks.ts";
 
 /** Checks the shape of a definition that came from outside. With a wrong shape, its other faults are reported too. */
 export async function parseDefinition({ catalog, home }: Context, data: unknown): Promise<PlanDefinition> {
@@ -28,32 +31,40 @@ export async function parseDefinition({ catalog, home }: Context, data: unknown)
   throw faultsError("The plan", [...faults, ...new Secrets(home).mask(otherFaults)]);
 }
 
-/** In a file a mark is mere text, and would be sent in the secret's place. */
-export function refuseMarks(definition: unknown): void {
-  const name = findStoredMark(toJson(definition))?.name;
-  if (name === undefined) return;
-  throw new BehestError("validation_error", `The plan holds a mask in place of the secret ${name}.`, {
-    suggestion: `Make that value an input, or have a manifest read it as \${{ secrets.${name} }}.`,
-  });
-}
-
 /** Whether a reference is the path of a plan file. Others than a local person send definitions, and never a path. */
 export function isPlanFile({ actor, catalog, cwd }: Context, reference: string): boolean {
-  if (!isLocalPerson(actor) || !/[./]/.test(reference) || catalog.get(reference)) return false;
+  if (!isLocalPerson(actor) || !/[./]/.test(reference) || (!isPlanPath(reference) && catalog.get(reference)))
+    return false;
   return /^\.|\/|\.(ya?ml|json)$/i.test(reference) || existsSync(expandPath(reference, cwd));
 }
 
-async function planFromFile(context: Context, file: string, options: NewPlanOptions): Promise<StoredPlan> {
-  const { loadDocumentText, locate, parseDocument } = await import("../home/documents.ts");
-  const text = await loadDocumentText(file);
-  const data = parseDocument(text, file);
+async function planFromFile(caller: Context, file: string, options: NewPlanOptions): Promise<StoredPlan> {
+  const { isProjectFile, locateFaults, readPlanFile, withUsedFiles } = await import("./plan-files.ts");
+  const { data } = await readPlanFile(file);
   refuseMarks(data);
+  const context = await withUsedFiles(caller, fileUses(data), { from: file, planFolder: dirname(file) });
+  const provenance: Provenance = { planner: "author", ...(isProjectFile(caller, file) && { from_project: true }) };
   try {
-    return checkAndMask(context, await parseDefinition(context, data), options);
+    return checkAndMask(context, await parseDefinition(context, data), { ...options, provenance });
   } catch (error) {
-    const faults = error instanceof BehestError && (error.data as { faults?: Fault[] } | undefined)?.faults;
-    throw faults ? faultsError("The plan", locate(file, faults, text)) : error;
+    const faults = faultsOf(error);
+    throw faults ? faultsError("The plan", await locateFaults(context, file, faults)) : error;
   }
+}
+
+/** A definition has no file, so its paths start at the working folder. Only a local person has behest read a file. */
+async function planFromDefinition(caller: Context, written: unknown, options: NewPlanOptions): Promise<StoredPlan> {
+  const [use] = fileUses(written);
+  if (!use) return checkAndMask(caller, await parseDefinition(caller, written), options);
+  if (!isLocalPerson(caller.actor)) {
+    throw new BehestError("denied", `Only a person on this machine can have a plan use a file, such as ${use.file}.`, {
+      suggestion: "Use a named plan, `workflow.NAME`, or write its steps into this plan.",
+    });
+  }
+  const { withUsedFiles } = await import("./plan-files.ts");
+  const data = withAbsoluteUses(written, caller.cwd);
+  const context = await withUsedFiles(caller, fileUses(data), { planFolder: caller.cwd });
+  return checkAndMask(context, await parseDefinition(context, data), options);
 }
 
 /** Whether a title names an input's old value, which a new one has replaced. */
@@ -81,16 +92,17 @@ function planFromCapability(context: Context, id: string, given: Fields = {}): S
 }
 
 /** A stored plan, checked again as a new one. */
-function planFromStored(context: Context, reference: string, given: Fields = {}): StoredPlan {
-  const secrets = new Secrets(context.home);
-  const parent = secrets.unmask(findPlan(context, reference, { toRun: true }));
-  const { model, doubts, piped, cwd, values, inputs } = parent;
+async function planFromStored(caller: Context, reference: string, given: Fields = {}): Promise<StoredPlan> {
+  const secrets = new Secrets(caller.home);
+  const parent = secrets.unmask(findPlan(caller, reference, { toRun: true }));
+  const { model, doubts, from_project, piped, cwd, values, inputs } = parent;
+  const context = await contextOfPlan(caller, parent);
   const changesRequestedValue = Object.entries(given).some(([name, value]) =>
     describesOtherValue(parent.request ?? "", own(values, name) ?? own(inputs, name)?.default, value),
   );
   const request = changesRequestedValue ? undefined : parent.request;
   const planner = parent.planner === "direct" ? "author" : parent.planner;
-  const provenance = { planner, request, model, doubts, parent: parent.id };
+  const provenance = { planner, request, model, doubts, from_project, parent: parent.id };
   return checkAndMask({ ...context, cwd }, definitionOf(parent), {
     inputs: { ...values, ...given },
     piped,
@@ -105,7 +117,7 @@ export async function planFrom(
   source: unknown,
   options: Omit<NewPlanOptions, "provenance">,
 ): Promise<StoredPlan> {
-  if (typeof source !== "string") return checkAndMask(context, await parseDefinition(context, source), options);
+  if (typeof source !== "string") return planFromDefinition(context, source, options);
   if (isPlanFile(context, source)) return planFromFile(context, expandPath(source, context.cwd), options);
   if (source.includes(".")) return planFromCapability(context, source, options.inputs);
   return planFromStored(context, source, options.inputs);

@@ -126,8 +126,8 @@ export interface Manifest extends Conditions {
   capabilities: Record<string, CapabilityDefinition>;
 }
 
-/** On an id clash, the later layer wins. */
-export const LAYERS = ["bundled", "team", "plugin", "user"] as const;
+/** On an id clash, the later layer wins. A project is the exception: it adds ids, and replaces none. */
+export const LAYERS = ["bundled", "team", "plugin", "user", "project"] as const;
 export type Layer = (typeof LAYERS)[number];
 
 export interface Capability extends CapabilityDefinition {

@@ -44,19 +44,18 @@ const http = strict({
   paginate: z.optional(strict({ max_pages: count, page_param: z.optional(text), items: z.optional(text) })),
 });
 
-const mcp = strict({
-  server: strict({
-    command: z.optional(text),
-    args: z.optional(z.array(text)),
-    env: z.optional(texts),
-    cwd: z.optional(text),
-    url: z.optional(text),
-    headers: z.optional(texts),
-    transport: z.optional(z.enum(["http", "sse"])),
-    protocol: z.optional(text),
-  }),
-  tool: text,
-});
+export const mcpServerKeys = {
+  command: z.optional(text),
+  args: z.optional(z.array(text)),
+  env: z.optional(texts),
+  cwd: z.optional(text),
+  url: z.optional(text),
+  headers: z.optional(texts),
+  transport: z.optional(z.enum(["http", "sse"])),
+  protocol: z.optional(text),
+};
+
+const mcp = strict({ server: strict(mcpServerKeys), tool: text });
 
 const conditions = {
   requires: z.optional(strict({ program: text, install: z.optional(text) })),

@@ -1,4 +1,5 @@
-// A plan that a model or an agent wrote reads a credential file only if a person named that file, or approved the read.
+// A plan that a model or an agent wrote, or that came with a project, reads a credential file only if a person named
+// that file, or approved the read.
 
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
@@ -26,10 +27,14 @@ export interface Consent {
 
 export const NO_CONSENT: Consent = { named: [], approved: [], answered: [] };
 
-type Authored = Pick<Plan, "planner" | "actor" | "request">;
+type Authored = Pick<Plan, "planner" | "actor" | "request" | "from_project">;
 
 export const needsConsent = (plan: Authored, runner: Actor): boolean =>
-  runner.agent || plan.actor.agent || plan.planner === "model" || plan.planner === "recall";
+  runner.agent ||
+  plan.actor.agent ||
+  plan.planner === "model" ||
+  plan.planner === "recall" ||
+  plan.from_project === true;
 
 /** The quoted phrases of a request, and its words without the punctuation around them. */
 function wordsOf(request: string): string[] {

@@ -16,6 +16,7 @@ import { withFormat } from "../plan/formatted-arguments.ts";
 import { hostOf } from "../plan/url.ts";
 import { type Consent, isNamed, NO_CONSENT, openQuestions, requireConsent } from "./credential-consent.ts";
 import { choosesCode } from "./environment.ts";
+import { checkScript, isScript } from "./scripts.ts";
 
 export interface GuardOptions {
   home: Home;
@@ -138,6 +139,11 @@ export class Guard {
     throw this.#denied(`Policy does not allow the host ${host}.`, "hosts");
   }
 
+  /** The folders that paths must lie in, with their links followed. If it is undefined, every path is allowed. */
+  get folders(): readonly string[] | undefined {
+    return this.#folders;
+  }
+
   /** Checks all that can be told from these arguments: those known before the job, or all of them at the call. */
   check(capability: Capability, args: Fields): void {
     const { actor, cwd } = this.#options;
@@ -145,6 +151,7 @@ export class Guard {
     const { inputs, http } = capability;
     if (actor.agent && cwd !== this.#root) this.path(cwd);
     if (actor.agent && capability.id.startsWith("git.")) this.#checkRepository();
+    if (isScript(capability)) checkScript(this, this.#options, args);
     for (const path of withFormat(inputs, args, "path")) {
       const target = realPath(this.path(path));
       if (!this.#forbidden || capability.effect === "read") continue;
@@ -153,6 +160,8 @@ export class Guard {
       // A repository's settings and hooks name programs, which its next read would start.
       if (target.toLowerCase().split(sep).includes(".git"))
         throw this.#denied(`${path} is one of git's own files, which agents cannot change.`, "paths");
+      if (target.toLowerCase().split(sep).includes(".behest"))
+        throw this.#denied(`${path} is in a project's .behest/, which agents cannot change.`, "paths");
     }
     for (const program of withFormat(inputs, args, "program")) this.program(program, true);
     this.#checkVariables(capability, args);

@@ -1,9 +1,8 @@
-import type { Database } from "../store/database.ts";
-import { idOfKey, keyOfId } from "../store/search.ts";
 import { scoreConcepts } from "./full-text.ts";
 import type { Concept } from "./query.ts";
 import type { SearchClause } from "./request.ts";
 import { highest, normalize, rescale, type Scores, sum, topScores } from "./scores.ts";
+import type { SearchIndex } from "./search-index.ts";
 import type { Aspect } from "./selection.ts";
 import { nameInNamespace, spaced, stem, wordsOf } from "./terms.ts";
 
@@ -23,7 +22,7 @@ export function splitByClause(concepts: Concept[]): Concept[][] {
 }
 
 /** A name that the request spells out in full beats a longer one that only contains it. */
-function nameScores(db: Database, concepts: Concept[], overall: Scores): Scores {
+function nameScores(index: SearchIndex, concepts: Concept[], overall: Scores): Scores {
   const typed = new Set(concepts.map((concept) => concept.typed));
   const weightOfTerm = new Map(
     concepts.flatMap(({ variants, weight }) =>
@@ -32,14 +31,14 @@ function nameScores(db: Database, concepts: Concept[], overall: Scores): Scores 
   );
   const match = (word: string) => (typed.has(word) ? 1 : SAME_STEM_WEIGHT * (weightOfTerm.get(stem(word)) ?? 0));
   return rescale(topScores(overall, NAMES_COMPARED), (score, key) => {
-    const words = wordsOf(spaced(nameInNamespace(idOfKey(db, key) ?? "")));
+    const words = wordsOf(spaced(nameInNamespace(index.idOfKey(key) ?? "")));
     const share = words.reduce((total, word) => total + match(word) / words.length, 0);
     return NAME_WEIGHT * share ** 2 * score;
   });
 }
 
 /** How these capabilities match each word, each clause, and by name. */
-export function textAspects(db: Database, concepts: Concept[], keys: number[]): Aspect[] {
+export function textAspects(index: SearchIndex, concepts: Concept[], keys: number[]): Aspect[] {
   const byConcept = scoreConcepts(concepts, keys);
   const overall = sum(byConcept);
   const top = highest(overall);
@@ -49,13 +48,13 @@ export function textAspects(db: Database, concepts: Concept[], keys: number[]): 
     return normalize(scores, (CLAUSE_WEIGHT * highest(scores)) / top, 2);
   });
   const words = byConcept.map((scores) => rescale(scores, (score) => score / top));
-  const names = nameScores(db, concepts, normalize(overall, 1));
+  const names = nameScores(index, concepts, normalize(overall, 1));
   return [...words, ...clauses, names].map((scores) => ({ scores, decay: DECAY }));
 }
 
 /** The capabilities whose exact ids are written in the request. */
-export function idAspect(db: Database, clauses: SearchClause[]): Aspect {
+export function idAspect(index: SearchIndex, clauses: SearchClause[]): Aspect {
   const dotted = clauses.flatMap(({ text }) => text.match(/(?<![\w-])[\w-]+(?:\.[\w-]+)+/g) ?? []);
-  const keys = dotted.flatMap((id) => keyOfId(db, id) ?? []);
+  const keys = dotted.flatMap((id) => index.keyOfId(id) ?? []);
   return { scores: new Map(keys.map((key) => [key, EXACT_ID_WEIGHT])), decay: 0 };
 }

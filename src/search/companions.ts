@@ -1,6 +1,4 @@
 import { type Capability, namespaceOf } from "../plan/capability.ts";
-import type { Database } from "../store/database.ts";
-import { indexedCount, readPostings } from "../store/search.ts";
 import { givesTerm, isIdentifier, takes } from "./links.ts";
 import {
   countOf,
@@ -13,6 +11,7 @@ import {
   sum,
   topScores,
 } from "./scores.ts";
+import type { SearchIndex } from "./search-index.ts";
 import type { Aspect } from "./selection.ts";
 import { nameInNamespace, namespaceTerm, spaced, termsOf } from "./terms.ts";
 
@@ -30,13 +29,13 @@ const TOO_COMMON = 300;
  * Finds the capabilities that a plan will probably need beside a chosen one, even if the request does not name them.
  */
 export class Companions {
-  readonly #db: Database;
+  readonly #index: SearchIndex;
   readonly #relevance: Scores;
   readonly #seen = new Set<string>();
 
   /** `relevance` is how well each capability matches the request. */
-  constructor(db: Database, relevance: Scores) {
-    this.#db = db;
+  constructor(index: SearchIndex, relevance: Scores) {
+    this.#index = index;
     this.#relevance = normalize(relevance, 1);
   }
 
@@ -46,7 +45,7 @@ export class Companions {
     return terms
       .filter((term) => this.#isNew(term))
       .map((term) => {
-        const postings = readPostings(this.#db, term);
+        const postings = this.#index.postings(term);
         const scores = fromPostings(
           postings,
           (strength, key) => strength * (BASE_RELEVANCE + (this.#relevance.get(key) ?? 0)),
@@ -59,7 +58,7 @@ export class Companions {
   siblings({ id }: Capability, score: number): Aspect[] {
     const term = namespaceTerm(namespaceOf(id));
     if (!this.#isNew(term)) return [];
-    const postings = readPostings(this.#db, term);
+    const postings = this.#index.postings(term);
     if (countOf(postings) > TOO_COMMON) return [];
     return [
       { scores: rescale(this.#relevance, (_, key) => SIBLING_WEIGHT * score * frequencyIn(postings, key)), decay: 0 },
@@ -68,9 +67,9 @@ export class Companions {
 
   /** The capabilities that are described in the same words as this one. The request may use other words. */
   similar({ id, description }: Capability, score: number): Aspect {
-    const total = indexedCount(this.#db);
+    const total = this.#index.count();
     const matches = [...new Set(termsOf(`${spaced(nameInNamespace(id))} ${description.slice(0, 150)}`))]
-      .map((term) => readPostings(this.#db, term))
+      .map((term) => this.#index.postings(term))
       .filter((postings) => countOf(postings) < TOO_COMMON)
       .map((postings) => {
         const weight = rarity(countOf(postings), total);

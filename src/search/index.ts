@@ -4,9 +4,9 @@
 import { messageOf } from "../core/errors.ts";
 import type { Capability } from "../plan/capability.ts";
 import type { Effect } from "../plan/effect.ts";
-import { idOfKey, keysUnder } from "../store/search.ts";
 import { type Ranked, rank } from "./rank.ts";
 import { readRequest, type SearchClause } from "./request.ts";
+import { SearchIndex } from "./search-index.ts";
 import type { Searchable } from "./searchable.ts";
 import type { Aspect } from "./selection.ts";
 
@@ -27,6 +27,7 @@ export interface SearchOptions {
 
 async function byMeaning(
   catalog: Searchable,
+  index: SearchIndex,
   request: string,
   clauses: SearchClause[],
   within?: Set<number>,
@@ -36,7 +37,7 @@ async function byMeaning(
     const { meaningAspects } = await import("./meaning.ts");
     const { Secrets } = await import("../secrets/secrets.ts");
     const words = new Secrets(catalog.home).redact(request);
-    return await meaningAspects(catalog, words, readRequest(words), within);
+    return await meaningAspects(catalog, index, words, readRequest(words), within);
   } catch (error) {
     catalog.home.notify(`Searching by words alone, because the embeddings failed: ${messageOf(error)}`);
     return [];
@@ -49,16 +50,16 @@ async function find(
   { limit = 10, namespace }: SearchOptions,
   isWanted: (capability: Capability) => boolean,
 ): Promise<Ranked[]> {
-  const { db } = catalog.home;
+  const index = new SearchIndex(catalog.home.db, catalog.projectCache);
   const clauses = readRequest(request);
-  const within = namespace ? new Set(keysUnder(db, namespace)) : undefined;
-  const meaning = await byMeaning(catalog, request, clauses, within);
+  const within = namespace ? new Set(index.keysUnder(namespace)) : undefined;
+  const meaning = await byMeaning(catalog, index, request, clauses, within);
   const load = (key: number) => {
-    const id = within?.has(key) === false ? undefined : idOfKey(db, key);
+    const id = within?.has(key) === false ? undefined : index.idOfKey(key);
     const capability = id === undefined ? undefined : catalog.get(id);
     return capability && isWanted(capability) ? capability : undefined;
   };
-  return rank(db, { clauses, meaning, within, load, limit });
+  return rank(index, { clauses, meaning, within, load, limit });
 }
 
 export async function search(catalog: Searchable, words: string, options: SearchOptions = {}): Promise<Hit[]> {

@@ -3,10 +3,12 @@ import type { Home } from "../home/home.ts";
 import { embed } from "../model/embeddings.ts";
 import { type EmbeddingsEndpoint, embeddingsEndpoint } from "../model/endpoint.ts";
 import type { Capability } from "../plan/capability.ts";
+import type { Database } from "../store/database.ts";
 import * as store from "../store/search-vectors.ts";
 import { phrasings } from "./document.ts";
 import type { SearchClause } from "./request.ts";
 import { best, highest, normalize, type Scores } from "./scores.ts";
+import type { IndexPart, SearchIndex } from "./search-index.ts";
 import type { Searchable } from "./searchable.ts";
 import type { Aspect } from "./selection.ts";
 import { spaced } from "./terms.ts";
@@ -39,8 +41,8 @@ function textToEmbed(capability: Capability): string {
 }
 
 /** Embeds what is new or reworded. Each batch is kept as it arrives, so an interruption loses little. */
-async function embedCatalog(catalog: Searchable, endpoint: EmbeddingsEndpoint): Promise<void> {
-  const { db, notify } = catalog.home;
+async function embedCatalog(catalog: Searchable, db: Database, endpoint: EmbeddingsEndpoint): Promise<void> {
+  const { notify } = catalog.home;
   const { passage_prefix = "" } = endpoint;
   const enabled = store.withoutVectors(db).filter(({ capability }) => catalog.isEnabled(capability.id));
   const missing = enabled.map(({ key, capability }) => {
@@ -77,17 +79,28 @@ function spaceOf(all: store.Embedded[], dimensions: number): VectorSpace {
   return { all, centre: total.map((sum) => sum / all.length) };
 }
 
+async function vectorsOf(catalog: Searchable, { db, offset }: IndexPart, endpoint: EmbeddingsEndpoint) {
+  await embedCatalog(catalog, db, endpoint);
+  return store.readVectors(db).map(({ key, vector }) => ({ key: key + offset, vector }));
+}
+
 const loaded = new WeakMap<Home, { stamp: string; vectors: Promise<VectorSpace> }>();
 
 /** A server reads the vectors once, and its concurrent searches wait for the same embedding. */
-function catalogVectors(catalog: Searchable, endpoint: EmbeddingsEndpoint, dimensions: number): Promise<VectorSpace> {
+function catalogVectors(
+  catalog: Searchable,
+  { parts }: SearchIndex,
+  endpoint: EmbeddingsEndpoint,
+  dimensions: number,
+): Promise<VectorSpace> {
   const { home } = catalog;
   const model = [endpoint.name, dimensions, endpoint.passage_prefix].filter(Boolean).join(" ");
-  const stamp = `${model} ${store.catalogStamp(home.db)} ${home.config.disabled}`;
+  const stamp = `${model} ${parts.map(({ db }) => `${db.file} ${store.catalogStamp(db)}`)} ${home.config.disabled}`;
   const known = loaded.get(home);
   if (known?.stamp === stamp) return known.vectors;
-  store.useModel(home.db, model);
-  const vectors = embedCatalog(catalog, endpoint).then(() => spaceOf(store.readVectors(home.db), dimensions));
+  for (const { db } of parts) store.useModel(db, model);
+  const embedded = Promise.all(parts.map((part) => vectorsOf(catalog, part, endpoint)));
+  const vectors = embedded.then((lists) => spaceOf(lists.flat(), dimensions));
   loaded.set(home, { stamp, vectors });
   vectors.catch(() => loaded.delete(home));
   return vectors;
@@ -139,6 +152,7 @@ function partsOf(request: string, clauses: SearchClause[]) {
 /** What is near in meaning to the request, and to each of its parts. */
 export async function meaningAspects(
   catalog: Searchable,
+  index: SearchIndex,
   request: string,
   clauses: SearchClause[],
   within?: Set<number>,
@@ -148,7 +162,7 @@ export async function meaningAspects(
   const parts = partsOf(request, clauses);
   const texts = parts.map(({ text }) => (endpoint.query_prefix ?? "") + text.slice(0, MAX_TEXT));
   const queries = await embed(catalog.home, endpoint, texts, QUERY_TIMEOUT_MS);
-  const { all, centre } = await catalogVectors(catalog, endpoint, queries[0]?.length ?? 0);
+  const { all, centre } = await catalogVectors(catalog, index, endpoint, queries[0]?.length ?? 0);
   const allowed = within ? all.filter(({ key }) => within.has(key)) : all;
   const shifted = queries.map((query) => query.map((value, at) => value + GENERALITY * (centre[at] as number)));
   const found = shifted.map((query) => nearest(query, allowed));

@@ -1,7 +1,7 @@
-import type { Database } from "../store/database.ts";
-import { indexedCount, type Postings, readPostings } from "../store/search.ts";
+import type { Postings } from "../store/search.ts";
 import type { SearchClause, SearchWord } from "./request.ts";
 import { countOf, rarity } from "./scores.ts";
+import type { SearchIndex } from "./search-index.ts";
 import { guessTerms } from "./spelling.ts";
 import { synonymsOf } from "./synonyms.ts";
 
@@ -30,12 +30,12 @@ export interface Concept {
 }
 
 /** Looks the request's words up, with their synonyms and, for those that match nothing, their likely spellings. */
-export function lookUp(db: Database, clauses: SearchClause[]): Concept[] {
-  const total = indexedCount(db);
+export function lookUp(index: SearchIndex, clauses: SearchClause[]): Concept[] {
+  const total = index.count();
   const typedTerms = new Set(clauses.flatMap(({ words }) => words.flatMap(({ term, typed }) => (typed ? term : []))));
   const read = (terms: string[], weight: number, maxRarity = Number.POSITIVE_INFINITY): TermVariant[] =>
     terms.flatMap((term) => {
-      const postings = readPostings(db, term);
+      const postings = index.postings(term);
       if (postings.length === 0) return [];
       return { term, weight, postings, rarity: Math.min(maxRarity, rarity(countOf(postings), total)) };
     });
@@ -47,7 +47,7 @@ export function lookUp(db: Database, clauses: SearchClause[]): Concept[] {
     // A rare synonym is worth no more than the word that it stands for.
     if (own) return [own, ...read(synonyms, SYNONYM_WEIGHT, own.rarity)];
     const mayBeMisspelt = typed && synonyms.length === 0 && corrections++ < MAX_CORRECTIONS;
-    return read(mayBeMisspelt ? guessTerms(db, typed) : synonyms, SUBSTITUTE_WEIGHT);
+    return read(mayBeMisspelt ? guessTerms(index, typed) : synonyms, SUBSTITUTE_WEIGHT);
   };
 
   const concepts = new Map<string, Concept>();

@@ -1,11 +1,11 @@
 import type { Capability } from "../plan/capability.ts";
-import type { Database } from "../store/database.ts";
 import { idAspect, splitByClause, textAspects } from "./aspects.ts";
 import { Companions } from "./companions.ts";
 import { shortlist } from "./full-text.ts";
 import { lookUp } from "./query.ts";
 import type { SearchClause } from "./request.ts";
 import { sum } from "./scores.ts";
+import type { SearchIndex } from "./search-index.ts";
 import { type Aspect, Selection } from "./selection.ts";
 
 const SHORTLIST_SIZE = 48;
@@ -36,10 +36,10 @@ export interface Ranked {
   score: number;
 }
 
-function choose(db: Database, aspects: Aspect[], { clauses, load, limit }: Ranking): Ranked[] {
+function choose(index: SearchIndex, aspects: Aspect[], { clauses, load, limit }: Ranking): Ranked[] {
   const selection = new Selection();
   for (const aspect of aspects) selection.add(aspect);
-  const companions = new Companions(db, sum(aspects.map(({ scores }) => scores)));
+  const companions = new Companions(index, sum(aspects.map(({ scores }) => scores)));
   const isSentence = clauses.flatMap(({ words }) => words.filter(({ typed }) => typed)).length >= MIN_SENTENCE_WORDS;
   const ranked: Ranked[] = [];
 
@@ -72,11 +72,11 @@ function choose(db: Database, aspects: Aspect[], { clauses, load, limit }: Ranki
 }
 
 /** The best capabilities, best first. The shortlist grows for as long as too many of its entries are left out. */
-export function rank(db: Database, ranking: Ranking): Ranked[] {
+export function rank(index: SearchIndex, ranking: Ranking): Ranked[] {
   const { clauses, meaning, within, limit } = ranking;
-  const concepts = lookUp(db, clauses);
+  const concepts = lookUp(index, clauses);
   const parts = splitByClause(concepts);
-  const others = [...meaning, idAspect(db, clauses)];
+  const others = [...meaning, idAspect(index, clauses)];
 
   for (let size = Math.max(SHORTLIST_SIZE, 2 * limit); ; size *= 8) {
     const overall = shortlist(concepts, size, within);
@@ -85,7 +85,7 @@ export function rank(db: Database, ranking: Ranking): Ranked[] {
       ...(parts.length > 1 ? parts.flatMap((part) => shortlist(part, size >> 3, within)) : []),
       ...others.flatMap(({ scores }) => [...scores.keys()]),
     ]);
-    const ranked = choose(db, [...textAspects(db, concepts, [...keys]), ...others], ranking);
+    const ranked = choose(index, [...textAspects(index, concepts, [...keys]), ...others], ranking);
     const hasMore = overall.length === size;
     if (!hasMore || ranked.length >= limit) return ranked;
   }

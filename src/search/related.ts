@@ -1,7 +1,7 @@
 import { type Capability, namespaceOf } from "../plan/capability.ts";
-import { idOfKey, indexedCount, readPostings } from "../store/search.ts";
 import { gives, givesTerm, takes, takesTerm } from "./links.ts";
 import { countOf, frequencyIn, fromPostings, inOrder, rarity, rescale, sum } from "./scores.ts";
+import { SearchIndex } from "./search-index.ts";
 import type { Searchable } from "./searchable.ts";
 import { namespaceTerm } from "./terms.ts";
 
@@ -10,17 +10,17 @@ const SAME_NAMESPACE = 10;
 
 /** The other capabilities with these terms: its own namespace's first, and then by how rare the shared values are. */
 function linked(catalog: Searchable, { id: self }: Capability, terms: string[]): string[] {
-  const { db } = catalog.home;
-  const total = indexedCount(db);
+  const index = new SearchIndex(catalog.home.db, catalog.projectCache);
+  const total = index.count();
   const shared = terms.map((term) => {
-    const postings = readPostings(db, term);
+    const postings = index.postings(term);
     return fromPostings(postings, (strength) => strength * rarity(countOf(postings), total));
   });
-  const siblings = readPostings(db, namespaceTerm(namespaceOf(self)));
+  const siblings = index.postings(namespaceTerm(namespaceOf(self)));
   const scores = rescale(sum(shared), (score, key) => score * (frequencyIn(siblings, key) ? SAME_NAMESPACE : 1));
   const ids: string[] = [];
   for (const { key } of inOrder(scores)) {
-    const id = idOfKey(db, key);
+    const id = index.idOfKey(key);
     if (id && id !== self && catalog.isEnabled(id)) ids.push(id);
     if (ids.length === SHOWN) break;
   }

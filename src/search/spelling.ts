@@ -1,6 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import type { Database } from "../store/database.ts";
-import { termsStartingWith } from "../store/search.ts";
+import type { SearchIndex } from "./search-index.ts";
 import { stem } from "./terms.ts";
 
 const MIN_LENGTH = 4;
@@ -10,11 +9,11 @@ const swap = (word: string, at: number) =>
   word.slice(0, at) + word.charAt(at + 1) + word.charAt(at) + word.slice(at + 2);
 
 /** For a word that matches nothing, the indexed terms that it may be a typo, a beginning or another form of. */
-export function guessTerms(db: Database, word: string): string[] {
+export function guessTerms(index: SearchIndex, word: string): string[] {
   if (word.length < MIN_LENGTH || /\d/.test(word)) return [];
   const term = stem(word);
   const swapped = Array.from({ length: word.length - 1 }, (_, at) => stem(swap(word, at)));
-  const known = [...termsStartingWith(db, word.charAt(0)), ...termsStartingWith(db, swap(word, 0).slice(0, 3))];
+  const known = [...index.termsStartingWith(word.charAt(0)), ...index.termsStartingWith(swap(word, 0).slice(0, 3))];
   const isWithin = (edits: number) => (other: string) =>
     Math.abs(other.length - term.length) <= edits && distance(other, term) <= edits;
   // The first of these tests that any term passes decides.

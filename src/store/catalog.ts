@@ -84,6 +84,23 @@ export function findCapability(db: Database, id: string): Capability | undefined
   return row && parseJson<Capability>(row.definition);
 }
 
+export function namedPlanIn(db: Database, file: string): Capability | undefined {
+  const sql = "SELECT definition FROM capabilities JOIN files ON path = file WHERE file = ? AND folder = 'plans'";
+  const row = db.get<{ definition: string }>(sql, file);
+  return row && parseJson<Capability>(row.definition);
+}
+
+/** The file whose definition of an id is used. */
+export const fileOf = (db: Database, id: string): string | undefined =>
+  db.get<{ file: string }>("SELECT file FROM capabilities WHERE id = ? AND active", id)?.file;
+
+/** The definitions that are not used, because another has the same id. */
+export const duplicateIds = (db: Database) =>
+  db.all<{ id: string; file: string }>("SELECT id, file FROM capabilities WHERE NOT active ORDER BY id");
+
+export const hasNamespace = (db: Database, name: string): boolean =>
+  db.get("SELECT 1 FROM namespaces WHERE name = ?", name) !== undefined;
+
 /**
  * Lists the capabilities under a namespace, or all. A named plan's `effect` is null here, since it depends on its
  * steps.

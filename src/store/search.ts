@@ -16,6 +16,9 @@ export const indexedCount = (db: Database): number => readMemo<number>(db, "inde
 export const addToIndexedCount = (db: Database, change: number): void =>
   writeMemo(db, "indexed", indexedCount(db) + change);
 
+export const highestKey = (db: Database): number =>
+  db.get<{ key: number | null }>("SELECT max(key) AS key FROM capabilities")?.key ?? 0;
+
 /** Copies the bytes, because a Buffer need not start at a multiple of four. */
 const toPostings = (bytes: Uint8Array): Postings => new Uint32Array(new Uint8Array(bytes).buffer);
 

@@ -3,6 +3,7 @@ import type { CommandTable } from "../action.ts";
 const catalog = () => import("./catalog.ts");
 const plans = () => import("./plans.ts");
 const settings = () => import("./settings.ts");
+const project = () => import("./project.ts");
 const discover = () => import("./discover.ts");
 
 /** Only the command that is called is loaded. */
@@ -28,6 +29,8 @@ export const COMMANDS: CommandTable = {
   sources: ["Add", "List, refresh, switch off and remove imports", async () => (await import("./sources.ts")).sources],
   repair: ["Add", "Edit and verify a failing capability", async () => (await import("./repair.ts")).repair],
 
+  trust: ["Share", "Show and load this project's .behest/ folder", async () => (await project()).trust],
+  check: ["Share", "Check this project's plans, running nothing", async () => (await project()).check],
   serve: ["Share", "Serve the dashboard, the HTTP API and MCP", async () => (await import("./serve.ts")).serve],
   tokens: ["Share", "Create and revoke the server's tokens", async () => (await import("./tokens.ts")).tokens],
   sync: ["Share", "Take a team server's plugins and plans", async () => (await import("./sync.ts")).sync],

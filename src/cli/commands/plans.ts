@@ -71,9 +71,14 @@ async function approve(cli: Cli, id: string, { input, yes }: InputFlags & { yes?
 }
 
 /** At a terminal, a name that is taken brings a question and not an error. */
-async function save(cli: Cli, id: string, name: string, { overwrite }: { overwrite?: boolean }) {
+async function save(
+  cli: Cli,
+  id: string,
+  name: string,
+  { overwrite, project }: { overwrite?: boolean; project?: boolean },
+) {
   try {
-    return await cli.behest.plans.save(id, name, { overwrite });
+    return await cli.behest.plans.save(id, name, { overwrite, project });
   } catch (error) {
     const { question } = (toBehestError(error).data ?? {}) as { question?: string };
     if (!question || !cli.interactive) throw error;
@@ -81,12 +86,14 @@ async function save(cli: Cli, id: string, name: string, { overwrite }: { overwri
     const answer = await confirm({ message: question, initialValue: false, output: process.stderr });
     if (answer !== true)
       throw new BehestError("cancelled", "Nothing was saved.", { suggestion: "Choose another name." });
-    return cli.behest.plans.save(id, name, { overwrite: true });
+    return cli.behest.plans.save(id, name, { overwrite: true, project });
   }
 }
 
-const showSaved = ({ id, file }: { id: string; file: string }) =>
-  safeText(`Saved ${id} in ${file}.\nSee \`behest ${id.replaceAll(".", " ")} -h\`.`);
+function showSaved({ id, file, needs_trust }: { id: string; file: string; needs_trust?: true }): string {
+  const next = needs_trust ? "To load it, run `behest trust`." : `See \`behest ${id.replaceAll(".", " ")} -h\`.`;
+  return safeText(`Saved ${id} in ${file}.\n${next}`);
+}
 
 async function exportPlan({ behest }: Cli, id: string, _flags: unknown, command: Command) {
   const { json, format = json ? "json" : "yaml" } = command.optsWithGlobals();

@@ -63,7 +63,8 @@ async function listUnder({ behest }: Cli, path: string[], commandNames: string[]
     const [first = ""] = path;
     const namespaces = (await behest.catalog.namespaces()).map(({ name }) => name);
     const nearest = didYouMean(first, [...namespaces, ...commandNames]);
-    if (!nearest || nearest !== didYouMean(first, commandNames)) throw error;
+    const mayBeUntrusted = path.length > 1 && behest.context.catalog.trustAdvice;
+    if (mayBeUntrusted || !nearest || nearest !== didYouMean(first, commandNames)) throw error;
     throw new BehestError("invalid_argument", `There is no command or namespace \`${first}\`.`, {
       suggestion: nearest,
     });

@@ -11,6 +11,7 @@ import { readMemo, writeMemo } from "../../store/memos.ts";
 import { readPlan } from "../../store/plans.ts";
 import { checkAndMask, findPlan } from "../checked-plan.ts";
 import type { Context } from "../context.ts";
+import { contextOfPlan } from "../plan-context.ts";
 import { type PlanWithVerdict, storeAndShow } from "../shown-plan.ts";
 import type { PlannerInputs } from "../table/planner.ts";
 import { diff } from "./plans.ts";
@@ -108,7 +109,14 @@ async function propose(request: PlanRequest, fresh: boolean | undefined): Promis
   throw new BehestError("internal_error", "No planner gave a plan or a reason.");
 }
 
-export async function ask(context: Context, input: AskInput): Promise<AskResult> {
+/** A plan is revised or fixed with the capabilities of its own folder. */
+async function contextToAskIn(caller: Context, { revise, fix }: AskInput): Promise<Context> {
+  const planId = revise ?? (fix && (await (await import("../find-jobs.ts")).findJobRow(caller, fix)).plan_id);
+  return planId ? contextOfPlan(caller, findPlan(caller, planId)) : caller;
+}
+
+export async function ask(caller: Context, input: AskInput): Promise<AskResult> {
+  const context = await contextToAskIn(caller, input);
   const request = await toPlanRequest(context, input);
   const { definition, cwd = context.cwd, explanation, onStored, ...options } = await propose(request, input.fresh);
   const plan = checkAndMask({ ...context, cwd }, definition, { ...options, secrets: request.secrets });

@@ -7,8 +7,8 @@ import type { Capability } from "../../plan/capability.ts";
 import { checkPlan } from "../../plan/check.ts";
 import type { Inputs } from "../../plan/inputs.ts";
 import { toMermaid } from "../../plan/mermaid.ts";
-import { definitionOf, type Plan, type PlanDefinition, type Review } from "../../plan/plan.ts";
-import { allSteps } from "../../plan/step.ts";
+import { definitionOf, type Plan, type PlanDefinition, type Review, toWritten } from "../../plan/plan.ts";
+import { allSteps, lastStep } from "../../plan/step.ts";
 import { listedAgent } from "../../policy/ownership.ts";
 import { judgeByRules, refuseDenied, verdictOn } from "../../policy/verdict.ts";
 import { alreadyMasked, withMasked } from "../../secrets/masked.ts";
@@ -17,6 +17,7 @@ import { listPlans, readPlan, type StoredPlan, setReview } from "../../store/pla
 import { capabilitiesOf, checkAndMask, existingFolder, findPlan, inputsToRun, withInputs } from "../checked-plan.ts";
 import type { Context } from "../context.ts";
 import { requireCapability } from "../find-capability.ts";
+import { contextOfPlan } from "../plan-context.ts";
 import { isPlanFile, parseDefinition, planFrom } from "../plan-sources.ts";
 import { type PlanWithVerdict, storeAndShow, withVerdict } from "../shown-plan.ts";
 import type { PlansInputs } from "../table/plans.ts";
@@ -24,7 +25,14 @@ import type { PlansInputs } from "../table/plans.ts";
 const documents = () => import("../../home/documents.ts");
 
 export async function create(context: Context, { plan: source, inputs, piped }: PlansInputs["create"]) {
-  return storeAndShow(context, await planFrom(context, source, { inputs, piped }));
+  const plan = await planFrom(context, source, { inputs, piped });
+  return storeAndShow(await contextOfPlan(context, plan), plan);
+}
+
+/** A stored plan, with the context of its own folder. */
+async function openPlan(caller: Context, reference: string): Promise<{ plan: StoredPlan; context: Context }> {
+  const plan = findPlan(caller, reference);
+  return { plan, context: await contextOfPlan(caller, plan) };
 }
 
 /** What a plan does, as plain data that can be compared. */
@@ -34,9 +42,10 @@ const behaviourOf = ({ inputs, steps, output }: PlanDefinition) => parseJson(toJ
  * The new plan keeps its parent's folder, and those of its values that it still takes. If it does something else, it
  * does not keep the parent's request, nor the description that a model wrote for that request.
  */
-export async function edit(context: Context, { id, plan: edited }: PlansInputs["edit"]) {
+export async function edit(caller: Context, { id, plan: edited }: PlansInputs["edit"]) {
+  const { plan: stored, context } = await openPlan(caller, id);
   const secrets = new Secrets(context.home);
-  const parent = secrets.unmask(findPlan(context, id));
+  const parent = secrets.unmask(stored);
   const data = typeof edited === "string" ? (await documents()).parseDocument(edited, "the plan") : edited;
   const definition = secrets.unmask(await parseDefinition(context, data));
   const isKept = (name: string) => Object.hasOwn(definition.inputs ?? {}, name);
@@ -48,24 +57,32 @@ export async function edit(context: Context, { id, plan: edited }: PlansInputs["
     inputs: Object.fromEntries(Object.entries(parent.values).filter(([name]) => isKept(name))),
     piped: parent.piped?.filter(isKept),
     secrets,
-    provenance: { planner: "author", request: isUnchanged ? parent.request : undefined, parent: parent.id },
+    provenance: {
+      planner: "author",
+      request: isUnchanged ? parent.request : undefined,
+      from_project: parent.from_project,
+      parent: parent.id,
+    },
   });
   return storeAndShow(context, plan);
 }
 
-export const show = (context: Context, { id }: PlansInputs["show"]) => withVerdict(context, findPlan(context, id));
+export async function show(caller: Context, { id }: PlansInputs["show"]) {
+  const { plan, context } = await openPlan(caller, id);
+  return withVerdict(context, plan);
+}
 
 export const list = ({ home, actor }: Context, { status, limit }: PlansInputs["list"]) =>
   listPlans(home.db, { status, limit, agent: listedAgent(actor) });
 
 /** What is known of the result of a plan's jobs: its type, and how the capability that gives it would have it shown. */
-export function resultOf(
-  context: Context,
+export async function resultOf(
+  caller: Context,
   { id: reference }: PlansInputs["resultOf"],
-): { type: Schema; display?: Capability["display"] } {
-  const plan = findPlan(context, reference);
+): Promise<{ type: Schema; display?: Capability["display"] }> {
+  const { plan, context } = await openPlan(caller, reference);
   const { get: lookup } = context.catalog;
-  const last = plan.output === undefined ? plan.steps.at(-1) : undefined;
+  const last = plan.output === undefined ? lastStep(plan) : undefined;
   const display = last?.use && last.for_each === undefined ? lookup(last.use)?.display : undefined;
   return { type: checkPlan(definitionOf(plan), { lookup }).type, display };
 }
@@ -85,7 +102,7 @@ export async function diff(context: Context, { id: reference, to: other }: Plans
     const calls = allSteps(plan).filter(({ use }) => changed(use));
     const capabilities = calls.map(({ use = "", effect, action }) => ({ use, hash: plan.hashes[use], effect, action }));
     return toYaml({
-      ...definitionOf(plan),
+      ...toWritten(definitionOf(plan)),
       values: plan.values,
       cwd: plan.cwd,
       ...(calls.length > 0 && { capabilities }),
@@ -101,8 +118,8 @@ function recordReview(context: Context, plan: StoredPlan, decision: Omit<Review,
   return { plan: withMasked<Plan>(plan, alreadyMasked({ review })), verdict: judgeByRules(context, plan) };
 }
 
-export function approve(context: Context, { id, inputs, cwd: folder }: PlansInputs["approve"]) {
-  const stored = findPlan(context, id);
+export async function approve(caller: Context, { id, inputs, cwd: folder }: PlansInputs["approve"]) {
+  const { plan: stored, context } = await openPlan(caller, id);
   // This throws if the plan is stale.
   capabilitiesOf(context, stored);
   const plan = withInputs(context, stored, inputs);
@@ -125,7 +142,7 @@ export async function save(context: Context, input: PlansInputs["save"]) {
 export async function serialize(context: Context, { id: reference, format }: PlansInputs["serialize"]) {
   const plan = findPlan(context, reference);
   if (format === "mermaid") return toMermaid(plan);
-  const definition = definitionOf(plan);
+  const definition = toWritten(definitionOf(plan));
   return format === "json" ? toJson(definition, 2) : (await documents()).toYaml(definition).trimEnd();
 }
 

@@ -73,9 +73,10 @@ async function removeUnusedCheckouts(context: Context): Promise<void> {
   if (!existsSync(context.home.file("plugins"))) return;
   const fromGit = installedPlugins(context).filter(({ options }) => options.git || options.entry);
   const kept = fromGit.map((source) => toJson(findSource(context.home, source)?.manifests));
-  // A repaired copy in the user's folder may still run the files of an earlier commit.
+  // A project's plugin, or a repaired copy in the user's folder, may run the files of another commit.
   const { globSync } = await import("tinyglobby");
-  kept.push(...globSync("capabilities/**", { cwd: context.home.path, absolute: true }).map((file) => readText(file)));
+  const others = ["capabilities/**", "projects/*/sources/*.json"];
+  kept.push(...globSync(others, { cwd: context.home.path, absolute: true }).map((file) => readText(file)));
   const { pruneCheckouts } = await import("../../sources/plugin/git.ts");
   pruneCheckouts(context.home, (commit) => kept.some((manifests) => manifests.includes(commit)));
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { Catalog } from "../../catalog/catalog.ts";
+import type { Catalog } from "../../catalog/catalog.ts";
 import { regression } from "../../catalog/compare-outputs.ts";
 import { compileManifest } from "../../catalog/compile.ts";
 import { undoOverride, writeOverride } from "../../catalog/overrides.ts";
@@ -100,7 +100,7 @@ export async function tryCandidate(context: Context, { id, path, yes }: RepairsI
   const { capabilities, faults } = compileManifest(readDocument(file), { layer: "user", file });
   if (faults.length > 0) throw faultsError("The candidate", locate(file, faults));
   const offered = capabilities.filter((other) => other.id === id || (other.hidden && other.id.startsWith(`${id}.`)));
-  const catalog = new Catalog(context.home, { ...context.catalog.options, candidates: offered });
+  const catalog = context.catalog.with({ candidates: offered });
   const candidate = offered.some((other) => other.id === id) && catalog.get(id);
   const refuse = (reason: string, replays: Replay[] = []) =>
     new BehestError("validation_error", `The candidate was not installed: ${reason}.`, {

@@ -16,6 +16,7 @@ import { readPlan } from "../../store/plans.ts";
 import { checkAndMask } from "../checked-plan.ts";
 import type { Context } from "../context.ts";
 import { findJobRow } from "../find-jobs.ts";
+import { contextOfPlan } from "../plan-context.ts";
 import { type PlanWithVerdict, storeAndShow } from "../shown-plan.ts";
 import type { UndoInputs } from "../table/undo.ts";
 
@@ -52,16 +53,18 @@ export async function plan(context: Context, { id, partial }: UndoInputs["plan"]
   if (!hasSteps) throw nothingToUndo(context, { ...candidate, remaining });
 
   const provenance = { planner: "rollback", parent: row.plan_id } as const;
-  const reverse = checkAndMask({ ...context, cwd: row.cwd }, definition, { provenance, secrets: session.secrets });
-  const shown = storeAndShow(context, reverse);
+  const ofJob = await contextOfPlan(context, readPlan(context.home.db, row.plan_id));
+  const reverse = checkAndMask({ ...ofJob, cwd: row.cwd }, definition, { provenance, secrets: session.secrets });
+  const shown = storeAndShow(ofJob, reverse);
   return { ...shown, undoes: summaryOf(row), changes: session.secrets.mask(changes), remaining };
 }
 
 /** A job's reverse plan, within the caller's limits. */
 async function examine(context: Context, store: UndoStore, row: JobRow): Promise<Candidate> {
-  const { home, catalog, actor, root } = context;
-  const session = new Session({ home, cwd: row.cwd, actor, root });
+  const { home, actor, root } = context;
   const plan = readPlan(home.db, row.plan_id);
+  const { catalog } = await contextOfPlan(context, plan);
+  const session = new Session({ home, cwd: row.cwd, actor, root });
   try {
     const rollback = await rollbackOf(session, store, catalog.get, { row, plan, state: replay(home, row, plan) });
     return { ...rollback, row, session };

@@ -1,3 +1,4 @@
+import { isAbsolute } from "node:path";
 import { BehestError } from "../../core/errors.ts";
 import { type Capability, NAME } from "../../plan/capability.ts";
 import { authorizeOnWorker } from "../../policy/gate.ts";
@@ -6,6 +7,7 @@ import { withTemporal } from "../../temporal/packages.ts";
 import { existingFolder } from "../checked-plan.ts";
 import type { Context } from "../context.ts";
 import { concurrencyOf } from "../launch.ts";
+import { contextInFolder } from "../plan-context.ts";
 import type { WorkerInputs } from "../table/worker.ts";
 
 /** How long a change to the catalogue or the policy may go unseen. */
@@ -36,8 +38,12 @@ export async function run(
     async admit(named, origin, steps) {
       if (Date.now() - refresh.at > REFRESH_MS) refresh = { at: Date.now(), done: catalog.refresh() };
       await refresh.done;
-      authorizeOnWorker(context, origin.actor, steps);
-      return ownCapability(context, named);
+      const inFolder = await contextInFolder(context, cwd ?? origin.cwd);
+      const { withUsedFiles } = await import("../plan-files.ts");
+      const files = isAbsolute(named.id) ? [{ file: named.id, path: [] }] : [];
+      const worker = await withUsedFiles(inFolder, files).catch(() => inFolder);
+      authorizeOnWorker(worker, origin.actor, steps);
+      return ownCapability(worker, named);
     },
   });
 }
@@ -46,7 +52,8 @@ function ownCapability({ catalog }: Context, { id, hash }: CapabilityVersion): C
   const capability = catalog.get(id);
   if (capability?.hash !== hash) {
     throw new BehestError("config_error", capability ? `Its ${id} differs from the plan's.` : `It has no ${id}.`, {
-      suggestion: `Give a worker the same ${id} as the client has, for example with \`behest sync\`.`,
+      suggestion:
+        catalog.trustAdvice ?? `Give a worker the same ${id} as the client has, for example with \`behest sync\`.`,
     });
   }
   if (capability.steps || catalog.isAvailable(capability)) return capability;

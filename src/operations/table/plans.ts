@@ -70,6 +70,7 @@ export const plansOperations = {
     args: [planId, text("name")],
     options: [
       flag("overwrite", "replace a named plan of that name, or if the plan only calls it, change its defaults"),
+      flag("project", "write it to the project's .behest/plans/, to share with the repository"),
     ],
     http: [{ at: "POST /api/plans/:id/save" }],
   }),

@@ -9,6 +9,7 @@ import { type Capability, namespaceOf } from "../../plan/capability.ts";
 import { isRequired } from "../../plan/inputs.ts";
 import { visibleTo } from "../../policy/roles.ts";
 import { stampsIn } from "../../store/catalog.ts";
+import type { Database } from "../../store/database.ts";
 import { callResult, type Listing, type Tool } from "./tools.ts";
 
 /** The strictest hosts take no longer name, and no dots. */
@@ -132,7 +133,8 @@ export async function openProfile(behest: Behest, name: string): Promise<Profile
 
 /** Calls back when the home's manifests, sources or settings have changed. Gives the function that stops it. */
 export function watchCatalog({ context: { catalog, home } }: Behest, onChange: () => void): () => void {
-  const stamp = () => toJson([home.config, foldersOf(home).map(({ name }) => [...stampsIn(home.db, name)])]);
+  const stampsOf = (db?: Database) => db && foldersOf(home).map(({ name }) => [...stampsIn(db, name)]);
+  const stamp = () => toJson([home.config, stampsOf(home.db), stampsOf(catalog.projectCache)]);
   const attempt = () => {
     try {
       return stamp();

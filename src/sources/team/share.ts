@@ -24,7 +24,10 @@ export interface Share {
   rules: Rule[];
 }
 
-/** Every capability except the bundled ones, which members already have, and skills, whose files stay on this machine. */
+/**
+ * Every capability except the bundled ones, which members already have, a project's, which each member trusts for
+ * themselves, and skills, whose files stay on this machine.
+ */
 function sharedCapabilities(catalog: Catalog): Capability[] {
   const skills = listSources<Source>(catalog.home.db).flatMap(({ kind, name }) => (kind === "skills" ? name : []));
   const ids = new Set(catalog.summaries().map(({ id }) => id));
@@ -32,8 +35,8 @@ function sharedCapabilities(catalog: Catalog): Capability[] {
   const found: Capability[] = [];
   for (const id of ids) {
     const capability = catalog.get(id);
-    if (!capability || capability.origin.layer === "bundled" || skills.includes(capability.origin.source ?? ""))
-      continue;
+    if (!capability || ["bundled", "project"].includes(capability.origin.layer)) continue;
+    if (skills.includes(capability.origin.source ?? "")) continue;
     found.push(capability);
     // A plan's hidden capabilities are in no list, so they are found through its steps.
     for (const { use } of capability.steps ?? []) if (use) ids.add(use);

@@ -1,0 +1,115 @@
+// What a person is shown before they trust a project. Its files are read for this, but nothing is fetched or started.
+
+import { relative } from "node:path";
+import { type Contents, compileFile, orFaults } from "../catalog/compile-file.ts";
+import { type DeclaredSource, declaredSources } from "../catalog/declared-sources.ts";
+import { scan } from "../catalog/folders.ts";
+import { type Project, sha256 } from "../catalog/project.ts";
+import { projectFolders, takenFault } from "../catalog/project-cache.ts";
+import { projectPlanContents, readManifest, strayFiles } from "../catalog/project-files.ts";
+import type { Fault } from "../core/errors.ts";
+import { type Fields, toJson, type Value } from "../core/value.ts";
+import { references } from "../expression/template.ts";
+import type { Home } from "../home/home.ts";
+import type { Capability } from "../plan/capability.ts";
+import type { Effect } from "../plan/effect.ts";
+import { fileOf } from "../store/catalog.ts";
+
+export type TrustStatus = "new" | "changed" | "trusted";
+
+export interface ReviewedManifest {
+  /** Its path from `.behest/`. */
+  file: string;
+  status: TrustStatus;
+  /** `does` is the command, the request or the steps, as the manifest writes them. */
+  capabilities: { id: string; description: string; effect?: Effect; does: string }[];
+  secrets: string[];
+}
+
+export interface ReviewedSource {
+  kind: DeclaredSource["kind"];
+  name: string;
+  status: TrustStatus;
+  /** Its entry in `sources.yaml`. */
+  entry: Fields;
+  secrets: string[];
+}
+
+export interface ProjectReview {
+  root: string;
+  /** Whether it is trusted as it stands. */
+  trusted: boolean;
+  /** Changes with any manifest or source. */
+  digest: string;
+  plans: { id: string; description: string }[];
+  manifests: ReviewedManifest[];
+  sources: ReviewedSource[];
+  /** What will not load, though the project is trusted. */
+  faults: Fault[];
+}
+
+/** The secrets that templates read. `*` stands for one whose name is worked out as the call is made. */
+export function secretsIn(templates: unknown): string[] {
+  const read = references(templates as Value).filter(([root]) => root === "secrets");
+  return [...new Set(read.map(([, name = "*"]) => name))].sort();
+}
+
+function describeDriver({ exec, http, mcp, builtin, steps = [] }: Capability): string {
+  if (exec) return exec.argv.map((word) => (typeof word === "object" ? `[${word.flag}]` : word)).join(" ");
+  if (http) return `${http.method ?? "GET"} ${http.url}`;
+  if (mcp) return `${mcp.tool} of ${mcp.server.url ?? [mcp.server.command, ...(mcp.server.args ?? [])].join(" ")}`;
+  return builtin ?? steps.flatMap(({ use }) => use ?? []).join(", ");
+}
+
+const statusOf = (trusted: string | undefined, digest: string): TrustStatus =>
+  trusted === undefined ? "new" : trusted === digest ? "trusted" : "changed";
+
+/** The review, with the digests and the sources that trusting it would record. */
+export async function reviewProject(home: Home, project: Project) {
+  const trust = project.readTrust();
+  const folders = projectFolders(project);
+  const declared = await declaredSources(project);
+  const faults = strayFiles(project);
+  const loadable = ({ capabilities, faults: ofFile }: Contents): Capability[] => {
+    faults.push(...ofFile);
+    return capabilities.filter(({ id, origin }) => {
+      const takenBy = fileOf(home.db, id);
+      if (takenBy) faults.push(takenFault(id, origin.file, takenBy));
+      return !takenBy;
+    });
+  };
+
+  const plans: ProjectReview["plans"] = [];
+  for (const file of scan(folders.plans.path).keys()) {
+    const defined = loadable(await projectPlanContents(project, folders.plans, file));
+    plans.push(...defined.map(({ id, description }) => ({ id, description })));
+  }
+
+  const digests: Record<string, string> = {};
+  const manifests: ReviewedManifest[] = [];
+  for (const path of scan(folders.manifests.path).keys()) {
+    const file = relative(project.file(), path);
+    const { text, digest } = await readManifest(path);
+    const defined = loadable(await orFaults(path, () => compileFile(folders.manifests, path, text)));
+    digests[file] = digest;
+    manifests.push({
+      file,
+      status: statusOf(trust?.manifests[file], digest),
+      capabilities: defined.map((capability) => {
+        const { id, description, effect, steps } = capability;
+        return { id, description, effect: steps ? undefined : effect, does: describeDriver(capability) };
+      }),
+      secrets: secretsIn(defined.map(({ exec, http, mcp }) => [exec, http, mcp])),
+    });
+  }
+
+  const sources = declared.map(({ kind, name, entry, digest }): ReviewedSource => {
+    const earlier = trust?.sources.find((source) => source.kind === kind && source.name === name);
+    return { kind, name, status: statusOf(earlier?.digest, digest), entry: entry as Fields, secrets: secretsIn(entry) };
+  });
+
+  const trusted = trust !== undefined && [...manifests, ...sources].every(({ status }) => status === "trusted");
+  const digest = sha256(toJson([digests, declared.map((source) => source.digest)]));
+  const review: ProjectReview = { root: project.root, trusted, digest, plans, manifests, sources, faults };
+  return { review, digests, declared };
+}
