@@ -489,6 +489,10 @@ export interface BuiltinTypes {
     };
     output: { undone: number | bigint };
   };
+  "undo.job": {
+    args: Record<string, never>;
+    output: { job: string | null; taken_back: Array<string>; remaining: Array<{ step: string; reason: string }> };
+  };
   "web.extract": {
     args: {
       url: string;

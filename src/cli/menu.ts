@@ -31,15 +31,16 @@ function showChoice({ label, hint }: MenuChoice, isChosen: boolean): string {
   return `  ${color.green("●")} ${label}${hint ? color.dim(`  ${hint}`) : ""}`;
 }
 
-/** Asks on stderr. Escape, Ctrl-C, the end of the input and `signal` all give "cancel". */
+/** Asks on stderr. Escape, Ctrl-C, the end of the input and `signal` all give "cancel", which `exit` words. */
 export async function choose<Value extends string>(
   choices: MenuChoice<Value>[],
   initial: Value | "cancel",
   signal: AbortSignal,
+  exit: Omit<MenuChoice, "value"> = { label: "Cancel" },
 ): Promise<Value | "cancel"> {
   if (signal.aborted) return "cancel";
   const { stdin, stderr } = process;
-  const menu = [...choices, { value: "cancel" as const, label: "Cancel" }];
+  const menu = [...choices, { value: "cancel" as const, ...exit }];
   let cursor = menu.findIndex(({ value }) => value === initial);
   let chosen: MenuChoice<Value | "cancel"> | undefined;
   const question = color.bold("What now?");
@@ -61,7 +62,7 @@ export async function choose<Value extends string>(
   } catch (error) {
     if (!signal.aborted) throw error;
   } finally {
-    stderr.write(`${erase}${question} ${chosen?.label ?? "Cancel"}\n\n${SHOW_CURSOR}`);
+    stderr.write(`${erase}${question} ${chosen?.label ?? exit.label}\n\n${SHOW_CURSOR}`);
     // A terminal that has hung up cannot be reset, and says so with an event.
     stdin
       .once("error", () => {})

@@ -2,7 +2,7 @@ import { Option } from "commander";
 import { BehestError, type ErrorInfo } from "../core/errors.ts";
 import { toJson } from "../core/value.ts";
 import type { JobObserver } from "../engine/launch.ts";
-import { type Job, resumeAdvice, waitingError, waitsForPerson } from "../plan/job.ts";
+import { type Job, resumeAdvice, waitingError, waitsForPerson, wakeAdvice } from "../plan/job.ts";
 import type { Cli, View } from "./action.ts";
 import { notice } from "./views/text.ts";
 
@@ -67,10 +67,12 @@ export function jobError(job: Job): BehestError {
 }
 
 /** Makes a job the command's outcome: it throws unless the job succeeded, or goes on by itself. */
-export async function concludeJob(cli: Cli, job: Job): Promise<{ job: Job }> {
-  const notices = [...(cli.envelope.notices ?? []), ...(job.notices ?? [])];
+export async function concludeJob(cli: Cli, job: Job, { isPreviewSeen = false } = {}): Promise<{ job: Job }> {
+  const isLeftToTime = job.status === "waiting" && !waitsForPerson(job);
+  const wake = isLeftToTime ? [`Job ${job.id} waits until ${job.wakes_at}. ${wakeAdvice(job.id)}`] : [];
+  const notices = [...(cli.envelope.notices ?? []), ...(job.notices ?? []), ...(cli.human ? [] : wake)];
   Object.assign(cli.envelope, { job_id: job.id, notices: notices.length > 0 ? notices : undefined });
-  if (cli.human) await (await import("./outcome.ts")).tellOutcome(cli, job);
+  if (cli.human) await (await import("./outcome.ts")).tellOutcome(cli, job, isPreviewSeen);
   if (waitsForPerson(job)) throw waitingError(job);
   if (job.error) throw jobError(job);
   return { job };

@@ -2,7 +2,7 @@ import { Journal } from "../builtins/undo/journal.ts";
 import type { Context } from "../operations/context.ts";
 import type { Job, JobStep } from "../plan/job.ts";
 import { stepOf } from "../plan/preview-wording.ts";
-import type { Step } from "../plan/step.ts";
+import { ROLLBACK, type Step } from "../plan/step.ts";
 import { readPlan } from "../store/plans.ts";
 
 /** For each call that changed something, whether it can be taken back. `recorded` says that of the calls that kept a record. */
@@ -23,7 +23,8 @@ function* reversibility(steps: Step[], ran: JobStep[], recorded: Map<string, boo
 /** Says how to take a job back, if any of it can be. */
 export function undoTip({ home, cwd }: Context, job: Job): string | undefined {
   const plan = readPlan(home.db, job.plan_id);
-  if (plan.effect === "read") return undefined;
+  const isRolledBack = job.steps.some(({ use, status }) => use === ROLLBACK && status === "succeeded");
+  if (plan.effect === "read" || isRolledBack) return undefined;
   const journal = new Journal(job.id, home.file("undo", job.id), () => journal);
   const recorded = new Map<string, boolean | undefined>();
   for (const { step, change, outcome } of journal.entries) {

@@ -3,7 +3,7 @@
 
 import type { Fields, Value } from "../core/value.ts";
 import type { Capability } from "../plan/capability.ts";
-import type { LogStream } from "../plan/job.ts";
+import type { LogStream, RollbackResult } from "../plan/job.ts";
 import type { Session } from "./session.ts";
 
 /** One attempt at one capability. */
@@ -18,7 +18,7 @@ export interface Call {
   /** What the calls of one job share: folder, settings, secrets, guard, blobs and connections. */
   session: Session;
   /** The id of the job that makes the call, and the step's path, such as `remove[0]`. */
-  job?: { id: string; step: string };
+  job?: { id: string; step: string; rollBack?(call: Pick<Call, "signal" | "log">): Promise<RollbackResult> };
 }
 
 /** Gives the raw `result`, or throws. */

@@ -1,10 +1,11 @@
 import { CallFailure, StorageFailure } from "../core/call-failure.ts";
 import { toBehestError } from "../core/errors.ts";
 import type { Fields, Value } from "../core/value.ts";
+import type { Call } from "../drivers/driver.ts";
 import type { Session } from "../drivers/session.ts";
 import type { Capability } from "../plan/capability.ts";
 import { describeCall } from "../plan/describe-call.ts";
-import type { JobEventBody } from "../plan/job.ts";
+import type { JobEventBody, RollbackResult } from "../plan/job.ts";
 import { choosesProgram } from "../policy/guard.ts";
 import { callCapability } from "./call.ts";
 import { PrintedLog } from "./printed-log.ts";
@@ -20,6 +21,8 @@ export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 export interface AttemptLog {
   /** The job's id, if it runs on this machine. Only then can a call keep what takes it back. */
   jobId?: string;
+  /** Takes back the plan of which this step is a handler. */
+  rollBack?(step: string, call: Pick<Call, "signal" | "log">): Promise<RollbackResult>;
   record(event: JobEventBody): void;
   /** Waits until the call may begin, and says whether its start is safely recorded. */
   whenRecorded(call: CallCommand): true | Promise<boolean>;
@@ -74,7 +77,8 @@ export class RunningAttempt {
   #invoke(): Promise<Value> {
     const { capability, args, timeout_ms, step } = this.#call;
     const { jobId } = this.#log;
-    const job = jobId === undefined ? undefined : { id: jobId, step };
+    const rollBack = this.#log.rollBack?.bind(this.#log, step);
+    const job = jobId === undefined ? undefined : { id: jobId, step, rollBack };
     this.#timer = setTimeout(() => this.abort("timeout"), Math.min(timeout_ms, LONGEST_TIMER_MS));
     return new Promise((resolve, reject) => {
       this.#giveUp = reject;

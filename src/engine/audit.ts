@@ -58,10 +58,12 @@ export function* callsOf(db: Database, row: JobRow): Generator<PastCall> {
   const inFlight = new Map<string, JobEvent & { type: "step.started" }>();
   for (const event of eachEvent(db, row)) {
     if (event.type === "step.started") inFlight.set(event.step, event);
-    if (event.type !== "step.finished" && event.type !== "step.retrying") continue;
+    if (event.type !== "step.finished" && event.type !== "step.retrying" && event.type !== "step.waiting") continue;
     const start = inFlight.get(event.step);
     if (!start) continue;
     inFlight.delete(event.step);
+    // The log does not keep what a call gave if that did not meet its `until`.
+    if (event.type === "step.waiting" && !event.error) continue;
     const { status, output } = event.type === "step.finished" ? event : ({ status: "failed", output: null } as const);
     const { job_id, step, use, args } = start;
     const duration_ms = untimed.has(start.seq) ? undefined : Date.parse(event.at) - Date.parse(start.at);

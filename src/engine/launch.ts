@@ -1,9 +1,10 @@
 import type { Fields } from "../core/value.ts";
+import type { Call } from "../drivers/driver.ts";
 import type { Session } from "../drivers/session.ts";
 import type { Home } from "../home/home.ts";
 import type { Actor } from "../plan/actor.ts";
 import type { Capability } from "../plan/capability.ts";
-import type { ContinueCause, Job, JobEvent, JobSummary } from "../plan/job.ts";
+import type { ContinueCause, Job, JobEvent, JobSummary, RollbackResult } from "../plan/job.ts";
 import type { PreviewMode } from "../plan/preview.ts";
 import type { Masked } from "../secrets/masked.ts";
 import type { JobRow } from "../store/jobs.ts";
@@ -66,9 +67,25 @@ export interface StartedJob {
   done: Promise<{ job: Job }>;
 }
 
+/** A running job, and the handler of it that asks for its rollback. */
+export interface RollbackRequest extends Pick<Call, "signal" | "log"> {
+  session: Session;
+  state: JobState;
+  step: string;
+}
+
+/** Makes the reverse plan of a running job, and runs it. */
+export type RollBack = (request: RollbackRequest) => Promise<RollbackResult>;
+
 /** A host of the scheduler. It writes the job's row and events, and ends the job when the row says `cancelling`. */
 export interface Engine {
-  start(home: Home, launch: Launch, observer: JobObserver, resumption?: Resumption): StartedJob | Promise<StartedJob>;
+  start(
+    home: Home,
+    launch: Launch,
+    observer: JobObserver,
+    resumption?: Resumption,
+    rollBack?: RollBack,
+  ): StartedJob | Promise<StartedJob>;
 }
 
 export function summarize({ id, plan, actor, cwd, engine }: Launch): JobSummary {

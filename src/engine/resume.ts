@@ -55,6 +55,12 @@ export function resolveDecisions(state: JobState, wanted: { retry: string[]; ski
   const retry = new Set(wanted.retry.flatMap((path) => pathsWithin(job, path, retriable)));
   const open = unsettledSteps(state, new Set([...retry].flatMap(outerPaths)));
   const skip = new Set(wanted.skip.flatMap((path) => pathsWithin(job, path, open)));
+  const approval = [...skip].find((path) => state.definitionOf(path)?.kind === "approve");
+  if (approval) {
+    throw new BehestError("invalid_argument", `Step ${approval} is an approval, which cannot be skipped.`, {
+      suggestion: "Resume without --skip, and the job asks again.",
+    });
+  }
   const both = [...retry].find((path) => skip.has(path));
   if (both) {
     throw new BehestError("invalid_argument", `Step ${both} cannot be both retried and skipped.`, {

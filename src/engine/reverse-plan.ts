@@ -14,7 +14,7 @@ import type { Lookup } from "../plan/capability.ts";
 import type { JobStep } from "../plan/job.ts";
 import type { PlanDefinition } from "../plan/plan.ts";
 import type { FileChange } from "../plan/preview.ts";
-import type { Program, StepDefinition } from "../plan/step.ts";
+import { type Program, ROLLBACK, type StepDefinition } from "../plan/step.ts";
 import { eachEvent } from "../store/job-events.ts";
 import { rollbackTitle } from "../store/job-rollbacks.ts";
 import type { JobRow } from "../store/jobs.ts";
@@ -30,6 +30,8 @@ export interface JobToUndo {
   row: JobRow;
   plan: Program;
   state: JobState;
+  /** Which of its steps are to be taken back, by their paths. By default all are. */
+  covers?(path: string): boolean;
 }
 
 export interface Rollback {
@@ -40,6 +42,10 @@ export interface Rollback {
   remaining: Remainder[];
   /** What later work is in the way of. The definition leaves it out. */
   blocked: Remainder[];
+  /** Those of `remaining` that an earlier undo may or may not have taken back. */
+  inDoubt: Remainder[];
+  /** The paths of the steps that the definition takes back, wholly or in part. */
+  takenBack: string[];
   /** Whether an earlier undo has taken some of the job back. */
   wasUndone: boolean;
 }
@@ -51,9 +57,9 @@ export async function rollbackOf(
   lookup: Lookup,
   job: JobToUndo,
 ): Promise<Rollback> {
-  const { row, plan, state } = job;
+  const { row, plan, state, covers = () => true } = job;
   const { entries } = store.journal(row.id);
-  const undos = writtenUndosOf(session, plan, state);
+  const undos = writtenUndosOf(session, plan, state, covers);
   const made = undosMade(session.home, store, row);
 
   const finishes = new Map<string, number>();
@@ -79,7 +85,8 @@ export async function rollbackOf(
     const entry = store.entryInEffect(original);
     const stepWithUndo = stepWithUndoFor(original.step);
     if (!entry) continue;
-    if (stepWithUndo === undefined) await reverse.addRecorded(original, entry);
+    if (!covers(original.step)) reverse.leaveOut();
+    else if (stepWithUndo === undefined) await reverse.addRecorded(original, entry);
     else reverse.leaveToWritten(entry, made.has(undoDescription(stepWithUndo)));
   }
   addUndosSince(0);
@@ -87,7 +94,7 @@ export async function rollbackOf(
   const recordedSteps = new Set(entries.map(({ step }) => step));
   const remaining = [...state.steps.values()].flatMap((step) => {
     const isCovered = recordedSteps.has(step.id) || stepWithUndoFor(step.id) !== undefined;
-    if (isCovered || !mayHaveHadEffect(step, state)) return [];
+    if (isCovered || !covers(step.id) || !mayHaveHadEffect(step, state)) return [];
     const reason = whyNotUndone(step, { row, store, lookup, hasJournal: entries.length > 0 });
     return reason ? { step: step.id, reason } : [];
   });
@@ -97,8 +104,8 @@ export async function rollbackOf(
 }
 
 /** Only calls count, and not the `for_each` or the named plan around them. */
-function mayHaveHadEffect({ id, status, attempts }: JobStep, state: JobState): boolean {
-  if (attempts.length === 0) return false;
+function mayHaveHadEffect({ id, use, status, attempts }: JobStep, state: JobState): boolean {
+  if (attempts.length === 0 || use === ROLLBACK) return false;
   return status === "unknown" || (status === "succeeded" && state.definitionOf(id)?.effect !== "read");
 }
 
@@ -124,6 +131,8 @@ class ReversePlan {
   readonly #steps: StepDefinition[] = [];
   readonly #changes: FileChange[][] = [];
   readonly #staying = { lost: [] as Remainder[], blocked: [] as Remainder[] };
+  readonly #inDoubt: Remainder[] = [];
+  readonly #takenBack = new Set<string>();
   /** The numbers of the changes for the next `undo.files` step, the latest first. */
   #ranges: Range[] = [];
   /** Whether no change has been left out since the last range grew. */
@@ -138,10 +147,16 @@ class ReversePlan {
     if (made?.status === "succeeded") return;
     if (made) {
       const reason = `it is not known whether job ${made.job} undid it: see \`behest jobs resume ${made.job}\``;
+      this.#inDoubt.push({ step: path, reason });
       return void this.#staying.lost.push({ step: path, reason });
     }
+    this.#takenBack.add(path);
     this.#endFileStep();
     this.#addStep(path, { description: undoDescription(path), use, with: escapeTemplate(args) as Fields });
+  }
+
+  leaveOut(): void {
+    this.#canExtendRange = false;
   }
 
   /** A written `undo` wins over what its step recorded. */
@@ -155,6 +170,7 @@ class ReversePlan {
     const { step, number } = original;
     const { change } = entry;
     const obstacle = await this.#rehearsal.reverse(entry);
+    if (!obstacle) this.#takenBack.add(step);
     if (obstacle) {
       this.#canExtendRange = false;
       this.#staying[obstacle.status].push({ step, reason: obstacle.reason });
@@ -179,6 +195,8 @@ class ReversePlan {
       changes: this.#changes.flat(),
       remaining: this.#staying.lost.toReversed(),
       blocked: this.#staying.blocked,
+      inDoubt: this.#inDoubt,
+      takenBack: [...this.#takenBack],
     };
   }
 

@@ -18,7 +18,7 @@ export interface RunAgain {
   notices: string[];
 }
 
-const withInnerSteps = (step: JobStep): JobStep[] => [step, ...(step.children ?? []).flatMap(withInnerSteps)];
+export const withInnerSteps = (step: JobStep): JobStep[] => [step, ...(step.children ?? []).flatMap(withInnerSteps)];
 
 const hasUndo = ({ undo, nested }: Step): boolean => undo !== undefined || (nested?.steps.some(hasUndo) ?? false);
 
@@ -61,7 +61,7 @@ export function stepsToRunAgain(state: JobState, retry: string[]): RunAgain {
     const waitedFor = (step: JobStep) => definitionOf(step).needs.flatMap((name) => byName.get(name) ?? []);
     for (const step of topologicalOrder(steps, waitedFor)) {
       const changesWithin = visitStep(step, isKept);
-      const followsChange = changed.size > 0 && followChange(step, changed);
+      const followsChange = changed.size > 0 && !step.handler && followChange(step, changed);
       if (changesWithin || followsChange) changed.add(definitionOf(step).id);
     }
     return changed.size > 0;

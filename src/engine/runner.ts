@@ -14,7 +14,7 @@ import { completeCall } from "./complete-call.ts";
 import { carryOut, type Host } from "./host.ts";
 import type { JobPreview } from "./job-preview.ts";
 import { JobState } from "./job-state.ts";
-import { type JobObserver, type Launch, type Resumption, type StartedJob, summarize } from "./launch.ts";
+import { type JobObserver, type Launch, type Resumption, type RollBack, type StartedJob, summarize } from "./launch.ts";
 import { JobLog, logFailure } from "./log.ts";
 import { notifyObserver, openJob } from "./open-job.ts";
 import { progressOf, schedulerSetup } from "./prepare.ts";
@@ -34,6 +34,7 @@ export async function start(
   launch: Launch,
   observer: JobObserver,
   resumption?: Resumption,
+  rollBack?: RollBack,
 ): Promise<StartedJob> {
   const { id, plan, cwd, actor } = launch;
   const steps = allSteps(plan);
@@ -60,7 +61,17 @@ export async function start(
   });
   const { row, events, release } = openJob(home, launch, summary, resumption);
   const hasWrittenUndo = steps.some(({ undo }) => undo);
-  const runner = new Runner({ session, scheduler, state, observer, row, concurrency, preview, hasWrittenUndo });
+  const runner = new Runner({
+    session,
+    scheduler,
+    state,
+    observer,
+    row,
+    concurrency,
+    preview,
+    hasWrittenUndo,
+    rollBack,
+  });
   const ended = runner.run(events, resumption?.cause === "cancel").finally(release);
   return { id, done: ended.then(({ job }) => ({ job: session.withOwnResult(job, launch.capabilities) })) };
 }
@@ -81,11 +92,13 @@ interface RunnerParts {
   row: JobRow;
   preview: JobPreview | undefined;
   hasWrittenUndo: boolean;
+  rollBack: RollBack | undefined;
 }
 
 /** The local host of the scheduler. */
 class Runner implements Host, AttemptLog {
   readonly jobId: string;
+  readonly rollBack: AttemptLog["rollBack"];
   readonly #parts: RunnerParts;
   readonly #log: JobLog;
   readonly #slots: Slots;
@@ -102,6 +115,8 @@ class Runner implements Host, AttemptLog {
 
   constructor(parts: RunnerParts) {
     this.jobId = parts.row.id;
+    const { rollBack, session, state } = parts;
+    this.rollBack = rollBack && ((step, { signal, log }) => rollBack({ session, state, step, signal, log }));
     this.#parts = parts;
     this.#log = new JobLog(
       parts.session.home.db,

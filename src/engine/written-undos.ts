@@ -8,12 +8,13 @@ import { withDefaults } from "../plan/arguments.ts";
 import type { StepStatus } from "../plan/job.ts";
 import type { Plan } from "../plan/plan.ts";
 import { allSteps, type Program } from "../plan/step.ts";
-import { rollbacksOf } from "../store/job-rollbacks.ts";
+import { rollbacksOf, stepsCalledSince } from "../store/job-rollbacks.ts";
 import type { JobRow } from "../store/jobs.ts";
 import { readPlan } from "../store/plans.ts";
 import { currentRow, replay } from "./history.ts";
 import type { JobState } from "./job-state.ts";
 import { type ForEachItem, PlanValues } from "./plan-values.ts";
+import { outerPaths } from "./step-paths.ts";
 import { loadBlobs, storedOutputOf, unmaskProgram } from "./stored-values.ts";
 
 export interface WrittenUndo {
@@ -26,7 +27,12 @@ export interface WrittenUndo {
 export const undoDescription = (path: string): string => `Undo ${path}`;
 
 /** The `undo` calls of a job's finished steps, with their arguments worked out. */
-export function writtenUndosOf(session: Session, plan: Program, state: JobState): WrittenUndo[] {
+export function writtenUndosOf(
+  session: Session,
+  plan: Program,
+  state: JobState,
+  covers: (path: string) => boolean,
+): WrittenUndo[] {
   // Unmasking fails once a secret has changed, and that must not stand in the way of a job that needs none of it.
   if (!allSteps(plan).some(({ undo }) => undo)) return [];
   const unmask = (value: Value) => session.secrets.unmask(value);
@@ -36,6 +42,7 @@ export function writtenUndosOf(session: Session, plan: Program, state: JobState)
 
   function visit(program: Program, inputs: Fields, prefix: string): void {
     const scope = new PlanValues(setup, program, inputs);
+    scope.addJob(state.job.id, state.job.status, state.job.error);
     for (const { id } of program.steps) {
       const step = state.steps.get(prefix + id);
       if (step) scope.add(id, { ...step, output: storedOutputOf(step, (output) => session.secrets.unmask(output)) });
@@ -44,7 +51,7 @@ export function writtenUndosOf(session: Session, plan: Program, state: JobState)
       const { undo, nested, optional } = step;
       const take = (path: string, item?: ForEachItem) => {
         const { status, output = null, children } = state.steps.get(path) ?? {};
-        if (status === "succeeded" && undo) {
+        if (status === "succeeded" && undo && covers(path)) {
           const variables = { ...item, output: setup.load(unmask(output)) };
           const args = scope.evaluate(undo.with ?? {}, optional, variables) as Fields;
           undos.push({ path, use: undo.use, args });
@@ -54,6 +61,7 @@ export function writtenUndosOf(session: Session, plan: Program, state: JobState)
         }
       };
       const path = prefix + step.id;
+      if (step.handler && !covers(path)) continue;
       if (step.for_each === undefined) take(path);
       else if (state.steps.get(path)?.children) {
         for (const [index, item] of scope.items(step).entries()) take(`${path}[${index}]`, { item, index });
@@ -90,6 +98,9 @@ export function undosMade(home: Home, store: UndoStore, row: JobRow, exceptJob?:
     const { steps } = replay(home, undo.row, undo.plan);
     const redone = new Set<string>();
     const inEffect = new Set<string>();
+    // A job can be resumed after its handler's rollback, and what it then does again is not undone.
+    const since = undo.plan.by_handler ? stepsCalledSince(home.db, row, Date.parse(undo.row.started_at)) : [];
+    const doneAgain = new Set(since.flatMap((path) => [...outerPaths(path), path]).map(undoDescription));
     for (const entry of store.journal(job).entries) {
       const [step = ""] = entry.step.split("/");
       if (entry.undone) redone.add(step);
@@ -98,7 +109,8 @@ export function undosMade(home: Home, store: UndoStore, row: JobRow, exceptJob?:
     for (const { id, description = "" } of undo.plan.steps) {
       const status = steps.get(id)?.status;
       const hasRun = status === "succeeded" || status === "unknown" || status === "running";
-      if (hasRun && (!redone.has(id) || inEffect.has(id))) made.set(description, { job, status });
+      if (hasRun && !doneAgain.has(description) && (!redone.has(id) || inEffect.has(id)))
+        made.set(description, { job, status });
     }
   }
   return made;

@@ -1,5 +1,5 @@
 import { BehestError } from "../core/errors.ts";
-import type { Engine, JobObserver, Launch, Resumption, StartedJob } from "../engine/launch.ts";
+import type { Engine, JobObserver, Launch, Resumption, RollBack, StartedJob } from "../engine/launch.ts";
 import type { Home } from "../home/home.ts";
 import { loadTemporalEngine } from "../temporal/index.ts";
 
@@ -22,7 +22,8 @@ export async function startOnEngine(
   resumption?: Resumption,
 ): Promise<StartedJob> {
   const engine = (await ENGINES[launch.engine]?.()) as Engine;
-  const started = await engine.start(home, launch, observer, resumption);
+  const rollBack: RollBack = async (request) => (await import("./own-rollback.ts")).rollBack(engine, launch, request);
+  const started = await engine.start(home, launch, observer, resumption, rollBack);
   // A server may start a job and never wait for it. Its failure must not end that process.
   started.done.catch(() => {});
   return started;

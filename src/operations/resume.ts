@@ -4,6 +4,7 @@ import { replay } from "../engine/history.ts";
 import type { JobObserver } from "../engine/launch.ts";
 import { resolveDecisions, stepsGoneWrong } from "../engine/resume.ts";
 import { stepsToRunAgain } from "../engine/run-again.ts";
+import { withHandlersAgain } from "../engine/run-handlers-again.ts";
 import { hasEnded, type Job, waitingError, waitsForPerson } from "../plan/job.ts";
 import { requirePersonToSettle } from "../policy/ownership.ts";
 import { rollbacksOf } from "../store/job-rollbacks.ts";
@@ -24,8 +25,12 @@ function startAfresh({ plan_id, cwd }: Job, planFolder: string): string {
   return `To start a new job, run \`behest execute ${plan_id}\`${folder}.`;
 }
 
-/** A job's stored outputs describe a world that its rollback has changed, even one that got only part of the way. */
-function refuseRolledBack(context: Context, row: JobRow, advice: string): void {
+/**
+ * A job's stored outputs describe a world that a person's rollback has changed, even one that got only part of the way.
+ * What a handler's rollback took back is known, so that is no obstacle. This gives the id of the last such job.
+ */
+function refuseRolledBack(context: Context, row: JobRow, advice: string): string | undefined {
+  let byHandler: string | undefined;
   for (const rollback of rollbacksOf(context.home.db, row)) {
     const { steps } = stateOf(context, rollback).job;
     // The steps that put files back can be repeated, so one that was cut short is not `unknown`.
@@ -34,8 +39,12 @@ function refuseRolledBack(context: Context, row: JobRow, advice: string): void {
         status === "succeeded" || status === "unknown" || (use?.startsWith("undo.") && attempts.length > 0),
     );
     if (!hasActed && hasEnded(rollback)) continue;
-    throw cannotResume(`Job ${row.id} was rolled back by job ${rollback.id}, so it cannot be resumed.`, advice);
+    if (!readPlan(context.home.db, rollback.plan_id).by_handler) {
+      throw cannotResume(`Job ${row.id} was rolled back by job ${rollback.id}, so it cannot be resumed.`, advice);
+    }
+    byHandler = rollback.id;
   }
+  return byHandler;
 }
 
 /** Goes on with a job that has ended. */
@@ -60,7 +69,7 @@ export async function resumeJob(context: Context, row: JobRow, input: JobsInputs
     if (!mayGoOn) throw waitingError((await shownJob(context, job)).job);
     return (await continueWaiting(context, { row, plan, state }, { cause: "resume" }, input)).done;
   }
-  refuseRolledBack(context, row, startAfresh(job, plan.cwd));
+  const rollback = refuseRolledBack(context, row, startAfresh(job, plan.cwd));
   if (status === "succeeded" && retry.length === 0) {
     const [handled] = stepsGoneWrong(job.steps);
     const howToRetry = handled ? `To run a failed step again, add --retry '${handled.id}'. ` : "";
@@ -72,7 +81,7 @@ export async function resumeJob(context: Context, row: JobRow, input: JobsInputs
   if (retry.length + skip.length > 0) requirePersonToSettle(context, id);
 
   const decisions = resolveDecisions(state, { retry, skip });
-  const { again, notices } = stepsToRunAgain(state, decisions.retry);
+  const { again, notices } = withHandlersAgain(state, stepsToRunAgain(state, decisions.retry), rollback);
   // Resuming is no way to approve a preview. A job that began as one goes on as one, and waits again.
   const preview = state.approvals !== undefined;
   const { home, launch, ...restored } = prepareToContinue(context, { row, plan, state }, { ...input, preview });

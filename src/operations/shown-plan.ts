@@ -1,5 +1,6 @@
 import type { Capability } from "../plan/capability.ts";
 import type { Plan } from "../plan/plan.ts";
+import { allSteps } from "../plan/step.ts";
 import { readsOnlyLocally } from "../policy/preview-rules.ts";
 import type { Verdict } from "../policy/rules.ts";
 import { pendingJob, verdictOn } from "../policy/verdict.ts";
@@ -32,7 +33,9 @@ function missingPrograms({ catalog }: Context, { hashes }: Plan) {
 
 function previewOf(context: Context, plan: StoredPlan): PlanWithVerdict["preview"] {
   const job = pendingJob(context, plan);
-  return job && readsOnlyLocally(job, plan.cwd) ? "automatic" : "on_request";
+  // A review must not start to wait, or to ask, before the person has chosen anything.
+  const waits = allSteps(plan).some(({ wait, approve, until }) => wait ?? approve ?? until);
+  return job && !waits && readsOnlyLocally(job, plan.cwd) ? "automatic" : "on_request";
 }
 
 /** A plan with all that a reviewer should know of it. It becomes what `last` means. */

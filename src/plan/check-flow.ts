@@ -112,6 +112,27 @@ export function checkRollback(state: CheckState, { id, use, handler, for_each }:
   if (for_each !== undefined) state.fault(`steps.${id}.for_each`, `${ROLLBACK} takes back the whole plan`, "remove it");
 }
 
+/**
+ * Gives each rollback step the written `undo` calls that it would make, as its `nested` steps. What those and the
+ * built-in undo steps use becomes part of what the plan was checked against.
+ */
+export function noteRollbackCalls(state: CheckState, steps: Step[], undoCalls: Step[]): void {
+  for (const step of steps.filter(({ use }) => use === ROLLBACK)) {
+    const inOrder = undoCalls.toReversed();
+    const idAt = (index: number) => `undo_${index + 1}_${inOrder[index]?.id}`;
+    const chained = inOrder.map((call, index) => ({
+      ...call,
+      id: idAt(index),
+      needs: index > 0 ? [idAt(index - 1)] : [],
+    }));
+    if (chained.length > 0) step.nested = { inputs: {}, steps: chained };
+    for (const id of ["undo.files", "undo.git"]) {
+      const capability = state.find(`steps.${step.id}.use`, id);
+      if (capability) state.hashes[id] = capability.hash;
+    }
+  }
+}
+
 /** Reports a step that waits for a handler which runs only after it. Without a `reader`, it is the plan's `output`. */
 export function refuseLaterHandler(state: CheckState, reader: StepDefinition | undefined, id: string): boolean {
   const handler = state.handlers.get(id);

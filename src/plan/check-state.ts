@@ -28,6 +28,8 @@ export class CheckState {
   stepsLeft: number = LIMITS.steps;
   /** The handlers of the plan that is being checked, by their ids. */
   handlers = new Map<string, Handler>();
+  /** Inside a plan that can roll itself back: the written `undo` calls that have been checked so far. */
+  undoCalls: Step[] | undefined;
 
   constructor(readonly environment: CheckEnvironment) {}
 

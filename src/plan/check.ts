@@ -9,7 +9,14 @@ import { itemsOf } from "../expression/variants.ts";
 import { checkArguments, checkValue } from "./arguments.ts";
 import type { Capability, Lookup } from "./capability.ts";
 import { checkCall, checkCallArguments, dataArguments } from "./check-call.ts";
-import { checkApproval, checkRollback, checkUntil, checkWait, refuseLaterHandler } from "./check-flow.ts";
+import {
+  checkApproval,
+  checkRollback,
+  checkUntil,
+  checkWait,
+  noteRollbackCalls,
+  refuseLaterHandler,
+} from "./check-flow.ts";
 import { type CheckEnvironment, CheckState, type StepContext, type TypeScope } from "./check-state.ts";
 import { gravest } from "./effect.ts";
 import { sortSteps } from "./graph.ts";
@@ -23,6 +30,7 @@ import {
   lastStep,
   type PlanStep,
   type Program,
+  ROLLBACK,
   type Step,
   type StepDefinition,
 } from "./step.ts";
@@ -120,7 +128,13 @@ class ProgramCheck {
     const steps = written.map((step) => this.#declare(step));
     const { sorted, faults } = sortSteps(steps);
     state.report("", faults);
+    const outerUndoCalls = state.undoCalls;
+    const undoCalls: Step[] = [];
+    if (outerUndoCalls || steps.some(({ use }) => use === ROLLBACK)) state.undoCalls = undoCalls;
     for (const step of sorted) this.#stepTypes[step.id] = stepType(this.#checkStep(step));
+    noteRollbackCalls(state, steps, undoCalls);
+    for (const call of undoCalls) outerUndoCalls?.push(call);
+    state.undoCalls = outerUndoCalls;
 
     checkBlock(state, "output", output, this.#scope);
     for (const [root, id = ""] of readableReferences(output))
@@ -168,7 +182,6 @@ class ProgramCheck {
   /** Fills the step in, and gives the type of its output. */
   #checkStep(step: Step): Schema {
     const { state, knownInputs } = this;
-    const place = `steps.${step.id}`;
     const { handler } = step;
     const outerScope = handler ? { ...this.#scope, job: jobType(handler) } : this.#scope;
     const scope = step.for_each === undefined ? outerScope : this.#itemScope(step, step.for_each, outerScope);
@@ -183,13 +196,21 @@ class ProgramCheck {
     if (mayBeSkipped || step.if !== undefined || step.on_error === "continue") this.#mayBeNull.add(step.id);
     const output = this.#outputType(step, context);
     checkUntil(state, context, step.use === undefined ? undefined : state.environment.lookup(step.use), output);
-    const undo = step.undo && state.find(`${place}.undo.use`, step.undo.use);
-    if (undo)
-      checkCallArguments(state, `${place}.undo.with`, undo, step.undo?.with ?? {}, {
-        ...context,
-        scope: { ...scope, output },
-      });
+    this.#checkUndo(step, { ...context, scope: { ...scope, output } });
     return step.for_each === undefined ? output : { type: "array", items: output };
+  }
+
+  #checkUndo({ id, undo, for_each, handler }: Step, context: StepContext): void {
+    const { state } = this;
+    const capability = undo && state.find(`steps.${id}.undo.use`, undo.use);
+    if (!capability) return;
+    const faultsBefore = state.faults.length;
+    checkCallArguments(state, `steps.${id}.undo.with`, capability, undo.with ?? {}, context);
+    if (!state.undoCalls || handler || state.faults.length > faultsBefore) return;
+    // A handler may make this call with nobody asked, so it is shown and judged with the plan.
+    const call = { ...this.#declare({ id, ...undo }), needs: [], ...(for_each !== undefined && { for_each }) };
+    this.#outputType(call, { ...context, step: call });
+    state.undoCalls.push(call);
   }
 
   #outputType(step: Step, context: StepContext): Schema {

@@ -36,6 +36,15 @@ export interface Stop {
   failure?: { path: string; error: ErrorInfo };
 }
 
+/** What a handler's rollback of its own job gives. */
+export type RollbackResult = {
+  /** The job that ran the reverse plan, if there was anything to take back. */
+  job: string | null;
+  /** The paths of the steps that it took back. */
+  taken_back: string[];
+  remaining: { step: string; reason: string }[];
+};
+
 /** Why a waiting job was taken up though nobody approved it. `resume` is a person who asks for no more than that. */
 export type ContinueCause = "time" | "reject" | "cancel" | "resume";
 

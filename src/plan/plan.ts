@@ -49,6 +49,8 @@ export interface Provenance {
   usage?: { calls: number; prompt_tokens: number; completion_tokens: number };
   parent?: string;
   doubts?: Doubt[];
+  /** It is the reverse plan that a handler made of its own job. */
+  by_handler?: true;
   /** Some of its steps are from a project's plans, which colleagues can change. */
   from_project?: true;
 }

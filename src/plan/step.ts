@@ -137,7 +137,7 @@ interface CheckedStep extends StepDefinition {
   hidden?: true;
   /** Where it sends data, when that is the model or a host that no manifest fixes. */
   reaches?: Reach;
-  /** The steps of the named plan that it uses, checked. */
+  /** The steps of the named plan that it uses, checked. For a rollback, the written `undo` calls that it would make. */
   nested?: Program;
 }
 

@@ -4,7 +4,7 @@ import type { JobFields } from "../core/envelope.ts";
 import type { Fields } from "../core/value.ts";
 import type { HttpRoute } from "../operations/operation.ts";
 import type { Role } from "../plan/actor.ts";
-import type { Job } from "../plan/job.ts";
+import { hasEnded, type Job } from "../plan/job.ts";
 import type { Caller } from "./auth.ts";
 import type { RequestShape } from "./input.ts";
 import { failureOf, type JobStarter, type RunningJobs } from "./running-jobs.ts";
@@ -47,6 +47,6 @@ export async function runJob(call: RouteCall, seconds: number, work: JobStarter)
   Object.assign(call.reply, { job_id: job.id, notices: job.notices });
   const failure = failureOf(job);
   if (failure) throw failure;
-  if (job.status === "running") call.reply.status = 202;
+  if (!hasEnded(job)) call.reply.status = 202;
   return { job };
 }

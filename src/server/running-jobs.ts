@@ -1,7 +1,7 @@
 import type { Behest } from "../behest.ts";
 import { BehestError } from "../core/errors.ts";
 import type { JobObserver } from "../engine/launch.ts";
-import { type Job, waitingError } from "../plan/job.ts";
+import { type Job, waitingError, waitsForPerson } from "../plan/job.ts";
 import { Refusal } from "./refusal.ts";
 
 /** Each running job keeps files open and may have processes, so their number is limited. */
@@ -63,7 +63,7 @@ export class RunningJobs {
 /** A job that has failed, or that waits for a person, is an error to the caller who ran it, as it is on the command line. */
 export function failureOf(job: Job, data: unknown = { job }): BehestError | undefined {
   if (job.status === "running" || job.status === "succeeded") return undefined;
-  if (job.status === "waiting") return waitingError(job, data);
+  if (job.status === "waiting") return waitsForPerson(job) ? waitingError(job, data) : undefined;
   const { type = "integration_error", message = `The job is ${job.status}.`, suggestion, retryable } = job.error ?? {};
   return new BehestError(type, message, { suggestion, retryable, data });
 }

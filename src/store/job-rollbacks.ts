@@ -1,3 +1,4 @@
+import { ROLLBACK } from "../plan/step.ts";
 import type { Database } from "./database.ts";
 import type { JobRow } from "./jobs.ts";
 
@@ -7,3 +8,14 @@ export const rollbackTitle = (jobId: string): string => `Roll back job ${jobId}`
 /** The later jobs that set out to undo this one. */
 export const rollbacksOf = (db: Database, row: JobRow): JobRow[] =>
   db.all<JobRow>("SELECT * FROM jobs WHERE seq > ? AND title = ?", row.seq, rollbackTitle(row.id));
+
+/** Whether a handler of the job is waiting for the job's rollback at this moment. */
+export const isRollingBack = (db: Database, row: JobRow): boolean =>
+  db.get("SELECT 1 FROM job_calls WHERE job = ? AND capability = ? AND failed IS NULL", row.seq, ROLLBACK) !==
+  undefined;
+
+/** The steps of a job that have made a call since a time, which is in milliseconds since 1970. */
+export function stepsCalledSince(db: Database, row: JobRow, time: number): string[] {
+  const calls = db.all<{ step: string }>("SELECT step FROM job_calls WHERE job = ? AND started_ms > ?", row.seq, time);
+  return calls.map(({ step }) => step);
+}

@@ -3,8 +3,10 @@ import { BehestError } from "../../core/errors.ts";
 import type { Session } from "../../drivers/session.ts";
 import { expandPath, isInside, realPath } from "../../home/paths.ts";
 import type { Capability } from "../../plan/capability.ts";
+import { hasEnded } from "../../plan/job.ts";
 import { isGuarded } from "../../policy/guard.ts";
 import { isSameAgent } from "../../policy/ownership.ts";
+import { isRollingBack } from "../../store/job-rollbacks.ts";
 import { type JobRow, readJobRow, summaryOf } from "../../store/jobs.ts";
 
 /** What the guard is to take a restore for: a call that changes the paths that it names, or one of git's. */
@@ -30,7 +32,7 @@ export function jobToUndo({ home, actor, cwd }: Session, id: string): JobRow {
   }
   const suggestion = "Make the plan afresh with `behest undo JOB`.";
   if (!row) throw new BehestError("resource_not_found", `There is no job ${id}.`, { suggestion });
-  if (row.status === "running" || row.status === "waiting") {
+  if (!hasEnded(row) && !isRollingBack(home.db, row)) {
     throw new BehestError("validation_error", `Job ${id} is ${row.status} again.`, { suggestion });
   }
   if (realPath(row.cwd) !== realPath(cwd)) {

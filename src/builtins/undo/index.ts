@@ -13,6 +13,8 @@ import { restore } from "./restore.ts";
 import { blockedError, type Remainder, selectChanges } from "./selection.ts";
 import { storeOf } from "./store.ts";
 
+export { job } from "./own-job.ts";
+
 type UndoCall = CallWith<{ job: string; changes: string }>;
 
 async function begin(call: UndoCall) {

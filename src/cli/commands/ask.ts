@@ -4,7 +4,8 @@ import { OPERATIONS } from "../../operations/index.ts";
 import type { Job } from "../../plan/job.ts";
 import { action, type Cli, type DefineCommand } from "../action.ts";
 import { declareInputs } from "../operation-command.ts";
-import { eventsOption, interruptibly, runJob } from "../run-job.ts";
+import { runAndAsk } from "../run-and-ask.ts";
+import { eventsOption, interruptibly } from "../run-job.ts";
 import { say } from "../views/text.ts";
 
 /** The flags that only the command line has. */
@@ -24,7 +25,7 @@ async function run(
   flags: AskFlags,
 ): Promise<AskResult & { job: Job }> {
   try {
-    const { job } = await runJob(cli, flags, (observer) =>
+    const { job } = await runAndAsk(cli, flags, (observer) =>
       cli.behest.planner.runUnseen(asked, { ...observer, concurrency, preview }),
     );
     return { ...asked, job };

@@ -12,6 +12,7 @@ import type { Job } from "../../plan/job.ts";
 import { action, type Cli, type DefineCommand } from "../action.ts";
 import { declareInputs, plainCommand } from "../operation-command.ts";
 import { present } from "../output.ts";
+import { runAndAsk } from "../run-and-ask.ts";
 import { concludeJob, eventsOption, followJob, interruptibly, type RunFlags, resultView, runJob } from "../run-job.ts";
 import { color } from "../views/text.ts";
 
@@ -70,7 +71,7 @@ function defineResume(command: Command): void {
 function defineApprove(command: Command): void {
   const readInput = declareInputs(command, operations.approve);
   const approve = (cli: Cli) =>
-    runJob(cli, command.opts(), (observer) =>
+    runAndAsk(cli, command.opts(), (observer) =>
       operations.approve.run(cli.behest.context, { ...readInput(), ...observer }),
     );
   command.addOption(eventsOption()).action(action(approve, resultView));

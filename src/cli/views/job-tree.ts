@@ -1,5 +1,5 @@
 import { countStatuses, type JobStep, type StepStatus } from "../../plan/job.ts";
-import { color, oneLine, paint, showDuration } from "./text.ts";
+import { color, localTime, oneLine, paint, showDuration } from "./text.ts";
 
 const GLYPHS: Record<StepStatus, string> = {
   pending: "○",
@@ -36,11 +36,14 @@ export function treeRows(
   ]);
 }
 
-export const needsAttention = ({ status }: JobStep): boolean => /^(running|failed|unknown)$/.test(status);
+export const needsAttention = ({ status, wakes_at, question, children }: JobStep): boolean =>
+  status === "waiting"
+    ? Boolean(wakes_at ?? question ?? children?.some(needsAttention))
+    : /^(running|failed|unknown)$/.test(status);
 
 /** What there is to say of a step beside its name: progress, time, attempts, and why it did not succeed. */
 export function remarks(step: JobStep): string {
-  const { status, children, attempts, error, started_at, duration_ms } = step;
+  const { status, children, attempts, error, started_at, duration_ms, wakes_at, handler } = step;
   const counts = step.item_statuses ?? countStatuses(children ?? []);
   const count = (...statuses: StepStatus[]) => statuses.reduce((sum, wanted) => sum + (counts[wanted] ?? 0), 0);
   const total = Object.values(counts).reduce((sum, many) => sum + many, 0);
@@ -48,6 +51,7 @@ export function remarks(step: JobStep): string {
   const waiting = status === "running" && error !== undefined;
   const parts = [
     /^(pending|running|succeeded)$/.test(status) ? "" : paint(status),
+    wakes_at ? color.dim(`until ${localTime(wakes_at)}`) : "",
     children ? `${count("succeeded", "skipped", "failed")}/${total}` : "",
     ...(["failed", "unknown"] as const).map((kind) => {
       const many = count(kind);
@@ -57,6 +61,7 @@ export function remarks(step: JobStep): string {
     attempts.length > 1 || waiting
       ? color.yellow(`attempt ${attempts.length}${waiting ? " failed, will retry" : ""}`)
       : "",
+    handler ? color.dim(`(${handler})`) : "",
   ];
   return parts.filter(Boolean).join("  ");
 }

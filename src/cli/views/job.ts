@@ -6,6 +6,8 @@ import { color, indent, localTime, oneLine, paint, plural, safeText, showDuratio
 
 const TIMELINE_WIDTH = 24;
 const CHILDREN_SHOWN = 20;
+/** An `until` can make thousands of attempts. */
+const ERRORS_SHOWN = 10;
 
 const jobsTable = (jobs: JobSummary[]): string =>
   table(
@@ -36,6 +38,11 @@ function bar(job: Job, span: number, { started_at, duration_ms, status }: JobSte
   return " ".repeat(from) + paint(status, "█".repeat(length)) + " ".repeat(TIMELINE_WIDTH - from - length);
 }
 
+function showAnswer({ output }: JobStep): string {
+  const { by, at } = output as { by: string; at: string };
+  return oneLine(`approved by ${by}, ${localTime(at)}`);
+}
+
 function showSteps(job: Job): string {
   // The items that wait are in the preview below.
   const isTooMuch = (children: JobStep[]) => children.length > CHILDREN_SHOWN || job.status === "waiting";
@@ -50,12 +57,14 @@ function showSteps(job: Job): string {
       const errors = step.attempts.map(
         ({ attempt, error }) => error && `${step.attempts.length > 1 ? `attempt ${attempt}: ` : ""}${error.message}`,
       );
-      if (step.attempts.length === 0 && !step.children?.some(needsAttention)) errors.push(step.error?.message);
-      const action = step.attempts.at(-1)?.action;
+      const hasOwnError = step.error?.message !== step.attempts.at(-1)?.error?.message;
+      if (hasOwnError && !step.children?.some(needsAttention)) errors.push(step.error?.message);
+      const action = step.attempts.at(-1)?.action ?? step.question;
       return [
         `${glyph(step.status)} ${label.padEnd(width)}  ${color.dim("│")}${bar(job, span, step)}${color.dim("│")}  ${remarks(step)}`.trimEnd(),
         ...(action ? [margin + color.dim(oneLine(action))] : []),
-        ...errors.flatMap((error) => (error ? margin + color.red(firstLine(error)) : [])),
+        ...(step.question !== undefined && step.status === "succeeded" ? [margin + showAnswer(step)] : []),
+        ...errors.slice(-ERRORS_SHOWN).flatMap((error) => (error ? margin + color.red(firstLine(error)) : [])),
       ];
     })
     .join("\n");

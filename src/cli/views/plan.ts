@@ -47,7 +47,8 @@ function linesOf(step: Step, skips: string | undefined): [head: string, ...body:
       // Further lines of a command carry a bar, so that they cannot pose as lines of the plan.
       const command = placeholders(safeText(action)).replaceAll("\n", `\n${color.dim("┊")} `);
       // Any manifest can write a summary, so the command stays in view.
-      return [callHead, ...(summary ? [placeholders(oneLine(summary)), color.dim(command)] : [command]), ...notes];
+      const words = summary ? [placeholders(oneLine(summary)), color.dim(command)] : [command];
+      return [callHead, ...words, ...notes, ...(step.nested ? [showSteps(step.nested)] : [])];
     }
     case "plan":
       return [callHead, ...notes, showSteps(step.nested)];

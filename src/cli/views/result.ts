@@ -41,6 +41,7 @@ export function showFailedItems({ id, steps, failed_items: failedCount = 0 }: Jo
 export async function showResult({ job }: { job: Job }, cli: Cli): Promise<string> {
   const { behest } = cli;
   if (job.status === "running") return `Job ${job.id} is running. Follow it with \`behest jobs watch ${job.id}\`.`;
+  if (job.status === "waiting") return (await import("./preview.ts")).showWaysOn(job);
   const summary = showBulkChanges(job, cli);
   if (job.output === null) return summary || `Job ${job.id} ${paint(job.status)}.`;
   if (summary && resultIsBulkReplies(readPlan(behest.context.home.db, job.plan_id))) return summary;

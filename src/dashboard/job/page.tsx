@@ -3,7 +3,7 @@ import { safeText, showDuration } from "../../core/text.ts";
 import type { Fields } from "../../core/value.ts";
 import { unsettledSteps } from "../../engine/resume.ts";
 import { withDefaults } from "../../plan/arguments.ts";
-import type { JobStep } from "../../plan/job.ts";
+import { type JobStep, waitsForPerson } from "../../plan/job.ts";
 import { post } from "../client.ts";
 import { StepGraph } from "../graph/graph.tsx";
 import { useAction, useMe, useNow } from "../hooks.ts";
@@ -13,7 +13,7 @@ import { InputsForm, InputValues } from "../parts/inputs.tsx";
 import { Mark, Time, took, Who } from "../parts/labels.tsx";
 import { Card, Facts, Folded, Heading } from "../parts/layout.tsx";
 import { openPlan } from "../parts/navigate.ts";
-import { Loaded, Problem } from "../parts/states.tsx";
+import { Loaded, Notice, Problem } from "../parts/states.tsx";
 import { Approval } from "../preview/approval.tsx";
 import { Preview } from "../preview/preview.tsx";
 import { place, setQuery } from "../router.ts";
@@ -114,7 +114,7 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
         within={["jobs", "Jobs", job.id]}
         mark={<Mark status={job.status} />}
       >
-        {mayRun && running && (
+        {mayRun && (running || (waiting && !waitsForPerson(job))) && (
           <Button action={action} onClick={() => post(`jobs/${job.id}/cancel`)}>
             {action.busy ? "Cancelling…" : "Cancel"}
           </Button>
@@ -140,7 +140,12 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
       <Problem error={action.error} />
       <Problem error={job.error} kind={job.status} />
       {job.status === "succeeded" ? <Result followed={followed} /> : <Notices followed={followed} />}
-      {waiting && (
+      {waiting && !waitsForPerson(job) && (
+        <Notice kind="waiting">
+          It waits until <Time at={job.wakes_at ?? ""} exact />, and the server continues it then.
+        </Notice>
+      )}
+      {waitsForPerson(job) && (
         <div class="columns" key={job.wait}>
           <Preview pending={job.pending ?? []} later={job.later ?? []} definitionOf={followed.definitionOf} />
           <div class="side">

@@ -15,7 +15,7 @@ export function progressOf({ status, children, attempts, error }: JobStep): stri
 
 export const jobNodeHeight = (): number => 76;
 
-export function jobNode({ use, effect }: Step, step: JobStep) {
+export function jobNode({ kind, use, effect, handler }: Step, step: JobStep) {
   const content = (
     <>
       <span class="line">
@@ -24,7 +24,8 @@ export function jobNode({ use, effect }: Step, step: JobStep) {
         {use && <EffectBadge effect={effect} />}
       </span>
       <span class="line muted">
-        <span>{use ?? "value"}</span>
+        <span>{use ?? kind}</span>
+        {handler}
       </span>
       <span class="line muted">
         <span>{progressOf(step) || step.status}</span>

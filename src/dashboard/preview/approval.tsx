@@ -14,7 +14,7 @@ import { useAction, useMe } from "../hooks.ts";
 import type { Followed } from "../job/follow.ts";
 import { Button } from "../parts/controls.tsx";
 import type { IconName } from "../parts/icon.tsx";
-import { Prose } from "../parts/labels.tsx";
+import { Prose, Time } from "../parts/labels.tsx";
 import { Card, Paged } from "../parts/layout.tsx";
 import { openWhenReady, startJob } from "../parts/navigate.ts";
 import { Notice, Problem } from "../parts/states.tsx";
@@ -84,7 +84,7 @@ interface ApprovalProps {
 export function Approval({ followed, seenWait = 1, onTurnTo, reload }: ApprovalProps) {
   const { job, definitionOf } = followed;
   // Events change `job` in place. These are the values that were drawn, so an approval covers what was seen.
-  const { id, wait = 1, pending = [], later = [] } = job;
+  const { id, wait = 1, pending = [], later = [], questions } = job;
   const hasMovedOn = wait > seenWait;
   const { isOwner, mayRun } = useMe();
   const action = useAction();
@@ -94,8 +94,9 @@ export function Approval({ followed, seenWait = 1, onTurnTo, reload }: ApprovalP
   const changed = refusal?.changed?.map((path) =>
     path.startsWith(`${job.cwd}/`) ? path.slice(job.cwd.length + 1) : path,
   );
-  const inputsAgain = changed && inputsToPreviewAgain(followed);
-  const waitsAgain = later.some((path) => definitionOf(path)?.effect === "destructive");
+  const inputsAgain = changed && !questions ? inputsToPreviewAgain(followed) : undefined;
+  const waitsAgain =
+    followed.approvals !== undefined && later.some((path) => definitionOf(path)?.effect === "destructive");
   const isGrave = pending.some(({ effect }) => effect === "destructive");
 
   async function approve(): Promise<void> {
@@ -110,6 +111,7 @@ export function Approval({ followed, seenWait = 1, onTurnTo, reload }: ApprovalP
     }
   }
   const cancel = () => post(`jobs/${id}/cancel`).finally(reload);
+  const reject = () => post(`jobs/${id}/reject`, { seen: wait }).finally(reload);
   /** Gives the new job's page. This job is cancelled last, so that it stays if there can be no new one. */
   async function previewAgain(): Promise<string> {
     const next = await startJob(`plans/${job.plan_id}/execute`, { preview: true, inputs: inputsAgain });
@@ -126,12 +128,27 @@ export function Approval({ followed, seenWait = 1, onTurnTo, reload }: ApprovalP
   const [label, kind, work] = choose() ?? [];
   return (
     <Card title="Review" padded>
-      {wait > 1 && (
+      {wait > 1 && (hasMovedOn || !questions) && (
         <Notice kind="waiting">
-          {hasMovedOn ? "What you saw has been approved." : "The calls approved so far have been made."} The job now
-          waits for these.
+          {hasMovedOn
+            ? questions
+              ? "The job has gone on from what you saw."
+              : "What you saw has been approved."
+            : "The calls approved so far have been made."}{" "}
+          The job now waits for these.
         </Notice>
       )}
+      {questions?.map(({ step, text, expires_at }) => (
+        <div class="part" key={step}>
+          <h3>Step {safeText(step)} asks</h3>
+          <p class="headline">{safeText(text)}</p>
+          {expires_at && (
+            <p class="muted">
+              It expires at <Time at={expires_at} exact />.
+            </p>
+          )}
+        </div>
+      ))}
       <div class="part">
         <h3>In all</h3>
         <p class="headline">{safeText(total)}</p>
@@ -160,6 +177,11 @@ export function Approval({ followed, seenWait = 1, onTurnTo, reload }: ApprovalP
         {work && (
           <Button key={label} action={action} class={kind} onClick={work}>
             {label}
+          </Button>
+        )}
+        {isOwner && questions && !hasMovedOn && (
+          <Button action={action} onClick={reject}>
+            Reject
           </Button>
         )}
         {mayRun && (

@@ -112,7 +112,6 @@ export const jobsOperations = {
     role: "owner",
     args: [jobId],
     options: [text("reason", "why, for the job's log and its handlers", { label: "text" }), seen, answeredSteps],
-    startsJob: true,
     http: [{ at: "POST /api/jobs/:id/reject" }],
   }),
   resume: operation({

@@ -6,7 +6,7 @@ import type { BehestError } from "../../core/errors.ts";
 import { toJson, toText, type Value } from "../../core/value.ts";
 import type { Inspection } from "../../operations/handlers/catalog.ts";
 import type { PlanWithVerdict } from "../../operations/shown-plan.ts";
-import { hasEnded, type Job } from "../../plan/job.ts";
+import { hasEnded, type Job, waitsForPerson } from "../../plan/job.ts";
 import { DETAILS, type Detail, signature } from "../../planner/model/signature.ts";
 
 // All that a tool gives lands in a model's context, so these views are brief, and say what they leave out.
@@ -103,7 +103,7 @@ export function noticesOf({ notices }: Job): string[] | undefined {
 }
 
 /** The start of a preview, without its diffs: those are for the person who approves it. */
-function previewView({ pending, later }: Job) {
+function previewView({ pending, later, questions }: Job) {
   if (!pending) return undefined;
   const withProblemsFirst = [...pending.filter(({ problem }) => problem), ...pending.filter(({ problem }) => !problem)];
   const shown = pending.length > MOST_PENDING ? withProblemsFirst.slice(0, MOST_PENDING) : pending;
@@ -118,6 +118,9 @@ function previewView({ pending, later }: Job) {
       problem: problem && clip(problem, ACTION_CHARACTERS),
       uncertain: uncertain && clip(uncertain, ACTION_CHARACTERS),
     })),
+    questions: questions
+      ?.slice(0, MOST_PENDING)
+      .map((asked) => ({ ...asked, text: clip(asked.text, ACTION_CHARACTERS) })),
     pending_left_out: pending.length - shown.length || undefined,
     later: later?.slice(0, MOST_STEPS),
   };
@@ -131,7 +134,8 @@ export async function jobView(behest: Behest, job: Job): Promise<ToolResult> {
     status,
     error: error && clip(error.message, ACTION_CHARACTERS),
   }));
-  const meanwhile = status === "waiting" ? "It waits for a person." : "It goes on.";
+  const goesOn = job.wakes_at ? `It waits until ${job.wakes_at}.` : "It goes on.";
+  const meanwhile = waitsForPerson(job) ? "It waits for a person." : goesOn;
   const next = hasEnded(job) ? undefined : `${meanwhile} Call job with ${toJson({ id, wait: 45 })} for its result.`;
   const listed = limitSteps(steps, ({ status }) => status !== "succeeded" && status !== "blocked");
   const failure = error && { ...error, message: clip(error.message, PAGE_BYTES / 4) };

@@ -1,0 +1,86 @@
+import { expect, test } from "vitest";
+import { lab, statusesOf, step } from "../support/lab.ts";
+
+const append = (id, path, more) => ({ id, use: "fs.append", with: { path, content: id }, ...more });
+const undo = { use: "lab.mark", with: { name: "undeploy ${{ output }}" } };
+const rollback = { id: "back", use: "undo.job" };
+const plan = {
+  steps: [
+    append("note", "notes.txt"),
+    step("deploy", "mark", { undo, needs: ["note"] }),
+    step("mail", "mark", { needs: ["deploy"] }),
+    step("check", "flaky", { needs: ["mail"] }),
+  ],
+  on_failure: [
+    append("before", "log.txt"),
+    { ...rollback, after: ["before"] },
+    append("after", "log.txt", { after: ["back"] }),
+  ],
+};
+
+test("a handler takes back its job's steps, and a resume does again what was taken back", async () => {
+  const box = lab();
+  const behest = await box.open();
+  const { job } = await behest.execute(plan, { yes: true });
+  expect([job.status, box.exists("notes.txt"), box.marks()]).toEqual([
+    "failed",
+    false,
+    ["deploy", "mail", "undeploy deploy"],
+  ]);
+  expect(box.read("log.txt")).toMatch(/before\s*after/);
+  expect(job.notices).toEqual(["The rollback leaves step mail: it names no undo."]);
+
+  expect((await behest.jobs.resume(job.id)).job.status).toBe("failed");
+  expect([box.exists("notes.txt"), box.marks().slice(3)]).toEqual([false, ["deploy", "undeploy deploy"]]);
+
+  box.go();
+  const resumed = await behest.jobs.resume(job.id);
+  expect(statusesOf(resumed.job)).toMatchObject({ check: "succeeded", back: "skipped" });
+  expect([box.read("notes.txt").trim(), box.marks().slice(5)]).toEqual(["note", ["deploy"]]);
+
+  await behest.execute((await behest.jobs.rollback(job.id)).plan.id, { yes: true });
+  expect([box.exists("notes.txt"), box.marks().slice(6)]).toEqual([false, ["undeploy deploy"]]);
+  await behest.jobs.verify();
+});
+
+test("the calls of a rollback are shown and judged with the plan", async () => {
+  const box = lab();
+  const written = { steps: [step("a", "look", { undo })], on_failure: [rollback] };
+  box.writeHome("config.yaml", { policy: { rules: [{ match: "lab.mark", action: "deny" }] } });
+  const behest = await box.open();
+  const { plan, verdict } = await behest.plan(written);
+  expect([verdict.action, plan.steps[1].nested.steps[0].action]).toEqual([
+    "deny",
+    expect.stringContaining("undeploy ‹output›"),
+  ]);
+  expect((await behest.plan({ steps: written.steps })).verdict.action).toBe("allow");
+  await expect(behest.plan({ steps: [rollback] })).rejects.toThrow("only for handlers");
+});
+
+test("a nested plan takes back only its own steps", async () => {
+  const box = lab();
+  const steps = [append("inner", "inner.txt"), step("check", "flaky", { needs: ["inner"] })];
+  box.writeHome("plans/inner.yaml", { steps, on_failure: [rollback] });
+  const outer = [append("outer", "outer.txt"), { id: "call", use: "workflow.inner", needs: ["outer"] }];
+  const behest = await box.open();
+  const { job } = await behest.execute({ steps: outer }, { yes: true });
+  expect([box.exists("outer.txt"), box.exists("inner.txt")]).toEqual([true, false]);
+  box.go();
+  await behest.jobs.resume(job.id);
+  expect([box.read("outer.txt").trim(), box.read("inner.txt").trim()]).toEqual(["outer", "inner"]);
+});
+
+test("where later work is in the way, the rest is taken back, the handler fails and the job is not resumed", async () => {
+  const box = lab();
+  const behest = await box.open();
+  const steps = [
+    append("one", "one.txt"),
+    append("two", "two.txt"),
+    { id: "go", approve: "Go?", needs: ["one", "two"] },
+  ];
+  const { job } = await behest.execute({ steps, on_failure: [rollback] }, { yes: true });
+  box.write("two.txt", "someone else's");
+  expect((await behest.jobs.reject(job.id)).job.error.message).toContain("The rollback is not complete");
+  expect([box.exists("one.txt"), box.read("two.txt")]).toEqual([false, "someone else's"]);
+  await expect(behest.jobs.resume(job.id)).rejects.toThrow("only part of the way");
+});
