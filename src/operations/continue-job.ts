@@ -16,6 +16,7 @@ import type { Context } from "./context.ts";
 import { startOnEngine } from "./engines.ts";
 import { shownJob, stateOf } from "./find-jobs.ts";
 import { prepareLaunch } from "./launch.ts";
+import { contextOfPlan } from "./plan-context.ts";
 import { refuseRepeatedUndo } from "./undo-launch.ts";
 
 export interface StoredJob {
@@ -33,11 +34,12 @@ export function storedJob({ home }: Context, row: JobRow): StoredJob {
  * Takes a stored job through the gate again, with the actor, concurrency, time zone and environment that it had.
  * With `preview` the gate only looks for a denial, because the job has been approved or will ask for itself.
  */
-export function prepareToContinue(
-  context: Context,
+export async function prepareToContinue(
+  caller: Context,
   { row, plan, state: { job, approvals } }: StoredJob,
   { concurrency = job.concurrency, preview }: { concurrency?: number; preview: boolean },
 ) {
+  const context = await contextOfPlan(caller, plan);
   if (plan.planner === "rollback") refuseRepeatedUndo(context, plan, row.id);
   const capabilities = capabilitiesOf(context, plan);
   const { home, notices } = restoreEnvironment(context.home, row, job, { plan, capabilities });
@@ -55,7 +57,7 @@ export function prepareToContinue(
 type Continuation = Pick<Resumption, "approval" | "cause" | "answers"> & { concurrency?: number };
 
 /** Continues a waiting job from its stored outputs. If this throws, the job waits as it did. */
-export function continueWaiting(
+export async function continueWaiting(
   context: Context,
   stored: StoredJob,
   { concurrency, ...continuation }: Continuation,
@@ -63,7 +65,7 @@ export function continueWaiting(
 ): Promise<StartedJob> {
   const { row, state } = stored;
   const { actor } = context;
-  const { home, launch, notices } = prepareToContinue(context, stored, { concurrency, preview: true });
+  const { home, launch, notices } = await prepareToContinue(context, stored, { concurrency, preview: true });
   const resumption = { row, state, actor, ...continuation, retry: [], skip: [], again: [], notices };
   // Only a preview is approved by an answer. Any other job was approved, if at all, before it began.
   const approved_by = state.approvals && continuation.approval ? actor.name : state.job.approved_by;

@@ -84,7 +84,7 @@ export async function resumeJob(context: Context, row: JobRow, input: JobsInputs
   const { again, notices } = withHandlersAgain(state, stepsToRunAgain(state, decisions.retry), rollback);
   // Resuming is no way to approve a preview. A job that began as one goes on as one, and waits again.
   const preview = state.approvals !== undefined;
-  const { home, launch, ...restored } = prepareToContinue(context, { row, plan, state }, { ...input, preview });
+  const { home, launch, ...restored } = await prepareToContinue(context, { row, plan, state }, { ...input, preview });
   const resumption = { row, state, actor, ...decisions, again, notices: [...notices, ...restored.notices] };
   const { done } = await startOnEngine(home, launch, input, resumption);
   noteStartedJob(context, id);
