@@ -5,6 +5,7 @@ const SUITES = {
   changes: () => import("./changes.ts"),
   commands: () => import("./commands/index.ts"),
   executor: () => import("./executor/index.ts"),
+  files: () => import("./files/index.ts"),
   history: () => import("./history.ts"),
   server: () => import("./server.ts"),
   temporal: () => import("./temporal/index.ts"),

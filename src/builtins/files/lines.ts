@@ -3,6 +3,11 @@ import type { CallWith } from "../builtin.ts";
 import { displayPath } from "./inspect.ts";
 import { MAX_TEXT_BYTES, NEWLINE, type ReadOptions, textBlocks } from "./read-text.ts";
 
+export const lineTooLong = (call: CallWith, path: string) =>
+  new CallFailure(`${displayPath(call, path)} has a line of more than ${MAX_TEXT_BYTES / 2 ** 20} MiB.`, {
+    suggestion: "Split the file into lines first, or leave it out with `glob`.",
+  });
+
 /** As `textBlocks`, but every block holds whole lines. A line that is too long to hold is refused. */
 export async function* lineBlocks(call: CallWith, path: string, options: ReadOptions): AsyncGenerator<Buffer> {
   let unfinished: Buffer[] = [];
@@ -17,11 +22,7 @@ export async function* lineBlocks(call: CallWith, path: string, options: ReadOpt
     unfinished.push(block);
     unfinishedBytes += block.length;
     if (block.at(-1) === NEWLINE) yield takeAll();
-    if (unfinishedBytes > MAX_TEXT_BYTES) {
-      throw new CallFailure(`${displayPath(call, path)} has a line of more than ${MAX_TEXT_BYTES / 2 ** 20} MiB.`, {
-        suggestion: "Split the file into lines first, or leave it out with `glob`.",
-      });
-    }
+    if (unfinishedBytes > MAX_TEXT_BYTES) throw lineTooLong(call, path);
   }
   if (unfinished.length > 0) yield takeAll();
 }

@@ -1,8 +1,8 @@
 import { BehestError } from "../../core/errors.ts";
 import type { BuiltinCall } from "../builtin.ts";
+import { forEachFile } from "../files/each-file.ts";
 import { countNewlines } from "../files/lines.ts";
 import { NEWLINE, textBlocks } from "../files/read-text.ts";
-import { forEachFile } from "./each-file.ts";
 
 type Blocks = AsyncIterable<Buffer> | Iterable<Buffer>;
 
@@ -51,7 +51,7 @@ export async function count(call: BuiltinCall<"text.count">) {
   if (path === undefined) return countIn([Buffer.from(text ?? "")]);
   let total = 0;
   await forEachFile({ ...call, args: { ...call.args, path } }, async (file) => {
-    total += await countIn(textBlocks(call, file.path, { unpacks: file.isNamed, needsOnlyAscii: unit === "lines" }));
+    total += await countIn(textBlocks(call, file.path, { unpacks: true, needsOnlyAscii: unit === "lines" }));
   });
   return total;
 }

@@ -1,4 +1,6 @@
+import { isAscii } from "node:buffer";
 import { BehestError, messageOf } from "../../core/errors.ts";
+import { type AsciiMatcher, type Prefilter, prefilterFor, prefilterForBytes } from "./prefilter.ts";
 
 export interface PatternInputs {
   pattern: string;
@@ -9,8 +11,8 @@ export interface PatternInputs {
 export type Replaced = { text: string; count: number };
 
 export interface Pattern {
-  /** Where the pattern is plain text in one letter case, its bytes, which can be sought without decoding a file. */
-  bytes?: Buffer;
+  /** Finds the lines that may match without decoding a file, where that is possible. */
+  prefilter(): Prefilter | undefined;
   /** A quick test of many lines at once. False means that none of them matches. */
   mayMatch(lines: string): boolean;
   matches(line: string): boolean;
@@ -27,7 +29,8 @@ export const compilePattern = async (inputs: PatternInputs): Promise<Pattern> =>
   inputs.regex ? regularExpression(inputs) : plainText(inputs);
 
 function plainText({ pattern, ignore_case: ignoreCase }: PatternInputs): Pattern {
-  const expression = new RegExp(pattern.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), ignoreCase ? "giu" : "gu");
+  const escaped = pattern.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const expression = new RegExp(escaped, ignoreCase ? "giu" : "gu");
   const matches = (text: string) => text.search(expression) >= 0;
   function count(text: string): number {
     let found = 0;
@@ -39,8 +42,18 @@ function plainText({ pattern, ignore_case: ignoreCase }: PatternInputs): Pattern
       yield { start: match.index, end: match.index + match[0].length, replacement };
     }
   }
+  function prefilter(): Prefilter | undefined {
+    if (!ignoreCase) return prefilterForBytes(Buffer.from(pattern));
+    // In other scripts a prefilter would pass every line, so there `mayMatch` is faster.
+    if (!isAscii(Buffer.from(pattern))) return undefined;
+    return prefilterFor(
+      escaped,
+      true,
+      (part) => (character) => part.slice(-1).toLowerCase() === character.toLowerCase(),
+    );
+  }
   return {
-    bytes: ignoreCase ? undefined : Buffer.from(pattern),
+    prefilter,
     mayMatch: matches,
     matches,
     count,
@@ -77,12 +90,11 @@ function checkBoundary(text: string, offset: number): void {
 /** Regular expressions run on RE2, whose time is linear whatever the pattern. */
 async function regularExpression({ pattern, ignore_case: ignoreCase }: PatternInputs): Promise<Pattern> {
   const { RE2JS } = await import("re2js");
+  const compile = (source: string, foldsCase: boolean) =>
+    RE2JS.compile(withWordsOfAnyScript(source), RE2JS.MULTILINE | (foldsCase ? RE2JS.CASE_INSENSITIVE : 0));
   let compiled: InstanceType<typeof RE2JS>;
   try {
-    compiled = RE2JS.compile(
-      withWordsOfAnyScript(pattern),
-      RE2JS.MULTILINE | (ignoreCase ? RE2JS.CASE_INSENSITIVE : 0),
-    );
+    compiled = compile(pattern, ignoreCase);
   } catch (error) {
     throw new BehestError("validation_error", `Cannot read the regular expression: ${messageOf(error)}`, {
       suggestion: "Use RE2's syntax, which has no lookaround or backreferences.",
@@ -111,7 +123,13 @@ async function regularExpression({ pattern, ignore_case: ignoreCase }: PatternIn
     }
   }
 
+  const asciiMatcher: AsciiMatcher = (part, foldsCase) => {
+    const compiledPart = compile(part, foldsCase);
+    return (character) => compiledPart.test(character);
+  };
+
   return {
+    prefilter: () => prefilterFor(pattern, ignoreCase, asciiMatcher),
     mayMatch: () => true,
     matches: (line) => (hasBoundary ? !matchesIn(line).next().done : compiled.test(line)),
     count(line) {

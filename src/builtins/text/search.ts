@@ -2,11 +2,13 @@ import { isAscii } from "node:buffer";
 import { BehestError } from "../../core/errors.ts";
 import { isCredentialFile, isCredentialPath } from "../../secrets/credential-files.ts";
 import type { BuiltinCall } from "../builtin.ts";
+import { type FoundFile, forEachFile } from "../files/each-file.ts";
 import { displayPath } from "../files/inspect.ts";
-import { checkResultSize, countNewlines, lineBlocks, splitLines } from "../files/lines.ts";
+import { LineReader } from "../files/line-reader.ts";
+import { checkResultSize, countNewlines, splitLines } from "../files/lines.ts";
 import { NEWLINE } from "../files/read-text.ts";
-import { forEachFile, type TextFile } from "./each-file.ts";
 import { compilePattern, type Pattern, type PatternInputs } from "./pattern.ts";
+import type { Prefilter } from "./prefilter.ts";
 
 type SearchCall = BuiltinCall<"text.search">;
 
@@ -16,6 +18,10 @@ type LineMatch = { text: string; start: number };
 const CREDENTIALS = "files that hold credentials (name one as `path` to search it)";
 /** What a row takes as JSON, beside its path and text. */
 const ROW_BYTES = 40;
+const CARRIAGE_RETURN = 0x0d;
+const KEY = Buffer.from("KEY");
+/** A file that is known as a key by its content is smaller than this, in any encoding. */
+const LARGEST_KEY_BLOCK = 96 * 1024;
 
 async function compileForLines(inputs: PatternInputs): Promise<Pattern> {
   // `[^\n]` and `\r?$` ask for no line end.
@@ -27,62 +33,63 @@ async function compileForLines(inputs: PatternInputs): Promise<Pattern> {
   });
 }
 
-function matchingLines(block: Buffer, pattern: Pattern): LineMatch[] {
-  const found: LineMatch[] = [];
+function lineAt(block: Buffer, start: number): LineMatch & { end: number } {
+  const end = block.indexOf(NEWLINE, start) + 1 || block.length;
+  const lineEndBytes = block[end - 1] !== NEWLINE ? 0 : block[end - 2] === CARRIAGE_RETURN ? 2 : 1;
   // Each text is decoded afresh from the bytes. A slice of a longer string would keep all of that string in memory.
-  const lineAt = (start: number) => {
-    const end = block.indexOf(NEWLINE, start) + 1 || block.length;
-    return { text: block.toString("utf8", start, end).replace(/\r?\n$/, ""), end };
-  };
-  if (pattern.bytes) {
-    for (let at = block.indexOf(pattern.bytes); at >= 0; ) {
-      const start = block.lastIndexOf(NEWLINE, at) + 1;
-      const { text, end } = lineAt(start);
-      if (pattern.matches(text)) found.push({ text, start });
-      at = block.indexOf(pattern.bytes, end);
-    }
-    return found;
-  }
-  const blockText = block.toString();
-  if (!pattern.mayMatch(blockText)) return found;
-  let start = 0;
-  for (const line of splitLines(blockText)) {
-    if (pattern.matches(line)) found.push({ text: lineAt(start).text, start });
-    start = block.indexOf(NEWLINE, start) + 1;
+  return { text: block.toString("utf8", start, end - lineEndBytes), start, end };
+}
+
+function matchingLines(block: Buffer, pattern: Pattern, prefilter: Prefilter | undefined): LineMatch[] {
+  const found: LineMatch[] = [];
+  if (!prefilter && !pattern.mayMatch(block.toString())) return found;
+  const nextCandidate = prefilter?.(block) ?? ((from: number) => from);
+  for (let at = nextCandidate(0); at >= 0 && at < block.length; ) {
+    const line = lineAt(block, at === 0 ? 0 : block.lastIndexOf(NEWLINE, at - 1) + 1);
+    if (pattern.matches(line.text)) found.push(line);
+    at = nextCandidate(line.end);
   }
   return found;
 }
 
-/** Each block of a file, with its matching lines. There are none for a credential file that was not named. */
-async function* searchFile(call: SearchCall, file: TextFile, pattern: Pattern) {
-  const { path, isNamed } = file;
-  const mayRead = () => isNamed || call.session.guard.mayReadCredentialFile(path);
-  if (isCredentialPath(path) && !mayRead()) return file.passOver(CREDENTIALS);
-  let isCleared = false;
+type MatchVisitor = (lines: LineMatch[], block: Buffer, isLast: boolean) => void;
+
+/** Gives a function that visits each block of a file with its matching lines, unless the file holds credentials. */
+function searcherFor(call: SearchCall, pattern: Pattern) {
+  const reader = new LineReader(call);
+  const prefilter = pattern.prefilter();
   const needsOnlyAscii = isAscii(Buffer.from(call.args.pattern));
-  for await (const block of lineBlocks(call, path, { unpacks: isNamed, needsOnlyAscii })) {
-    const lines = matchingLines(block, pattern);
-    // A private key is known by its content, which is too slow to ask of every file. Asking only when a line matches
-    // would let the notice tell whether the key holds the pattern, so any file with the word KEY is asked about too.
-    if (!isCleared && (lines.length > 0 || block.includes("KEY"))) {
-      if (isCredentialFile(path) && !mayRead()) return file.passOver(CREDENTIALS);
-      isCleared = true;
-    }
-    yield { block, lines };
-  }
+
+  return (file: FoundFile, visit: MatchVisitor): Promise<void> | undefined => {
+    const { path, isNamed } = file;
+    const mayRead = () => isNamed || call.session.guard.mayReadCredentialFile(path);
+    if (isCredentialPath(path.replace(/\.gz$/, "")) && !mayRead()) return void file.passOver(CREDENTIALS);
+    let isCleared = false;
+    return reader.read(path, { unpacks: true, needsOnlyAscii }, (block, isLast) => {
+      const lines = matchingLines(block, pattern, prefilter);
+      // A private key is known by its content, which is too slow to ask of every file. Asking only when a line matches
+      // would let the notice tell whether the key holds the pattern, so any file with the word KEY is asked about too.
+      if (!isCleared && (lines.length > 0 || (block.length <= LARGEST_KEY_BLOCK && block.includes(KEY)))) {
+        isCleared = !isCredentialFile(path) || mayRead();
+        if (!isCleared) {
+          file.passOver(CREDENTIALS);
+          return false;
+        }
+      }
+      visit(lines, block, isLast);
+      return true;
+    });
+  };
 }
 
 export async function search(call: SearchCall) {
-  const pattern = await compileForLines(call.args);
+  const searchFile = searcherFor(call, await compileForLines(call.args));
   const rows: { path: string; line: number; text: string }[] = [];
   let resultBytes = 0;
-  await forEachFile(call, async (file) => {
+  await forEachFile(call, (file) => {
     let path: string | undefined;
     let line = 1;
-    // Lines are counted only when a later match or block needs it, so a small file with no match is never counted.
-    let uncounted: Buffer = Buffer.alloc(0);
-    for await (const { block, lines } of searchFile(call, file, pattern)) {
-      line += countNewlines(uncounted);
+    return searchFile(file, (lines, block, isLast) => {
       let countedTo = 0;
       for (const { text, start } of lines) {
         line += countNewlines(block, countedTo, start);
@@ -92,20 +99,22 @@ export async function search(call: SearchCall) {
         resultBytes += path.length + text.length + ROW_BYTES;
       }
       checkResultSize(resultBytes, "Narrow the search, or count the matches with `text.occurrences`.");
-      uncounted = block.subarray(countedTo);
-    }
+      // So a small file with no match is never counted.
+      if (!isLast) line += countNewlines(block, countedTo);
+    });
   });
   return rows;
 }
 
 export async function files(call: BuiltinCall<"text.files">) {
   const pattern = await compileForLines(call.args);
+  const searchFile = searcherFor(call, pattern);
   const rows: { path: string; matches: number }[] = [];
   await forEachFile(call, async (file) => {
     let matches = 0;
-    for await (const { lines } of searchFile(call, file, pattern)) {
+    await searchFile(file, (lines) => {
       for (const { text } of lines) matches += pattern.count(text);
-    }
+    });
     if (matches > 0) rows.push({ path: displayPath(call, file.path), matches });
   });
   return rows;

@@ -1,11 +1,11 @@
 import { EncodingError } from "../../home/encoding.ts";
 import type { CallWith } from "../builtin.ts";
-import { checkFile } from "../files/inspect.ts";
-import { PassedOver } from "../files/passed-over.ts";
-import { BinaryFileError } from "../files/read-text.ts";
-import { type WalkOptions, walk } from "../files/walk.ts";
+import { checkFile } from "./inspect.ts";
+import { PassedOver } from "./passed-over.ts";
+import { BinaryFileError } from "./read-text.ts";
+import { type WalkOptions, walk } from "./walk.ts";
 
-export interface TextFile {
+export interface FoundFile {
   path: string;
   /** The step named this very file, and did not come upon it in a folder. */
   isNamed: boolean;
@@ -18,7 +18,7 @@ export interface TextFile {
  */
 export async function forEachFile(
   call: CallWith<WalkOptions & { path: string }>,
-  read: (file: TextFile) => Promise<void>,
+  read: (file: FoundFile) => Promise<void> | undefined,
 ): Promise<void> {
   const root = call.session.guard.path(call.args.path);
   const passedOver = new PassedOver(call);
@@ -40,7 +40,9 @@ export async function forEachFile(
 }
 
 function reasonToPassOver(error: unknown): string | undefined {
-  if (error instanceof BinaryFileError) return "binary and compressed files";
+  if (error instanceof BinaryFileError) return "binary files";
+  const { cause } = error as { cause?: NodeJS.ErrnoException };
+  if (cause?.code?.startsWith("Z_")) return "what is damaged or cut short in";
   if (error instanceof EncodingError) return "files in an encoding that behest does not read";
   return (error as NodeJS.ErrnoException).syscall === "open" ? "files that cannot be read" : undefined;
 }
