@@ -35,7 +35,10 @@ capabilities:
           type: { type: string, enum: [file, folder, link, other] }
           size: { type: integer, format: bytes }
           modified: { type: string, format: date-time }
-        required: [path, name, type, size, modified]
+          mode: { type: string, description: "Permissions in octal, such as 644" }
+          owner: { type: string }
+          group: { type: string }
+        required: [path, name, type, size, modified, mode, owner, group]
     display:
       columns: &columns
         - { header: path, field: path }
@@ -72,6 +75,11 @@ capabilities:
       - files over {min_size}
       - files under {max_size}
       - { say: find empty files, with: { max_size: 1 } }
+      - { say: find empty folders, with: { type: folder, empty: true } }
+      - { say: find symlinks, with: { type: link } }
+      - { say: find symbolic links, with: { type: link } }
+      - find files at most {max_depth} levels deep
+      - find files at least {min_depth} levels deep
       - { say: list hidden files, with: { glob: ./.* } }
       - { say: find hidden files, with: { glob: .* } }
       - { say: list hidden files recursively, with: { glob: .* } }
@@ -88,7 +96,7 @@ capabilities:
     inputs:
       path: *folder
       glob: { type: string, format: glob, optional: true, description: "Such as *.md or src/**/*.{ts,js}" }
-      type: { type: string, enum: [file, folder], default: file }
+      type: { type: string, enum: [file, folder, link], default: file }
       since: &moment
         type: string
         optional: true
@@ -97,6 +105,9 @@ capabilities:
       until: *moment
       min_size: { type: integer, format: bytes, optional: true, description: Larger than this many bytes }
       max_size: { type: integer, format: bytes, optional: true, description: Smaller than this many bytes }
+      empty: { type: boolean, optional: true, description: "Has no bytes, or no entries" }
+      min_depth: { type: integer, minimum: 1, optional: true }
+      max_depth: { type: integer, minimum: 1, optional: true, description: 1 is directly in the folder }
       sort: { type: string, enum: [path, largest, smallest, newest, oldest], default: path }
       limit: &limit { type: integer, minimum: 1, optional: true }
       glob_case: { type: boolean, optional: true, description: Whether the glob minds letter case }
@@ -107,7 +118,7 @@ capabilities:
     builtin: fs.find
 
   info:
-    description: Size, type and time of change of one file or folder
+    description: Size, type, time of change, permissions and owner of one file or folder
     effect: read
     examples:
       - how big is {path}
@@ -122,6 +133,9 @@ capabilities:
       - when was {path} last changed
       - when was {path} changed
       - show details of {path}
+      - who owns {path}
+      - show the permissions of {path}
+      - the owner of {path}
     inputs:
       path: &path { type: string, format: path }
     output: *entry
@@ -335,6 +349,8 @@ capabilities:
       - archive {path}
       - archive {path} to {to}
       - archive {path} as {to}
+      - { say: "zip {path} into {to}", with: { format: zip } }
+      - compress {path} into {to}
       - compress {path}
       - create an archive of {path}
     inputs:
@@ -347,12 +363,170 @@ capabilities:
           optional: true,
           description: By default PATH.zip,
         }
-      format: { type: string, enum: [zip, tar.gz, tar], optional: true, description: By default from the name }
-      include_ignored: { type: boolean, default: true, description: false leaves out .git and what git ignores }
+      format: &format { type: string, enum: [zip, tar.gz, tar], optional: true, description: By default from the name }
+      include_ignored: &packs { type: boolean, default: true, description: false leaves out .git and what git ignores }
       overwrite: *overwrite
-    output:
+    output: &packed
       type: object
       properties:
         { path: { type: string, format: path }, size: { type: integer, format: bytes }, files: { type: integer } }
       required: [path, size, files]
     builtin: fs.archive
+
+  archive-files:
+    description: Pack a list of files into one zip or tar.gz
+    effect: write
+    examples:
+      - { say: "zip {paths} into {to}", with: { format: zip } }
+      - archive {paths} into {to}
+      - compress {paths} into {to}
+      - pack {paths} into {to}
+    inputs:
+      paths: { type: array, items: *path, description: They keep their folders }
+      to: { type: string, format: path, extensions: [zip, tar, tar.gz, tgz] }
+      format: *format
+      include_ignored: *packs
+      overwrite: *overwrite
+    output: *packed
+    builtin: fs.archiveFiles
+
+  list-archive:
+    description: List what a zip, tar, tar.gz or gz archive holds
+    effect: read
+    examples:
+      - list the archive {path}
+      - what is in the archive {path}
+      - list the contents of the archive {path}
+      - list the files in {path}
+      - what is in {path}
+      - unzip -l {path}
+      - tar -tf {path}
+    inputs:
+      path: { type: string, format: path, kind: file, extensions: [zip, tar, tar.gz, tgz, jar, whl] }
+      max_size:
+        &unpacked { type: integer, format: bytes, optional: true, description: Raises the limit on its unpacked size }
+    output:
+      type: array
+      items:
+        type: object
+        properties:
+          name: { type: string, description: Its path in the archive }
+          type: { type: string, enum: [file, folder, link, other] }
+          size: { type: integer, format: bytes }
+          modified: { type: [string, "null"], format: date-time }
+          mode: { type: [string, "null"] }
+          target: { type: [string, "null"], description: What a link points to }
+        required: [name, type, size, modified, mode, target]
+    builtin: fs.listArchive
+
+  unpack:
+    description: Extract a zip, tar, tar.gz or gz archive
+    effect: write
+    examples:
+      - unpack {path}
+      - unpack {path} into {to}
+      - extract {path}
+      - extract {path} into {to}
+      - extract {path} to {to}
+      - extract the archive {path}
+      - unzip {path}
+      - unzip {path} into {to}
+      - unzip {path} to {to}
+      - untar {path}
+      - untar {path} into {to}
+      - gunzip {path}
+      - decompress {path}
+      - uncompress {path}
+    inputs:
+      path: { type: string, format: path, kind: file, extensions: [zip, tar, tar.gz, tgz, gz, jar, whl] }
+      to:
+        type: string
+        format: path
+        kind: folder
+        optional: true
+        description: By default the working folder; a lone .gz is unpacked beside itself
+      overwrite: *overwrite
+      max_size: *unpacked
+    output:
+      type: object
+      properties: { path: { type: string, format: path }, files: { type: integer } }
+      required: [path, files]
+    builtin: fs.unpack
+
+  checksum:
+    description: The checksum (SHA-256 or MD5 hash) of a file, or of each file in a folder
+    effect: read
+    examples:
+      - the checksum of {path}
+      - { say: "the sha256 of {path}", with: { algorithm: sha256 } }
+      - { say: "the md5 of {path}", with: { algorithm: md5 } }
+      - the {algorithm} checksum of {path}
+      - the {algorithm} hash of {path}
+      - compute the checksum of {path}
+      - compute the {algorithm} of {path}
+      - the checksums of the files in {path}
+      - { say: "sha256sum {path}", with: { algorithm: sha256 } }
+      - { say: "sha1sum {path}", with: { algorithm: sha1 } }
+      - { say: "md5sum {path}", with: { algorithm: md5 } }
+    inputs:
+      path: *path
+      algorithm: { type: string, enum: [sha256, sha512, sha1, md5], default: sha256 }
+      glob: { type: string, format: glob, optional: true }
+      include_ignored: { type: boolean, optional: true, description: true enters ignored folders }
+    output:
+      type: array
+      items:
+        type: object
+        properties: { path: { type: string, format: path }, checksum: { type: string } }
+        required: [path, checksum]
+    builtin: fs.checksum
+
+  chmod:
+    description: Change the permissions of a file or folder, or make it executable
+    effect: destructive
+    examples:
+      - chmod {mode} {path}
+      - { say: "chmod -R {mode} {path}", with: { recursive: true } }
+      - { say: "chmod +x {path}", with: { mode: +x } }
+      - { say: "chmod u+x {path}", with: { mode: u+x } }
+      - set the permissions of {path} to {mode}
+      - change the permissions of {path} to {mode}
+      - set the mode of {path} to {mode}
+      - { say: "make {path} executable", with: { mode: +x } }
+      - { say: "make {path} read-only", with: { mode: a-w } }
+      - { say: "make {path} writable", with: { mode: u+w } }
+    inputs:
+      path: *path
+      mode:
+        type: string
+        pattern: "^([0-7]{3,5}|[ugoa]*[-+=][-+=,ugoarwxXst]*)$"
+        description: Octal, such as "644", or changes, such as +x or u+w,go-rwx
+      recursive: { type: boolean, default: false }
+      type: { type: string, enum: [file, folder], optional: true, description: Change only these }
+    output:
+      type: object
+      properties: { path: { type: string, format: path }, changed: { type: integer } }
+      required: [path, changed]
+    builtin: fs.chmod
+
+  link:
+    description: Create a symbolic link (symlink) or a hard link
+    effect: write
+    examples:
+      - create a symlink {path} to {target}
+      - create a symlink called {path} to {target}
+      - create a symlink called {path} pointing to {target}
+      - create a symlink to {target} called {path}
+      - create a symbolic link {path} to {target}
+      - create a symbolic link to {target} called {path}
+      - create a link to {target} called {path}
+      - symlink {target} as {path}
+      - { say: "create a hard link {path} to {target}", with: { hard: true } }
+      - { say: "create a hard link to {target} called {path}", with: { hard: true } }
+    inputs:
+      path: { type: string, format: path, description: The new link }
+      target: { type: string, format: path, description: "What it points to, from the working folder" }
+      hard: { type: boolean, default: false }
+      overwrite: *overwrite
+    output: *placed
+    builtin: fs.link

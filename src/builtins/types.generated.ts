@@ -119,29 +119,32 @@ export interface BuiltinTypes {
       type?: "file" | "folder" | "link";
       hidden: boolean;
     };
-    output: Array<{ path: string; name: string; type: "file" | "folder" | "link" | "other"; size: number | bigint; modified: string }>;
+    output: Array<{ path: string; name: string; type: "file" | "folder" | "link" | "other"; size: number | bigint; modified: string; mode: string; owner: string; group: string }>;
   };
   "fs.find": {
     args: {
       path: string;
       glob?: string;
-      type: "file" | "folder";
+      type: "file" | "folder" | "link";
       since?: string;
       until?: string;
       min_size?: number;
       max_size?: number;
+      empty?: boolean;
+      min_depth?: number;
+      max_depth?: number;
       sort: "path" | "largest" | "smallest" | "newest" | "oldest";
       limit?: number;
       glob_case?: boolean;
       include_ignored?: boolean;
     };
-    output: Array<{ path: string; name: string; type: "file" | "folder" | "link" | "other"; size: number | bigint; modified: string }>;
+    output: Array<{ path: string; name: string; type: "file" | "folder" | "link" | "other"; size: number | bigint; modified: string; mode: string; owner: string; group: string }>;
   };
   "fs.info": {
     args: {
       path: string;
     };
-    output: { path: string; name: string; type: "file" | "folder" | "link" | "other"; size: number | bigint; modified: string };
+    output: { path: string; name: string; type: "file" | "folder" | "link" | "other"; size: number | bigint; modified: string; mode: string; owner: string; group: string };
   };
   "fs.sizes": {
     args: {
@@ -149,7 +152,7 @@ export interface BuiltinTypes {
       type?: "file" | "folder";
       limit?: number;
     };
-    output: Array<{ path: string; name: string; type: "file" | "folder" | "link" | "other"; size: number | bigint; modified: string }>;
+    output: Array<{ path: string; name: string; type: "file" | "folder" | "link" | "other"; size: number | bigint; modified: string; mode: string; owner: string; group: string }>;
   };
   "fs.read": {
     args: {
@@ -226,6 +229,59 @@ export interface BuiltinTypes {
       overwrite: boolean;
     };
     output: { path: string; size: number | bigint; files: number | bigint };
+  };
+  "fs.archiveFiles": {
+    args: {
+      paths: Array<string>;
+      to: string;
+      format?: "zip" | "tar.gz" | "tar";
+      include_ignored: boolean;
+      overwrite: boolean;
+    };
+    output: { path: string; size: number | bigint; files: number | bigint };
+  };
+  "fs.listArchive": {
+    args: {
+      path: string;
+      max_size?: number;
+    };
+    output: Array<{ name: string; type: "file" | "folder" | "link" | "other"; size: number | bigint; modified: string | null; mode: string | null; target: string | null }>;
+  };
+  "fs.unpack": {
+    args: {
+      path: string;
+      to?: string;
+      overwrite: boolean;
+      max_size?: number;
+    };
+    output: { path: string; files: number | bigint };
+  };
+  "fs.checksum": {
+    args: {
+      path: string;
+      algorithm: "sha256" | "sha512" | "sha1" | "md5";
+      glob?: string;
+      include_ignored?: boolean;
+    };
+    output: Array<{ path: string; checksum: string }>;
+  };
+  "fs.chmod": {
+    args: {
+      path: string;
+      mode: string;
+      recursive: boolean;
+      type?: "file" | "folder";
+    };
+    output: { path: string; changed: number | bigint };
+  };
+  "fs.link": {
+    args: {
+      path: string;
+      target: string;
+      hard: boolean;
+      overwrite: boolean;
+    };
+    output: { path: string };
   };
   "git.status": {
     args: {

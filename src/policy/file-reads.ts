@@ -11,9 +11,15 @@ import { isCredentialFile, isCredentialPath } from "../secrets/credential-files.
 
 /** The built-ins that take a path and give away nothing of what is in it. */
 const READS_NO_CONTENT =
-  /^(fs\.(list|find|info|sizes|write|append|mkdir|remove)|sys\.disk|git\.status|data\.write|http\.download)$/;
+  /^(fs\.(list|find|info|sizes|write|append|mkdir|remove|chmod)|sys\.disk|git\.status|data\.write|http\.download)$/;
 /** The built-ins that take all of a folder from one of their inputs. The other input is where it goes. */
-const SOURCE_INPUT: Record<string, string> = { "fs.copy": "from", "fs.move": "from", "fs.archive": "path" };
+const SOURCE_INPUT: Record<string, string> = {
+  "fs.copy": "from",
+  "fs.move": "from",
+  "fs.archive": "path",
+  "fs.archiveFiles": "paths",
+  "fs.link": "target",
+};
 /** These hold others' files, among them keys for tests, and would make the search slow. */
 const PASSED_OVER = ["node_modules", ".git", "site-packages"];
 const LONGEST_PATH = 1024;

@@ -1,6 +1,7 @@
 // Generated trees and file changes, and the means to preview them and to see what they really did.
 import {
   chmodSync,
+  existsSync,
   linkSync,
   lstatSync,
   lutimesSync,
@@ -12,6 +13,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
+import { Header } from "tar";
 import { JobForecast } from "../../src/builtins/preview/index.ts";
 import { Session } from "../../src/drivers/session.ts";
 import { prepareArguments } from "../../src/engine/call.ts";
@@ -54,6 +56,8 @@ export function readTree(root, folder = "", tree = new Map()) {
 // There are few names, so that calls often meet each other's files.
 const FOLDERS = ["a", "b", "é [x]"];
 const FILES = ["one.txt", "two.txt", "rows.json", "rows.csv", "-n\nl", ...(isLinux ? [NOT_UTF8] : [])];
+const ARCHIVES = ["old.tar", "a/old.tar"];
+const MODES = ["700", "755", "+x", "go-rwx", "g=u,o+rX"];
 const ROWS = { "rows.json": '[{"n":1,"s":"x"}]', "rows.csv": "n,s\n1,x\n2,y\n" };
 
 const randomPath = (random, names = [...FILES, ...FOLDERS]) =>
@@ -85,6 +89,21 @@ export function plantTree(root, random, { hardLinks = true } = {}) {
       // The name is taken, or a link is in the way.
     }
   }
+  for (const archive of ARCHIVES)
+    if (existsSync(join(root, dirname(archive), "/"))) plantTar(join(root, archive), random);
+}
+
+/** A tar of a few files, whose names meet those of the tree. */
+function plantTar(path, random) {
+  const blocks = random.several(4, () => {
+    const content = Buffer.from(randomText(random));
+    const header = Buffer.alloc(512);
+    const name = randomPath(random, ["one.txt", "two.txt", "three.txt"]);
+    const fields = { path: name, type: "File", size: content.length, mode: random.pick([0o644, 0o700]) };
+    new Header({ ...fields, mtime: new Date(1e12) }).encode(header);
+    return [header, content, Buffer.alloc(-content.length & 511)];
+  });
+  writeFileSync(path, Buffer.concat([...blocks.flat(), Buffer.alloc(1024)]));
 }
 
 /** A call of any bundled step that changes files, as `[id, args]`. Some of them fail. It mostly names `known` paths. */
@@ -110,6 +129,10 @@ export function randomCall(random, known, url) {
     () => ["fs.copy", { from: old(), to: any(), overwrite }],
     () => ["fs.delete", { path: old(), recursive: random.below(4) > 0 }],
     () => ["fs.archive", { path: old(), to: fresh(["pack.zip", "pack.tar.gz"]), overwrite }],
+    () => ["fs.archive-files", { paths: [old(), old()], to: fresh(["pack.zip", "pack.tar.gz"]), overwrite }],
+    () => ["fs.unpack", { path: random.pick(ARCHIVES), to: random.pick([".", any()]), overwrite }],
+    () => ["fs.chmod", { path: old(), mode: random.pick(MODES), recursive: random.below(2) > 0 }],
+    () => ["fs.link", { path: any(), target: old(), hard: random.below(2) > 0, overwrite }],
     () => ["http.download", { url, path: any(), overwrite }],
     () => ["data.write", { path: fresh(Object.keys(ROWS)), value: [{ n: random.below(9) }], overwrite }],
     () => ["data.convert", { from: table(), to: fresh([...Object.keys(ROWS), "rows.yaml"]) }],

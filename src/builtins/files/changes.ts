@@ -110,11 +110,15 @@ export async function makeFolder(call: CallWith, path: string): Promise<void> {
 }
 
 /** Copies a file or a folder. If `from` is a link, it copies what the link points to. */
-export async function copyPath(call: OverwritingCall, from: string, to: string): Promise<void> {
+export async function copyPath(
+  call: CallWith<{ overwrite?: boolean; keepsTime?: boolean }>,
+  from: string,
+  to: string,
+): Promise<void> {
   const isFolder = (await stat(osPath(from))).isDirectory();
   if (!isFolder) await checkFile(from);
   else if (await lstatOrNothing(to)) throw folderInTheWay(to);
-  const options = { preserve: false, signal: call.signal };
+  const options = { preserve: call.args.keepsTime ?? false, signal: call.signal };
   await createThroughDraft(call, to, (draft) => inTurn(call, [from], () => copyTree(realPath(from), draft, options)));
 }
 

@@ -2,6 +2,7 @@
 // Start here. A built-in that changes files does so, and reads them, only through its call's `Disk`. A preview can
 // therefore run the very same built-in on a disk that keeps its changes in memory: see ../preview/.
 import { lstatSync, type Stats, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { osPath } from "../../home/file-names.ts";
 import { realPath } from "../../home/paths.ts";
 import type { CallWith } from "../builtin.ts";
@@ -18,6 +19,7 @@ import {
 } from "./changes.ts";
 import { checkFile, type FileType, loadBytes, readFolder, typeOf } from "./inspect.ts";
 import { MODE_BITS } from "./modes.ts";
+import { addTree } from "./new-tree.ts";
 import { chunksOf, readRange } from "./read-text.ts";
 
 export interface FileFacts {
@@ -51,6 +53,7 @@ export interface Disk {
   deletePath: typeof deletePath;
   setMode: typeof setMode;
   makeLink: typeof makeLink;
+  addTree: typeof addTree;
 }
 
 const factsOf = (stats: Stats): FileFacts => ({ type: typeOf(stats), size: stats.size, mode: stats.mode & MODE_BITS });
@@ -75,6 +78,7 @@ const REAL_DISK: Disk = {
   deletePath,
   setMode,
   makeLink,
+  addTree,
 };
 
 export const diskOf = (call: CallWith & { disk?: Disk }): Disk => call.disk ?? REAL_DISK;
@@ -87,3 +91,6 @@ export function typeAt(disk: Disk, path: string): FileType | undefined {
     return undefined;
   }
 }
+
+/** Where the entry itself is: the links among its folders are followed, but it is not followed if it is a link. */
+export const locationOf = (disk: Disk, path: string): string => join(disk.realPath(dirname(path)), basename(path));

@@ -54,6 +54,8 @@ function pathsOf({ capability: { inputs, builtin }, args, session }: Call): stri
   if (builtin === "http.download" && !args.path)
     paths.push(basename(decodeUrl(String(args.url).split(/[?#]/)[0] ?? "")));
   if (builtin === "fs.archive" && !args.to) paths.push(".");
+  if (builtin === "fs.unpack" && !args.to) paths.push(".", dirname(String(args.path)));
+  if (builtin === "script.change") paths.push(".");
   if (builtin === "notes.write") paths.push(session.home.file("notes"));
   return paths.map((path) => expandPath(path, session.cwd));
 }

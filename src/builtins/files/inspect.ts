@@ -1,5 +1,5 @@
 // Small questions about a user's files, which change nothing.
-import { type Dirent, readdirSync, type Stats } from "node:fs";
+import { type Dirent, lstatSync, readdirSync, type Stats } from "node:fs";
 import { lstat, readFile, stat } from "node:fs/promises";
 import { isAbsolute, relative, sep } from "node:path";
 import { CallFailure } from "../../core/call-failure.ts";
@@ -9,6 +9,8 @@ import type { CallWith } from "../builtin.ts";
 export type FileType = "file" | "folder" | "link" | "other";
 
 const MAX_LOADED_BYTES = 256e6;
+/** A path with an empty part, a `.` or a `..`. */
+const IS_UNTIDY = /\/\.{0,2}(\/|$)/;
 
 export function typeOf(entry: Dirent | Stats): FileType {
   if (entry.isFile()) return "file";
@@ -23,12 +25,16 @@ export const protectTilde = (path: string): string => (path.startsWith("~") ? `.
 export const displayPath = ({ session }: CallWith, path: string): string => pathFrom(session.cwd, path);
 
 export function pathFrom(folder: string, path: string): string {
+  // `relative` is too slow for each row of a long list.
+  if (path.startsWith(folder + sep) && !IS_UNTIDY.test(path)) return protectTilde(path.slice(folder.length + 1));
   const inside = relative(folder, path);
   if (inside.split(sep, 1)[0] === ".." || isAbsolute(inside)) return path;
   return protectTilde(inside) || ".";
 }
 
 export const lstatOrNothing = (path: string): Promise<Stats | undefined> => lstat(osPath(path)).catch(() => undefined);
+
+export const lstatIfThere = (path: string) => lstatSync(osPath(path), { throwIfNoEntry: false });
 
 /** A folder's entries in name order. */
 export function readFolder(folder: string): { name: string; type: FileType }[] {

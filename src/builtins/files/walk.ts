@@ -14,6 +14,8 @@ export interface WalkEntry {
   /** From the root of the walk. */
   inner: string;
   type: FileType;
+  /** 1 for what is directly in the root, and for a root that is a file. */
+  depth: number;
 }
 
 export interface WalkOptions {
@@ -22,6 +24,8 @@ export interface WalkOptions {
   /** It only filters what the walk meets, so no pattern can lead outside the root. */
   glob?: string;
   glob_case?: boolean;
+  /** The walk goes no deeper than this. */
+  max_depth?: number;
   /** Fails on a folder that cannot be read, where the default is to give a notice. */
   strict?: boolean;
 }
@@ -31,19 +35,19 @@ type Pending = WalkEntry & { name: string; ignored: Set<string> };
 
 /** Everything under a folder in name order, or a file alone. Links are reported and never followed. */
 export async function* walk(call: CallWith, root: string, options: WalkOptions = {}): AsyncGenerator<WalkEntry> {
-  const { include_ignored: includeIgnored, strict } = options;
+  const { include_ignored: includeIgnored, max_depth: maxDepth = Infinity, strict } = options;
   const glob = globFor(call, root, options);
   const disk = diskOf(call);
   const rootType = disk.stat(root).type;
   if (rootType !== "folder") {
-    if (glob.matches(basename(root))) yield { path: root, inner: basename(root), type: rootType };
+    if (glob.matches(basename(root))) yield { path: root, inner: basename(root), type: rootType, depth: 1 };
     return;
   }
 
   const passedOver = new PassedOver(call);
   const stack: Pending[] = [];
 
-  async function enter(folder: string, prefix: string, inherited?: Set<string>): Promise<void> {
+  async function enter(folder: string, prefix: string, depth: number, inherited?: Set<string>): Promise<void> {
     await pace(call.signal);
     let entries: ReturnType<typeof disk.readFolder> = [];
     try {
@@ -60,16 +64,16 @@ export async function* walk(call: CallWith, root: string, options: WalkOptions =
         : (inherited ?? new Set<string>());
     const parent = join(folder, "/");
     for (const { name, type } of entries.reverse()) {
-      stack.push({ path: parent + name, inner: prefix + name, type, name, ignored });
+      stack.push({ path: parent + name, inner: prefix + name, type, depth, name, ignored });
     }
   }
 
-  await enter(root, "");
+  await enter(root, "", 1);
   for (let next = stack.pop(); next; next = stack.pop()) {
-    const { path, inner, type, name, ignored } = next;
+    const { path, inner, type, depth, name, ignored } = next;
     const isFolder = type === "folder";
     const isMatch = glob.matches(inner);
-    const mayHoldMatches = isFolder && glob.reachesInto(inner);
+    const mayHoldMatches = isFolder && depth < maxDepth && glob.reachesInto(inner);
     if (!isMatch && !mayHoldMatches) continue;
     if (isFolder && !call.session.guard.allows(path)) {
       passedOver.add("folders that the policy closes", path);
@@ -79,13 +83,13 @@ export async function* walk(call: CallWith, root: string, options: WalkOptions =
     const isIgnored = !includeIgnored && (name === ".git" || ignored.has(path));
     const globCanOverride = isFolder && includeIgnored === undefined;
     if (isIgnored && !(globCanOverride && glob.goesThrough(name))) {
-      if (globCanOverride && isMatch && glob.asksForNames) yield { path, inner, type };
+      if (globCanOverride && isMatch && glob.asksForNames) yield next;
       // Nobody expects a search to look into .git, but an archive without it lacks the history.
       if (name !== ".git" || strict) passedOver.add("what git ignores (`include_ignored` takes it in)", path);
       continue;
     }
-    if (isMatch) yield { path, inner, type };
-    if (mayHoldMatches) await enter(path, `${inner}/`, ignored);
+    if (isMatch) yield next;
+    if (mayHoldMatches) await enter(path, `${inner}/`, depth + 1, ignored);
   }
   passedOver.report();
 }

@@ -1,13 +1,16 @@
-import { basename, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { pipeline } from "node:stream";
 import { createGzip } from "node:zlib";
 import { CallFailure } from "../../core/call-failure.ts";
 import { osPath } from "../../home/file-names.ts";
-import type { BuiltinCall } from "../builtin.ts";
-import { type Disk, diskOf } from "../files/disk.ts";
+import { isInside } from "../../home/paths.ts";
+import type { BuiltinCall, CallWith } from "../builtin.ts";
+import { type Disk, diskOf, locationOf } from "../files/disk.ts";
 import { PassedOver } from "../files/passed-over.ts";
-import { type WalkEntry, walk } from "../files/walk.ts";
+import { walk } from "../files/walk.ts";
+import type { PackedEntry } from "./packed-entry.ts";
 
+type ArchiveCall = CallWith<Omit<BuiltinCall<"fs.archive">["args"], "path">>;
 type ArchiveFormat = "zip" | "tar.gz" | "tar";
 
 const OTHER_ARCHIVE = /\.(gz|bz2|xz|zst|7z|rar)$/i;
@@ -19,7 +22,7 @@ function formatOf(name: string): ArchiveFormat | undefined {
   return /\.zip$/i.test(name) ? "zip" : undefined;
 }
 
-function checkFitsZip(disk: Disk, entries: WalkEntry[]): void {
+function checkFitsZip(disk: Disk, entries: PackedEntry[]): void {
   const unpackable = entries.find(({ inner }) => typeof osPath(inner) !== "string");
   if (unpackable) {
     throw new CallFailure(`The name ${unpackable.inner} is not UTF-8, so a zip cannot hold it.`, {
@@ -32,45 +35,77 @@ function checkFitsZip(disk: Disk, entries: WalkEntry[]): void {
   }
 }
 
-async function* pack(entries: WalkEntry[], format: ArchiveFormat): AsyncGenerator<Uint8Array> {
+async function* pack(entries: PackedEntry[], format: ArchiveFormat): AsyncGenerator<Uint8Array> {
   if (format === "zip") return yield* (await import("./zip.ts")).zip(entries);
   const packed = (await import("./tar.ts")).tar(entries);
   // The pipeline passes any error on to the stream that is read here.
   yield* format === "tar" ? packed : pipeline(packed, createGzip(), () => {});
 }
 
-/** What goes into the archive, each under the name of the source. That is everything but the archive itself. */
-async function entriesOf(call: BuiltinCall<"fs.archive">, source: string, target: string): Promise<WalkEntry[]> {
-  const top = basename(source);
-  const isFolder = diskOf(call).stat(source).type === "folder";
-  const entries: WalkEntry[] = isFolder ? [{ path: source, inner: top, type: "folder" }] : [];
+/** What goes into the archive, each entry once. That is everything but the archive itself. */
+async function entriesOf(call: ArchiveCall, sources: PackedEntry[], target: string): Promise<PackedEntry[]> {
+  const entries = new Map<string, PackedEntry>();
   const passedOver = new PassedOver(call);
-  for await (const found of walk(call, source, { include_ignored: call.args.include_ignored, strict: true })) {
-    if (found.type === "other") passedOver.add("sockets, pipes and devices, which hold no data", found.path);
-    else if (found.path !== target) entries.push(isFolder ? { ...found, inner: `${top}/${found.inner}` } : found);
+  function add(entry: PackedEntry): void {
+    if (entry.type === "other") passedOver.add("sockets, pipes and devices, which hold no data", entry.path);
+    else if (entry.path !== target) entries.set(entry.inner, entry);
+  }
+  const options = { include_ignored: call.args.include_ignored, strict: true };
+  for (const source of sources) {
+    if (entries.has(source.inner)) continue;
+    add(source);
+    if (source.type !== "folder") continue;
+    for await (const found of walk(call, source.path, options))
+      add({ ...found, inner: `${source.inner}/${found.inner}` });
   }
   passedOver.report();
-
-  return entries;
+  return [...entries.values()];
 }
 
-export async function archive(call: BuiltinCall<"fs.archive">) {
+async function writeArchive(call: ArchiveCall, sources: PackedEntry[], to: string) {
   const { args, session } = call;
   const disk = diskOf(call);
-  const named = session.guard.path(args.path);
-  const source = disk.realPath(named);
-  const format = args.format ?? formatOf(args.to ?? "") ?? "zip";
-  const target = session.guard.path(args.to ?? join(session.cwd, `${basename(named)}.${format}`));
+  const format = args.format ?? formatOf(to) ?? "zip";
+  const target = session.guard.path(to);
   const nameFits = formatOf(target) ? formatOf(target) === format : !OTHER_ARCHIVE.test(target);
   if (!nameFits) {
-    throw new CallFailure(`${args.to} is not a name for a ${format} archive.`, { suggestion: `End it in .${format}.` });
+    throw new CallFailure(`${to} is not a name for a ${format} archive.`, { suggestion: `End it in .${format}.` });
   }
-  if (disk.realPath(target) === source) {
-    throw new CallFailure(`${args.path} cannot be packed into itself.`, { suggestion: "Choose another target." });
+  const realTarget = disk.realPath(target);
+  if (sources.every(({ path }) => path === realTarget)) {
+    throw new CallFailure(`${to} cannot be packed into itself.`, { suggestion: "Choose another target." });
   }
 
-  const entries = await entriesOf(call, source, disk.realPath(target));
+  const entries = await entriesOf(call, sources, realTarget);
   if (format === "zip") checkFitsZip(disk, entries);
   const written = await disk.produceFile(call, target, () => pack(entries, format));
   return { ...written, files: entries.filter(({ type }) => type !== "folder").length };
+}
+
+/** The file or folder is packed under its own name. If it is a link, it stands for what it points to. */
+export async function archive(call: BuiltinCall<"fs.archive">) {
+  const disk = diskOf(call);
+  const { args, session } = call;
+  const named = session.guard.path(args.path);
+  const path = disk.realPath(named);
+  const to = args.to ?? join(session.cwd, `${basename(named)}.${args.format ?? "zip"}`);
+  return writeArchive(call, [{ path, inner: basename(path), type: disk.stat(path).type }], to);
+}
+
+/** The files keep their folders, from the working folder or from the nearest one above it that holds them all. */
+export async function archiveFiles(call: BuiltinCall<"fs.archiveFiles">) {
+  const { args, session } = call;
+  const disk = diskOf(call);
+  const paths = args.paths.map((path) => session.guard.path(path));
+  if (paths.length === 0) {
+    throw new CallFailure("There are no files to pack.", { suggestion: "Give the step an `if`, if that can happen." });
+  }
+  let base = session.cwd;
+  for (const path of paths) while (!isInside(base, dirname(path))) base = dirname(base);
+  const sources = paths.map((path) => ({
+    path: locationOf(disk, path),
+    inner: relative(base, path),
+    type: disk.lstat(path).type,
+  }));
+  return writeArchive(call, sources, args.to);
 }

@@ -4,7 +4,7 @@ import { CallFailure } from "../../core/call-failure.ts";
 import { isInside } from "../../home/paths.ts";
 import type { BuiltinCall, CallWith } from "../builtin.ts";
 import { contentOf } from "../files/content.ts";
-import { diskOf, typeAt } from "../files/disk.ts";
+import { diskOf, locationOf, typeAt } from "../files/disk.ts";
 import { displayPath } from "../files/inspect.ts";
 
 export const write = (call: BuiltinCall<"fs.write">) =>
@@ -28,9 +28,8 @@ function sourceAndTarget(call: CallWith<{ from: string; to: string; in_place?: b
   const to = isFolder && !args.in_place ? guard.path(join(named, basename(from))) : named;
 
   // If the source is a link, what it points to counts too: moving a link onto its own file would destroy the file.
-  const realLocation = (path: string) => join(disk.realPath(dirname(path)), basename(path));
-  const sources = [realLocation(from), disk.realPath(from)];
-  if (!sources.some((source) => isInside(source, realLocation(to)))) return { from, to };
+  const sources = [locationOf(disk, from), disk.realPath(from)];
+  if (!sources.some((source) => isInside(source, locationOf(disk, to)))) return { from, to };
   throw new CallFailure(`${args.from} cannot go onto or into itself.`, { suggestion: "Choose another target." });
 }
 

@@ -1,15 +1,16 @@
-import { lstatSync } from "node:fs";
 import { stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { CallFailure } from "../../core/call-failure.ts";
 import { osPath } from "../../home/file-names.ts";
 import type { BuiltinCall, CallWith } from "../builtin.ts";
-import { displayPath, type FileType, readFolder, typeOf } from "../files/inspect.ts";
-import { walk } from "../files/walk.ts";
+import { displayPath, lstatIfThere, readFolder, typeOf } from "../files/inspect.ts";
+import { showMode } from "../files/modes.ts";
+import { type WalkEntry, walk } from "../files/walk.ts";
+import type { BuiltinTypes } from "../types.generated.ts";
+import { FolderSizes } from "./folder-sizes.ts";
+import { ownersOf } from "./owners.ts";
 
-type FileEntry = { path: string; name: string; type: FileType; size: number; modified: string };
-
-const lstatIfThere = (path: string) => lstatSync(osPath(path), { throwIfNoEntry: false });
+type FileEntry = BuiltinTypes["fs.info"]["output"] & { size: number };
 
 /** Gives nothing for a file that has gone since its folder was read. */
 function describe(call: CallWith, path: string, stats = lstatIfThere(path)): FileEntry | undefined {
@@ -20,6 +21,8 @@ function describe(call: CallWith, path: string, stats = lstatIfThere(path)): Fil
     type: typeOf(stats),
     size: stats.isDirectory() ? 0 : stats.size,
     modified: stats.mtime.toISOString(),
+    mode: showMode(stats.mode),
+    ...ownersOf(stats),
   };
 }
 
@@ -42,24 +45,28 @@ async function parseMoment(text: string): Promise<number> {
   throw new CallFailure(`${text} is not a date.`, { suggestion: "Write it as 2026-03-14." });
 }
 
+/** ISO times sort as text does. */
+const byTime = (a: FileEntry, b: FileEntry) => Number(a.modified > b.modified) - Number(a.modified < b.modified);
+
 const ORDERS = {
   // A walk is in path order already.
   path: () => 0,
   largest: (a: FileEntry, b: FileEntry) => b.size - a.size,
   smallest: (a: FileEntry, b: FileEntry) => a.size - b.size,
-  newest: (a: FileEntry, b: FileEntry) => Date.parse(b.modified) - Date.parse(a.modified),
-  oldest: (a: FileEntry, b: FileEntry) => Date.parse(a.modified) - Date.parse(b.modified),
+  newest: (a: FileEntry, b: FileEntry) => byTime(b, a),
+  oldest: byTime,
 };
 
 export async function find(call: BuiltinCall<"fs.find">): Promise<FileEntry[]> {
-  const { path, type, since, until, min_size = -1, max_size = Infinity, sort, limit } = call.args;
+  const { path, type, since, until, min_size = -1, max_size = Infinity, empty, min_depth = 1, sort, limit } = call.args;
   const earliest = since ? await parseMoment(since) : -Infinity;
   const latest = until ? await parseMoment(until) : Infinity;
   const entries: FileEntry[] = [];
+  const folderSizes = new FolderSizes(call);
   for await (const found of walk(call, call.session.guard.path(path), call.args)) {
-    const entry = found.type === type && describe(call, found.path);
-    if (!entry) continue;
-    if (type === "folder") entry.size = await sizeOf(call, found.path);
+    const entry = found.type === type && found.depth >= min_depth && describe(call, found.path);
+    if (!entry || (empty !== undefined && empty !== isEmpty(found, entry.size))) continue;
+    if (type === "folder") entry.size = await folderSizes.of(found.path);
     const time = Date.parse(entry.modified);
     const fitsSize = entry.size > min_size && entry.size < max_size;
     if (fitsSize && time >= earliest && time <= latest) entries.push(entry);
@@ -67,24 +74,19 @@ export async function find(call: BuiltinCall<"fs.find">): Promise<FileEntry[]> {
   return entries.sort(ORDERS[sort]).slice(0, limit);
 }
 
-/** Counts what git ignores as well, since that fills a disk all the same. Like du, it counts hard links to one file once. */
-async function sizeOf(call: CallWith, folder: string): Promise<number> {
-  const counted = new Set<string>();
-  let size = 0;
-  for await (const { path, type } of walk(call, folder, { include_ignored: true })) {
-    const stats = type === "file" && lstatIfThere(path);
-    if (!stats) continue;
-    const inode = `${stats.dev}:${stats.ino}`;
-    if (!counted.has(inode)) size += stats.size;
-    if (stats.nlink > 1) counted.add(inode);
+/** As for find, a folder that holds anything at all is not empty, and nor is one that cannot be read. */
+function isEmpty({ path, type }: WalkEntry, size: number): boolean {
+  try {
+    return type === "folder" ? readFolder(path).length === 0 : size === 0;
+  } catch {
+    return false;
   }
-  return size;
 }
 
 export async function info(call: BuiltinCall<"fs.info">): Promise<FileEntry> {
   const path = call.session.guard.path(call.args.path);
   const entry = describe(call, path, await stat(osPath(path))) as FileEntry;
-  return entry.type === "folder" ? { ...entry, size: await sizeOf(call, path) } : entry;
+  return entry.type === "folder" ? { ...entry, size: await new FolderSizes(call).of(path) } : entry;
 }
 
 export async function sizes(call: BuiltinCall<"fs.sizes">): Promise<FileEntry[]> {
@@ -92,7 +94,7 @@ export async function sizes(call: BuiltinCall<"fs.sizes">): Promise<FileEntry[]>
   const entries = await list({ ...call, args: { ...call.args, hidden: true } });
   const visible = entries.filter((entry) => entry.type !== "folder" || guard.allows(entry.path));
   for (const entry of visible) {
-    if (entry.type === "folder") entry.size = await sizeOf(call, guard.path(entry.path));
+    if (entry.type === "folder") entry.size = await new FolderSizes(call).of(guard.path(entry.path));
   }
   return visible.sort(ORDERS.largest).slice(0, call.args.limit);
 }

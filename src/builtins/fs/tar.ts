@@ -6,7 +6,7 @@ import { lstat, readlink } from "node:fs/promises";
 import { Header, type HeaderData } from "tar";
 import { CallFailure } from "../../core/call-failure.ts";
 import { osPath } from "../../home/file-names.ts";
-import type { WalkEntry } from "../files/walk.ts";
+import type { PackedEntry } from "./packed-entry.ts";
 
 const BLOCK_BYTES = 512;
 const NAME_FIELD_BYTES = 100;
@@ -43,7 +43,7 @@ async function* contentOf(path: string, size: number): AsyncGenerator<Buffer> {
   yield paddingAfter(size);
 }
 
-export async function* tar(entries: WalkEntry[]): AsyncGenerator<Buffer> {
+export async function* tar(entries: PackedEntry[]): AsyncGenerator<Buffer> {
   const namesByInode = new Map<string, Buffer>();
   for (const { path, inner, type } of entries) {
     const stats = await lstat(osPath(path));

@@ -2,14 +2,14 @@ import { createReadStream } from "node:fs";
 import { lstat, readlink } from "node:fs/promises";
 import { Zip, ZipDeflate } from "fflate";
 import { osPath } from "../../home/file-names.ts";
-import type { WalkEntry } from "../files/walk.ts";
+import type { PackedEntry } from "./packed-entry.ts";
 
 /** The times that a zip can record. */
 const ZIP_TIMES = { earliest: new Date(1980, 0, 2).getTime(), latest: new Date(2099, 11, 30).getTime() };
 /** Tells unzip that an entry's attributes are a Unix mode. */
 const ZIP_MADE_ON_UNIX = 3;
 
-export async function* zip(entries: WalkEntry[]): AsyncGenerator<Uint8Array> {
+export async function* zip(entries: PackedEntry[]): AsyncGenerator<Uint8Array> {
   const stats = await Promise.all(entries.map(({ path }) => lstat(osPath(path))));
 
   const ready: Uint8Array[] = [];

@@ -9,7 +9,7 @@ const JOINED_BYTES = 16 * 1024;
 const MAX_HELD_BYTES = 256e6;
 
 /** Thrown for a read of content that the preview does not have. */
-class UnknownContent extends Error {}
+export class UnknownContent extends Error {}
 
 /** A file's content in a preview. It never changes, and what is on the real disk is read only when it is asked for. */
 export class Bytes {

@@ -8,10 +8,12 @@ import type { Content } from "../files/content.ts";
 import type { Disk } from "../files/disk.ts";
 import { displayPath, type FileType } from "../files/inspect.ts";
 import { PERMISSION_BITS, showMode } from "../files/modes.ts";
+import { type NewEntry, planMerge } from "../files/new-tree.ts";
 import { pace } from "../files/pace.ts";
 import type { Link } from "../files/recorded.ts";
 import { alreadyThere, checkLinkOnto, checkMoveOnto, folderInTheWay, uncopyable } from "../files/refusals.ts";
-import { Bytes, type MemoryBudget } from "./bytes.ts";
+import { Bytes, type MemoryBudget, UnknownContent } from "./bytes.ts";
+import { nodesOf } from "./memory-entries.ts";
 import { MemoryReads, whyHidden } from "./memory-reads.ts";
 import { type FileData, type Node, type Place, systemError, type Tree } from "./tree.ts";
 
@@ -34,6 +36,8 @@ type HowMade = { hidden?: FileData["hidden"]; mode?: number; edit?: Edit; added?
 /** A preview's `Disk` for one call. */
 export class MemoryDisk extends MemoryReads implements Disk {
   readonly changes: NotedChange[] = [];
+  /** Whether the call changes files that can be told only when the job runs. */
+  hasUnknownChanges = false;
   readonly #budget: MemoryBudget;
 
   constructor(tree: Tree, guard: Guard, budget: MemoryBudget) {
@@ -117,13 +121,8 @@ export class MemoryDisk extends MemoryReads implements Disk {
     this.changes.push({ path: source.path, change: "moved", to: target.path, ...size });
     if (old.type === "missing" || isSameFile) return;
 
-    const replaced: NotedChange = { path: target.path, change: "modified", ...size, lostBytes: sizeOfFile(old.file) };
-    if (old.file && moved.file) {
-      const hidden = whyHidden(old.file, to, target.path) ?? whyHidden(moved.file, from, source.path);
-      const after = moved.file.bytes;
-      replaced.content = { file: { bytes: after, hidden }, before: old.file.bytes, after };
-    }
-    this.changes.push(replaced);
+    const replacement = replacementOf(target, moved, to, from, source.path);
+    this.changes.push({ path: target.path, change: "modified", ...size, ...replacement });
   }
 
   async deletePath(call: CallWith, path: string, recursive: boolean): Promise<void> {
@@ -163,6 +162,29 @@ export class MemoryDisk extends MemoryReads implements Disk {
       bytes: sizeOfFile(source?.file),
       lostBytes: sizeOfFile(old.file),
     });
+  }
+
+  async addTree(call: OverwritingCall, folder: string, entries: AsyncIterable<NewEntry>): Promise<void> {
+    if (!this.#isTaken(folder)) this.#freePlace(folder);
+    const nodes = await nodesOf(entries, this.#budget).catch((error) => {
+      if (!(error instanceof UnknownContent)) throw error;
+      this.hasUnknownChanges = true;
+      return new Map<string, Node>();
+    });
+    const isFolderByName = new Map([...nodes].map(([inner, { type }]) => [inner, type === "folder"]));
+    const typeAt = (path: string) => (this.#isTaken(path) ? this.lstat(path).type : undefined);
+    for (const { inner, replaces } of planMerge({ folder, isFolderByName, typeAt, overwrite: call.args.overwrite })) {
+      const place = this.find(join(folder, inner), false);
+      const node = nodes.get(inner) as Node;
+      this.tree.put(place, node);
+      this.changes.push({
+        path: place.path,
+        change: replaces ? "modified" : "added",
+        link: node.linkTarget,
+        ...(await this.#sizeOf(node, call)),
+        ...replacementOf(place, node),
+      });
+    }
   }
 
   #isTaken(path: string): boolean {
@@ -233,6 +255,15 @@ export class MemoryDisk extends MemoryReads implements Disk {
   async #sizeOf(node: Node, { signal }: CallWith): Promise<Pick<NotedChange, "bytes" | "files">> {
     return node.type === "folder" ? this.tree.measure(node, signal) : { bytes: sizeOfFile(node.file) };
   }
+}
+
+/** What is lost when a node takes the place of another, and what a diff compares. `names` are further paths of either. */
+function replacementOf(place: Place, { file }: Node, ...names: string[]): Pick<NotedChange, "lostBytes" | "content"> {
+  const old = place.node.file;
+  if (!old || !file) return { lostBytes: sizeOfFile(old) };
+  const hidden = whyHidden(old, place.path, ...names) ?? whyHidden(file);
+  const content = { file: { bytes: file.bytes, hidden }, before: old.bytes, after: file.bytes };
+  return { lostBytes: sizeOfFile(old), content };
 }
 
 const sizeOfFile = (file: FileData | undefined): number => (file ? (file.bytes.size ?? Number.NaN) : 0);

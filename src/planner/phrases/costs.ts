@@ -19,6 +19,8 @@ export const COSTS = {
   nested: 2,
   /** A comma stands inside a clause. */
   skippedComma: 4,
+  /** A list has one item, so a phrasing for one value fits better: "zip src to a.zip". */
+  listOfOne: 0.5,
   sameWord: -0.04,
   sameGlue: -0.03,
   sameVerb: -0.3,

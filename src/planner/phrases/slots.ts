@@ -154,7 +154,9 @@ function placeValue(
   if (!found.isEvident && /^(some|any)thing$/.test(tokens[at - 1]?.lower ?? "")) return undefined;
   if (found.isGuess && !isSafeGuess(attempt, placed)) return undefined;
   const marked = mark(mark(draft, "value", at, end), "word", cue ? from - 1 : from, to);
-  const cost = draft.cost + (found.cost ?? 0) + (slot.cue && !cue ? COSTS.noCue : 0);
+  const isListOfOne = Array.isArray(found.value) && found.value.length === 1;
+  const cost =
+    draft.cost + (found.cost ?? 0) + (slot.cue && !cue ? COSTS.noCue : 0) + (isListOfOne ? COSTS.listOfOne : 0);
   return { ...mark(marked, "word", repeatedNounAt(attempt, placed)), cost };
 }
 

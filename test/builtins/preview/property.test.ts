@@ -19,7 +19,16 @@ const comparable = (message) => message?.toWellFormed().replace(/.* does not exi
 
 /** Checks that the changes that were shown are all, and only, what turned one tree into the other. */
 async function expectChanges(changes, before, after) {
-  for (const { path, change, to, bytes, files, diff } of changes) {
+  for (const { path, change, to, bytes, files, diff, mode, link } of changes) {
+    if (mode) {
+      const modes = [before, after].map((tree) => (tree.get(path).mode & 0o7777).toString(8));
+      expect(modes).toEqual([mode.from, mode.to]);
+      continue;
+    }
+    if (link)
+      expect(after.get(path).target ?? after.get(path).content).toBe(
+        after.get(path).target ? link : after.get(link).content,
+      );
     if (change === "added") expect([before.has(path), after.has(path)]).toEqual([false, true]);
     if (change === "modified") expect([before.has(path), after.has(path)]).toEqual([true, true]);
     if (change === "deleted" || change === "moved") expect([before.has(path), after.has(path)]).toEqual([true, false]);
@@ -71,7 +80,7 @@ test("each call's forecast is what then happens, also where calls meet each othe
       const failure = job.steps[0].error?.message;
       // What a step makes of a download or an archive is known only when it runs.
       const readsUnknown = /replace|append|convert/.test(id) && changes.some(({ bytes }) => bytes === undefined);
-      if (readsUnknown && failure) break;
+      if ((readsUnknown && failure) || (id === "fs.unpack" && forecasts[index].uncertain)) break;
       try {
         expect(comparable(problem)).toBe(comparable(failure));
         await expectChanges(changes, before, after);

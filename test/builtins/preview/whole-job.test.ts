@@ -11,8 +11,10 @@ const SEEDS = Array.from({ length: Number(process.env.SEEDS ?? 8) }, (_, index) 
 /** Generated calls, without those that would fail or whose outcome is known only when they run. */
 async function callsThatSucceed(behest, calls) {
   const { forecasts } = await forecastCalls(behest, calls);
-  const isDoubtful = ({ problem, changes }, index) =>
-    problem || (/replace|append|convert/.test(calls[index][0]) && changes.some(({ bytes }) => bytes === undefined));
+  const isDoubtful = ({ problem, uncertain, changes }, index) =>
+    problem ||
+    uncertain ||
+    (/replace|append|convert/.test(calls[index][0]) && changes.some(({ bytes }) => bytes === undefined));
   const first = forecasts.findIndex(isDoubtful);
   return first < 0 ? calls : callsThatSucceed(behest, calls.toSpliced(first, 1));
 }
