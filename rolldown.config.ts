@@ -1,13 +1,13 @@
 import { readdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { defineConfig } from "rolldown";
-import { dependencies, peerDependencies } from "./package.json" with { type: "json" };
+import { dependencies, optionalDependencies, peerDependencies } from "./package.json" with { type: "json" };
 import { licenses } from "./scripts/licenses.ts";
 import { page } from "./scripts/page.ts";
 import { precompile } from "./scripts/precompile.ts";
 import { workflow } from "./scripts/workflow.ts";
 
-const installed = Object.keys({ ...dependencies, ...peerDependencies });
+const installed = Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies });
 const isInstalled = (id: string) => installed.some((name) => id === name || id.startsWith(`${name}/`));
 
 /** The common paths, from the shortest. Each is one chunk: these modules, and what they import that no earlier one has. */
@@ -58,6 +58,12 @@ const launcher = defineConfig({
   },
 });
 
+const csvWorker = defineConfig({
+  input: "src/builtins/query/csv-worker.ts",
+  platform: "node",
+  output: { file: "dist/csv-worker.cjs", format: "cjs", comments: false, codeSplitting: false },
+});
+
 const dashboard = defineConfig({
   input: { dashboard: "src/dashboard/main.tsx" },
   platform: "browser",
@@ -68,4 +74,4 @@ const dashboard = defineConfig({
 });
 
 // In this order, as the first build empties dist/.
-export default [program, launcher, dashboard, workflow];
+export default [program, launcher, csvWorker, dashboard, workflow];

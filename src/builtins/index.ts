@@ -24,6 +24,7 @@ const MODULES: { [Module in ModuleName]: () => Promise<BuiltinModule<Module>> } 
   text: () => import("./text/index.ts"),
   git: () => import("./git/index.ts"),
   data: () => import("./data/index.ts"),
+  query: () => import("./query/index.ts"),
   http: () => import("./http.ts"),
   sys: () => import("./sys/index.ts"),
   tasks: () => import("./tasks/index.ts"),

@@ -377,6 +377,14 @@ export interface BuiltinTypes {
     };
     output: { name: string; path: string };
   };
+  "query.run": {
+    args: {
+      sql: string;
+      tables: Fields;
+      params?: Fields | Array<Value>;
+    };
+    output: Array<Fields>;
+  };
   "skills.list": {
     args: Record<string, never>;
     output: Array<{ name: string; description: string; folder: string }>;

@@ -1,0 +1,38 @@
+namespace: data
+capabilities:
+  query:
+    description: Run a SQL query to join, group and aggregate CSV, JSON, Parquet, Excel or SQLite files of any size, or rows
+    effect: read
+    inputs:
+      sql:
+        type: string
+        literal: true
+        description: One SELECT in DuckDB's dialect. Values go in params, as $name
+      tables:
+        type: object
+        default: {}
+        description: 'By name: a file, a glob or rows, as in { "sales": "sales.csv" }'
+        additionalProperties:
+          anyOf:
+            - { type: string, format: path }
+            - { type: array }
+            - type: object
+              additionalProperties: false
+              required: [path]
+              properties:
+                path: { type: string, format: path }
+                format: { type: string }
+                table: { type: string, description: Of a SQLite file }
+                sheet: { type: string }
+                file_column: { type: string, description: Adds a column with each row's file }
+                separator: { type: string, minLength: 1, maxLength: 1 }
+                decimal: { type: string, enum: [".", ","] }
+                header_row: { type: integer, minimum: 1 }
+                skip_rows: { type: array, items: { type: integer } }
+                keep_rows: { type: array, items: { type: integer } }
+      params:
+        type: [object, array]
+        optional: true
+        description: Values for $name, or a list for ?
+    output: { type: array, items: { type: object } }
+    builtin: query.run

@@ -1,0 +1,114 @@
+// Has DuckDB parse a query, without any table, and says what it names. All but one SELECT is refused here.
+
+import { BehestError } from "../../core/errors.ts";
+import type { Database } from "./database.ts";
+import type { TableName } from "./table.ts";
+
+/** These make rows out of their arguments. Others read files, or change DuckDB's settings and write logs. */
+const ROW_FUNCTIONS = new Set(["unnest", "range", "generate_series", "json_each", "json_tree"]);
+
+/** The names of columns and functions are in lower case, since SQL ignores their case. */
+export interface Statement {
+  sql: string;
+  tables: TableName[];
+  /** The names that a WITH defines. One can be that of a table too. */
+  defined: Set<string>;
+  /** Each with what is before it, as in `["sales", "amount"]`. */
+  columns: string[][];
+  /** For each column that is written as `sales.amount`, its name by its place in the query. */
+qualifiedAt: Map<number, string>;
+/** The names that the query does more with than select them. */
+  operands: Set<string>;
+  functions: Set<string>;
+}
+
+/** The fields of DuckDB's syntax tree that matter here. */
+interface SyntaxNode {
+  type?: unknown;
+  function?: { function_name: string };
+  function_name?: string;
+  schema_name?: string;
+  table_name?: string;
+  column_names?: string[];
+  using_columns?: string[];
+  show_type?: string;
+query_location?: number;
+  cte_map?: { map?: { key: string }[] };
+}
+
+type Parsed =
+  | { error: false; statements: object[] }
+  | { error: true; error_type: string; error_message: string; position?: string };
+
+const fault = (message: string, suggestion: string) => new BehestError("validation_error", message, { suggestion });
+
+/** Every node of a tree, with the name of the field that holds it. */
+function* nodesOf(tree: unknown, field = ""): Generator<[SyntaxNode, string]> {
+  if (typeof tree !== "object" || tree === null) return;
+  if (Array.isArray(tree)) {
+    for (const item of tree) yield* nodesOf(item, field);
+    return;
+  }
+  yield [tree, field];
+  for (const [name, part] of Object.entries(tree)) yield* nodesOf(part, name);
+}
+
+function refuseUnparsed(sql: string, parsed: Parsed & { error: true }): never {
+  if (parsed.error_type !== "parser") {
+    throw fault(
+      "data.query runs only a SELECT.",
+      "To save its rows, pass them to `data.write`. A PIVOT must list its values, as in `ON year IN (2025, 2026)`.",
+    );
+  }
+  const line = sql.slice(0, Number(parsed.position ?? 0)).split("\n").length;
+  throw fault(
+    `The query cannot be read, in line ${line}: ${parsed.error_message}.`,
+    "Correct it. A name with spaces goes in double quotes, and text in single ones.",
+  );
+}
+
+export async function parseStatement(database: Database, sql: string): Promise<Statement> {
+  const reader = await database.connection.runAndReadAll(
+    "SELECT json_serialize_sql($1::VARCHAR, skip_null := true, skip_empty := true, skip_default := true)",
+    [sql],
+  );
+  const parsed: Parsed = JSON.parse(String(reader.value(0, 0)));
+  if (parsed.error) refuseUnparsed(sql, parsed);
+  const { statements = [] } = parsed;
+  if (statements.length !== 1) {
+    throw fault(
+      `data.query runs one SELECT, but \`sql\` has ${statements.length}.`,
+      "Join several with WITH or UNION ALL.",
+    );
+  }
+
+  const statement: Statement = {
+    sql,
+    tables: [],
+    defined: new Set(),
+    columns: [], qualifiedAt: new Map(),
+    operands: new Set(),
+    functions: new Set(),
+  };
+  for (const [node, field] of nodesOf(statements)) {
+    const called = node.function?.function_name.toLowerCase() ?? "";
+    if (node.type === "TABLE_FUNCTION" && !ROW_FUNCTIONS.has(called)) {
+      throw fault(
+        `A query reads only its \`tables\`, so it cannot call ${called}().`,
+        'Name the file in `tables`, as in { "sales": "sales.csv" }, and select FROM sales.',
+      );
+    }
+    for (const { key } of node.cte_map?.map ?? []) statement.defined.add(key.toLowerCase());
+    if (node.type === "BASE_TABLE") statement.tables.push({ schema: node.schema_name, name: node.table_name ?? "" });
+    if (node.function_name) statement.functions.add(node.function_name.toLowerCase());
+    if (node.show_type === "SUMMARY") statement.functions.add("summarize");
+    const references = node.column_names ? [node.column_names] : (node.using_columns ?? []).map((name) => [name]);
+    for (const reference of references) {
+      const names = reference.map((name) => name.toLowerCase());
+      statement.columns.push(names);
+if (names.length > 1) statement.qualifiedAt.set(node.query_location ?? -1, reference.at(-1) as string);
+      if (field !== "select_list") for (const name of names) statement.operands.add(name);
+    }
+  }
+  return statement;
+}
