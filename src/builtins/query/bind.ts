@@ -29,9 +29,9 @@ function listColumns({ table, columns }: Described): string {
 
 function explainFault(details: DuckDbError, statement: Statement, tables: Described[]): BehestError {
   const { error_subtype: subtype, position } = details;
-const known = tables.flatMap(({ columns }) => columns.map((column) => column.name));
-// DuckDB does not name a missing column that comes after its table's name, but it says where that is.
-const name = subtype === "COLUMN_NOT_FOUND" ? details.name : statement.qualifiedAt.get(Number(position));
+  const known = tables.flatMap(({ columns }) => columns.map((column) => column.name));
+  // DuckDB does not name a missing column that comes after its table's name, but it says where that is.
+  const name = subtype === "COLUMN_NOT_FOUND" ? details.name : statement.qualifiedAt.get(Number(position));
   const listed = tables.map(listColumns).join(" ");
   if (name && !known.some((column) => sameName(column, name))) {
     const nearest = didYouMean(name, known);

@@ -21,8 +21,8 @@ export interface DuckDbError {
   error_subtype?: string;
   /** Of the column or function that was not found. */
   name?: string;
-/** In the query. */
-position?: string;
+  /** In the query. */
+  position?: string;
 }
 
 /** What DuckDB says of an error of its own. It writes that as JSON, after any words that its Node package adds. */
@@ -111,8 +111,8 @@ export class Database {
     this.#signal.removeEventListener("abort", this.#interrupt);
     clearInterval(this.#interrupts);
     // Closing waits for a query that is still under way.
- this.connection.interrupt();
- this.connection.closeSync();
+    this.connection.interrupt();
+    this.connection.closeSync();
     this.#instance.closeSync();
   }
 }

@@ -13,11 +13,14 @@ export interface Statement {
   tables: TableName[];
   /** The names that a WITH defines. One can be that of a table too. */
   defined: Set<string>;
-  /** Each with what is before it, as in `["sales", "amount"]`. */
-  columns: string[][];
+  columns: Set<string>;
+  /** Those of the columns that are tied to a table, as in `sales.amount` or by USING. */
+  tied: Set<string>;
+  /** The names that AS gives. */
+  aliases: Set<string>;
   /** For each column that is written as `sales.amount`, its name by its place in the query. */
-qualifiedAt: Map<number, string>;
-/** The names that the query does more with than select them. */
+  qualifiedAt: Map<number, string>;
+  /** The names that the query does more with than select them. */
   operands: Set<string>;
   functions: Set<string>;
 }
@@ -32,7 +35,8 @@ interface SyntaxNode {
   column_names?: string[];
   using_columns?: string[];
   show_type?: string;
-query_location?: number;
+  alias?: string;
+  query_location?: number;
   cte_map?: { map?: { key: string }[] };
 }
 
@@ -67,6 +71,17 @@ function refuseUnparsed(sql: string, parsed: Parsed & { error: true }): never {
   );
 }
 
+function noteColumns(statement: Statement, node: SyntaxNode, isSelected: boolean): void {
+  const { column_names: path = [], using_columns: joinedOn = [], query_location: position = -1 } = node;
+  const qualified = path.length > 1 ? path.slice(-1) : [];
+  for (const name of [...path.slice(-1), ...joinedOn]) {
+    statement.columns.add(name.toLowerCase());
+    if (!isSelected) statement.operands.add(name.toLowerCase());
+  }
+  for (const name of [...qualified, ...joinedOn]) statement.tied.add(name.toLowerCase());
+  for (const name of qualified) statement.qualifiedAt.set(position, name);
+}
+
 export async function parseStatement(database: Database, sql: string): Promise<Statement> {
   const reader = await database.connection.runAndReadAll(
     "SELECT json_serialize_sql($1::VARCHAR, skip_null := true, skip_empty := true, skip_default := true)",
@@ -86,7 +101,10 @@ export async function parseStatement(database: Database, sql: string): Promise<S
     sql,
     tables: [],
     defined: new Set(),
-    columns: [], qualifiedAt: new Map(),
+    columns: new Set(),
+    tied: new Set(),
+    aliases: new Set(),
+    qualifiedAt: new Map(),
     operands: new Set(),
     functions: new Set(),
   };
@@ -102,13 +120,8 @@ export async function parseStatement(database: Database, sql: string): Promise<S
     if (node.type === "BASE_TABLE") statement.tables.push({ schema: node.schema_name, name: node.table_name ?? "" });
     if (node.function_name) statement.functions.add(node.function_name.toLowerCase());
     if (node.show_type === "SUMMARY") statement.functions.add("summarize");
-    const references = node.column_names ? [node.column_names] : (node.using_columns ?? []).map((name) => [name]);
-    for (const reference of references) {
-      const names = reference.map((name) => name.toLowerCase());
-      statement.columns.push(names);
-if (names.length > 1) statement.qualifiedAt.set(node.query_location ?? -1, reference.at(-1) as string);
-      if (field !== "select_list") for (const name of names) statement.operands.add(name);
-    }
+    if (node.alias) statement.aliases.add(node.alias.toLowerCase());
+    noteColumns(statement, node, field === "select_list");
   }
   return statement;
 }

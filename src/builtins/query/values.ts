@@ -6,7 +6,6 @@ import {
   type DuckDBMapValue,
   type DuckDBStructValue,
   DuckDBTimestampValue,
-  
   type DuckDBTupleValue,
   type DuckDBType,
   DuckDBTypeId,

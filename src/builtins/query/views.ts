@@ -52,20 +52,20 @@ function selectFrom({ from, columns, constant }: Part, statement: Statement, opt
 function selectNothing(statement: Statement, tables: Table[]): string {
   const known = tables.flatMap(({ parts }) => parts.flatMap(({ columns = [] }) => columns));
   const taken = new Set(known.map(({ name }) => name.toLowerCase()));
-  const wanted = statement.columns.filter((names) => names.length > 1 || !taken.has(names[0] as string));
-  const names = new Set(wanted.map((reference) => reference.at(-1) as string));
-  const items = [...names].map((name) => `NULL AS ${quoteName(name)}`);
+  // Beside another table, a made-up column could hide a name that the query gives with AS.
+  if (tables.length > 1) for (const alias of statement.aliases) taken.add(alias);
+  const names = [...statement.columns].filter((name) => statement.tied.has(name) || !taken.has(name));
+  const items = names.map((name) => `NULL AS ${quoteName(name)}`);
   return `SELECT ${items.join(", ") || "NULL AS value"} WHERE false`;
 }
 
 /** For each column that its view has to rename, and that the query does not name, what its file calls it. */
 export function originalNames(statement: Statement, tables: Table[]): Map<string, string> {
-  const named = new Set(statement.columns.flat());
   const originals = new Map<string, string>();
   for (const { columns = [] } of tables.flatMap(({ parts }) => parts)) {
     const wanted = columns.map(({ name }) => name);
     for (const [at, name] of distinctNames(wanted).entries()) {
-      if (name !== wanted[at] && !named.has(name.toLowerCase())) originals.set(name, wanted[at] as string);
+      if (name !== wanted[at] && !statement.columns.has(name.toLowerCase())) originals.set(name, wanted[at] as string);
     }
   }
   return originals;

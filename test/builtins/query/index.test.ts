@@ -160,7 +160,10 @@ describe.skipIf(!hasDuckDb)("faults", () => {
     ["SELECT sum(region) FROM sales", /sum\(VARCHAR\).*try_cast/],
     ["SELECT 1\nFORM sales x y", /cannot be read, in line 2/],
     ["SELECT region::INT FROM sales", /query failed.*'north'/],
-    ["SELECT CASE WHEN i = 400000 THEN error('late') END, repeat('x', 100) FROM range(500000) t(i)", /query failed: late/],
+    [
+      "SELECT CASE WHEN i = 400000 THEN error('late') END, repeat('x', 100) FROM range(500000) t(i)",
+      /query failed: late/,
+    ],
     [" ", /has 0/],
   ])("%s", async (sql, message) => {
     await expect((await withSales()).query(sql, sales)).rejects.toThrow(message);

@@ -31,7 +31,32 @@ const COLUMNS = [
   (row) => `item ${row}`,
   () => "",
 ];
-const ODD_CELLS = ["", " ", "007", "1.5", "1.50", "2,5", "1.234", "1,234", "1 234,5", "−3", "1e5", "NA", "k.A.", "'=1", "# note", "Total", "All", "Source: me", "h0", " 5", "-0", "99999999999999999999", "0.1234567890123456789", "a\r\nb"];
+const ODD_CELLS = [
+  "",
+  " ",
+  "007",
+  "1.5",
+  "1.50",
+  "2,5",
+  "1.234",
+  "1,234",
+  "1 234,5",
+  "−3",
+  "1e5",
+  "NA",
+  "k.A.",
+  "'=1",
+  "# note",
+  "Total",
+  "All",
+  "Source: me",
+  "h0",
+  " 5",
+  "-0",
+  "99999999999999999999",
+  "0.1234567890123456789",
+  "a\r\nb",
+];
 
 const tables = fc.record({
   columns: fc.array(fc.constantFrom(...COLUMNS), { minLength: 2, maxLength: 4 }),
@@ -40,13 +65,16 @@ const tables = fc.record({
   top: fc.constantFrom("", "", "\ufeff", "Sales report\n\n", "\n\n", '"Sales, all"\n\n', "# made today\n"),
   end: fc.constantFrom("\n", "", "\n\n\n"),
   quotesAll: fc.boolean(),
-  odd: fc.array(fc.tuple(fc.constantFrom(0, 260, 280, 299), fc.nat(3), fc.constantFrom(...ODD_CELLS)), { maxLength: 2 }),
+  odd: fc.array(fc.tuple(fc.constantFrom(0, 260, 280, 299), fc.nat(3), fc.constantFrom(...ODD_CELLS)), {
+    maxLength: 2,
+  }),
 });
 
 function textOf({ columns, separator, lineEnd, top, end, quotesAll, odd }) {
   const rows = Array.from({ length: 300 }, (_, row) => columns.map((cellOf) => cellOf(row + 1)));
   for (const [row, column, cell] of odd) rows[row][column % columns.length] = cell;
-  const quote = (cell) => (quotesAll || /["\n]/.test(cell) || cell.includes(separator) ? `"${cell.replaceAll('"', '""')}"` : cell);
+  const quote = (cell) =>
+    quotesAll || /["\n]/.test(cell) || cell.includes(separator) ? `"${cell.replaceAll('"', '""')}"` : cell;
   const lines = [columns.map((_, at) => `h${at}`), ...rows].map((cells) => cells.map(quote).join(separator));
   return top.replaceAll("\n", lineEnd) + lines.join(lineEnd) + end.replaceAll("\n", lineEnd);
 }
@@ -67,9 +95,13 @@ describe.skipIf(!hasDuckDb)("a large CSV file", () => {
       regular++;
       const result = await connection.run(`SELECT ${part.columns.map(({ sql }) => sql)} FROM ${part.from}`);
       const converters = result.columnTypes().map(converterOf);
-      const toRow = (cells) => Object.fromEntries(part.columns.map(({ name }, at) => [name, converters[at](cells[at])]));
+      const toRow = (cells) =>
+        Object.fromEntries(part.columns.map(({ name }, at) => [name, converters[at](cells[at])]));
       const expected = parseCsv(text, { notify: (notice) => expectedNotices.push(notice) });
-      expect([plain((await result.getRows()).map(toRow)), notices], text.slice(0, 200)).toEqual([plain(expected), expectedNotices]);
+      expect([plain((await result.getRows()).map(toRow)), notices], text.slice(0, 200)).toEqual([
+        plain(expected),
+        expectedNotices,
+      ]);
     }
     connection.closeSync();
     expect(regular).toBeGreaterThan(samples.length / 5);
@@ -78,7 +110,11 @@ describe.skipIf(!hasDuckDb)("a large CSV file", () => {
   const padding = "ordinary words ".repeat(30);
   const body = Array.from({ length: 2500 }, (_, row) => `Zoë ${padding};${row};${row},50\n`).join("");
   const table = `name;count;price\n${body}`;
-  const items = Array.from({ length: 900 }, (_, id) => ({ id, text: `"],${padding.repeat(20)}`, tags: [{ n: id / 4 }] }));
+  const items = Array.from({ length: 900 }, (_, id) => ({
+    id,
+    text: `"],${padding.repeat(20)}`,
+    tags: [{ n: id / 4 }],
+  }));
   const lines = items.map((item) => JSON.stringify(item)).join("\n");
 
   test.each([
@@ -92,7 +128,11 @@ describe.skipIf(!hasDuckDb)("a large CSV file", () => {
     ["a list in JSON", "t.json", JSON.stringify(items, null, 1)],
     ["a fault in JSON lines", "t.jsonl", `${lines}\n{"id":}\n`],
     ["JSON lines called JSON", "t.json", lines],
-    ["odd names and numbers, in a small file", "t.csv", "Name,name,,2026,big\n'=1,,007,1e-9,1234567890123456789012\nb,x,1,0.25,-1\n"],
+    [
+      "odd names and numbers, in a small file",
+      "t.csv",
+      "Name,name,,2026,big\n'=1,,007,1e-9,1234567890123456789012\nb,x,1,0.25,-1\n",
+    ],
     ["remarks among numbers, in a small file", "t.csv", "item;price\na;1.200,5\nb;k.A.\nc;2,5\nd;3,5\n"],
   ])("with %s reads as through data.read", async (_, path, content) => {
     const { write, attempt } = await queries();

@@ -8,7 +8,6 @@ export async function queries(options = {}) {
   const query = (sql, tables = {}, params = undefined) =>
     box.call("data.query", { sql, tables, ...(params && { params }) });
   async function attempt(id, args) {
-    
     const { job } = await box.behest.run(id, args, { yes: true });
     const error = job.steps.find((step) => step.error)?.error;
     return error ? { error: error.message } : { rows: job.output, notices: job.notices ?? [] };
