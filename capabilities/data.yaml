@@ -1,19 +1,31 @@
 namespace: data
-description: JSON, YAML, CSV and JSON lines, and the rows in them
+description: JSON, YAML, CSV, Excel and other data files, and the rows in them
 capabilities:
   read:
-    description: Read a JSON, YAML, CSV, TSV or JSON lines file as data
+    description: Read a JSON, YAML, CSV, TSV, JSON lines, Excel (xlsx), TOML or XML file as data
     effect: read
-    examples: ["read {path}", "load {path}", "parse {path}", "show the rows of {path}", "show {path} as a table"]
+    examples:
+      - read {path}
+      - load {path}
+      - parse {path}
+      - show the rows of {path}
+      - show {path} as a table
+      - read the sheet {sheet} of {path}
+      - read the elements called {element} in {path}
     inputs:
-      path: &file { type: string, format: path, kind: file, extensions: [json, yaml, yml, csv, tsv, jsonl, ndjson] }
+      path: &source
+        type: string
+        format: path
+        kind: file
+        extensions:
+          [json, jsonc, yaml, yml, csv, tsv, jsonl, ndjson, xlsx, xlsm, toml, xml, json.gz, csv.gz, tsv.gz, jsonl.gz, ndjson.gz, xml.gz]
       format:
-        &format {
-          type: string,
-          enum: [json, yaml, csv, tsv, jsonl],
-          optional: true,
-          description: By default from the name,
-        }
+        type: string
+        enum: [json, yaml, csv, tsv, jsonl, xlsx, toml, xml]
+        optional: true
+        description: By default from the name
+      sheet: &sheet { type: string, optional: true, description: Of a workbook that has several }
+      element: &element { type: string, optional: true, description: "Of XML: gives a row for each element of this name" }
       separator:
         &separator { type: string, minLength: 1, maxLength: 1, optional: true, description: Of a CSV; found by default }
       decimal:
@@ -42,7 +54,7 @@ capabilities:
     builtin: data.read
 
   write:
-    description: Write data to a new JSON, YAML, CSV, TSV or JSON lines file
+    description: Write data to a new JSON, YAML, CSV, TSV, JSON lines or Excel (xlsx) file
     effect: write
     examples:
       - save {value} to {path}
@@ -51,9 +63,14 @@ capabilities:
       - put {value} in {path}
       - save {value} as {format} to {path}
     inputs:
-      path: *file
+      path: &target { type: string, format: path, kind: file, extensions: [json, yaml, yml, csv, tsv, jsonl, ndjson, xlsx] }
       value: { stream: true, description: Text is written as it is }
-      format: *format
+      format: &format
+        type: string
+        enum: [json, yaml, csv, tsv, jsonl, xlsx]
+        optional: true
+        description: By default from the name
+      sheet: { type: string, optional: true, description: The name of a workbook's sheet }
       overwrite: { type: boolean, default: false, raises: destructive }
     output: &written
       type: object
@@ -64,11 +81,17 @@ capabilities:
   convert:
     description: Convert a data file to a new file of another format
     effect: write
-    examples: ["convert {from} to {to}", "convert {from} to {format} as {to}"]
+    examples:
+      - convert {from} to {to}
+      - convert {from} to {format} as {to}
+      - convert the sheet {sheet} of {from} to {to}
+      - convert the {element} elements of {from} to {to}
     inputs:
-      from: *file
-      to: *file
+      from: *source
+      to: *target
       format: *format
+      sheet: *sheet
+      element: *element
       separator: *separator
       decimal: *decimal
       header_row: *header
@@ -76,6 +99,30 @@ capabilities:
       keep_rows: *keep
     output: *written
     builtin: data.convert
+
+  set:
+    description: Change one key's value in a JSON or YAML file, in place, keeping its comments and layout
+    effect: destructive
+    examples:
+      - set {key} to {value} in {path}
+      - set {key} in {path} to {value}
+      - change {key} to {value} in {path}
+      - change {key} in {path} to {value}
+    inputs:
+      path: { type: string, format: path, kind: file, extensions: [json, jsonc, yaml, yml] }
+      key: { type: string, format: field, minLength: 1, description: 'Such as server.port, steps[0].name or labels["a.b"]' }
+      value: { format: setting, description: The new value }
+      as:
+        type: string
+        enum: [text, number, boolean]
+        optional: true
+        description: Settles a value such as 3.10 that could be of two types
+      format: { type: string, enum: [json, yaml], optional: true, description: By default from the name }
+    output:
+      type: object
+      properties: { path: { type: string, format: path }, changed: { type: boolean } }
+      required: [path, changed]
+    builtin: data.set
 
   format:
     description: Turn data into JSON, YAML, CSV, TSV or JSON lines text

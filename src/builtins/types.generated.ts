@@ -5,7 +5,9 @@ export interface BuiltinTypes {
   "data.read": {
     args: {
       path: string;
-      format?: "json" | "yaml" | "csv" | "tsv" | "jsonl";
+      format?: "json" | "yaml" | "csv" | "tsv" | "jsonl" | "xlsx" | "toml" | "xml";
+      sheet?: string;
+      element?: string;
       separator?: string;
       decimal?: "." | ",";
       header_row?: number;
@@ -18,7 +20,8 @@ export interface BuiltinTypes {
     args: {
       path: string;
       value: Value;
-      format?: "json" | "yaml" | "csv" | "tsv" | "jsonl";
+      format?: "json" | "yaml" | "csv" | "tsv" | "jsonl" | "xlsx";
+      sheet?: string;
       overwrite: boolean;
     };
     output: { path: string; size: number | bigint };
@@ -27,7 +30,9 @@ export interface BuiltinTypes {
     args: {
       from: string;
       to: string;
-      format?: "json" | "yaml" | "csv" | "tsv" | "jsonl";
+      format?: "json" | "yaml" | "csv" | "tsv" | "jsonl" | "xlsx";
+      sheet?: string;
+      element?: string;
       separator?: string;
       decimal?: "." | ",";
       header_row?: number;
@@ -35,6 +40,16 @@ export interface BuiltinTypes {
       keep_rows?: Array<number>;
     };
     output: { path: string; size: number | bigint };
+  };
+  "data.set": {
+    args: {
+      path: string;
+      key: string;
+      value: Value;
+      as?: "text" | "number" | "boolean";
+      format?: "json" | "yaml";
+    };
+    output: { path: string; changed: boolean };
   };
   "data.format": {
     args: {

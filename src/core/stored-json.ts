@@ -24,7 +24,7 @@ function noteOf(value: unknown, layouts: Map<string, number>): Note | undefined 
   const note: Note = {};
   const layout = layoutOf(value);
   // JSON itself keeps the order of an object's fields.
-  if (layout && (layout.headings || Array.isArray(value))) {
+  if (layout && (layout.headings || layout.isDocument || Array.isArray(value))) {
     const json = toJson(layout);
     note.layout = layouts.get(json) ?? layouts.size;
     layouts.set(json, note.layout);

@@ -7,6 +7,8 @@ export interface Layout {
   names: string[];
   /** A table's header cells, if they are not just the names. Any beyond the names head columns that are empty. */
   headings?: string[];
+  /** It was one of the documents of a YAML file, or is the list of them. */
+  isDocument?: boolean;
 }
 
 /** The text counts only while the field still has this value. */
@@ -95,7 +97,11 @@ export function mapWritten<Copy extends object>(original: object, copy: Copy, ch
   const layout = layoutOf(original);
   const changeAll = (texts: string[]) => texts.map((text) => change(text));
   if (layout)
-    setLayout(copy, { names: changeAll(layout.names), headings: layout.headings && changeAll(layout.headings) });
+    setLayout(copy, {
+      ...layout,
+      names: changeAll(layout.names),
+      headings: layout.headings && changeAll(layout.headings),
+    });
   for (const [key, text] of spellingsOf(original)) {
     setSpelling(copy, Array.isArray(copy) ? key : change(key), change(text));
   }
@@ -128,9 +134,13 @@ export function fieldsFrom<T>(entries: FieldEntry<T>[]): Record<string, T> {
   }
   if (!hasLayout) return fields;
   const names = [...new Set(entries.map(([name]) => name))];
-  setLayout(
-    fields,
-    headings.size > 0 ? { names, headings: names.map((name) => headings.get(name) ?? name) } : { names },
+  const layout: Layout = { names };
+  if (headings.size > 0) layout.headings = names.map((name) => headings.get(name) ?? name);
+  // A few fields that are picked from a document are a row, and not that document any more.
+  const isWhole = entries.some(
+    ([, , from]) => from && layoutOf(from)?.isDocument && namesOf(from).length <= names.length,
   );
+  if (isWhole) layout.isDocument = true;
+  setLayout(fields, layout);
   return fields;
 }

@@ -28,11 +28,11 @@ interface Reading {
   rival?: Row;
 }
 
-/** The first rows from row `first` on that hold any text, as far as they can be read with this separator. */
-function sampleRows(text: string, separator: string, first: number): Row[] {
+/** The first rows from row `first` on that hold any text, as far as they can be read. */
+function sampleRows(all: Iterable<Row>, first: number): Row[] {
   const rows: Row[] = [];
   try {
-    for (const row of readRows(text, { separator })) {
+    for (const row of all) {
       if (row.number >= first && !isEmptyRow(row)) rows.push(row);
       if (rows.length === SAMPLE_ROWS) break;
     }
@@ -150,20 +150,30 @@ interface HeaderOptions {
   firstRow: number;
 }
 
+function readingOf(rows: Row[], separator: string, headerRow: number | undefined): Reading | undefined {
+  if (headerRow === undefined) return readStart(rows, separator);
+  const [header, ...body] = rows;
+  return header?.number === headerRow ? { separator, header, titles: [], body } : undefined;
+}
+
 /** Gives nothing if the text has no filled row. */
 export function findHeader(text: string, { separator, headerRow, firstRow }: HeaderOptions): Header | undefined {
-  const readWith = (candidate: string): Reading | undefined => {
-    const rows = sampleRows(text, candidate, headerRow ?? firstRow);
-    if (headerRow === undefined) return readStart(rows, candidate);
-    const [header, ...body] = rows;
-    return header?.number === headerRow ? { separator: candidate, header, titles: [], body } : undefined;
-  };
+  const readWith = (candidate: string) =>
+    readingOf(sampleRows(readRows(text, { separator: candidate }), headerRow ?? firstRow), candidate, headerRow);
   const candidates = separator === undefined ? SEPARATORS.filter((candidate) => text.includes(candidate)) : [];
   const readings = candidates.flatMap((candidate) => readWith(candidate) ?? []);
   const reading = bestReading(readings) ?? readWith(separator ?? "");
+  // Reading it all names a stray quote, if that is why no row was found.
+  if (!reading) for (const _row of readRows(text, { separator: separator ?? candidates[0] ?? "" }));
+  return headerOf(reading, headerRow);
+}
+
+/** As `findHeader`, for a sheet, whose rows need no splitting. */
+export const findHeaderInRows = (rows: Iterable<Row>, headerRow: number | undefined): Header | undefined =>
+  headerOf(readingOf(sampleRows(rows, headerRow ?? 1), "", headerRow), headerRow);
+
+function headerOf(reading: Reading | undefined, headerRow: number | undefined): Header | undefined {
   if (!reading) {
-    // Reading it all names a stray quote, if that is why no row was found.
-    for (const _row of readRows(text, { separator: separator ?? candidates[0] ?? "" }));
     if (headerRow === undefined) return undefined;
     throw refusal(`Row ${headerRow} is empty, so it cannot be the header`, "Correct the input `header_row`.");
   }

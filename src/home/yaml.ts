@@ -19,7 +19,7 @@ import {
 } from "yaml";
 import { BehestError } from "../core/errors.ts";
 import { type Fields, isFields, parseNumber, type Value } from "../core/value.ts";
-import { setLayout, setSpelling } from "../core/written.ts";
+import { namesOf, setLayout, setSpelling } from "../core/written.ts";
 import { diagnose, hidesSyntax, ODD_SPACE_ADVICE, ODD_SPACE_PROBLEM, type Position, unwrap } from "./pasted-text.ts";
 
 // The library looks for repeated keys in quadratic time, so `Reader` does that instead.
@@ -45,6 +45,8 @@ interface ReadOptions {
   readScalar?: (node: Scalar.Parsed) => Value;
   /** Records the order of keys and the spelling of numbers, so that they can be written back. See core/written.ts. */
   recordsWriting?: boolean;
+  /** A value with a tag such as `!Ref` is read as if it had none. That suits an edit, which leaves the tag in place. */
+  ignoresTags?: boolean;
 }
 
 /** A parsed text, which knows the line of each of its nodes. */
@@ -88,7 +90,8 @@ export class YamlSource {
   toValue(document: Document.Parsed, options: ReadOptions = {}): Value {
     const value = new Reader(this, options).read(document.contents);
     const unresolved = document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
-    if (unresolved) this.refuse(unresolved.pos[0], "The value does not fit its tag.", "Correct it, or remove the tag.");
+    if (unresolved && !options.ignoresTags)
+      this.refuse(unresolved.pos[0], "The value does not fit its tag.", "Correct it, or remove the tag.");
     return value;
   }
 }
@@ -135,7 +138,7 @@ class Reader {
   }
 
   #checkTag({ tag, range }: ParsedNode): void {
-    if (tag === undefined || PLAIN_TAGS.has(tag)) return;
+    if (tag === undefined || PLAIN_TAGS.has(tag) || this.options.ignoresTags) return;
     const problem = `The tag ${tag.replace(STANDARD_TAG, "!!")} has no equivalent in JSON, so its meaning would be lost.`;
     this.source.refuse(range[0], problem, "Put the value in quotes if it is text, or read the file as text.");
   }
@@ -237,5 +240,9 @@ export function parseYamlData(text: string, name: string): Value {
   const values = source.documents.map((document) =>
     source.toValue(document, { readScalar: dataValue, recordsWriting: true }),
   );
-  return values.length > 1 ? values : (values[0] ?? null);
+  if (values.length < 2) return values[0] ?? null;
+  // Each document is marked as well as their list, so that some of them, or a sorted list, are documents still.
+  for (const document of values.filter(isFields)) setLayout(document, { names: namesOf(document), isDocument: true });
+  setLayout(values, { names: [], isDocument: true });
+  return values;
 }

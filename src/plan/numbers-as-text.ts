@@ -126,6 +126,11 @@ function traceDefinition(definition: Fields, at: string[], numbers: RespeltNumbe
     const items = holdersOf(["item"], [...place, "for_each"], numbers, tracer.trace(step.for_each));
     tracer.holders = items.length > 0 ? [...outer, ...items] : outer;
     tracer.trace([step.with ?? null, step.if ?? null, step.undo ?? null]);
+    if (step.use === "data.set" && isFields(step.with)) {
+      // This step puts its value into a file's text.
+      const values = holdersOf([], [...place, "with", "value"], numbers, tracer.trace(step.with.value));
+      tracer.inText ??= values.find(({ name }) => name.length === 0)?.number;
+    }
     const output = ["steps", String(step.id), "output"];
     const results = holdersOf(output, [...place, "value"], numbers, tracer.trace(step.value));
     tracer.holders = outer;

@@ -1,14 +1,15 @@
 // Reading a data file whole.
 
+import { isUtf8 } from "node:buffer";
 import { CallFailure } from "../../core/call-failure.ts";
 import { BehestError, messageOf } from "../../core/errors.ts";
 import type { Value } from "../../core/value.ts";
 import { TOO_LARGE_ADVICE } from "../../formats/memory.ts";
-import { decodeText, noticeOfGuess } from "../../home/encoding.ts";
+import { decoderForCharset, decodeText, EncodingError, noticeOfGuess } from "../../home/encoding.ts";
 import type { BuiltinCall, CallWith } from "../builtin.ts";
 import { diskOf } from "../files/disk.ts";
 import { unpacked } from "../files/read-text.ts";
-import { FORMATS, formatNameOf, type Source } from "./formats.ts";
+import { FORMATS, type FormatName, formatNameOf, type Source } from "./formats.ts";
 
 /** The inputs of `data.read` that settle how a file is read. */
 export type ReadInputs = Omit<BuiltinCall<"data.read">["args"], "path">;
@@ -16,7 +17,8 @@ export type ReadInputs = Omit<BuiltinCall<"data.read">["args"], "path">;
 export function sourceOf({ log }: CallWith, name: string, inputs: ReadInputs): Source {
   const { separator, decimal, header_row: headerRow, skip_rows: skipRows, keep_rows: keepRows } = inputs;
   const notify = (notice: string) => log("notice", `${name}: ${notice}`);
-  return { name, notify, table: { separator, decimal, headerRow, skipRows, keepRows, notify } };
+  const { sheet, element } = inputs;
+  return { name, notify, sheet, element, table: { separator, decimal, headerRow, skipRows, keepRows, notify } };
 }
 
 /** A parser's error, with the name of the file. */
@@ -61,13 +63,36 @@ export async function decodeWithNotice({ log }: CallWith, bytes: Buffer, name: s
   return decoded;
 }
 
+async function textOf(call: CallWith, bytes: Buffer, name: string, charset: string | undefined): Promise<string> {
+  // Text that is valid UTF-8 is hardly ever anything else, whatever it declares.
+  if (charset === undefined || isUtf8(bytes)) return withoutFence((await decodeWithNotice(call, bytes, name)).text);
+  const decode = await decoderForCharset(charset, name);
+  return decode(bytes) + decode();
+}
+
+/** An input that the format has no use for is a sign that the file is not what the caller takes it for. */
+function checkInputs(name: string, format: FormatName, inputs: ReadInputs): void {
+  for (const [input, itsFormat] of [
+    ["sheet", "xlsx"],
+    ["element", "xml"],
+  ] as const) {
+    if (inputs[input] === undefined || format === itsFormat) continue;
+    throw new BehestError("validation_error", `${name} is read as ${format}, which has no \`${input}\`.`, {
+      suggestion: `Leave that input out, or set \`format\` to ${itsFormat}.`,
+    });
+  }
+}
+
 export async function readData(call: CallWith, name: string, inputs: ReadInputs = {}): Promise<Value> {
-  const format = FORMATS[formatNameOf({ path: name, format: inputs.format })];
-  const { text } = await decodeWithNotice(call, await loadContent(call, name, format.megabytes), name);
+  const formatName = formatNameOf({ path: name, format: inputs.format });
+  checkInputs(name, formatName, inputs);
+  const { megabytes, parse } = FORMATS[formatName];
+  const bytes = await loadContent(call, name, megabytes);
+  const text = (charset?: string) => textOf(call, bytes, name, charset);
   try {
-    return await format.parse(withoutFence(text), sourceOf(call, name, inputs));
+    return await parse({ bytes, text }, sourceOf(call, name, inputs));
   } catch (error) {
-    throw cannotRead(name, error);
+    throw error instanceof EncodingError ? error : cannotRead(name, error);
   }
 }
 

@@ -1,14 +1,25 @@
 import type { BlobRef } from "../../core/blob.ts";
+import { CallFailure } from "../../core/call-failure.ts";
 import { decodeStream, EncodingError, encodingOf } from "../../home/encoding.ts";
 import type { BuiltinCall, CallWith } from "../builtin.ts";
 import { checkFile, displayPath } from "../files/inspect.ts";
 import { checkResultSize, countNewlines, lineBlocks, splitLines } from "../files/lines.ts";
-import { chunksOf, kindOfFile, lineConverter, NEWLINE, readRange } from "../files/read-text.ts";
+import {
+  BinaryFileError,
+  chunksOf,
+  kindOf,
+  kindOfFile,
+  lineConverter,
+  NEWLINE,
+  readRange,
+  unpacked,
+} from "../files/read-text.ts";
 
 const TAIL_CHUNK_BYTES = 65_536;
+const MOST_UNPACKED_BYTES = 2e9;
 const ASK_FOR_LESS = "Ask for fewer lines, or take the whole file with `fs.read`.";
 
-/** Text in any encoding that behest reads is given as text. Anything else is given as its bytes, as `cat` would. */
+/** Text in any encoding that behest reads is given as text, also from a gzip file. Anything else is given as its bytes. */
 export async function read(call: BuiltinCall<"fs.read">): Promise<string | BlobRef> {
   const { args, session } = call;
   const path = session.guard.path(args.path);
@@ -18,22 +29,41 @@ export async function read(call: BuiltinCall<"fs.read">): Promise<string | BlobR
     session.blobs.collect(content, parser) as Promise<string | BlobRef>;
   if (args.raw) return collect(chunksOf(call, path), "verbatim");
 
-  const kind = kindOfFile(path);
-  let whyNotText = `${name} is ${kind === "gzip" ? "compressed" : "not text, or is UTF-16 with no byte-order mark"}.`;
-  if (kind === "plain" || kind === "utf-16") {
-    try {
-      const encoding = await encodingOf(chunksOf(call, path), name);
-      if (encoding.name === "utf-8") return await collect(chunksOf(call, path), "verbatim");
-      const text = await collect(decodeStream(chunksOf(call, path), name), "verbatim");
-      call.log("notice", `Read ${name} as ${encoding.name} text; \`raw\` gives its bytes.`);
-      return text;
-    } catch (error) {
-      if (!(error instanceof EncodingError)) throw error;
-      whyNotText = error.message;
-    }
+  const isCompressed = kindOfFile(path) === "gzip";
+  const content = () => (isCompressed ? upToLimit(unpacked(chunksOf(call, path), name), name) : chunksOf(call, path));
+  try {
+    if ((await kindOfContent(content())) === "binary") throw new BinaryFileError(name);
+    const encoding = await encodingOf(content(), name);
+    const isUtf8 = encoding.name === "utf-8";
+    const text = await collect(isUtf8 ? content() : decodeStream(content(), name), "verbatim");
+    const how = isCompressed ? "Unpacked" : "Read";
+    if (isCompressed || !isUtf8)
+      call.log("notice", `${how} ${name} as ${encoding.name} text; \`raw\` gives its bytes.`);
+    return text;
+  } catch (error) {
+    if (!(error instanceof EncodingError)) throw error;
+    call.log("notice", `${error.message} It is given as bytes.`);
+    return collect(chunksOf(call, path), "binary");
   }
-  call.log("notice", `${whyNotText} It is given as bytes.`);
-  return collect(chunksOf(call, path), "binary");
+}
+
+async function kindOfContent(chunks: AsyncIterable<Buffer>): Promise<ReturnType<typeof kindOf>> {
+  for await (const start of chunks) return kindOf(start);
+  return "plain";
+}
+
+/** A small compressed file can hold enough to fill the disk. */
+async function* upToLimit(chunks: AsyncIterable<Buffer>, name: string): AsyncGenerator<Buffer> {
+  let size = 0;
+  for await (const chunk of chunks) {
+    size += chunk.length;
+    if (size > MOST_UNPACKED_BYTES) {
+      throw new CallFailure(`${name} unpacks to more than ${MOST_UNPACKED_BYTES / 1e9} GB.`, {
+        suggestion: "Take a part of it with `fs.head`, `fs.tail` or `text.search`, or set `raw` for its bytes.",
+      });
+    }
+    yield chunk;
+  }
 }
 
 export async function head(call: BuiltinCall<"fs.head">): Promise<string> {

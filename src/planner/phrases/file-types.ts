@@ -8,7 +8,7 @@ import { EXTENSIONS } from "./lexicon.ts";
 import { type ClauseAttempt, isPiped, outputOf, type Reading, type StepLink, wholeFileOf } from "./reading.ts";
 import { toToken } from "./tokens.ts";
 
-const DATA_FILE = /\.(json|jsonl|ndjson|ya?ml|csv|tsv)$/i;
+const DATA_FILE = /\.(json|jsonl|ndjson|ya?ml|csv|tsv|xlsx)$/i;
 const BINARY_FILE =
   /\.(pdf|docx?|xlsx?|od[st]|pptx?|zip|t?gz|tar|bz2|xz|zst|7z|rar|png|jpe?g|gif|db|sqlite3?|parquet)$/i;
 /** Text with a syntax of its own, which another step's output does not have. */
@@ -75,7 +75,8 @@ function copiesToOtherType({ parsing, tokens, grammar }: ClauseAttempt, source: 
 function outputSuits(target: string, { from, field, isJoined }: StepLink, isAppended: boolean): boolean {
   // Saving a whole file is a copy or a conversion, and clauses.ts tells which.
   if (!isAppended && wholeFileOf(from) !== undefined) return true;
-  if (BINARY_FILE.test(target) || MARKUP_FILE.test(target)) return false;
+  const isWorkbook = fileTypeOf(target) === "xlsx";
+  if ((BINARY_FILE.test(target) && !isWorkbook) || MARKUP_FILE.test(target)) return false;
   const output = field ? (outputOf(from).properties?.[field] ?? {}) : outputOf(from);
   const types = isJoined ? ["string"] : nonNullTypes(output);
   const isTextOrNumber = types.length > 0 && types.every((type) => /^(string|integer|number|boolean)$/.test(type));

@@ -18,6 +18,7 @@ export type InputKind =
   | "end"
   | "date"
   | "text"
+  | "setting"
   | "list"
   | "data";
 
@@ -37,6 +38,7 @@ export function inputKindOf(name: string, schema: Schema): InputKind {
   const [type] = nonNullTypes(schema);
   const { format = "" } = schema;
   if (schema.enum) return "choice";
+  if (format === "setting") return "setting";
   if (type === "boolean") return "flag";
   if (type === "integer" || type === "number") return format === "bytes" ? "bytes" : "number";
   if (type === "array" && /^(string|integer|number)$/.test(nonNullTypes(schema.items ?? {}).join())) return "list";

@@ -23,7 +23,7 @@ const hasTwoPaths = (capability: Capability): boolean => inputsOfKind(capability
 
 export const isTable = (source: Reading | Piped): boolean =>
   Boolean(outputOf(source).items) ||
-  (!isPiped(source) && Object.values(source.args).some((arg) => /\.(csv|tsv|jsonl)$/i.test(toText(arg))));
+  (!isPiped(source) && Object.values(source.args).some((arg) => /\.(csv|tsv|jsonl|xlsx)(\.gz)?$/i.test(toText(arg))));
 
 /** Whether it is one field of every row of a table. */
 export const isColumn = (source: Reading | Piped): boolean =>
@@ -120,8 +120,9 @@ export function findField(parsing: ParseContext, source: Reading | Piped, said: 
   if (inner) return findField(parsing, inner.from, said);
   const [input] = inputsOfKind(source.capability, "path");
   const sample = input && parsing.folder.sample(toText(source.args[input]));
-  if (!sample) return undefined;
-  const keys = [...sample.matchAll(/([\w.@/-]{1,80})"?:/g)].map(([, key]) => key as string);
+  // A workbook or a compressed file does not show its columns.
+  if (!sample || sample.includes("\0")) return undefined;
+  const keys = [...sample.matchAll(/([\w.@/-]{1,80})(?:"?:| ?=|\])/g)].map(([, key]) => key as string);
   const header = sample
     .split(/[\r\n]+/, 4)
     .flatMap((line) => line.split(/[,;\t|]/).map((cell) => cell.replaceAll('"', "").trim()));

@@ -1,6 +1,7 @@
 // A reading can account for every word and still do something else than was asked. Each check here names one way.
 
-import { type Fields, toText } from "../../core/value.ts";
+import { tryParseJson } from "../../core/coerce.ts";
+import { type Fields, isFields, toText } from "../../core/value.ts";
 import { SAMPLE_BYTES } from "../folder.ts";
 import { standalone } from "../literals.ts";
 import { isDataFile, misfitsFileType, targetOf } from "./file-types.ts";
@@ -93,6 +94,19 @@ function replacesLoosely({ tokens, args, parsing, grammar: { capability } }: Can
   return isKey || isInsideWord || ((isColumnName || isNewValue) && !isSetting);
 }
 
+/** "Set port to 80" may mean a port that is deeper in the file, where the call would add another at the top. */
+function setsOtherKey({ args, parsing, grammar: { capability } }: Candidate): boolean {
+  const [keyInput] = inputsOfKind(capability, "field");
+  if (!keyInput || inputsOfKind(capability, "setting").length === 0) return false;
+  const content = parsing.folder.sample(targetOf(capability, args) ?? "");
+  if (content === undefined) return true;
+  const key = toText(args[keyInput]);
+  const keyLines = [...content.matchAll(/^([ \t]*)["']?([\w.$@/-]+)["']?\s*:/gm)];
+  const topKeys = keyLines.filter(([, indent]) => indent === keyLines[0]?.[1]).map(([, , name]) => name);
+  const json = tryParseJson(content);
+  return !(isFields(json) ? Object.keys(json) : topKeys).some((name) => name === key || key.startsWith(`${name}.`));
+}
+
 /** Many files can only go into a folder that is there, and none of them may replace another on the way. */
 function gathersInOneFile({ draft, args, parsing, grammar: { capability } }: Candidate): boolean {
   const isMany = Object.values(draft.links).some(({ spread }) => spread === "each");
@@ -119,6 +133,7 @@ const CHECKS = [
   addsAnywhere,
   summarisesOtherRows,
   replacesLoosely,
+  setsOtherKey,
   gathersInOneFile,
   addsRowsInsteadOfPicking,
   writesOtherType,

@@ -1,5 +1,6 @@
 // Finds the values that a slot can take, by the kind of its input.
 
+import { coerceText } from "../../core/coerce.ts";
 import { own, toText, type Value } from "../../core/value.ts";
 import { inputKindOf, inputsOfKind, isLimitInput, nonNullTypes } from "./inputs.ts";
 import { PREPOSITIONS } from "./lexicon.ts";
@@ -63,6 +64,13 @@ function findFieldName({ token, tokens, at }: SlotPlace): SlotValue[] {
   return [...oneWord(token.text), ...pair];
 }
 
+/** A value for a file of settings, typed as on a command line. A plain word, as in "to nothing", may not mean itself. */
+function findSetting({ token }: SlotPlace): SlotValue[] {
+  if (token.quoted) return oneWord(token.text, { isEvident: true });
+  const meansItself = /^(true|false|null)$|\d|\w[./:@_-]+\w/.test(token.text);
+  return meansItself ? oneWord(coerceText(token.text, {})) : [];
+}
+
 /** A list such as "a.txt, b.txt and c.txt". No item may be a mere guess. */
 function findList(place: SlotPlace): SlotValue[] {
   const { tokens, slot } = place;
@@ -92,6 +100,7 @@ const FINDERS = {
   text: findText,
   revision: findRevision,
   field: findFieldName,
+  setting: findSetting,
   list: findList,
 };
 
