@@ -22,25 +22,23 @@ function sampleOf(bytes: Buffer): Buffer {
   return bytes.subarray(start, start + SAMPLE_BYTES);
 }
 
-type Guess = { encoding: string | null; mimeType: string | null };
+/** `rivals` are the encodings that fit as well as Windows-1252, where it would be rash to prefer that. */
+type Guess = { encoding: string | null; mimeType: string | null; rivals?: string[] };
+
+/** Read as Windows-1252, Turkish has the Icelandic ð, ý and þ, and Polish and Romanian have signs within words. */
+const UNUSUAL_IN_THE_WEST = /[ðýþ]|\p{L}[£¥¯³¹º¾¿]\p{L}/iu;
 
 /**
  * A few accents fit several encodings about equally well. Windows-1252 is by far the most common of them, so it stands
- * unless another is clearly more likely.
+ * unless another is clearly more likely. If it gives unusual words, it has to be clearly more likely itself.
  */
-function likeliest(bytes: Buffer): Guess {
+function likeliest(bytes: Buffer, isUnusual = false): Guess {
   const guesses = chardet.detectAll(bytes, { includeEncodings: CANDIDATES, compatNames: false, ignoreThreshold: true });
   const best = guesses[0] ?? { encoding: null, mimeType: null, confidence: 0 };
   const western = guesses.find(({ encoding }) => encoding === "cp1252");
-  return western && best.confidence <= 2 * western.confidence + 0.01 ? western : best;
-}
-
-/** The distinct words that are not ASCII, or none if they are too few to judge by. Guillemets are no part of a word. */
-function tellingWords(sample: Buffer): string[] {
-  const words = new Set(sample.toString("latin1").match(/[@-\xaa\xac-\xba\xbc-\xff]{4,}/g));
-  const accented = [...words].filter((word) => /[\x80-\xff]/.test(word));
-  const isEnough = accented.length >= 4 || accented.some((word) => /[\x80-\xff]{3}/.test(word));
-  return isEnough ? accented : [];
+  if (!western || best.confidence > 2 * western.confidence + 0.01) return best;
+  const close = guesses.filter(({ confidence }) => isUnusual && 2 * confidence > western.confidence);
+  return { ...western, rivals: close.flatMap(({ encoding }) => encoding?.match(/^cp125[^2]/) ?? []) };
 }
 
 /** The detector's name for the encoding. For bytes that are not text it is null, and the media type may be known. */
@@ -48,9 +46,13 @@ export function detect(bytes: Buffer): Guess {
   const sample = sampleOf(bytes);
   const overall = likeliest(sample);
   if (overall.encoding !== "cp1252") return overall;
-  // A few Russian names hardly count among a table's numbers and codes, so the detector is also shown them alone.
-  const words = tellingWords(sample);
-  return words.length > 0 ? likeliest(Buffer.from(` ${words.join(" ")} `, "latin1")) : overall;
+  // A few names hardly count among a table's numbers and codes, so the detector is also shown them alone.
+  // Guillemets are no part of a word.
+  const allWords = new Set(sample.toString("latin1").match(/[@-\xaa\xac-\xba\xbc-\xff]{3,}/g));
+  const words = [...allWords].filter((word) => /[\x80-\xff]/.test(word));
+  const isUnusual = words.filter((word) => UNUSUAL_IN_THE_WEST.test(word)).length * 4 > words.length;
+  const isEnough = isUnusual || words.length >= 4 || words.some((word) => /[\x80-\xff]{3}/.test(word));
+  return isEnough ? likeliest(Buffer.from(` ${words.join(" ")} `, "latin1"), isUnusual) : overall;
 }
 
 /** A byte that the encoding does not have becomes U+FFFD. */

@@ -171,7 +171,12 @@ async function detectEncoding(bytes: Buffer, source: string): Promise<Encoding> 
   if (bytes[0] === 0x1f && bytes[1] === 0x8b) {
     throw new EncodingError(`${source} is not text: it is compressed with gzip.`, "Unpack it first.");
   }
-  const { encoding, mimeType } = (await loadLibraries()).detect(bytes);
+  const { encoding, mimeType, rivals = [] } = (await loadLibraries()).detect(bytes);
+  if (rivals.length > 0) {
+    throw new EncodingError(
+      `${source} is not UTF-8. It could be Windows-1252 or ${rivals.join(" or ")}, whose letters differ.`,
+    );
+  }
   switch (encoding) {
     case "utf-8":
     case "utf-8-sig":

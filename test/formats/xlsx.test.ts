@@ -30,7 +30,11 @@ describe.each(["openpyxl", "libreoffice"])("a workbook from %s", (writer) => {
 
   test("a merged label counts for each row, and a merged number once", async () => {
     const { rows, notices } = await read(bytes, "Merged");
-    expect(rows.map(Object.values)).toEqual([["East", "Leeds", 5], ["East", "York", null], ["West", "Bath", 7]]);
+    expect(rows.map(Object.values)).toEqual([
+      ["East", "Leeds", 5],
+      ["East", "York", null],
+      ["West", "Bath", 7],
+    ]);
     expect(notices).toMatch(/2 merged cells/);
   });
 
@@ -53,7 +57,10 @@ describe.each(["openpyxl", "libreoffice"])("a workbook from %s", (writer) => {
 
 test("a title, empty rows and a row of totals are passed over, as in a CSV file", async () => {
   const { rows, notices } = await read(fixture("libreoffice"), "Report");
-  expect(rows).toEqual([{ item: "tea", amount: 0.1 }, { item: "milk", amount: 0.2 }]);
+  expect(rows).toEqual([
+    { item: "tea", amount: 0.1 },
+    { item: "milk", amount: 0.2 },
+  ]);
   expect(notices).toMatch(/1 row of titles.*Left out row 8/s);
 });
 
@@ -64,7 +71,9 @@ test("a formula is its stored value, and is refused if it has none", async () =>
   await expect(read(fixture("openpyxl"), "Formulas")).rejects.toThrow(/A2 has a formula whose value is not stored/);
   await expect(read(fixture("openpyxl"), "Report")).rejects.toThrow(/Row 8 may hold totals/);
   await expect(read(fixture("xlsxwriter"))).rejects.toThrow(/B3 has a formula/);
-  expect((await read(fixture("xlsxwriter"), undefined, { skipRows: [3] })).rows).toEqual([{ name: "bell\x07 _x0041_", n: 2 }]);
+  expect((await read(fixture("xlsxwriter"), undefined, { skipRows: [3] })).rows).toEqual([
+    { name: "bell\x07 _x0041_", n: 2 },
+  ]);
 });
 
 test("empty and hidden sheets are no second reading, and days may count from 1904", async () => {

@@ -134,7 +134,10 @@ async function* gunzip(chunks: AsyncIterable<Buffer>, name: string): AsyncGenera
     yield* pipeline(chunks, createGunzip({ chunkSize: BLOCK_BYTES }), () => {});
   } catch (error) {
     if (!(error as NodeJS.ErrnoException).code?.startsWith?.("Z_")) throw error;
-    throw new CallFailure(`Cannot unpack ${name}: ${messageOf(error)}.`, { suggestion: "Check it with `gzip -t`." });
+    throw new CallFailure(`Cannot unpack ${name}: ${messageOf(error)}.`, {
+      suggestion: "Check it with `gzip -t`.",
+      cause: error,
+    });
   }
 }
 

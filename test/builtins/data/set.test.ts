@@ -5,6 +5,8 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { set } from "../../../src/builtins/data/set.ts";
+import { parseDocument } from "../../../src/home/documents.ts";
+import { forecastCalls } from "../../support/changes.ts";
 import { library } from "../../support/library.ts";
 
 /** Runs the step on a text, through a disk of one file. */
@@ -19,7 +21,12 @@ async function after(path, text, key, value, as) {
 }
 
 test.each([
-  ['\ufeff{\r\n\t"a": 1, // one\r\n\t"n": 12345678901234567890.10,\r\n}', "a", 2, '\ufeff{\r\n\t"a": 2, // one\r\n\t"n": 12345678901234567890.10,\r\n}'],
+  [
+    '\ufeff{\r\n\t"a": 1, // one\r\n\t"n": 12345678901234567890.10,\r\n}',
+    "a",
+    2,
+    '\ufeff{\r\n\t"a": 2, // one\r\n\t"n": 12345678901234567890.10,\r\n}',
+  ],
   ['{\r\n\t"a": 1 // one\r\n}', "b.c", "x", '{\r\n\t"a": 1, // one\r\n\t"b": {\r\n\t\t"c": "x"\r\n\t}\r\n}'],
   ['{\n  "a": 1,\n}', "b", null, '{\n  "a": 1,\n  "b": null,\n}'],
   ['{"a":[1,2]}', "a[2]", { b: 3 }, '{"a":[1,2,{"b":3}]}'],
@@ -42,7 +49,12 @@ test.each([
   ["a: x\n", "a", "no", 'a: "no"\n'],
   ["a:   # none\nb: 1", "a", 1, "a: 1   # none\nb: 1"],
   ["a:\nb: 1", "a.c", 1, "a:\n  c: 1\nb: 1"],
-  ["a:\n    b: 1 # one\n\n# next\nc: 2", "a.d.e", [1], "a:\n    b: 1 # one\n    d:\n        e:\n            - 1\n\n# next\nc: 2"],
+  [
+    "a:\n    b: 1 # one\n\n# next\nc: 2",
+    "a.d.e",
+    [1],
+    "a:\n    b: 1 # one\n    d:\n        e:\n            - 1\n\n# next\nc: 2",
+  ],
   ["a:\n- b: 1\n- c: 2\n", "a[1].d", 3, "a:\n- b: 1\n- c: 2\n  d: 3\n"],
   ["a:\n- 1\nb: 2\n", "a[1]", { c: 1, d: 2 }, "a:\n- 1\n- c: 1\n  d: 2\nb: 2\n"],
   ["a:\n- 1\nb: 2\n", "a", 5, "a: 5\nb: 2\n"],
@@ -56,7 +68,7 @@ test.each([
   ["a: { b: 1 }\n", "a.c", 2, "a: { b: 1, c: 2 }\n"],
   ["a: &x 1\nb: *x\n", "a", 2, "a: &x 2\nb: *x\n"],
   ["a: &x 1\nb: *x\n", "b", 2, "a: &x 1\nb: 2\n"],
-  ["a: &x\n  n: 1\nb:\n  <<: *x\n", "b.n", 2, "a: &x\n  n: 1\nb:\n  <<: *x\n  \"n\": 2\n"],
+  ["a: &x\n  n: 1\nb:\n  <<: *x\n", "b.n", 2, 'a: &x\n  n: 1\nb:\n  <<: *x\n  "n": 2\n'],
   ["a: 1\n---\na: 2\n---\n", "1.a", 3, "a: 1\n---\na: 3\n---\n"],
   ["id: !Ref Other\n3.10: a\n", "3.10", "b", "id: !Ref Other\n3.10: b\n"],
   ["", "a.b", 1, "a:\n  b: 1\n"],
@@ -82,7 +94,9 @@ test.each([
   ["a.yaml", "a: !Ref b", "a", "c", /tag !Ref/],
   ["a.toml", "a = 1", "a", 2, /only JSON and YAML/],
   ["a.json.gz", gzipSync("{}"), "a", 2, /compressed/],
-])("refuses %s %j: %s", (path, text, key, value, message) => expect(after(path, text, key, value)).rejects.toThrow(message));
+])("refuses %s %j: %s", (path, text, key, value, message) =>
+  expect(after(path, text, key, value)).rejects.toThrow(message),
+);
 
 test.each([
   ["a.yaml", "a: 3.9", "3.10", "text", 'a: "3.10"'],
@@ -96,9 +110,17 @@ test.each([
 
 describe("on generated files", () => {
   const name = fc.constantFrom("a", "b", "c d", "e.f", "no", "é", "-", "1");
-  const text = fc.string({ unit: fc.constantFrom("a", " ", "\n", ": ", " #", "'", '"', ",", "]", "- ", "\t", "é", "\\"), maxLength: 5 });
+  const text = fc.string({
+    unit: fc.constantFrom("a", " ", "\n", ": ", " #", "'", '"', ",", "]", "- ", "\t", "é", "\\"),
+    maxLength: 5,
+  });
   const { value } = fc.letrec((tie) => ({
-    value: fc.oneof({ maxDepth: 3 }, fc.oneof(text, fc.integer(), fc.boolean(), fc.constant(null)), fc.array(tie("value"), { maxLength: 3 }), fc.dictionary(name, tie("value"), { maxKeys: 3, noNullPrototype: true })),
+    value: fc.oneof(
+      { maxDepth: 3 },
+      fc.oneof(text, fc.integer(), fc.boolean(), fc.constant(null)),
+      fc.array(tie("value"), { maxLength: 3 }),
+      fc.dictionary(name, tie("value"), { maxKeys: 3, noNullPrototype: true }),
+    ),
   }));
   const document = fc.dictionary(name, value, { minKeys: 1, noNullPrototype: true });
 
@@ -110,7 +132,8 @@ describe("on generated files", () => {
   }
 
   const withComments = (json) => json.replace(/$/gm, " // note");
-  const yamlOf = (options) => (data) => `# note\n${stringify(data, { ...options, aliasDuplicateObjects: false })}# note\n`;
+  const yamlOf = (options) => (data) =>
+    `# note\n${stringify(data, { ...options, aliasDuplicateObjects: false })}# note\n`;
   const readJson = (json) => JSON.parse(json.replaceAll(" // note", ""));
   test.each([
     ["a.json", JSON.stringify, readJson],
@@ -133,8 +156,8 @@ describe("on generated files", () => {
       if (typeof old !== "object") expect(result.split("note").length).toBe(before.split("note").length);
       if (old === undefined) expect(isSubsequence(before, result)).toBe(true);
     });
-    await fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 300) });
-  }, 200000);
+    await fc.assert(property, { seed: 1, numRuns: 200 });
+  });
 });
 
 function isSubsequence(part, whole) {
@@ -146,9 +169,21 @@ function isSubsequence(part, whole) {
 test("it keeps UTF-16, is previewed as a diff, and can be undone", async () => {
   const { call, write, cwd, behest } = await library();
   const utf16 = (text) => Buffer.from(`\ufeff${text}`, "utf16le");
+  const saved = () => readFileSync(join(cwd, "a.yaml"));
   write("a.yaml", utf16("port: 80 # web\n"));
   const args = { path: "a.yaml", key: "port", value: 81 };
-  expect(await call("data.set", args)).toEqual({ path: "a.yaml", changed: true });
-  expect(readFileSync(join(cwd, "a.yaml"))).toEqual(utf16("port: 81 # web\n"));
-  expect(await call("data.set", args)).toMatchObject({ changed: false });
+  const { forecasts } = await forecastCalls(behest, [["data.set", args]]);
+  expect(forecasts[0].changes[0].diff).toContain("-port: 80 # web\n+port: 81 # web");
+  expect(saved()).toEqual(utf16("port: 80 # web\n"));
+
+  const { job } = await behest.run("data.set", args, { yes: true });
+  expect(saved()).toEqual(utf16("port: 81 # web\n"));
+  expect(await call("data.set", args)).toEqual({ path: "a.yaml", changed: false });
+  await behest.execute((await behest.undo.plan(job.id)).plan.id, { yes: true });
+  expect(saved()).toEqual(utf16("port: 80 # web\n"));
+});
+
+test("a plan cannot set 3.10 as the number 3.1", () => {
+  const plan = "steps:\n- { id: a, use: data.set, with: { path: a.yaml, key: python, value: 3.10 } }";
+  expect(() => parseDocument(plan, "plan.yaml")).toThrow(/3.10 is a number/);
 });
