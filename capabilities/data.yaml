@@ -18,14 +18,34 @@ capabilities:
         format: path
         kind: file
         extensions:
-          [json, jsonc, yaml, yml, csv, tsv, jsonl, ndjson, xlsx, xlsm, toml, xml, json.gz, csv.gz, tsv.gz, jsonl.gz, ndjson.gz, xml.gz]
+          [
+            json,
+            jsonc,
+            yaml,
+            yml,
+            csv,
+            tsv,
+            jsonl,
+            ndjson,
+            xlsx,
+            xlsm,
+            toml,
+            xml,
+            json.gz,
+            csv.gz,
+            tsv.gz,
+            jsonl.gz,
+            ndjson.gz,
+            xml.gz,
+          ]
       format:
         type: string
         enum: [json, yaml, csv, tsv, jsonl, xlsx, toml, xml]
         optional: true
         description: By default from the name
       sheet: &sheet { type: string, optional: true, description: Of a workbook that has several }
-      element: &element { type: string, optional: true, description: "Of XML: gives a row for each element of this name" }
+      element:
+        &element { type: string, optional: true, description: "Of XML: gives a row for each element of this name" }
       separator:
         &separator { type: string, minLength: 1, maxLength: 1, optional: true, description: Of a CSV; found by default }
       decimal:
@@ -63,7 +83,11 @@ capabilities:
       - put {value} in {path}
       - save {value} as {format} to {path}
     inputs:
-      path: &target { type: string, format: path, kind: file, extensions: [json, yaml, yml, csv, tsv, jsonl, ndjson, xlsx] }
+      path: &target
+        type: string
+        format: path
+        kind: file
+        extensions: [json, yaml, yml, csv, tsv, jsonl, ndjson, xlsx]
       value: { stream: true, description: Text is written as it is }
       format: &format
         type: string
@@ -110,7 +134,7 @@ capabilities:
       - change {key} in {path} to {value}
     inputs:
       path: { type: string, format: path, kind: file, extensions: [json, jsonc, yaml, yml] }
-      key: { type: string, format: field, minLength: 1, description: 'Such as server.port, steps[0].name or labels["a.b"]' }
+      key: { type: string, format: field, description: 'Such as server.port, steps[0].name or labels["a.b"]' }
       value: { format: setting, description: The new value }
       as:
         type: string
