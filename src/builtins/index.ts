@@ -32,6 +32,7 @@ const MODULES: { [Module in ModuleName]: () => Promise<BuiltinModule<Module>> } 
   // Only imported Uni-CLI adapters use these, so they have no bundled manifest.
   markup: () => import("./markup.ts"),
   web: () => import("./web.ts"),
+  notify: () => import("./notify.ts"),
   notes: () => import("./notes.ts"),
   skills: () => import("./skills.ts"),
   undo: () => import("./undo/index.ts"),

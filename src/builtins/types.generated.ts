@@ -392,6 +392,13 @@ export interface BuiltinTypes {
     };
     output: { name: string; path: string };
   };
+  "notify.desktop": {
+    args: {
+      text: string;
+      title: string;
+    };
+    output: null;
+  };
   "query.run": {
     args: {
       sql: string;

@@ -24,6 +24,7 @@ export async function withApproval<T>(
   cli: Cli,
   yes: boolean | undefined,
   attempt: (yes: boolean) => Promise<T>,
+  label = "Run",
 ): Promise<T> {
   try {
     return await attempt(yes ?? false);
@@ -31,7 +32,7 @@ export async function withApproval<T>(
     const shown = await showHeldPlan(cli, error);
     if (!cli.interactive) throw error;
     const { choose } = await import("./menu.ts");
-    const choice = await interruptibly((signal) => choose([{ value: "run", label: "Run" }], "cancel", signal));
+    const choice = await interruptibly((signal) => choose([{ value: "run", label }], "cancel", signal));
     if (choice === "run") return attempt(true);
     throw declined(shown);
   }

@@ -2,7 +2,9 @@ import * as z from "zod/mini";
 import { BehestError, faultsError, toBehestError } from "../core/errors.ts";
 import { SIZE } from "../core/size.ts";
 import { isFields, type Value } from "../core/value.ts";
+import { NAME } from "../plan/capability.ts";
 import { count, duration, effect, name, parseShape, strict } from "../plan/plan-schema.ts";
+import { MESSAGE_EVENTS } from "../store/notifications.ts";
 import type { Config } from "./config.ts";
 import { loadDocumentText, locate, parseDocument } from "./documents.ts";
 import { type EditableDocument, openForEdit } from "./edit-document.ts";
@@ -21,6 +23,16 @@ const endpoint = {
 };
 
 const prefixes = { query_prefix: z.optional(text), passage_prefix: z.optional(text) };
+
+const capabilityId = text.check(z.regex(NAME, "expected the id of a capability, such as notify.slack"));
+const notifyTarget = z.union([
+  capabilityId,
+  strict({
+    use: capabilityId,
+    with: z.optional(z.record(text, z.any())),
+    on: z.optional(z.array(z.enum(MESSAGE_EVENTS))),
+  }),
+]);
 
 export const policyShape = strict({
   rules: z.optional(
@@ -54,6 +66,7 @@ export const configShape = strict({
   undo: z.optional(
     strict({ keep: z.optional(z.boolean()), max_size: z.optional(size), max_age: z.optional(duration) }),
   ),
+  notify: z.optional(z.union([notifyTarget, z.array(notifyTarget)])),
   notes: z.optional(strict({ dir: text })),
   skills: z.optional(strict({ roots: texts })),
   temporal: z.optional(

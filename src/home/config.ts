@@ -1,6 +1,8 @@
 import type { Duration } from "../core/duration.ts";
 import type { Size } from "../core/size.ts";
+import type { Fields } from "../core/value.ts";
 import type { Effect } from "../plan/effect.ts";
+import type { Message } from "../store/notifications.ts";
 
 export interface Endpoint {
   base_url?: string;
@@ -42,6 +44,8 @@ export interface Config {
   registry?: string;
   /** The copies that let a job be undone: whether they are kept, how much of them in all, and for how long. */
   undo?: { keep?: boolean; max_size?: Size; max_age?: Duration };
+  /** The capabilities to call when an unattended job fails or waits for a person, or a schedule pauses. */
+  notify?: string | NotifyTarget | (string | NotifyTarget)[];
   notes?: { dir: string };
   skills?: { roots: string[] };
   temporal?: {
@@ -51,6 +55,14 @@ export interface Config {
     wait_for_worker?: Duration;
     lost_after?: Duration;
   };
+}
+
+export interface NotifyTarget {
+  use: string;
+  /** Its arguments, as in a step. The message's fields are `inputs`. */
+  with?: Fields;
+  /** By default it hears of every event. */
+  on?: Message["event"][];
 }
 
 export type PolicyAction = "allow" | "ask" | "deny";

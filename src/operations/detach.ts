@@ -1,10 +1,9 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { BehestError, type ErrorInfo, toBehestError } from "../core/errors.ts";
+import { BehestError, type ErrorInfo } from "../core/errors.ts";
 import type { Launch } from "../engine/launch.ts";
 import { packageFile } from "../home/files.ts";
 import type { Home } from "../home/home.ts";
-import { startOnEngine } from "./engines.ts";
 
 /** Hands a launch to a process of its own, and returns once the job is in the log. */
 export async function detach(home: Home, launch: Launch): Promise<void> {
@@ -28,17 +27,4 @@ export async function detach(home: Home, launch: Launch): Promise<void> {
       suggestion: error?.suggestion ?? "Run it without --detach to see why.",
     },
   );
-}
-
-/** The other end of `detach`. */
-export async function runDetached(home: Home, signal: AbortSignal): Promise<void> {
-  const reply = process.send?.bind(process);
-  if (!reply)
-    throw new BehestError("invalid_argument", "Only behest itself calls this.", {
-      suggestion: "Use `behest execute --detach`.",
-    });
-  const [launch] = await once(process, "message");
-  const started = await startOnEngine(home, launch, { signal }).catch((error) => void reply(toBehestError(error).info));
-  if (started) reply("started");
-  await started?.done;
 }

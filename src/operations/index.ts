@@ -17,6 +17,7 @@ import { plansOperations } from "./table/plans.ts";
 import { pluginsOperations } from "./table/plugins.ts";
 import { projectOperations } from "./table/project.ts";
 import { repairsOperations } from "./table/repairs.ts";
+import { schedulesOperations } from "./table/schedules.ts";
 import { settingsOperations } from "./table/settings.ts";
 import { skillsOperations } from "./table/skills.ts";
 import { sourcesOperations } from "./table/sources.ts";
@@ -34,6 +35,7 @@ export const OPERATIONS = {
   jobs: withHandlers(jobsOperations, () => import("./handlers/jobs.ts")),
   undo: withHandlers(undoOperations, () => import("./handlers/undo.ts")),
   project: withHandlers(projectOperations, () => import("./handlers/project.ts")),
+  schedules: withHandlers(schedulesOperations, () => import("./handlers/schedules.ts")),
   sources: withHandlers(sourcesOperations, () => import("./handlers/sources.ts")),
   openapi: withHandlers(openapiOperations, () => import("./handlers/openapi.ts")),
   mcp: withHandlers(mcpOperations, () => import("./handlers/mcp.ts")),

@@ -3,6 +3,7 @@ import type { JobObserver, Launch, StartedJob } from "../engine/launch.ts";
 import { userZone } from "../engine/user-zone.ts";
 import { authorizeLaunch, authorizePreview, takeHandedOverJob } from "../policy/gate.ts";
 import { newId } from "../store/ids.ts";
+import { markUnattended } from "../store/notifications.ts";
 import type { StoredPlan } from "../store/plans.ts";
 import { capabilitiesOf, directPlan, existingFolder, inputsToRun, withInputs } from "./checked-plan.ts";
 import { type Context, noteAsLast } from "./context.ts";
@@ -73,6 +74,7 @@ export async function launchJob(caller: Context, plan: StoredPlan, options: Laun
   const started = await (options.detach
     ? launchDetached(starter, launch)
     : startOnEngine(starter.home, launch, options));
+  if (launch.actor.surface === "webhook") markUnattended(context.home.db, started.id);
   noteStartedJob(context, started.id);
   return started;
 }

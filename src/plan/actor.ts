@@ -1,4 +1,4 @@
-export type Surface = "cli" | "library" | "mcp" | "http" | "dashboard" | "webhook";
+export type Surface = "cli" | "library" | "mcp" | "http" | "dashboard" | "webhook" | "schedule" | "notification";
 
 export interface Actor {
   name: string;

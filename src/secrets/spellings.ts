@@ -28,6 +28,8 @@ const MIN_LINE_LENGTH = 16;
 /** The passwords that software comes with, and that local setups keep. They are also the names of that software. */
 const COMMON_PASSWORD =
   /^(postgres(ql)?|mysql|mariadb|mongo(db)?|redis|rabbitmq|minio(admin)?|elastic|grafana|keycloak|airflow|wordpress|oracle|docker|ollama|admin|root|guest|user|test(ing)?|dev(elopment)?|local(host)?|default|example|dummy|empty|secret|pass(word)?|changeme)$/i;
+/** Errors name an address without its query, and a webhook's token is in the path. */
+const ADDRESS_BEFORE_QUERY = /^https?:\/\/[^/?#]+\/[^?#]+(?=[?#])/;
 const ASSIGNMENTS = ["=", '="', "='", " = ", ' = "', ": ", ': "', ": '", '":"', '": "', " "];
 
 export const isCommonPassword = (value: string): boolean => COMMON_PASSWORD.test(value);
@@ -68,7 +70,8 @@ function inBase64(bytes: Buffer, encoding: "base64" | "base64url"): string[] {
 export function encodingsOf(value: string): string[] {
   const bytes = Buffer.from(value);
   const lines = value.split("\n").filter((line) => line.length >= MIN_LINE_LENGTH && !line.startsWith("-----"));
-  const parts = [value.trim(), ...credentialsWithin(value), ...lines.map((line) => line.trim())];
+  const address = ADDRESS_BEFORE_QUERY.exec(value) ?? [];
+  const parts = [value.trim(), ...address, ...credentialsWithin(value), ...lines.map((line) => line.trim())];
   const json = [inJson(value), inJson(inJson(value)), inJson(value).replaceAll("/", "\\/")];
   const url = [encodeURIComponent(bytes.toString()), new URLSearchParams({ v: value }).toString().slice("v=".length)];
   const others = [...parts, ...json, ...url, ...inBase64(bytes, "base64"), ...inBase64(bytes, "base64url")];

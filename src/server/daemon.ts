@@ -38,7 +38,9 @@ export async function serveHere(
   onReady: (running: RunningServer) => Promise<void>,
 ) {
   const { home, catalog, cwd } = behest.context;
-  const parent = process.env.BEHEST_DAEMON ? process.send?.bind(process) : undefined;
+  // In the background there is a log to write to. Under `serve -d`, but not as a service, there is also a parent to tell.
+  const isBackground = Boolean(process.env.BEHEST_DAEMON);
+  const parent = isBackground ? process.send?.bind(process) : undefined;
   delete process.env.BEHEST_DAEMON;
   const ended = untilStopSignal();
   const server = await (await import("./server.ts")).listen(behest, { ...options, log }).catch((error) => {
@@ -54,9 +56,9 @@ export async function serveHere(
   const running = { pid: process.pid, port: server.port, url: server.url, cwd, started_at: new Date().toISOString() };
   const withdraw = announce(home, running);
   try {
-    if (parent) {
+    if (isBackground) {
       log(`listening at ${server.url}, in ${cwd}`);
-      parent({ running });
+      parent?.({ running });
     } else await onReady(running);
     await ended;
   } finally {
@@ -66,15 +68,19 @@ export async function serveHere(
   }
 }
 
+/** The command line of a server in the background. */
+export function serveArguments({ port, host, publicUrl }: ServeOptions): string[] {
+  const flags = Object.entries({ port, host, "public-url": publicUrl });
+  return ["serve", "--human", ...flags.flatMap(([name, value]) => (value === undefined ? [] : `--${name}=${value}`))];
+}
+
 /** Starts a server in a process of its own, and returns once it listens. */
 export async function startDaemon({ context: { home, cwd } }: Behest, options: ServeOptions): Promise<RunningServer> {
   const file = logFile(home);
   mkdirSync(home.file("server"), { recursive: true, mode: 0o700 });
   if (existsSync(file) && statSync(file).size > LOG_BYTES) renameSync(file, `${file}.old`);
   const output = openSync(file, "a", 0o600);
-  const flags = Object.entries({ port: options.port, host: options.host, "public-url": options.publicUrl });
-  const args = flags.flatMap(([name, value]) => (value === undefined ? [] : `--${name}=${value}`));
-  const child = fork(packageFile("dist", "cli.cjs"), ["serve", "--human", ...args], {
+  const child = fork(packageFile("dist", "cli.cjs"), serveArguments(options), {
     cwd,
     detached: true,
     stdio: ["ignore", output, output, "ipc"],

@@ -1,4 +1,5 @@
-// `behest serve`: the HTTP API, MCP and the dashboard on one port. It is only transport, over operations/.
+// `behest serve`: the HTTP API, MCP and the dashboard on one port. It is only transport, over operations/,
+// which also run the schedules for as long as it listens.
 // Start here, and go on to app.ts for a request's path. routes/ makes the routes, and mcp/ has the tools for agents.
 
 import { once } from "node:events";
@@ -8,9 +9,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { getRequestListener } from "@hono/node-server";
 import type { Behest } from "../behest.ts";
 import { BehestError, messageOf } from "../core/errors.ts";
+import { keepRunningDue } from "../operations/schedules/runner.ts";
 import { createApp } from "./app.ts";
 import { ownerToken } from "./auth.ts";
 import { McpEndpoint } from "./mcp/http.ts";
+import { checkedUrl } from "./public-url.ts";
 import { RunningJobs } from "./running-jobs.ts";
 import { DEFAULT_PORT } from "./running-servers.ts";
 
@@ -37,14 +40,6 @@ const CLOSING_GRACE_MS = 1000;
 /** This is longer than proxies keep an idle connection, so that none reuses one just as the server closes it. */
 const KEEP_ALIVE_MS = 75_000;
 
-function checkedUrl(text: string): string {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (url && /^https?:$/.test(url.protocol)) return `${url.origin}${url.pathname}`.replace(/\/+$/, "");
-  throw new BehestError("invalid_argument", `--public-url ${text} is not an HTTP address.`, {
-    suggestion: "Give one such as https://behest.example.com.",
-  });
-}
-
 export async function listen(behest: Behest, options: ServeOptions = {}): Promise<Server> {
   const { port: wanted = DEFAULT_PORT, host = "127.0.0.1", log = () => {} } = options;
   const publicUrl = options.publicUrl === undefined ? undefined : checkedUrl(options.publicUrl);
@@ -66,10 +61,11 @@ export async function listen(behest: Behest, options: ServeOptions = {}): Promis
   const app = createApp({ behest, runningJobs, url, local, mcp, log });
   // Hono would replace the global Request and Response, which the steps of jobs in this process also use.
   server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  const stopRunningDue = keepRunningDue(behest.context, log);
 
   async function close(): Promise<void> {
     const closed = once(server.close(), "close");
-    await runningJobs.stop();
+    await Promise.all([runningJobs.stop(), stopRunningDue()]);
     await mcp.close();
     server.closeIdleConnections();
     await Promise.race([closed, sleep(CLOSING_GRACE_MS, undefined, { ref: false })]);

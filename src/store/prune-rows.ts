@@ -18,6 +18,8 @@ export const PRUNED_ROWS: Record<string, string> = {
   job_texts: `job IN ${JOBS}`,
   job_environments: `job IN ${JOBS}`,
   job_snapshots: `job IN ${JOBS}`,
+  schedule_runs: `job IN ${JOBS}`,
+  unattended_jobs: `job IN ${JOBS}`,
   plans: `id IN ${PLANS}`,
   requests: `plan_id IN ${PLANS}`,
   // The key of a `last` memo names a folder that the user worked in.

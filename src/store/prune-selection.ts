@@ -1,6 +1,7 @@
 // Decides what `jobs prune` takes. It only reads, so it works on a full disk, and on the tables of every release.
 
 import type { Database } from "./database.ts";
+import { neededBySchedules } from "./schedules.ts";
 
 export interface PruneRules {
   /** Only what was started or made before this time. */
@@ -40,22 +41,23 @@ const END_OF_TIME = "9";
 export function selectForPruning(db: Database, rules: PruneRules): PruneSelection {
   const { until = END_OF_TIME, keep } = rules;
   const abandoned = new Set(rules.abandoned);
-  const all = db.all<{ seq: number; plan_id: string; status: string; started_at: string }>(
-    "SELECT seq, plan_id, status, started_at FROM jobs ORDER BY seq DESC",
+  const scheduled = neededBySchedules(db);
+  const all = db.all<{ seq: number; id: string; plan_id: string; status: string; started_at: string }>(
+    "SELECT seq, id, plan_id, status, started_at FROM jobs ORDER BY seq DESC",
   );
   const jobs: number[] = [];
   const ranPruned = new Set<string>();
   const ranKept = new Set<string>();
-  for (const [index, { seq, plan_id, status, started_at }] of all.entries()) {
+  for (const [index, { seq, id, plan_id, status, started_at }] of all.entries()) {
     const hasEnded = (status !== "running" && status !== "waiting") || abandoned.has(seq);
-    const goes = hasEnded && index >= keep && started_at < until;
+    const goes = hasEnded && index >= keep && started_at < until && !scheduled.jobs.has(id);
     if (goes) jobs.push(seq);
     (goes ? ranPruned : ranKept).add(plan_id);
   }
 
   const plans = readPlanLinks(db);
   const awaitsRun = ({ status }: PlanLinks) => status === "waiting" || status === "approved";
-  const used = withParents(plans, (plan) => ranKept.has(plan.id) || awaitsRun(plan));
+  const used = withParents(plans, (plan) => ranKept.has(plan.id) || awaitsRun(plan) || scheduled.plans.has(plan.id));
   // A rejection keeps the plan's source from being recalled, so it is needed for as long as that source is.
   const blocksRecall = ({ status, source }: PlanLinks) => status === "rejected" && source !== null && used.has(source);
   const unused = [...plans.values()].filter((plan) => !used.has(plan.id));

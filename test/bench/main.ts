@@ -7,6 +7,7 @@ const SUITES = {
   executor: () => import("./executor/index.ts"),
   files: () => import("./files/index.ts"),
   history: () => import("./history.ts"),
+  schedules: () => import("./schedules.ts"),
   server: () => import("./server.ts"),
   temporal: () => import("./temporal/index.ts"),
 };

@@ -15,6 +15,7 @@ export const COMMANDS: CommandTable = {
   undo: ["Plan and run", "Take a job's changes back", async () => (await import("./undo.ts")).undo],
   plans: ["Plan and run", "Review stored plans", async () => (await plans()).plans],
   jobs: ["Plan and run", "Show, approve, cancel and audit jobs", async () => (await import("./jobs.ts")).jobs],
+  schedules: ["Plan and run", "Run plans at set times", async () => (await import("./schedules.ts")).schedules],
 
   search: ["Find", "Find capabilities by what they do", async () => (await catalog()).search],
   list: ["Find", "List capabilities", async () => (await catalog()).list],

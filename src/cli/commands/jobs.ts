@@ -151,8 +151,8 @@ function definePrune(command: Command): void {
 
 /** The process that `execute --detach` starts. */
 async function runAsDetached({ behest }: Cli): Promise<void> {
-  const { runDetached } = await import("../../operations/detach.ts");
-  await interruptibly((signal) => runDetached(behest.context.home, signal));
+  const { runDetached } = await import("../../operations/run-detached.ts");
+  await interruptibly((signal) => runDetached(behest.context, signal));
 }
 
 export const jobs: DefineCommand = (command) => {
@@ -173,6 +173,9 @@ export const jobs: DefineCommand = (command) => {
       const { text } = showUndo(reverse, { lookup: behest.context.catalog.get, all: true });
       return `${text}\n\n${color.dim(`To run it: behest execute ${reverse.plan.id}`)}`;
     },
+  });
+  plainCommand(command.command("diff"), operations.diff, {
+    view: async (diff) => (await import("../views/jobs-diff.ts")).showJobsDiff(diff),
   });
   plainCommand(command.command("stats"), operations.stats);
   defineExport(subcommand(command, "export"));

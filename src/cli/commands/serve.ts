@@ -6,6 +6,7 @@ import { tokenFile } from "../../server/auth.ts";
 import { logFile, serveHere, serversOn, signalReload, startDaemon, stopServers } from "../../server/daemon.ts";
 import { DEFAULT_PORT, type RunningServer } from "../../server/running-servers.ts";
 import type { ServeOptions } from "../../server/server.ts";
+import { installService, uninstallService } from "../../server/service.ts";
 import { action, type Cli, type DefineCommand } from "../action.ts";
 import { openInBrowser } from "../browser.ts";
 import { integer } from "../inputs.ts";
@@ -85,6 +86,23 @@ async function logs({ behest }: Cli, { lines }: { lines: number }): Promise<stri
   return existsSync(file) ? readText(file).trimEnd().split("\n").slice(-lines) : [];
 }
 
+const install = async ({ behest }: Cli, _: object, command: Command) =>
+  installService(behest.context, command.optsWithGlobals());
+
+function showInstalled({ manager, file, start }: ReturnType<typeof installService>, { behest }: Cli): string {
+  const { home } = behest.context;
+  const commands = serversOn(home).length > 0 ? `behest serve stop && ${start}` : start;
+  return [
+    `Wrote ${oneLine(file)}. The server will start at each login.`,
+    `To start it now: ${oneLine(commands)}`,
+    ...(manager === "systemd" ? ["To have it run while you are logged out: loginctl enable-linger"] : []),
+    color.dim(`It does not get this shell's variables, so keep its secrets in ${oneLine(home.file(".env"))}.`),
+  ].join("\n");
+}
+
+const showUninstalled = ({ removed, file, stop }: ReturnType<typeof uninstallService>): string =>
+  removed ? `Removed ${oneLine(file)}.\nIf it is running, stop it: ${stop}` : "No service is installed.";
+
 const addresses = (servers: RunningServer[]) => oneLine(servers.map(({ url }) => url).join(", "));
 const NONE = "No server is running.";
 
@@ -115,6 +133,14 @@ export const serve: DefineCommand = (command) => {
     .command("reload")
     .description("Check the settings and manifests, and load them now")
     .action(action(reload, ({ reloaded }) => `Reloaded ${addresses(reloaded)}.`));
+  command
+    .command("install")
+    .description("Write a user service (systemd or launchd) that serves this folder, also after a reboot")
+    .action(action(install, showInstalled));
+  command
+    .command("uninstall")
+    .description("Remove that service")
+    .action(action(async ({ behest }) => uninstallService(behest.context.home), showUninstalled));
   command
     .command("logs")
     .description("Show the end of the background server's log")

@@ -86,5 +86,10 @@ export async function logs(context: Context, { id, step }: JobsInputs["logs"]): 
   return found;
 }
 
+export async function diff(context: Context, { a, b }: JobsInputs["diff"]) {
+  const { diffJobs } = await import("../diff-jobs.ts");
+  return diffJobs(context, a, b);
+}
+
 export const summary = async (context: Context, { id }: JobsInputs["summary"]) =>
   summaryOf(await findJobRow(context, id));

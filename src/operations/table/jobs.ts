@@ -144,6 +144,12 @@ export const jobsOperations = {
     options: [partial],
     http: [{ at: "POST /api/jobs/:id/rollback" }],
   }),
+  diff: operation({
+    summary: "Compare two jobs: their inputs, steps, statuses and outputs",
+    role: "viewer",
+    args: [text("a", "a job's id, the start of one, or `last`"), text("b", "the job to compare it with")],
+    http: [{ at: "GET /api/jobs/:a/diff/:b" }],
+  }),
   export: operation({ summary: "Give whole jobs, newest first", role: "viewer", options: jobFilter }),
   verify: operation({
     summary: "Check that no event of a job was changed or removed",

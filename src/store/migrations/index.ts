@@ -5,6 +5,7 @@ import environments from "./environments.ts";
 import jobs from "./jobs.ts";
 import planner from "./planner.ts";
 import plans from "./plans.ts";
+import schedules from "./schedules.ts";
 import search from "./search.ts";
 import server from "./server.ts";
 import snapshots from "./snapshots.ts";
@@ -33,4 +34,5 @@ export const MIGRATIONS: Migration[] = [
   { name: "environments", sql: environments },
   { name: "snapshots", sql: snapshots },
   { name: "wakes", sql: wakes },
+  { name: "schedules", sql: schedules },
 ];
