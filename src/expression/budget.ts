@@ -25,6 +25,12 @@ export class Budget {
     this.spend(Math.max(count, 0));
   }
 
+  /** Charges for the items that are about to be added to a list. */
+  growth(length: number, added: number): void {
+    if (length + added > MAX_ITEMS) fail(`a list would have more than ${MAX_ITEMS} items`, ADVICE);
+    this.spend(added);
+  }
+
   /** Charges for a text before it is built or read. */
   characters(count: number): void {
     if (count > MAX_CHARACTERS) fail(`a text would have more than ${MAX_CHARACTERS} characters`, ADVICE);

@@ -1,14 +1,17 @@
 import { numberLiteralOf } from "../core/json.ts";
-import { didYouMean, suggest } from "../core/suggest.ts";
+import { suggest } from "../core/suggest.ts";
 import { isFields, own, type Value } from "../core/value.ts";
 import { entriesOf, type FieldEntry, fieldsFrom } from "../core/written.ts";
+import { type Absence, refuseAbsence } from "./absence.ts";
 import { Budget } from "./budget.ts";
-import { fail, quote } from "./error.ts";
+import { BuiltValues } from "./built-values.ts";
+import { fail } from "./error.ts";
 import type { CallArgument, Callback, Runtime } from "./functions/entry.ts";
 import { invoke } from "./functions/index.ts";
 import { Pattern } from "./functions/pattern.ts";
-import { isNumeric, kindOf, nameOf, operate } from "./operators.ts";
-import type { Argument, Arrow, CallNode, Member, Node } from "./syntax.ts";
+import { kindOf, nameOf, operate } from "./operators.ts";
+import { runBlock } from "./run-block.ts";
+import type { Argument, Arrow, Assignment, CallNode, Member, Node, Variable } from "./syntax.ts";
 
 export interface EvaluationOptions {
   /** What `now()` gives, in milliseconds. A job passes its own, so that a replay agrees. */
@@ -19,9 +22,20 @@ export interface EvaluationOptions {
   optional?: string[];
 }
 
-const GUARD = "If it may be absent, read it with `?.` or give it a default with `??`.";
 /** What a new list or object costs beyond its contents. */
 const ALLOCATION = 6;
+
+interface Place {
+  holder: object;
+  key: string | number;
+}
+
+/** A variable's value. One that was read from an absent field is null where it is guarded, and an error elsewhere. */
+interface Held {
+  value: Value;
+  from?: Place;
+  absence?: Absence;
+}
 
 /** One walk over expressions, with one budget. It reads own properties only. */
 export class Evaluation implements Runtime {
@@ -33,7 +47,12 @@ export class Evaluation implements Runtime {
   /** For a slot that holds an item of a list, the arguments of that call: the item, its index and the list. */
   private readonly slotCalls: Value[][] = [];
   /** The number that was last read from a field or a list, and where that was. */
-  private lastNumber?: { holder: object; key: string | number };
+  private lastNumber?: Place;
+  private readonly variables = new Map<Variable, Held>();
+  /** The field that the last read did not find, if it was guarded and so gave null. */
+  private lastAbsence?: Absence;
+  /** The lists and objects that the expression has built. They are noted only if it changes any. */
+  private built?: BuiltValues;
 
   constructor(
     private readonly scope: Record<string, unknown>,
@@ -54,6 +73,20 @@ export class Evaluation implements Runtime {
         const call = typeof value === "number" ? this.slotCalls[node.slot] : undefined;
         return Array.isArray(call?.[2]) ? this.readFrom(call[2], call[1] as number, value) : value;
       }
+      case "variable": {
+        const { value = null, from, absence } = this.variables.get(node) ?? {};
+        if (absence && !guarded) refuseAbsence(...absence);
+        this.lastNumber = from;
+        this.lastAbsence = absence;
+        return value;
+      }
+      case "block":
+        return runBlock(node.statements, this);
+      case "changing":
+        this.built = new BuiltValues(this.budget);
+        return this.value(node.body, guarded);
+      case "assign":
+        return this.assign(node);
       case "name":
         if (Object.hasOwn(this.scope, node.name)) {
           return this.readFrom(this.scope, node.name, (this.scope[node.name] as Value) ?? null);
@@ -64,9 +97,9 @@ export class Evaluation implements Runtime {
       case "call":
         return this.call(node);
       case "list":
-        return this.evaluateAll(node.items) as Value[];
+        return this.noteBuilt(this.evaluateAll(node.items) as Value[]);
       case "object":
-        return this.object(node);
+        return this.noteBuilt(this.object(node));
       case "text":
         return this.budget.join(node.parts.map((part) => this.asWritten(part, this.value(part))));
       case "not":
@@ -79,17 +112,64 @@ export class Evaluation implements Runtime {
         return this.binary(node);
       case "logical": {
         const left = this.value(node.left, guarded || node.operator !== "&&");
-        const shortCircuits = node.operator === "&&" ? !left : node.operator === "||" ? left : left !== null;
-        return shortCircuits ? left : this.value(node.right, guarded);
+        return shortCircuits(node.operator, left) ? left : this.value(node.right, guarded);
       }
       case "conditional":
         return this.value(this.value(node.test) ? node.yes : node.no, guarded);
     }
   }
 
+  declare(variable: Variable, node: Node): void {
+    // `const note = row.note` may be followed by a test of `note`, so an absent field is an error only where it is used.
+    const isPlainRead = node.kind === "variable" || (node.kind === "member" && !node.chained);
+    const value = this.value(node, isPlainRead);
+    const from = isPlainRead ? this.lastNumber : undefined;
+    this.variables.set(variable, {
+      value,
+      from,
+      absence: isPlainRead && value === null ? this.lastAbsence : undefined,
+    });
+  }
+
+  setItem(variable: Variable, list: Value[], index: number): void {
+    this.variables.set(variable, { value: list[index] ?? null, from: { holder: list, key: index } });
+  }
+
+  private noteBuilt(value: Value): Value {
+    this.built?.add(value);
+    return value;
+  }
+
+  private assign({ target, operator, value: source, givesEarlier }: Assignment): Value {
+    const isLogical = operator === "&&" || operator === "||" || operator === "??";
+    const { read, write } = this.placeOf(target);
+    const earlier = operator ? read(isLogical) : null;
+    if (isLogical && shortCircuits(operator, earlier)) return earlier;
+    const given = this.value(source);
+    const value = operator && !isLogical ? operate(operator, earlier, given, this.budget) : given;
+    write(value);
+    return givesEarlier ? earlier : value;
+  }
+
+  /** How to read and write what an assignment names. Its object and its key are worked out only once. */
+  private placeOf(target: Assignment["target"]): { read(guarded: boolean): Value; write(value: Value): void } {
+    if (target.kind === "member") {
+      const [holder, key] = [this.value(target.object), this.key(this.value(target.key))];
+      return {
+        read: (guarded) => this.field(holder, key, target.subject, guarded),
+        write: (value) => this.built?.set(holder, key, value, target.subject),
+      };
+    }
+    const write = (value: Value) => {
+      if (target.kind === "variable") this.variables.set(target, { value });
+      else this.slots[target.slot] = value;
+    };
+    return { read: (guarded) => this.value(target, guarded), write };
+  }
+
   /** For use in text: `value`, which `node` has just given, or its digits if a file had them otherwise, as in 3.10. */
   asWritten(node: Argument, value: Value): Value {
-    const onlyReads = ["member", "parameter", "name", "logical"].includes(node.kind);
+    const onlyReads = ["member", "parameter", "variable", "name", "logical"].includes(node.kind);
     if (typeof value !== "number" || !onlyReads || !this.lastNumber) return value;
     const literal = numberLiteralOf(this.lastNumber.holder, this.lastNumber.key);
     return literal !== undefined && Number(literal) === value ? literal : value;
@@ -110,6 +190,7 @@ export class Evaluation implements Runtime {
   }
 
   field(holder: Value, key: string | number, subject: string, guarded = false): Value {
+    this.lastAbsence = undefined;
     if (isFields(holder)) {
       const value = own(holder, String(key));
       if (value !== undefined) return value;
@@ -118,14 +199,19 @@ export class Evaluation implements Runtime {
       const value = typeof key === "number" || /^\d+$/.test(key) ? holder[Number(key)] : undefined;
       if (value !== undefined) return value;
     }
-    if (guarded || (isFields(holder) && this.options.optional?.includes(String(key)))) return null;
-    return fail(describeAbsence(holder, key, subject), GUARD);
+    if (isFields(holder) && this.options.optional?.includes(String(key))) return null;
+    if (!guarded) refuseAbsence(holder, key, subject);
+    this.lastAbsence = [holder, key, subject];
+    return null;
   }
 
   private member(node: Member, guarded: boolean): Value {
     const lenient = guarded || node.optional;
     const holder = this.value(node.object, lenient);
-    if (holder === null && (lenient || node.chained)) return null;
+    if (holder === null && (lenient || node.chained)) {
+      this.lastAbsence ??= [holder, node.key.kind === "literal" ? String(node.key.value) : "…", node.subject];
+      return null;
+    }
     const key = this.value(node.key);
     if (key === null && lenient) return null;
     const name = typeof key === "number" ? key : this.key(key);
@@ -156,15 +242,21 @@ export class Evaluation implements Runtime {
     return isFields(row) ? [row, String(node.key.value)] : [];
   }
 
-  private call({ name, args, subject, optional, chained }: CallNode): Value {
+  private call(node: CallNode): Value {
+    const { name, args, subject, optional, chained } = node;
     const [first] = args;
     if (first && first.kind !== "spread" && args.length === 1 && (name === "String" || name === "toString")) {
       const value = this.argument(first, chained && optional);
       return value === null && chained ? null : invoke(name, [this.asWritten(first, value as Value)], this, subject);
     }
-    if (!chained) return invoke(name, this.evaluateAll(args), this, subject);
+    if (!chained) return this.invoke(node, this.evaluateAll(args));
     const receiver = this.argument(first as Node, optional);
-    return receiver === null ? null : invoke(name, [receiver, ...this.evaluateAll(args.slice(1))], this, subject);
+    return receiver === null ? null : this.invoke(node, [receiver, ...this.evaluateAll(args.slice(1))]);
+  }
+
+  private invoke(node: CallNode, args: CallArgument[]): Value {
+    const run = () => invoke(node.name, args, this, node.subject);
+    return this.built ? this.built.call(node, args, run) : run();
   }
 
   private evaluateAll(nodes: Argument[]): CallArgument[] {
@@ -198,16 +290,5 @@ export class Evaluation implements Runtime {
   }
 }
 
-function describeAbsence(holder: Value, key: string | number, subject: string): string {
-  const name = String(key).length <= 80 ? `\`${key}\`` : quote(String(key));
-  if (isFields(holder)) {
-    const names = Object.keys(holder);
-    const listed = `${names.slice(0, 50).join(", ")}${names.length > 50 ? ", …" : ""}`;
-    const contents = names.length > 0 ? `it has: ${listed}` : "it is empty";
-    const nearest = String(key).length <= 80 && didYouMean(String(key), names.slice(0, 1000));
-    return `\`${subject}\` has no field ${name} (${contents}${nearest ? `; ${nearest}` : ""})`;
-  }
-  if (Array.isArray(holder) && isNumeric(key))
-    return `\`${subject}\` has no item ${key}: its length is ${holder.length}`;
-  return `\`${subject}\` is ${nameOf(holder)}, so it has no field ${name}`;
-}
+const shortCircuits = (operator: "&&" | "||" | "??", left: Value): boolean =>
+  operator === "&&" ? !left : operator === "||" ? Boolean(left) : left !== null;

@@ -1,9 +1,10 @@
 import type { Schema } from "../core/schema.ts";
 import { didYouMean, suggest } from "../core/suggest.ts";
 import { own, toText, type Value } from "../core/value.ts";
+import { checkTarget, typeOfBlock, withAnyContents } from "./infer-block.ts";
 import { typeOfCall } from "./infer-call.ts";
 import { CONVERT, kindOf } from "./operators.ts";
-import { EQUALITY, isOneOf, type Node, ORDERING } from "./syntax.ts";
+import { EQUALITY, isOneOf, type Node, ORDERING, type Variable } from "./syntax.ts";
 import {
   ANY,
   additionalFieldsOf,
@@ -86,6 +87,9 @@ function suggestField(name: string, holders: Variant[]): string | undefined {
 export class Inference {
   readonly optional = new Set<string>();
   readonly slots: Schema[] = [];
+  readonly variables = new Map<Variable, Schema>();
+  /** The expression puts values into lists or objects, so those that it writes out may come to hold anything. */
+  fills = false;
 
   constructor(
     private readonly scope: Record<string, Schema>,
@@ -103,6 +107,20 @@ export class Inference {
         return typeOfLiteral(node.value);
       case "parameter":
         return this.slots[node.slot] ?? ANY;
+      case "variable":
+        return this.variables.get(node) ?? ANY;
+      case "block":
+        return typeOfBlock(node.statements, this);
+      case "changing": {
+        this.fills = node.fills;
+        const type = this.type(node.body);
+        this.fills = false;
+        return type;
+      }
+      case "assign":
+        checkTarget(node, this);
+        this.type(node.value);
+        return ANY;
       case "name":
         return (
           own(this.scope, node.name) ??
@@ -122,10 +140,11 @@ export class Inference {
         return node.chained ? orNull(typeOfCall(node, this)) : typeOfCall(node, this);
       case "list": {
         const items = node.items.map((item) => (item.kind === "spread" ? this.spread(item.value) : this.type(item)));
+        if (this.fills) return { type: "array" };
         return node.items.some(({ kind }) => kind === "spread") ? listOf(union(items)) : typeOfList(items);
       }
       case "object":
-        return this.object(node);
+        return this.fills ? withAnyContents(this.object(node)) : this.object(node);
       case "text":
         for (const part of node.parts) this.type(part);
         return TEXT;

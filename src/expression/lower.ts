@@ -2,17 +2,21 @@ import type * as js from "acorn";
 import { own, parseNumber } from "../core/value.ts";
 import { excerpt, fail } from "./error.ts";
 import { CONSTANTS, isFunction, NAMESPACES, refuseFunction } from "./functions/index.ts";
+import { BlockLowering } from "./lower-block.ts";
+import { Changes } from "./lower-changes.ts";
+import { namesInPattern } from "./lower-pattern.ts";
 import {
   ARITHMETIC,
   type Argument,
   type Arrow,
-  type CallNode,
+  call,
   EQUALITY,
   isOneOf,
   literal,
   type Node,
   ORDERING,
   type Spread,
+  type Variable,
 } from "./syntax.ts";
 
 export const MAX_DEPTH = 300;
@@ -21,17 +25,22 @@ export const refuseNesting = (): never =>
   fail(`more than ${MAX_DEPTH} levels of nesting`, "Split it over several steps.");
 
 const ADVICE: Record<string, string> = {
-  AssignmentExpression: "To compare, write `===`. To add a field, build a new object: `{ ...old, name: value }`.",
   ArrowFunctionExpression: "An arrow function can only be an argument, as in `list.map(x => x.id)`.",
-  FunctionExpression: "Write an arrow function: `x => x.id`.",
-  BlockStatement: "Give the arrow function one expression. An object needs parentheses: `x => ({ id: x.id })`.",
+  FunctionExpression: "A function can only be an argument, as in `list.map(x => x.id)`.",
+  FunctionDeclaration: "A function can only be an argument, as in `list.map(x => x.id)`.",
+  LabeledStatement: "An object needs parentheses: `x => ({ id: x.id })`.",
+  ForInStatement: "Write `for (const name of Object.keys(object))`.",
+  SwitchStatement: "Use `if`, or look the value up in an object.",
+  ThrowStatement: 'Write `fail("message")`.',
+  TryStatement: "Write `attempt(() => value, fallback)`.",
   BinaryExpression: "There are no pipes or bit operators. Chain methods: `list.map(x => x.id).join()`.",
   Literal: "A regular expression can only be an argument, or be followed by `.test(text)`.",
   NewExpression: "Only `new Date`, `new Set` and `new RegExp` exist. For a Map, use `groupBy`, `countBy` or `keyBy`.",
 };
 
-const call = (name: string, ...args: Argument[]): CallNode => ({ kind: "call", name, args, subject: "" });
 const isChained = (node: Argument): boolean => "chained" in node && node.chained === true;
+const isFunctionTree = (tree: js.AnyNode): tree is js.ArrowFunctionExpression | js.FunctionExpression =>
+  (tree.type === "ArrowFunctionExpression" || tree.type === "FunctionExpression") && !tree.async && !tree.generator;
 const isNew = <Name extends string>(
   node: js.AnyNode,
   name: Name,
@@ -40,12 +49,27 @@ const isNew = <Name extends string>(
 
 /** Turns acorn's tree into ours, and refuses what the language does not have. */
 export class Lowering {
-  /** What each arrow parameter in scope stands for. A destructured one is a path into its slot. */
+  /** What each parameter and variable in scope stands for. A destructured parameter is a path into its slot. */
   private bound = new Map<string, Node>();
   private slots = 0;
   private depth = 0;
+  readonly changes: Changes = new Changes(this);
 
   constructor(private readonly source: string) {}
+
+  root(tree: js.AnyNode): Node {
+    return this.changes.around(this.node(tree));
+  }
+
+  inScope<T>(lower: () => T): T {
+    if (++this.depth > MAX_DEPTH) refuseNesting();
+    const { bound } = this;
+    this.bound = new Map(bound);
+    const lowered = lower();
+    this.bound = bound;
+    this.depth--;
+    return lowered;
+  }
 
   node(tree: js.AnyNode): Node {
     if (++this.depth > MAX_DEPTH) refuseNesting();
@@ -91,7 +115,11 @@ export class Lowering {
       case "NewExpression":
         if (isNew(tree, "Date")) return call("date", ...tree.arguments.map((item) => this.item(item)));
         if (isNew(tree, "Set")) return call("unique", ...tree.arguments.map((item) => this.item(item)));
+        if (isNew(tree, "Array")) return call("Array", ...tree.arguments.map((item) => this.item(item)));
         break;
+      case "AssignmentExpression":
+      case "UpdateExpression":
+        return this.changes.assignment(tree);
       case "UnaryExpression":
         return this.unary(tree);
       case "BinaryExpression":
@@ -106,16 +134,16 @@ export class Lowering {
     return this.refuse(tree);
   }
 
-  private refuse(tree: js.AnyNode, advice = ADVICE[tree.type]): never {
+  refuse(tree: js.AnyNode, advice = ADVICE[tree.type]): never {
     return fail(`\`${this.text(tree)}\` is not allowed`, advice || undefined);
   }
 
-  private text = (tree: js.AnyNode): string => excerpt(this.source.slice(tree.start, tree.end));
+  text = (tree: js.AnyNode): string => excerpt(this.source.slice(tree.start, tree.end));
 
   private item = (tree: js.AnyNode): Node | Spread =>
     tree.type === "SpreadElement" ? { kind: "spread", value: this.node(tree.argument) } : this.node(tree);
 
-  private key = (tree: js.AnyNode, computed: boolean): Node =>
+  key = (tree: js.AnyNode, computed: boolean): Node =>
     !computed && tree.type === "Identifier" ? literal(tree.name) : this.node(tree);
 
   /** The global name that a node spells, such as `sum` or `Math.round`, unless a parameter hides it. */
@@ -143,10 +171,16 @@ export class Lowering {
     };
   }
 
-  private call({ callee, arguments: given }: js.CallExpression): Node {
+  private call(tree: js.CallExpression): Node {
+    const { callee, arguments: given } = tree;
+    // A function that is called where it stands, as in `(() => { … })()`, is just its body.
+    if (isFunctionTree(callee) && callee.params.length + given.length === 0) return this.body(callee.body);
     const name = this.globalName(callee);
     if (name === "Number" && given[0] && isNew(given[0], "Date")) return this.milliseconds(given[0]);
-    if (name) return isFunction(name) ? call(name, ...given.map(this.argument)) : refuseFunction(name, "function");
+    if (name)
+      return isFunction(name)
+        ? this.changes.noteCall(tree, call(name, ...given.map(this.argument)))
+        : refuseFunction(name, "function");
     if (callee.type !== "MemberExpression" || callee.computed) {
       return this.refuse(callee, "Only the built-in functions and methods can be called, by name.");
     }
@@ -155,11 +189,11 @@ export class Lowering {
     const receiver = this.argument(callee.object);
     const { optional } = callee;
     const link = { subject: this.text(callee.object), optional, chained: optional || isChained(receiver) };
-    return { ...call(method, receiver, ...given.map(this.argument)), ...link };
+    return this.changes.noteCall(tree, { ...call(method, receiver, ...given.map(this.argument)), ...link });
   }
 
   private argument = (tree: js.AnyNode): Argument => {
-    if (tree.type === "ArrowFunctionExpression" && !tree.async) return this.arrow(tree);
+    if (isFunctionTree(tree)) return this.arrow(tree);
     if (tree.type === "Literal" && tree.regex) {
       return { kind: "regex", source: literal(tree.regex.pattern), flags: tree.regex.flags };
     }
@@ -175,44 +209,34 @@ export class Lowering {
     return { kind: "arrow", slot: this.slots, count: 1, body: call(name, { kind: "parameter", slot: this.slots }) };
   };
 
-  private arrow({ params, body }: js.ArrowFunctionExpression): Arrow {
-    const { bound, slots: slot } = this;
-    this.bound = new Map(bound);
-    for (const param of params) this.bind(param, { kind: "parameter", slot: this.slots++ });
-    const [only, ...others] = body.type === "BlockStatement" ? body.body : [];
-    const returned = only?.type === "ReturnStatement" && others.length === 0 ? only.argument : undefined;
-    const arrow: Arrow = { kind: "arrow", slot, count: params.length, body: this.node(returned ?? body) };
-    this.bound = bound;
+  private arrow({ params, body }: js.Function): Arrow {
+    const { slots: slot } = this;
+    const arrow = this.inScope((): Arrow => {
+      for (const param of params) {
+        const names = this.namesIn(param, { kind: "parameter", slot: this.slots++ });
+        for (const [name, part] of names) this.bound.set(name, part);
+      }
+      return { kind: "arrow", slot, count: params.length, body: this.body(body) };
+    });
     this.slots = slot;
     return arrow;
   }
 
-  private bind(pattern: js.Pattern, value: Node): void {
-    const subject = this.text(pattern);
-    const at = (key: Node): Node => ({ kind: "member", object: value, key, subject });
-    if (pattern.type === "Identifier") this.bound.set(pattern.name, value);
-    else if (pattern.type === "AssignmentPattern") {
-      // Each use of the parameter repeats its default, so a default that could hold more defaults would multiply.
-      if (pattern.right.type !== "Literal" && !/^(\[\]|\{\}|-\d+)$/.test(this.text(pattern.right))) {
-        this.refuse(pattern, "A default must be a plain value. Use `??` in the function's body.");
-      }
-      this.bind(pattern.left, { kind: "logical", operator: "??", left: value, right: this.node(pattern.right) });
-    } else if (pattern.type === "ArrayPattern") {
-      for (const [index, item] of pattern.elements.entries()) {
-        if (item?.type === "RestElement") this.bind(item.argument, call("slice", value, literal(index)));
-        else if (item) this.bind(item, at(literal(index)));
-      }
-    } else if (pattern.type === "ObjectPattern") {
-      const taken: Node[] = [];
-      for (const field of pattern.properties) {
-        if (field.type === "RestElement") this.bind(field.argument, call("omit", value, ...taken));
-        else {
-          const key = field.computed ? this.refuse(field, "") : this.key(field.key, false);
-          taken.push(key);
-          this.bind(field.value, at(key));
-        }
-      }
-    } else this.refuse(pattern);
+  private body(tree: js.BlockStatement | js.Expression): Node {
+    if (tree.type !== "BlockStatement") return this.node(tree);
+    const statements = new BlockLowering(this).block(tree);
+    const [first] = statements;
+    return statements.length === 1 && first?.kind === "return" ? first.value : { kind: "block", statements };
+  }
+
+  namesIn(pattern: js.Pattern, value: Node): [name: string, part: Node][] {
+    return namesInPattern(pattern, value, this);
+  }
+
+  declare(name: string | undefined, isConstant: boolean): Variable {
+    const variable: Variable = { kind: "variable", isConstant };
+    if (name !== undefined) this.bound.set(name, variable);
+    return variable;
   }
 
   private milliseconds = (tree: js.AnyNode): Node => call("getTime", this.node(tree));

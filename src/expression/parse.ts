@@ -98,7 +98,7 @@ export function parseExpression(text: string): { expression: Expression; length:
     if (!text.startsWith("}}", end)) {
       fail(text.includes("}}", end) ? `unexpected \`${text[end]}\`` : "`}}` is missing", LITERAL_HINT);
     }
-    return { expression: { source: text.slice(0, end).trim(), node: new Lowering(text).node(tree) }, length: end + 2 };
+    return { expression: { source: text.slice(0, end).trim(), node: new Lowering(text).root(tree) }, length: end + 2 };
   } catch (error) {
     const place = `in \${{ ${excerpt(text.split("}}", 1)[0] as string)} }}`;
     if (error instanceof ExpressionError) fail(`${error.message} ${place}`, error.suggestion);

@@ -22,8 +22,43 @@ export type Node =
   | { kind: "binary"; operator: Operator; left: Node; right: Node }
   | { kind: "logical"; operator: "&&" | "||" | "??"; left: Node; right: Node }
   | { kind: "conditional"; test: Node; yes: Node; no: Node }
+  | { kind: "block"; statements: Statement[] }
+  /** The root of an expression that changes lists or objects. It `fills` them if it also puts values into them. */
+  | { kind: "changing"; body: Node; fills: boolean }
+  | Variable
+  | Assignment
   | Member
   | CallNode;
+
+/** A name from `const` or `let`. Each use of it is this same object. */
+export interface Variable {
+  kind: "variable";
+  isConstant: boolean;
+  /** It is given another value somewhere. */
+  isReassigned?: boolean;
+  /** Something is put into its list or object somewhere. */
+  isFilled?: boolean;
+}
+
+/** `a = b`, `a.b += c`, `a++` and the like. */
+export interface Assignment {
+  kind: "assign";
+  target: Variable | Member | { kind: "parameter"; slot: number };
+  /** What comes before the `=`. */
+  operator?: Arithmetic | "&&" | "||" | "??";
+  value: Node;
+  /** As in `a++`, its result is the value from before. */
+  givesEarlier?: boolean;
+}
+
+export type Statement =
+  | { kind: "declare"; variable: Variable; value: Node }
+  | { kind: "effect" | "return"; value: Node }
+  | { kind: "if"; test: Node; yes: Statement[]; no: Statement[] }
+  | { kind: "each"; item: Variable; list: Node; body: Statement[] }
+  /** `next` is the last part of a `for`, which runs after each turn. */
+  | { kind: "while"; test: Node; body: Statement[]; next: Statement[] }
+  | { kind: "break" | "continue" };
 
 /** What field accesses and method calls have in common: each is a link in a chain such as `a?.b.c()`. */
 interface Link {
@@ -46,6 +81,8 @@ export interface CallNode extends Link {
   kind: "call";
   name: string;
   args: Argument[];
+  /** Its result is not used. */
+  isStatement?: boolean;
 }
 
 export type Spread = { kind: "spread"; value: Node };
@@ -61,12 +98,27 @@ export interface Expression {
 
 export const literal = (value: Value): Node => ({ kind: "literal", value });
 
+export const call = (name: string, ...args: Argument[]): CallNode => ({ kind: "call", name, args, subject: "" });
+
+function expressionsIn(statement: Statement): Node[] {
+  if (statement.kind === "if") return [statement.test, ...[...statement.yes, ...statement.no].flatMap(expressionsIn)];
+  if (statement.kind === "while")
+    return [statement.test, ...[...statement.body, ...statement.next].flatMap(expressionsIn)];
+  if (statement.kind === "each") return [statement.list, ...statement.body.flatMap(expressionsIn)];
+  return "value" in statement ? [statement.value] : [];
+}
+
 export function childrenOf(node: Argument): Argument[] {
   switch (node.kind) {
     case "literal":
     case "name":
     case "parameter":
+    case "variable":
       return [];
+    case "block":
+      return node.statements.flatMap(expressionsIn);
+    case "assign":
+      return [node.target, node.value];
     case "list":
       return node.items;
     case "object":
@@ -88,6 +140,7 @@ export function childrenOf(node: Argument): Argument[] {
     case "spread":
       return [node.value];
     case "arrow":
+    case "changing":
       return [node.body];
     case "regex":
       return [node.source];

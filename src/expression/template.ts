@@ -1,4 +1,4 @@
-// The language inside `${{ … }}`: a subset of JavaScript that has no side effects and does no I/O.
+// The language inside `${{ … }}`: a subset of JavaScript that changes nothing that it is given, and does no I/O.
 // Start here, with `render`. parse.ts and lower.ts read an expression, evaluate.ts runs it, types.ts works out its type
 // before it runs, and functions/ has the functions that it can call.
 

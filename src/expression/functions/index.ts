@@ -1,8 +1,10 @@
+import { closest } from "fastest-levenshtein";
 import { didYouMean } from "../../core/suggest.ts";
 import { isFields, own, type Value } from "../../core/value.ts";
 import { fail } from "../error.ts";
 import { KIND_NAMES, type Kind, kindOf, settle } from "../operators.ts";
 import { aggregates } from "./aggregates.ts";
+import { changes } from "./changes.ts";
 import { control } from "./control.ts";
 import { DATE_COST, dateMethods, dates, instant } from "./dates.ts";
 import {
@@ -25,7 +27,7 @@ import { encodings, texts } from "./texts.ts";
 
 export { CONSTANTS } from "./numbers.ts";
 
-const METHODS = [lists, aggregates, texts, searches, numberMethods, objectMethods, dateMethods];
+const METHODS = [lists, changes, aggregates, texts, searches, numberMethods, objectMethods, dateMethods];
 const FUNCTIONS = [objects, numbers, encodings, dates, paths, control];
 
 const namesIn = (tables: Table[]): string[] => [...new Set(tables.flatMap(Object.keys))];
@@ -47,9 +49,13 @@ export const entriesOf = (name: string): FunctionEntry[] => TABLE.get(name) ?? [
 /** What people reach for from JavaScript and other template languages, and what does that here. */
 const ALTERNATIVES: [RegExp, string][] = [
   [/^(len|size|length)$/, "`.length`"],
-  [/^(push|unshift|append)$/, "`[...list, item]`"],
-  [/^(pop|shift|splice)$/, "`at(-1)`, `at(0)` or `slice`"],
-  [/^forEach$/, "`map`, or a step's `for_each`"],
+  [/^(append|add)$/, "`[...list, item]`, or `push` and then `unique`"],
+  [/^(toSpliced|remove)$/, "`filter`, or `splice` on a copy"],
+  [/^[lr]?strip$/, "`trim`, `trimStart` or `trimEnd`"],
+  [/^(items|toPairs)$/, "`entries`"],
+  [/^get$/, "`object[name] ?? fallback`"],
+  [/^exec$/, "`text.match(pattern)`"],
+  [/^console\./, "a step's `value` to look at something"],
   [/^(contains|has)$/, "`includes`"],
   [/^(toJSON|toJson|tojson|json)$/, "`JSON.stringify`"],
   [/^(fromJSON|fromJson)$/, "`JSON.parse`"],
@@ -59,7 +65,7 @@ const ALTERNATIVES: [RegExp, string][] = [
   [/^(orderBy|sorted)$/, "`sortBy`"],
   [/^(upper|lower)$/, "`toUpperCase` or `toLowerCase`"],
   [/^(take|limit|head)$/, "`slice(0, n)`"],
-  [/^Number\.(parse|isNaN)/, "`parseInt`, `parseFloat` or `isNaN`"],
+  [/^Number\.isNaN$/, "`isNaN`"],
   [/^(str|int|float)$/, "`String` or `Number`"],
   [/^(set[A-Z]|add[A-Z]|subtract$)/, '`addTime(date, "-7d")` or `startOf(date, "day")`'],
   [/^(format|strftime|to(Locale)?(Date|Time|UTC)String)$/, '`formatDate(date, "YYYY-MM-DD")`'],
@@ -67,9 +73,17 @@ const ALTERNATIVES: [RegExp, string][] = [
   [/^Math\.random$/, "a step that gives one: an expression has the same value each time"],
 ];
 
+/** The longest name that is a part of this one, as `flat` is of `flatten_deep`, or else the one spelt most like it. */
+function nearestName(name: string, known: string[]): string {
+  const letters = name.toLowerCase().replaceAll("_", "");
+  const contained = known.filter((other) => other.length > 2 && letters.includes(other.toLowerCase()));
+  return contained.sort((a, b) => b.length - a.length)[0] ?? closest(name.slice(0, 100), known);
+}
+
 export function refuseFunction(name: string, sort: "function" | "method"): never {
   const instead = ALTERNATIVES.find(([pattern]) => pattern.test(name))?.[1];
-  const listed = `there are: ${(sort === "method" ? METHOD_NAMES : FUNCTION_NAMES).join(", ")}`;
+  const known = sort === "method" ? METHOD_NAMES : FUNCTION_NAMES;
+  const listed = `the nearest is \`${nearestName(name, known)}\`, and there are: ${known.join(", ")}`;
   return fail(`no ${sort} \`${name}\``, instead ? `use ${instead}` : (didYouMean(name, [...TABLE.keys()]) ?? listed));
 }
 

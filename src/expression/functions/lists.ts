@@ -4,7 +4,7 @@ import { isFields, type Value } from "../../core/value.ts";
 import type { Budget } from "../budget.ts";
 import { fail } from "../error.ts";
 import { compare, equal, isNumeric, nameOf } from "../operators.ts";
-import { ANY, BOOLEAN, INTEGER, itemsOf, listOf, orNull, TEXT, union, variants } from "../variants.ts";
+import { ANY, BOOLEAN, INTEGER, itemsOf, listOf, orNull, TEXT, tupleOf, union, variants } from "../variants.ts";
 import { define, type Table } from "./entry.ts";
 
 export const sameItems = (list: Schema): Schema => listOf(itemsOf(list));
@@ -94,9 +94,16 @@ export const lists: Table = {
     },
     (list) => [ANY, itemsOf(list), INTEGER, list],
   ),
+  reduceRight: define(
+    ["list", "function", "any"],
+    (_, result, initial) => union([result, initial]),
+    (_, list, combine, initial) => list.reduceRight<Value>(combine, initial),
+    (list) => [ANY, itemsOf(list), INTEGER, list],
+  ),
   find: define(["list", "key"], anItem, (_, list, test) => list.find(test)),
   findLast: define(["list", "key"], anItem, (_, list, test) => list.findLast(test)),
   findIndex: define(["list", "key"], INTEGER, (_, list, test) => list.findIndex(test)),
+  findLastIndex: define(["list", "key"], INTEGER, (_, list, test) => list.findLastIndex(test)),
   some: define(["list", "key"], BOOLEAN, (_, list, test) => list.some(test)),
   every: define(["list", "key"], BOOLEAN, (_, list, test) => list.every(test)),
   includes: define(["list", "any"], BOOLEAN, ({ budget }, list, wanted) => list.some(isEqualTo(wanted, budget))),
@@ -114,6 +121,21 @@ export const lists: Table = {
     ["list", "any..."],
     (...parts) => listOf(unwrapped(...parts)),
     ({ budget }, list, others) => flatten([list, ...others], 1, budget),
+  ),
+  with: define(
+    ["list", "number", "any"],
+    (list, _, value) => listOf(union([itemsOf(list), value])),
+    (_, list, index, value) =>
+      list.at(index) === undefined ? fail(`\`with\` has no item ${index} to replace`) : list.with(index, value),
+  ),
+  keys: define(["list"], listOf(INTEGER), ({ budget }, list) => range(0, list.length, budget)),
+  entries: define(
+    ["list"],
+    (list) => listOf(tupleOf(INTEGER, itemsOf(list))),
+    ({ budget }, list) => {
+      budget.spend(8 * list.length);
+      return list.map((item, index) => [index, item]);
+    },
   ),
   join: define(["list", "text?"], TEXT, ({ budget }, list, separator = ",") => budget.join(list, separator)),
   sort,
@@ -140,6 +162,10 @@ export const listMakers: Table = {
   range: define(["number", "number?"], listOf({ type: "number" }), ({ budget }, a, b) =>
     b === undefined ? range(0, a, budget) : range(a, b, budget),
   ),
+  Array: define(["number"], listOf(ANY), ({ budget }, length) => {
+    if (!Number.isInteger(length) || length < 0) fail("`Array` needs a length of 0 or more");
+    return range(0, length, budget).map(() => null);
+  }),
   "Array.isArray": define(["any"], BOOLEAN, (_, value) => Array.isArray(value)),
   "Array.from": define(
     ["any", "function?"],

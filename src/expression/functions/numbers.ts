@@ -39,22 +39,31 @@ function checkPlaces(count: number): number {
   return count >= 0 && count <= 100 ? count : fail("the number of decimal places must be from 0 to 100");
 }
 
+const readInteger = define(["any", "number?"], INTEGER, ({ budget }, value, radix = 10) => {
+  const text = budget.text(value);
+  const approximate = Number.parseInt(text, radix);
+  if (!Number.isFinite(approximate)) return notNumber(value);
+  return radix === 10 ? settle(BigInt(/-?\d+/.exec(text)?.[0] ?? 0)) : approximate;
+});
+
+const readFloat = define(["any"], NUMBER, ({ budget }, value) => {
+  const number = Number.parseFloat(budget.text(value));
+  return Number.isNaN(number) ? notNumber(value) : number;
+});
+
+const isNotNumber = define(["any"], BOOLEAN, (_, value) => numberIn(value) === undefined);
+
 export const numbers: Table = {
   Number: define(["any"], orNull(NUMBER), (_, value) =>
     value === null ? null : (numberIn(value) ?? notNumber(value)),
   ),
   Boolean: define(["any"], BOOLEAN, (_, value) => Boolean(value)),
-  parseInt: define(["any", "number?"], INTEGER, ({ budget }, value, radix = 10) => {
-    const text = budget.text(value);
-    const approximate = Number.parseInt(text, radix);
-    if (!Number.isFinite(approximate)) return notNumber(value);
-    return radix === 10 ? settle(BigInt(/-?\d+/.exec(text)?.[0] ?? 0)) : approximate;
-  }),
-  parseFloat: define(["any"], NUMBER, ({ budget }, value) => {
-    const number = Number.parseFloat(budget.text(value));
-    return Number.isNaN(number) ? notNumber(value) : number;
-  }),
-  isNaN: define(["any"], BOOLEAN, (_, value) => numberIn(value) === undefined),
+  parseInt: readInteger,
+  parseFloat: readFloat,
+  isNaN: isNotNumber,
+  "Number.parseInt": readInteger,
+  "Number.parseFloat": readFloat,
+  "Number.isSafeInteger": define(["any"], BOOLEAN, (_, value) => Number.isSafeInteger(value)),
   "Number.isInteger": define(["any"], BOOLEAN, (_, value) => typeof value === "bigint" || Number.isInteger(value)),
   "Number.isFinite": define(["any"], BOOLEAN, (_, value) => isNumeric(value)),
   round: define(["exact", "number?"], NUMBER, (_, number, count = 0) => {
@@ -74,6 +83,9 @@ export const numbers: Table = {
   "Math.pow": define(["exact", "exact"], NUMBER, (_, base, power) => calculate("**", base, power)),
   "Math.sign": floatFunction(Math.sign),
   "Math.sqrt": floatFunction(Math.sqrt),
+  "Math.cbrt": floatFunction(Math.cbrt),
+  "Math.hypot": define(["number", "number"], NUMBER, (_, a, b) => Math.hypot(a, b)),
+  "Math.atan2": define(["number", "number"], NUMBER, (_, y, x) => Math.atan2(y, x)),
   "Math.exp": floatFunction(Math.exp),
   "Math.log": floatFunction(Math.log),
   "Math.log2": floatFunction(Math.log2),
@@ -86,6 +98,9 @@ export const numbers: Table = {
 export const numberMethods: Table = {
   toFixed: define(["exact", "number?"], TEXT, (_, number, count = 0) =>
     typeof number === "bigint" ? number + (0).toFixed(checkPlaces(count)).slice(1) : number.toFixed(checkPlaces(count)),
+  ),
+  toPrecision: define(["number", "number"], TEXT, (_, number, digits) =>
+    digits >= 1 && digits <= 100 ? number.toPrecision(digits) : fail("the number of digits must be from 1 to 100"),
   ),
   toLocaleString: define(["exact"], TEXT, ({ budget }, number) => {
     budget.spend(20);

@@ -1,5 +1,6 @@
 import { own } from "../../core/value.ts";
 import { fail, quote } from "../error.ts";
+import { isNumeric } from "../operators.ts";
 import { BOOLEAN, INTEGER, orNull, TEXT } from "../variants.ts";
 import { define, type FunctionEntry, type Table } from "./entry.ts";
 
@@ -21,6 +22,8 @@ const searchFunction = (method: "includes" | "startsWith" | "endsWith" | "indexO
     return text[method](String(part), from);
   });
 
+const COLLATOR_COST = 100;
+
 const toText = define(["any"], TEXT, ({ budget }, value) => budget.text(value));
 
 export const texts: Table = {
@@ -29,6 +32,14 @@ export const texts: Table = {
   trim: textFunction((text) => text.trim()),
   trimStart: textFunction((text) => text.trimStart()),
   trimEnd: textFunction((text) => text.trimEnd()),
+  toLocaleLowerCase: textFunction((text) => text.toLowerCase()),
+  toLocaleUpperCase: textFunction((text) => text.toUpperCase()),
+  normalize: define(["text", "text?"], TEXT, ({ budget }, text, form = "NFC") => {
+    if (!/^NFK?[CD]$/.test(form)) fail("`normalize` takes NFC, NFD, NFKC or NFKD");
+    // One character can become eighteen.
+    budget.spend(3 * text.length);
+    return text.normalize(form);
+  }),
   includes: searchFunction("includes"),
   startsWith: searchFunction("startsWith"),
   endsWith: searchFunction("endsWith"),
@@ -37,7 +48,13 @@ export const texts: Table = {
   slice: define(["text", "number?", "number?"], TEXT, (_, text, start, end) => text.slice(start, end)),
   substring: define(["text", "number", "number?"], TEXT, (_, text, start, end) => text.substring(start, end)),
   at: define(["text", "number"], orNull(TEXT), (_, text, index) => text.at(index)),
+  substr: define(["text", "number", "number?"], TEXT, (_, text, start, length) => text.substr(start, length)),
   charAt: define(["text", "number"], TEXT, (_, text, index) => text.charAt(index)),
+  charCodeAt: define(["text", "number?"], INTEGER, (_, text, index = 0) => {
+    const code = text.charCodeAt(index);
+    return Number.isNaN(code) ? fail(`the text has no character at ${index}`, "Check its `length` first.") : code;
+  }),
+  codePointAt: define(["text", "number?"], orNull(INTEGER), (_, text, index = 0) => text.codePointAt(index)),
   concat: define(["text", "any..."], TEXT, ({ budget }, text, others) => budget.join([text, ...others])),
   padStart: padFunction("padStart"),
   padEnd: padFunction("padEnd"),
@@ -46,9 +63,20 @@ export const texts: Table = {
     budget.characters(text.length * count);
     return text.repeat(count);
   }),
-  // One fixed locale, so that every machine sorts alike.
-  localeCompare: define(["text", "text"], INTEGER, (_, text, other) => text.localeCompare(other, "en")),
-  toString: toText,
+  localeCompare: define(["text", "text", "text?", "object?"], INTEGER, ({ budget }, text, other, locale, options) => {
+    if (locale || options) budget.spend(COLLATOR_COST);
+    try {
+      // By default one fixed locale, so that every machine sorts alike.
+      return text.localeCompare(other, locale ?? "en", options);
+    } catch {
+      return fail("`localeCompare` does not know that locale or option", "Try `undefined, { numeric: true }`.");
+    }
+  }),
+  toString: define(["any", "number?"], TEXT, ({ budget }, value, radix) => {
+    if (radix === undefined) return budget.text(value);
+    const isValid = isNumeric(value) && radix >= 2 && radix <= 36;
+    return isValid ? value.toString(radix) : fail("`toString` takes a base from 2 to 36, and only for a number");
+  }),
 };
 
 const codecFunction = (name: string, code: (text: string) => string): FunctionEntry =>
@@ -78,11 +106,21 @@ function stripHtml(html: string): string {
   return decoded.replace(/\s+/g, " ").trim();
 }
 
+const characterOf = (code: number): string =>
+  Number.isInteger(code) && code >= 0 && code <= 0x10ffff
+    ? String.fromCodePoint(code)
+    : fail(`${code} is no character`);
+
 export const encodings: Table = {
   stripHtml: codecFunction("stripHtml", stripHtml),
   String: toText,
+  "String.fromCharCode": define(["number..."], TEXT, (_, codes) =>
+    codes.map((code) => String.fromCharCode(code)).join(""),
+  ),
+  "String.fromCodePoint": define(["number..."], TEXT, (_, codes) => codes.map(characterOf).join("")),
   encodeURIComponent: codecFunction("encodeURIComponent", encodeURIComponent),
   decodeURIComponent: codecFunction("decodeURIComponent", decodeURIComponent),
+  decodeURI: codecFunction("decodeURI", decodeURI),
   encodeURI: codecFunction("encodeURI", encodeURI),
   // Unlike the browser's, these two take any text, as UTF-8.
   btoa: codecFunction("btoa", (text) => Buffer.from(text).toString("base64")),
