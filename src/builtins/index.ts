@@ -29,6 +29,7 @@ const MODULES: { [Module in ModuleName]: () => Promise<BuiltinModule<Module>> } 
   sys: () => import("./sys/index.ts"),
   tasks: () => import("./tasks/index.ts"),
   llm: () => import("./llm.ts"),
+  script: () => import("./script/index.ts"),
   // Only imported Uni-CLI adapters use these, so they have no bundled manifest.
   markup: () => import("./markup.ts"),
   web: () => import("./web.ts"),

@@ -407,6 +407,24 @@ export interface BuiltinTypes {
     };
     output: Array<Fields>;
   };
+  "script.read": {
+    args: {
+      script: string;
+      args: Array<string | number | boolean>;
+      stdin?: Value;
+      language: "bash" | "python" | "node";
+    };
+    output: string;
+  };
+  "script.change": {
+    args: {
+      script: string;
+      args: Array<string | number | boolean>;
+      stdin?: Value;
+      language: "bash" | "python" | "node";
+    };
+    output: string;
+  };
   "skills.list": {
     args: Record<string, never>;
     output: Array<{ name: string; description: string; folder: string }>;

@@ -13,12 +13,14 @@ import type { CallForecast, FileChange, PendingCall } from "../plan/preview.ts";
 import type { Step } from "../plan/step.ts";
 import { fileReadsOf } from "../policy/file-reads.ts";
 import type { PreviewRules } from "../policy/preview-rules.ts";
+import { isScript } from "../policy/scripts.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 import { describeAttempt } from "./attempt.ts";
 import { prepareArguments } from "./call.ts";
 import { FileRaces } from "./file-races.ts";
 import type { JobState } from "./job-state.ts";
 import type { Foreseen } from "./look-ahead.ts";
+import { PendingScripts } from "./pending-scripts.ts";
 import type { CallCommand } from "./protocol.ts";
 import { isItemPath, outerPaths, withoutIndexes } from "./step-paths.ts";
 
@@ -51,6 +53,7 @@ export class PendingCalls {
   readonly #rules: PreviewRules;
   readonly #definitionOf: (path: string) => Step | undefined;
   readonly #forecast: JobForecast;
+  readonly #scripts: PendingScripts;
   readonly #races: FileRaces;
   readonly #pending: PendingCall[] = [];
   readonly #later = new Set<string>();
@@ -64,20 +67,33 @@ export class PendingCalls {
     this.#rules = rules;
     this.#definitionOf = definitionOf;
     this.#forecast = new JobForecast(session, { jobId: job.id, signal });
+    this.#scripts = new PendingScripts({
+      session,
+      rules,
+      forecast: this.#forecast,
+      notices: this.#notices,
+      jobId: job.id,
+      signal,
+    });
     this.#races = new FileRaces(definitionOf);
     this.#hidesContent = !rules.mayShowContent();
   }
 
   async add(next: Foreseen): Promise<void> {
     if (next.type === "call") {
-      this.#pending.push(await this.#describe(next));
+      const call = await this.#describe(next);
+      if (!call) return this.add({ type: "later", step: next.step });
+      this.#pending.push(call);
+      if (!next.capability.http && this.#mayChangeFiles(next.step, call.use)) this.#scripts.noteChanges(next.step);
       return;
     }
     const path = withoutIndexes(next.step);
     const { use, action, hidden } = this.#definitionOf(path) ?? {};
     if (next.type === "later") {
-      const mayChangeFiles = use !== undefined && use !== "http.request" && this.#rules.effectOf(path) !== "read";
-      if (mayChangeFiles) this.#forecast.noteUnknownChanges();
+      if (this.#mayChangeFiles(path, use)) {
+        this.#forecast.noteUnknownChanges();
+        this.#scripts.noteUnknownChanges();
+      }
       // People know a hidden step only as a part of the one around it.
       this.#later.add(hidden ? path.replace(/\/[^/]*$/, "") : path);
       return;
@@ -102,8 +118,15 @@ export class PendingCalls {
     return { event, snapshot: await this.#forecast.snapshot() };
   }
 
-  async #describe({ step, capability, args }: CallCommand): Promise<PendingCall> {
-    const forecast = await this.#forecastOf(step, capability, args);
+  #mayChangeFiles(step: string, use: string | undefined): boolean {
+    return use !== undefined && use !== "http.request" && this.#rules.effectOf(withoutIndexes(step)) !== "read";
+  }
+
+  /** Gives nothing for a script that cannot be shown until the calls before it have been made. */
+  async #describe(call: CallCommand): Promise<PendingCall | undefined> {
+    const { step, capability, args } = call;
+    const forecast = await this.#forecastOf(call);
+    if (!forecast) return undefined;
     // This comes second, because checking a call learns the credentials that it may come upon.
     const masked = this.#session.maskArguments(capability, args);
     const action = this.#fitted(describeAttempt(capability, masked));
@@ -120,7 +143,8 @@ export class PendingCalls {
   }
 
   /** A call that the guard would stop is not forecast, as that would show files which the job may not see. */
-  async #forecastOf(path: string, capability: Capability, given: Fields): Promise<Partial<PendingCall>> {
+  async #forecastOf(call: CallCommand): Promise<Partial<PendingCall> | undefined> {
+    const { step: path, capability, args: given } = call;
     const session = this.#session;
     let args: Fields;
     let asks: string[];
@@ -132,14 +156,17 @@ export class PendingCalls {
       return { problem: session.secrets.redact(toBehestError(error).message) };
     }
     this.#hidesContent ||= asks.length > 0 && capability.effect !== "read";
-    const named = capability.builtin ? withFormat(capability.inputs, args, "path") : [];
+    const named = isScript(capability) ? ["."] : capability.builtin ? withFormat(capability.inputs, args, "path") : [];
     this.#races.add(
       path,
       named.map((file) => expandPath(file, session.cwd)),
     );
     // An `undo` on a named plan takes back all its steps.
     const hasUndo = [...outerPaths(path), path].some((outer) => this.#definitionOf(outer)?.undo);
-    const whole = await this.#forecast.forecast(capability, args, { hasUndo });
+    const whole = isScript(capability)
+      ? await this.#scripts.forecast({ ...call, args }, { hasUndo, hidesContent: this.#hidesContent })
+      : await this.#forecast.forecast(capability, args, { hasUndo });
+    if (!whole) return undefined;
     const forecast = this.#shown(withRedactedPaths(session.secrets, whole), capability, args);
     return asks.length > 0 ? { ...forecast, asks: asks.map((question) => session.secrets.redact(question)) } : forecast;
   }

@@ -1,6 +1,6 @@
 // The one rule for which files hold credentials. The policy, content searches and masking all ask here.
 
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { closeSync, openSync, readSync, realpathSync, statSync } from "node:fs";
 
 /** Each is tried on an absolute path in lower case, since some file systems ignore case. */
 const CREDENTIAL_PATHS = [
@@ -24,6 +24,8 @@ const CREDENTIAL_PATHS = [
   // The system's.
   /^\/(etc\/g?shadow-?|proc\/.+\/environ|(var\/)?run\/secrets\/.+)$/,
 ];
+/** One search is quicker than many, which counts when a whole folder is looked through. */
+const ANY_CREDENTIAL_PATH = new RegExp(CREDENTIAL_PATHS.map(({ source }) => source).join("|"));
 /** Templates, public keys, and source code that is only named after such a file. */
 const HARMLESS_PATH = /[._-](example|sample|template|tmpl|dist|defaults|schema)(\.\w+)?$|\.(pub|md|[cm]?[jt]s|py)$/;
 
@@ -31,11 +33,13 @@ const HARMLESS_PATH = /[._-](example|sample|template|tmpl|dist|defaults|schema)(
 const MAY_BE_KEY = /\/\.?[^/.]+$|\.(pem|key|p8|asc|priv|json|txt|bak|old)$/;
 const PRIVATE_KEY = /^-----BEGIN [A-Z ]*PRIVATE KEY|^AGE-SECRET-KEY-|"private_key": *"-----BEGIN /m;
 const LARGEST_KEY_BYTES = 32 * 1024;
+/** It has one byte more than a key can fill, so one read tells both the size and the content. */
+const keyBuffer = Buffer.allocUnsafe(LARGEST_KEY_BYTES + 1);
 
 /** Whether an absolute path is one that credentials are kept under. The file need not exist. */
 export function isCredentialPath(path: string): boolean {
   const lowerCase = path.toLowerCase();
-  return !HARMLESS_PATH.test(lowerCase) && CREDENTIAL_PATHS.some((pattern) => pattern.test(lowerCase));
+  return ANY_CREDENTIAL_PATH.test(lowerCase) && !HARMLESS_PATH.test(lowerCase);
 }
 
 /** Whether the file at an absolute path holds credentials, or is a link to one that does. A folder does not. */
@@ -44,7 +48,7 @@ export function isCredentialFile(path: string): boolean {
     const target = realpathSync.native(path);
     // A Python environment is often a folder called .env.
     if (isCredentialPath(path) || isCredentialPath(target)) return !statSync(target).isDirectory();
-    return MAY_BE_KEY.test(target.toLowerCase()) && holdsPrivateKey(target);
+    return MAY_BE_KEY.test(target.toLowerCase()) && statSync(target).isFile() && holdsPrivateKey(target);
   } catch {
     // The file is missing or unreadable for now, so only its name can tell.
     return isCredentialPath(path);
@@ -65,9 +69,13 @@ export function holdsCredentials(path: string): boolean {
 export const isCredentialFolder = (path: string): boolean => isCredentialPath(`${path}/file`);
 
 function holdsPrivateKey(path: string): boolean {
-  const stats = statSync(path);
-  const isSmallFile = stats.isFile() && stats.size > 0 && stats.size <= LARGEST_KEY_BYTES;
-  return isSmallFile && PRIVATE_KEY.test(readFileSync(path, "latin1"));
+  const file = openSync(path, "r");
+  try {
+    const size = readSync(file, keyBuffer);
+    return size <= LARGEST_KEY_BYTES && PRIVATE_KEY.test(keyBuffer.toString("latin1", 0, size));
+  } finally {
+    closeSync(file);
+  }
 }
 
 const SETTINGS_FILE = /\.(json|ya?ml|toml|ini|conf|cfg|properties|tfvars|csv|tsv)$/i;

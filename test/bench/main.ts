@@ -8,6 +8,7 @@ const SUITES = {
   files: () => import("./files/index.ts"),
   history: () => import("./history.ts"),
   schedules: () => import("./schedules.ts"),
+  scripts: () => import("./scripts.ts"),
   server: () => import("./server.ts"),
   temporal: () => import("./temporal/index.ts"),
 };

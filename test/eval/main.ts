@@ -1,12 +1,14 @@
 const USAGE = `Usage: npm run eval -- FOLDER [--embeddings MODEL --base-url URL [--api-key-env NAME]] [--json]
        npm run eval -- FOLDER --plans [OPTIONS]
        npm run eval -- FOLDER --formats
+       npm run eval -- FOLDER --scripts
        npm run eval -- --discovery [PROGRAM…]
 
 FOLDER is a set (tools.jsonl and queries.jsonl), or holds several. See docs/search.md.
-With --formats it holds supercli/ and unicli/. See docs/plugins.md.`;
+With --formats it holds supercli/ and unicli/. See docs/plugins.md.
+With --scripts it holds requests.jsonl and tree.tar.gz. See docs/scripts.md.`;
 
-const mode = process.argv.find((argument) => /^--(plans|formats|discovery)$/.test(argument));
+const mode = process.argv.find((argument) => /^--(plans|formats|scripts|discovery)$/.test(argument));
 const words = process.argv.slice(2).filter((argument) => argument !== mode);
 
 async function evaluate(): Promise<unknown> {
@@ -14,6 +16,7 @@ async function evaluate(): Promise<unknown> {
   const [folder, ...argv] = words;
   if (!folder || folder.startsWith("-")) throw Object.assign(new Error(USAGE), { exitCode: 85 });
   if (mode === "--formats") return (await import("./formats.ts")).evaluateFormats(folder);
+  if (mode === "--scripts") return (await import("./scripts.ts")).evaluateScripts(folder);
   if (mode === "--plans") return (await import("./plans.ts")).evaluatePlans(folder, argv);
   return (await import("./retrieval.ts")).evaluateRetrieval(folder, argv);
 }

@@ -96,7 +96,8 @@ export class JobForecast {
     }
     // git is asked about the real repository, which has none of the earlier calls' changes yet.
     const isGitBehind = capability.id.startsWith("git.") && this.#followsChanges;
-    if (work && (this.#followsUnknownChanges || isGitBehind)) forecast = this.#asUncertain(forecast, capability, args);
+    const mayDiffer = work && !forecast.uncertain && (this.#followsUnknownChanges || isGitBehind);
+    if (mayDiffer) forecast = this.#asUncertain(forecast, capability, args);
     this.#followsChanges ||= capability.effect !== "read" && capability.id !== "git.restore";
     this.#followsUnknownChanges ||= makesUnknownChanges(capability, args);
     for (const field of ["problem", "summary", "uncertain"] as const) {
@@ -139,6 +140,10 @@ export class JobForecast {
     const disk = this.#newDisk();
     const call = { capability, args, session: this.#session, signal: this.#signal, log: () => {}, disk };
     const output = await work(call);
+    if (disk.hasUnknownChanges) {
+      this.noteUnknownChanges();
+      return { uncertain: "Its files will be known only when the job runs." };
+    }
     const changes: FileChange[] = [];
     let irreversible: string | undefined;
     for (const noted of disk.changes) {

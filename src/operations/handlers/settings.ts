@@ -77,6 +77,15 @@ async function checkCatalog({ catalog, home }: Context): Promise<DoctorCheck[]> 
   ];
 }
 
+async function checkSandbox({ home }: Context): Promise<DoctorCheck> {
+  const { forgetProof, INSTALL_ADVICE, sandboxOf } = await import("../../policy/sandbox/proof.ts");
+  forgetProof(home);
+  const { bubblewrap, problem } = sandboxOf(home);
+  if (bubblewrap)
+    return { check: "sandbox", status: "ok", detail: `${bubblewrap} kept a script from writing and connecting` };
+  return { check: "sandbox", status: "note", detail: `every script asks, because ${problem}. ${INSTALL_ADVICE}` };
+}
+
 async function checkModel(context: Context): Promise<DoctorCheck> {
   const { modelEndpoint } = await import("../../model/endpoint.ts");
   if (!modelEndpoint(context.home)) {
@@ -97,6 +106,6 @@ export async function doctor(context: Context): Promise<DoctorCheck[]> {
     (error: unknown): DoctorCheck => ({ check, status: "failed", detail: messageOf(error) });
   const catalog = await checkCatalog(context).catch(failed("config"));
   return Array.isArray(catalog)
-    ? [home, ...catalog, await checkModel(context).catch(failed("model"))]
+    ? [home, ...catalog, await checkSandbox(context), await checkModel(context).catch(failed("model"))]
     : [home, catalog];
 }
