@@ -14,6 +14,7 @@ const WEIGHTS = {
   inLiteral: 0.05,
   kindOfLiteral: 0.7,
   lookup: 0.4,
+  edit: 1,
   joined: 0.4,
   namespace: 0.4,
 };
@@ -34,6 +35,9 @@ const FILLER_WORDS = new Set(
   `able additionally all assist assistance called finally first get give help interested kindly know lastly let like named need needs
   next one provide providing specific specifically show tell try trying use using want wants wondering`.split(/\s+/),
 );
+
+/** Changes of one field. Most APIs have no operation of such a name, and make the change by editing the record. */
+const KINDS_OF_EDIT = /^(close|reopen|rename|retitle|(re|un)?assign|mark|resolve|reschedule|postpone|(de)?activate)$/i;
 
 /** A quoted text, a run without spaces, or a mark that ends a clause. */
 const TOKENS = /(?<!\w)(?:"[^"]{1,200}"|'[^']{1,200}'(?!\w)|`[^`]{1,200}`|“[^”]{1,200}”)|[^\s，。；、]+|[\n，。；、]/g;
@@ -107,6 +111,7 @@ function readToken(token: string, previous: string): SearchWord[] {
     ...plainWords(bare, isName ? WEIGHTS.properName : 1),
     ...joinedWords(previous, bare),
     ...(isName ? lookup : []),
+    ...(previous === "" && KINDS_OF_EDIT.test(bare) ? plainWords("edit", WEIGHTS.edit) : []),
   ];
 }
 

@@ -9,6 +9,7 @@ test("scores a ranking", () => {
     "Recall@10": 0.5,
     "Complete@20": 0,
     "In prompt": 1,
+    Named: 1,
     "Top-1": 0,
     "Top-5": 1,
   });

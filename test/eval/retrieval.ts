@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
 import { table } from "../../src/cli/views/table.ts";
 import { mapValues } from "../../src/core/value.ts";
-import { promptedCapabilities } from "../../src/planner/model/prompt.ts";
+import { buildPrompt } from "../../src/planner/model/prompt.ts";
 import { average, isHeldOut, scoreRanking } from "./retrieval-metrics.ts";
 import { findSets, openSet } from "./sets.ts";
 
@@ -18,9 +18,9 @@ async function scoreSet(set, settings) {
     const rows = [];
     for (const query of queries) {
       const found = (await behest.search(query.query, { limit: 20 })).map(({ id }) => id);
-      const prompted = await promptedCapabilities(behest.context.catalog, query.query);
+      const { candidates, named } = await buildPrompt(behest.context.catalog, { request: query.query, cwd: "/" });
       if (notices.some((notice) => notice.includes("words alone"))) throw new Error("Stopped: no embeddings.");
-      rows.push({ heldOut: isHeldOut(query), scores: scoreRanking(query, found, prompted) });
+      rows.push({ heldOut: isHeldOut(query), scores: scoreRanking(query, found, candidates, named) });
     }
     const summarize = (some) => ({
       set: set.name,

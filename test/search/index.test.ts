@@ -124,3 +124,16 @@ test("inspect names what gives a capability's inputs and what takes its output",
   ]);
   expect((await relatedTo("other.order.cancel")).producers).toEqual([]);
 });
+
+test("a change of one field finds the operation that edits the record, unless one has that very name", async () => {
+  const closed = { inputs: { closed: { type: "boolean" } } };
+  const capabilities = {
+    createTicket: tool("Create a ticket", closed),
+    listTickets: tool("List open or closed tickets", closed),
+    updateTicket: tool("Update a ticket", { inputs: { state: { type: "string" } } }),
+    assignTicket: tool("Assign a ticket"),
+  };
+  const { ids } = await withCatalog([{ namespace: "desk", capabilities }]);
+  expect((await ids("close a ticket"))[0]).toBe("desk.updateTicket");
+  expect((await ids("assign a ticket"))[0]).toBe("desk.assignTicket");
+});

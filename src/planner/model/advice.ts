@@ -30,7 +30,7 @@ export function advise<T extends Fault>(fault: T, steps: StepDefinition[], candi
   const lacking = called || (!steps.some(({ use }) => use === producer) && producer);
   const ways = [
     lacking ? `first add a step that uses \`${lacking}\`, and read its output` : fault.suggestion?.replace(/[.?]$/, ""),
-    !isRequired(input) && "give null if the request does not call for it",
+    !isRequired(input) && "leave it out if the request does not call for it",
   ];
   return { ...fault, suggestion: ways.filter(Boolean).join(", or ") || undefined };
 }

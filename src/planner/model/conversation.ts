@@ -7,12 +7,15 @@ import type { Doubt, PlanDefinition } from "../../plan/plan.ts";
 import { storedMarksIn } from "../../secrets/marks.ts";
 import { Secrets } from "../../secrets/secrets.ts";
 import { checkDraft, type DraftCheck } from "./check-draft.ts";
-import { type Drafted, type ModelAnswer, parseReply } from "./parse-reply.ts";
+import { type Drafted, type ModelAnswer, parseReply, type Wish } from "./parse-reply.ts";
 import { buildPrompt, fitsBody, type Prompt, promptText } from "./prompt.ts";
 import { clip } from "./signature.ts";
 import type { Draft, DraftAttempt, DraftTask, Explanation } from "./task.ts";
 
 const MOST_REPAIRS = 2;
+/** How many times the model may ask to be shown more, and for how many things at a time. */
+const MOST_ROUNDS = 3;
+const MOST_WISHED = 8;
 const FAULTS_SHOWN = 8;
 const REPLY_SHOWN = 4000;
 /** A prompt that overflows the model's context is halved, down to this share of its usual size. */
@@ -24,7 +27,7 @@ interface ReviewedDraft {
   faults: Fault[];
 }
 
-/** The exchange with the model about one plan: it drafts, may search once, and repairs what it is sent back. */
+/** The exchange with the model about one plan: it may ask to see more, drafts, and repairs what it is sent back. */
 export class Conversation {
   readonly #catalog: Catalog;
   readonly #secrets: Secrets;
@@ -37,6 +40,7 @@ export class Conversation {
   /** The messages after the prompt: the last draft, and its faults. */
   #repairMessages: Message[] = [];
   readonly #sentBack: string[] = [];
+  readonly #wishes: string[] = [];
 
   constructor(catalog: Catalog, task: DraftTask, explanation: Explanation) {
     this.#catalog = catalog;
@@ -52,8 +56,8 @@ export class Conversation {
       const answer = this.#read(reply);
       if ("question" in answer) throw new ModelQuestion(this.#secrets.redact(answer.question));
       if ("refusal" in answer) throw new ModelRefusal(this.#secrets.redact(answer.refusal));
-      if ("search" in answer) {
-        this.#searchAgain(answer.search);
+      if ("inspect" in answer) {
+        this.#grant(answer);
         continue;
       }
       const { definition, faults, doubts } = this.#check(answer);
@@ -81,10 +85,17 @@ export class Conversation {
       { role: "assistant", content: text.slice(0, REPLY_SHOWN) || "(nothing)" },
       { role: "user", content: promptText("repair", { faults: listed.join("\n"), request }) },
     ];
-    if (!this.#prompt || fitsBody(this.#prompt, this.#repairMessages)) return;
+    if (!this.#prompt) return;
+    // A draft may use a capability that it knew only by name, and then its repair needs the signature.
+    const isUsed = (id: string) => text.includes(`"${id}"`);
+    const guessed = this.#prompt.named.filter(isUsed);
+    if (guessed.length === 0 && fitsBody(this.#prompt, this.#repairMessages)) return;
     // Other candidates make way for the repair, but not those that the draft uses.
-    const used = this.#prompt.candidates.filter((id) => text.includes(`"${id}"`));
-    this.#task = { ...this.#task, pinned: [...(this.#task.pinned ?? []), ...used] };
+    this.#pin([...this.#prompt.candidates.filter(isUsed), ...guessed]);
+  }
+
+  #pin(ids: string[]): void {
+    this.#task = { ...this.#task, pinned: [...new Set([...ids, ...(this.#task.pinned ?? [])])] };
     this.#prompt = undefined;
   }
 
@@ -129,11 +140,21 @@ export class Conversation {
     }
   }
 
-  /** The model may search once. Asking again means that nothing fits. */
-  #searchAgain(words: string): void {
-    if (this.#task.search) throw new ModelRefusal(this.#secrets.redact(`nothing was found for "${words}"`));
-    this.#task = { ...this.#task, search: words.slice(0, 500) };
-    this.#prompt = undefined;
+  /** Adds to what the model is shown. To ask once too often, or for the same again, means that nothing fits. */
+  #grant(wish: Wish): void {
+    const { searches = [], inspected = [], isLastRound } = this.#task;
+    if (isLastRound || this.#wishes.includes(toJson(wish))) {
+      const wanted = [wish.search ?? [], wish.inspect, wish.look].flat().join(", ");
+      throw new ModelRefusal(this.#secrets.redact(`it did not find what it needs in "${clip(wanted, 300)}"`));
+    }
+    this.#wishes.push(toJson(wish));
+    this.#task = {
+      ...this.#task,
+      searches: wish.search ? [...searches, wish.search.slice(0, 500)] : searches,
+      inspected: [...wish.inspect.slice(0, MOST_WISHED), ...inspected],
+      isLastRound: this.#wishes.length === MOST_ROUNDS,
+    };
+    this.#pin(this.#prompt?.candidates ?? []);
     this.#repairMessages = [];
   }
 

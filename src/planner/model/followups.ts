@@ -13,7 +13,8 @@ import { allSteps, type Step, type StepOptions, UNDRAFTED_OPTIONS } from "../../
 import type { PastRun } from "../planner.ts";
 import { shapeOf } from "../shapes.ts";
 import { promptText } from "./prompt.ts";
-import { clip, typeWithin } from "./signature.ts";
+import { shortType } from "./short-type.ts";
+import { clip } from "./signature.ts";
 import type { DraftTask } from "./task.ts";
 
 /** What drafting from an earlier plan adds to a task. `data` holds the values of which a model sees only the shape. */
@@ -24,7 +25,7 @@ export type Followup = Pick<DraftTask, "background" | "pinned" | "inputs" | "val
 const PLAN_BYTES = 6000;
 
 export const describeData = (name: string, value: Value, what: string): string =>
-  `inputs.${name}: ${typeWithin(shapeOf([value]) ?? {}, 700)} is ${what}.`;
+  `inputs.${name}: ${shortType(shapeOf([value]) ?? {}, 700)} is ${what}.`;
 
 function startFrom(plan: Plan, values: Fields) {
   const { steps, output } = definitionOf(plan);

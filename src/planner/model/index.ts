@@ -58,9 +58,9 @@ function prepareTask(request: PlanRequest): { task: DraftTask; dataNames: string
 /** What the model would be sent first. */
 export async function firstPrompt(request: PlanRequest) {
   const { task } = prepareTask(request);
-  const { messages, candidates, schemaFor } = await buildPrompt(request.requester.catalog, task);
+  const { messages, candidates, named, schemaFor } = await buildPrompt(request.requester.catalog, task);
   const schema = schemaFor([]);
-  return { messages, schema, candidates, bytes: Buffer.byteLength(toJson([messages, schema])) };
+  return { messages, schema, candidates, named, bytes: Buffer.byteLength(toJson([messages, schema])) };
 }
 
 /** Drafts the plan. If that fails, the error tells what the attempt cost and, on request, how it went. */

@@ -23,7 +23,8 @@ export function inOrder(steps: Fields[], lookup: Lookup, stages: string[][]): Fi
   const byId = new Map(steps.map((step) => [toText(step.id), step]));
   const dependenciesOf = (step: Fields) => waitsFor(step).flatMap<Fields>((id) => byId.get(id) ?? []);
   for (const step of topologicalOrder(steps, dependenciesOf)) {
-    if (step.use === undefined) continue;
+    // A wait or an approval is ordered like a change.
+    if (step.value !== undefined) continue;
     const id = toText(step.id);
     const isBeside = (other: string) => stages.some((stage) => stage.includes(id) && stage.includes(other));
     const isChange = mayChangeThings(step, lookup);

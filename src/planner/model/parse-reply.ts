@@ -1,10 +1,11 @@
-import { coerceText } from "../../core/coerce.ts";
+import { coerceText, tryParseJson } from "../../core/coerce.ts";
 import type { Fault } from "../../core/errors.ts";
 import { typesOf } from "../../core/schema.ts";
 import { type Fields, isFields, mapValues, own, toText, type Value } from "../../core/value.ts";
 import { hasExpression, mapTexts, namesRead } from "../../expression/template.ts";
 import type { Lookup } from "../../plan/capability.ts";
 import type { Input, Inputs } from "../../plan/inputs.ts";
+import { HANDLERS } from "../../plan/step.ts";
 import { inOrder } from "./order.ts";
 
 export interface Drafted {
@@ -12,70 +13,91 @@ export interface Drafted {
   plan: Fields;
   /** The capabilities that the model set out to call. */
   uses?: Value;
+  /** When to run it again and again, as a cron line. */
+  schedule?: string;
+}
+
+/** What the model wants to be shown before it plans. */
+export interface Wish {
+  search?: string;
+  inspect: string[];
+  look: string[];
 }
 
 /** What a model said. */
-export type ModelAnswer = Drafted | { question: string } | { refusal: string } | { search: string } | Fault;
+export type ModelAnswer = Drafted | { question: string } | { refusal: string } | Wish | Fault;
 
 const withoutNulls = (fields: Fields): Fields =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null));
+
+const textsIn = (value: Value = []): string[] => [value].flat().map(toText).filter(Boolean);
 
 /** Reads a reply in the reply schema's shape or in a plan file's. `stages` are those of the plan that it revises. */
 export function parseReply(reply: Value | undefined, lookup: Lookup, stages: string[][] = []): ModelAnswer {
   if (!isFields(reply)) return { place: "", message: "the reply is not a JSON object" };
   const wrapped = [reply.answer, reply.plan].find(isFields);
-  const { question, refusal, search, uses, ...plan } = withoutNulls(wrapped ?? reply);
+  const { question, refusal, search, inspect, look, uses, schedule, ...plan } = withoutNulls(wrapped ?? reply);
   // A model that fills in every field gives a question beside an empty plan.
   if (typeof question === "string" && question.trim()) return { question };
   if (typeof refusal === "string" && refusal.trim()) return { refusal };
   const steps = Array.isArray(plan.steps) ? plan.steps : [];
-  if (typeof search === "string" && search.trim() && steps.length === 0) return { search };
+  const wish = { search: toText(search).trim() || undefined, inspect: textsIn(inspect), look: textsIn(look) };
+  if (steps.length === 0 && (wish.search || wish.inspect.length > 0 || wish.look.length > 0)) return wish;
   if (steps.length === 0 || !steps.every(isFields)) return { plan };
-  const hasReplyShape = isFields(reply.answer) || uses !== undefined || steps.some((step) => step.do);
+  const hasReplyShape = isFields(reply.answer) || uses !== undefined || steps.some((step) => step.do ?? step.options);
   return {
     plan: hasReplyShape ? fromReplyShape(plan, steps, lookup, stages) : { ...plan, steps: steps.map(withoutNulls) },
     uses,
+    schedule: toText(schedule).trim() || undefined,
   };
 }
 
 /** The reply schema cannot type a value, so "5" may stand for 5, one item for a list, and JSON text for an object. */
 function coerceArgument(value: Value, input: Input = {}): Value {
   const types = typesOf(input);
-  if (types.length === 0 || typeof value === "object" || hasExpression(value)) return value;
+  if (types.length === 0 || typeof value === "object") return value;
   const text = String(value);
+  if (hasExpression(text)) return types.includes("string") ? text : (tryParseJson(text) ?? text);
   const [choice, another] = input.enum?.filter((choice) => toText(choice).toLowerCase() === text.toLowerCase()) ?? [];
   if (choice !== undefined && another === undefined) return choice;
   const hasRightType = types.includes(typeof value) || (types.includes("integer") && Number.isInteger(value));
   return hasRightType ? value : coerceText(text, input);
 }
 
-/** The shared kind of step gives its arguments as pairs of name and value. */
-const fromPairs = (pairs: Fields[]): Fields =>
-  Object.fromEntries(pairs.map(({ name, value = null }) => [toText(name), value]));
+/** Whatever the schema lets a model leave out comes as a list of names and values. */
+function fromPairs(given: Value): Value {
+  if (!Array.isArray(given) || !given.every(isFields)) return given;
+  return Object.fromEntries(given.map(({ name, value = null }) => [toText(name), value]));
+}
 
-const unwrap = ({ do: step, ...controls }: Fields): Fields => ({
-  ...controls,
-  ...(isFields(step) && withoutNulls(step)),
-});
+function unwrap({ do: step, controls = null, ...written }: Fields): Fields {
+  const listed = fromPairs(controls);
+  return { ...written, ...(isFields(listed) && listed), ...(isFields(step) && withoutNulls(unwrap(step))) };
+}
 
-function readArguments(given: Value, inputs: Inputs | undefined): Value {
-  const args = Array.isArray(given) && given.every(isFields) ? fromPairs(given) : given;
-  if (!isFields(args)) return args;
-  const read = mapValues(withoutNulls(args), (value, name) => coerceArgument(value, own(inputs, name)));
+function readArguments(given: Value[], inputs: Inputs | undefined): Value {
+  const parts = given.filter((part) => part !== null).map(fromPairs);
+  // The checker says what is wrong with arguments that have no names.
+  if (!parts.every(isFields)) return parts.find((part) => !isFields(part)) ?? null;
+  const args = withoutNulls(Object.assign({}, ...parts));
+  const read = mapValues(args, (value, name) => coerceArgument(value, own(inputs, name)));
   return Object.keys(read).length > 0 ? read : null;
 }
 
 /** A model may give a list of steps as one text, such as "a, b". */
 const readIds = (ids: Value = null): Value => (typeof ids === "string" ? ids.split(/[\s,]+/) : ids);
 
-function readStep({ with: args = null, needs, after, retry = null, ...step }: Fields, lookup: Lookup): Fields {
+function readStep(written: Fields, lookup: Lookup): Fields {
+  const { with: args = null, options = null, needs, after, retry = null, ...rest } = written;
+  const { until = null, every = null, within = null, ...step } = rest;
   return withoutNulls({
     id: "step",
     ...step,
-    with: readArguments(args, lookup(toText(step.use))?.inputs),
+    with: readArguments([args, options], lookup(toText(step.use))?.inputs),
     needs: readIds(needs),
     after: readIds(after),
     retry: typeof retry === "object" ? retry : { attempts: Number(retry) },
+    until: typeof until === "object" ? until : withoutNulls({ condition: until, every, within }),
   });
 }
 
@@ -140,9 +162,18 @@ function fromReplyShape(plan: Fields, written: Fields[], lookup: Lookup, stages:
   const read = new Set(namesRead(calls, "steps"));
   const waitedFor = calls.flatMap(({ needs, after }) => [needs ?? [], after ?? []].flat());
   const steps = withValidIds(calls, new Set([...read, ...waitedFor]));
-  const results = steps.map(({ id }) => toText(id)).filter((id) => !read.has(id));
-  const output = outputFor(results, toText(steps.at(-1)?.id));
+  const ownSteps = steps.filter(({ handler }) => handler === undefined);
+  const withResults = ownSteps.filter(({ wait, approve }) => wait === undefined && approve === undefined);
+  const results = withResults.map(({ id }) => toText(id)).filter((id) => !read.has(id));
+  const output = outputFor(results, toText(ownSteps.at(-1)?.id));
+  const lists = [undefined, ...HANDLERS].map((list) => steps.filter(({ handler }) => handler === list));
+  const [ordered = [], ...handlers] = lists.map((list) => inOrder(list, lookup, stages));
   const declared = declareInputs(steps, lookup) as Fields;
   const inputs = Object.keys(declared).length > 0 ? declared : null;
-  return withoutNulls({ inputs, output, ...plan, steps: inOrder(steps, lookup, stages) });
+  return withoutNulls({
+    inputs,
+    output,
+    ...plan,
+    steps: [...ordered, ...handlers.flat(), ...steps.filter((step) => !lists.flat().includes(step))],
+  });
 }

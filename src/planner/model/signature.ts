@@ -1,8 +1,10 @@
+// Writes a capability for the prompt, as a typed signature with what it does.
+
 import type { Schema } from "../../core/schema.ts";
 import { toJson } from "../../core/value.ts";
-import { showType } from "../../expression/types.ts";
 import type { Capability } from "../../plan/capability.ts";
 import { type Input, isRequired } from "../../plan/inputs.ts";
+import { matchesIn, shortType, type Terms } from "./short-type.ts";
 
 /** A capability as the planner sees it. */
 export interface Candidate {
@@ -12,13 +14,18 @@ export interface Candidate {
   learned?: boolean;
 }
 
-/** How many characters each part of a signature may take, from the briefest to the fullest. */
-export const DETAILS = [
-  { description: 100, options: 8, type: 70, output: 160, notes: 0 },
-  { description: 200, options: 16, type: 140, output: 400, notes: 50 },
-  { description: 400, options: 40, type: 300, output: 900, notes: 140 },
-];
-export type Detail = (typeof DETAILS)[number];
+/** How many optional inputs a signature may have, and about how many characters each of its other parts. */
+export interface Detail {
+  options: number;
+  description: number;
+  type: number;
+  output: number;
+  notes: number;
+}
+
+export const BRIEF: Detail = { options: 6, description: 100, type: 60, output: 130, notes: 0 };
+export const FULLER: Detail = { options: 16, description: 200, type: 140, output: 400, notes: 70 };
+export const FULLEST: Detail = { options: 40, description: 400, type: 400, output: 900, notes: 140 };
 
 /**
  * Text from outside, shortened and put on one line so that it cannot pose as a part of the prompt. It is never cut
@@ -34,42 +41,39 @@ export function clip(text: string, length: number): string {
     : line;
 }
 
-/** The deepest view of a type that fits. */
-export function typeWithin(schema: Schema, length: number): string {
-  const views = [3, 2, 1].map((depth) => showType(schema, depth));
-  // All the field names without their types are of more use than half of them with.
-  const bare = views.map((view) => view.replace(/: (string|number|integer|boolean|any)( \| null)?(?=,| \})/g, ""));
-  return [views[0], ...bare].find((view) => view && view.length <= length) ?? clip(bare[1] as string, length);
-}
-
-const stem = (word: string) => word.toLowerCase().slice(0, 5);
+/** An alias is only an older name of another input. */
+const inputsOf = ({ inputs }: Capability) => Object.entries(inputs).filter(([, input]) => !input.alias_of);
 
 /** The required inputs, and as many optional ones as there is room for: first those that the request seems to mean. */
-export function shownInputs({ inputs }: Capability, request: string, options: number): [string, Input][] {
-  const all = Object.entries(inputs);
+export function shownInputs(capability: Capability, terms: Terms, options: number): [string, Input][] {
+  const all = inputsOf(capability);
   const optional = all.filter(([, input]) => !isRequired(input));
-  const asked = new Set(request.match(/\p{L}{3,}/gu)?.map(stem));
-  const hits = (text: string) =>
-    (text.match(/\p{Lu}?\p{Ll}{2,}/gu) ?? []).filter((word) => asked.has(stem(word))).length;
-  const score = ([name, input]: [string, Input]) =>
-    3 * hits(name) + Math.min(2, hits(`${input.description} ${input.enum}`));
-  const kept =
-    optional.length > options ? optional.toSorted((a, b) => score(b) - score(a)).slice(0, options) : optional;
-  return [...all.filter(([, input]) => isRequired(input)), ...optional.filter((entry) => kept.includes(entry))];
+  const worthOf = ([name, { description, enum: choices }]: [string, Input]) =>
+    3 * matchesIn(name, terms) + Math.min(2, matchesIn(`${description} ${choices}`, terms)) + 1 / name.length;
+  const ranked = optional.length > options ? optional.map((entry) => ({ entry, worth: worthOf(entry) })) : [];
+  const left = ranked.sort((a, b) => b.worth - a.worth).slice(options);
+  const kept = optional.filter((entry) => !left.some((each) => each.entry === entry));
+  return [...all.filter(([, input]) => isRequired(input)), ...kept];
 }
 
-/** Such as `git.log(limit?: integer = 20) -> { hash, author }[]`, with what it does on the next lines. */
-export function signature({ capability, output, learned }: Candidate, request: string, detail: Detail): string {
-  const inputs = shownInputs(capability, request, detail.options);
+/** Such as `git.log(limit?: integer = 20) -> { hash: string }[]`, with what it does on the next lines. */
+export function signature({ capability, output, learned }: Candidate, terms: Terms, detail: Detail): string {
+  const inputs = shownInputs(capability, terms, detail.options);
   const parameters = inputs.map(([name, input]) => {
+    const type = input.literal ? "literal" : shortType(input, detail.type, terms, true);
     const fallback = input.default === undefined ? "" : ` = ${clip(toJson(input.default), 30)}`;
-    return `${clip(name, 80)}${isRequired(input) ? "" : "?"}: ${typeWithin(input, detail.type)}${fallback}`;
+    return `${clip(name, 80)}${isRequired(input) ? "" : "?"}: ${type}${fallback}`;
   });
-  const result = output ? ` -> ${typeWithin(output, detail.output)}${learned ? " (as seen in past results)" : ""}` : "";
-  const effect = capability.effect === "read" ? "" : ` [${capability.effect}]`;
+  if (inputs.length < inputsOf(capability).length) parameters.push("…");
+  const source = learned ? " (as seen in past results)" : "";
+  const result = output ? ` -> ${shortType(output, detail.output, terms)}${source}` : "";
+  const marks = [capability.effect !== "read" && capability.effect, capability.http?.paginate && "all pages"];
+  const about = [
+    clip(capability.description, detail.description),
+    ...marks.flatMap((mark) => (mark ? `[${mark}]` : [])),
+  ];
   const notes = inputs.flatMap(([name, { description }]) =>
     detail.notes && typeof description === "string" ? `  ${clip(name, 80)}: ${clip(description, detail.notes)}` : [],
   );
-  const about = `  ${clip(capability.description, detail.description)}${effect}`;
-  return [`${capability.id}(${parameters.join(", ")})${result}`, about, ...notes].join("\n");
+  return [`${capability.id}(${parameters.join(", ")})${result}`, `  ${about.join(" ")}`, ...notes].join("\n");
 }

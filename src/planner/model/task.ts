@@ -4,7 +4,29 @@ import type { Message, Usage } from "../../model/chat.ts";
 import type { Mode } from "../../model/dialect.ts";
 import type { Inputs } from "../../plan/inputs.ts";
 import type { Doubt, PlanDefinition } from "../../plan/plan.ts";
-import type { PromptRequest } from "./prompt.ts";
+import type { Secrets } from "../../secrets/secrets.ts";
+import type { PastResult } from "./learned-output.ts";
+
+/** What a plan is wanted for. */
+export interface PromptRequest {
+  request: string;
+  cwd: string;
+  /** What else the model must know: the plan to revise, the job that failed, the shape of piped data. */
+  background?: string[];
+  /** The words to search by, when there is more to go on than the request. */
+  about?: string;
+  /** Capabilities to offer whatever the search finds. */
+  pinned?: string[];
+  /** What the model has asked for in earlier rounds: searches in its own words, and whole signatures. */
+  searches?: string[];
+  inspected?: string[];
+  /** The model may ask for nothing more. */
+  isLastRound?: boolean;
+  /** Knows the secrets of the earlier plan or job in `background`. */
+  secrets?: Secrets;
+  /** Gives a capability's recent results, to learn its output's shape from. */
+  pastResults?: (id: string) => Promise<PastResult[]>;
+}
 
 export interface DraftTask extends PromptRequest {
   /** Inputs whose values are at hand, such as piped data. The plan gets those that it reads. */

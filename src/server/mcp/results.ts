@@ -7,7 +7,7 @@ import { toJson, toText, type Value } from "../../core/value.ts";
 import type { Inspection } from "../../operations/handlers/catalog.ts";
 import type { PlanWithVerdict } from "../../operations/shown-plan.ts";
 import { hasEnded, type Job, waitsForPerson } from "../../plan/job.ts";
-import { DETAILS, type Detail, signature } from "../../planner/model/signature.ts";
+import { FULLEST, signature } from "../../planner/model/signature.ts";
 
 // All that a tool gives lands in a model's context, so these views are brief, and say what they leave out.
 
@@ -60,7 +60,7 @@ export function capabilityView(capability: Inspection) {
   const head = { id, effect, ...(!available && { missing: requires ?? "a program that a step needs" }) };
   const whole = { ...head, description, inputs, output, related };
   if (toJson(whole).length <= PAGE_BYTES) return whole;
-  const brief = signature({ capability, output }, "", { ...(DETAILS.at(-1) as Detail), options: 200 });
+  const brief = signature({ capability, output }, new Set(), { ...FULLEST, options: 200 });
   return { ...head, signature: clip(brief, PAGE_BYTES), clipped: "The schemas are too long to give whole." };
 }
 

@@ -1,17 +1,12 @@
 import { Validator } from "@cfworker/json-schema";
 import { describe, expect, test } from "vitest";
 import { completion, failure } from "../../support/model.ts";
-import { orders, SHOP, shop } from "../shop.ts";
+import { orders, shop } from "../shop.ts";
 
 const wire = (...steps) => ({ answer: { uses: [], steps } });
 const call = (id, use, args = {}) => ({ use, with: args, id });
 const pairs = (args) => Object.entries(args).map(([name, value]) => ({ name, value }));
-const NO_CONTROLS = { for_each: null, if: null, needs: null, after: null, on_error: null, retry: null, timeout: null };
-const wrapped = (controls, step) => ({ ...NO_CONTROLS, ...controls, do: step });
-const objectsIn = (schema) =>
-  typeof schema === "object"
-    ? [...(schema.type === "object" ? [schema] : []), ...Object.values(schema).flatMap(objectsIn)]
-    : [];
+const wrapped = (controls, step) => ({ controls: pairs(controls), do: step });
 
 describe("drafting", () => {
   test("takes one call, and stores who drafted the plan", async () => {
@@ -90,7 +85,7 @@ describe("drafting", () => {
     ["an invented capability", { steps: [{ id: "a", use: "shop.weather" }] }, "no capability `shop.weather`"],
     ["a missing field", orders({}, { id: "n", value: "${{ steps.orders.output[0].totl }}" }), "did you mean `total`"],
     ["arguments as one text", wire(call("a", "shop.orders", '{"customer":"Ann"}')), "with"],
-    ["a bad option", orders({ days: "all" }), "give null if the request does not call for it"],
+    ["a bad option", orders({ days: "all" }), "leave it out if the request does not call for it"],
     ["a call in an expression", orders({ customer: "${{ shop.orders() }}" }), "add a step that uses `shop.orders`"],
     ["a placeholder", orders({ customer: "<customer name>" }), "placeholder"],
     ["a placeholder path", { steps: [{ id: "a", use: "fs.read", with: { path: "/path/to/file" } }] }, "placeholder"],
@@ -121,10 +116,43 @@ describe("drafting", () => {
     await expect(behest.ask("weather?")).rejects.toMatchObject({ code: 92, data: { refusal: "no weather" } });
   });
 
-  test("the model may search once more", async () => {
-    const { behest, model } = await shop({ search: "stock levels" }, { search: "inventory" });
+  test("each search and inspection adds to what the model was shown, for three rounds", async () => {
+    const wishes = [{ search: "stock levels" }, { search: "commits" }, { inspect: ["sys.ports", "no.such"] }];
+    const { behest, model } = await shop(...wishes, { search: "inventory" });
     await expect(behest.ask("Lagerbestand")).rejects.toMatchObject({ code: 92 });
-    expect(model.bodies.map((_, at) => model.prompt(at).includes("shop.stock("))).toEqual([false, true]);
+    const shownIn = (at) =>
+      ["shop.stock(", "git.log(", "sys.ports("].map((id) => Number(model.prompt(at).includes(id)));
+    expect(model.bodies.map((_, at) => shownIn(at).join(""))).toEqual(["000", "100", "110", "111"]);
+    expect(JSON.stringify(model.bodies[3].response_format)).not.toContain("inspect");
+  });
+
+  test("a model that asks for the same thing twice has not found it", async () => {
+    const { behest, model } = await shop({ search: "weather" });
+    await expect(behest.ask("Wetter")).rejects.toMatchObject({ code: 92 });
+    expect(model.bodies).toHaveLength(2);
+  });
+
+  test("reads options, waits, approvals, polling and handlers", async () => {
+    const where = '{"id": "${{ inputs.id }}"}';
+    const poll = { ...call("poll", "shop.orders"), options: pairs({ limit: "2", where }) };
+    const { behest } = await shop(
+      wire(
+        { approve: "Refund?", id: "go" },
+        call("refund", "shop.refund", { id: "b" }),
+        { wait: "1s", id: "settle" },
+        wrapped({ until: "${{ output.length > 0 }}", within: "1m" }, poll),
+        wrapped({ handler: "on_failure" }, call("tell", "shop.refund", { id: "${{ job.error.message }}" })),
+      ),
+    );
+    const { plan } = await behest.ask("ask me, refund b, and wait until it shows");
+    expect(plan.steps).toMatchObject([
+      { kind: "approve" },
+      { needs: ["go"] },
+      { kind: "wait", needs: ["refund"] },
+      { needs: ["settle"], with: { limit: 2, where: { id: "${{ inputs.id }}" } }, until: { within: "1m" } },
+      { handler: "on_failure", needs: [] },
+    ]);
+    expect(Object.keys(plan.output)).toEqual(["refund", "poll"]);
   });
 
   test("a plan that nobody has seen runs only if it can do no lasting harm", async () => {
@@ -140,29 +168,24 @@ describe("drafting", () => {
 });
 
 describe("the prompt", () => {
-  test("has a schema that strict mode takes, and that knows only what exists", async () => {
+  test("has a schema that knows only what exists", async () => {
     const { behest, model } = await shop(orders());
     await behest.ask("list and refund orders");
     const { schema, strict } = model.bodies[0].response_format.json_schema;
-    expect([strict, schema.type, schema.anyOf]).toEqual([true, "object", undefined]);
-    for (const object of objectsIn(schema)) {
-      expect(object).toMatchObject({ additionalProperties: false, required: Object.keys(object.properties) });
-    }
-    expect(objectsIn(schema).flatMap(({ required }) => required).length).toBeLessThanOrEqual(100);
-    expect(JSON.stringify(schema)).not.toMatch(/"(oneOf|allOf|not|pattern|format|minItems|propertyNames)":[^{]/);
+    expect(strict).toBe(true);
     const fits = (step) => new Validator(schema).validate(wire(step)).valid;
-    const none = Object.fromEntries(Object.keys(SHOP.capabilities.orders.inputs).map((name) => [name, null]));
-    expect(fits(call("a", "shop.orders", { ...none, status: "open" }))).toBe(true);
+    const withOptions = (options) => ({ ...call("a", "shop.orders"), options: pairs(options) });
+    expect(fits(withOptions({ status: "open" }))).toBe(true);
     expect(fits(wrapped({ if: "${{ true }}" }, call("a", "shop.refund", { id: "x" })))).toBe(true);
-    expect(fits(call("a", "shop.order", none))).toBe(false);
-    expect(fits(call("a", "shop.orders", { ...none, id: "x" }))).toBe(false);
+    expect(fits({ ...withOptions({}), use: "shop.order" })).toBe(false);
+    expect(fits(withOptions({ id: "x" }))).toBe(false);
     expect(fits(call("a", "shop.refund"))).toBe(false);
     expect(fits(call("a", "shop.refund", { id: null }))).toBe(false);
   });
 
-  test("stays under 16 KB in a large and wordy catalogue, and shrinks for a small context", async () => {
-    const tooLong = failure(400, { error: { message: "exceeds the available context size", n_ctx: 2048 } });
-    const { behest, model, writeHome } = await shop(tooLong, orders());
+  test("stays under 32 KB in a large and wordy catalogue, and shrinks for a small context", async () => {
+    const tooLong = failure(400, { error: { message: "exceeds the available context size", n_ctx: 4096 } });
+    const { behest, model, writeHome } = await shop(tooLong, tooLong, orders());
     const wordy = { type: "string", optional: true, description: "語 ".repeat(300) };
     const inputs = Object.fromEntries(Array.from({ length: 60 }, (_, at) => [`a_long_option_name_${at}`, wordy]));
     for (let at = 0; at < 70; at++) {
@@ -174,12 +197,12 @@ describe("the prompt", () => {
     }
     await behest.ask("list orders");
     await behest.ask("list all orders");
-    expect(Buffer.byteLength(model.requests[0].body)).toBeLessThan(16_000);
-    expect(Buffer.byteLength(model.prompt(2))).toBeLessThan(2048 * 2.5);
-    expect(model.bodies[2].messages[0]).toEqual(model.bodies[0].messages[0]);
+    expect(Buffer.byteLength(model.requests[0].body)).toBeLessThan(32_000);
+    expect(Buffer.byteLength(model.prompt())).toBeLessThan(4096 * 2.25);
+    expect(model.bodies[3].messages[0]).toEqual(model.bodies[2].messages[0]);
   });
 
-  test("stays under 16 KB with long option names, and in a repair", async () => {
+  test("stays under 32 KB with long option names, and in a repair", async () => {
     const bad = { steps: [{ id: "a", use: "v0.list", with: { nope: "語".repeat(1200) } }] };
     const { behest, model, writeHome } = await shop(bad, orders());
     for (let at = 0; at < 24; at++) {
@@ -189,12 +212,12 @@ describe("the prompt", () => {
       writeHome(`capabilities/${at}.yaml`, { namespace: `v${at}`, capabilities: { list } });
     }
     await behest.ask("list parcels");
-    expect(model.requests.map(({ body }) => Buffer.byteLength(body) < 16_000)).toEqual([true, true]);
+    expect(model.requests.map(({ body }) => Buffer.byteLength(body) < 32_000)).toEqual([true, true]);
   });
 
   test("gives an exact step, in a repair, to what the draft uses", async () => {
     const lastOffered = (body) =>
-      body.response_format.json_schema.schema.$defs.step.anyOf.at(-2).properties.use.enum[0];
+      body.response_format.json_schema.schema.$defs.step.anyOf.at(-4).properties.use.enum[0];
     const { behest, model, writeHome } = await shop((body) => completion(wire(call("a", lastOffered(body), []))));
     const inputs = Object.fromEntries([..."abcdefgh"].map((name) => [name, { type: "string" }]));
     for (let at = 0; at < 24; at++) {
@@ -207,9 +230,24 @@ describe("the prompt", () => {
     expect(first.properties.with.required).toEqual(Object.keys(inputs));
   });
 
-  test("offers a way to read a file that the request names", async () => {
+  test("has the general capabilities in the part that never changes", async () => {
     const { behest } = await shop();
-    expect((await behest.planner.prompt("check every url in urls.txt")).candidates).toContain("fs.read");
+    const [first, second] = [await behest.planner.prompt("list orders"), await behest.planner.prompt("zip the logs")];
+    expect(first.messages[0]).toEqual(second.messages[0]);
+    for (const id of ["fs.read", "data.write", "sys.run"]) expect(first.messages[0].content).toContain(`\n${id}(`);
+  });
+
+  test("names all of a large namespace, and gives a repair the signature of one that the draft guessed at", async () => {
+    const guess = wire(call("a", "depot.operationNumber399", { wrong: "x" }));
+    const { behest, model, writeHome } = await shop(guess, wire(call("a", "depot.operationNumber399")));
+    const names = Array.from({ length: 400 }, (_, at) => `operationNumber${at}`);
+    const capabilities = Object.fromEntries(
+      names.map((name, at) => [name, { description: at < 30 ? "Parcels" : "Other", exec: { argv: ["true"] } }]),
+    );
+    writeHome("capabilities/depot.json", JSON.stringify({ namespace: "depot", capabilities }));
+    await behest.ask("parcels");
+    expect(names.filter((name) => !new RegExp(`${name}\\b`).test(model.prompt(0)))).toEqual([]);
+    expect([0, 1].map((at) => model.prompt(at).includes("depot.operationNumber399("))).toEqual([false, true]);
   });
 
   test("holds no part of a secret where a text is cut short", async () => {

@@ -18,7 +18,7 @@ test("one file's keys are never shown as the output of reading a file", async ()
   for (const path of ["a.json", "b.json"]) await behest.run("data.read", { path });
   await behest.run("data.get", { value: { deal: { merger: 1 } }, field: "deal" });
   const prompt = await promptFor(behest, "read b.csv and show one field");
-  expect(prompt).toMatch(/data\.read\(/);
+  expect(prompt).toMatch(/data\.get\(/);
   expect(prompt).not.toContain("merger");
 });
 
