@@ -688,3 +688,204 @@ capabilities:
       parse: lines
     select: >-
       ${{ result.map(line => line.split('\t')).filter(f => f.length == 3).map(f => ({ ref: f[1].split(':')[1], result: f[2] })) }}
+
+  fetch:
+    description: Fetch a remote's branches and tags, without changing yours or any file
+    summary: Fetch from ${{ inputs.remote ?? 'the remote' }}
+    effect: write
+    idempotent: true
+    examples:
+      - git fetch
+      - fetch from the remote
+      - { say: fetch from origin, with: { remote: origin } }
+      - { say: git fetch origin, with: { remote: origin } }
+      - { say: fetch from upstream, with: { remote: upstream } }
+    inputs:
+      remote:
+        &remote { type: string, pattern: '^\w[\w.-]*$', optional: true, description: By default the current branch's }
+      prune: { type: boolean, default: false, description: Forget the branches that the remote has deleted }
+    output:
+      type: array
+      items:
+        type: object
+        properties: { ref: { type: string }, from: { type: [string, "null"] }, to: { type: [string, "null"] } }
+        required: [ref, from, to]
+    builtin: git.fetch
+
+  pull:
+    description: Pull the remote's new commits into the current branch; one that would conflict changes nothing
+    examples:
+      - pull
+      - git pull
+      - pull the latest changes
+      - pull from the remote
+      - { say: pull from origin, with: { remote: origin } }
+      - { say: "git pull origin {branch}", with: { remote: origin } }
+      - { say: pull with a merge, with: { merge: true } }
+    inputs:
+      remote: *remote
+      branch:
+        &remote_branch {
+          type: string,
+          format: revision,
+          pattern: '^[^\s:+-][^\s:]*$',
+          optional: true,
+          description: The remote's branch,
+        }
+      merge: { type: boolean, default: false, description: Make a merge commit if both sides have new commits }
+    output:
+      type: object
+      properties:
+        from: { type: string }
+        commits: { type: integer }
+        files: &changed { type: array, items: { type: string, format: path }, description: The files that changed }
+      required: [from, commits, files]
+    steps:
+      - {
+          id: known,
+          use: git.upstream,
+          with: &pulled { remote: "${{ inputs.remote }}", branch: "${{ inputs.branch }}" },
+        }
+      - { id: fetch, use: git.fetch, with: { remote: "${{ steps.known.output.remote }}" } }
+      - { id: fetched, use: git.upstream, needs: [fetch], with: *pulled }
+      - id: merge
+        use: git.merge
+        if: ${{ steps.fetched.output.behind > 0 || !steps.fetched.output.commit }}
+        with:
+          name: ${{ steps.fetched.output.name }}
+          commit: ${{ steps.fetched.output.commit }}
+          allow_merge: ${{ inputs.merge }}
+    returns:
+      from: ${{ steps.fetched.output.name }}
+      commits: ${{ steps.fetched.output.behind }}
+      files: ${{ steps.merge.output?.files ?? [] }}
+
+  upstream:
+    description: The remote's branch that a pull takes, as it was last fetched
+    summary: Find the branch to pull
+    effect: read
+    hidden: true
+    inputs: { remote: *remote, branch: *remote_branch }
+    output:
+      type: object
+      properties:
+        remote: { type: string }
+        name: { type: string }
+        commit: { type: [string, "null"] }
+        behind: { type: integer }
+      required: [remote, name, commit, behind]
+    builtin: git.upstream
+
+  # It is destructive, so that a previewed pull waits again once it has fetched, and shows its real changes.
+  merge:
+    description: Bring a fetched commit into the current branch
+    summary: Pull the commits of ${{ inputs.name }}
+    effect: destructive
+    hidden: true
+    inputs:
+      name: { type: string }
+      commit: { type: [string, "null"], optional: true }
+      allow_merge: { type: boolean, default: false }
+    output: &rewritten { type: object, properties: { files: *changed }, required: [files] }
+    builtin: git.merge
+
+  stash:
+    description: Stash the uncommitted changes of the whole repository
+    summary: >-
+      Stash the uncommitted changes${{ inputs.include_untracked ? ' and the untracked files' : '' }}
+    effect: write
+    examples:
+      - stash
+      - git stash
+      - stash my changes
+      - stash my work
+      - stash the uncommitted changes
+      - stash my changes as {message}
+      - stash with message {message}
+      - { say: stash everything, with: { include_untracked: true } }
+      - { say: git stash -u, with: { include_untracked: true } }
+    inputs:
+      message: { type: string, optional: true }
+      include_untracked: { type: boolean, default: false }
+      allow_none: { type: boolean, default: false, description: "With nothing to stash, give no files and do not fail" }
+    output: *rewritten
+    builtin: git.stash
+
+  stashes:
+    description: List stashes, newest first
+    summary: List the stashes
+    effect: read
+    examples: [list the stashes, git stash list, which stashes exist]
+    output:
+      type: array
+      items:
+        type: object
+        properties: { index: { type: integer }, date: { type: string, format: date-time }, message: { type: string } }
+        required: [index, date, message]
+    exec:
+      argv: [git, log, --walk-reflogs, --no-show-signature, --format=%aI%x00%gs, --ignore-missing, refs/stash, --]
+      env: *offline
+      parse: lines
+    select: >-
+      ${{ result.map(line => line.split('\u0000')).map((f, index) => ({ index, date: f[0], message: f[1] })) }}
+
+  unstash:
+    description: Pop a stash, which brings its changes back and drops it; one that would conflict changes nothing
+    summary: >-
+      Bring back ${{ inputs.index ? 'stash ' + inputs.index : 'the newest stash' }}, and drop it
+    effect: write
+    examples: [pop the stash, git stash pop, pop the last stash, unstash, unstash my changes]
+    inputs:
+      index: { type: integer, minimum: 0, default: 0, description: 0 is the newest }
+    output: *rewritten
+    builtin: git.unstash
+
+  restore:
+    description: Discard the uncommitted changes to files, take files from a revision, or unstage them
+    summary: >-
+      ${{ inputs.staged && !inputs.worktree ? 'Unstage' : 'Discard the ' + (inputs.staged ? 'staged and ' : '') + 'unstaged changes to' }}
+      ${{ inputs.paths.slice(0, 5).map(path => path == '.' ? 'everything under the working folder' : path).join(', ')
+      }}${{ inputs.paths.length > 5 ? ' and ' + (inputs.paths.length - 5) + ' more' : ''
+      }}${{ inputs.source ? ', and take what ' + inputs.source + ' has' : '' }}
+    effect: destructive
+    examples:
+      - git restore {paths}
+      - discard the changes to {paths}
+      - discard my changes to {paths}
+      - discard the changes in {paths}
+      - restore {paths} from {source}
+      - { say: discard all unstaged changes, with: { paths: [.] } }
+      - { say: discard all uncommitted changes, with: { paths: [.], staged: true, worktree: true } }
+      - { say: "unstage {paths}", with: { staged: true } }
+      - { say: unstage everything, with: { paths: [.], staged: true } }
+    inputs:
+      paths: { type: array, items: { type: string, format: path }, minItems: 1 }
+      source:
+        { type: string, format: revision, optional: true, description: "By default the index, or HEAD with `staged`" }
+      staged: { type: boolean, default: false, description: "Restore the index, which unstages" }
+      worktree: { type: boolean, optional: true, description: "Restore the files; by default, unless `staged`" }
+    output:
+      type: object
+      properties:
+        files: *changed
+        unstaged: { type: array, items: { type: string, format: path } }
+      required: [files, unstaged]
+    builtin: git.restore
+
+  revert:
+    description: Revert a commit with a new commit; one that would conflict changes nothing
+    summary: >-
+      Revert ${{ inputs.ref == 'HEAD' ? 'the last commit' : inputs.ref }} with a new commit
+    effect: write
+    examples:
+      - { say: revert the last commit, with: { ref: HEAD } }
+      - revert commit {ref}
+      - git revert {ref}
+    inputs:
+      ref: { type: string, format: revision, pattern: "^[^:]+$" }
+      mainline: { type: integer, minimum: 1, optional: true, description: "For a merge, the parent to keep" }
+    output:
+      type: object
+      properties: { hash: { type: string }, files: *changed }
+      required: [hash, files]
+    builtin: git.revert

@@ -59,6 +59,7 @@ function explainPathError(error: NodeJS.ErrnoException): never {
 
 /** The built-ins that change files. Each must reach them only through its call's `Disk`, because a preview runs it. */
 export const CHANGES_FILES = new Set([
+  ...["git.restore", "git.stash", "git.unstash", "git.revert", "git.merge"],
   ...["fs.write", "fs.append", "fs.mkdir", "fs.copy", "fs.move", "fs.remove", "fs.archive"],
   ...["fs.archiveFiles", "fs.unpack", "fs.chmod", "fs.link"],
   ...["text.replace", "data.write", "data.convert", "http.download", "notes.write"],

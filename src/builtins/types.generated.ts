@@ -333,6 +333,58 @@ export interface BuiltinTypes {
     args: Record<string, never>;
     output: Array<{ name: string; url: string }>;
   };
+  "git.fetch": {
+    args: {
+      remote?: string;
+      prune: boolean;
+    };
+    output: Array<{ ref: string; from: string | null; to: string | null }>;
+  };
+  "git.upstream": {
+    args: {
+      remote?: string;
+      branch?: string;
+    };
+    output: { remote: string; name: string; commit: string | null; behind: number | bigint };
+  };
+  "git.merge": {
+    args: {
+      name: string;
+      commit?: string | null;
+      allow_merge: boolean;
+    };
+    output: { files: Array<string> };
+  };
+  "git.stash": {
+    args: {
+      message?: string;
+      include_untracked: boolean;
+      allow_none: boolean;
+    };
+    output: { files: Array<string> };
+  };
+  "git.unstash": {
+    args: {
+      index: number;
+    };
+    output: { files: Array<string> };
+  };
+  "git.restore": {
+    args: {
+      paths: Array<string>;
+      source?: string;
+      staged: boolean;
+      worktree?: boolean;
+    };
+    output: { files: Array<string>; unstaged: Array<string> };
+  };
+  "git.revert": {
+    args: {
+      ref: string;
+      mainline?: number;
+    };
+    output: { hash: string; files: Array<string> };
+  };
   "http.check": {
     args: {
       url: string;

@@ -11,21 +11,27 @@ const USER_SCOPES = ["system", "global", "command"];
 export interface BlockedFilters {
   /** Arguments for git that switch them off. */
   settings: string[];
+  /** Arguments that put git's own way of merging in the place of each merge driver that the repository defines. */
+  withoutMergeDrivers(): string[];
   /** Those of these paths, from the root, that may only seem changed because their filter did not run. */
   doubtful(changedPaths: string[]): Promise<string[]>;
   /** Gives a notice that names the doubtful ones. */
   explain(changedPaths: string[]): Promise<void>;
 }
 
-/** The names of the filters that a repository's own settings define or extend. */
-async function filtersDefinedIn(call: GitCaller, root: string): Promise<string[]> {
+/** The keys of a repository's own settings. */
+async function keysSetIn(call: GitCaller, root: string): Promise<string[]> {
   const records = recordsOf(
     await readGit(call, ["config", "-z", "--list", "--show-scope", "--name-only"], { cwd: root }),
   );
+  // Each key follows its scope.
+  return records.filter((_, index) => index % 2 === 1 && !USER_SCOPES.includes(records[index - 1] ?? ""));
+}
+
+/** The names of the filters that these settings define or extend. */
+function filtersAmong(keys: string[]): string[] {
   const names: string[] = [];
-  for (let index = 0; index < records.length; index += 2) {
-    const [scope = "", key = ""] = records.slice(index, index + 2);
-    if (USER_SCOPES.includes(scope)) continue;
+  for (const key of keys) {
     const name = /^filter\.(.*)\.(clean|smudge|process)$/s.exec(key)?.[1];
     if (name !== undefined) names.push(name);
     // Git LFS has filters of its own, which it takes from the repository's settings.
@@ -34,13 +40,22 @@ async function filtersDefinedIn(call: GitCaller, root: string): Promise<string[]
   return names;
 }
 
-function settingsThatBlank(name: string): string[] {
+function override(kind: "filter" | "merge", name: string, settings: string[]): string[] {
   if (name.includes("=") || typeof osPath(name) !== "string") {
-    throw new CallFailure(`This repository defines a filter, ${name}, that cannot be switched off for a read.`, {
-      suggestion: "Rename the filter in .git/config, or run git yourself.",
+    const what = kind === "filter" ? "filter" : "merge driver";
+    throw new CallFailure(`This repository defines a ${what}, ${name}, that cannot be switched off for a read.`, {
+      suggestion: `Rename the ${what} in .git/config, or run git yourself.`,
     });
   }
-  return ["clean=", "smudge=", "process=", "required=false"].flatMap((setting) => ["-c", `filter.${name}.${setting}`]);
+  return settings.flatMap((setting) => ["-c", `${kind}.${name}.${setting}`]);
+}
+
+const settingsThatBlank = (name: string) =>
+  override("filter", name, ["clean=", "smudge=", "process=", "required=false"]);
+
+function withPlainMerges(keys: string[]): string[] {
+  const drivers = keys.flatMap((key) => /^merge\.(.*)\.driver$/s.exec(key)?.[1] ?? []);
+  return drivers.flatMap((name) => override("merge", name, ["driver=git merge-file %A %O %B"]));
 }
 
 export async function blockFilters(
@@ -48,11 +63,11 @@ export async function blockFilters(
   { root, outputPath = (path) => path }: Pick<Repository, "root"> & Partial<Repository>,
 ): Promise<BlockedFilters> {
   // git looks into each submodule too, under that submodule's settings.
-  const [own, submodules] = await Promise.all([filtersDefinedIn(call, root), submodulesOf(call, root)]);
-  const names = new Set(own);
+  const [own, submodules] = await Promise.all([keysSetIn(call, root), submodulesOf(call, root)]);
+  const names = new Set(filtersAmong(own));
   const filteredSubmodules: string[] = [];
   for (const submodule of submodules) {
-    const defined = await filtersDefinedIn(call, submodule);
+    const defined = filtersAmong(await keysSetIn(call, submodule));
     for (const name of defined) names.add(name);
     if (defined.length > 0) filteredSubmodules.push(`${submodule}/`);
   }
@@ -74,5 +89,10 @@ export async function blockFilters(
     call.log("notice", `${reason}, so these may show changes that git would not: ${listPaths(paths.map(outputPath))}.`);
   }
 
-  return { settings: [...names].flatMap(settingsThatBlank), doubtful, explain };
+  return {
+    settings: [...names].flatMap(settingsThatBlank),
+    withoutMergeDrivers: () => withPlainMerges(own),
+    doubtful,
+    explain,
+  };
 }

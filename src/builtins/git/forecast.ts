@@ -5,8 +5,8 @@ import type { Session } from "../../drivers/session.ts";
 import { expandPath, isInside, realLocation, realPath } from "../../home/paths.ts";
 import type { Capability } from "../../plan/capability.ts";
 import type { CallForecast, FileChange } from "../../plan/preview.ts";
-import { bundledId, makesUnknownChanges } from "../preview/unknown-changes.ts";
-import { recordsOf, toRecords } from "./repository.ts";
+import { bundledId, makesUnknownChanges, REWRITES } from "../preview/unknown-changes.ts";
+import { listPaths, recordsOf, toRecords } from "./repository.ts";
 import { callerFor, type GitCaller, tryGit } from "./run.ts";
 import {
   type GitSnapshot,
@@ -18,7 +18,7 @@ import {
   type Uncommitted,
 } from "./uncommitted.ts";
 import type { IndexEntry, Location } from "./undo/change.ts";
-import { PUSH_IS_FINAL, partOf } from "./undo/note.ts";
+import { FETCH_STAYS, PUSH_IS_FINAL, partOf } from "./undo/note.ts";
 import { locate, operationInProgress, parseEntry, readIndex } from "./undo/state.ts";
 
 /** Where a file is, and whether it differs between those places. */
@@ -70,6 +70,8 @@ export class GitForecast {
   async forecast(capability: Capability, args: Fields, changes?: FileChange[]): Promise<CallForecast> {
     const id = bundledId(capability);
     if (id === "git.push") return { irreversible: PUSH_IS_FINAL };
+    if (id === "git.fetch") return { irreversible: FETCH_STAYS };
+    if (REWRITES.includes(id)) return this.#rewrite(id, args);
     // A repository that cannot be read is for the call itself to complain of.
     if (id === "git.add" || id === "git.commit") {
       return this.#takeIn(id, args).catch(() => unlisted("git cannot read the repository now"));
@@ -154,6 +156,24 @@ export class GitForecast {
     return id === "git.commit" && includes.length === 0
       ? { includes, problem: "There is nothing to commit." }
       : { includes };
+  }
+
+  /** Its own code has found its files. An edit to a further one before the approval must not be swept away unseen. */
+  async #rewrite(id: string, args: Fields): Promise<CallForecast> {
+    this.#whyUnknown ??= "an earlier git step changes them first";
+    if (id !== "git.stash" && id !== "git.restore") return {};
+    this.#repository ??= this.#open();
+    const { location } = await this.#repository;
+    const named = id === "git.stash" ? ["."] : (args.paths as string[]).map((path) => this.#fromRoot(location, path));
+    this.#intake.staged ||= id === "git.stash" || Boolean(args.staged);
+    if (args.include_untracked) this.#intake.paths.push(".");
+    else this.#intake.trackedUnder = [...(this.#intake.trackedUnder ?? []), ...named];
+    if (!args.staged) return {};
+    const under = new Set(named.flatMap((path) => this.#under.get(path) ?? []));
+    const staged = [...under].filter((path) => this.#files.get(path)?.isStaged);
+    return args.source || args.worktree
+      ? {}
+      : { summary: `Unstage ${listPaths(staged) || "nothing"}, and keep the changes` };
   }
 
   #fromRoot({ root }: Location, path: string): string {

@@ -7,11 +7,11 @@ import type { Session } from "../../drivers/session.ts";
 import type { Capability } from "../../plan/capability.ts";
 import type { CallForecast } from "../../plan/preview.ts";
 import { countOf } from "../../plan/preview-wording.ts";
-import { bundledId, makesUnknownChanges } from "../preview/unknown-changes.ts";
+import { bundledId, makesUnknownChanges, REWRITES } from "../preview/unknown-changes.ts";
 import { callerFor, type GitCaller, readGit, tryGit } from "./run.ts";
 import { linesOf, locate, readHead } from "./undo/state.ts";
 
-const FOLLOWED = new Set(["git.commit", "git.tag", "git.create-branch", "git.switch", "git.push"]);
+const FOLLOWED = new Set(["git.commit", "git.tag", "git.create-branch", "git.switch", "git.push", ...REWRITES]);
 const COMMITS_NAMED = 100;
 
 /** A revision's full name, if it has one, and the object that it stands for. */
@@ -85,12 +85,36 @@ export class RefForecast {
     this.#root ||= (await locate(this.#caller, this.#caller.session.cwd)).root;
     this.#head ??= await this.#tipOf("HEAD");
     if (id === "git.push") return this.#push(String(args.branch), String(args.remote));
+    if (REWRITES.includes(id)) return this.#rewrite(id, args);
     if (id === "git.commit") this.#head.newCommits.push(String(args.message).split("\n")[0] ?? "");
     else if (id === "git.tag") await this.#create(`refs/tags/${args.tag}`, args.ref);
     else if (id === "git.create-branch") await this.#create(`refs/heads/${args.branch}`, args.from);
     else if (args.create) this.#head = await this.#create(`refs/heads/${args.branch}`, "HEAD");
     else this.#head = await this.#tipOf(String(args.branch));
     return {};
+  }
+
+  async #rewrite(id: string, args: Fields): Promise<CallForecast> {
+    if (id === "git.unstash") await this.#tipOf(`stash@{${args.index}}`);
+    if (args.source) await this.#tipOf(String(args.source));
+    if (id !== "git.revert" && id !== "git.merge") return {};
+    this.#followsUnknownChanges = true;
+    const { object } = await this.#tipOf(String(args.ref ?? args.commit));
+    const range = id === "git.revert" ? [`${object}^!`] : ["--ignore-missing", `${object}`, "^HEAD"];
+    const { count, commits } = await this.#listCommits(range);
+    if (id === "git.revert") return { commits: commits.map((commit) => `reverts ${commit}`) };
+    return { summary: `Pull ${countOf(count, "commit")} from ${args.name}`, commits };
+  }
+
+  /** How many commits a range has, and the newest of them. */
+  async #listCommits(range: string[]): Promise<{ count: number; commits: string[] }> {
+    const read = async (...command: string[]) =>
+      linesOf(await readGit(this.#caller, [...command, ...range, "--"], { cwd: this.#root }));
+    const [[count = 0], commits] = await Promise.all([
+      read("rev-list", "--count"),
+      read("log", "--no-show-signature", "--format=%h %s", `--max-count=${COMMITS_NAMED}`),
+    ]);
+    return { count: Number(count), commits: commits.map((line) => this.#caller.session.secrets.redact(line)) };
   }
 
   async #create(name: string, start: unknown): Promise<Tip> {
@@ -121,16 +145,10 @@ export class RefForecast {
     // The remote is not asked. Its branches count as they were last fetched or pushed.
     const tracking = `refs/remotes/${remote}/${shortName}`;
     const pushed = folder === "heads" ? (await resolveRef(this.#caller, this.#root, tracking)).object : null;
-    const range = [object ?? "", "--not", pushed ?? `--remotes=${remote}`, "--"];
-    const read = async (...command: string[]) =>
-      object ? linesOf(await readGit(this.#caller, [...command, ...range], { cwd: this.#root })) : [];
-    const [[oldCount = 0], oldCommits] = await Promise.all([
-      read("rev-list", "--count"),
-      read("log", "--no-show-signature", "--format=%h %s", `--max-count=${COMMITS_NAMED}`),
-    ]);
-    const count = Number(oldCount) + newCommits.length;
-    const all = [...newCommits.map((subject) => `(new) ${subject}`).reverse(), ...oldCommits];
-    const commits = all.slice(0, COMMITS_NAMED).map((line) => this.#caller.session.secrets.redact(line));
+    const old = object ? await this.#listCommits([object, "--not", pushed ?? `--remotes=${remote}`]) : undefined;
+    const count = (old?.count ?? 0) + newCommits.length;
+    const added = newCommits.map((subject) => this.#caller.session.secrets.redact(`(new) ${subject}`)).reverse();
+    const commits = [...added, ...(old?.commits ?? [])].slice(0, COMMITS_NAMED);
     const what = `the ${folder === "heads" ? "branch" : "tag"} ${shortName}`;
     const extent = count > commits.length ? `, of which the newest ${commits.length} are listed` : "";
     return { summary: `Push ${what} to ${remote}, with ${countOf(count, "commit")}${extent}`, commits };

@@ -1,3 +1,5 @@
+import { isAbsolute } from "node:path";
+import type { Session } from "../../drivers/session.ts";
 import type { BuiltinCall } from "../builtin.ts";
 import { readGit } from "./run.ts";
 
@@ -12,4 +14,12 @@ export async function remotes(call: BuiltinCall<"git.remotes">) {
   const output = await readGit(call, ["remote", "--verbose"]);
   const fetchLines = output.toString().matchAll(/^(.*?)\t(.*) \(fetch\)/gm);
   return [...fetchLines].map(([, name = "", url = ""]) => ({ name, url: withoutCredentials(url) }));
+}
+
+/** git reads an address as a path unless it has a colon before any slash. */
+const isLocal = (url: string) => isAbsolute(url) || url.startsWith("file://") || !/^[^/]*:/.test(url);
+
+/** Throws if the policy does not allow the host of a remote's address. */
+export function checkRemoteHost(session: Session, url: string): void {
+  if (!isLocal(url)) session.guard.host(url.includes("://") ? url : `ssh://${url.split(":", 1)[0]}`);
 }

@@ -14,6 +14,8 @@ import { linesOf, readHead } from "./undo/state.ts";
 export type Intake = {
   /** All those at or under these paths from the root. */
   paths: string[];
+  /** Those of the tracked files at or under these paths. */
+  trackedUnder?: string[];
   /** Those of every tracked file. */
   tracked: boolean;
   /** Those that are staged, by a commit. */
@@ -89,13 +91,14 @@ function stateOnDisk(file: string): string {
 }
 
 export function snapshotOf({ root }: Pick<Location, "root">, { head, rows }: Uncommitted, intake: Intake): GitSnapshot {
-  const added = new Set(intake.paths);
+  const [added, discarded] = [new Set(intake.paths), new Set(intake.trackedUnder)];
   const states = new Map<string, string>();
   // A commit must go onto the branch that was checked out at the preview.
   if (intake.staged) states.set(".git/HEAD", `${head.branch} ${head.commit}`);
   for (const { path, code, inIndex, onDisk } of rows) {
     const isTracked = code !== "??";
-    const isTakenFromDisk = (intake.tracked && isTracked) || pathAndFolders(path).some((holder) => added.has(holder));
+    const isUnder = (holders: Set<string>) => pathAndFolders(path).some((holder) => holders.has(holder));
+    const isTakenFromDisk = isUnder(added) || (isTracked && (intake.tracked || isUnder(discarded)));
     if (isTakenFromDisk) states.set(path, onDisk);
     else if (intake.staged && isTracked && !code.startsWith(".")) states.set(path, inIndex);
   }

@@ -1,4 +1,4 @@
-// Taking back git's add, commit, branch, switch and tag. A step is recorded as the edits that it made (undo/change.ts,
+// Taking back what git's steps did to a repository. A step is recorded as the edits that it made (undo/change.ts,
 // undo/note.ts). Each is checked against later work (undo/blockers.ts), and then reversed (undo/make-edit.ts).
 import { join } from "node:path";
 import { BehestError } from "../../core/errors.ts";
@@ -7,7 +7,7 @@ import type { Call } from "../../drivers/driver.ts";
 import type { Session } from "../../drivers/session.ts";
 import type { GitOutcome, UndoAhead } from "../undo/git-change.ts";
 import { callerFor, type GitCaller } from "./run.ts";
-import { blockerOf, isMade } from "./undo/blockers.ts";
+import { blockerOf, isMade, writtenBlocker } from "./undo/blockers.ts";
 import { type Edit, type GitChange, isBranch, reverseOf, shortName } from "./undo/change.ts";
 import type { WillChange } from "./undo/edits-in-the-way.ts";
 import { makeEdit, settleBranchSettings } from "./undo/make-edit.ts";
@@ -34,7 +34,7 @@ async function editsDue(view: RepositoryView, change: GitChange, willChange: Wil
     await view.assume(edit);
     due.push(edit);
   }
-  return due;
+  return (due.length > 0 && writtenBlocker(view, change.written ?? [], willChange)) || due;
 }
 
 /** Why later work blocks taking a change back, if it does. Call it for an undo's steps in the order that they will run. */
@@ -45,7 +45,7 @@ export async function checkGitChange(session: Session, recorded: Value, ahead: U
   const views = viewsOfUndos.get(ahead) ?? new Map<string, RepositoryView>();
   const known = views.get(location.gitDir) ?? new RepositoryView(caller, location);
   // If its second edit is blocked, a change is left whole, so its first must not be taken as made.
-  const view = change.edits.length > 1 ? known.copy() : known;
+  const view = change.edits.length > 1 || change.written ? known.copy() : known;
   const due = await editsDue(view, change, (path) => ahead.willChange(path));
   if (typeof due === "string") return due;
 

@@ -1,6 +1,8 @@
 // Says whether an edit can be made without overwriting later work. Each reason is a clause, to follow "because".
 import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { listPaths } from "../repository.ts";
+import { fingerprintAt } from "../rewrite/keep-files.ts";
 import * as change from "./change.ts";
 import { editsInTheWay, type WillChange } from "./edits-in-the-way.ts";
 import { remoteWithTag } from "./pushed-tags.ts";
@@ -22,6 +24,8 @@ export async function isMade(view: RepositoryView, edit: change.Edit): Promise<b
       return isSameHead(await view.head(), { branch: edit.branch, commit: edit.to });
     case "ref":
       return (await view.ref(edit.name)) === edit.to;
+    case "stash":
+      return (await view.hasStash(edit.to ?? edit.from ?? "")) === (edit.to !== null);
     case "switch":
       return isSameHead(await view.head(), edit.to);
   }
@@ -40,9 +44,19 @@ export async function blockerOf(view: RepositoryView, edit: change.Edit, willCha
       return commitBlocker(view, edit);
     case "ref":
       return refBlocker(view, edit);
+    case "stash":
+      return undefined;
     case "switch":
       return switchBlocker(view, edit, willChange);
   }
+}
+
+/** The step's own working files must be as it left them, unless an earlier step of the undo will see to that. */
+export function writtenBlocker(view: RepositoryView, written: change.WrittenFile[], willChange: WillChange) {
+  const { root } = view.location;
+  const isForNow = (path: string) => !view.rewritten.has(path) && !willChange(join(root, path));
+  const edited = written.filter(([path, left]) => isForNow(path) && fingerprintAt(root, path) !== left);
+  return edited.length > 0 ? `${listPaths(edited.map(([path]) => path))} has changed since` : undefined;
 }
 
 async function indexBlocker(view: RepositoryView, { base, entries }: change.IndexEdit): Blocker {
@@ -75,10 +89,11 @@ async function worktreeBlocker(view: RepositoryView, branch: string): Blocker {
   return holder && `${describeRef(branch)} is checked out in ${holder.folder}`;
 }
 
-async function commitBlocker(view: RepositoryView, { branch, from, drops }: change.CommitEdit): Blocker {
+async function commitBlocker(view: RepositoryView, { branch, from, drops, by }: change.CommitEdit): Blocker {
   const blocker =
     (await headBlocker(view, { branch, commit: from })) ?? (branch && (await worktreeBlocker(view, branch)));
-  if (blocker || !drops || !from) return blocker ?? undefined;
+  // The commits of a fast-forward came from the remote, which still has them.
+  if (blocker || !drops || !from || by === "fast-forward") return blocker ?? undefined;
 
   const subject = `the commit ${shortId(from)}`;
   const others = (await view.refsContaining(from)).filter((name) => name !== branch);

@@ -34,7 +34,7 @@ export interface IndexEdit {
   entries: { path: string; from: IndexEntry; to: IndexEntry }[];
 }
 
-/** Moves the current branch, or a detached HEAD, by one commit. */
+/** Moves the current branch, or a detached HEAD, by one commit or by what a pull brought. */
 export interface CommitEdit {
   kind: "commit";
   branch: string | null;
@@ -42,6 +42,8 @@ export interface CommitEdit {
   to: string | null;
   /** Whether `from` is the later commit, which this edit takes off the branch. */
   drops: boolean;
+  /** Set if the step also rewrote the working files, which are recorded like any others. */
+  by?: "revert" | "merge" | "fast-forward";
 }
 
 /** Creates or deletes a branch or a tag. */
@@ -60,11 +62,24 @@ export interface SwitchEdit {
   to: Head;
 }
 
-export type Edit = IndexEdit | CommitEdit | RefEdit | SwitchEdit;
+/** Adds a stash, or drops one. */
+export interface StashEdit {
+  kind: "stash";
+  from: string | null;
+  to: string | null;
+  message: string;
+}
+
+export type Edit = IndexEdit | CommitEdit | RefEdit | SwitchEdit | StashEdit;
+
+/** A working file that a step changed, and the fingerprint that it left there. That is empty if it removed the file. */
+export type WrittenFile = [pathFromRoot: string, fingerprint: string];
 
 export interface GitChange {
   location: Location;
   edits: Edit[];
+  /** The edits are taken back only if these can be too. Otherwise a stash would be dropped without its work coming back. */
+  written?: WrittenFile[];
   /** The objects that taking it back needs and that git may prune by then, as a pack in base64. */
   pack?: string;
 }
@@ -107,11 +122,14 @@ function describeEdit(edit: Edit): string | undefined {
     }
     case "commit": {
       const place = edit.branch ? describeRef(edit.branch) : "the detached HEAD";
+      if (edit.by) return `move ${place} ${edit.drops ? "back" : "on again"} to ${shortId(edit.to)}`;
       if (edit.drops) return `take the commit ${shortId(edit.from)} off ${place}, keeping its changes`;
       return `put the commit ${shortId(edit.to)} back on ${place}`;
     }
     case "ref":
       return edit.to ? `create ${describeRef(edit.name)} again` : `delete ${describeRef(edit.name)}`;
+    case "stash":
+      return edit.to ? `put the stash "${edit.message}" back` : `drop the stash "${edit.message}"`;
     case "switch":
       return `switch back to ${describeHead(edit.to)}`;
   }

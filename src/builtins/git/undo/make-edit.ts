@@ -6,20 +6,29 @@ import {
   isBranch,
   type Location,
   type RefEdit,
+  type StashEdit,
   type SwitchEdit,
   shortName,
 } from "./change.ts";
-import { readBranchSettings } from "./state.ts";
+import { readBranchSettings, readStashes } from "./state.ts";
 import { writeIndex } from "./write-index.ts";
 
 const REFLOG = ["-m", "behest: undo"];
 
 export async function makeEdit(call: GitCaller, location: Location, edit: Edit): Promise<void> {
   if (edit.kind === "index") return writeIndex(call, location, edit);
-  await readGit(call, commandFor(edit), { cwd: location.root });
+  const command = edit.kind === "stash" ? await stashCommand(call, location, edit) : commandFor(edit);
+  await readGit(call, command, { cwd: location.root });
 }
 
-function commandFor(edit: Exclude<Edit, IndexEdit>): string[] {
+/** A stash that is put back becomes the newest. */
+async function stashCommand(call: GitCaller, location: Location, { from, to, message }: StashEdit): Promise<string[]> {
+  if (to) return ["stash", "store", `--message=${message}`, to];
+  const position = (await readStashes(call, location)).findIndex(({ commit }) => commit === from);
+  return ["stash", "drop", "--quiet", `stash@{${position}}`];
+}
+
+function commandFor(edit: Exclude<Edit, IndexEdit | StashEdit>): string[] {
   switch (edit.kind) {
     case "commit":
       return moveRef(edit.branch ?? "HEAD", edit.from, edit.to);

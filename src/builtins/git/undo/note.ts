@@ -1,10 +1,19 @@
 // Works out what one of git's writing steps did, by reading the repository before and after it.
 import type { Fields } from "../../../core/value.ts";
 import type { CallWith } from "../../builtin.ts";
+import { REWRITES } from "../../preview/unknown-changes.ts";
 import { listPaths, recordsOf } from "../repository.ts";
 import { readGit } from "../run.ts";
 import { type Edit, type IndexEntry, isSameHead, type Location } from "./change.ts";
-import { differences, linesOf, operationInProgress, readHeadQuickly, readIndexQuickly, readRef } from "./state.ts";
+import {
+  differences,
+  linesOf,
+  operationInProgress,
+  readHeadQuickly,
+  readIndexQuickly,
+  readRef,
+  readStashes,
+} from "./state.ts";
 
 /** The edits that a step made, or the reason why it is not safe to take them back. */
 export type Noted = Edit[] | { irreversible: string };
@@ -26,6 +35,8 @@ function indexEdit(base: string | null, before: Index, after: Index, committed: 
 export const partOf = (operation: string) => ({ irreversible: `it is a part of ${operation}` });
 
 export const PUSH_IS_FINAL = "a push cannot be taken back";
+
+const HEAD_MOVED = "a hook or another program also moved HEAD while it ran";
 
 const noteAdd: Noter = async (call, location) => {
   const operation = operationInProgress(location);
@@ -52,7 +63,7 @@ const noteCommit: Noter = async (call, location) => {
     if (operation && (isCommitted || edits.length > 0)) return partOf(operation);
     if (!isCommitted) return edits;
     if (headAfter.branch !== head.branch || parents.join() !== (head.commit ?? "")) {
-      return { irreversible: "a hook or another program also moved HEAD while it ran" };
+      return { irreversible: HEAD_MOVED };
     }
     return [...edits, { kind: "commit", branch: head.branch, from: head.commit, to: headAfter.commit, drops: false }];
   };
@@ -97,10 +108,47 @@ const noteSwitch: Noter = async (call, location) => {
   };
 };
 
+export const FETCH_STAYS = "what a fetch brings stays, and it changes none of your own branches or files";
+
+const noteFetch: Noter = async (call, { root }) => {
+  const readRefs = () => readGit(call, ["for-each-ref", "refs/remotes", "refs/tags"], { cwd: root });
+  const before = await readRefs();
+  return async () => (before.equals(await readRefs()) ? [] : { irreversible: FETCH_STAYS });
+};
+
+/** What is left to note of a step that rewrites working files: the index, its branch and the stashes. */
+const noteRewrite: Noter = async (call, location) => {
+  const read = () =>
+    Promise.all([readHeadQuickly(call, location), readIndexQuickly(call, location), readStashes(call, location)]);
+  const [head, index, stashes] = await read();
+  return async () => {
+    const [headAfter, indexAfter, stashesAfter] = await read();
+    const edits = indexEdit(head.commit, index, indexAfter);
+    const operation = operationInProgress(location);
+    if (operation && edits.length > 0) return partOf(operation);
+    if (headAfter.branch !== head.branch) return { irreversible: HEAD_MOVED };
+
+    const missingFrom = (others: typeof stashes) => (one: { commit: string }) =>
+      others.every(({ commit }) => commit !== one.commit);
+    const [made, dropped] = [stashesAfter.find(missingFrom(stashes)), stashes.find(missingFrom(stashesAfter))];
+    if (made) edits.push({ kind: "stash", from: null, to: made.commit, message: made.message });
+    if (dropped) edits.push({ kind: "stash", from: dropped.commit, to: null, message: dropped.message });
+    if (headAfter.commit === head.commit) return edits;
+    const ownCommit = call.capability.id === "git.revert" ? "revert" : "merge";
+    const by = headAfter.commit === call.args.commit ? "fast-forward" : ownCommit;
+    return [
+      ...edits,
+      { kind: "commit", branch: head.branch, from: head.commit, to: headAfter.commit, drops: false, by },
+    ];
+  };
+};
+
 export const NOTERS: Record<string, Noter> = {
   "git.add": noteAdd,
   "git.commit": noteCommit,
   "git.create-branch": noteNewRef("refs/heads", "branch"),
   "git.tag": noteNewRef("refs/tags", "tag"),
   "git.switch": noteSwitch,
+  "git.fetch": noteFetch,
+  ...Object.fromEntries(REWRITES.map((id) => [id, noteRewrite])),
 };

@@ -19,14 +19,21 @@ function objectsOf(edit: Edit, side: "from" | "to"): string[] {
 }
 
 /** Commits are left out, since git's reflog holds on to them. */
-const isCopied = (edit: Edit) => edit.kind === "index" || (edit.kind === "ref" && !isBranch(edit.name));
+const isCopied = (edit: Edit) =>
+  edit.kind === "index" || edit.kind === "stash" || (edit.kind === "ref" && !isBranch(edit.name));
 
-/** The change, with a copy of the staged files and tag messages that it leaves nothing pointing to. */
+/** What a commit holds on to of an edit's objects, and so needs no copy. */
+function committedPartOf(edit: Edit): string | null {
+  if (edit.kind === "index") return edit.base && `${edit.base}^{tree}`;
+  return edit.kind === "stash" ? `${edit.from}^1` : `${edit.from}^{}`;
+}
+
+/** The change, with a copy of the staged files, stashes and tag messages that it leaves nothing pointing to. */
 export async function withPack(call: GitCaller, change: GitChange): Promise<GitChange> {
   const revisions = change.edits.filter(isCopied).flatMap((edit) => {
     const objects = objectsOf(edit, "from");
-    const committed = edit.kind === "index" ? edit.base && `^${edit.base}^{tree}` : `^${edit.from}^{}`;
-    return objects.length > 0 && committed ? [...objects, committed] : objects;
+    const committed = committedPartOf(edit);
+    return objects.length > 0 && committed ? [...objects, `^${committed}`] : objects;
   });
   if (revisions.length === 0) return change;
   const options = { cwd: change.location.root, input: asLines(revisions), maxBytes: MAX_PACK_BYTES };

@@ -1,6 +1,6 @@
 // Pushing a tag leaves no trace in the repository, so only its remotes can say whether they have it.
-import { isAbsolute } from "node:path";
 import { runProcess } from "../../../drivers/exec/process.ts";
+import { checkRemoteHost } from "../remotes.ts";
 import { type GitCaller, readGit } from "../run.ts";
 import type { Location } from "./change.ts";
 
@@ -13,14 +13,11 @@ const OUTSIDE_REPOSITORY = {
   GIT_NO_LAZY_FETCH: "1",
 };
 
-/** git reads an address as a path unless it has a colon before any slash. */
-const isLocal = (url: string) => isAbsolute(url) || url.startsWith("file://") || !/^[^/]*:/.test(url);
-
 /** The lines `OBJECT\tREF` of a remote's tags, or nothing if it does not answer or the policy forbids asking. */
 async function listTags({ session }: GitCaller, root: string, url: string): Promise<Set<string> | undefined> {
   const chunks: Buffer[] = [];
   try {
-    if (!isLocal(url)) session.guard.host(url.includes("://") ? url : `ssh://${url.split(":", 1)[0]}`);
+    checkRemoteHost(session, url);
     const { code } = await runProcess({
       argv: ["git", "ls-remote", "--tags", "--refs", "--", url],
       cwd: root,

@@ -8,7 +8,7 @@ import type { Call } from "../../../drivers/driver.ts";
 import { type GitOutcome, recordGitChange } from "../../undo/git-change.ts";
 import { recorderOf } from "../../undo/recorder.ts";
 import type { GitCaller } from "../run.ts";
-import { describeChange, type GitChange, reverseOf } from "./change.ts";
+import { describeChange, type GitChange, reverseOf, type WrittenFile } from "./change.ts";
 import { NOTERS, PUSH_IS_FINAL } from "./note.ts";
 import { withPack } from "./objects.ts";
 import { locate } from "./state.ts";
@@ -26,7 +26,7 @@ export async function outcomeOf(call: GitCaller, change: GitChange): Promise<Git
 }
 
 /** Reads the repository before a step, and gives the function that tells the outcome after it. */
-async function beginNoting(call: Call): Promise<(succeeded: boolean) => Promise<GitOutcome>> {
+async function beginNoting(call: Call, written: WrittenFile[]): Promise<(succeeded: boolean) => Promise<GitOutcome>> {
   const noter = NOTERS[call.capability.id];
   // Of git's writes, only a push has nothing to note.
   if (!noter) return async (succeeded) => (succeeded ? { irreversible: PUSH_IS_FINAL } : { unchanged: true });
@@ -37,7 +37,9 @@ async function beginNoting(call: Call): Promise<(succeeded: boolean) => Promise<
   const finish = await noter(call, location);
   return async (succeeded) => {
     const noted = await finish(succeeded);
-    return Array.isArray(noted) ? outcomeOf(call, { location, edits: noted }) : noted;
+    return Array.isArray(noted)
+      ? outcomeOf(call, { location, edits: noted, ...(written.length > 0 && { written }) })
+      : noted;
   };
 }
 
@@ -45,13 +47,17 @@ async function beginNoting(call: Call): Promise<(succeeded: boolean) => Promise<
 const unreadable = (error: unknown, succeeded: boolean): GitOutcome =>
   succeeded ? { irreversible: `its repository could not be read (${messageOf(error)})` } : { unchanged: true };
 
-async function runAndRecord<Result>(call: Call, run: () => Promise<Result>): Promise<Result> {
+/** Starts one of git's bundled writes. If it rewrites working files, it adds them to the list that it is given. */
+type Run<Result> = (written: WrittenFile[]) => Promise<Result>;
+
+async function runAndRecord<Result>(call: Call, run: Run<Result>): Promise<Result> {
   call.signal.throwIfAborted();
-  if (!(await recorderOf(call))) return run();
-  const finish = await beginNoting(unstoppable(call)).catch((error) => () => Promise.reject(error));
+  const written: WrittenFile[] = [];
+  if (!(await recorderOf(call))) return run(written);
+  const finish = await beginNoting(unstoppable(call), written).catch((error) => () => Promise.reject(error));
   let succeeded = false;
   try {
-    const result = await run();
+    const result = await run(written);
     succeeded = true;
     return result;
   } finally {
@@ -59,8 +65,7 @@ async function runAndRecord<Result>(call: Call, run: () => Promise<Result>): Pro
   }
 }
 
-/** `run` starts the command of one of git's bundled writes. */
-export async function keepingUndo<Result>(call: Call, run: () => Promise<Result>): Promise<Result> {
+export async function keepingUndo<Result>(call: Call, run: Run<Result>): Promise<Result> {
   // A job's git writes take turns, or each would be recorded with a part of another's work.
   const turns = await call.session.shared("git writes", () => new PQueue({ concurrency: 1 }));
   return turns.add(() => runAndRecord(call, run));

@@ -62,6 +62,24 @@ export async function readRef(call: GitCaller, { root }: Location, name: string)
   return linesOf(stdout)[0] ?? null;
 }
 
+/** The stashes, newest first. */
+export async function readStashes(call: GitCaller, { root }: Location) {
+  const command = [
+    "log",
+    "--walk-reflogs",
+    "--no-show-signature",
+    "--format=%H %gs",
+    "--ignore-missing",
+    "refs/stash",
+    "--",
+  ];
+  const lines = linesOf(await readGit(call, command, { cwd: root }));
+  return lines.map((line) => ({
+    commit: line.slice(0, line.indexOf(" ")),
+    message: line.slice(line.indexOf(" ") + 1),
+  }));
+}
+
 /** A branch's own section of the repository's settings. */
 export async function readBranchSettings(call: GitCaller, { root }: Location, branch: string) {
   const records = recordsOf(await readGit(call, ["config", "--local", "--list", "-z"], { cwd: root }));

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { realPath } from "../../../home/paths.ts";
 import { type GitCaller, readGit, tryGit } from "../run.ts";
 import type { Edit, Head, IndexEntry, Location } from "./change.ts";
-import { differences, linesOf, readHead, readIndex, readRef } from "./state.ts";
+import { differences, linesOf, readHead, readIndex, readRef, readStashes } from "./state.ts";
 
 /** A repository as it will stand once some edits have been made. It is read when first asked, and never changed. */
 export class RepositoryView {
@@ -13,6 +13,8 @@ export class RepositoryView {
   rewritten = new Set<string>();
   #editedRefs = new Map<string, string | null>();
   #editedEntries = new Map<string, IndexEntry>();
+  /** For each stash that an edit adds or drops, whether it will be there. */
+  #editedStashes = new Map<string, boolean>();
   #head: Head | undefined;
   #index: Map<string, IndexEntry> | undefined;
 
@@ -26,6 +28,7 @@ export class RepositoryView {
     copy.rewritten = new Set(this.rewritten);
     copy.#editedRefs = new Map(this.#editedRefs);
     copy.#editedEntries = new Map(this.#editedEntries);
+    copy.#editedStashes = new Map(this.#editedStashes);
     copy.#head = this.#head;
     copy.#index = this.#index;
     return copy;
@@ -39,6 +42,11 @@ export class RepositoryView {
   async ref(name: string): Promise<string | null> {
     const edited = this.#editedRefs.get(name);
     return edited === undefined ? readRef(this.call, this.location, name) : edited;
+  }
+
+  async hasStash(wanted: string): Promise<boolean> {
+    const edited = this.#editedStashes.get(wanted);
+    return edited ?? (await readStashes(this.call, this.location)).some(({ commit }) => commit === wanted);
   }
 
   /** The index as it is now. */
@@ -65,6 +73,9 @@ export class RepositoryView {
         return;
       case "ref":
         this.#editedRefs.set(edit.name, edit.to);
+        return;
+      case "stash":
+        this.#editedStashes.set(edit.to ?? edit.from ?? "", edit.to !== null);
         return;
       case "switch":
         this.#head = edit.to;

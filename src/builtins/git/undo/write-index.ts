@@ -14,17 +14,22 @@ import { parseEntry, readIfThere, readIndex } from "./state.ts";
 const changedMeanwhile = (what: string) =>
   new CallFailure(`The index was left as it is, because ${what}.`, { suggestion: "Run the undo again." });
 
+export function copyIndex(indexFile: string, copy: string) {
+  const stats = fs.statSync(indexFile, { throwIfNoEntry: false });
+  const original = readIfThere(indexFile);
+  if (stats) {
+    fs.writeFileSync(copy, original);
+    // git looks again at the files that are as new as its index, so a copy that seemed newer could hide an edit.
+    fs.utimesSync(copy, stats.atime, Math.floor(stats.mtimeMs / 1000));
+  }
+  return { original, stats };
+}
+
 export async function writeIndex(call: GitCaller, location: Location, edit: IndexEdit): Promise<void> {
   const scratch = fs.mkdtempSync(join(tmpdir(), "behest-index-"));
   try {
     const draft = { ...location, indexFile: join(scratch, "index") };
-    const stats = fs.statSync(location.indexFile, { throwIfNoEntry: false });
-    const original = readIfThere(location.indexFile);
-    if (stats) {
-      fs.writeFileSync(draft.indexFile, original);
-      // git looks again at the files that are as new as its index, so a copy that seemed newer could hide an edit.
-      fs.utimesSync(draft.indexFile, stats.atime, Math.floor(stats.mtimeMs / 1000));
-    }
+    const { original, stats } = copyIndex(location.indexFile, draft.indexFile);
     await editDraft(call, draft, edit, join(scratch, "placeholders"));
     replaceIndex(location.indexFile, original, draft.indexFile, stats);
   } finally {
