@@ -6,8 +6,12 @@ import { readDocument } from "../../src/home/documents.ts";
 import { packageFile } from "../../src/home/files.ts";
 
 const files = readdirSync(packageFile("plugins")).filter((name) => name.endsWith(".yaml"));
-/** They run whatever command they are given. */
-const UNKNOWN = ["npm.run", "docker.container.exec"];
+/** They run whatever command they are given, or leave it to a page or a program what happens. */
+const UNKNOWN = [
+  ...["npm.run", "docker.container.exec"],
+  ...["browser.click", "browser.type", "browser.choose", "browser.press"],
+  ...["desktop.click", "desktop.type", "desktop.press"],
+];
 
 test.each(files)("%s loads, and says what each capability needs, does and gives", (name) => {
   const file = packageFile("plugins", name);
