@@ -29,7 +29,6 @@ async function withBrowser(variables = {}) {
     symlinkSync(packageFile(path), join(box.root, path));
   }
   expect((await box.cli("plugins", "install", "browser")).exitCode).toBe(0);
-  const behest = await box.open();
   async function run(...calls) {
     const steps = calls.map(([use, args], at) => ({
       id: `s${at}`,
@@ -37,12 +36,10 @@ async function withBrowser(variables = {}) {
       with: args,
       after: at ? [`s${at - 1}`] : [],
     }));
-    const { job } = await behest.execute(
-      { steps, output: steps.map(({ id }) => `\${{ steps.${id}.output }}`) },
-      { yes: true },
-    );
-    expect(job.error).toBeUndefined();
-    return job.output;
+    const plan = box.write("../plan.yaml", { steps, output: steps.map(({ id }) => `\${{ steps.${id}.output }}`) });
+    const { data, error } = await box.cli("execute", plan, "--yes");
+    expect(error?.message).toBeUndefined();
+    return data.job.output;
   }
   return { ...box, run };
 }
