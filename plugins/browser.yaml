@@ -126,7 +126,7 @@ capabilities:
       full_page: { type: boolean, default: false }
     output: { type: object, properties: { path: { type: string }, size: { type: integer } } }
     steps:
-      - { id: open, use: browser.open, if: "${{ !!inputs.url }}", with: { url: "${{ inputs.url }}" } }
+      - { id: open, use: browser.open, if: "${{ !!inputs.url }}", with: { url: "${{ inputs.url ?? '' }}" } }
       - { id: picture, use: browser.picture, after: [open], with: { fullPage: "${{ inputs.full_page }}" } }
       - {
           id: save,
