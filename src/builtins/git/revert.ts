@@ -8,7 +8,7 @@ import { linesOf, readHead } from "./undo/state.ts";
 export async function revert(call: BuiltinCall<"git.revert">) {
   const { ref, mainline } = call.args;
   const files = await rewrite(call, async (scratch) => {
-    const [head, commit] = [await scratch.commitOf("HEAD"), await scratch.commitOf(ref)];
+    const [head, commit] = await Promise.all([scratch.commitOf("HEAD"), scratch.commitOf(ref)]);
     const parents = linesOf(await scratch.git(["rev-parse", `${commit}^@`]));
     const parent = parents.length === 0 ? await scratch.emptyTree() : parentToKeep(commit, parents, mainline);
     const options = parents.length > 1 ? [`--mainline=${mainline}`] : [];
@@ -18,12 +18,13 @@ export async function revert(call: BuiltinCall<"git.revert">) {
     };
 
     const tree = await applyChange(scratch, { before: commit, after: parent, onto: head }, purpose);
-    if ((await scratch.try(["diff-tree", "--quiet", "-r", tree, head])).succeeded) {
+    const targets = await scratch.compare("diff-tree", tree, head);
+    // A commit that only moved a submodule has no files among the targets.
+    if (targets.size === 0 && (await scratch.try(["diff-tree", "--quiet", "-r", tree, head])).succeeded) {
       throw new CallFailure(
         `This branch has none of the changes of ${shortId(commit)}, so there is nothing to revert.`,
       );
     }
-    const targets = await scratch.compare("diff-tree", tree, head);
     await refuseStaged(scratch, head, purpose);
     await refuseUncommitted(scratch, head, targets, purpose);
     return { targets, command: ["revert", "--no-edit", ...options, commit] };

@@ -15,7 +15,7 @@ export const openLog = (folder) =>
   new Sqlite(join(folder, "log.db")).exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
 
 /** The least that an executor with a log can do: a queue, the work, and one commit for each start and each end. */
-export function prepare(steps, folder) {
+export function prepare(steps, folder, work = perform) {
   const db = openLog(folder).exec("CREATE TABLE log (step, event, output)");
   const log = db.prepare("INSERT INTO log VALUES (?, ?, ?)");
   return () => {
@@ -23,7 +23,7 @@ export function prepare(steps, folder) {
     const done = new Map();
     const logged = async (step) => {
       log.run(step.id, "started", null);
-      log.run(step.id, "finished", JSON.stringify(await perform(step)));
+      log.run(step.id, "finished", JSON.stringify(await work(step)));
     };
     for (const step of steps) {
       done.set(

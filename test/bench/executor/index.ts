@@ -7,7 +7,7 @@ import { CRITICAL_PATH_MS, WORKLOADS } from "./workloads.ts";
 
 const PEERS = join(import.meta.dirname, "../peers");
 
-const time = async (module, workload) =>
+export const time = async (module, workload) =>
   Number((await execaNode(join(import.meta.dirname, "contestant.ts"), [module, workload])).stdout);
 
 async function beside(work) {

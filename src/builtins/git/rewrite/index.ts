@@ -58,7 +58,7 @@ async function withRewrite<Result>(
   if (operation) throw new CallFailure(`Nothing was changed, because ${operation} is in progress.`, { suggestion });
   const scratch = await Scratch.open(call, location, { isPreview: call.disk !== undefined });
   try {
-    const unresolved = await scratch.list("diff-files", "-z", "--name-only", "--diff-filter=U");
+    const unresolved = await scratch.unresolvedPaths();
     if (unresolved.length > 0) {
       throw new CallFailure(`Nothing was changed, because of the conflicts in ${listPaths(unresolved)}.`, {
         suggestion,

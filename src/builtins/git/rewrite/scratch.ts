@@ -17,6 +17,7 @@ import { copyIndex } from "../undo/write-index.ts";
 export type Targets = Map<string, string>;
 
 const SUBMODULE_MODE = "160000";
+const REFRESH = ["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"];
 const AUTHOR = {
   GIT_AUTHOR_NAME: "behest",
   GIT_AUTHOR_EMAIL: "",
@@ -29,6 +30,7 @@ export class Scratch {
   readonly root: string;
   readonly #folder = fs.mkdtempSync(join(tmpdir(), "behest-git-"));
   readonly #settings: string[];
+  #refreshed: Promise<unknown> | undefined;
 
   private constructor(call: GitCaller, root: string, settings: string[]) {
     this.call = call;
@@ -44,8 +46,6 @@ export class Scratch {
       fs.mkdirSync(scratch.#path("objects/info"), { recursive: true });
       fs.writeFileSync(scratch.#path("objects/info/alternates"), join(location.commonDir, "objects"));
       copyIndex(location.indexFile, scratch.#path("index"));
-      // Without this, a file that was only touched would count as changed.
-      await scratch.git(["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"]);
       return scratch;
     } catch (error) {
       scratch.remove();
@@ -82,12 +82,23 @@ export class Scratch {
     throw new CallFailure(message, { suggestion: "`behest git log` lists the commits." });
   }
 
+  async unresolvedPaths(): Promise<string[]> {
+    const entries = await this.list("ls-files", "-z", "--unmerged");
+    return [...new Set(entries.map((entry) => entry.slice(entry.indexOf("\t") + 1)))];
+  }
+
   async emptyTree(): Promise<string> {
     return (await this.git(["hash-object", "-t", "tree", "--stdin"])).toString().trim();
   }
 
   /** What one of git's comparisons finds to differ, each file as the first side has it. Submodules are left out. */
   async compare(command: "diff-files" | "diff-index" | "diff-tree", ...args: string[]): Promise<Targets> {
+    const readsWorkingFiles = command !== "diff-tree" && !args.includes("--cached");
+    // Without a refresh, a file that was only touched would count as changed.
+    if (readsWorkingFiles) {
+      this.#refreshed ??= this.git(REFRESH);
+      await this.#refreshed;
+    }
     const records = await this.list("--literal-pathspecs", command, "-r", "-z", "--no-renames", ...args);
     const targets: Targets = new Map();
     for (let index = 0; index < records.length; index += 2) {
