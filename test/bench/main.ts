@@ -9,6 +9,7 @@ const SUITES = {
   history: () => import("./history.ts"),
   schedules: () => import("./schedules.ts"),
   scripts: () => import("./scripts.ts"),
+  programs: () => import("./programs.ts"),
   server: () => import("./server.ts"),
   temporal: () => import("./temporal/index.ts"),
 };
