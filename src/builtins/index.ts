@@ -62,7 +62,7 @@ export const CHANGES_FILES = new Set([
   ...["git.restore", "git.stash", "git.unstash", "git.revert", "git.merge"],
   ...["fs.write", "fs.append", "fs.mkdir", "fs.copy", "fs.move", "fs.remove", "fs.archive"],
   ...["fs.archiveFiles", "fs.unpack", "fs.chmod", "fs.link"],
-  ...["text.replace", "data.write", "data.convert", "http.download", "notes.write"],
+  ...["text.replace", "data.write", "data.convert", "data.set", "http.download", "notes.write"],
 ]);
 
 export const callBuiltin: Driver = (call) =>

@@ -1,7 +1,7 @@
 // JSON that comes out as it went in. The native parser and writer do the work, and this adds what they lose: the digits
 // of large integers, the spelling of other numbers, and the order of keys that are whole numbers.
 
-import { holdsWritten, isReordered, namesOf, setLayout, setSpelling, spellingOf } from "./written.ts";
+import { holdsWritten, isReordered, isWritten, namesOf, setLayout, setSpelling, spellingOf } from "./written.ts";
 
 export function parseNumber(digits: string): number | bigint {
   const number = Number(digits);
@@ -109,6 +109,9 @@ export function numberLiteralOf(holder: object, key: string | number): string | 
   return Object.is(valueOfNumber(text), (holder as Record<string, unknown>)[key]) ? text : undefined;
 }
 
+const isPlainScalar = (value: unknown): boolean =>
+  value === null || (typeof value !== "object" && typeof value !== "bigint");
+
 /** `margin` is the line break and indentation of the line that the value starts on, or nothing for compact JSON. */
 function writeExactly(value: unknown, indent: string, margin: string): string | undefined {
   if (typeof value === "bigint") return String(value);
@@ -116,6 +119,11 @@ function writeExactly(value: unknown, indent: string, margin: string): string | 
   const holder = value as Record<string, unknown>;
   if (typeof holder.toJSON === "function") return writeExactly(holder.toJSON(), indent, margin);
 
+  // Most of a table's rows have nothing that the native writer would lose, and it is several times faster.
+  if (!isWritten(holder) && Object.values(holder).every(isPlainScalar)) {
+    const json = JSON.stringify(holder, null, indent);
+    return indent ? json.replaceAll("\n", margin) : json;
+  }
   const inner = margin + indent;
   const write = (key: string | number) => numberLiteralOf(holder, key) ?? writeExactly(holder[key], indent, inner);
   const enclose = (open: string, parts: string[], close: string) =>

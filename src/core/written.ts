@@ -75,7 +75,7 @@ export function spellingsOf(holder: object): [key: string, text: string][] {
   return found;
 }
 
-const isWritten = (holder: object): boolean => LAYOUT in holder || SPELLINGS in holder;
+export const isWritten = (holder: object): boolean => LAYOUT in holder || SPELLINGS in holder;
 
 /** Whether anything in a value has a layout or a spelling. */
 export function holdsWritten(value: unknown): boolean {

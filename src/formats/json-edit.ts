@@ -1,6 +1,7 @@
 // Changes one value in the text of a JSON file, which may have comments and trailing commas.
 
-import { findNodeAtLocation, type Node, type ParseError, parseTree } from "jsonc-parser";
+// The package's main file loads its parts in a way that a bundler cannot follow.
+import { findNodeAtLocation, type Node, type ParseError, parseTree } from "jsonc-parser/lib/esm/main.js";
 import { numberLiteralOf } from "../core/json.ts";
 import { toJson } from "../core/value.ts";
 import { refusal } from "./csv-rows.ts";

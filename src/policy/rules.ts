@@ -1,3 +1,4 @@
+import { own } from "../core/value.ts";
 import { matchesWildcard } from "../core/wildcard.ts";
 import type { Policy, PolicyAction, Rule } from "../home/config.ts";
 import type { Actor } from "../plan/actor.ts";
@@ -35,6 +36,22 @@ function covers({ match = "*", action }: Rule, id: string): boolean {
   return [match, `${match}.*`].some((pattern) => matchesWildcard(pattern.toLowerCase(), id.toLowerCase()));
 }
 
+/** These do the work of other steps, so a rule that asks about one of those, or denies it, holds for them too. */
+const ALSO_DOES: Record<string, string[]> = {
+  "data.convert": ["data.read", "data.write"],
+  "data.set": ["data.read", "data.write"],
+  "data.query": ["data.read"],
+};
+
+/** The first rule that fits a step. `id` is the name by which its caller knows it. */
+function ruleFor({ use, effect }: CallStep | PlanStep, id: string, rules: Rule[] = []): Rule | undefined {
+  const firstFor = (...ids: string[]) =>
+    rules.find((rule) => (rule.effect ?? effect) === effect && ids.some((name) => covers(rule, name)));
+  const shared = (own(ALSO_DOES, use) ?? []).map((other) => firstFor(id, use, other));
+  const sharedThat = (action: PolicyAction) => shared.find((rule) => rule?.action === action);
+  return sharedThat("deny") ?? sharedThat("ask") ?? firstFor(id, use);
+}
+
 /** What the rules need to know of a plan. */
 export type JudgedPlan = Pick<Plan, "steps" | "request" | "doubts">;
 
@@ -60,9 +77,7 @@ export function judge(plan: JudgedPlan, policy: Policy | undefined, actor: Actor
   function judgeCall(step: CallStep | PlanStep, parent: string | undefined): void {
     const { use, effect, nested } = step;
     const id = step.hidden && parent ? parent : use;
-    const rule = policy?.rules?.find(
-      (rule) => (rule.effect ?? effect) === effect && (covers(rule, id) || covers(rule, use)),
-    );
+    const rule = ruleFor(step, id, policy?.rules);
     // A named plan gets its effect from one of its steps, and that step is judged by itself below.
     const harmless = effect === "read" || nested?.steps.some((inner) => inner.effect === effect);
     const action = rule?.action ?? (harmless ? "allow" : "ask");

@@ -2,6 +2,7 @@ import { gzipSync } from "node:zlib";
 import iconv from "iconv-lite";
 import { expect, test } from "vitest";
 import { library } from "../../support/library.ts";
+import { sandbox } from "../../support/sandbox.ts";
 
 test("a gzip file is read as what it holds, up to the format's limit", async () => {
   const { call, write, read } = await library();
@@ -31,4 +32,16 @@ test("XML is read in the encoding that it declares", async () => {
   write("a.xml", iconv.encode('<?xml version="1.0" encoding="windows-1254"?><a>Ayşe</a>', "windows-1254"));
   expect(await call("data.read", { path: "a.xml" })).toEqual({ a: "Ayşe" });
   await expect(call("data.read", { path: "a.xml", sheet: "x" })).rejects.toThrow(/has no `sheet`/);
+});
+
+test("the built program has each format's library", async () => {
+  const { cli, write, read } = sandbox();
+  write("a.toml", "n = 1");
+  write("a.xml", "<a>1</a>");
+  write("a.json", '{ "n": 1 }');
+  await cli("data", "set", "a.json", "n", "2", "--yes");
+  expect(read("a.json")).toBe('{ "n": 2 }');
+  await cli("data", "convert", "a.toml", "a.xlsx", "--yes");
+  expect((await cli("data", "read", "a.xlsx")).data).toEqual([{ n: 1 }]);
+  expect((await cli("data", "read", "a.xml")).data).toEqual({ a: "1" });
 });
