@@ -18,6 +18,8 @@ export const PRUNED_ROWS: Record<string, string> = {
   job_texts: `job IN ${JOBS}`,
   job_environments: `job IN ${JOBS}`,
   job_snapshots: `job IN ${JOBS}`,
+  // No schedule goes, since `selectForPruning` leaves its plan.
+  schedules: "0",
   schedule_runs: `job IN ${JOBS}`,
   unattended_jobs: `job IN ${JOBS}`,
   plans: `id IN ${PLANS}`,

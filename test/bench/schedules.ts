@@ -10,7 +10,7 @@ import { built, CLI, inScratch, interleaved, report } from "./measure.ts";
 
 const MANY = 1000;
 const ROUNDS = 15;
-const IDLE_SECONDS = 30;
+const IDLE_SECONDS = 20;
 const YEARLY = "0 0 1 1 *";
 const COUNT = { steps: [{ id: "count", use: "text.count", with: { text: "one line" } }] };
 
