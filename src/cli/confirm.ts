@@ -5,7 +5,8 @@ import type { PlanWithVerdict } from "../operations/shown-plan.ts";
 import type { Job } from "../plan/job.ts";
 import type { Cli } from "./action.ts";
 import type { StartJob } from "./review.ts";
-import { interruptibly, type RunFlags, runJob } from "./run-job.ts";
+import { runAndAsk } from "./run-and-ask.ts";
+import { interruptibly, type RunFlags } from "./run-job.ts";
 import { say } from "./views/text.ts";
 
 /** Shows the plan that an error holds for approval. Any other error is thrown again. */
@@ -46,7 +47,7 @@ interface ApprovalFlags extends RunFlags {
 /** Tries a job, and if it needs approval has the person review it with its preview. */
 export async function runWithApproval(cli: Cli, flags: ApprovalFlags, start: StartJob): Promise<{ job: Job }> {
   try {
-    return await runJob(cli, flags, start);
+    return await runAndAsk(cli, flags, start);
   } catch (error) {
     const held = await showHeldPlan(cli, error);
     const { withVerdict } = await import("../operations/shown-plan.ts");

@@ -1,6 +1,6 @@
 import { Journal } from "../builtins/undo/journal.ts";
 import type { Context } from "../operations/context.ts";
-import type { Job, JobStep } from "../plan/job.ts";
+import { type Job, type JobStep, withInnerSteps } from "../plan/job.ts";
 import { stepOf } from "../plan/preview-wording.ts";
 import { ROLLBACK, type Step } from "../plan/step.ts";
 import { readPlan } from "../store/plans.ts";
@@ -23,7 +23,9 @@ function* reversibility(steps: Step[], ran: JobStep[], recorded: Map<string, boo
 /** Says how to take a job back, if any of it can be. */
 export function undoTip({ home, cwd }: Context, job: Job): string | undefined {
   const plan = readPlan(home.db, job.plan_id);
-  const isRolledBack = job.steps.some(({ use, status }) => use === ROLLBACK && status === "succeeded");
+  const isRolledBack =
+    job.status !== "succeeded" &&
+    job.steps.flatMap(withInnerSteps).some(({ use, status }) => use === ROLLBACK && status === "succeeded");
   if (plan.effect === "read" || isRolledBack) return undefined;
   const journal = new Journal(job.id, home.file("undo", job.id), () => journal);
   const recorded = new Map<string, boolean | undefined>();

@@ -4,7 +4,7 @@
 import { BehestError } from "../core/errors.ts";
 import { topologicalOrder } from "../core/topological-order.ts";
 import { namesRead } from "../expression/template.ts";
-import type { JobStep } from "../plan/job.ts";
+import { type JobStep, withInnerSteps } from "../plan/job.ts";
 import type { Step } from "../plan/step.ts";
 import { stepReferences } from "../plan/step-references.ts";
 import { errorOfItems } from "./item-outcomes.ts";
@@ -17,8 +17,6 @@ export interface RunAgain {
   /** Says which steps acted on an outcome that is now replaced. */
   notices: string[];
 }
-
-export const withInnerSteps = (step: JobStep): JobStep[] => [step, ...(step.children ?? []).flatMap(withInnerSteps)];
 
 const hasUndo = ({ undo, nested }: Step): boolean => undo !== undefined || (nested?.steps.some(hasUndo) ?? false);
 

@@ -3,10 +3,10 @@
 
 import { BehestError } from "../core/errors.ts";
 import { isFields } from "../core/value.ts";
-import type { JobStep, RollbackResult } from "../plan/job.ts";
+import { type JobStep, type RollbackResult, withInnerSteps } from "../plan/job.ts";
 import { ROLLBACK } from "../plan/step.ts";
 import type { JobState } from "./job-state.ts";
-import { type RunAgain, withInnerSteps } from "./run-again.ts";
+import type { RunAgain } from "./run-again.ts";
 import { isWithinStep, outerPaths } from "./step-paths.ts";
 
 /** Whether the rollback at `handler` covers a step: it is in the same plan, or in one inside it, and is in no handler there. */

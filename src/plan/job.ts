@@ -233,3 +233,6 @@ export function waitingError(job: Job, data: unknown = { job }): BehestError {
     },
   );
 }
+
+/** A step, and all the items and nested steps inside it. */
+export const withInnerSteps = (step: JobStep): JobStep[] => [step, ...(step.children ?? []).flatMap(withInnerSteps)];

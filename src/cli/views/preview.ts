@@ -1,9 +1,9 @@
 // What a waiting job would really do: its files with their diffs, its commands and requests, and a closing count.
 
 import type { Lookup } from "../../plan/capability.ts";
-import { type Job, waitsForPerson } from "../../plan/job.ts";
+import { type Job, waitsForPerson, withInnerSteps } from "../../plan/job.ts";
 import type { PendingCall } from "../../plan/preview.ts";
-import { groupByReason, groupByStep, LATER_HEADING, totalOf, warningsOf } from "../../plan/preview-wording.ts";
+import { groupByReason, groupByStep, LATER_HEADING, stepOf, totalOf, warningsOf } from "../../plan/preview-wording.ts";
 import { HANDLER_HEADINGS } from "../../plan/wording.ts";
 import { CallList, type FoldedText, note } from "./call-list.ts";
 import { color, localTime, oneLine, paint, safeText } from "./text.ts";
@@ -36,10 +36,11 @@ function questionRows({ questions = [] }: Job): string[] {
 
 /** An approval lets these run too, but a preview shows only what a job does if all goes well. */
 function failureRows({ steps }: Job): string[] {
-  const handlers = steps.filter(({ handler, status }) => handler === "on_failure" && status === "pending");
-  const names = handlers.map(({ id, use }) => (use ? `${id} (${use})` : id)).join(", ");
-  const hasFailed = steps.some(({ handler, status }) => handler && status !== "pending");
-  return names && !hasFailed ? ["", `  ${color.bold(HANDLER_HEADINGS.on_failure)}`, ...note(names, String)] : [];
+  const handlers = steps.flatMap(withInnerSteps).filter(({ handler }) => handler === "on_failure");
+  // Once they have begun, the preview itself shows what is left of them.
+  if (handlers.length === 0 || handlers.some(({ status }) => status !== "pending" && status !== "skipped")) return [];
+  const names = new Set(handlers.map(({ id, use }) => `${stepOf(id)}${use ? ` (${use})` : ""}`));
+  return ["", `  ${color.bold(HANDLER_HEADINGS.on_failure)}`, ...note([...names].join(", "), String)];
 }
 
 export function showPreview(job: Job, { lookup, all = false }: PreviewOptions): FoldedText {
