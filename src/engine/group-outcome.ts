@@ -6,7 +6,7 @@ import type { Value } from "../core/value.ts";
 import type { JobEventBody, JobStatus } from "../plan/job.ts";
 import { errorOfItems } from "./item-outcomes.ts";
 import { Deferred, type StepOutcome, stepError } from "./protocol.ts";
-import { failed, type Group, UNDECIDED } from "./tasks.ts";
+import { type Failure, failed, type Group, UNDECIDED } from "./tasks.ts";
 
 /** Only the job has an error for it, which says how many steps were cut short with an unknown outcome. */
 export function cancelledOutcome({ owner }: Group, unknownSteps: number): StepOutcome {
@@ -39,13 +39,23 @@ export function placedError({ failure, tasks }: Group, { status, error }: StepOu
   return error && { ...error, message: place + error.message };
 }
 
-/** A job's last event. */
-export function jobEnd(group: Group, outcome: StepOutcome, failedItems: number): JobEventBody {
+const HANDLERS_NAMED = 5;
+
+/** A job's last event. Its error also names the handlers that failed, as a failed rollback must not go unnoticed. */
+export function jobEnd(
+  group: Group,
+  outcome: StepOutcome,
+  failedItems: number,
+  failedHandlers: Failure[],
+): JobEventBody {
+  const error = placedError(group, outcome);
+  const others = failedHandlers.filter(({ path }) => path !== group.failure?.path).slice(0, HANDLERS_NAMED);
+  const more = others.map(({ path, error }) => `\nThe handler ${path} failed too: ${error.message}`).join("");
   return {
     type: "job.finished",
     status: outcome.status as JobStatus,
     output: outcome.output,
-    error: placedError(group, outcome),
+    error: error && { ...error, message: error.message + more },
     failed_items: failedItems || undefined,
   };
 }

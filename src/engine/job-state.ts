@@ -1,14 +1,12 @@
-import { plural } from "../core/text.ts";
-import { type Job, type JobEvent, type JobStep, type JobSummary, wentWrong } from "../plan/job.ts";
+import type { Job, JobEvent, JobStep, JobSummary } from "../plan/job.ts";
 import type { Plan } from "../plan/plan.ts";
 import type { Step } from "../plan/step.ts";
 import { Approvals } from "./approvals.ts";
 import { FlowState } from "./flow-state.ts";
 import { JobClock } from "./job-clock.ts";
+import { JobNotices } from "./job-notices.ts";
 import { isItemPath, outerPaths, stepFinder } from "./step-paths.ts";
 
-/** Each item of a long `for_each` may give its own. */
-const MOST_NOTICES = 50;
 /** Once a job's commands add up to this many characters, only the start of each further one is kept in memory. */
 const ACTION_CHARACTERS = { all: 4 * 1024 * 1024, start: 200 };
 
@@ -31,8 +29,7 @@ export class JobState {
   /** Present if the job began as a preview. */
   approvals: Approvals | undefined;
   readonly definitionOf: (path: string) => Step | undefined;
-  /** The notice that counts a step's failed items, by the step's path. It is withdrawn if the step runs again. */
-  readonly #itemNotices = new Map<string, string>();
+  readonly #notices: JobNotices;
   #actionCharacters = 0;
   #waits = 0;
 
@@ -40,6 +37,7 @@ export class JobState {
     const { request, model, usage } = plan;
     const steps = plan.steps.map((step) => this.#step(step.id, step));
     this.job = { ...summary, request, model, usage, inputs: {}, steps, output: null };
+    this.#notices = new JobNotices(this.job);
     this.definitionOf = stepFinder(plan);
   }
 
@@ -71,7 +69,7 @@ export class JobState {
         this.#finishJob(event);
         break;
       case "step.log":
-        if (event.stream === "notice") this.#addNotice(event.text, this.steps.get(event.step));
+        if (event.stream === "notice") this.#notices.add(event.text, this.steps.get(event.step));
         break;
       default: {
         const step = this.steps.get(event.step);
@@ -101,7 +99,7 @@ export class JobState {
     const isForTime = wakes_at !== undefined && !questions && pending.length === 0;
     const preview = isForTime ? {} : { pending, later, questions };
     Object.assign(this.job, { status: "waiting", ...preview, wakes_at, wait: ++this.#waits, duration_ms });
-    for (const text of notices) this.#addNotice(text);
+    for (const text of notices) this.#notices.add(text);
     const waiting = new Set(pending.flatMap(({ step }) => [...outerPaths(step), step]));
     for (const step of this.steps.values()) {
       if (!waiting.has(step.id) && step.status !== "running") continue;
@@ -118,7 +116,7 @@ export class JobState {
   #continue({ notices = [] }: { notices?: string[] }): void {
     this.#endWait("pending");
     Object.assign(this.job, { status: "running", duration_ms: undefined });
-    for (const text of notices) this.#addNotice(text);
+    for (const text of notices) this.#notices.add(text);
   }
 
   /** Gives a new status to each step that has not run. One event stands for them all, as there may be thousands. */
@@ -140,14 +138,14 @@ export class JobState {
     const unfinished = { output: null, error: undefined, duration_ms: undefined, failed_items: undefined };
     Object.assign(this.job, { status: "running", concurrency, ...unfinished });
     for (const path of skip) this.skippedByPerson.add(path);
-    for (const text of notices) this.#addNotice(text);
+    for (const text of notices) this.#notices.add(text);
     this.approvals?.expire();
     // A job that waits keeps its unknown steps, so one that is to be retried must stop being one.
     const reopened = this.approvals ? [...again, ...retry] : again;
     for (const step of reopened.flatMap((path) => this.steps.get(path) ?? [])) {
       Object.assign(step, { status: "pending", ...unfinished });
       if (step.use === undefined) step.started_at = undefined;
-      this.#withdrawItemNotice(step);
+      this.#notices.withdrawFailedItems(step);
     }
     this.#reopen(this.job.steps);
   }
@@ -182,7 +180,7 @@ export class JobState {
     step.duration_ms = undefined;
     if (event.type === "step.expanded") {
       step.children = this.#children(step.id, event.total);
-      this.#withdrawItemNotice(step);
+      this.#notices.withdrawFailedItems(step);
       return;
     }
     const action = this.#keptAction(event.action);
@@ -218,39 +216,8 @@ export class JobState {
     step.status = event.status;
     step.output = event.output;
     if (event.unmet !== undefined || step.unmet !== undefined) step.unmet = event.unmet;
-    if (step.children?.[0] && isItemPath(step.children[0].id)) this.#countFailedItems(step, step.children);
-  }
-
-  #countFailedItems(step: JobStep, items: JobStep[]): void {
-    this.#withdrawItemNotice(step);
-    const wrong = items.filter(wentWrong);
-    if (wrong.length === 0) return;
-    step.failed_items = wrong.length;
-    // A failure that stops the job is told by the job's error.
-    if (this.definitionOf(step.id)?.on_error !== "continue") return;
-    const unknown = wrong.filter(({ status }) => status === "unknown").length;
-    const doubt = unknown > 0 ? `, and ${unknown} of those may have taken effect` : "";
-    const text = `${wrong.length} of ${plural(items.length, "item")} failed in step ${step.id}${doubt}.`;
-    this.#itemNotices.set(step.id, text);
-    this.#addNotice(text, step);
-  }
-
-  #withdrawItemNotice(step: JobStep): void {
-    if (step.failed_items !== undefined) step.failed_items = undefined;
-    const withdrawn = this.#itemNotices.get(step.id);
-    if (!this.#itemNotices.delete(step.id)) return;
-    for (const holder of [this.job, step]) {
-      const kept = holder.notices?.filter((text) => text !== withdrawn);
-      holder.notices = kept?.length ? kept : undefined;
-    }
-  }
-
-  #addNotice(text: string, step?: JobStep): void {
-    for (const holder of step ? [this.job, step] : [this.job]) {
-      const notices = holder.notices ?? [];
-      if (notices.includes(text) || notices.length > MOST_NOTICES) continue;
-      holder.notices = [...notices, notices.length < MOST_NOTICES ? text : "There are more notices in the job's log."];
-    }
+    if (!step.children?.[0] || !isItemPath(step.children[0].id)) return;
+    this.#notices.countFailedItems(step, step.children, this.definitionOf(step.id)?.on_error === "continue");
   }
 
   #keptAction(action = ""): string {

@@ -17,7 +17,7 @@ function causeAround(plan: Group): ErrorInfo {
 
 export class PlanEnding {
   readonly #lists: Handler[] = [...HANDLERS];
-  readonly #failures: Failure[] = [];
+  #firstFailure: Failure | undefined;
   readonly #outcome: StepOutcome;
   readonly #runsHandlers: boolean;
   /** The list that is running is not to be run, and each of its steps is skipped. */
@@ -56,21 +56,15 @@ export class PlanEnding {
   }
 
   noteFailure(failure: Failure): void {
-    this.#failures.push(failure);
+    this.#firstFailure ??= failure;
   }
 
   /** How the plan ends. A handler cannot make a failure good, but one that fails does fail the plan. */
   finish(): StepOutcome {
-    const outcome = this.#outcome;
-    const [failure] = this.#failures;
-    if (!failure) return outcome;
-    if (outcome.status === "succeeded") {
-      this.plan.failure = failure;
-      const isCancelled = failure.error.type === "cancelled" && !this.plan.owner;
-      return { status: isCancelled ? "cancelled" : "failed", output: null, error: failure.error };
-    }
-    if (!outcome.error) return outcome;
-    const others = this.#failures.map(({ path, error }) => `The handler ${path} failed too: ${error.message}`);
-    return { ...outcome, error: { ...outcome.error, message: [outcome.error.message, ...others].join("\n") } };
+    const failure = this.#firstFailure;
+    if (!failure || this.#outcome.status !== "succeeded") return this.#outcome;
+    this.plan.failure = failure;
+    const isCancelled = failure.error.type === "cancelled" && !this.plan.owner;
+    return { status: isCancelled ? "cancelled" : "failed", output: null, error: failure.error };
   }
 }

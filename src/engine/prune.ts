@@ -4,6 +4,7 @@
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { clearAbandonedDrafts } from "../builtins/files/drafts.ts";
+import { eraseAbandonedRuns } from "../builtins/script/run-folder.ts";
 import { eraseJobFolder, readUsage } from "../builtins/undo/usage.ts";
 import { moment } from "../core/duration.ts";
 import { BehestError, isDiskFull } from "../core/errors.ts";
@@ -162,6 +163,7 @@ class Pruning {
       else if (owner) rmSync(this.file("locks", owner), { force: true });
     }
     clearAbandonedDrafts(this);
+    eraseAbandonedRuns(this, db);
     this.#removeCopies(db, pruned);
     if (existsSync(this.file("blobs"))) this.#removeBlobs(db, selection, oldestStart);
   }

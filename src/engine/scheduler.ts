@@ -1,7 +1,7 @@
 // The engine runs a checked plan as a job. Start here: the scheduler decides what happens next, and does no I/O.
-// protocol.ts has its events and commands, runner.ts carries them out on this machine, log.ts writes the job's events,
-// pauses.ts keeps the steps that wait, plan-ending.ts orders a plan's handlers,
-// and job-state.ts turns those back into a job. look-ahead.ts lists what a waiting job will do once it is continued.
+// protocol.ts has its events and commands, pauses.ts keeps the steps that wait, and plan-ending.ts orders the handlers.
+// runner.ts carries the commands out on this machine, log.ts writes the job's events, and job-state.ts turns those back
+// into a job. look-ahead.ts lists what a waiting job will do once it is continued.
 
 import { milliseconds } from "../core/duration.ts";
 import type { ErrorInfo } from "../core/errors.ts";
@@ -9,8 +9,8 @@ import type { Value } from "../core/value.ts";
 import { type JobEventBody, wentWrong } from "../plan/job.ts";
 import { allSteps, isRepeatable, type PlanStep } from "../plan/step.ts";
 import { cancelledOutcome, groupOutcome, jobEnd } from "./group-outcome.ts";
+import { HeldOutputs } from "./held-outputs.ts";
 import { unmetError } from "./item-outcomes.ts";
-import { HELD_CHARACTERS, SMALL_CHARACTERS, sizeOf } from "./output-size.ts";
 import { cancelledWait, Pauses } from "./pauses.ts";
 import { PlanEnding } from "./plan-ending.ts";
 import { capabilityOf, PlanValues } from "./plan-values.ts";
@@ -26,7 +26,17 @@ import {
 } from "./protocol.ts";
 import { mayPassLater, retryDelay } from "./retry.ts";
 import { isItemPath } from "./step-paths.ts";
-import { callOf, failed, type Group, itemGroup, planGroup, type Task, timeoutError, UNDECIDED } from "./tasks.ts";
+import {
+  callOf,
+  type Failure,
+  failed,
+  type Group,
+  itemGroup,
+  planGroup,
+  type Task,
+  timeoutError,
+  UNDECIDED,
+} from "./tasks.ts";
 
 /**
  * Decides what a job does next: `apply(event, time)` gives the commands for its host. It has no I/O, clock or randomness,
@@ -56,13 +66,14 @@ export class Scheduler {
   #suspended = false;
   #unknownSteps = 0;
   #failedItems = 0;
-  /** The size of the outputs of `for_each` items, as far as they are in memory. */
-  #heldCharacters = 0;
+  readonly #failedHandlers: Failure[] = [];
+  readonly #held: HeldOutputs;
 
   constructor(setup: SchedulerSetup) {
     this.#setup = setup;
     this.#root = planGroup(setup.program, new PlanValues(setup, setup.program, setup.inputs));
     this.#pauses = new Pauses(setup, (command) => this.#commands.push(command));
+    this.#held = new HeldOutputs(setup);
     this.#hasHandlers = allSteps(setup.program).some(({ handler }) => handler);
     for (const [path, outcome] of setup.finished ?? []) if (isItemPath(path) && wentWrong(outcome)) this.#failedItems++;
   }
@@ -222,7 +233,7 @@ export class Scheduler {
     const { step, item } = task;
     switch (step.kind) {
       case "value": {
-        const output = this.#held(task, task.group.scope.pass(step.value, step.optional, item));
+        const output = this.#held.keep(task, task.group.scope.pass(step.value, step.optional, item));
         this.#settle(task, { status: "succeeded", output });
         break;
       }
@@ -286,17 +297,8 @@ export class Scheduler {
     const { until } = task.step;
     const call = callOf(task, this.#capability(task), args);
     if (until) call.timeout_ms = Math.min(call.timeout_ms, this.#pauses.timeForPoll(task, until));
-    const placing = { spill: this.#mustSpill(task) || undefined, runs_on: this.#workerLabel(task) };
+    const placing = { spill: this.#held.mustSpill(task) || undefined, runs_on: this.#workerLabel(task) };
     this.#commands.push({ ...call, ...placing });
-  }
-
-  #mustSpill(task: Task | undefined): boolean {
-    return this.#heldCharacters > HELD_CHARACTERS && task?.isRepeated === true;
-  }
-
-  /** A value that an expression gave, as the job keeps it. Measuring reads all of it, and throws if that is too much. */
-  #held(task: Task | undefined, output: Value): Value {
-    return sizeOf(output) > SMALL_CHARACTERS && this.#mustSpill(task) ? this.#setup.spill(output) : output;
   }
 
   #retryOrFail(task: Task, failure: CallFailed): void {
@@ -350,7 +352,7 @@ export class Scheduler {
     const { status, error } = outcome;
     task.state = "done";
     task.outcome = outcome;
-    if (task.isRepeated && !this.#mustSpill(task)) this.#heldCharacters += sizeOf(outcome.output);
+    this.#held.count(task, outcome.output);
     task.inner = undefined;
     this.#active.delete(task.path);
     this.#calling.delete(task);
@@ -367,9 +369,14 @@ export class Scheduler {
     if (status === "blocked" || status === "cancelled") group.incomplete = true;
     else if (status === "waiting") group.undecided = true;
     else if (error && !task.tolerant) {
-      if (task.isHandler) this.#endings.get(group)?.noteFailure({ path: origin, error });
+      if (task.isHandler) this.#failHandler(group, { path: origin, error });
       else this.#fail(group, origin, error);
     }
+  }
+
+  #failHandler(handlers: Group, failure: Failure): void {
+    this.#failedHandlers.push(failure);
+    this.#endings.get(handlers)?.noteFailure(failure);
   }
 
   /** A failure at once halts every group around it, as far out as the first handler, or step that tolerates it. */
@@ -417,7 +424,7 @@ export class Scheduler {
     const outcome =
       cancelled && (failure || incomplete)
         ? cancelledOutcome(group, this.#unknownSteps)
-        : groupOutcome(group, (result) => this.#held(owner, result));
+        : groupOutcome(group, (result) => this.#held.keep(owner, result));
     if (outcome instanceof Deferred) this.#defer(outcome, owner, () => this.#finishGroup(group));
     else if (handlers.length > 0) this.#runHandlers(new PlanEnding(group, outcome, this.#setup));
     else this.#close(group, outcome);
@@ -432,7 +439,7 @@ export class Scheduler {
 
   #close(group: Group, outcome: StepOutcome): void {
     if (group.owner) return void this.#settle(group.owner, outcome, group.failure?.path);
-    this.#record(jobEnd(group, outcome, this.#failedItems));
+    this.#record(jobEnd(group, outcome, this.#failedItems, this.#failedHandlers));
     this.#commands.push({ type: "finish" });
   }
 

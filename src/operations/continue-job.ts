@@ -1,5 +1,6 @@
 // How a stored job goes on in a new process: after an answer, a cancel, a long wait, or a resume.
 
+import { eraseAbandonedRuns } from "../builtins/script/run-folder.ts";
 import { BehestError, type ErrorInfo, toBehestError } from "../core/errors.ts";
 import { currentRow, endWaitingJob, replay } from "../engine/history.ts";
 import { restoreEnvironment } from "../engine/job-environment.ts";
@@ -131,10 +132,13 @@ export async function cancelWaiting(context: Context, stored: StoredJob, observe
   // A preview that waits before its handlers' own calls would only wait for them again.
   const waitsForHandlers = state.flow.stops.size > 0 && state.job.pending && !state.job.questions;
   if (!hasHandlers(plan) || state.isUnapprovedPreview || waitsForHandlers) {
-    return endWaitingJob(context.home, row, "cancelled", error);
+    const hasEnded = endWaitingJob(context.home, row, "cancelled", error);
+    eraseAbandonedRuns(context.home, context.home.db);
+    return hasEnded;
   }
   const ending = { status: "cancelled", errorFor: (obstacle: ErrorInfo) => withoutHandlers(error, obstacle) } as const;
   const started = await continueOrEnd(context, stored, { cause: "cancel" }, { ...observer, ...ending });
   await started?.done;
+  eraseAbandonedRuns(context.home, context.home.db);
   return started !== undefined;
 }

@@ -64,8 +64,10 @@ export async function resumeJob(context: Context, row: JobRow, input: JobsInputs
   const state = replay(context.home, row, plan);
   const { job } = state;
   if (status === "waiting") {
-    // A person may sit out a wait, or have a question shown afresh. A mere preview is cheaper to start again.
-    const mayGoOn = (job.questions || !waitsForPerson(job)) && retry.length + skip.length === 0;
+    // A wait can be sat out, and a question shown afresh. A mere preview is cheaper to start again. An agent must not
+    // renew a preview, because the person who has read the old one would then approve files that they never saw.
+    const isRenewed = job.questions !== undefined && !actor.agent;
+    const mayGoOn = (isRenewed || !waitsForPerson(job)) && retry.length + skip.length === 0;
     if (!mayGoOn) throw waitingError((await shownJob(context, job)).job);
     return (await continueWaiting(context, { row, plan, state }, { cause: "resume" }, input)).done;
   }

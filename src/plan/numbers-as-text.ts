@@ -4,6 +4,7 @@
 import { type Fields, isFields, own, toJson, type Value } from "../core/value.ts";
 import { type Argument, childrenOf } from "../expression/syntax.ts";
 import { ExpressionError, mapTexts, parseTemplate } from "../expression/template.ts";
+import { HANDLERS } from "./step.ts";
 
 /** A number that is not printed as it was written, such as 3.10. */
 export interface RespeltNumber {
@@ -117,15 +118,17 @@ function traceDefinition(definition: Fields, at: string[], numbers: RespeltNumbe
     if (!isDeclaredNumber)
       tracer.holders.push(...holdersOf(["inputs", name], [...at, "inputs", name, "default"], numbers));
   }
-  const steps = Array.isArray(definition.steps) ? definition.steps : [];
+  const steps = ["steps", ...HANDLERS].flatMap((list) => {
+    const written = definition[list];
+    return Array.isArray(written) ? written.map((step, index) => ({ step, place: [...at, list, String(index)] })) : [];
+  });
   // A step may read one that is written below it, so the steps are gone through twice.
-  for (const [index, step] of [...steps.entries(), ...steps.entries()]) {
+  for (const { step, place } of [...steps, ...steps]) {
     if (!isFields(step)) continue;
-    const place = [...at, "steps", String(index)];
     const outer = tracer.holders;
     const items = holdersOf(["item"], [...place, "for_each"], numbers, tracer.trace(step.for_each));
     tracer.holders = items.length > 0 ? [...outer, ...items] : outer;
-    tracer.trace([step.with ?? null, step.if ?? null, step.undo ?? null]);
+    tracer.trace([step.with ?? null, step.if ?? null, step.undo ?? null, step.approve ?? null, step.until ?? null]);
     if (step.use === "data.set" && isFields(step.with)) {
       // This step puts its value into a file's text.
       const values = holdersOf([], [...place, "with", "value"], numbers, tracer.trace(step.with.value));

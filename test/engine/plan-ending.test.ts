@@ -68,6 +68,11 @@ test("a nested plan's handlers run before those around it, and only in items tha
   ]);
 });
 
+test("the job's error names a handler that failed in a nested plan", () => {
+  const { job } = simulate(compile({ steps: [{ id: "inner", use: "lab.tidy" }] }), failing("inner/work", "inner/tell"));
+  expect(job.error.message).toBe("Step inner/work: It broke.\nThe handler inner/tell failed too: It broke.");
+});
+
 test("a nested plan that is stopped from outside is told why", () => {
   const run = simulate(compile({ steps: [write("a"), { id: "inner", use: "lab.tidy" }] }), failing("a"));
   expect(made(run).slice(2)).toEqual(["inner/tell Step a: It broke.", "inner/clean failed"]);

@@ -145,6 +145,14 @@ test("a file that changes under a question stops its approval, until it has been
   expect([(await behest.jobs.approve(job.id)).job.status, box.exists("a.txt")]).toEqual(["succeeded", false]);
 });
 
+test("an agent's job keeps waiting, whatever the agent does", async () => {
+  const agent = await lab().open({ actor: { name: "bot", agent: true } });
+  const { job } = await agent.execute({ steps: [{ id: "go", approve: "Go?" }] }, { yes: true });
+  await expect(agent.jobs.approve(job.id)).rejects.toMatchObject({ type: "denied" });
+  await expect(agent.jobs.resume(job.id)).rejects.toMatchObject({ type: "approval_required" });
+  expect((await agent.jobs.show(job.id)).job).toMatchObject({ status: "waiting", wait: 1 });
+});
+
 test("a question and a reason keep no secret", async () => {
   const secret = "sk-live-0123456789abcdefghij";
   const behest = await lab({}, { API_TOKEN: secret }).open();
