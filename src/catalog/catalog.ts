@@ -108,9 +108,8 @@ export class Catalog {
     this.#reportFaults();
   }
 
-  /** What to tell someone who misses a capability in a project that is not trusted. */
   get trustAdvice(): string | undefined {
-    return this.project && !this.projectCache ? trustAdvice(this.project) : undefined;
+    return this.project && trustAdvice(this.project, this.projectCache && listFaults(this.projectCache));
   }
 
   /** Reports each faulty file in one line only, because this is printed before every command. */

@@ -12,13 +12,14 @@ import { compileChecked } from "./compile.ts";
 import { type Contents, compileFile, loadFile, onlyFaults, orFaults } from "./compile-file.ts";
 import { declaredSources, importedFile } from "./declared-sources.ts";
 import type { Folder } from "./folders.ts";
-import { type Project, sha256, type Trust } from "./project.ts";
+import { type Project, sha256, type Trust, type UntrustedFault } from "./project.ts";
 import { upgradeImportedPlan } from "./released-needs.ts";
 
-const needsTrust = (place: string, wasTrusted: boolean): Fault => ({
+const needsTrust = (place: string, wasTrusted: boolean): UntrustedFault => ({
   place,
   message: wasTrusted ? "has changed since it was trusted" : "is not trusted yet",
   suggestion: "run `behest trust`",
+  untrusted: true,
 });
 
 /** A manifest's text, with the digest that stands for it. A checkout that changes line ends changes nothing. */

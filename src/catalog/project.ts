@@ -3,15 +3,14 @@
 
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { dirname, join, sep } from "node:path";
-import { BehestError } from "../core/errors.ts";
+import { join, sep } from "node:path";
+import { BehestError, type Fault } from "../core/errors.ts";
 import { parseJson } from "../core/value.ts";
 import { readText } from "../home/files.ts";
 import type { Home } from "../home/home.ts";
 import { homePath } from "../home/location.ts";
-import { realPath } from "../home/paths.ts";
-
-export const PROJECT_FOLDER = ".behest";
+import { foldersAbove, realPath } from "../home/paths.ts";
+import { PROJECT_FOLDER } from "../policy/project-folders.ts";
 
 /** What a person has agreed to load. Plans are not listed, because they are judged each time that they run. */
 export interface Trust {
@@ -21,6 +20,8 @@ export interface Trust {
   /** The digest of each manifest, by its path from `.behest/`. */
   manifests: Record<string, string>;
   sources: TrustedSource[];
+  /** The address of each remote MCP server, by name, for `mcp login`. */
+  servers?: Record<string, string>;
 }
 
 export interface TrustedSource {
@@ -65,10 +66,6 @@ export class Project {
 export const isHome = (folder: string): boolean =>
   existsSync(join(folder, "behest.db")) || realPath(folder) === realPath(homePath({}));
 
-/** A folder and those around it, nearest first. */
-export const foldersAbove = (folder: string): string[] =>
-  folder === dirname(folder) ? [folder] : [folder, ...foldersAbove(dirname(folder))];
-
 /** The nearest project in or above a folder. */
 export function findProject(home: Home, folder: string): Project | undefined {
   const root = foldersAbove(realPath(folder)).find((above) => {
@@ -87,5 +84,12 @@ export function requireProject(home: Home, folder: string): Project {
   });
 }
 
-export const trustAdvice = ({ root }: Project): string =>
-  `The project in ${root} is not trusted, so nothing in it is loaded. Run \`behest trust\` there.`;
+/** The fault of a manifest or a source that is not as it was trusted. */
+export type UntrustedFault = Fault & { untrusted?: true };
+
+/** What to tell someone who misses a capability, if a lack of trust may be why. `faults` are a trusted project's. */
+export function trustAdvice({ root }: Project, faults: UntrustedFault[] | undefined): string | undefined {
+  if (!faults) return `The project in ${root} is not trusted, so nothing in it is loaded. Run \`behest trust\` there.`;
+  if (!faults.some(({ untrusted }) => untrusted)) return undefined;
+  return `A manifest or source of the project in ${root} is new or has changed. Run \`behest trust\` there.`;
+}

@@ -48,3 +48,7 @@ export const isInside = (folder: string, path: string): boolean => join(path, se
 
 /** A path with a leading `~` as the user's folder. */
 export const expandTilde = (path: string): string => path.replace(/^~(?=$|\/)/, homedir());
+
+/** A folder and those around it, nearest first. */
+export const foldersAbove = (folder: string): string[] =>
+  folder === dirname(folder) ? [folder] : [folder, ...foldersAbove(dirname(folder))];

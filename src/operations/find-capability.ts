@@ -21,7 +21,8 @@ export function noSuchCapability(catalog: Catalog, id: string): BehestError {
   const paths = [...catalog.ids(), ...catalog.namespaces().map(({ name }) => name)];
   return new BehestError("resource_not_found", `There is no capability or namespace \`${id}\`.`, {
     suggestion: [
-      catalog.trustAdvice ?? didYouMean(id, paths) ?? `Try \`behest search "${id.replaceAll(".", " ")}"\`.`,
+      ...(catalog.trustAdvice ? [catalog.trustAdvice] : []),
+      didYouMean(id, paths) ?? `Try \`behest search "${id.replaceAll(".", " ")}"\`.`,
       ...unloaded.map((fault) => `It may be in what did not load: ${fault}`),
     ].join("\n"),
   });

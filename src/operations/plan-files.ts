@@ -1,20 +1,20 @@
 // Reads the files that a plan names with `use: ./other.yaml`, and says in which file and line a fault lies.
 
-import { dirname, sep } from "node:path";
+import { dirname } from "node:path";
 import { compileNamedPlan } from "../catalog/compile.ts";
 import { type FileUse, fileUses, withAbsoluteUses } from "../catalog/plan-paths.ts";
-import { PROJECT_FOLDER } from "../catalog/project.ts";
 import { BehestError, type Fault, faultsError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { loadDocumentText, locate, parseDocument } from "../home/documents.ts";
 import { isInside, realPath } from "../home/paths.ts";
 import type { Capability } from "../plan/capability.ts";
 import { Guard } from "../policy/guard.ts";
+import { isInProjectFolder } from "../policy/project-folders.ts";
 import type { Context } from "./context.ts";
 import { refuseMarks } from "./refuse-marks.ts";
 
 export const isProjectFile = ({ home }: Context, file: string): boolean =>
-  file.split(sep).includes(PROJECT_FOLDER) && !isInside(realPath(home.path), realPath(file));
+  [file, realPath(file)].some(isInProjectFolder) && !isInside(realPath(home.path), realPath(file));
 
 /** A plan file's data, with the paths in it made absolute. Its shape is not checked yet. */
 export async function readPlanFile(file: string): Promise<{ data: unknown; text: string }> {

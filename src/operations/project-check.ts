@@ -44,11 +44,19 @@ async function manifestFaults({ catalog }: Context, db: Database, file: string):
   return faults.length === 0 ? [] : locate(file, faults, await loadDocumentText(file));
 }
 
+/** A document that cannot be parsed has its file and line at the start of its message, and here they become its place. */
+function withPlace(fault: Fault): Fault {
+  const [, place, message] = (fault.place === "" && /^(.+?:\d+(?::\d+)?): (.*)$/s.exec(fault.message)) || [];
+  return place && message ? { ...fault, place, message } : fault;
+}
+
 /** Each fault once, in the order of the files and their lines, with paths from the working folder as CI tools want them. */
 function tidy({ cwd }: Context, project: Project, faults: Fault[]): Fault[] {
   const shortFolder = relative(realPath(cwd), project.file()) || ".";
   const shorten = (text: string) => text.replaceAll(project.file() + sep, () => shortFolder + sep);
-  const short = faults.map((fault) => ({ ...fault, place: shorten(fault.place), message: shorten(fault.message) }));
+  const short = faults
+    .map(withPlace)
+    .map((fault) => ({ ...fault, place: shorten(fault.place), message: shorten(fault.message) }));
   const distinct = new Map(short.map((fault) => [describeFault(fault), fault]));
   const { compare } = new Intl.Collator("en", { numeric: true });
   return [...distinct].sort(([a], [b]) => compare(a, b)).map(([, fault]) => fault);

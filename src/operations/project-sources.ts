@@ -69,12 +69,17 @@ function importByKind(home: Home, source: DeclaredSource, root: string): Promise
   return source.kind === "mcp" ? importMcp(home, source, root) : importPlugins(home, source, root);
 }
 
-/** The valid manifests of a source. An error says which entry of `sources.yaml` it is about. */
-export async function importDeclared(home: Home, source: DeclaredSource, root: string): Promise<Imported> {
+/**
+ * The valid manifests of a source, or nothing for a server that wants a login first. An error says which entry of
+ * `sources.yaml` it is about.
+ */
+export async function importDeclared(home: Home, source: DeclaredSource, root: string): Promise<Imported | undefined> {
   try {
     return dropInvalid(await importByKind(home, source, root));
   } catch (error) {
+    if (source.kind === "mcp" && error instanceof (await import("../drivers/mcp/failure.ts")).LoginNeeded)
+      return undefined;
     const { type, message, suggestion } = toBehestError(error, "integration_error");
-    throw new BehestError(type, `${source.place}: ${message} Nothing was changed.`, { suggestion, cause: error });
+    throw new BehestError(type, `Nothing was changed. ${source.place}: ${message}`, { suggestion, cause: error });
   }
 }

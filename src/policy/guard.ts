@@ -16,6 +16,7 @@ import { withFormat } from "../plan/formatted-arguments.ts";
 import { hostOf } from "../plan/url.ts";
 import { type Consent, isNamed, NO_CONSENT, openQuestions, requireConsent } from "./credential-consent.ts";
 import { choosesCode } from "./environment.ts";
+import { isInProjectFolder, isProjectRoot } from "./project-folders.ts";
 import { checkScript, isScript } from "./scripts.ts";
 
 export interface GuardOptions {
@@ -160,13 +161,21 @@ export class Guard {
       // A repository's settings and hooks name programs, which its next read would start.
       if (target.toLowerCase().split(sep).includes(".git"))
         throw this.#denied(`${path} is one of git's own files, which agents cannot change.`, "paths");
-      if (target.toLowerCase().split(sep).includes(".behest"))
+      if (isInProjectFolder(target))
         throw this.#denied(`${path} is in a project's .behest/, which agents cannot change.`, "paths");
     }
+    if (actor.agent) this.#checkProjectStays(capability, args);
     for (const program of withFormat(inputs, args, "program")) this.program(program, true);
     this.#checkVariables(capability, args);
     if (!http) for (const address of withFormat(inputs, args, "uri")) this.host(address);
     this.#checkManifestTargets(capability, args);
+  }
+
+  /** A project is trusted by its path, so an agent that could take one away could put another in its place. */
+  #checkProjectStays({ builtin }: Capability, args: Fields): void {
+    const taken = builtin === "fs.move" ? args.from : builtin === "fs.remove" ? args.path : undefined;
+    if (typeof taken !== "string" || !isProjectRoot(this.path(taken))) return;
+    throw this.#denied(`${taken} holds a project's .behest/, which agents cannot change.`, "paths");
   }
 
   /** Where a call names its program's variables, none of them may lead to a program that the policy does not list. */

@@ -1,6 +1,7 @@
+import { findSource } from "../../catalog/source-files.ts";
 import { BehestError, messageOf } from "../../core/errors.ts";
 import { suggest } from "../../core/suggest.ts";
-import type { Fields } from "../../core/value.ts";
+import { type Fields, own } from "../../core/value.ts";
 import { loginFile } from "../../drivers/mcp/credentials.ts";
 import { LoginNeeded } from "../../drivers/mcp/failure.ts";
 import { type LoginOptions, signInWithOAuth } from "../../drivers/mcp/login.ts";
@@ -62,7 +63,9 @@ export async function login(
 ): Promise<ImportReport> {
   const { onUrl = (url) => context.home.notify(`Sign in at ${url}`) } = options;
   await signInWithOAuth(context.home, addressOf(context, name), { ...options, onUrl });
-  return sources.refresh(context, { name, kind: "mcp" });
+  if (findSource(context.home, { name, kind: "mcp" })) return sources.refresh(context, { name, kind: "mcp" });
+  context.home.notify(`${name} is the project's, so run \`behest trust\` to load its tools.`);
+  return { added: 0, skipped: [] };
 }
 
 export function logout(context: Context, { name }: McpInputs["logout"]): { name: string } {
@@ -96,8 +99,9 @@ async function install(
 
 function addressOf(context: Context, name: string): string {
   const servers = sources.storedSources(context, "mcp").filter((source) => /^(https?:|\$\{\{)/i.test(source.location));
-  const found = servers.find((source) => source.name === name);
-  if (found) return new Secrets(context.home).render(found.location) as string;
+  const ofProject = own(context.catalog.project?.readTrust()?.servers, name);
+  const address = servers.find((source) => source.name === name)?.location ?? ofProject;
+  if (address) return new Secrets(context.home).render(address) as string;
   const names = servers.map((source) => source.name);
   throw new BehestError("resource_not_found", `No MCP server with an address is called ${name}.`, {
     suggestion: `Add it with \`behest mcp add ${name} --url URL\`; ${suggest(name, names)}`,

@@ -20,7 +20,7 @@ export interface TrustReport extends ProjectReview {
   secrets: { name: string; set: boolean; used_by: string[] }[];
   /** The file to set them in. */
   secrets_file: string;
-  /** The entries that an import left out, and the servers that cannot start until a secret is set. */
+  /** The entries that an import left out, and the servers that wait for a secret or a login. */
   skipped: Skipped[];
 }
 
@@ -54,7 +54,13 @@ async function importSources(home: Home, project: Project, declared: DeclaredSou
     } else if (awaited.length > 0) {
       waiting.push({ what: source.name, reason: `set ${awaited.join(", ")}, and run \`behest trust\` again` });
     } else {
-      imports.set(source, await importDeclared(home, source, project.root));
+      const imported = await importDeclared(home, source, project.root);
+      if (imported) imports.set(source, imported);
+      else
+        waiting.push({
+          what: source.name,
+          reason: `run \`behest mcp login ${source.name}\`, and \`behest trust\` again`,
+        });
     }
   }
   return { imports, waiting };
@@ -98,6 +104,9 @@ export async function trust(context: Context, { yes, refresh = false, seen }: Pr
     at: new Date().toISOString(),
     manifests: digests,
     sources,
+    servers: Object.fromEntries(
+      declared.flatMap(({ kind, name, entry }) => (kind === "mcp" && entry.url ? [[name, entry.url]] : [])),
+    ),
   };
   writePrivate(project.stateFile("trust.json"), toJson(record));
   removeImportsExcept(
