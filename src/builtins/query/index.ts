@@ -8,7 +8,7 @@ import { openTables } from "./tables.ts";
 import { originalNames } from "./views.ts";
 
 export async function run(call: BuiltinCall<"query.run">) {
-  const { sql, tables: given, params } = call.args;
+  const { sql, tables: given = {}, params } = call.args;
   const { Database, parseStatement, bindQuery, bindParams, collectRows } = await withDuckDb(
     () => import("./engine.ts"),
   );

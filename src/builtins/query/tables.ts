@@ -125,8 +125,15 @@ async function openTable(call: QueryCall, wanted: TableName, given: Value): Prom
   return { ...wanted, parts: builder.finish() };
 }
 
+/** A lone file is the first table that the query names. */
+function nameLoneFile(path: string, { tables, defined }: Statement): Fields {
+  const names = tables.map(({ schema, name }) => schema ?? name);
+  return { [names.find((name) => !defined.has(name.toLowerCase())) ?? names[0] ?? ""]: path };
+}
+
 /** Opens each table that the query names once. */
-export async function openTables(call: QueryCall, given: Fields, statement: Statement): Promise<Table[]> {
+export async function openTables(call: QueryCall, input: Fields | string, statement: Statement): Promise<Table[]> {
+  const given = typeof input === "string" ? nameLoneFile(input, statement) : input;
   const tables = new Map<string, Table>();
   for (const wanted of statement.tables) {
     const alias = wanted.schema ?? wanted.name;

@@ -37,6 +37,13 @@ describe.skipIf(!hasDuckDb)("tables", () => {
     expect(await (await withSales()).query(sql, sales)).toEqual([{ n }]);
   });
 
+  test("a lone file goes by any name, also in a request", async () => {
+    const { query, behest } = await withSales();
+    expect(await query("WITH a AS (FROM anything) SELECT count(*) AS n FROM a", "sales.csv")).toEqual([{ n: 3 }]);
+    const { job } = await behest.ask('query sales.csv with "SELECT max(zip) AS zip FROM sales"', { yes: true });
+    expect(job.output).toEqual([{ zip: "99999" }]);
+  });
+
   test("a column that mixes types comes back as it was, and compares as text", async () => {
     const { query } = await queries();
     const t = [
