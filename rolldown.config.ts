@@ -1,13 +1,13 @@
 import { readdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { defineConfig } from "rolldown";
-import { dependencies, optionalDependencies, peerDependencies } from "./package.json" with { type: "json" };
+import { dependencies, peerDependencies } from "./package.json" with { type: "json" };
 import { licenses } from "./scripts/licenses.ts";
 import { page } from "./scripts/page.ts";
 import { precompile } from "./scripts/precompile.ts";
 import { workflow } from "./scripts/workflow.ts";
 
-const installed = Object.keys({ ...dependencies, ...optionalDependencies, ...peerDependencies });
+const installed = Object.keys({ ...dependencies, ...peerDependencies });
 const isInstalled = (id: string) => installed.some((name) => id === name || id.startsWith(`${name}/`));
 
 /** The common paths, from the shortest. Each is one chunk: these modules, and what they import that no earlier one has. */
@@ -30,9 +30,11 @@ const groups = [
 const program = defineConfig({
   input: { program: "src/cli/main.ts", index: "src/index.ts" },
   platform: "node",
-  // Only the addon of better-sqlite3 stays outside. It must match the bundled half, so package.json pins the version.
+  // Only the addons of better-sqlite3 and DuckDB stay outside. Each must match its bundled half, so package.json pins them.
   external: (id) => id !== "better-sqlite3" && isInstalled(id),
-  resolve: { alias: { bindings: resolve("scripts/bindings.ts") } },
+  resolve: {
+    alias: { bindings: resolve("scripts/bindings.ts"), "@duckdb/node-bindings": resolve("scripts/duckdb-bindings.ts") },
+  },
 
   plugins: [licenses(), precompile()],
   output: {

@@ -1,6 +1,5 @@
 import { optionalDependencies } from "../../../package.json" with { type: "json" };
 import { BehestError } from "../../core/errors.ts";
-import { packageFile } from "../../home/files.ts";
 
 const PACKAGE = `@duckdb/node-api@${optionalDependencies["@duckdb/node-api"]}`;
 
@@ -12,7 +11,7 @@ export async function withDuckDb<Module>(load: () => Promise<Module>): Promise<M
     if (!(error as NodeJS.ErrnoException).code?.endsWith("MODULE_NOT_FOUND")) throw error;
     throw new BehestError("config_error", "data.query needs DuckDB, which is not installed.", {
       cause: error,
-      suggestion: `Run \`npm install --no-save --include=optional ${PACKAGE}\` in ${packageFile()}.`,
+      suggestion: `Run \`npm install --include=optional ${PACKAGE}\` where behest is installed, with --global if behest is.`,
     });
   }
 }

@@ -91,6 +91,13 @@ describe.skipIf(!hasDuckDb)("tables", () => {
     expect(await query("SELECT count(*) AS n FROM t", { t: "*.parquet" })).toEqual([{ n: 2 }]);
   });
 
+  test("a workbook's sheet is found by name", async () => {
+    const { query, call } = await queries();
+    const value = [{ zip: "01234", amount: 1.5 }];
+    await call("data.write", { path: "book.xlsx", value, sheet: "Sales" });
+    for (const sql of ["FROM book", "FROM book.Sales"]) expect(await query(sql, { book: "book.xlsx" })).toEqual(value);
+  });
+
   test("a SQLite file's tables are found by name", async () => {
     const { query, cwd } = await queries();
     const database = new Sqlite(join(cwd, "shop.db"));
@@ -225,6 +232,30 @@ describe.skipIf(!hasDuckDb)("limits", () => {
         "Passed over files that the policy closes: link.csv.",
       ],
     });
+  });
+
+  test("an agent cannot respell a secret that is in a table", async () => {
+    const secret = "sk-live-0123456789abcdef";
+    const { query, write } = await queries({ actor: AGENT }, { SHOP_API_KEY: secret });
+    write("small.csv", `id,note\n1,${secret}\n`);
+    write("large.csv", `id,note\n${"2,some ordinary words\n".repeat(60_000)}1,${secret}\n`);
+    for (const t of ["small.csv", "large.csv"]) {
+      const [{ note }] = await query("SELECT reverse(note) AS note FROM t WHERE id = 1", { t });
+      expect([...note].reverse().join("")).toContain("SHOP_API_KEY");
+    }
+  });
+
+  test("without DuckDB, the step says how to get it", async () => {
+    const { cli, write } = await withSales();
+    const hide = write(
+      "hide.cjs",
+      `const Module = require("node:module");
+      const resolve = Module._resolveFilename;
+      Module._resolveFilename = (id, ...rest) => resolve(id.replace("@duckdb/", "@missing/"), ...rest);`,
+    );
+    const env = { NODE_OPTIONS: `--require ${hide}` };
+    expect((await cli("data", "read", "sales.csv", { env })).data).toHaveLength(3);
+    expect((await cli("data", "query", "--sql", "SELECT 1", { env })).error.suggestion).toContain("npm install");
   });
 
   test("a query that takes too long is stopped, and leaves nothing in the home", async () => {
