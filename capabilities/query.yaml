@@ -15,7 +15,7 @@ capabilities:
         literal: true
         description: One SELECT in DuckDB's dialect. Values go in params, as $name
       tables:
-        type: [object, string]
+        type: [string, object]
         format: path
         optional: true
         description: 'By name: a file, a glob or rows, as in { "sales": "sales.csv" }. A lone file goes by any name'

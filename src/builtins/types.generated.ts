@@ -454,7 +454,7 @@ export interface BuiltinTypes {
   "query.run": {
     args: {
       sql: string;
-      tables?: Fields | string;
+      tables?: string | Fields;
       params?: Fields | Array<Value>;
     };
     output: Array<Fields>;

@@ -11,6 +11,7 @@ const SUITES = {
   scripts: () => import("./scripts.ts"),
   programs: () => import("./programs.ts"),
   server: () => import("./server.ts"),
+  sql: () => import("./sql.ts"),
   temporal: () => import("./temporal/index.ts"),
 };
 
