@@ -14,7 +14,7 @@ capabilities:
     examples: ["open {url} in the browser"]
     inputs:
       url: &url { type: string, format: uri, pattern: "^https?://" }
-    output: &page
+    output:
       type: object
       properties: { url: { type: [string, "null"] }, title: { type: [string, "null"] } }
     mcp:
@@ -35,7 +35,7 @@ capabilities:
             exec playwright-mcp --headless ${program:+--executable-path "$program"} $as_root --user-data-dir "$folder/profile" \
               --output-dir "$folder/output" --output-max-size 50000000 --codegen none --snapshot-mode none --no-webmcp
       tool: browser_navigate
-    select: &where
+    select:
       url: "${{ result.match(/(?:^|\\n)- Page URL: (.*)/)?.[1] ?? null }}"
       title: "${{ result.match(/(?:^|\\n)- Page Title: (.*)/)?.[1] ?? null }}"
 
@@ -126,7 +126,7 @@ capabilities:
       full_page: { type: boolean, default: false }
     output: { type: object, properties: { path: { type: string }, size: { type: integer } } }
     steps:
-      - { id: open, use: browser.open, if: "${{ !!inputs.url }}", with: { url: "${{ inputs.url ?? '' }}" } }
+      - { id: open, use: browser.open, for_each: "${{ inputs.url ? [inputs.url] : [] }}", with: { url: "${{ item }}" } }
       - { id: picture, use: browser.picture, after: [open], with: { fullPage: "${{ inputs.full_page }}" } }
       - {
           id: save,
