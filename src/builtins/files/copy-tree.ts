@@ -1,10 +1,26 @@
-import { type BigIntStats, constants } from "node:fs";
-import { chmod, copyFile, lchown, link, lstat, lutimes, mkdir, readlink, symlink } from "node:fs/promises";
+import {
+  type BigIntStats,
+  chmodSync,
+  constants,
+  copyFileSync,
+  lchownSync,
+  linkSync,
+  lstatSync,
+  lutimesSync,
+  mkdirSync,
+  readlinkSync,
+  symlinkSync,
+} from "node:fs";
+import { copyFile, lutimes } from "node:fs/promises";
 import { join } from "node:path";
 import { osPath } from "../../home/file-names.ts";
 import { readFolder } from "./inspect.ts";
 import { PERMISSION_BITS } from "./modes.ts";
+import { pace } from "./pace.ts";
 import { uncopyable } from "./refusals.ts";
+
+/** A larger file is copied on another thread. For a smaller one, the trip there would take longer than the copy. */
+const SMALL_FILE_BYTES = 1e6;
 
 /**
  * Copies a file, a link or a whole folder to a free name, or fails. Node's `cp` cannot read names that are not UTF-8.
@@ -19,41 +35,47 @@ export async function copyTree(
   const copiesByInode = new Map<string, string>();
 
   async function copy(from: string, to: string): Promise<void> {
-    signal.throwIfAborted();
-    const stats = await lstat(osPath(from), { bigint: true });
+    await pace(signal);
+    const stats = lstatSync(osPath(from), { bigint: true });
     const inode = `${stats.dev}:${stats.ino}`;
     const earlierCopy = copiesByInode.get(inode);
-    if (earlierCopy) return link(osPath(earlierCopy), osPath(to));
+    if (earlierCopy) return linkSync(osPath(earlierCopy), osPath(to));
 
     if (stats.isDirectory()) {
-      await mkdir(osPath(to), 0o700);
+      mkdirSync(osPath(to), 0o700);
       for (const { name } of readFolder(from)) await copy(join(from, name), join(to, name));
     } else if (stats.isSymbolicLink()) {
-      await symlink(await readlink(osPath(from), "buffer"), osPath(to));
+      symlinkSync(readlinkSync(osPath(from), "buffer"), osPath(to));
     } else if (stats.isFile()) {
-      await copyFile(osPath(from), osPath(to), constants.COPYFILE_FICLONE);
+      const copyBytes = stats.size > SMALL_FILE_BYTES ? copyFile : copyFileSync;
+      await copyBytes(osPath(from), osPath(to), constants.COPYFILE_FICLONE);
       if (preserve && stats.nlink > 1) copiesByInode.set(inode, to);
     } else {
       if (onlyData) return;
       throw uncopyable(from);
     }
-    await copyAttributes(stats, osPath(to), preserve);
+    copyAttributes(stats, osPath(to), preserve);
   }
 
   await copy(source, target);
 }
 
-async function copyAttributes(stats: BigIntStats, path: string | Buffer, preserve: boolean): Promise<void> {
-  const keptOwner =
-    preserve &&
-    (await lchown(path, Number(stats.uid), Number(stats.gid)).then(
-      () => true,
-      () => false,
-    ));
+/** False if this user may not give a file away. */
+function tryToCopyOwner({ uid, gid }: BigIntStats, path: string | Buffer): boolean {
+  try {
+    lchownSync(path, Number(uid), Number(gid));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function copyAttributes(stats: BigIntStats, path: string | Buffer, preserve: boolean): void {
+  const keptOwner = preserve && tryToCopyOwner(stats, path);
   const mode = Number(stats.mode);
   // A setuid bit must never pass to a new owner.
-  if (!stats.isSymbolicLink()) await chmod(path, keptOwner ? mode : mode & PERMISSION_BITS);
-  if (preserve) await lutimes(path, seconds(microseconds(stats.atimeNs)), seconds(microseconds(stats.mtimeNs)));
+  if (!stats.isSymbolicLink()) chmodSync(path, keptOwner ? mode : mode & PERMISSION_BITS);
+  if (preserve) lutimesSync(path, seconds(microseconds(stats.atimeNs)), seconds(microseconds(stats.mtimeNs)));
 }
 
 /** A file's time as exactly as Node can set it. */

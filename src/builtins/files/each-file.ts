@@ -42,7 +42,7 @@ export async function forEachFile(
 function reasonToPassOver(error: unknown): string | undefined {
   if (error instanceof BinaryFileError) return "binary files";
   const { cause } = error as { cause?: NodeJS.ErrnoException };
-  if (cause?.code?.startsWith("Z_")) return "what is damaged or cut short in";
+  if (cause?.code?.startsWith("Z_")) return "what follows the damage in gzip files that are corrupt or cut short";
   if (error instanceof EncodingError) return "files in an encoding that behest does not read";
   return (error as NodeJS.ErrnoException).syscall === "open" ? "files that cannot be read" : undefined;
 }

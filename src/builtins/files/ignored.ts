@@ -1,9 +1,18 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { decodeName, osPath } from "../../home/file-names.ts";
+import { realPath } from "../../home/paths.ts";
 import { findProgram } from "../../home/programs.ts";
 import type { CallWith } from "../builtin.ts";
 import { tryGit } from "../git/run.ts";
+
+/** Starting git only to hear that there is no repository would take longer than a small search. */
+function mayBeInRepository(call: CallWith, folder: string): boolean {
+  if (existsSync(join(folder, ".git"))) return true;
+  return folder === dirname(folder)
+    ? "GIT_DIR" in call.session.home.inherited
+    : mayBeInRepository(call, dirname(folder));
+}
 
 /**
  * The absolute paths under a folder that git ignores: its ignored folders, and with `filesToo` its ignored files.
@@ -12,7 +21,8 @@ import { tryGit } from "../git/run.ts";
 export async function ignoredIn(call: CallWith, folder: string, filesToo: boolean): Promise<Set<string>> {
   // In a preview, the folder may be one that an earlier step is still to make.
   const canStartIn = typeof osPath(folder) === "string" && existsSync(folder);
-  const canAskGit = canStartIn && findProgram("git", call.session.home.inherited);
+  const canAskGit =
+    canStartIn && mayBeInRepository(call, realPath(folder)) && findProgram("git", call.session.home.inherited);
   if (!canAskGit) return new Set();
   const namesFrom = async (args: string[], input?: Buffer) => {
     const { stdout } = await tryGit(call, args, { cwd: folder, input });

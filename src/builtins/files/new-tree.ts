@@ -88,13 +88,14 @@ export async function addTree(
     const isFolderByName = await build(call, draft, entries);
     const placed = planMerge({ folder, isFolderByName, typeAt: realTypeAt, overwrite: call.args.overwrite });
     if (placed.length === 0) recorder?.note({ kind: "nothing" });
-    for (const { inner, replaces } of placed) {
-      const path = join(folder, inner);
-      await inTurn(call, [path], async () => {
-        if (replaces) await remove(call, recorder, path);
-        await addFrom(call, recorder, join(draft, inner), path);
-      });
-    }
+    const paths = placed.map(({ inner }) => join(folder, inner));
+    await inTurn(call, paths, async () => {
+      for (const { inner, replaces } of placed) {
+        await pace(call.signal);
+        if (replaces) await remove(call, recorder, join(folder, inner));
+        await addFrom(call, recorder, join(draft, inner), join(folder, inner));
+      }
+    });
   });
 }
 

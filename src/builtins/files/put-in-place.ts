@@ -1,6 +1,6 @@
 // The two ways in which a finished draft gets its name. Only recorded.ts calls these, during the file's turn.
 import { createReadStream, lstatSync, type Stats } from "node:fs";
-import { chmod, chown, type FileHandle, link, lstat, open, rename, rm, stat } from "node:fs/promises";
+import { chmod, chown, type FileHandle, link, open, rename, rm, stat, unlink } from "node:fs/promises";
 import { CallFailure } from "../../core/call-failure.ts";
 import { messageOf } from "../../core/errors.ts";
 import { osPath } from "../../home/file-names.ts";
@@ -12,7 +12,7 @@ export const codeOf = (error: unknown) => (error as NodeJS.ErrnoException).code;
 /** Takes a name that is free, or fails. Unlike a look followed by a rename, this cannot overwrite another program's file. */
 export async function renameIfFree(source: string, target: string): Promise<void> {
   const [from, to] = [osPath(source), osPath(target)];
-  const stats = await lstat(from);
+  const stats = lstatSync(from);
   if (stats.isDirectory()) {
     // A folder's rename can replace nothing but an empty folder, so here a look is enough.
     if (lstatSync(to, { throwIfNoEntry: false })) throw alreadyThere(target);
@@ -20,7 +20,7 @@ export async function renameIfFree(source: string, target: string): Promise<void
   }
   try {
     if (stats.isFile() && (await tryLink(from, to))) {
-      return await rm(from).catch(async (error) => {
+      return await unlink(from).catch(async (error) => {
         await rm(to);
         throw error;
       });

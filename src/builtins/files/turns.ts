@@ -20,7 +20,8 @@ const queues = new Map<string, Promise<unknown>>();
 export async function inTurn<T>(call: CallWith, paths: string[], change: () => Promise<T>): Promise<T> {
   const locks = new Set(paths.flatMap(identitiesOf).map((identity) => lockFor(call, identity)));
   const releases: (() => void)[] = [];
-  const explainWait = () => call.log("note", `Waiting for another step that is changing ${paths.join(" or ")}.`);
+  const explainWait = () =>
+    call.log("note", `Waiting for another step that is changing ${paths.slice(0, 2).join(" or ")}.`);
   const waiting = setTimeout(explainWait, PATIENCE_MS);
   try {
     // Everyone takes the locks in the same order, so no two steps can wait for each other.

@@ -14,6 +14,7 @@ type ArchiveCall = CallWith<Omit<BuiltinCall<"fs.archive">["args"], "path">>;
 type ArchiveFormat = "zip" | "tar.gz" | "tar";
 
 const OTHER_ARCHIVE = /\.(gz|bz2|xz|zst|7z|rar)$/i;
+const CHUNK_BYTES = 256 * 1024;
 const ZIP_LIMITS = { entries: 65_535, bytes: 2 ** 32 - 2 ** 26 };
 
 function formatOf(name: string): ArchiveFormat | undefined {
@@ -35,11 +36,25 @@ function checkFitsZip(disk: Disk, entries: PackedEntry[]): void {
   }
 }
 
-async function* pack(entries: PackedEntry[], format: ArchiveFormat): AsyncGenerator<Uint8Array> {
-  if (format === "zip") return yield* (await import("./zip.ts")).zip(entries);
-  const packed = (await import("./tar.ts")).tar(entries);
+/** Each chunk that is compressed or written costs a trip to another thread, so many small ones are joined first. */
+async function* joined(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Buffer> {
+  const pending: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of chunks) {
+    pending.push(chunk);
+    size += chunk.length;
+    if (size < CHUNK_BYTES) continue;
+    yield Buffer.concat(pending.splice(0));
+    size = 0;
+  }
+  yield Buffer.concat(pending);
+}
+
+async function* pack(call: CallWith, entries: PackedEntry[], format: ArchiveFormat): AsyncGenerator<Buffer> {
+  const write = format === "zip" ? (await import("./zip.ts")).zip : (await import("./tar.ts")).tar;
+  const packed = joined(write(call, entries));
   // The pipeline passes any error on to the stream that is read here.
-  yield* format === "tar" ? packed : pipeline(packed, createGzip(), () => {});
+  yield* format === "tar.gz" ? pipeline(packed, createGzip({ chunkSize: CHUNK_BYTES }), () => {}) : packed;
 }
 
 /** What goes into the archive, each entry once. That is everything but the archive itself. */
@@ -78,7 +93,7 @@ async function writeArchive(call: ArchiveCall, sources: PackedEntry[], to: strin
 
   const entries = await entriesOf(call, sources, realTarget);
   if (format === "zip") checkFitsZip(disk, entries);
-  const written = await disk.produceFile(call, target, () => pack(entries, format));
+  const written = await disk.produceFile(call, target, () => pack(call, entries, format));
   return { ...written, files: entries.filter(({ type }) => type !== "folder").length };
 }
 

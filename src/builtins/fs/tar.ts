@@ -1,11 +1,12 @@
 // The tar library encodes each header. Its own packer is not used, because it hangs on a file with several hard links
 // and cannot read a name that is not UTF-8.
 import { isAscii } from "node:buffer";
-import { createReadStream } from "node:fs";
-import { lstat, readlink } from "node:fs/promises";
+import { lstatSync, readlinkSync } from "node:fs";
 import { Header, type HeaderData } from "tar";
 import { CallFailure } from "../../core/call-failure.ts";
 import { osPath } from "../../home/file-names.ts";
+import type { CallWith } from "../builtin.ts";
+import { chunksOf } from "../files/read-text.ts";
 import type { PackedEntry } from "./packed-entry.ts";
 
 const BLOCK_BYTES = 512;
@@ -33,26 +34,27 @@ function longName(type: "NextFileHasLongPath" | "NextFileHasLongLinkpath", name:
 }
 
 /** Exactly as many bytes as the header promised. */
-async function* contentOf(path: string, size: number): AsyncGenerator<Buffer> {
+async function* contentOf(call: CallWith, path: string, size: number): AsyncGenerator<Buffer> {
   let missing = size;
-  for await (const chunk of createReadStream(osPath(path), { end: size - 1 })) {
+  for await (const chunk of chunksOf(call, path)) {
+    yield chunk.subarray(0, missing);
     missing -= chunk.length;
-    yield chunk;
+    if (missing <= 0) break;
   }
   if (missing > 0) throw new CallFailure(`${path} shrank while it was being packed.`, { suggestion: "Try again." });
   yield paddingAfter(size);
 }
 
-export async function* tar(entries: PackedEntry[]): AsyncGenerator<Buffer> {
+export async function* tar(call: CallWith, entries: PackedEntry[]): AsyncGenerator<Buffer> {
   const namesByInode = new Map<string, Buffer>();
   for (const { path, inner, type } of entries) {
-    const stats = await lstat(osPath(path));
+    const stats = lstatSync(osPath(path));
     const name = Buffer.from(osPath(type === "folder" ? `${inner}/` : inner));
     const inode = `${stats.dev}:${stats.ino}`;
     const earlierName = namesByInode.get(inode);
     if (type === "file" && stats.nlink > 1 && !earlierName) namesByInode.set(inode, name);
 
-    const linkTarget = type === "link" ? await readlink(osPath(path), "buffer") : (earlierName ?? Buffer.alloc(0));
+    const linkTarget = type === "link" ? readlinkSync(osPath(path), "buffer") : (earlierName ?? Buffer.alloc(0));
     const size = type === "file" && !earlierName ? stats.size : 0;
     const fileType = earlierName ? "Link" : "File";
     const header = encodeHeader({
@@ -70,7 +72,7 @@ export async function* tar(entries: PackedEntry[]): AsyncGenerator<Buffer> {
       ...longName("NextFileHasLongPath", name),
       header,
     ]);
-    if (size > 0) yield* contentOf(path, size);
+    if (size > 0) yield* contentOf(call, path, size);
   }
   // Two empty blocks end the archive.
   yield Buffer.alloc(2 * BLOCK_BYTES);

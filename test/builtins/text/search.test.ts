@@ -92,13 +92,16 @@ test("a folder's credential files and binary files are passed over with a notice
   write(".env", "TOKEN=made-up\n");
   write("deploy.pem", "-----BEGIN PRIVATE KEY-----\nTOKEN\n");
   write("old.log.gz", gzipSync("TOKEN\n"));
+  write("rotated.log.gz", gzipSync("other\n".repeat(99)).subarray(0, 25));
   write("photo.png", "\0TOKEN");
   write("secrets.yaml.gz", gzipSync("TOKEN\n"));
   write("wide.txt", FORMS["utf-16le"]("TOKEN\n"));
   for (const id of ["text.search", "text.files"]) {
     const { job } = await behest.run(id, { pattern: "TOKEN" });
     expect(job.output.map(({ path }) => path)).toEqual(["old.log.gz", "wide.txt"]);
-    expect(JSON.stringify(job.notices)).toMatch(/credentials.*\.env, deploy\.pem, secrets.*binary.*photo\.png/);
+    expect(JSON.stringify(job.notices)).toMatch(
+      /credentials.*\.env, deploy\.pem, secrets.*binary.*photo\.png.*cut short.*rotated/,
+    );
   }
   expect(await call("text.occurrences", { path: ".env", pattern: "TOKEN" })).toBe(1);
 });

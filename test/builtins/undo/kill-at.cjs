@@ -7,7 +7,7 @@ function count(result) {
   return result;
 }
 
-for (const name of ["rename", "link", "rm", "rmdir", "copyFile", "truncate", "appendFile", "open"]) {
+for (const name of ["rename", "link", "unlink", "rm", "rmdir", "copyFile", "truncate", "appendFile", "open"]) {
   const real = fs.promises[name];
   fs.promises[name] = (...args) => real(...args).then(count);
 }

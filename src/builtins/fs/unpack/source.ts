@@ -31,6 +31,8 @@ export class ArchiveSource {
   readonly #call: CallWith;
   readonly #path: string;
   readonly #maxBytes: number;
+  /** What was read last. A zip is read in many small pieces that follow one another. */
+  #window: { start: number; bytes: Buffer } = { start: 0, bytes: Buffer.alloc(0) };
   readonly name: string;
 
   constructor(
@@ -45,7 +47,11 @@ export class ArchiveSource {
   }
 
   read(start: number, length: number): Buffer {
-    return diskOf(this.#call).readRange(this.#path, start, length);
+    const offset = start - this.#window.start;
+    const { bytes } = this.#window;
+    if (offset >= 0 && offset + length <= bytes.length) return bytes.subarray(offset, offset + length);
+    this.#window = { start, bytes: diskOf(this.#call).readRange(this.#path, start, Math.max(length, CHUNK_BYTES)) };
+    return this.#window.bytes.subarray(0, length);
   }
 
   *chunks(start = 0, end = this.size): Generator<Buffer> {

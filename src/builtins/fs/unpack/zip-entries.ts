@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { constants } from "node:fs";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
+import { inflateRawSync } from "node:zlib";
 import { buf as crc32 } from "crc-32";
 import {
   type Entry,
@@ -17,6 +18,7 @@ import type { ArchiveEntry, ArchiveSource } from "./source.ts";
 /** The systems whose zips keep a Unix mode, and on which a backslash is a part of a name. */
 const UNIX_SYSTEMS = [3, 19];
 const MAX_LINK_BYTES = 4096;
+const SMALL_ENTRY_BYTES = 1e6;
 
 class SourceReader extends RandomAccessReader {
   constructor(readonly source: ArchiveSource) {
@@ -46,12 +48,25 @@ function nameOf(entry: Entry): string {
   return getFileNameLowLevel(generalPurposeBitFlag, fileNameRaw, extraFields, false);
 }
 
-/** The library checks that there are as many bytes as the entry says, but not that they are the right ones. */
+/** Never more bytes than the entry says. Setting up the library's streams takes far longer than reading a small entry. */
+async function chunksOf(source: ArchiveSource, zip: ZipFile, entry: Entry): Promise<AsyncIterable<Buffer> | Buffer[]> {
+  const { compressedSize, uncompressedSize, compressionMethod } = entry;
+  const isSmall = Math.max(compressedSize, uncompressedSize) <= SMALL_ENTRY_BYTES;
+  if (!isSmall) return zip.openReadStreamPromise(entry);
+  const { fileDataStart } = await zip.readLocalFileHeaderPromise(entry, { minimal: true });
+  const stored = source.read(fileDataStart, compressedSize);
+  return [
+    compressionMethod === 0 || compressedSize === 0
+      ? stored
+      : inflateRawSync(stored, { maxOutputLength: uncompressedSize || 1 }),
+  ];
+}
+
 async function* contentOf(source: ArchiveSource, zip: ZipFile, entry: Entry): AsyncGenerator<Buffer> {
   if (entry.isEncrypted()) throw source.unsupported("is locked with a password");
   if (!entry.canDecodeFileData()) throw source.unsupported("is compressed by another method than deflate");
   let checksum = 0;
-  for await (const chunk of await zip.openReadStreamPromise(entry)) {
+  for await (const chunk of await chunksOf(source, zip, entry)) {
     checksum = crc32(chunk, checksum);
     yield chunk;
   }
