@@ -95,6 +95,18 @@ async function checkModel(context: Context): Promise<DoctorCheck> {
   return { check: "model", status: ok ? "ok" : "failed", detail };
 }
 
+/** Otherwise a slip in `notify` would show only once a job has failed, and then to nobody. */
+async function checkNotify(context: Context): Promise<DoctorCheck[]> {
+  const { checkTarget, notifyTargets } = await import("../notify/notification-job.ts");
+  const checks = notifyTargets(context.home.config).map((target) =>
+    checkTarget(context, target).then(
+      (): DoctorCheck => ({ check: "notify", status: "ok", detail: target.use }),
+      (error): DoctorCheck => ({ check: "notify", status: "failed", detail: `${target.use}: ${messageOf(error)}` }),
+    ),
+  );
+  return Promise.all(checks);
+}
+
 export async function doctor(context: Context): Promise<DoctorCheck[]> {
   const home: DoctorCheck = {
     check: "home",
@@ -106,6 +118,12 @@ export async function doctor(context: Context): Promise<DoctorCheck[]> {
     (error: unknown): DoctorCheck => ({ check, status: "failed", detail: messageOf(error) });
   const catalog = await checkCatalog(context).catch(failed("config"));
   return Array.isArray(catalog)
-    ? [home, ...catalog, await checkSandbox(context), await checkModel(context).catch(failed("model"))]
+    ? [
+        home,
+        ...catalog,
+        await checkSandbox(context),
+        ...(await checkNotify(context)),
+        await checkModel(context).catch(failed("model")),
+      ]
     : [home, catalog];
 }

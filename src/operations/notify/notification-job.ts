@@ -2,19 +2,20 @@
 
 import { homedir } from "node:os";
 import { toBehestError } from "../../core/errors.ts";
-import { type Fields, mapValues } from "../../core/value.ts";
+import { type Fields, mapValues, toJson } from "../../core/value.ts";
+import { currentRow } from "../../engine/history.ts";
 import { type Launch, type StartedJob, summarize } from "../../engine/launch.ts";
 import { stampEvent } from "../../engine/log.ts";
 import { openJob } from "../../engine/open-job.ts";
 import { redactError } from "../../engine/stored-values.ts";
-import { asTemplate } from "../../expression/template.ts";
-import type { NotifyTarget } from "../../home/config.ts";
+import { asTemplate, references } from "../../expression/template.ts";
+import type { Config, NotifyTarget } from "../../home/config.ts";
 import type { Inputs } from "../../plan/inputs.ts";
 import type { JobEventBody } from "../../plan/job.ts";
 import type { StepDefinition } from "../../plan/step.ts";
 import { alreadyMasked } from "../../secrets/masked.ts";
 import { Secrets } from "../../secrets/secrets.ts";
-import { appendEvents, readJobRow } from "../../store/jobs.ts";
+import { appendEvents, type JobRow, readJobRow } from "../../store/jobs.ts";
 import { MESSAGE_EVENTS, type Message } from "../../store/notifications.ts";
 import { checkAndMask } from "../checked-plan.ts";
 import type { Context } from "../context.ts";
@@ -29,6 +30,9 @@ export interface Notification {
   target: NotifyTarget;
   message: Message;
 }
+
+export const notifyTargets = ({ notify = [] }: Config): NotifyTarget[] =>
+  [notify].flat().map((target) => (typeof target === "string" ? { use: target } : target));
 
 const MESSAGE_INPUTS: Inputs = {
   event: { type: "string", enum: [...MESSAGE_EVENTS] },
@@ -71,15 +75,45 @@ function logAsFailed(context: Context, notification: Notification, cause: unknow
   return row && { id: row.id, done: Promise.resolve({ job: stateOf(context, row).job }) };
 }
 
-/** It gives nothing if another process has started this job. */
-export async function startNotification(caller: Context, notification: Notification): Promise<StartedJob | undefined> {
-  // It runs in the user's own folder, since that of the job may be gone, or may have been an agent's to write in.
+/** Goes on with a job whose process died. As any resume does, it refuses if the message may have been sent. */
+async function resumeIfUnsent(context: Context, row: JobRow): Promise<StartedJob | undefined> {
+  const { resumeJob } = await import("../resume.ts");
+  const { id } = row;
+  return new Promise((resolve) => {
+    const done = resumeJob(context, row, { id, onEvent: () => resolve({ id, done }) }) as StartedJob["done"];
+    done.catch(() => resolve(undefined));
+  });
+}
+
+/** It runs in the user's own folder, since that of the job may be gone, or may have been an agent's to write in. */
+async function notifierContext(caller: Context): Promise<Context> {
   const cwd = homedir();
   const actor = { name: "behest", surface: "notification", agent: false } as const;
-  const context: Context = { ...(await contextInFolder(caller, cwd)), actor, role: "owner", cwd, root: cwd };
+  return { ...(await contextInFolder(caller, cwd)), actor, role: "owner", cwd, root: cwd };
+}
+
+/** It gives nothing if this job is under way elsewhere, or has been dealt with. */
+export async function startNotification(caller: Context, notification: Notification): Promise<StartedJob | undefined> {
+  const { home } = caller;
+  const { jobId, target } = notification;
+  const row = readJobRow(home.db, jobId) && currentRow(home, jobId);
+  if (row && row.status !== "interrupted") return undefined;
+  const context = await notifierContext(caller);
+  if (row) return resumeIfUnsent(context, row);
   try {
-    return await startOnce(context.home, launchOf(context, notification, callOf(context, notification.target)), {});
+    return await startOnce(home, launchOf(context, notification, callOf(context, target)), {});
   } catch (error) {
     return logAsFailed(context, notification, error);
   }
+}
+
+/** Throws if a message could not be given to this capability, as far as that can be told without calling it. */
+export async function checkTarget(caller: Context, target: NotifyTarget): Promise<void> {
+  const context = await notifierContext(caller);
+  const message: Message = { event: "failed", title: "A test", text: "A test", job: "job", schedule: "schedule" };
+  const { capabilities } = launchOf(context, { jobId: "", target, message }, callOf(context, target));
+  // An address cannot do without its secret, and rendering that says which one to set.
+  const addresses = Object.values(capabilities).flatMap(({ http }) => http?.url ?? []);
+  const secrets = references(addresses).filter(([root, name]) => root === "secrets" && name !== undefined);
+  for (const [, name] of secrets) new Secrets(context.home).render(asTemplate(`secrets[${toJson(name)}]`));
 }

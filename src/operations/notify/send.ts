@@ -6,7 +6,6 @@ import { hash } from "node:crypto";
 import { toJson } from "../../core/value.ts";
 import { currentRow } from "../../engine/history.ts";
 import type { StartedJob } from "../../engine/launch.ts";
-import type { Config, NotifyTarget } from "../../home/config.ts";
 import { type Job, waitsForPerson } from "../../plan/job.ts";
 import { readJobRow } from "../../store/jobs.ts";
 import {
@@ -20,10 +19,7 @@ import { scheduleOfJob } from "../../store/schedules.ts";
 import type { Context } from "../context.ts";
 import { stateOf } from "../find-jobs.ts";
 import { jobMessage } from "./messages.ts";
-import { startNotification } from "./notification-job.ts";
-
-const notifyTargets = ({ notify = [] }: Config): NotifyTarget[] =>
-  [notify].flat().map((target) => (typeof target === "string" ? { use: target } : target));
+import { notifyTargets, startNotification } from "./notification-job.ts";
 
 const askedOf = ({ questions, pending = [] }: Job): string => toJson((questions ?? pending).map(({ step }) => step));
 
@@ -49,14 +45,16 @@ export async function* sendNotifications(context: Context): AsyncGenerator<{ job
   const unsent = unsentMessages(home.db);
   if (unsent.length > 0) await catalog.refresh();
   for (const { id, message } of unsent) {
+    let isUnderWay = false;
     for (const [index, target] of notifyTargets(home.config).entries()) {
+      if (target.on && !target.on.includes(message.event)) continue;
       // Every process works out the same id, so none sends what another has, even if that one died halfway.
       const jobId = hash("sha256", `${id} ${index}`).slice(0, id.length);
-      const isWanted = target.on?.includes(message.event) ?? true;
-      if (!isWanted || readJobRow(home.db, jobId)) continue;
       const job = await startNotification(context, { jobId, target, message });
       if (job) yield { job, schedule: message.schedule };
+      isUnderWay ||= readJobRow(home.db, jobId)?.status === "running";
     }
-    deleteMessage(home.db, id);
+    // The message is kept until its jobs have ended, in case their process dies.
+    if (!isUnderWay) deleteMessage(home.db, id);
   }
 }

@@ -6,11 +6,9 @@ import type { StartedJob } from "../../engine/launch.ts";
 import type { JobStatus } from "../../plan/job.ts";
 import { dueJobs, type JobRow, summaryOf } from "../../store/jobs.ts";
 import { markUnattended } from "../../store/notifications.ts";
-import { readPlan } from "../../store/plans.ts";
 import { dueSchedules, readSchedule, scheduleOfJob, withUnrecordedRun } from "../../store/schedules.ts";
 import type { Context } from "../context.ts";
 import { sendNotifications } from "../notify/send.ts";
-import { contextOfPlan } from "../plan-context.ts";
 import { recordStartedRun, startRun } from "./start-run.ts";
 
 /** Each job keeps files open and may have processes. What is due beyond this number starts as others end. */
@@ -103,8 +101,7 @@ export class DueWork {
     const { continueDueJob } = await import("../continue-job.ts");
     const schedule = scheduleOfJob(db, row);
     if (summaryOf(row).actor.surface !== "notification") markUnattended(db, row.id, row.events);
-    const context = await contextOfPlan(this.#context, readPlan(db, row.plan_id));
-    const job = await continueDueJob(context, row, { signal: this.#options.signal });
+    const job = await continueDueJob(this.#context, row, { signal: this.#options.signal });
     if (job) this.#follow(job, { action: "continued", schedule });
   }
 

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
-import { served } from "../../server/support.ts";
+import { expect, onTestFinished, test } from "vitest";
+import { chores, served } from "../../server/support.ts";
 import { loopback } from "../../support/sandbox.ts";
-import { appending, failing, notified, RARELY, runNow } from "../../support/schedules.ts";
+import { appending, failing, makeDue, notified, RARELY, runNow } from "../../support/schedules.ts";
 
 const approved = { cron: RARELY, yes: true };
 const SOON = { timeout: 30_000 };
@@ -95,4 +95,40 @@ test("a message holds no secret", async () => {
   await runNow(behest);
   expect(heard()[0].text).toContain("‹secret SHOP_TOKEN");
   expect(heard()[0].text).not.toContain("a-private-value");
+});
+
+test.each([
+  ["before it is sent is sent by the next runner", { use: "chores.wait" }, "succeeded"],
+  ["while it is being sent is not sent twice", { use: "notify.webhook", with: { text: "hold" } }, "interrupted"],
+])("a notification whose runner is killed %s", async (_, first, status) => {
+  const { box, behest, heard } = await notified(({ body }) => (body.includes("hold") ? undefined : {}));
+  box.writeHome("capabilities/chores.yaml", chores);
+  const tell = { id: "tell", use: "notify.webhook", with: { text: "told" }, needs: ["first"] };
+  box.writeHome("plans/tell.yaml", { steps: [{ id: "first", ...first }, tell] });
+  box.writeHome("config.yaml", { notify: "workflow.tell" });
+  await behest.schedules.add("n", failing, approved);
+  makeDue(behest);
+  const runner = box.start(["schedules", "run-due"]);
+  onTestFinished(() => void runner.kill("SIGKILL"));
+  const notifying = () => behest.jobs.list({ capability: "workflow.tell" });
+  await expect.poll(status === "succeeded" ? notifying : heard, SOON).toHaveLength(1);
+  runner.kill("SIGKILL");
+  await runner;
+
+  // A notification runs in the user's folder.
+  box.write("../go", "");
+  await box.cli("schedules", "run-due");
+  expect((await behest.jobs.list())[0]).toMatchObject({ status, actor: { surface: "notification" } });
+  expect(heard()).toEqual([{ text: status === "succeeded" ? "told" : "hold" }]);
+});
+
+test("`doctor` finds a notification that could not be sent", async () => {
+  const { box, behest, heard } = await notified();
+  box.writeHome("config.yaml", { notify: ["notify.webhook", "notify.slack", "notify.slak"] });
+  expect((await behest.settings.doctor()).filter(({ check }) => check === "notify")).toMatchObject([
+    { status: "ok" },
+    { status: "failed", detail: expect.stringContaining("SLACK_WEBHOOK_URL is not set") },
+    { status: "failed", detail: expect.stringContaining("no capability") },
+  ]);
+  expect([heard(), await behest.jobs.list()]).toEqual([[], []]);
 });
