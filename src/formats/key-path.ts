@@ -36,7 +36,7 @@ function segmentsOf(key: string): Segment[] {
   });
 }
 
-/** A path as a key that has only that reading. */
+/** A path as one would write it. */
 export const showPath = (path: Path): string =>
   path
     .map((key) => (typeof key === "string" && /^[^.["]+$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`))
@@ -70,14 +70,9 @@ function readingsOf(reading: Reading): Reading[] {
 }
 
 function refuseTwo(key: string, paths: Path[]): never {
-  throw refusal(
-    `The key ${key} could be ${paths.map(showPath).join(" or ")}`,
-    `Name the one that you mean, as ${quoted(paths)}.`,
-  );
+  const inBrackets = paths.map((path) => path.map((name) => `[${JSON.stringify(name)}]`).join(""));
+  throw refusal(`The key ${key} could be ${inBrackets.join(" or ")}`, "Give the key in one of those forms.");
 }
-
-const quoted = (paths: Path[]): string =>
-  paths.map((path) => path.map((key) => `[${JSON.stringify(key)}]`).join("")).join(" or as ");
 
 /** The rest of a path that has to be added, where that has one reading. */
 function missingPath(key: string, { found, value, rest }: Reading): Path {

@@ -30,21 +30,25 @@ const withoutPrefix = (name: string): string => name.slice(name.indexOf(":") + 1
 export const notAWorkbook = () =>
   refusal("It is damaged, or is not an .xlsx workbook", "Save it again as .xlsx, or set `format` to what it holds.");
 
-function checkSize({ fileName, uncompressedSize, compressedSize }: Entry): void {
-  const mostBytes = Math.min(MOST_PART_BYTES, Math.max(SMALL_PART_BYTES, compressedSize * MOST_GROWTH));
-  if (uncompressedSize <= mostBytes) return;
-  throw refusal(
-    `Its part ${fileName} unpacks to ${Math.round(uncompressedSize / 1e6)} MB, which is too large for a workbook of this size`,
+const mostBytesFrom = (packedBytes: number): number =>
+  Math.min(MOST_PART_BYTES, Math.max(SMALL_PART_BYTES, packedBytes * MOST_GROWTH));
+
+const tooLarge = (size: string) =>
+  refusal(
+    `It unpacks to ${size}, which is too large for a workbook of this size`,
     "If it is a real sheet, save it as CSV, which `data.query` reads at any size.",
   );
-}
 
 export class Parts {
   readonly #zip: ZipFile;
   readonly #entries = new Map<string, Entry>();
 
+  /** Many parts that are each small enough can still be too much together. */
+  #bytesLeft: number;
+
   private constructor(zip: ZipFile) {
     this.#zip = zip;
+    this.#bytesLeft = 3 * mostBytesFrom(zip.fileSize);
   }
 
   static async open(bytes: Buffer): Promise<Parts> {
@@ -65,7 +69,8 @@ export class Parts {
     const entry = this.#entries.get(path.toLowerCase());
     if (!entry) throw notAWorkbook();
     // The zip reader stops as soon as a part gives more bytes than it has declared.
-    checkSize(entry);
+    const { compressedSize, uncompressedSize } = entry;
+    if (uncompressedSize > mostBytesFrom(compressedSize)) throw tooLarge(`${Math.round(uncompressedSize / 1e6)} MB`);
     const parser = new SaxesParser({ xmlns: false, fileName: path });
     let text = "";
     const addText = (more: string) => {
@@ -79,6 +84,8 @@ export class Parts {
     });
     parser.on("closetag", ({ name }) => close?.(withoutPrefix(name), text));
     for await (const piece of decodeStream(await this.#zip.openReadStreamPromise(entry), path)) {
+      this.#bytesLeft -= piece.length;
+      if (this.#bytesLeft < 0) throw tooLarge("many large parts");
       parser.write(piece);
       if (isDone?.()) return;
     }

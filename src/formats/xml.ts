@@ -2,7 +2,7 @@
 // another are always lists, and every value is text. Nothing that a DOCTYPE declares is expanded or fetched.
 
 import { SaxesParser } from "saxes";
-import { suggest } from "../core/suggest.ts";
+import { didYouMean } from "../core/suggest.ts";
 import type { Fields, Value } from "../core/value.ts";
 import { refusal } from "./csv-rows.ts";
 import { checkMemory } from "./memory.ts";
@@ -114,7 +114,10 @@ function tableOf(root: Element, name: string, notify: (notice: string) => void):
   const repeated = names.find((column) => column.includes("#"));
   if (repeated) notify(`An element that is repeated within a row has a column for each time, such as ${repeated}.`);
   if (records.length === 0) {
-    notify(`It has no element called ${name}. ${suggest(name, [...new Set([root.name, ...namesWithin(root.kind)])])}`);
+    // A feed may have no items today, but a name that is nearly there is a slip.
+    const nearName = didYouMean(name, [root.name, ...namesWithin(root.kind)]);
+    if (nearName) throw refusal(`It has no element called ${name}`, `Check the input \`element\`: ${nearName}`);
+    notify(`It has no element called ${name}, so there are no rows.`);
   }
   return collectRows({ names }, function* (maker) {
     for (const record of records) {

@@ -67,7 +67,7 @@ function inline(newValue: NewValue, { inFlow, old }: { inFlow: boolean; old?: Pa
     flowCollectionPadding: false,
   } as const;
   const isFlow = inFlow || typeof value === "object";
-  const yaml = toYamlData(newValue, { ...options, collectionStyle: isFlow ? "flow" : "block" }).trimEnd();
+  const yaml = toYamlData(newValue, { ...options, collectionStyle: isFlow ? "flow" : "block" }).slice(0, -1);
   if (yaml.includes("\n")) return toJson(value).replace(/[\x7f-\x9f\u2028\u2029]/g, escapeCharacter);
   return isFlow ? yaml.slice("{value: ".length, -1) : yaml.slice("value: ".length);
 }

@@ -95,6 +95,15 @@ describe("a file that is no sound workbook", () => {
     await expect(read(bomb)).rejects.toThrow(/too many bytes/);
   });
 
+  test("so is one whose sheets are too much together", async () => {
+    const parts = unzipSync(withSheet(`<worksheet>${" ".repeat(5e6)}</worksheet>`));
+    const manySheets = Buffer.from(parts["xl/workbook.xml"])
+      .toString()
+      .replace(/<sheet .*?>/, "$&".repeat(1000));
+    const bomb = Buffer.from(zipSync({ ...parts, "xl/workbook.xml": Buffer.from(manySheets) }));
+    await expect(read(bomb)).rejects.toThrow(/many large parts/);
+  });
+
   test("a few cells that span millions are refused", async () => {
     const rows = Array.from({ length: 2000 }, (_, at) => `<row><c r="XFD${at + 1}"><v>1</v></c></row>`);
     await expect(read(withSheet(`<worksheet>${rows.join("")}</worksheet>`))).rejects.toThrow(/so many cells/);

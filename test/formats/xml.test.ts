@@ -27,5 +27,6 @@ test("the elements of one name are rows, however many there are", () => {
   const row = { "@id": "1", "by.name": "Ann", tag: "a", "tag#2": "b", price: "1.50", "price@in": "EUR" };
   expect(read(`<shelf>${first}</shelf>`, "book")).toEqual([row]);
   expect(read(`<shelf>${first}<book><tag>c</tag></book></shelf>`, "book")[1]).toMatchObject({ tag: "c", price: "" });
+  expect(() => read(`<shelf>${first}</shelf>`, "bok")).toThrow(/no element called bok/);
   expect(read("<shelf/>", "book")).toEqual([]);
 });

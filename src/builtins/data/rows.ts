@@ -1,7 +1,7 @@
 import { CallFailure } from "../../core/call-failure.ts";
 import { keepColumns } from "../../core/rows.ts";
 import { suggest } from "../../core/suggest.ts";
-import { type Fields, isFields, own, toJson, toText, type Value } from "../../core/value.ts";
+import { type Fields, own, toJson, toText, type Value } from "../../core/value.ts";
 import { setSpelling, spellingOf } from "../../core/written.ts";
 import { Budget } from "../../expression/budget.ts";
 import { fingerprint, isNumeric } from "../../expression/operators.ts";
@@ -26,13 +26,16 @@ interface Column {
   key: string;
 }
 
+/** A list's items are its fields, with their positions for names. */
+const hasFields = (value: Value | undefined): value is Fields => typeof value === "object" && value !== null;
+
 const cellsOf = ({ holders, key }: Column): Value[] =>
-  holders.map((holder) => (isFields(holder) ? (own(holder, key) ?? null) : null));
+  holders.map((holder) => (hasFields(holder) ? (own(holder, key) ?? null) : null));
 
 /** How a cell was written in its file, such as 3.10 or 1,5, if that is not how its value is usually written. */
 function spellingAt({ holders, key }: Column, index: number): string | undefined {
   const holder = holders[index];
-  return isFields(holder) ? spellingOf(holder, key) : undefined;
+  return hasFields(holder) ? spellingOf(holder, key) : undefined;
 }
 
 const column = (rows: Value[], name: string): Value[] => cellsOf(findColumn(rows, name));
@@ -41,12 +44,13 @@ const column = (rows: Value[], name: string): Value[] => cellsOf(findColumn(rows
 function findColumn(rows: Value[], name: string): Column {
   if (rows.length === 0) return { holders: [], key: name };
   const names = new Set<string>();
-  for (const row of rows) if (isFields(row)) for (const key of Object.keys(row)) names.add(key);
+  for (const row of rows) if (hasFields(row)) for (const key of Object.keys(row)) names.add(key);
   const near = names.has(name) ? [name] : [...names].filter((key) => looseName(key) === looseName(name));
   const [key] = near;
   if (key !== undefined && near.length === 1) return { holders: rows, key };
-  const dot = name.indexOf(".");
-  if (dot > 0) return findColumn(column(rows, name.slice(0, dot)), name.slice(dot + 1));
+  const path = name.replace(/\[(\d+)\]/g, ".$1");
+  const dot = path.indexOf(".");
+  if (dot > 0) return findColumn(column(rows, path.slice(0, dot)), path.slice(dot + 1));
   throw new CallFailure(`There is ${key ? "more than one" : "no"} field called ${name}.`, {
     suggestion: suggest(name, [...names]),
   });

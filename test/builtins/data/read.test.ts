@@ -34,6 +34,12 @@ test("XML is read in the encoding that it declares", async () => {
   await expect(call("data.read", { path: "a.xml", sheet: "x" })).rejects.toThrow(/has no `sheet`/);
 });
 
+test("a field can be inside an item of a list, as it is in XML", async () => {
+  const { call } = await library();
+  const value = { project: { parent: [{ version: ["1.0"] }] } };
+  expect(await call("data.get", { value, field: "project.parent[0].version.0" })).toBe("1.0");
+});
+
 test("the built program has each format's library", async () => {
   const { cli, write, read } = sandbox();
   write("a.toml", "n = 1");

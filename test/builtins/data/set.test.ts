@@ -63,6 +63,7 @@ test.each([
   ["run: | # why\n  one\nb: 2\n", "run", "x\ny\n", "run: | # why\n  x\n  y\nb: 2\n"],
   ["run: > # why\n  one\nb: 2\n", "run", 5, "run: 5 # why\nb: 2\n"],
   ["a: x # why\n", "a", "y\nz", 'a: "y\\nz" # why\n'],
+  ["a: x # why\n", "a", "\n", 'a: "\\n" # why\n'],
   ["a: [1, 2] # c\n", "a[2]", "x,y", 'a: [1, 2, "x,y"] # c\n'],
   ["a: [1, 2]\n", "a", [3], "a: [3]\n"],
   ["a: { b: 1 }\n", "a.c", 2, "a: { b: 1, c: 2 }\n"],
@@ -76,8 +77,8 @@ test.each([
 ])("YAML %j: %s", async (text, key, value, expected) => expect(await after("a.yml", text, key, value)).toBe(expected));
 
 test.each([
-  ["a.json", '{"a.b": 1, "a": {"b": 2}}', "a.b", 3, /could be a.b or \["a.b"\]/],
-  ["a.json", '{"editor.size": 1}', "editor.tabs", 3, /could be editor.tabs or \["editor.tabs"\]/],
+  ["a.json", '{"a.b": 1, "a": {"b": 2}}', "a.b", 3, /could be \["a"\]\["b"\] or \["a.b"\]/],
+  ["a.json", '{"editor.size": 1}', "editor.tabs", 3, /could be \["editor"\]\["tabs"\] or \["editor.tabs"\]/],
   ["a.json", '{"a": 1, "a": 2}', "a", 3, /repeated/],
   ["a.json", '{"a": [1]}', "a[2]", 3, /list of 1 item/],
   ["a.json", '{"a": [1]}', "a.-2", 3, /list of 1 item/],
@@ -139,6 +140,11 @@ describe("on generated files", () => {
     ["a.json", JSON.stringify, readJson],
     ["a.json", (data) => withComments(JSON.stringify(data, null, "\t")), readJson],
     ["a.yaml", yamlOf({}), parse],
+    [
+      "a.yaml",
+      (data) => yamlOf({ defaultStringType: "QUOTE_DOUBLE", doubleQuotedAsJSON: true })(data).replace(/$/gm, " # note"),
+      parse,
+    ],
     ["a.yaml", yamlOf({ indent: 4, indentSeq: false, defaultStringType: "QUOTE_SINGLE" }), parse],
     ["a.yaml", yamlOf({ collectionStyle: "flow", lineWidth: 30 }), parse],
   ])("only the key changes, in one span of %s: %#", async (file, print, read) => {
