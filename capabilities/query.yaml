@@ -20,24 +20,23 @@ capabilities:
         optional: true
         description: 'By name: a file, a glob or rows, as in { "sales": "sales.csv" }. A lone file goes by any name'
         additionalProperties:
-          anyOf:
-            - { type: string, format: path }
-            - { type: array }
-            - type: object
-              additionalProperties: false
-              required: [path]
-              properties:
-                path: { type: string, format: path }
-                format: { type: string }
-                table: { type: string, description: Of a SQLite file }
-                sheet: { type: string }
-                element: { type: string }
-                file_column: { type: string, description: Adds a column with each row's file }
-                separator: { type: string, minLength: 1, maxLength: 1 }
-                decimal: { type: string, enum: [".", ","] }
-                header_row: { type: integer, minimum: 1 }
-                skip_rows: { type: array, items: { type: integer } }
-                keep_rows: { type: array, items: { type: integer } }
+          type: [string, array, object]
+          # Set apart, so that a field called `path` in a list of rows is not taken for a file.
+          allOf: [{ format: path }]
+          additionalProperties: false
+          required: [path]
+          properties:
+            path: { type: string, format: path }
+            format: { type: string }
+            table: { type: string, description: Of a SQLite file }
+            sheet: { type: string }
+            element: { type: string }
+            file_column: { type: string, description: Adds a column with each row's file }
+            separator: { type: string, minLength: 1, maxLength: 1 }
+            decimal: { type: string, enum: [".", ","] }
+            header_row: { type: integer, minimum: 1 }
+            skip_rows: { type: array, items: { type: integer } }
+            keep_rows: { type: array, items: { type: integer } }
       params:
         type: [object, array]
         optional: true

@@ -5,7 +5,7 @@ import { BehestError } from "../../core/errors.ts";
 import { didYouMean } from "../../core/suggest.ts";
 import { type Database, type DuckDbError, detailsOf, summaryOf } from "./database.ts";
 import type { Statement } from "./statement.ts";
-import { quoteName, sameName, type Table } from "./table.ts";
+import { type Part, quoteName, sameName, type Table } from "./table.ts";
 import { createViews, viewName } from "./views.ts";
 
 const MOST_COLUMNS_SHOWN = 30;
@@ -21,8 +21,9 @@ async function describe({ connection }: Database, table: Table): Promise<Describ
   return { table: table.schema ? `${table.schema}.${table.name}` : table.name, columns };
 }
 
+const spell = (name: string): string => (/^[a-z_]\w*$/i.test(name) ? name : quoteName(name));
+
 function listColumns({ table, columns }: Described): string {
-  const spell = (name: string) => (/^[a-z_]\w*$/i.test(name) ? name : quoteName(name));
   const shown = columns.slice(0, MOST_COLUMNS_SHOWN).map(({ name, type }) => `${spell(name)} (${type})`);
   return `${table} has ${shown.join(", ")}${columns.length > shown.length ? ", …" : ""}.`;
 }
@@ -39,10 +40,25 @@ function explainFault(details: DuckDbError, statement: Statement, tables: Descri
       suggestion: listed || "Text goes in single quotes.",
     });
   }
-  const advice = subtype === "NO_MATCHING_FUNCTION" ? " `try_cast(x AS DOUBLE)` gives the numbers among text." : "";
+  const advice =
+    subtype === "NO_MATCHING_FUNCTION" ? " Convert with `x::DATE`, `x::VARCHAR` or `try_cast(x AS DOUBLE)`." : "";
   return new BehestError("validation_error", `The query does not fit its tables: ${summaryOf(details)}`, {
     suggestion: listed + advice || "Correct the query.",
   });
+}
+
+/** As text, 9 comes after 10 and `n/a` is the largest. Whether that is meant would be a guess. */
+function refuseOrderAsText({ ordered, aliases }: Statement, parts: Part[]): void {
+  for (const { name, isMostlyNumbers } of parts.flatMap(({ columns = [] }) => columns)) {
+    if (!isMostlyNumbers || !ordered.has(name.toLowerCase()) || aliases.has(name.toLowerCase())) continue;
+    throw new BehestError(
+      "validation_error",
+      `The column \`${name}\` is text that is mostly numbers, so it has two orders.`,
+      {
+        suggestion: `Write \`try_cast(${spell(name)} AS DOUBLE)\` to order the numbers, or \`${spell(name)}::VARCHAR\` to order it as text.`,
+      },
+    );
+  }
 }
 
 export async function bindQuery(
@@ -51,6 +67,7 @@ export async function bindQuery(
   tables: Table[],
 ): Promise<DuckDBPreparedStatement> {
   const parts = tables.flatMap((table) => table.parts);
+  refuseOrderAsText(statement, parts);
   await database.confineTo(parts.flatMap(({ file }) => file ?? []));
   await createViews(database, statement, tables, { typesDates: false });
   try {

@@ -15,6 +15,9 @@ const MOST_FIELDS = 200;
 export const exactType = (scale: number): string => `DECIMAL(28, ${scale})`;
 
 const ISO_DATE = /^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(Z|[+-]\d\d(?::?\d\d)?)?)?$/;
+const PLAIN_NUMBER = /^-?\d+(?:\.\d+)?$/;
+/** A column with 01234 in it holds codes, which are sorted as text. */
+const CODE = /^0\d+$/;
 const DATE_TYPES: DateType[] = ["DATE", "TIMESTAMP", "TIMESTAMPTZ"];
 
 type Kind = "boolean" | "number" | "text" | "list" | "object";
@@ -26,6 +29,9 @@ export class ColumnType {
   #scale = 0;
   #hasBigInteger = false;
   #hasFilledText = false;
+  /** How many values are numbers or spell one, less how many are other text. */
+  #numbersAhead = 0;
+  #hasCode = false;
   /** An index into `DATE_TYPES`, or past its end once a text is no date. */
   #dateRank = 0;
   #item: ColumnType | undefined;
@@ -53,6 +59,8 @@ export class ColumnType {
     this.#kinds.add("text");
     if (text === "") return;
     this.#hasFilledText = true;
+    this.#numbersAhead += PLAIN_NUMBER.test(text) ? 1 : -1;
+    this.#hasCode ||= CODE.test(text);
     if (this.#dateRank === DATE_TYPES.length) return;
     const [date, time, zone] = ISO_DATE.exec(text) ?? [];
     const rank = date ? Number(Boolean(time)) + Number(Boolean(zone)) : DATE_TYPES.length;
@@ -61,6 +69,7 @@ export class ColumnType {
 
   #addNumber(value: number | bigint): void {
     this.#kinds.add("number");
+    this.#numbersAhead++;
     const number = Number(value);
     this.#largest = Math.max(this.#largest, Math.abs(number));
     if (typeof value === "bigint") this.#hasBigInteger = true;
@@ -105,13 +114,15 @@ export class ColumnType {
     const kinds = this.#kinds;
     if (kinds.size === 0) return { name, sql: "NULL" };
     const type = this.sqlType;
+    const isMostlyNumbers = this.#numbersAhead > 0 && !this.#hasCode;
     if (type === "VARCHAR")
-      return { name, sql, dateType: this.#hasFilledText ? DATE_TYPES[this.#dateRank] : undefined };
+      return { name, sql, isMostlyNumbers, dateType: this.#hasFilledText ? DATE_TYPES[this.#dateRank] : undefined };
     if (type !== "JSON") return { name, sql, scale: kinds.has("number") && this.#isExactDecimal ? this.#scale : 0 };
     if (kinds.has("list") || kinds.has("object")) return { name, sql };
     const text = `(${sql} ->> '$')`;
     const isNumbers =
       kinds.has("number") && !kinds.has("boolean") && !this.#hasFilledText && this.#numberType !== "JSON";
-    return { name, sql, unmixed: isNumbers ? `nullif(${text}, '')::${this.#numberType}` : text };
+    if (isNumbers) return { name, sql, unmixed: `nullif(${text}, '')::${this.#numberType}` };
+    return { name, sql, unmixed: text, isMostlyNumbers };
   }
 }

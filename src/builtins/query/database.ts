@@ -102,7 +102,9 @@ export class Database {
       Conversion: "Correct the query or the value. `try_cast(x AS DOUBLE)` gives null for what does not convert.",
       "Out of Memory": "Select fewer rows or columns, or free some space on the disk of behest's home.",
     };
-    return new CallFailure(`The query failed: ${summaryOf(details)}`, {
+    let summary = summaryOf(details);
+    for (const [link, path] of this.#scratch.links) summary = summary.replaceAll(link, path);
+    return new CallFailure(`The query failed: ${summary}`, {
       suggestion: suggestions[details.exception_type] ?? "Check the query and its tables.",
     });
   }

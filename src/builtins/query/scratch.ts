@@ -7,6 +7,8 @@ import type { CallWith } from "../builtin.ts";
 
 export class Scratch {
   readonly folder: string;
+  /** The user's name for each file that has a link here. */
+  readonly links = new Map<string, string>();
   #files = 0;
 
   constructor(folder: string) {
@@ -14,7 +16,7 @@ export class Scratch {
   }
 
   newFile(): string {
-    return join(this.folder, `table-${++this.#files}`);
+    return join(this.folder, `${++this.#files}.table`);
   }
 }
 

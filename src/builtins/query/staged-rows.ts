@@ -88,6 +88,8 @@ export class StagedRows {
 
   finish(): Part {
     this.#flush();
+    // Rows with no fields are rows all the same.
+    if (this.#columns.length === 0 && this.#longestLine > 0) this.column("value");
     const types = this.#columns.map(({ key, type }) => `${key}: ${quoteText(type.sqlType)}`);
     const rowBytes = Math.max(ROW_BYTES, this.#longestLine * 3);
     const options = `format = 'newline_delimited', maximum_object_size = ${rowBytes}, columns = {${types.join(", ")}}`;

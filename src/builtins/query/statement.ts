@@ -16,6 +16,8 @@ export interface Statement {
   columns: Set<string>;
   /** Those of the columns that are tied to a table, as in `sales.amount` or by USING. */
   tied: Set<string>;
+  /** The columns that are sorted or compared by size as they stand, with no cast around them. */
+  ordered: Set<string>;
   /** The names that AS gives. */
   aliases: Set<string>;
   /** For each column that is written as `sales.amount`, its name by its place in the query. */
@@ -36,6 +38,12 @@ interface SyntaxNode {
   using_columns?: string[];
   show_type?: string;
   alias?: string;
+  query?: object;
+  orders?: { expression: SyntaxNode }[];
+  arguments?: { expression: SyntaxNode }[];
+  left?: SyntaxNode;
+  right?: SyntaxNode;
+  input?: SyntaxNode;
   query_location?: number;
   cte_map?: { map?: { key: string }[] };
 }
@@ -71,6 +79,14 @@ function refuseUnparsed(sql: string, parsed: Parsed & { error: true }): never {
   );
 }
 
+/** The expressions that a node puts in order, if it sorts, takes an extreme, or compares by size. */
+function orderedBy(node: SyntaxNode): (SyntaxNode | undefined)[] {
+  if (/^COMPARE_(LESS|GREATER|BETWEEN)/.test(String(node.type))) return [node.left, node.right, node.input];
+  const takesExtreme = /^(min|max|median|least|greatest)$/i.test(node.function_name ?? "");
+  const operands = takesExtreme ? node.arguments : node.orders;
+  return operands?.map(({ expression }) => expression) ?? [];
+}
+
 function noteColumns(statement: Statement, node: SyntaxNode, isSelected: boolean): void {
   const { column_names: path = [], using_columns: joinedOn = [], query_location: position = -1 } = node;
   const qualified = path.length > 1 ? path.slice(-1) : [];
@@ -80,6 +96,10 @@ function noteColumns(statement: Statement, node: SyntaxNode, isSelected: boolean
   }
   for (const name of [...qualified, ...joinedOn]) statement.tied.add(name.toLowerCase());
   for (const name of qualified) statement.qualifiedAt.set(position, name);
+  for (const operand of orderedBy(node)) {
+    const name = operand?.column_names?.at(-1);
+    if (name) statement.ordered.add(name.toLowerCase());
+  }
 }
 
 export async function parseStatement(database: Database, sql: string): Promise<Statement> {
@@ -103,6 +123,7 @@ export async function parseStatement(database: Database, sql: string): Promise<S
     defined: new Set(),
     columns: new Set(),
     tied: new Set(),
+    ordered: new Set(),
     aliases: new Set(),
     qualifiedAt: new Map(),
     operands: new Set(),
@@ -117,6 +138,8 @@ export async function parseStatement(database: Database, sql: string): Promise<S
       );
     }
     for (const { key } of node.cte_map?.map ?? []) statement.defined.add(key.toLowerCase());
+    if (node.show_type && !node.query)
+      throw fault("A query has no tables but those of `tables`.", "`DESCRIBE name` lists one's columns.");
     if (node.type === "BASE_TABLE") statement.tables.push({ schema: node.schema_name, name: node.table_name ?? "" });
     if (node.function_name) statement.functions.add(node.function_name.toLowerCase());
     if (node.show_type === "SUMMARY") statement.functions.add("summarize");

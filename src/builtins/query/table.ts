@@ -16,6 +16,8 @@ export interface Column {
   unmixed?: string;
   /** For text that holds only ISO dates or times. */
   dateType?: DateType;
+  /** For text that is mostly numbers, whose order as text would mislead. */
+  isMostlyNumbers?: boolean;
   /** For exact decimals: the digits after the point. */
   scale?: number;
 }
@@ -73,5 +75,6 @@ export function linkTo(scratch: Scratch, path: string): { link: string; file: st
   const link = scratch.newFile();
   const file = realPath(path);
   symlinkSync(osPath(file), link);
+  scratch.links.set(link, path);
   return { link, file };
 }

@@ -56,6 +56,21 @@ describe.skipIf(!hasDuckDb)("tables", () => {
     ]);
   });
 
+  test("numbers among text are not put in order by a guess", async () => {
+    const { query, write } = await queries();
+    write("t.csv", "name,x\na,10\nb,9\nc,n/a\n");
+    for (const sql of [
+      "SELECT max(x) FROM t",
+      "FROM t ORDER BY t.x",
+      "FROM t WHERE x > '5'",
+      "FROM t WHERE x BETWEEN '1' AND '5'",
+    ]) {
+      await expect(query(sql, "t.csv"), sql).rejects.toThrow("try_cast(x AS DOUBLE)");
+    }
+    const sql = "SELECT max(try_cast(x AS DOUBLE)) AS number, max(x::VARCHAR) AS text FROM t";
+    expect(await query(sql, "t.csv")).toEqual([{ number: 10, text: "n/a" }]);
+  });
+
   test("tables with no rows can be queried", async () => {
     const { query, write } = await withSales();
     write("none.csv", "region,amount\n");
@@ -224,6 +239,7 @@ describe.skipIf(!hasDuckDb)("limits", () => {
     for (const t of ["../outside.csv", "link.csv", "../*.csv", { path: "link.csv" }]) {
       await expect(query("FROM t", { t })).rejects.toThrow("outside the allowed folders");
     }
+    expect(await query("FROM t", { t: [{ path: "../outside.csv" }] })).toHaveLength(1);
     await expect(query("FROM t", { t: "credentials.json" })).rejects.toThrow("credential file");
     expect(await attempt("data.query", { sql: "SELECT count(*) AS n FROM t", tables: { t: "*" } })).toEqual({
       rows: [{ n: 3 }],
