@@ -3,7 +3,8 @@
 
 import { join } from "node:path";
 import type { DiskWork, JobForecast } from "../builtins/preview/index.ts";
-import { makeChanges, onlyAdd } from "../builtins/script/changes.ts";
+import { onlyAdd } from "../builtins/script/changes.ts";
+import { makeChanges } from "../builtins/script/make-changes.ts";
 import { filesNamedBy } from "../builtins/script/named-files.ts";
 import type { ScriptCall } from "../builtins/script/run.ts";
 import { eraseAbandonedRuns, RunFolder } from "../builtins/script/run-folder.ts";
@@ -78,7 +79,7 @@ export class PendingScripts {
 
   async #run(call: CallCommand, bubblewrap: string, folder: RunFolder, hasUndo: boolean) {
     const { session, forecast, notices, signal } = this.#parts;
-    const { capability, args, step, timeout_ms: timeoutMs } = call;
+    const { capability, args, timeout_ms: timeoutMs } = call;
     const { previewScript } = await import("../builtins/script/forecast.ts");
     await session.shared("abandoned scripts", () => eraseAbandonedRuns(session.home, session.home.db));
     const scriptCall = { capability, args: args as ScriptCall["args"], session, signal };
@@ -86,7 +87,7 @@ export class PendingScripts {
     const namedFiles = run ? filesNamedBy(scriptCall.args, run.cwd) : [];
     // An item may have failed only for want of an earlier item's changes.
     if (run ? !this.#runs.admit(run, namedFiles) : this.#runs.haveChanged) return void folder.erase();
-    for (const notice of previewed.notices) notices.add(`${step}: ${notice}`);
+    for (const notice of previewed.notices) notices.add(notice);
 
     const work: DiskWork = async (inMemory) => {
       // What is looked at on this disk must be the same at the approval. Without its record the script would run again.

@@ -7,8 +7,9 @@ import { toJson, type Value } from "../../core/value.ts";
 import { newId } from "../../store/ids.ts";
 import { diskOf } from "../files/disk.ts";
 import { recorderOf } from "../undo/recorder.ts";
-import { makeChanges, type OverlayRun } from "./changes.ts";
+import type { OverlayRun } from "./changes.ts";
 import { refuseConflicts } from "./conflicts.ts";
+import { makeChanges, withWholeFolders } from "./make-changes.ts";
 import { runOnOverlay } from "./overlay.ts";
 import type { ScriptCall } from "./run.ts";
 import { eraseAbandonedRuns, type PreviewedRun, RunFolder } from "./run-folder.ts";
@@ -48,7 +49,7 @@ export async function applyScript(call: ScriptCall, bubblewrap: string): Promise
     await refuseConflicts(run, call.signal);
     // The output comes first, so that nothing is left that could fail once the files are changed.
     const output = await blobs.collect(createReadStream(folder.stdout));
-    await makeChanges(call, diskOf(call), { ...run, upper: folder.upper });
+    await makeChanges(call, diskOf(call), { cwd: run.cwd, upper: folder.upper, changes: withWholeFolders(run) });
     if (run.changes.length === 0) (await recorderOf(call))?.note({ kind: "nothing" });
     return output;
   } finally {

@@ -1,10 +1,7 @@
-// A script's changes, as a list that can be stored, and then made on any `Disk`: in memory for a preview, or for real.
+// Turns what differs after a script's run into a list of changes, in an order in which they can be made.
 
-import { join } from "node:path";
-import type { CallWith } from "../builtin.ts";
-import type { Disk } from "../files/disk.ts";
+import { dirname } from "node:path";
 import { defaultMode, PERMISSION_BITS } from "../files/modes.ts";
-import { pace } from "../files/pace.ts";
 import type { Differences } from "./differences.ts";
 import { contentHash, type Entry, isClosed, linkTargetOf } from "./entries.ts";
 import { MoveFinder } from "./moves.ts";
@@ -14,7 +11,7 @@ export type ScriptChange =
   | { kind: "delete"; path: string }
   | { kind: "folder"; path: string }
   | { kind: "move"; path: string; to: string }
-  /** The content is in the upper layer, at the same path. */
+  /** The content is in the upper layer, at the same path. It may be a new folder, with all that it holds. */
   | { kind: "write"; path: string; replaces: boolean }
   | { kind: "link"; path: string; replaces: boolean; target: string; hard?: boolean }
   | { kind: "mode"; path: string; mode: number };
@@ -98,7 +95,7 @@ class ChangeList {
       this.#stages.folders.push({ kind: "folder", path });
       if (mode !== defaultMode("folder")) this.#stages.modes.push({ kind: "mode", path, mode });
       for (const child of children.values()) await this.#add(child);
-    } else this.#put(entry);
+    } else if (type !== "whiteout") this.#put(entry);
   }
 
   /** Gives a path the file or the link that the script left there. */
@@ -133,38 +130,5 @@ export function onlyAdd(changes: ScriptChange[]): boolean {
   return changes.every((change) => isAddition(change) || (change.kind === "mode" && added.has(change.path)));
 }
 
-export async function makeChanges(
-  call: CallWith,
-  disk: Disk,
-  { cwd, upper, changes }: { cwd: string; upper: string; changes: ScriptChange[] },
-): Promise<void> {
-  for (const change of changes) {
-    await pace(call.signal);
-    const path = join(cwd, change.path);
-    const changing = { ...call, args: { overwrite: "replaces" in change && change.replaces, keepsTime: true } };
-    switch (change.kind) {
-      case "delete":
-        await disk.deletePath(changing, path, true);
-        break;
-      case "folder":
-        await disk.makeFolder(changing, path);
-        break;
-      case "move":
-        await disk.movePath(changing, path, join(cwd, change.to));
-        break;
-      case "write":
-        await disk.copyPath(changing, join(upper, change.path), path);
-        break;
-      case "link": {
-        const { target, hard } = change;
-        await disk.makeLink(changing, path, { target: hard ? join(cwd, target) : target, hard });
-        break;
-      }
-      case "mode":
-        await disk.setMode(changing, path, change.mode);
-        break;
-      default:
-        change satisfies never;
-    }
-  }
-}
+export const withFoldersAround = (path: string): string[] =>
+  path === "." ? [] : [path, ...withFoldersAround(dirname(path))];

@@ -1,8 +1,10 @@
 // Compares an overlay's upper layer with the folder under it. The layer has all that a script opened for writing,
 // changed or not, and of a folder that was deleted and made again it does not list what is gone.
 
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { CallFailure } from "../../core/call-failure.ts";
+import { osPath } from "../../home/file-names.ts";
 import { countOf, showSize } from "../../plan/preview-wording.ts";
 import { readFolder } from "../files/inspect.ts";
 import { type Entry, entryAt, openToOwner, readTree } from "./entries.ts";
@@ -28,7 +30,11 @@ function readUpperLayer(upper: string, signal: AbortSignal): Promise<Entry> {
     total.bytes += entry.type === "file" ? Number(entry.stats.size) : 0;
     if (++total.files > LIMITS.changedFiles) throw tooMuchChanged(countOf(LIMITS.changedFiles, "file"));
     if (total.bytes > LIMITS.changedBytes) throw tooMuchChanged(showSize(LIMITS.changedBytes));
-    if (entry.type === "other") {
+    if (entry.stats.isSocket()) {
+      // A script cannot open a socket, so this is a copy of what stands in for a hidden file.
+      rmSync(osPath(entry.location));
+      entry.type = "whiteout";
+    } else if (entry.type === "other") {
       throw new CallFailure(`Nothing was changed, as the script left a named pipe or a device at ${entry.path}.`, {
         suggestion: "Have it make that in $TMPDIR, or remove it before it ends.",
       });

@@ -1,13 +1,14 @@
 // Scripts whose effect is enforced by the sandbox of policy/sandbox/. Start here.
 //
-//   view.ts, run.ts, limits.ts   what a script sees, and running it      overlay.ts     a run that may change files
-//   differences.ts, moves.ts     what that run did                       changes.ts     making the same changes
-//   forecast.ts                  that run as part of a preview           run-folder.ts  where it waits for approval
+//   view.ts, run.ts, limits.ts   what a script sees, and running it      overlay.ts      a run that may change files
+//   differences.ts, changes.ts   what that run did                       apply.ts        doing the same for real
+//   forecast.ts                  that run as part of a preview           run-folder.ts   where it waits for approval
 
 import { BehestError } from "../../core/errors.ts";
 import type { Command } from "../../policy/sandbox/command.ts";
 import { INSTALL_ADVICE, sandboxOf } from "../../policy/sandbox/proof.ts";
 import type { Builtin } from "../builtin.ts";
+import { inOrder } from "../files/in-order.ts";
 import { runScript, type ScriptCall, sandboxed, unsandboxed } from "./run.ts";
 import { viewOf } from "./view.ts";
 
@@ -35,9 +36,11 @@ export async function read(call: ScriptCall): Output {
   return outputOf(call, sandboxed(call, bubblewrap, await viewOf(call)));
 }
 
-export async function change(call: ScriptCall): Output {
-  const { bubblewrap, problem } = sandboxOf(call.session.home);
-  if (bubblewrap === undefined) return runWithoutSandbox(call, problem);
-  const { applyScript } = await import("./apply.ts");
-  return (await applyScript(call, bubblewrap)) as Awaited<Output>;
+export function change(call: ScriptCall): Output {
+  return inOrder(call, async () => {
+    const { bubblewrap, problem } = sandboxOf(call.session.home);
+    if (bubblewrap === undefined) return runWithoutSandbox(call, problem);
+    const { applyScript } = await import("./apply.ts");
+    return (await applyScript(call, bubblewrap)) as Awaited<Output>;
+  });
 }

@@ -1,10 +1,6 @@
 // The items of a `for_each` all run on the same files in a preview. This tells whether their changes fit together.
 
-import { dirname } from "node:path";
-import type { OverlayRun } from "./changes.ts";
-import { pathsOf } from "./changes.ts";
-
-const withFoldersAround = (path: string): string[] => (path === "." ? [] : [path, ...withFoldersAround(dirname(path))]);
+import { type OverlayRun, pathsOf, withFoldersAround } from "./changes.ts";
 
 export class SideBySideRuns {
   readonly #changed = new Set<string>();

@@ -20,6 +20,7 @@ import type { CallWith } from "../builtin.ts";
 import { type FileType, readFolder } from "../files/inspect.ts";
 import { pace } from "../files/pace.ts";
 import { PassedOver } from "../files/passed-over.ts";
+import { standInOf } from "./stand-in.ts";
 
 /** These hold others' files, among them keys for tests, or are not on a disk. They would make the walk slow. */
 const NOT_WALKED = /\/(node_modules|site-packages|\.git\/objects)$|^\/(proc|sys|dev)$/;
@@ -97,6 +98,8 @@ export async function viewOf(call: CallWith): Promise<SandboxView> {
     });
   }
   const hiddenFolders = [...folders];
-  const hiddenFiles = [...files].filter((file) => !hiddenFolders.some((folder) => isInside(folder, file)));
+  const toCover = [...files].filter((file) => !hiddenFolders.some((folder) => isInside(folder, file)));
+  const standIn = toCover.length > 0 ? await standInOf(session.home) : "";
+  const hiddenFiles = toCover.map((path) => ({ path, standIn }));
   return { cwd, shared: shared.map((path) => ({ path })), hiddenFiles, hiddenFolders };
 }

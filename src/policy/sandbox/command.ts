@@ -19,8 +19,8 @@ export interface SharedFolder {
 export interface SandboxView {
   cwd: string;
   shared: SharedFolder[];
-  /** These cannot be opened. */
-  hiddenFiles: string[];
+  /** Each of these is covered by its `standIn`. */
+  hiddenFiles: { path: string; standIn: string }[];
   /** These look empty. */
   hiddenFolders: string[];
 }
@@ -112,8 +112,7 @@ function mounts(view: SandboxView): string[] {
       overlay ? ["--overlay-src", path, "--overlay", overlay.upper, overlay.work, path] : ["--ro-bind", path, path],
     ),
     ...hiddenFolders.flatMap((path) => ["--tmpfs", path]),
-    // Devices do not work on such a mount, so opening the file fails, where an empty one would pass for the real one.
-    ...hiddenFiles.flatMap((path) => ["--ro-bind", "/dev/null", path]),
+    ...hiddenFiles.flatMap(({ path, standIn }) => ["--ro-bind", standIn, path]),
     ...[
       "--proc",
       "/proc",

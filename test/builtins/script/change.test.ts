@@ -32,6 +32,7 @@ const CHORES = [
   ["rm shortcut; mkdir shortcut; echo n > shortcut/x.md; ln -sfn b.txt link", "destructive"],
   ["rmdir empty; rm link; echo through > shortcut/x.md", "destructive"],
   ["echo a > $'new\\nline'; echo b > $'caf\\xe9'; mv b.txt ./-b", "destructive"],
+  ["cp -a docs copy; mkdir -p n/shut; ln a.txt n/twin; chmod 2750 copy/old", "write"],
   ["mkdir ro; echo a > ro/a; chmod 444 ro/a; chmod 555 ro", "write"],
 ];
 
@@ -145,8 +146,17 @@ describe.skipIf(!hasBubblewrap)("script.change", () => {
     expect(read("c.txt")).toBe("edited\n");
   });
 
+  test("a script behind an approval step is shown with the question, and not run again", async () => {
+    const { behest, approve, read } = await setUp();
+    const steps = [{ id: "go", approve: "Go?" }, script("stamp", "echo $RANDOM$RANDOM > stamp", { needs: ["go"] })];
+    const { job } = await behest.execute({ steps }, { yes: true });
+    const { diff } = job.pending[0].changes[0];
+    await approve(job);
+    expect(diff).toContain(`+${read("stamp")}`);
+  });
+
   test("items are shown together, unless they meet at a file", async () => {
-    const { previewPlan, approve, read } = await setUp();
+    const { behest, previewPlan, approve, read } = await setUp();
     const each = (text) => [
       { id: "each", use: "script.change", for_each: ["a", "b"], with: { script: text, args: ["${{ item }}"] } },
     ];
@@ -157,7 +167,8 @@ describe.skipIf(!hasBubblewrap)("script.change", () => {
     const meeting = await previewPlan(each('echo "$1" >> log'));
     expect([meeting.pending.length, meeting.later]).toEqual([1, ["each"]]);
     await approve(await approve(meeting));
-    expect(read("log")).toBe("a\nb\n");
+    await behest.execute({ steps: each('echo "$1" >> log') }, { yes: true });
+    expect(read("log")).toBe("a\nb\na\nb\n");
   });
 
   test.each(["echo x > .git/hooks/pre-commit", "mkdir -p sub/.behest", "rm -r docs", "ln .git/config twin"])(
@@ -187,11 +198,14 @@ describe.skipIf(!hasBubblewrap)("script.change", () => {
   });
 
   test("credential files can be neither changed nor lost", async () => {
-    const { call, write, read } = await setUp();
+    const { call, write, read, cwd } = await setUp();
     write("docs/.env", "KEY=1");
-    await expect(call("script.change", { script: "echo x > docs/.env" })).rejects.toThrow(/Permission denied/);
+    await expect(call("script.change", { script: "echo x > docs/.env" })).rejects.toThrow(/exited with code 1/);
     await expect(call("script.change", { script: "rm -r docs" })).rejects.toThrow(/busy/);
-    await call("script.change", { script: "echo n > docs/n" });
+    // Unpacking an archive or a copy that had something in its place would replace the real file.
+    const copies = "cp -r docs copy; tar cf - docs | tar tf - | grep -c env; echo n > docs/n";
+    expect(await call("script.change", { script: copies })).toBe("0");
+    expect(readdirSync(join(cwd, "copy"))).toEqual(["e1", "e2", "old", "x.md"]);
     expect([read("docs/.env"), read("docs/x.md")]).toEqual(["KEY=1", "x\n"]);
   });
 
