@@ -1,6 +1,7 @@
 // All that happens with nobody there: scheduled runs, jobs whose wait is over, and notifications. `schedules run-due`
 // does it once, and `serve` again and again (see runner.ts). Any number of processes can do it at the same time.
 
+import { setMaxListeners } from "node:events";
 import { messageOf } from "../../core/errors.ts";
 import type { StartedJob } from "../../engine/launch.ts";
 import type { JobStatus } from "../../plan/job.ts";
@@ -38,6 +39,8 @@ export class DueWork {
   constructor(context: Context, options: DueWorkOptions) {
     this.#context = context;
     this.#options = options;
+    // Each job listens to the signal.
+    if (options.signal) setMaxListeners(0, options.signal);
   }
 
   /** Starts all that is due. It never throws, and does not wait for the jobs. */

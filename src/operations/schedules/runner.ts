@@ -1,6 +1,5 @@
 // Keeps doing what is due, for as long as a server runs.
 
-import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../core/errors.ts";
 import { changeStamp } from "../../store/change-stamp.ts";
@@ -33,8 +32,6 @@ export function keepRunningDue(context: Context, log: (message: string) => void)
   const { home } = context;
   const control = new AbortController();
   const { signal } = control;
-  // Each job listens to it.
-  setMaxListeners(0, signal);
   const lastLogged = new Map<string | undefined, string>();
   /** The jobs are in their own log. This one gets what went wrong, and a lasting fault only once. */
   function onReport(report: DueReport): void {

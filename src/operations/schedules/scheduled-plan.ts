@@ -19,8 +19,10 @@ import type { SchedulesInputs } from "../table/schedules.ts";
 /** A named plan can be given without `workflow.` before it. */
 export function planReference({ catalog, home }: Context, reference: string): string {
   const named = `workflow.${reference}`;
-  const isName = catalog.get(named) && !catalog.get(reference) && !hasPlan(home.db, reference);
-  return isName ? named : reference;
+  if (catalog.get(reference) || hasPlan(home.db, reference)) return reference;
+  // A word that can be no id is taken for a name even if there is no such plan, so that the error speaks of names.
+  const canBeOnlyName = /^[\w-]+$/.test(reference) && !/^([0-9a-f]+|last)$/i.test(reference);
+  return canBeOnlyName || catalog.get(named) ? named : reference;
 }
 
 /** Throws unless the plan has this input, with a value for the first run. */

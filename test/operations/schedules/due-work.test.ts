@@ -19,6 +19,7 @@ test("several runners start each run, and send each notification, exactly once",
   makeDue(behest);
   const runners = await Promise.all([1, 2, 3, 4].map(() => box.cli("schedules", "run-due")));
 
+  expect(runners.map(({ stderr }) => stderr).join("")).toBe("");
   const reports = runners.flatMap(({ data }) => data);
   expect(reports.map(({ action }) => action).sort()).toEqual([
     ...names.map(() => "notified"),
@@ -144,6 +145,9 @@ test("each project's plan runs from its own folder, wherever the runner is, unti
       ],
     });
     const cwd = join(box.cwd, name);
+    expect((await box.cli("schedules", "add", name, "chore", "--cron", RARELY, { cwd })).stdout).toContain(
+      "behest trust",
+    );
     await box.cli("trust", "--yes", { cwd });
     await (await box.open({ cwd })).schedules.add(name, "chore", approved);
   }

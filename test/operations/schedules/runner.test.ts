@@ -15,6 +15,13 @@ test("a server runs a schedule that is added over HTTP, and cancels its run as i
   expect(await behest.schedules.runner()).toMatchObject({ serving: false });
 });
 
+test("a server ends a job whose approval has expired", async () => {
+  const { behest } = await served();
+  const { job } = await behest.execute({ steps: [{ id: "go", approve: "Go?", timeout: "1s" }] });
+  expect(job.status).toBe("waiting");
+  await expect.poll(async () => (await behest.jobs.summary(job.id)).status, SOON).toBe("failed");
+});
+
 test("a server outlasts malformed settings, and logs them once", async () => {
   const lines = [];
   const { box, behest } = await served({ log: (line) => lines.push(line) });
