@@ -171,13 +171,12 @@ export function makeLink(call: OverwritingCall, path: string, link: Link): Promi
     const resolved = link.hard ? { ...link, target: realPath(link.target) } : link;
     const recorder = await recorderOf(call);
     await addFolders(recorder, dirname(path));
-    if (!existing) return addLink(recorder, path, resolved);
-    // The link is made first, so that a disk which refuses it costs nothing.
-    await withRecordedDraft(call, path, async (draft) => {
-      await addLink(undefined, draft, resolved);
+    if (existing) {
+      // The link is tried under another name first, so that a disk which refuses it costs nothing.
+      await withRecordedDraft(call, path, (draft) => addLink(undefined, draft, resolved));
       await remove(call, recorder, path);
-      await addFrom(call, recorder, draft, path);
-    });
+    }
+    await addLink(recorder, path, resolved);
   });
 }
 

@@ -74,9 +74,17 @@ export type Link = { target: string; hard?: boolean };
 export function addLink(recorder: MaybeRecorder, path: string, { target, hard }: Link): Promise<void> {
   const describe = (): Change => {
     const after = hard ? fingerprintOf(target) : fingerprintOfLink(osPath(target));
-    return { kind: "added", path: realLocation(path), after };
+    return { kind: "added", path: realLocation(path), after, ...(hard && { original: target }) };
   };
   return recording(recorder, describe, () => (hard ? linkSync : symlinkSync)(osPath(target), osPath(path)));
+}
+
+/** Removes a hard link, if the file still has its `original` name. It says whether it did. */
+export async function removeHardLink(recorder: MaybeRecorder, path: string, original: string): Promise<boolean> {
+  if (!existsSync(osPath(original)) || !isSameFile(path, original)) return false;
+  const describe = (): Change => ({ kind: "unlinked", path, original, after: fingerprintOf(original) });
+  await recording(recorder, describe, () => rm(osPath(path)));
+  return true;
 }
 
 /** The path is not that of a link. */

@@ -23,7 +23,10 @@ export type Kept =
  * `inode` is given for a file with hard links, whose other names changed with it.
  */
 export type PathChange =
-  | { kind: "added"; path: string; after: string }
+  // `original`: for a hard link, the file's other name.
+  | { kind: "added"; path: string; after: string; original?: string }
+  // Only an undo takes a hard link away like this. It keeps no copy, as that would be one more name of the file.
+  | { kind: "unlinked"; path: string; original: string; after: string }
   | { kind: "deleted"; path: string; kept: Kept }
   // `spare`: if the file is rewritten in place, where its whole new content lies meanwhile.
   | { kind: "replaced"; path: string; kept: Kept; after: string; spare?: string; inode?: string }
@@ -70,8 +73,10 @@ export interface Entry<C extends Change = Change> extends Progress {
 
 export const isPathEntry = (entry: Entry): entry is Entry<PathChange> => "path" in entry.change;
 
-export const pathsOf = (change: PathChange): string[] =>
-  change.kind === "moved" ? [change.path, change.to] : [change.path];
+export function pathsOf(change: PathChange): string[] {
+  if (change.kind === "unlinked") return [change.path, change.original];
+  return change.kind === "moved" ? [change.path, change.to] : [change.path];
+}
 
 /** Whether a crash may have stopped the change, or its undoing, half way. */
 export const wasInterrupted = ({ outcome, reversal }: Entry): boolean => !outcome || reversal !== undefined;

@@ -68,6 +68,8 @@ function judgeByKind(entry: Entry<PathChange>, tree: Tree): Finding {
       return judgeReplaced({ ...entry, change }, tree);
     case "moved":
       return judgeMoved({ ...entry, change }, tree);
+    case "unlinked":
+      return judgeUnlinked({ ...entry, change }, tree);
     case "mode":
       return judgeMode({ ...entry, change }, tree);
     case "appended":
@@ -151,6 +153,13 @@ function judgeMoved(entry: EntryOf<"moved">, tree: Tree): Finding {
   return isPlaceholder(entry, target, tree) ? { status: "undone", leftover: to } : UNDONE;
 }
 
+function judgeUnlinked(entry: EntryOf<"unlinked">, tree: Tree): Finding {
+  const { path, original, after } = entry.change;
+  const [node, file] = [tree.get(path), tree.get(original)];
+  if (node) return node.inode === file?.inode ? UNDONE : takenAt(path);
+  return file && tree.fingerprint(file) === after ? READY : changedAt(original, file);
+}
+
 function judgeMode(entry: EntryOf<"mode">, tree: Tree): Finding {
   const { path, before, mode } = entry.change;
   const node = tree.get(path);
@@ -213,6 +222,9 @@ export function rehearseReversal(entry: Entry<PathChange>, finding: Finding, tre
       break;
     }
     // These change the node itself, which the file's other names share.
+    case "unlinked":
+      tree.set(change.path, tree.get(change.original));
+      break;
     case "mode":
       node.mode = change.before;
       break;

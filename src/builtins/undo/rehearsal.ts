@@ -158,6 +158,13 @@ export class Rehearsal implements UndoAhead {
         return { path, change: "added", ...sizeOf(copy) };
       case "moved":
         return { path: this.nameOf(change.to), change: "moved", to: path, ...sizeOf(present) };
+      case "unlinked":
+        return {
+          path,
+          change: "added",
+          link: this.nameOf(change.original),
+          ...sizeOf(this.#tree.get(change.original)),
+        };
       case "mode": {
         const mode = { from: showMode(change.mode), to: showMode(change.before) };
         return { path, change: "modified", mode, ...(present?.type === "folder" && { files: 0 }) };

@@ -51,13 +51,17 @@ async function reverse(restorer: Restorer, entry: Entry<PathChange>, copy: strin
   const { journal, change } = entry;
   const { path } = change;
   // Its folder may have been deleted since, and making that again harms nobody's work.
-  if (change.kind === "deleted" || change.kind === "moved") await recorded.addFolders(restorer.recorder, dirname(path));
+  if (["deleted", "moved", "unlinked"].includes(change.kind))
+    await recorded.addFolders(restorer.recorder, dirname(path));
   const recorder = restorer.recorder?.reversing(entry);
   // Even with keeping switched off, the next undo must be able to tell that this one was under way.
   if (!recorder) journal.update(entry, { reversal: [journal.job, 0] });
 
   switch (change.kind) {
+    case "unlinked":
+      return recorded.addLink(recorder, path, { target: change.original, hard: true });
     case "added":
+      if (change.original && (await recorded.removeHardLink(recorder, path, change.original))) return;
       if (recorder) return recorded.remove(call, recorder, path);
       return change.after === EMPTY_FOLDER ? rmdir(osPath(path)) : recorded.removeAtOnce(call, path);
     case "deleted":

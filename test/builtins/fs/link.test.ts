@@ -38,3 +38,14 @@ test.each([
   await expect(call("fs.link", { ...args, overwrite: true })).rejects.toThrow(cause);
   expect(readFileSync(file, "utf8")).toBe("mine");
 });
+
+test("undoing a hard link leaves the file with one name, and undoing that links it again", async () => {
+  const { behest, write } = await library();
+  const target = write("a.txt", "x");
+  const undo = async ({ id }) => (await behest.execute((await behest.undo.plan(id)).plan.id, { yes: true })).job;
+  const { job } = await behest.run("fs.link", { path: "twin", target, hard: true }, { yes: true });
+  const undoing = await undo(job);
+  expect(statSync(target).nlink).toBe(1);
+  await undo(undoing);
+  expect(statSync(target).nlink).toBe(2);
+});
