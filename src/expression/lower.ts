@@ -50,7 +50,7 @@ const isNew = <Name extends string>(
 /** Turns acorn's tree into ours, and refuses what the language does not have. */
 export class Lowering {
   /** What each parameter and variable in scope stands for. A destructured parameter is a path into its slot. */
-  private bound = new Map<string, Node>();
+  private bound: Record<string, Node> = Object.create(null);
   private slots = 0;
   private depth = 0;
   readonly changes: Changes = new Changes(this);
@@ -64,7 +64,7 @@ export class Lowering {
   inScope<T>(lower: () => T): T {
     if (++this.depth > MAX_DEPTH) refuseNesting();
     const { bound } = this;
-    this.bound = new Map(bound);
+    this.bound = Object.create(bound);
     const lowered = lower();
     this.bound = bound;
     this.depth--;
@@ -85,9 +85,7 @@ export class Lowering {
         if (/^\d+n?$/.test(tree.raw ?? "")) return literal(parseNumber(String(tree.raw).replace("n", "")));
         return tree.value === Number.POSITIVE_INFINITY ? this.refuse(tree, "") : literal(tree.value as string);
       case "Identifier":
-        return (
-          this.bound.get(tree.name) ?? (tree.name === "undefined" ? literal(null) : { kind: "name", name: tree.name })
-        );
+        return this.bound[tree.name] ?? (tree.name === "undefined" ? literal(null) : { kind: "name", name: tree.name });
       case "TemplateLiteral": {
         const parts = tree.quasis.flatMap(({ value }, at) => {
           const next = tree.expressions[at];
@@ -148,7 +146,7 @@ export class Lowering {
 
   /** The global name that a node spells, such as `sum` or `Math.round`, unless a parameter hides it. */
   private globalName(tree: js.AnyNode): string | undefined {
-    if (tree.type === "Identifier") return this.bound.has(tree.name) ? undefined : tree.name;
+    if (tree.type === "Identifier") return tree.name in this.bound ? undefined : tree.name;
     if (tree.type !== "MemberExpression" || tree.computed || tree.object.type !== "Identifier") return undefined;
     const owner = this.globalName(tree.object);
     return owner && NAMESPACES.has(owner) ? `${owner}.${this.text(tree.property)}` : undefined;
@@ -214,7 +212,7 @@ export class Lowering {
     const arrow = this.inScope((): Arrow => {
       for (const param of params) {
         const names = this.namesIn(param, { kind: "parameter", slot: this.slots++ });
-        for (const [name, part] of names) this.bound.set(name, part);
+        for (const [name, part] of names) this.bound[name] = part;
       }
       return { kind: "arrow", slot, count: params.length, body: this.body(body) };
     });
@@ -235,7 +233,7 @@ export class Lowering {
 
   declare(name: string | undefined, isConstant: boolean): Variable {
     const variable: Variable = { kind: "variable", isConstant };
-    if (name !== undefined) this.bound.set(name, variable);
+    if (name !== undefined) this.bound[name] = variable;
     return variable;
   }
 

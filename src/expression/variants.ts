@@ -107,9 +107,24 @@ export const isOnly = (schema: Schema, kind: Kind): boolean =>
 
 const fieldNames = ({ properties }: Variant): string => Object.keys(properties ?? {}).join();
 
+/** A type can repeat its parts, and so double with each level. What lies past this many unions is left to run time. */
+const MAX_INNER_UNIONS = 10_000;
+/** Set while a union is being worked out. */
+let innerUnionsLeft: number | undefined;
+
 /** The type of the values that fit any of the schemas. */
 export function union(schemas: Schema[]): Schema {
   if (schemas.length === 1) return schemas[0] as Schema;
+  if (innerUnionsLeft !== undefined) return innerUnionsLeft-- > 0 ? unite(schemas) : ANY;
+  innerUnionsLeft = MAX_INNER_UNIONS;
+  try {
+    return unite(schemas);
+  } finally {
+    innerUnionsLeft = undefined;
+  }
+}
+
+function unite(schemas: Schema[]): Schema {
   const groups = new Map<string, Set<Variant>>();
   for (const variant of schemas.flatMap(variants)) {
     if (!variant.type) return ANY;

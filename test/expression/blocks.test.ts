@@ -181,6 +181,15 @@ test("a table of 200,000 rows is grouped within the budget", () => {
   expect(grouped.k3).toHaveLength(20_000);
 });
 
+test("a type that doubles with each variable is still worked out", () => {
+  const pairs = Array.from(
+    { length: 32 },
+    (_, n) => `const a${n + 1} = { x: a${n}, y: b${n} }, b${n + 1} = { x: b${n}, y: a${n} };`,
+  );
+  const source = `(() => { const a0 = 1, b0 = "b"; ${pairs.join(" ")} return [a32, b32].length })()`;
+  expect(typeOf(template(source), types)).toMatchObject({ type: { type: "integer" }, faults: [] });
+});
+
 test("a variable keeps a number as it was written", () => {
   const scope = parseJson('{ "release": { "python": 3.10 } }');
   expect(run("(() => { const version = release.python; return 'v' + version })()", scope)).toBe(
