@@ -1,6 +1,8 @@
 // What a person is shown before they trust a project. Its files are read for this, but nothing is fetched or started.
 
+import { existsSync } from "node:fs";
 import { relative } from "node:path";
+import { compileChecked } from "../catalog/compile.ts";
 import { type Contents, compileFile, orFaults } from "../catalog/compile-file.ts";
 import { type DeclaredSource, declaredSources } from "../catalog/declared-sources.ts";
 import { scan } from "../catalog/folders.ts";
@@ -8,12 +10,13 @@ import { type Project, sha256 } from "../catalog/project.ts";
 import { projectFolders, takenFault } from "../catalog/project-cache.ts";
 import { projectPlanContents, readManifest, strayFiles } from "../catalog/project-files.ts";
 import type { Fault } from "../core/errors.ts";
-import { type Fields, toJson, type Value } from "../core/value.ts";
+import { type Fields, toJson, toText, type Value } from "../core/value.ts";
 import { references } from "../expression/template.ts";
 import type { Home } from "../home/home.ts";
-import type { Capability } from "../plan/capability.ts";
+import type { Capability, CapabilityDefinition } from "../plan/capability.ts";
 import type { Effect } from "../plan/effect.ts";
 import { fileOf } from "../store/catalog.ts";
+import { importDeclared } from "./project-sources.ts";
 
 export type TrustStatus = "new" | "changed" | "trusted";
 
@@ -32,6 +35,7 @@ export interface ReviewedSource {
   status: TrustStatus;
   /** Its entry in `sources.yaml`. */
   entry: Fields;
+  capabilities?: ReviewedManifest["capabilities"];
   secrets: string[];
 }
 
@@ -54,11 +58,51 @@ export function secretsIn(templates: unknown): string[] {
   return [...new Set(read.map(([, name = "*"]) => name))].sort();
 }
 
-function describeDriver({ exec, http, mcp, builtin, steps = [] }: Capability): string {
-  if (exec) return exec.argv.map((word) => (typeof word === "object" ? `[${word.flag}]` : word)).join(" ");
+type Started = { env?: Fields; cwd?: string; stdin?: Value };
+
+/** A program's variables, folder and input can decide what it does as much as its arguments. */
+function describeCommand(words: unknown[], { env = {}, cwd, stdin }: Started): string {
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${toText(value)}`);
+  const rest = [stdin !== undefined && `< ${toText(stdin)}`, cwd && `(in ${cwd})`];
+  return [...variables, ...words, ...rest.filter(Boolean)].join(" ");
+}
+
+function describeDriver({ exec, http, mcp, builtin, steps = [] }: CapabilityDefinition): string {
   if (http) return `${http.method ?? "GET"} ${http.url}`;
-  if (mcp) return `${mcp.tool} of ${mcp.server.url ?? [mcp.server.command, ...(mcp.server.args ?? [])].join(" ")}`;
+  if (exec) {
+    const words = exec.argv.map((word) => (typeof word === "object" ? `[${word.flag} ${toText(word.value)}]` : word));
+    return describeCommand(words, exec);
+  }
+  if (mcp) {
+    const { url, command, args = [] } = mcp.server;
+    return `${mcp.tool} of ${url ?? describeCommand([command, ...args], mcp.server)}`;
+  }
   return builtin ?? steps.flatMap(({ use }) => use ?? []).join(", ");
+}
+
+function reviewCapabilities(defined: Capability[]): Pick<ReviewedManifest, "capabilities" | "secrets"> {
+  const capabilities = defined.map((capability) => {
+    const { id, description, effect, steps } = capability;
+    return { id, description, effect: steps ? undefined : effect, does: describeDriver(capability) };
+  });
+  return { capabilities, secrets: secretsIn(defined.map(({ exec, http, mcp }) => [exec, http, mcp])) };
+}
+
+/** A plugin in the project's own files can be read now, so what it would start is shown too. */
+async function reviewSource(
+  home: Home,
+  project: Project,
+  source: DeclaredSource,
+  status: TrustStatus,
+): Promise<ReviewedSource> {
+  const { kind, name, entry, local } = source;
+  const reviewed = { kind, name, status, entry: entry as Fields, secrets: secretsIn(entry) };
+  if (kind !== "plugin" || local === undefined || !existsSync(local)) return reviewed;
+  const { manifests = [] } = (await importDeclared(home, source, project.root)) ?? {};
+  return {
+    ...reviewed,
+    ...reviewCapabilities(compileChecked(manifests, { layer: "project", file: local }).capabilities),
+  };
 }
 
 const statusOf = (trusted: string | undefined, digest: string): TrustStatus =>
@@ -92,21 +136,14 @@ export async function reviewProject(home: Home, project: Project) {
     const { text, digest } = await readManifest(path);
     const defined = loadable(await orFaults(path, () => compileFile(folders.manifests, path, text)));
     digests[file] = digest;
-    manifests.push({
-      file,
-      status: statusOf(trust?.manifests[file], digest),
-      capabilities: defined.map((capability) => {
-        const { id, description, effect, steps } = capability;
-        return { id, description, effect: steps ? undefined : effect, does: describeDriver(capability) };
-      }),
-      secrets: secretsIn(defined.map(({ exec, http, mcp }) => [exec, http, mcp])),
-    });
+    manifests.push({ file, status: statusOf(trust?.manifests[file], digest), ...reviewCapabilities(defined) });
   }
 
-  const sources = declared.map(({ kind, name, entry, digest }): ReviewedSource => {
-    const earlier = trust?.sources.find((source) => source.kind === kind && source.name === name);
-    return { kind, name, status: statusOf(earlier?.digest, digest), entry: entry as Fields, secrets: secretsIn(entry) };
-  });
+  const sources: ReviewedSource[] = [];
+  for (const source of declared) {
+    const earlier = trust?.sources.find(({ kind, name }) => kind === source.kind && name === source.name);
+    sources.push(await reviewSource(home, project, source, statusOf(earlier?.digest, source.digest)));
+  }
 
   const trusted = trust !== undefined && [...manifests, ...sources].every(({ status }) => status === "trusted");
   const digest = sha256(toJson([digests, declared.map((source) => source.digest)]));

@@ -61,6 +61,21 @@ describe("trust", () => {
     expect(await outputOf(behest, "more.hello")).toBe("more");
   });
 
+  test("the review has a program's variables and input, and what a local plugin would start", async () => {
+    const box = projects();
+    const hello = { exec: { argv: ["sh"], env: { MODE: "${{ secrets.MODE }}" }, stdin: "make all" } };
+    box.write("lint.yaml", echoes("", hello));
+    const behest = await box.project(
+      ".",
+      { "sources.yaml": { plugins: { lint: { path: "lint.yaml" } } } },
+      { trust: false },
+    );
+    const { data } = await behest.project.trust().catch((error) => error);
+    expect(data.sources).toMatchObject([
+      { secrets: ["MODE"], capabilities: [{ does: "MODE=${{ secrets.MODE }} sh < make all" }] },
+    ]);
+  });
+
   test("covers only what was shown", async () => {
     const box = projects();
     const behest = await box.project(".", shop("hi"), { trust: false });

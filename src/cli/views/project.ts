@@ -13,17 +13,21 @@ const heading = (name: string, status: TrustStatus): string =>
 const secretLines = (secrets: string[]): string[] =>
   secrets.map((name) => (name === "*" ? "  can read any of your secrets" : `  reads the secret ${oneLine(name)}`));
 
-// Commands and addresses are never clipped, because they are what the person agrees to.
+/** Commands and addresses are never clipped, because they are what the person agrees to. */
+const capabilityLines = (capabilities: ReviewedManifest["capabilities"] = []): string[] =>
+  capabilities.map(({ id, effect = "steps", does }) => `  ${oneLine(id)}  ${color.dim(effect)}  ${oneLine(does)}`);
+
 const manifestLines = ({ file, status, capabilities, secrets }: ReviewedManifest): string[] => [
   heading(file, status),
-  ...capabilities.map(({ id, effect = "steps", does }) => `  ${oneLine(id)}  ${color.dim(effect)}  ${oneLine(does)}`),
+  ...capabilityLines(capabilities),
   ...secretLines(secrets),
 ];
 
-const sourceLines = ({ kind, name, status, entry, secrets }: ReviewedSource): string[] => [
+const sourceLines = ({ kind, name, status, entry, capabilities, secrets }: ReviewedSource): string[] => [
   heading(`${name} (${kind})`, status),
   ...Object.entries(entry).map(([key, value]) => `  ${key}: ${oneLine(toText(value))}`),
   ...(entry.command ? ["  trusting starts this program, to list its tools"] : []),
+  ...capabilityLines(capabilities),
   ...secretLines(secrets),
 ];
 
