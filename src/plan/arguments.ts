@@ -13,8 +13,13 @@ const rounded = (value: Value): Value => (typeof value === "bigint" ? Number(val
 
 const shown = (value: Value): string => toJson(value).replace(/(?<=^.{60}).+/s, "…");
 
+/** Whether an error only says that a part has an error, which comes next. A field that is not allowed has no other. */
+const onlyLeadsOn = ({ keyword }: OutputUnit, next: OutputUnit | undefined): boolean =>
+  /^(properties|items|prefixItems|allOf|\$ref)$/.test(keyword) ||
+  (keyword === "additionalProperties" && next !== undefined && next.keyword !== "false");
+
 function explain(name: string, input: Input, value: Value, errors: OutputUnit[]): Fault {
-  const cause = errors.find(({ keyword }) => !/^(properties|items|prefixItems|allOf|\$ref)$/.test(keyword));
+  const cause = errors.find((error, at) => !onlyLeadsOn(error, errors[at + 1]));
   const inside = decodeURI(cause?.instanceLocation.slice(1) ?? "").replaceAll("/", ".");
   if (!inside && input.enum) {
     const choices = input.enum.map(String);

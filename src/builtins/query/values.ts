@@ -2,6 +2,7 @@
 
 import {
   type DuckDBBlobValue,
+  type DuckDBDecimalValue,
   type DuckDBListValue,
   type DuckDBMapValue,
   type DuckDBStructValue,
@@ -19,6 +20,9 @@ export type Converter = (value: DuckDBValue) => Value;
 
 /** As in `data.read`, a decimal with more digits than a number holds is text. */
 function fromDecimal(value: DuckDBValue): Value {
+  const { value: scaled, scale } = value as DuckDBDecimalValue;
+  // A number holds both of these exactly, so their quotient is the nearest number, and is found many times faster.
+  if (Math.abs(Number(scaled)) < 1e15 && scale <= 15) return Number(scaled) / 10 ** scale;
   const digits = String(value)
     .replace(/(\.\d*?)0+$/, "$1")
     .replace(/\.$/, "");

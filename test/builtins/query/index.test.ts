@@ -198,6 +198,11 @@ describe.skipIf(!hasDuckDb)("faults", () => {
     await expect((await withSales()).query(sql, sales)).rejects.toThrow(message);
   });
 
+  test("a table's misspelt setting is named", async () => {
+    const { query } = await withSales();
+    await expect(query("FROM t", { t: { path: "sales.csv", seperator: ";" } })).rejects.toThrow(/tables\.t.*seperator/);
+  });
+
   test("an expression in `sql` is a check fault", async () => {
     const { cli, write } = await queries();
     write("plan.yaml", { steps: [{ id: "q", use: "data.query", with: { sql: "SELECT ${{ 1 }}" } }] });
