@@ -242,7 +242,7 @@ capabilities:
     effect: unknown
     idempotent: true
     timeout: 30s
-    examples: ["which version of {program} is installed", "{program} --version"]
+    examples: ["which version of {program} is installed"]
     inputs:
       program: { type: string, format: program }
     output:

@@ -8,6 +8,7 @@ capabilities:
       - list the tasks
       - list the project's tasks
       - which tasks are there
+      - which tasks can I run
       - { say: list the make targets, with: { from: Makefile } }
       - { say: list the just recipes, with: { from: justfile } }
     inputs:

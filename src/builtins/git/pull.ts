@@ -54,9 +54,7 @@ export async function fetch(call: BuiltinCall<"git.fetch">) {
   // The user's own tags are never pruned, whatever their settings say.
   const options = ["--no-prune-tags", "--no-recurse-submodules", ...(call.args.prune ? ["--prune"] : [])];
   const advice = "Check the remote's address, and that git can sign in there without asking.";
-  await keepingUndo(call as Call, () =>
-    writeWithGit(call, ["fetch", ...options, "--", remote], { cwd: call.session.cwd, advice }),
-  );
+  await keepingUndo(call as Call, () => writeWithGit(call, ["fetch", ...options, "--", remote], { advice }));
   const after = await readFetchedRefs(call);
   const moved = [...new Set([...before.keys(), ...after.keys()])].filter((ref) => before.get(ref) !== after.get(ref));
   const shown = (object: string | undefined) => (object ? shortId(object) : null);

@@ -44,7 +44,7 @@ async function prepare(call: RestoreCall, scratch: Scratch): Promise<Rewrite & {
   return {
     targets,
     command: named.length > 0 ? ["restore", ...options] : undefined,
-    stdin: toRecords(named.map((path) => `:(literal)${path}`)),
+    stdin: toRecords(named.map((path) => `:(top,literal)${path}`)),
     unstaged: unstaged.map((path) => scratch.outputPath(path)),
   };
 }

@@ -7,16 +7,11 @@ import type { CallWith } from "../builtin.ts";
 /** What git does inside a submodule can be neither shown nor taken back. */
 const SETTINGS = ["-c", "submodule.recurse=false"];
 
-export async function writeWithGit(
-  call: CallWith,
-  args: string[],
-  options: { cwd: string; stdin?: Buffer; advice?: string },
-) {
+/** It runs in the working folder, so that git leaves that folder in place even if it removes every file there. */
+export async function writeWithGit(call: CallWith, args: string[], options: { stdin?: Buffer; advice?: string }) {
   const { session } = call;
   session.guard.program("git");
+  const argv = ["git", ...SETTINGS, ...args];
   const stdin = options.stdin && Readable.from(options.stdin);
-  await runProgram(
-    { ...options, argv: ["git", ...SETTINGS, ...args], env: session.environment(), stdin },
-    call as Call,
-  );
+  await runProgram({ argv, cwd: session.cwd, env: session.environment(), stdin, advice: options.advice }, call as Call);
 }

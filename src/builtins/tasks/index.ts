@@ -30,6 +30,6 @@ export async function run(call: BuiltinCall<"tasks.run">) {
   const env = call.session.environment();
   if (!findProgram(program, env)) throw cannotStart(program, undefined);
   const advice = `The task ${call.args.name} of ${fileOf(call, set)} failed. \`behest jobs logs last\` has all that it printed.`;
-  const { result } = await runProgram({ argv, cwd, env, advice }, call as Call);
+  const { result } = await runProgram({ argv, cwd, env, advice, failsOnStdout: true }, call as Call);
   return result as string;
 }

@@ -27,6 +27,8 @@ export interface Launch extends Omit<ProcessOptions, "signal" | "onOutput"> {
   okCodes?: number[];
   /** What to do if it exits with another code. */
   advice?: string;
+  /** Its error quotes stdout as well as stderr. Test runners and compilers report their failures there. */
+  failsOnStdout?: boolean;
 }
 
 /** Runs the program of an `exec` capability, and gives its parsed output. */
@@ -53,7 +55,8 @@ export async function runProgram(launch: Launch, call: Call): Promise<DriverResu
     if (ending.leftBehind) call.log("note", `${program} left a process running; its further output is not read.`);
     const stderr = readers.stderr.tail;
     if (ending.code === null || !okCodes.includes(ending.code)) {
-      const printed = stderr.trim() || readers.stdout.tail.trim();
+      const streams = [readers.stdout.tail.trim(), stderr.trim()].filter(Boolean);
+      const printed = launch.failsOnStdout ? streams.join("\n") : (streams.at(-1) ?? "");
       throw exitFailure(program, ending, session.secrets.redact(printed), launch.advice);
     }
     return { result: await spool.finish(parse), exit_code: ending.code, stderr: stderr.trimEnd() };

@@ -117,6 +117,12 @@ test('"run the tests" needs no model, asks, and works from a folder of the proje
   expect((await cli("jobs", "approve", data.job.id, options)).stdout).toContain("passed");
 });
 
+test.skipIf(missing("make"))("a failed task's error has what it printed on either stream", async () => {
+  const { call, write } = await library();
+  write("Makefile", "test:\n\t@echo FAIL one; echo warning >&2; false\n");
+  await expect(call("tasks.run", { name: "test" })).rejects.toThrow("FAIL one\nwarning");
+});
+
 test("a task that two files define is refused, and so is one that none does", async () => {
   const { call, write } = await library();
   write("package.json", JSON.stringify({ scripts: { test: "vitest" } }));

@@ -25,7 +25,7 @@ import { showOnDisk } from "./show.ts";
 export interface Rewrite {
   /** The working files that git may touch. */
   targets: Targets;
-  /** What to run at the repository's root. Without it, there is nothing to do. */
+  /** git's arguments. Without it, there is nothing to do. */
   command?: string[];
   stdin?: Buffer;
 }
@@ -77,7 +77,7 @@ async function carryOut(call: Call, location: Location, prepared: Rewrite, writt
   const { targets, command, stdin } = prepared;
   if (!command) return [];
   const { root } = location;
-  const run = () => writeWithGit(call, command, { cwd: root, stdin }).then(() => undefined, putRight);
+  const run = () => writeWithGit(call, command, { stdin }).then(() => undefined, putRight);
 
   /** A conflict that was not foreseen, or a hook that refused the commit, leaves git waiting for a person. */
   async function putRight(thrown: unknown) {

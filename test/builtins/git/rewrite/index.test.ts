@@ -170,6 +170,20 @@ describe("git.revert", () => {
     await expect(job.undo()).rejects.toThrow("has been pushed");
   });
 
+  test("works from a folder whose every file it removes", async () => {
+    const box = await repository({ a: "1\n" });
+    box.commit({ "src/new": "1\n" });
+    box.write("a", "mine\n");
+    const steps = [
+      ["git.restore", { paths: [".."] }],
+      ["git.revert", { ref: "HEAD" }],
+    ];
+    const job = await runJob(box, steps, { folder: "src" });
+    expect([job.output.files, box.read("a")]).toEqual([["new"], "1\n"]);
+    await job.undo();
+    expect([box.read("src/new"), box.read("a")]).toEqual(["1\n", "mine\n"]);
+  });
+
   test("says so if git stops half way, and that is undone too", async () => {
     const box = await repository({ a: "1\n" });
     box.commit({ a: "2\n" });
