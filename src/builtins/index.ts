@@ -50,6 +50,7 @@ const PATH_ERRORS: Record<string, [problem: string, suggestion: string]> = {
   ELOOP: ["is a link that leads back to itself, or is under one", "Correct the link."],
   EROFS: ["is on a disk that is read-only", "Choose another place."],
   EACCES: ["is not open to this user", "Check its permissions."],
+  EPERM: ["cannot be changed like this by this user", "Check who owns it, and whether its disk allows that."],
 };
 
 function explainPathError(error: NodeJS.ErrnoException): never {
