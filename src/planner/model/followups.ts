@@ -50,7 +50,18 @@ export function revising(plan: Plan): Followup {
     ...followup,
     stages: stagesOf(plan.steps).map((stage) => stage.map(({ id }) => id)),
     background: [promptText("revise", slots), ...notes],
+    check: (definition) => strayHandlers(definition, plan),
   };
+}
+
+/** A handler that has lost its place would run in every job, and not only after a failure. */
+function strayHandlers({ steps }: PlanDefinition, parent: Plan): Fault[] {
+  return steps.flatMap(({ id, use, handler }) => {
+    const before = parent.steps.find((step) => step.id === id && step.use === use)?.handler;
+    if (!before || handler) return [];
+    const suggestion = `give it the control "handler": "${before}" again, or another id if it is to be a plain step`;
+    return { place: `steps.${id}`, message: `it was a step of \`${before}\``, suggestion };
+  });
 }
 
 /** The options that a model cannot write stay as they were, on each step that is still the same call. */
@@ -144,5 +155,9 @@ export function fixing({ plan, job }: PastRun, earlier: PastRun[], lookup: Looku
         suggestion: "leave it out",
       }));
   };
-  return { ...followup, check, background: [promptText("fix", { ...slots, steps: lines.join("\n") }), ...notes] };
+  return {
+    ...followup,
+    check: (definition) => [...check(definition), ...strayHandlers(definition, plan)],
+    background: [promptText("fix", { ...slots, steps: lines.join("\n") }), ...notes],
+  };
 }

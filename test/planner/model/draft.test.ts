@@ -310,6 +310,16 @@ describe("follow-ups", () => {
     expect(model.prompt()).toContain("shop.orders(");
   });
 
+  test("a revision that makes a handler a plain step goes back", async () => {
+    const tell = call("tell", "shop.refund", { id: "b" });
+    const two = call("a", "shop.orders", { limit: 2 });
+    const { behest, model } = await shop(wire(two, tell), wire(two, wrapped({ handler: "on_failure" }, tell)));
+    const first = await behest.plan({ steps: [call("a", "shop.orders")], on_failure: [tell] });
+    const { plan } = await behest.ask("only two", { revise: first.plan.id });
+    expect(model.prompt(1)).toContain("it was a step of `on_failure`");
+    expect(plan.steps.map(({ handler }) => handler)).toEqual([undefined, "on_failure"]);
+  });
+
   test("a revision leaves changes that ran side by side as they were", async () => {
     const refunds = (...ids) => ids.map((id) => call(id, "shop.refund", { id }));
     const { behest } = await shop(wire(...refunds("a", "b", "c")));
