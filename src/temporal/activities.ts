@@ -198,7 +198,12 @@ function loadedNames(session: Session, names: Fields): Record<string, unknown> {
       },
     };
   });
-  return { ...names, steps, ...(names.result !== undefined && { result: loadBlobs(session, names.result) }) };
+  const ofOwnCall = Object.entries(names).filter(([name]) => name === "result" || name === "output");
+  return {
+    ...names,
+    steps,
+    ...Object.fromEntries(ofOwnCall.map(([name, value]) => [name, loadBlobs(session, value)])),
+  };
 }
 
 /** Sends the workflow what a long call prints, and leaves the rest in `logs`. Gives the function that ends this. */

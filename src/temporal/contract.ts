@@ -4,7 +4,7 @@ import type { CallCommand, CallFailed, StepOutcome } from "../engine/protocol.ts
 import type { RenderOptions } from "../expression/template.ts";
 import type { Actor } from "../plan/actor.ts";
 import type { Capability } from "../plan/capability.ts";
-import type { JobEventBody } from "../plan/job.ts";
+import type { JobEventBody, StepWait, Stop } from "../plan/job.ts";
 import type { Program } from "../plan/step.ts";
 import type { Consent } from "../policy/credential-consent.ts";
 import type { RemoteStep } from "../policy/gate.ts";
@@ -58,7 +58,13 @@ export interface Submission {
   inputs: Fields;
   now: number;
   zone?: string;
+  /** The parts of the job's `Progress`. A job that version 0.1 submitted has only the first. */
   finished: [path: string, StepOutcome][];
+  waits?: [path: string, StepWait][];
+  stops?: [path: string, Stop][];
+  begun?: string[];
+  /** The job was cancelled while it waited, and is submitted only to run its handlers. */
+  cancelled?: boolean;
   concurrency: number;
   /** Whether a store takes the payloads that are too large for Temporal. */
   stored: boolean;

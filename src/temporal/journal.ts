@@ -9,14 +9,17 @@ export type JournalEvent =
   Exclude<SchedulerEvent, { type: "answered" }> | { type: "answered"; id: number; answer: WorkerAnswer };
 
 /** The two commonest events are written short: a slot that was granted, and a call that succeeded. */
-type JournalEntry = string | [step: string, output: Value] | JournalEvent;
+type PackedEvent = string | [step: string, output: Value] | JournalEvent;
 
-function pack(event: JournalEvent): JournalEntry {
+/** A number is the time of the events that follow it. */
+type JournalEntry = PackedEvent | number;
+
+function pack(event: JournalEvent): PackedEvent {
   if (event.type === "granted") return event.step;
   return event.type === "succeeded" && event.unmet === undefined ? [event.step, event.output] : event;
 }
 
-function unpack(entry: JournalEntry): JournalEvent {
+function unpack(entry: PackedEvent): JournalEvent {
   if (typeof entry === "string") return { type: "granted", step: entry };
   return Array.isArray(entry) ? { type: "succeeded", step: entry[0], output: entry[1] } : entry;
 }
@@ -29,16 +32,22 @@ export class Journal {
   readonly #scheduler: Scheduler;
   readonly #answers = new Map<string, WorkerAnswer>();
   readonly #unanswered = new Map<number, ConsultCommand>();
+  #time: number | undefined;
 
   constructor(submission: Submission) {
     this.#scheduler = new Scheduler(workflowSchedulerSetup(submission, this.#answers));
   }
 
-  apply(event: JournalEvent): SchedulerCommand[] {
-    const entry = pack(event);
+  apply(event: JournalEvent, time?: number): SchedulerCommand[] {
+    if (time !== undefined && time !== this.#time) this.#write(time);
+    this.#time = time;
+    this.#write(pack(event));
+    return this.#applyToScheduler(event);
+  }
+
+  #write(entry: JournalEntry): void {
     this.entries.push(entry);
     this.bytes += payloadSize(toJson(entry));
-    return this.#applyToScheduler(event);
   }
 
   #applyToScheduler(event: JournalEvent): SchedulerCommand[] {
@@ -46,7 +55,7 @@ export class Journal {
       this.#answers.set(this.#unanswered.get(event.id)?.question as string, event.answer);
       this.#unanswered.delete(event.id);
     }
-    const commands = this.#scheduler.apply(event);
+    const commands = this.#scheduler.apply(event, this.#time);
     for (const command of commands) if (command.type === "consult") this.#unanswered.set(command.id, command);
     return commands;
   }
@@ -56,7 +65,12 @@ export class Journal {
     this.entries = entries as JournalEntry[];
     this.bytes = payloadSize(toJson(entries));
     const queued = new Map<string, Capability>();
-    for (const event of this.entries.map(unpack)) {
+    for (const entry of this.entries) {
+      if (typeof entry === "number") {
+        this.#time = entry;
+        continue;
+      }
+      const event = unpack(entry);
       if (event.type === "granted") queued.delete(event.step);
       for (const command of this.#applyToScheduler(event))
         if (command.type === "queue") queued.set(command.step, command.capability);

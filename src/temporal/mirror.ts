@@ -13,11 +13,13 @@ import type { JobEvent } from "../plan/job.ts";
 import { alreadyMasked, type Masked } from "../secrets/masked.ts";
 import { Secrets } from "../secrets/secrets.ts";
 import { findCapability } from "../store/catalog.ts";
+import { saveJobSnapshot } from "../store/job-snapshots.ts";
 import { appendEvents, type JobRow, readJobRow, setRemote } from "../store/jobs.ts";
 import { isLocked } from "../store/jobs-lock.ts";
 import { Cluster, type Remote } from "./cluster.ts";
 import { type Batch, EVENTS_MEMO } from "./contract.ts";
 import { needsWorker } from "./needs-worker.ts";
+import { nextCalls } from "./next-calls.ts";
 
 const POLL_MS = 100;
 const PAUSE_MS = 500;
@@ -215,7 +217,13 @@ class Mirror {
     db.transaction(() => {
       const row = this.#running();
       const unknown = fresh.filter(({ seq }) => row && seq > row.events);
-      if (row) appendEvents(db, row, unknown);
+      if (!row) return;
+      const last = unknown.at(-1);
+      if (last?.type !== "job.waiting") return void appendEvents(db, row, unknown);
+      const stored = appendEvents(db, row, unknown.slice(0, -1));
+      appendEvents(db, stored, [alreadyMasked({ ...last, ...nextCalls(this.#home, stored) })]);
+      // The job's files are its workers', so none on this machine has to stay as it is.
+      saveJobSnapshot(db, row.seq, {});
     });
   }
 
@@ -223,6 +231,9 @@ class Mirror {
   #storable(event: JobEvent): JobEvent {
     const kept = (value: Value) => (needsWorker(value) ? value : this.#blobs.keep(value));
     if ("output" in event) return { ...event, output: kept(event.output) };
+    if (event.type === "job.waiting") {
+      return { ...event, questions: event.questions?.map((asked) => ({ ...asked, text: clipAction(asked.text) })) };
+    }
     if (event.type !== "step.started") return event;
     const capability = findCapability(this.#home.db, event.use);
     const action = capability?.hash === event.action ? describeAttempt(capability, event.args as Fields) : event.use;

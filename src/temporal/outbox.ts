@@ -10,6 +10,8 @@ const CARGO_BYTES = 64 * 1024;
 
 type OutboxItem = { bytes: number; event?: string; depart?: (cargo: string[]) => void; scope?: CancellationScope };
 
+export const endsRun = ({ type }: JobEventBody): boolean => type === "job.finished" || type === "job.waiting";
+
 /** Sends events and requests in order, so that no call leaves before its start is in the history. */
 export class Outbox {
   /** How many events the job's log has. */
@@ -37,7 +39,7 @@ export class Outbox {
   record(event: JobEventBody): boolean {
     const json = toStoredJson({ at: new Date().toISOString(), ...event });
     const bytes = payloadSize(json);
-    this.#isEnding ||= event.type === "job.finished";
+    this.#isEnding ||= endsRun(event);
     if (this.fits(bytes)) this.#items.push({ bytes, event: json });
     return this.fits(bytes);
   }

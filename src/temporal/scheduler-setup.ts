@@ -32,7 +32,7 @@ export function workflowSchedulerSetup(submission: Submission, answers: Map<stri
     });
   }
 
-  const { program, inputs, now, zone = "UTC", origin, capabilities, finished } = submission;
+  const { program, inputs, now, zone = "UTC", origin, capabilities, finished, waits, stops, begun } = submission;
   return {
     program: upgradeProgram(program),
     inputs,
@@ -41,6 +41,11 @@ export function workflowSchedulerSetup(submission: Submission, answers: Map<stri
     seed: origin.id,
     capabilities: capabilities as Record<string, Capability>,
     finished: new Map(finished),
+    waits: new Map(waits),
+    stops: new Map(stops),
+    begun: new Set(begun),
+    // Temporal's timers need no process.
+    staysForWaits: true,
     load: (output) => output,
     spill,
     enter: ({ id, hash }, args) => ask({ type: "enter", capability: { id, hash }, args }) as Fields,

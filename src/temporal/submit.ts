@@ -11,7 +11,7 @@ import { progressOf, schedulerSetup } from "../engine/prepare.ts";
 import { jobForCaller } from "../engine/stored-values.ts";
 import type { Home } from "../home/home.ts";
 import type { Job, JobEvent } from "../plan/job.ts";
-import { allSteps, type Program } from "../plan/step.ts";
+import { allSteps, type Program, ROLLBACK } from "../plan/step.ts";
 import { consentFor } from "../policy/gate.ts";
 import { requestCancel, setRemote } from "../store/jobs.ts";
 import { Cluster, type Remote } from "./cluster.ts";
@@ -29,18 +29,17 @@ export async function start(
   resumption?: Resumption,
 ): Promise<StartedJob> {
   const { id, plan, cwd, root, actor } = launch;
-  refuseLocalSteps(plan);
+  refuseOwnRollback(plan);
   const cluster = new Cluster(home);
   if (resumption) requireResumable(resumption, cluster);
   const session = new Session({ home, cwd, actor, root });
   const summary = summarize(launch);
   const state = resumption?.state ?? new JobState(summary, plan);
   const { now } = schedulerSetup(session, launch, state.job.started_at);
-  const finished = resumption ? [...progressOf(resumption, (masked) => masked).finished] : [];
   const submission = toStoredJson({
     ...submissionOf(session, launch, resumption),
+    ...progressToSubmit(resumption),
     now,
-    finished,
     stored: cluster.store.isSet,
   });
   if (!cluster.store.isSet && payloadSize(submission) > PAYLOAD_BYTES)
@@ -70,13 +69,19 @@ export async function start(
   return { id, done: ended.then(({ job }) => ({ job: session.withOwnResult(job, launch.capabilities) })) };
 }
 
-function refuseLocalSteps(program: Program): void {
-  const local = allSteps(program).find(({ wait, approve, until, handler }) => wait ?? approve ?? until ?? handler);
-  if (!local) return;
-  const what = local.handler ?? (local.until ? "until" : local.kind);
-  throw new BehestError("invalid_argument", `Temporal cannot run step ${local.id}, because of its \`${what}\`.`, {
-    suggestion: "Leave out --engine.",
+function refuseOwnRollback(program: Program): void {
+  const step = allSteps(program).find(({ use }) => use === ROLLBACK);
+  if (!step) return;
+  throw new BehestError("invalid_argument", `Step ${step.id} uses ${ROLLBACK}, and Temporal keeps nothing for undo.`, {
+    suggestion: "Leave out --engine, or have the handler make the calls that take the job back.",
   });
+}
+
+function progressToSubmit(resumption: Resumption | undefined) {
+  if (!resumption) return { finished: [] };
+  const { finished, waits, stops, begun } = progressOf(resumption, (masked) => masked);
+  const cancelled = resumption.cause === "cancel";
+  return { finished: [...finished], waits: [...waits], stops: [...stops], begun: [...begun], cancelled };
 }
 
 function submissionOf(

@@ -13,7 +13,14 @@ import type { BehestError } from "../core/errors.ts";
 import { parseStoredJson, toStoredJson } from "../core/stored-json.ts";
 import { parseJson } from "../core/value.ts";
 import { carryOut, type Host } from "../engine/host.ts";
-import { type CallCommand, type CallFailed, type ConsultCommand, startOf, stoppedError } from "../engine/protocol.ts";
+import {
+  type CallCommand,
+  type CallFailed,
+  type ConsultCommand,
+  type SuspendCommand,
+  startOf,
+  stoppedError,
+} from "../engine/protocol.ts";
 import { unknownOutcomeError } from "../engine/retry.ts";
 import { Slots } from "../engine/slots.ts";
 import { stepFinder } from "../engine/step-paths.ts";
@@ -25,7 +32,7 @@ import { alreadyMasked } from "../secrets/masked.ts";
 import { type Handover, LOG_SIGNAL, needsStore, type Submission } from "./contract.ts";
 import { type ActivityRequest, Dispatcher } from "./dispatch.ts";
 import { Journal, type JournalEvent } from "./journal.ts";
-import { Outbox } from "./outbox.ts";
+import { endsRun, Outbox } from "./outbox.ts";
 import { Window } from "./window.ts";
 
 /** Temporal allows a workflow 2,000 pending activities, 51,200 events and 50 MB of history. */
@@ -94,7 +101,7 @@ class WorkflowRun implements Host {
       for (const log of parseJson<JobEventBody[]>(logs)) this.record(log);
     });
     const { journal, wakes } = this.#progress;
-    if (journal.length === 0) this.#send({ type: "start" });
+    if (journal.length === 0) this.#send({ type: "start", cancelled: this.#submission.cancelled });
     else carryOut(this.#journal.replay(journal), this);
     for (const [step, at] of wakes) this.wait(step, at - Date.now());
     cancelRequested.catch(() => {
@@ -115,7 +122,7 @@ class WorkflowRun implements Host {
 
   record(event: JobEventBody): void {
     // A log with a gap in it is left open, so that the job can be resumed as after a crash.
-    if ((this.#broken && event.type === "job.finished") || this.#outbox.record(event)) return;
+    if ((this.#broken && endsRun(event)) || this.#outbox.record(event)) return;
     if (event.type === "step.started") this.#outbox.record({ ...event, args: null });
     else this.#broken ??= needsStore(`The large output of ${"step" in event ? event.step : "the job"}`);
   }
@@ -191,6 +198,12 @@ class WorkflowRun implements Host {
     this.#asked.add((close) => this.#finished || this.#questions.add(ask).then(close));
   }
 
+  /** The workflow ends, and the answer starts another from the stored outputs. */
+  suspend({ questions, wakes_at }: SuspendCommand): void {
+    this.record({ type: "job.waiting", pending: [], later: [], questions, wakes_at });
+    this.finish();
+  }
+
   finish(): void {
     this.#finished = true;
     this.#slots.close();
@@ -198,7 +211,7 @@ class WorkflowRun implements Host {
   }
 
   #send(event: JournalEvent): Promise<void> | undefined {
-    return carryOut(this.#journal.apply(event), this);
+    return this.#finished ? undefined : carryOut(this.#journal.apply(event, Date.now()), this);
   }
 
   #noteWriter(step: string | undefined): (text: string) => void {

@@ -77,3 +77,11 @@ it("says what to install when a package of Temporal's is missing", async () => {
     suggestion: expect.stringContaining("npm install @temporalio/activity @temporalio/client"),
   });
 });
+
+it("a new run knows when a wait began", () => {
+  const steps = [{ id: "nap", kind: "wait", wait: "1h" }];
+  const [first, second] = [1, 2].map(() => journalOf(steps));
+  first.apply({ type: "start" }, 5000);
+  second.replay(parseJson(toJson(first.entries)));
+  expect(second.apply({ type: "woke", step: "nap" }, 3_600_000)).toEqual([{ type: "wait", step: "nap", ms: 5000 }]);
+});

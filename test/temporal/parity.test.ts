@@ -23,6 +23,7 @@ const manifest = {
     json: shell("read", 'echo "$1"', { exec: { parse: "json" } }),
     fail: shell("write", "echo broken >&2; exit 3"),
     third_time: shell("read", 'echo x >> tries; [ "$(wc -l < tries)" -ge 3 ] || exit 75; echo done'),
+    tally: shell("read", "echo x >> tries; wc -l < tries", { exec: { parse: "json" } }),
     slow_read: shell("read", "sleep 30"),
     slow_write: shell("write", "sleep 30"),
     paced: shell("read", 'echo "$1"', { limits: { concurrency: 2, rate: { calls: 2, per: "100ms" } } }),
@@ -101,6 +102,29 @@ const PLANS = {
   "items that all fail": [
     [call("a", "fail", undefined, { for_each: [1, 2], on_error: "continue" })],
     { failed_items: 2, notices: ["2 of 2 items failed in step a."], steps: [{ status: "failed" }] },
+  ],
+  "a wait": [
+    [{ id: "a", wait: "${{ 20 + 30 }}ms" }, call("b", "echo", "b", { after: ["a"] })],
+    { status: "succeeded", output: "b" },
+  ],
+  "a poll": [
+    [call("a", "tally", undefined, { until: { condition: "${{ output >= 3 }}", every: "20ms", within: "1m" } })],
+    { status: "succeeded", output: 3 },
+  ],
+  "a poll of a large output": [
+    [
+      call("a", "lines", "400000", { until: { condition: "${{ output.length === 400000 }}", within: "1s" } }),
+      value("b", "${{ steps.a.output.length }}"),
+    ],
+    { output: 400_000 },
+  ],
+  handlers: [
+    [
+      call("a", "fail"),
+      call("tell", "echo", "${{ job.error.message }}", { handler: "on_failure" }),
+      call("tidy", "echo", "tidy", { handler: "finally" }),
+    ],
+    { status: "failed", steps: [{}, { output: expect.stringContaining("broken") }, { output: "tidy" }] },
   ],
   "the user's zone": [
     [value("a", '${{ startOf("2030-01-30T14:00Z", "day") }}')],
