@@ -2,7 +2,6 @@
 
 import { pathFrom } from "../builtins/files/inspect.ts";
 import { changedSince } from "../builtins/preview/index.ts";
-import { eraseAbandonedRuns } from "../builtins/script/run-folder.ts";
 import { BehestError, type ErrorInfo, messageOf } from "../core/errors.ts";
 import { suggest } from "../core/suggest.ts";
 import { plural } from "../core/text.ts";
@@ -113,7 +112,7 @@ export async function rejectJob(context: Context, row: JobRow, input: Answer): P
     { signal, onEvent, status: "failed", errorFor },
   );
   if (!started) throw notWaitingError(currentRow(context.home, row.id));
-  return started.done.finally(() => eraseAbandonedRuns(context.home, context.home.db));
+  return started.done;
 }
 
 /** Continues a waiting job from its stored outputs. If this throws, the job waits as it did. */

@@ -92,7 +92,9 @@ export async function continueOrEnd(
   const { home } = context;
   const { id } = stored.row;
   try {
-    return await continueWaiting(context, stored, continuation, observer);
+    const { done } = await continueWaiting(context, stored, continuation, observer);
+    // Nobody has approved the scripts that its preview ran, so their files are of no more use once it ends.
+    return { id, done: done.finally(() => eraseAbandonedRuns(home, home.db)) };
   } catch (thrown) {
     const { info } = toBehestError(thrown);
     // A locked database will be free again, and is no reason to end a job.
@@ -139,6 +141,5 @@ export async function cancelWaiting(context: Context, stored: StoredJob, observe
   const ending = { status: "cancelled", errorFor: (obstacle: ErrorInfo) => withoutHandlers(error, obstacle) } as const;
   const started = await continueOrEnd(context, stored, { cause: "cancel" }, { ...observer, ...ending });
   await started?.done;
-  eraseAbandonedRuns(context.home, context.home.db);
   return started !== undefined;
 }

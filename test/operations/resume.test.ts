@@ -199,7 +199,8 @@ describe("the folder", () => {
     const box = lab();
     const behest = await box.open();
     const { plan } = await behest.plan({ steps: [step("a", "look")] });
-    const replayOf = async (options) => planToReplay(behest.context, (await behest.execute(plan.id, options)).job).plan;
+    const replayOf = async (options) =>
+      (await planToReplay(behest.context, (await behest.execute(plan.id, options)).job)).plan;
     expect((await replayOf({})).id).toBe(plan.id);
     expect(await replayOf({ cwd: box.root })).toMatchObject({ cwd: box.root, parent: plan.id });
   });
