@@ -10,7 +10,7 @@ const NODE_LINES = 4;
 /** A node shows a command whole or not at all, as its start alone could mislead. */
 function nodeText(step: Step): string | undefined {
   const text = safeText(commandOf(step));
-  return step.nested || /[\n\t]/.test(text) || text.length > NODE_COLUMNS * NODE_LINES ? undefined : text;
+  return step.kind === "plan" || /[\n\t]/.test(text) || text.length > NODE_COLUMNS * NODE_LINES ? undefined : text;
 }
 
 /** A line as the browser wraps it: up to a space if there is one, and otherwise full. */
@@ -19,9 +19,10 @@ const NODE_LINE = new RegExp(`.{1,${NODE_COLUMNS}}$|.{1,${NODE_COLUMNS - 1}} |.{
 export const planNodeHeight = (step: Step): number => 60 + 16 * (nodeText(step)?.match(NODE_LINE)?.length ?? 1);
 
 export function planNode(step: Step) {
-  const { id, use, effect, nested, for_each } = step;
+  const { id, use, effect, for_each } = step;
   const text = nodeText(step);
-  const absent = nested ? `A plan of ${plural(nested.steps.length, "step")}` : "Too long to draw: see below";
+  const absent =
+    step.kind === "plan" ? `A plan of ${plural(step.nested.steps.length, "step")}` : "Too long to draw: see below";
   const content = (
     <>
       <span class="line">

@@ -48,17 +48,13 @@ function Warning({ pending, about, kind, words }: WarningProps) {
   );
 }
 
-const Changed = ({ paths, canPreview }: { paths: string[]; canPreview: boolean }) => (
+const Changed = ({ paths, advice }: { paths: string[]; advice: string }) => (
   <Notice kind="failed">
     <strong>Nothing ran, as {countOf(paths.length, "file has", "files have")} changed since this preview</strong>
     <Paged of={paths} size={5}>
       {(path) => <FileName path={path} />}
     </Paged>
-    <p>
-      {canPreview
-        ? "Preview again to see what would be done now. That cancels this job."
-        : "Cancel this job. A new preview, from where this one was started, shows what would be done now."}
-    </p>
+    <p>{advice}</p>
   </Notice>
 );
 
@@ -71,6 +67,13 @@ function inputsToPreviewAgain({ job, plan }: Followed): Fields | undefined {
   const others = Object.entries(job.inputs).filter(([name, value]) => toJson(value) !== toJson(own(stored, name)));
   const isSameJob = job.wait === 1 && job.cwd === plan.cwd && (plan.actor.agent || !job.actor.agent);
   return isSameJob && !holdsMark(toJson(others)) ? Object.fromEntries(others) : undefined;
+}
+
+function adviceOnChange(hasQuestion: boolean, canPreview: boolean): string {
+  if (hasQuestion) return "Preview again to see what would be done now. The job goes on waiting.";
+  return canPreview
+    ? "Preview again to see what would be done now. That cancels this job."
+    : "Cancel this job. A new preview, from where this one was started, shows what would be done now.";
 }
 
 interface ApprovalProps {
@@ -99,9 +102,10 @@ export function Approval({ followed, seenWait = 1, onTurnTo, reload }: ApprovalP
     followed.approvals !== undefined && later.some((path) => definitionOf(path)?.effect === "destructive");
   const isGrave = pending.some(({ effect }) => effect === "destructive");
 
-  async function approve(): Promise<void> {
+  async function goOn(route: "approve" | "resume", body: Fields): Promise<void> {
+    const hasRun = (now: Job) => now.status !== "waiting" || (route === "resume" && now.wait !== wait);
     try {
-      await startJob(`jobs/${id}/approve`, { seen: wait }, ({ status }) => status !== "waiting");
+      await startJob(`jobs/${id}/${route}`, body, hasRun);
       onTurnTo(wait + 1);
     } catch (error) {
       reload();
@@ -122,8 +126,10 @@ export function Approval({ followed, seenWait = 1, onTurnTo, reload }: ApprovalP
   function choose(): [label: string, kind: string, work: () => unknown] | undefined {
     if (!isOwner) return undefined;
     if (hasMovedOn) return ["Review the new changes", "", () => onTurnTo(wait)];
+    // The job keeps its progress, and waits again with a new preview.
+    if (changed && questions) return ["Preview again", "primary", () => goOn("resume", {})];
     if (changed) return inputsAgain && ["Preview again", "primary", () => openWhenReady(previewAgain())];
-    return ["Approve", isGrave ? "danger" : "primary", approve];
+    return ["Approve", isGrave ? "danger" : "primary", () => goOn("approve", { seen: wait })];
   }
   const [label, kind, work] = choose() ?? [];
   return (
@@ -171,7 +177,11 @@ export function Approval({ followed, seenWait = 1, onTurnTo, reload }: ApprovalP
         </Notice>
       )}
       {job.actor.agent && <p class="hint">It is an agent's job, and keeps the agent's limits once approved.</p>}
-      {changed ? <Changed paths={changed} canPreview={inputsAgain !== undefined} /> : <Problem error={action.error} />}
+      {changed ? (
+        <Changed paths={changed} advice={adviceOnChange(questions !== undefined, inputsAgain !== undefined)} />
+      ) : (
+        <Problem error={action.error} />
+      )}
       {!isOwner && <p class="muted">Only an owner can approve it.</p>}
       <div class="actions fill">
         {work && (

@@ -1,0 +1,37 @@
+import { expect, test } from "vitest";
+import { CHROMIUM, dashboard, sees, status } from "../browser.ts";
+
+const gated = (gate) => ({
+  steps: [
+    { id: "go", ...gate },
+    { id: "drop", use: "fs.delete", with: { path: "a.txt" }, needs: ["go"] },
+  ],
+  on_failure: [{ id: "tell", use: "fs.append", with: { path: "told.txt", content: "${{ job.status }}" } }],
+});
+
+test.runIf(CHROMIUM)("a question is shown and answered, and a long wait offers no approval", async () => {
+  const { box, page, enter, visit, button, card } = await dashboard();
+  const behest = await box.open();
+  const start = async (gate) => (await behest.execute(gated(gate), { yes: true })).job.id;
+  box.write("a.txt", "one");
+
+  await enter(`jobs/${await start({ approve: "Drop <b>it</b>?", timeout: "1h" })}`);
+  await sees(card("Review"), "Drop <b>it</b>?");
+  await button("Reject").click();
+  await status(page, "failed");
+
+  await visit(`jobs/${await start({ wait: "1h" })}`);
+  await sees(page, "It waits until");
+  expect(await button("Approve").count()).toBe(0);
+  await button("Cancel").click();
+  await status(page, "cancelled");
+  await expect.poll(() => box.read("told.txt")).toMatch(/failed\s+cancelled/);
+
+  await visit(`jobs/${await start({ approve: "Drop it?" })}`);
+  box.write("a.txt", "changed");
+  await button("Approve").click();
+  await button("Preview again").click();
+  await button("Approve").click();
+  await status(page, "succeeded");
+  expect(box.exists("a.txt")).toBe(false);
+});
