@@ -21,3 +21,6 @@ export class CallFailure extends BehestError {
 
 /** The call itself may have gone well, but behest could not keep its output. */
 export class StorageFailure extends CallFailure {}
+
+/** The call was stopped before it had changed anything, so its outcome is known. */
+export class StoppedInTime extends CallFailure {}

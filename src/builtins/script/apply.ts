@@ -2,6 +2,7 @@
 
 import { hash } from "node:crypto";
 import { createReadStream } from "node:fs";
+import { StoppedInTime } from "../../core/call-failure.ts";
 import { BehestError } from "../../core/errors.ts";
 import { toJson, type Value } from "../../core/value.ts";
 import { newId } from "../../store/ids.ts";
@@ -33,7 +34,9 @@ function approvedRun(call: ScriptCall, { argumentsHash, notices, run, error }: P
 
 async function unseenRun(call: ScriptCall, bubblewrap: string, folder: RunFolder): Promise<OverlayRun> {
   folder.create();
-  const run = await runOnOverlay(call, bubblewrap, folder);
+  const run = await runOnOverlay(call, bubblewrap, folder).catch((error) => {
+    throw call.signal.aborted ? new StoppedInTime("The script was stopped, and changed nothing.") : error;
+  });
   if (run.protectedPath === undefined) return run;
   const message = `Nothing was changed, as the script changes ${run.protectedPath}, which a person must see first.`;
   throw new BehestError("approval_required", message, { suggestion: "Run it with --preview, and approve that job." });
