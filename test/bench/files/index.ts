@@ -12,6 +12,7 @@ const searchTree = (files, { regex }) => {
   const [path, pattern] = [tree(files), regex ? EXPRESSION : WORD];
   return {
     work: `${regex ? "a regular expression" : "a word"} in ${files.toLocaleString("en")} files`,
+    rounds: files > 1000 ? 3 : undefined,
     tool: ["rg", "--files-with-matches", "--no-ignore", pattern, path],
     floor: ["files", path, pattern, ...(regex ? ["regex"] : [])],
     behest: ["text", "files", "--path", path, "--pattern", pattern, ...(regex ? ["--regex"] : [])],
