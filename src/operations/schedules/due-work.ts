@@ -35,6 +35,8 @@ export class DueWork {
   readonly #context: Context;
   readonly #options: DueWorkOptions;
   readonly #running = new Set<Promise<void>>();
+  /** Whether a job may have stopped since `finish` last looked for notifications to send. */
+  #hasNews = true;
 
   constructor(context: Context, options: DueWorkOptions) {
     this.#context = context;
@@ -62,10 +64,11 @@ export class DueWork {
 
   /** Waits until every job has ended or waits, and tells of each as it does. */
   async finish(): Promise<void> {
-    do {
-      if (this.#running.size > 0) await Promise.race(this.#running);
+    while (this.#running.size > 0 || this.#hasNews) {
+      if (!this.#hasNews) await Promise.race(this.#running);
+      this.#hasNews = false;
       await this.notify();
-    } while (this.#running.size > 0);
+    }
   }
 
   async #startSchedules(): Promise<void> {
@@ -122,6 +125,7 @@ export class DueWork {
       )
       .then((end) => {
         this.#running.delete(followed);
+        this.#hasNews = true;
         this.#options.onReport({ ...report, job: id, ...end });
       });
     this.#running.add(followed);
@@ -143,7 +147,7 @@ export class DueWork {
 /** A report as a line for a person. */
 export function describeReport({ action, schedule, job, status, reason }: DueReport): string {
   const ofSchedule = schedule === undefined ? "" : ` of the schedule ${schedule}`;
-  const ending = `${status === "waiting" || status === "cancelled" || status === "interrupted" ? "is " : ""}${status}`;
+  const ending = status === "succeeded" || status === "failed" ? status : `is ${status}`;
   const sentences = {
     started: `Job ${job}${ofSchedule} ${ending}.`,
     continued: `Job ${job} went on after its wait, and ${ending}.`,
