@@ -51,7 +51,9 @@ export async function runWithApproval(cli: Cli, flags: ApprovalFlags, start: Sta
   } catch (error) {
     const held = await showHeldPlan(cli, error);
     const { withVerdict } = await import("../operations/shown-plan.ts");
-    const preview = flags.cannotPreview ? undefined : withVerdict(cli.behest.context, held.plan).preview;
+    const { contextOfPlan } = await import("../operations/plan-context.ts");
+    const context = await contextOfPlan(cli.behest.context, held.plan);
+    const preview = flags.cannotPreview ? undefined : withVerdict(context, held.plan).preview;
     if (!cli.interactive) {
       if (preview) cli.tips.push("To see what it would really change, add --preview.");
       throw error;

@@ -28,9 +28,11 @@ test.runIf(CHROMIUM)("a question is shown and answered, and a long wait offers n
   await expect.poll(() => box.read("told.txt")).toMatch(/failed\s+cancelled/);
 
   await visit(`jobs/${await start({ approve: "Drop it?" })}`);
+  await sees(card("Review"), "Drop it?");
   box.write("a.txt", "changed");
   await button("Approve").click();
   await button("Preview again").click();
+  await sees(card("Review"), "Delete 1 file, 7 B");
   await button("Approve").click();
   await status(page, "succeeded");
   expect(box.exists("a.txt")).toBe(false);
