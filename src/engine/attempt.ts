@@ -1,4 +1,4 @@
-import { CallFailure, StorageFailure } from "../core/call-failure.ts";
+import { CallFailure, StoppedInTime, StorageFailure } from "../core/call-failure.ts";
 import { toBehestError } from "../core/errors.ts";
 import type { Fields, Value } from "../core/value.ts";
 import type { Call } from "../drivers/driver.ts";
@@ -108,6 +108,7 @@ export class RunningAttempt {
       const hint = `If ${capability.origin.file} is at fault, run \`behest repair ${capability.id}\`.`;
       error.suggestion = `${error.suggestion} ${hint}`.trim();
     }
+    if (thrown instanceof StoppedInTime) return { cut, error, unsent: true };
     if (cut && once) return { cut, error: unknownOutcomeError(error) };
     return { cut, error, retryAfterMs: thrown instanceof CallFailure ? thrown.retryAfterMs : undefined };
   }
