@@ -6,6 +6,7 @@
 #   name: qwen3:4b
 #   api_key_env: MY_MODEL_KEY        # the variable, or the line in .env, that holds the key
 #   embeddings: nomic-embed-text     # adds vector search
+#   look: shapes                     # what it sees of your files: shapes (names and types), samples or off
 
 # With no rules, reads run and everything else asks first.
 # policy:

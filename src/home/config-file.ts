@@ -51,6 +51,7 @@ export const configShape = strict({
       ...endpoint,
       embeddings: z.optional(z.union([text, strict({ ...endpoint, ...prefixes })])),
       mode: z.optional(z.enum(["json_schema", "json_object", "prompt"])),
+      look: z.optional(z.enum(["shapes", "samples", "off"])),
       context: z.optional(count),
       max_tokens: z.optional(count),
       temperature: z.optional(z.number()),

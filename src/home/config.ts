@@ -21,6 +21,8 @@ export interface ModelConfig extends Endpoint {
   embeddings?: string | Embeddings;
   /** Forces one way of asking for structured output. */
   mode?: "json_schema" | "json_object" | "prompt";
+  /** What the model may be shown of the user's files: their names and types, also a few values, or nothing. */
+  look?: "shapes" | "samples" | "off";
   /** The endpoint's context, in tokens. */
   context?: number;
   max_tokens?: number;

@@ -40,6 +40,8 @@ export interface PlanRequest {
   /** Keeps a record of how a model's draft came about. */
   explain?: boolean;
   signal?: AbortSignal;
+  /** Shows a person the values that a model asks to see, and says whether they may be sent. */
+  allowSamples?(samples: string, signal?: AbortSignal): Promise<boolean>;
   /** Gives a capability's recent results, to learn the shape of its output from. */
   pastResults(id: string): Promise<PastResult[]>;
 }

@@ -12,6 +12,8 @@ import { readPlan } from "../../store/plans.ts";
 import { checkAndMask, findPlan } from "../checked-plan.ts";
 import type { Context } from "../context.ts";
 import { contextOfPlan } from "../plan-context.ts";
+import type { OfferedSchedule } from "../schedules/offer.ts";
+import type { Schedule } from "../schedules/shown-schedule.ts";
 import { type PlanWithVerdict, storeAndShow } from "../shown-plan.ts";
 import type { PlannerInputs } from "../table/planner.ts";
 import { diff } from "./plans.ts";
@@ -21,10 +23,14 @@ export interface AskResult extends PlanWithVerdict {
   /** Of a revision, against the plan that it changes. */
   diff?: string;
   explain?: Explanation;
+  /** For a request to do something regularly. It is only offered. */
+  schedule?: OfferedSchedule;
+  /** The schedule that a person added in the plan's review. */
+  scheduled?: Schedule;
   job?: Job;
 }
 
-export type AskInput = PlannerInputs["ask"] & JobObserver;
+export type AskInput = PlannerInputs["ask"] & JobObserver & Pick<PlanRequest, "allowSamples">;
 
 const REQUEST_BYTES = 8000;
 const OUTPUTS_SAMPLED = 3;
