@@ -6,6 +6,7 @@ import Sqlite from "better-sqlite3";
 import { BehestError, isDiskFull } from "../core/errors.ts";
 import { isBusy, retryWhileLocked, TRY_MS } from "./lock-wait.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
+import { isOnNetworkDisk } from "./network-disk.ts";
 
 export interface OpenOptions {
   /** Leaves the tables as an earlier release made them. Migrating needs room on the disk. */
@@ -136,7 +137,15 @@ export class Database {
     this.#whenUnlocked(() => this.#sqlite.exec("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON"));
     const { version } = this;
     if (version > MIGRATIONS.length) throw newerFormatError(this.file);
-    if (version < MIGRATIONS.length && !asItIs) this.#migrate();
+    if (asItIs) return;
+    this.#chooseJournal();
+    if (version < MIGRATIONS.length) this.#migrate();
+  }
+
+  /** A write-ahead log needs memory that all its users share, so two machines that used one would damage the file. */
+  #chooseJournal(): void {
+    const mode = isOnNetworkDisk(this.file) ? "DELETE" : "WAL";
+    this.#whenUnlocked(() => this.#sqlite.exec(`PRAGMA journal_mode = ${mode}`));
   }
 
   #whenUnlocked<T>(work: () => T): T {
@@ -150,7 +159,6 @@ export class Database {
   }
 
   #migrate(): void {
-    this.#whenUnlocked(() => this.#sqlite.exec("PRAGMA journal_mode = WAL"));
     this.transaction(() => {
       this.#sqlite.exec("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, applied_at TEXT NOT NULL)");
       const applied = new Set(this.all<{ name: string }>("SELECT name FROM migrations").map(({ name }) => name));
