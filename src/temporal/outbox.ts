@@ -7,10 +7,17 @@ import { EVENTS_MEMO, PAYLOAD_BYTES, payloadSize } from "./contract.ts";
 const TASK_BYTES = 1_500_000;
 
 const CARGO_BYTES = 64 * 1024;
+const MEMO_BYTES = 60_000;
 
 type OutboxItem = { bytes: number; event?: string; depart?: (cargo: string[]) => void; scope?: CancellationScope };
 
 export const endsRun = ({ type }: JobEventBody): boolean => type === "job.finished" || type === "job.waiting";
+
+/** The history keeps every memo. The search index has only the last, and on MySQL that may have at most 64 KB. */
+function writeMemo(batch: string): void {
+  upsertMemo({ [EVENTS_MEMO]: batch });
+  if (payloadSize(batch) > MEMO_BYTES) upsertMemo({ [EVENTS_MEMO]: '{"first":0,"events":[]}' });
+}
 
 /** Sends events and requests in order, so that no call leaves before its start is in the history. */
 export class Outbox {
@@ -83,7 +90,7 @@ export class Outbox {
     const isCargo = events.length > 0 && batch.length < CARGO_BYTES && !this.#isEnding;
     const carrier = isCargo ? items.find(({ scope }) => scope && !scope.consideredCancelled) : undefined;
     if (carrier) this.#task.hasCargo = true;
-    else if (events.length > 0) upsertMemo({ [EVENTS_MEMO]: batch });
+    else if (events.length > 0) writeMemo(batch);
     this.events += events.length;
     for (const item of items) item.depart?.(item === carrier ? [batch] : []);
   }

@@ -241,6 +241,13 @@ onTemporal("the same plans on both engines", {}, (server) => {
     expect(essence(remote)).toEqual(essence(local));
   });
 
+  it("leaves a memo that fits MySQL's column, after a large result", async () => {
+    const job = await runOn("temporal", [call("a", "lines", "6000")]);
+    const { stdout } = await server().temporal("workflow", "describe", "-w", `behest-${job.id}-1`, "-o", "json");
+    expect(job.output).toHaveLength(6000);
+    expect(JSON.stringify(JSON.parse(stdout).workflowExecutionInfo.memo).length).toBeLessThan(65_535);
+  });
+
   it("keeps secrets out of the history", async () => {
     const job = await runOn("temporal", PLANS["expressions over a secret"][0]);
     const text = await historyOf(server(), job);
