@@ -111,7 +111,7 @@ function readToken(token: string, previous: string): SearchWord[] {
     ...plainWords(bare, isName ? WEIGHTS.properName : 1),
     ...joinedWords(previous, bare),
     ...(isName ? lookup : []),
-    ...(previous === "" && KINDS_OF_EDIT.test(bare) ? plainWords("edit", WEIGHTS.edit) : []),
+    ...(previous === "" && KINDS_OF_EDIT.test(bare) ? plainWords("edit update", WEIGHTS.edit) : []),
   ];
 }
 
