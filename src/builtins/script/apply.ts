@@ -2,13 +2,14 @@
 
 import { hash } from "node:crypto";
 import { createReadStream } from "node:fs";
+import { dirname, join } from "node:path";
 import { StoppedInTime } from "../../core/call-failure.ts";
 import { BehestError } from "../../core/errors.ts";
 import { toJson, type Value } from "../../core/value.ts";
 import { newId } from "../../store/ids.ts";
 import { diskOf } from "../files/disk.ts";
 import { recorderOf } from "../undo/recorder.ts";
-import type { OverlayRun } from "./changes.ts";
+import { type OverlayRun, pathsOf } from "./changes.ts";
 import { refuseConflicts } from "./conflicts.ts";
 import { makeChanges, withWholeFolders } from "./make-changes.ts";
 import { runOnOverlay } from "./overlay.ts";
@@ -19,16 +20,14 @@ export const argumentsHashOf = ({ args }: ScriptCall): string => hash("sha256", 
 
 function approvedRun(call: ScriptCall, { argumentsHash, notices, run, error }: PreviewedRun): OverlayRun {
   if (argumentsHash !== argumentsHashOf(call)) {
-    throw new BehestError(
-      "validation_error",
-      "Nothing was changed, as the script's arguments are not those of its preview.",
-      {
-        suggestion: "Preview the plan again.",
-      },
-    );
+    const message = "Nothing was changed, as the script's arguments are not those of its preview.";
+    throw new BehestError("validation_error", message, { suggestion: "Preview the plan again." });
   }
   for (const notice of notices) call.log("notice", notice);
   if (error) throw new BehestError(error.type, error.message, { suggestion: error.suggestion });
+  // The policy may allow less than it did at the preview. A link is judged by where it is, and not by where it leads.
+  const places = run.changes.flatMap((change) => (change.kind === "mode" ? change.path : pathsOf(change).map(dirname)));
+  for (const place of new Set(places)) call.session.guard.path(join(run.cwd, place));
   return run;
 }
 

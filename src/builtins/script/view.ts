@@ -89,7 +89,7 @@ export async function viewOf(call: CallWith): Promise<SandboxView> {
       } else if (type === "folder" && path !== behestHome && !NOT_WALKED.test(path)) toWalk.push(path);
     }
   }
-  if (!shared.includes(cwd)) passedOver.add("what `policy.paths` does not allow in", cwd);
+  if (!shared.includes(cwd)) call.log("notice", "The script saw only the folders that `policy.paths` allows.");
   passedOver.report();
 
   if (files.size + folders.size > MAX_HIDDEN) {

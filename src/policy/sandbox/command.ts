@@ -43,7 +43,7 @@ const USUAL_PATH = ["/usr/local/bin", "/usr/bin", "/bin"];
 const KEPT_VARIABLES = /^(LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME)$/;
 
 /** Root owns the devices that the sandbox shares with the machine, and could change their modes if they were writable. */
-const WITH_READ_ONLY_DEVICES = ["unshare", "--mount", "sh", "-c", 'mount -o remount,bind,ro /dev && exec "$@"', "sh"];
+const WITH_READ_ONLY_DEVICES = ["unshare", "--mount", "sh", "-c", 'mount -no remount,bind,ro /dev && exec "$@"', "sh"];
 /** A user namespace would close other users' files to root, so root gives up its powers instead, bar those over files. */
 const AS_ROOT = ["--cap-drop", "ALL", "--cap-add", "CAP_DAC_OVERRIDE", "--cap-add", "CAP_FOWNER"];
 const AS_USER = ["--unshare-user", "--disable-userns"];

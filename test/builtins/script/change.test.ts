@@ -226,6 +226,14 @@ describe.skipIf(!hasBubblewrap)("script.change", () => {
     expect([read("empty/y.md"), read("docs/x.md"), read("a.txt")]).toEqual(["y\n", "x\n", "one\n"]);
   });
 
+  test("a previewed change is not made once policy.paths forbids it", async () => {
+    const { preview, approve, cwd, writeHome, exists } = await setUp();
+    const job = await preview("rm a.txt docs/x.md");
+    writeHome("config.yaml", { policy: { paths: [join(cwd, "docs")] } });
+    expect((await approve(job)).error.type).toBe("denied");
+    expect([exists("a.txt"), exists("docs/x.md")]).toEqual([true, true]);
+  });
+
   test("it runs in a folder that holds behest's home, and cannot touch that", async () => {
     const { behest, root, home } = await setUp();
     mkdirSync(join(root, "notes"));
@@ -253,16 +261,18 @@ describe.skipIf(!hasBubblewrap)("script.change", () => {
     expect(readTree(cwd)).toEqual(before);
   });
 
-  test("a preview keeps to the step's timeout", async () => {
-    const { previewPlan } = await setUp();
-    const job = await previewPlan([script("slow", "rm a.txt; sleep 600", { timeout: "200ms" })]);
-    expect(job.pending[0].problem).toMatch(/timed out/);
+  test("a script that times out is known to have changed nothing, in a preview or not", async () => {
+    const { behest, previewPlan, exists } = await setUp();
+    const steps = [script("slow", "rm a.txt; sleep 600", { timeout: "200ms" })];
+    expect((await previewPlan(steps)).pending[0].problem).toMatch(/timed out/);
+    const { job } = await behest.execute({ steps }, { yes: true });
+    expect([job.steps[0].status, exists("a.txt")]).toEqual(["failed", true]);
   });
 
   test("the run of a cancelled job is erased", async () => {
     const { behest, preview, home } = await setUp();
-    await behest.jobs.cancel((await preview("echo n > n")).id);
-    const next = await preview("echo n > n");
-    expect(readdirSync(join(home, "undo/scripts"))).toEqual([next.id]);
+    const [cancelled, kept] = [await preview("echo n > n"), await preview("echo n > n")];
+    await behest.jobs.cancel(cancelled.id);
+    expect(readdirSync(join(home, "undo/scripts"))).toEqual([kept.id]);
   });
 });
