@@ -2,13 +2,15 @@ const USAGE = `Usage: npm run eval -- FOLDER [--embeddings MODEL --base-url URL 
        npm run eval -- FOLDER --plans [OPTIONS]
        npm run eval -- FOLDER --formats
        npm run eval -- FOLDER --scripts
+       npm run eval -- FOLDER --chores [--system NAME] [--skip N] [--sample N] [--verbose]
        npm run eval -- --discovery [PROGRAM…]
 
 FOLDER is a set (tools.jsonl and queries.jsonl), or holds several. See docs/search.md.
 With --formats it holds supercli/ and unicli/. See docs/plugins.md.
-With --scripts it holds requests.jsonl and tree.tar.gz. See docs/scripts.md.`;
+With --scripts it holds requests.jsonl and tree.tar.gz. See docs/scripts.md.
+With --chores it holds the same two files. See docs/phrases.md.`;
 
-const mode = process.argv.find((argument) => /^--(plans|formats|scripts|discovery)$/.test(argument));
+const mode = process.argv.find((argument) => /^--(plans|formats|scripts|chores|discovery)$/.test(argument));
 const words = process.argv.slice(2).filter((argument) => argument !== mode);
 
 async function evaluate(): Promise<unknown> {
@@ -17,6 +19,7 @@ async function evaluate(): Promise<unknown> {
   if (!folder || folder.startsWith("-")) throw Object.assign(new Error(USAGE), { exitCode: 85 });
   if (mode === "--formats") return (await import("./formats.ts")).evaluateFormats(folder);
   if (mode === "--scripts") return (await import("./scripts.ts")).evaluateScripts(folder);
+  if (mode === "--chores") return (await import("./chores.ts")).evaluateChores(folder, argv);
   if (mode === "--plans") return (await import("./plans.ts")).evaluatePlans(folder, argv);
   return (await import("./retrieval.ts")).evaluateRetrieval(folder, argv);
 }
