@@ -41,6 +41,9 @@ const ALSO_DOES: Record<string, string[]> = {
   "data.convert": ["data.read", "data.write"],
   "data.set": ["data.read", "data.write"],
   "data.query": ["data.read"],
+  "fs.archive-files": ["fs.archive"],
+  "script.read": ["fs.read"],
+  "script.change": ["fs.read", "fs.write", "fs.delete"],
 };
 
 /** The first rule that fits a step. `id` is the name by which its caller knows it. */

@@ -11,6 +11,11 @@ test.each([
   ["data.convert", ["allow data.convert", "deny data.write"], "allow"],
   ["data.set", ["deny data.write"], "deny"],
   ["data.query", ["deny data.read"], "deny"],
+  ["fs.archive-files", ["deny fs.archive"], "deny"],
+  ["script.read", ["deny fs.read", "allow *"], "deny"],
+  ["script.change", ["ask fs.read", "allow *"], "ask"],
+  ["script.change", ["deny fs.write"], "deny"],
+  ["script.change", ["deny fs.delete"], "deny"],
 ])("%s does the work of other steps: under %j, the verdict is %s", (use, rules, action) => {
   const steps = [{ kind: "call", use, effect: "write" }];
   expect(judge({ steps }, { rules: rules.map(rule) }, { agent: false }).action).toBe(action);

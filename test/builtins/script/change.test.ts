@@ -191,7 +191,7 @@ describe.skipIf(!hasBubblewrap)("script.change", () => {
   );
 
   test("an agent that may not read files learns nothing from a preview", async () => {
-    const { agent, preview } = await setUp({ rules: [{ match: "fs.read", action: "deny" }] });
+    const { agent, preview } = await setUp({ rules: [{ match: "fs.read", action: "ask" }] });
     const job = await preview("cat docs/../a.txt >&2; exit 1", agent);
     expect(JSON.stringify([job.pending, job.notices])).not.toMatch(/\bone\b/);
     expect(job.pending[0].uncertain).toMatch(/only once it is approved/);
