@@ -55,10 +55,13 @@ export async function followJob(cli: Cli, flags: RunFlags, start: Start): Promis
 
 /** Why a job did not succeed, and how to go on. */
 export function jobError(job: Job): BehestError {
-  const { type, message, suggestion, retryable } = job.error as ErrorInfo;
+  const { type, message, suggestion, retryable, missing_field } = job.error as ErrorInfo;
   const canResume = job.steps.length > 1 || job.steps[0]?.children || job.steps[0]?.status === "unknown";
+  const wayOn = missing_field
+    ? `To have a model correct the plan: \`behest ask --fix ${job.id}\``
+    : resumeAdvice(job.id);
   // An interrupted job's own error gives the same advice.
-  const advice = new Set([suggestion, canResume && resumeAdvice(job.id)]);
+  const advice = new Set([suggestion, (canResume || (missing_field && job.request !== undefined)) && wayOn]);
   return new BehestError(type, message, {
     suggestion: [...advice].filter(Boolean).join("\n"),
     retryable,

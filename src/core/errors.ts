@@ -19,12 +19,15 @@ export interface ErrorInfo {
   message: string;
   suggestion: string;
   retryable: boolean;
+  /** The plan names a field or a column that its data lacks, so it would fail in the same way again. */
+  missing_field?: true;
 }
 
 export interface ErrorDetails {
   /** What to do next. */
   suggestion?: string;
   retryable?: boolean;
+  missingField?: boolean;
   /** The envelope's `data`: the plan that waits, the faults found, the question to answer. */
   data?: unknown;
   cause?: unknown;
@@ -36,6 +39,7 @@ export class BehestError extends Error {
   readonly code: number;
   readonly suggestion: string;
   readonly retryable: boolean;
+  readonly missingField: boolean;
   readonly data: unknown;
 
   constructor(type: ErrorType, message: string, details: ErrorDetails = {}) {
@@ -44,12 +48,13 @@ export class BehestError extends Error {
     this.code = EXIT_CODES[type];
     this.suggestion = details.suggestion ?? "";
     this.retryable = details.retryable ?? false;
+    this.missingField = details.missingField ?? false;
     this.data = details.data;
   }
 
   get info(): ErrorInfo {
     const { code, type, message, suggestion, retryable } = this;
-    return { code, type, message, suggestion, retryable };
+    return { code, type, message, suggestion, retryable, ...(this.missingField && { missing_field: true }) };
   }
 }
 

@@ -126,8 +126,8 @@ export const startOf = (
 
 /** An expression that fails in a job is a failed step. `validation_error` would tell a script that nothing ran. */
 export function stepError(thrown: unknown): ErrorInfo {
-  const { message, suggestion, info } = toBehestError(thrown);
-  return thrown instanceof ExpressionError ? new BehestError("integration_error", message, { suggestion }).info : info;
+  const error = toBehestError(thrown);
+  return (thrown instanceof ExpressionError ? new BehestError("integration_error", error.message, error) : error).info;
 }
 
 /** The error of a call that was aborted. */

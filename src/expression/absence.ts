@@ -2,7 +2,7 @@
 
 import { didYouMean } from "../core/suggest.ts";
 import { isFields, type Value } from "../core/value.ts";
-import { fail, quote } from "./error.ts";
+import { ExpressionError, quote } from "./error.ts";
 import { isNumeric, nameOf } from "./operators.ts";
 
 const GUARD = "If it may be absent, read it with `?.` or give it a default with `??`.";
@@ -10,7 +10,9 @@ const GUARD = "If it may be absent, read it with `?.` or give it a default with 
 /** `subject` is the source of the holder. */
 export type Absence = [holder: Value, key: string | number, subject: string];
 
-export const refuseAbsence = (...absence: Absence): never => fail(describeAbsence(...absence), GUARD);
+export function refuseAbsence(...absence: Absence): never {
+  throw new ExpressionError(describeAbsence(...absence), GUARD, isFields(absence[0]));
+}
 
 function describeAbsence(holder: Value, key: string | number, subject: string): string {
   const name = String(key).length <= 80 ? `\`${key}\`` : quote(String(key));

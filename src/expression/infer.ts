@@ -196,7 +196,9 @@ export class Inference {
     // A field that only some alternatives have is as good as declared optional.
     if (found.length > 0 && found.length < holders.length) this.optional.add(name);
     if (found.length > 0) return found.length < holders.length ? orNull(union(found)) : union(found);
-    if (optional || isOnly(holder, "null")) return ANY;
+    // A table's row has all its columns, so a default would only hide a wrong name.
+    const mayBeAbsent = optional && !holders.every(({ isRow }) => isRow);
+    if (mayBeAbsent || isOnly(holder, "null")) return ANY;
     if (mayBe(holder, "object")) {
       return this.fault(`\`${subject}\` has no field \`${name}\``, suggestField(name, holders));
     }

@@ -3,7 +3,7 @@
 // before it runs, and functions/ has the functions that it can call.
 
 import { isFields, mapValues, toText, type Value } from "../core/value.ts";
-import { DeclaredFailure, ExpressionError, excerpt, fail } from "./error.ts";
+import { DeclaredFailure, ExpressionError, excerpt } from "./error.ts";
 import { Evaluation, type EvaluationOptions } from "./evaluate.ts";
 import { parseExpression } from "./parse.ts";
 import { type Argument, childrenOf, type Expression } from "./syntax.ts";
@@ -101,7 +101,11 @@ function evaluate({ node, source }: Expression, evaluation: Evaluation): Value {
     return value;
   } catch (error) {
     if (!(error instanceof ExpressionError) || error instanceof DeclaredFailure) throw error;
-    return fail(`${error.message} in ${OPEN} ${excerpt(source)} }}`, error.suggestion);
+    throw new ExpressionError(
+      `${error.message} in ${OPEN} ${excerpt(source)} }}`,
+      error.suggestion,
+      error.missingField,
+    );
   }
 }
 

@@ -141,12 +141,20 @@ class SheetReader {
   }
 }
 
-export async function readSheet(workbook: Workbook, part: string): Promise<Sheet> {
+/** With `start`, it stops soon after that many rows, and takes the workbook's texts from there. */
+export async function readSheet(
+  workbook: Workbook,
+  part: string,
+  start?: { rows: number; texts: string[] },
+): Promise<Sheet> {
   const formats = await readNumberFormats(workbook);
   const meanings = new Map([...new Set(formats)].map((format) => [format, meaningOf(format, workbook.countsFrom1904)]));
   const meaningOfStyle = formats.map((format) => meanings.get(format));
-  const reader = new SheetReader(workbook, await readSharedTexts(workbook), meaningOfStyle);
-  await workbook.parts.read(part, reader);
+  const reader = new SheetReader(workbook, start?.texts ?? (await readSharedTexts(workbook)), meaningOfStyle);
+  const isDone = () => start !== undefined && reader.sheet.rows.length > start.rows + 1;
+  await workbook.parts.read(part, { open: reader.open, close: reader.close, isDone });
+  // The last row may have been cut short.
+  if (isDone()) reader.sheet.rows.pop();
 
   // A label that is merged down belongs to each of its rows. A number does not, since a sum would count it again.
   const { rows, merges } = reader.sheet;

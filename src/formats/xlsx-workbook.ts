@@ -94,7 +94,10 @@ export class RichText {
 }
 
 /** Most programs store each text once, and its number in the cells. */
-export async function readSharedTexts({ parts, textsPart }: Workbook): Promise<string[]> {
+export async function readSharedTexts(
+  { parts, textsPart }: Workbook,
+  most = Number.POSITIVE_INFINITY,
+): Promise<string[]> {
   const texts: string[] = [];
   if (!textsPart) return texts;
   const richText = new RichText();
@@ -107,6 +110,7 @@ export async function readSharedTexts({ parts, textsPart }: Workbook): Promise<s
       bytes += whole.length + BYTES_BESIDE_TEXT;
       checkMemory(bytes, "texts");
     },
+    isDone: () => texts.length >= most,
   });
   return texts;
 }

@@ -19,7 +19,7 @@ const addressOf = ({ row, column }: Place): string => columnLetters(column) + ro
 const textOf = (cell: Cell = ""): string => (typeof cell === "object" ? `=${cell.formula}` : String(cell));
 
 /** The sheets that hold cells or a chart. Old versions of Excel put two empty ones into every workbook. */
-async function sheetsInUse(workbook: Workbook): Promise<SheetEntry[]> {
+export async function sheetsInUse(workbook: Workbook): Promise<SheetEntry[]> {
   const inUse: SheetEntry[] = [];
   for (const sheet of workbook.sheets) if (!sheet.part || (await hasCells(workbook, sheet.part))) inUse.push(sheet);
   return inUse;
@@ -99,7 +99,7 @@ function sayWhatIsUnusual(sheet: Sheet, header: Header, { notify }: TableOptions
   if (sheet.hasHiddenCells) notify?.("Its hidden rows and columns were read like the others.");
 }
 
-function tableOf(sheet: Sheet, options: TableOptions): Fields[] {
+export function tableOf(sheet: Sheet, options: TableOptions): Fields[] {
   const { first, width } = usedColumns(sheet);
   function* allRows(): Generator<SheetRow> {
     for (let number = 1; number < sheet.rows.length; number++) {

@@ -7,7 +7,7 @@ import { escapeTemplate } from "../expression/template.ts";
 import { expandPath } from "../home/paths.ts";
 import { completeArguments, missingInputs, withDefaults } from "../plan/arguments.ts";
 import type { Capability } from "../plan/capability.ts";
-import { checkPlan } from "../plan/check.ts";
+import { checkPlan, undeclaredFields } from "../plan/check.ts";
 import { gravest } from "../plan/effect.ts";
 import { isVersionOf } from "../plan/format-1-library.ts";
 import { definitionOf, type Plan, type PlanDefinition, type Provenance } from "../plan/plan.ts";
@@ -81,14 +81,18 @@ export function checkAndMask(context: Context, definition: PlanDefinition, optio
     throw faultsError(provenance.planner === "direct" ? "The call" : "The plan", secrets.mask(faults));
 
   const effect = program.steps.reduce((worst, step) => gravest(worst, step.effect), gravest());
-  const { request, doubts } = provenance;
+  const { request, planner } = provenance;
+  const undeclared = planner === "direct" ? [] : undeclaredFields(definition, { lookup, values, piped });
+  // A model's draft has these among its doubts already.
+  const allDoubts = [...undeclared, ...(provenance.doubts ?? [])].map(({ suggestion, ...doubt }) => doubt);
+  const doubts = [...new Map(allDoubts.map((doubt) => [doubt.place + doubt.message, doubt])).values()];
   const usesProjectPlan = Object.values(capabilities).some((used) => used?.steps && used.origin.layer === "project");
   const written = {
     description: secrets.mask(definition.description),
     ...provenance,
     ...(usesProjectPlan && { from_project: true as const }),
     ...(request !== undefined && { request: secrets.mask(request) }),
-    ...(doubts && { doubts: doubts.map((doubt) => ({ ...doubt, message: secrets.redact(doubt.message) })) }),
+    ...(doubts.length > 0 && { doubts: doubts.map((doubt) => ({ ...doubt, message: secrets.redact(doubt.message) })) }),
     ...maskProgram(program, secrets, forActions),
     values: secrets.mask(values),
   };

@@ -14,6 +14,8 @@ export interface CheckEnvironment {
   ids?: () => string[];
   /** Hides secrets in the arguments that are shown, before quoting changes them past finding. */
   mask?: (args: Fields) => Fields;
+  /** What one of the plan's own calls gives, where more is known of that than its capability is trusted to say. */
+  outputOf?: (capability: Capability, context: StepContext) => Schema | undefined;
 }
 
 /** The types of the names that a template can read. */

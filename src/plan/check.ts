@@ -20,10 +20,11 @@ import {
 import { type CheckEnvironment, CheckState, type StepContext, type TypeScope } from "./check-state.ts";
 import { gravest } from "./effect.ts";
 import { sortSteps } from "./graph.ts";
+import { hasImportedOutput, trustedOutput } from "./imported-output.ts";
 import { isRequired } from "./inputs.ts";
 import { type KnownInputs, knownInputsOf } from "./known-inputs.ts";
 import { checkBlock, checkCondition } from "./lint.ts";
-import type { PlanDefinition } from "./plan.ts";
+import type { Doubt, PlanDefinition } from "./plan.ts";
 import {
   type CallStep,
   type Handler,
@@ -90,6 +91,18 @@ export function checkPlan(definition: PlanDefinition, options: CheckOptions): Ch
   const knownInputs = knownInputsOf(inputs, values, new Set([...missing, ...piped]), new Set(piped));
   const { program, type } = new ProgramCheck(state, definition, knownInputs).run();
   return { program, type, hashes: state.hashes, faults: state.faults };
+}
+
+/** For a plan with no faults: the fields that it reads, and that an imported tool's schema does not list. */
+export function undeclaredFields(definition: PlanDefinition, options: CheckOptions): Doubt[] {
+  const used = definition.steps.flatMap(({ use }) => (use && options.lookup(use)) || []);
+  if (!used.some(hasImportedOutput)) return [];
+  const { faults } = checkPlan(definition, { ...options, outputOf: ({ output }) => output });
+  return faults.map(({ place, message, suggestion }) => ({
+    place,
+    message: `${message}, by an imported schema, which may be incomplete`,
+    suggestion,
+  }));
 }
 
 /** A capability's output type. That of a named plan follows from its steps. */
@@ -246,7 +259,11 @@ class ProgramCheck {
     const capability = state.find(`steps.${step.id}.use`, step.use);
     if (!capability) state.type(`steps.${step.id}.with`, step.with ?? {}, scope, step);
     const knownArguments = capability && checkCall(state, capability, context);
-    if (!knownArguments || step.kind === "call") return capability?.output ?? {};
+    if (!capability) return {};
+    if (!knownArguments || step.kind === "call") {
+      const known = state.within.length === 0 ? state.environment.outputOf?.(capability, context) : undefined;
+      return known ?? trustedOutput(capability);
+    }
     const knownInputs = knownInputsOf(
       capability.inputs,
       knownArguments.args,

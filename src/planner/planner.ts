@@ -14,7 +14,7 @@ import type { Requester } from "../policy/roles.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 import type { StoredPlan } from "../store/plans.ts";
 import type { PastResult } from "./model/learned-output.ts";
-import type { Explanation } from "./model/task.ts";
+import type { DraftTask, Explanation } from "./model/task.ts";
 import { shapeOf } from "./shapes.ts";
 
 /** A job with its plan, both with their true values. */
@@ -29,7 +29,7 @@ export type EarlierWork =
   /** `earlier` are the failed runs that this one was itself a fix for. */
   | { kind: "fix"; run: PastRun; earlier: PastRun[] };
 
-export interface PlanRequest {
+export interface PlanRequest extends Pick<DraftTask, "allowSamples" | "checkCron"> {
   requester: Requester & { catalog: Catalog };
   text: string;
   /** Piped data, which the plan takes as its input `stdin`. A model sees only its shape. */
@@ -40,8 +40,6 @@ export interface PlanRequest {
   /** Keeps a record of how a model's draft came about. */
   explain?: boolean;
   signal?: AbortSignal;
-  /** Shows a person the values that a model asks to see, and says whether they may be sent. */
-  allowSamples?(samples: string, signal?: AbortSignal): Promise<boolean>;
   /** Gives a capability's recent results, to learn the shape of its output from. */
   pastResults(id: string): Promise<PastResult[]>;
 }
@@ -54,6 +52,10 @@ export interface Proposal {
   piped?: string[];
   /** Where the plan runs, if not in the requester's folder. */
   cwd?: string;
+  /** The cron line, for a request to do something regularly. */
+  schedule?: string;
+  /** Values from the user's files went into the prompt. */
+  isFromSamples?: boolean;
   /** Is told of the plan once it has been checked and stored. */
   onStored?(plan: StoredPlan): void;
   explanation?: Explanation;

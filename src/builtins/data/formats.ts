@@ -155,3 +155,18 @@ export function formatNameOf({ path = "", format }: { path?: string; format?: st
     suggestion: `Set \`format\` to one of ${Object.keys(FORMATS).join(", ")}, as in \`--input format=csv\`.`,
   });
 }
+
+/** The formats that only `data.query` reads, by extension. */
+const QUERY_FORMATS = {
+  parquet: "parquet",
+  pq: "parquet",
+  sqlite: "sqlite",
+  sqlite3: "sqlite",
+  db: "sqlite",
+  db3: "sqlite",
+};
+
+/** As `formatNameOf`, with the formats that only `data.query` reads. */
+export function queryFormatOf({ path, format }: { path: string; format?: string }): string {
+  return own(QUERY_FORMATS, format ?? extname(path).slice(1).toLowerCase()) ?? formatNameOf({ path, format });
+}

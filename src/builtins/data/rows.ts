@@ -18,7 +18,7 @@ import {
 } from "../../expression/statistics.ts";
 import type { Builtin } from "../builtin.ts";
 
-const looseName = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
+export const looseName = (name: string): string => name.toLowerCase().replace(/[\s_-]/g, "");
 
 /** Where a column's cells are: each is the field `key` of a holder. */
 interface Column {
@@ -53,6 +53,7 @@ function findColumn(rows: Value[], name: string): Column {
   if (dot > 0) return findColumn(column(rows, path.slice(0, dot)), path.slice(dot + 1));
   throw new CallFailure(`There is ${key ? "more than one" : "no"} field called ${name}.`, {
     suggestion: suggest(name, [...names]),
+    missingField: true,
   });
 }
 

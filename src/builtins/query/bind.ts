@@ -38,6 +38,7 @@ function explainFault(details: DuckDbError, statement: Statement, tables: Descri
     const nearest = didYouMean(name, known);
     return new BehestError("validation_error", `There is no column \`${name}\`${nearest ? `: ${nearest}` : "."}`, {
       suggestion: listed || "Text goes in single quotes.",
+      missingField: true,
     });
   }
   const advice =

@@ -26,7 +26,7 @@ function chooseTable(names: string[], { table, alias }: WantedTable): string {
   });
 }
 
-function toValue(cell: unknown): Value {
+export function toValue(cell: unknown): Value {
   if (typeof cell === "bigint") return parseNumber(String(cell));
   if (typeof cell === "number" && !Number.isFinite(cell)) return String(cell);
   return Buffer.isBuffer(cell) ? cell.toString("hex") : (cell as Value);

@@ -1,13 +1,12 @@
 // Opens the tables that a query names. A file's rows are those that `data.read` gives, and come from the same code.
 
-import { extname } from "node:path";
 import { BehestError } from "../../core/errors.ts";
 import { asRows } from "../../core/rows.ts";
 import { suggest } from "../../core/suggest.ts";
 import { type Fields, isFields, own, type Value } from "../../core/value.ts";
 import { layoutOf } from "../../core/written.ts";
 
-import { formatNameOf } from "../data/formats.ts";
+import { queryFormatOf } from "../data/formats.ts";
 import { cannotRead, type ReadInputs, readData } from "../data/read.ts";
 import { checkFile } from "../files/inspect.ts";
 import { pace } from "../files/pace.ts";
@@ -21,23 +20,9 @@ import { filesOf } from "./table-files.ts";
 /** A file or a glob with its settings, as the manifest has them. */
 type FileTable = Omit<ReadInputs, "format"> & { path: string; format?: string; table?: string; file_column?: string };
 
-/** The formats that `data.read` lacks, by extension. */
-const OWN_FORMATS = {
-  parquet: "parquet",
-  pq: "parquet",
-  sqlite: "sqlite",
-  sqlite3: "sqlite",
-  db: "sqlite",
-  db3: "sqlite",
-};
 /** A larger file is read a part at a time. */
 const LARGEST_LOADED_BYTES = { csv: 1e6, tsv: 1e6, json: 8e6, jsonl: 8e6 };
 const BATCH_ROWS = 2000;
-
-function formatOf(path: string, stated: string | undefined): string {
-  const extension = extname(path).slice(1).toLowerCase();
-  return own(OWN_FORMATS, stated ?? extension) ?? formatNameOf({ path, format: stated });
-}
 
 /** About how large a file's content is. A gzip file ends with the size of its last member, modulo 4 GB. */
 function contentSize(file: string, size: number): number {
@@ -76,7 +61,7 @@ class TableBuilder {
     const call = this.#call;
     const file = call.session.guard.path(name);
     const { size } = await checkFile(file);
-    const format = formatOf(name, given.format);
+    const format = queryFormatOf({ path: name, format: given.format });
     const inputs = { ...given, format } as ReadInputs;
     const constant = fileColumn ? { name: fileColumn, text: name } : undefined;
     const largest = own(LARGEST_LOADED_BYTES, format);
@@ -131,10 +116,10 @@ function nameLoneFile(path: string, { tables, defined }: Statement): Fields {
   return { [names.find((name) => !defined.has(name.toLowerCase())) ?? names[0] ?? ""]: path };
 }
 
-/** Opens each table that the query names once. */
-export async function openTables(call: QueryCall, input: Fields | string, statement: Statement): Promise<Table[]> {
+/** Each table that the query names, once, with what `tables` gives for it. */
+export function sourcesOf(input: Fields | string, statement: Statement): { wanted: TableName; given: Value }[] {
   const given = typeof input === "string" ? nameLoneFile(input, statement) : input;
-  const tables = new Map<string, Table>();
+  const tables = new Map<string, { wanted: TableName; given: Value }>();
   for (const wanted of statement.tables) {
     const alias = wanted.schema ?? wanted.name;
     const [source, rival] = Object.entries(given).filter(([name]) => sameName(name, alias));
@@ -155,7 +140,13 @@ export async function openTables(call: QueryCall, input: Fields | string, statem
       });
     }
     const key = JSON.stringify([wanted.schema, wanted.name]).toLowerCase();
-    if (!tables.has(key)) tables.set(key, await openTable(call, wanted, source[1]));
+    if (!tables.has(key)) tables.set(key, { wanted, given: source[1] });
   }
   return [...tables.values()];
+}
+
+export async function openTables(call: QueryCall, input: Fields | string, statement: Statement): Promise<Table[]> {
+  const tables: Table[] = [];
+  for (const { wanted, given } of sourcesOf(input, statement)) tables.push(await openTable(call, wanted, given));
+  return tables;
 }

@@ -19,12 +19,20 @@ function showAttempt({ reply, faults, usage, duration_ms }: DraftAttempt, at: nu
 }
 
 export function showExplanation(explanation: Explanation): string {
-  const { candidates, attempts, usage, mode } = explanation;
+  const { candidates, attempts, usage, mode, looked } = explanation;
   const time = attempts.reduce((sum, { duration_ms }) => sum + duration_ms, 0);
   const repairs = attempts.slice(0, -1).filter(({ faults }) => faults.length > 0).length;
   const totals = [plural(usage.calls, "call"), plural(repairs, "repair"), tokens(usage), showDuration(time), mode];
   return [
     section(plural(candidates.length, "candidate"), candidates.join(", ")),
+    ...(looked?.at.length
+      ? [
+          section(
+            `Looked at, ${looked.samples ? "with samples" : "for names and types"}`,
+            oneLine(looked.at.join(", ")),
+          ),
+        ]
+      : []),
     section("Prompt", showPrompt(explanation)),
     ...attempts.map(showAttempt),
     `${color.bold("In all:")} ${totals.filter(Boolean).join(" · ")}`,

@@ -35,7 +35,9 @@ export type AskInput = PlannerInputs["ask"] & JobObserver & Pick<PlanRequest, "a
 const REQUEST_BYTES = 8000;
 const OUTPUTS_SAMPLED = 3;
 const DRAFTED_FROM_ERROR = "it was drafted from a step's error";
+const DRAFTED_FROM_SAMPLES = "it was drafted from samples of your files";
 
+const loadOffers = () => import("../schedules/offer.ts");
 const loadModelPlanner = () => import("../../planner/model/index.ts");
 const loadJobs = () => import("./jobs.ts");
 
@@ -87,7 +89,7 @@ async function findEarlierWork(
 }
 
 async function toPlanRequest(context: Context, input: AskInput): Promise<PlanRequest> {
-  const { stdin, explain, signal } = input;
+  const { stdin, explain, signal, allowSamples } = input;
   const text = checkedText(input);
   const secrets = new Secrets(context.home);
   const pastResults = async (capability: string) =>
@@ -99,6 +101,8 @@ async function toPlanRequest(context: Context, input: AskInput): Promise<PlanReq
     explain,
     signal,
     pastResults,
+    allowSamples,
+    checkCron: async (cron) => (await loadOffers()).checkCron(context.home, cron),
     secrets,
     earlierWork: await findEarlierWork(context, input, secrets),
   };
@@ -124,9 +128,10 @@ async function contextToAskIn(caller: Context, { revise, fix }: AskInput): Promi
 export async function ask(caller: Context, input: AskInput): Promise<AskResult> {
   const context = await contextToAskIn(caller, input);
   const request = await toPlanRequest(context, input);
-  const { definition, cwd = context.cwd, explanation, onStored, ...options } = await propose(request, input.fresh);
+  const proposal = await propose(request, input.fresh);
+  const { definition, cwd = context.cwd, explanation, onStored, schedule, isFromSamples, ...options } = proposal;
   const plan = checkAndMask({ ...context, cwd }, definition, { ...options, secrets: request.secrets });
-  const asked: AskResult = { ...storeAndShow(context, plan), planner: options.provenance.planner };
+  let asked: AskResult = { ...storeAndShow(context, plan), planner: options.provenance.planner };
   onStored?.(plan);
 
   const work = request.earlierWork;
@@ -137,8 +142,23 @@ export async function ask(caller: Context, input: AskInput): Promise<AskResult> 
     // An error's text comes from a step, and nothing that a step returns may choose what runs unread.
     asked.verdict.unseen.push(DRAFTED_FROM_ERROR);
   }
+  if (isFromSamples) asked.verdict.unseen.push(DRAFTED_FROM_SAMPLES);
+  if (schedule !== undefined || work?.kind === "revise") {
+    const { withSchedule, offeredCron } = await loadOffers();
+    asked = withSchedule(context.home, asked, schedule ?? offeredCron(context.home, plan.parent ?? ""));
+  }
   if (input.explain && explanation) asked.explain = explanation;
   return input.yes || input.preview ? { ...asked, ...(await runUnseen(context, { ...input, asked })) } : asked;
+}
+
+/** To run it once would look as if the request had been met. */
+function refuseSingleRun(asked: PlanWithVerdict & Pick<AskResult, "schedule">): void {
+  const { schedule, plan, verdict } = asked;
+  if (!schedule || verdict.action === "deny") return;
+  throw new BehestError("approval_required", `Nothing ran, as this plan is meant to run regularly: ${schedule.when}.`, {
+    suggestion: `Read it, then run \`${schedule.command}\`. To run it once, use \`behest execute ${plan.id}\`.`,
+    data: asked,
+  });
 }
 
 export async function runUnseen(
@@ -146,8 +166,10 @@ export async function runUnseen(
   input: PlannerInputs["runUnseen"] & JobObserver,
 ): Promise<{ job: Job }> {
   const { asked, signal, onEvent, concurrency, preview } = input;
-  // A preview changes nothing unseen. But a step's error may have steered the plan, and then its reads stay local.
-  const localReads = preview && asked.verdict.unseen.includes(DRAFTED_FROM_ERROR);
+  // A preview changes nothing unseen. But an error or a sample may have steered the plan, and then its reads stay local.
+  const isSteered = [DRAFTED_FROM_ERROR, DRAFTED_FROM_SAMPLES].some((reason) => asked.verdict.unseen.includes(reason));
+  const localReads = preview && isSteered;
+  if (!preview) refuseSingleRun(asked);
   if (!preview) refuseUnseen(context, asked);
   const { execute } = await import("./executor.ts");
   return execute(context, { plan: asked.plan.id, yes: true, signal, onEvent, concurrency, preview, localReads });

@@ -16,7 +16,7 @@ const draftingOptions = [
 
 const runIfSafe = flag(
   "yes",
-  "run the plan unseen, unless it is destructive, of unknown effect, sends data elsewhere, reads a credential file or guesses at a change",
+  "run the plan unseen, unless it is destructive, of unknown effect, sends data elsewhere, reads a credential file, guesses at a change, was drafted from samples or is meant for a schedule",
   { short: "y" },
 );
 

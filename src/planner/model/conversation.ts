@@ -3,7 +3,7 @@ import { BehestError, describeFault, type Fault, faultsError, messageOf } from "
 import { toJson } from "../../core/value.ts";
 import { type ChatReply, chat, type Message, noUsage, type Usage } from "../../model/chat.ts";
 import { ModelFailure } from "../../model/failures.ts";
-import type { Doubt, PlanDefinition } from "../../plan/plan.ts";
+import type { Doubt } from "../../plan/plan.ts";
 import { storedMarksIn } from "../../secrets/marks.ts";
 import { Secrets } from "../../secrets/secrets.ts";
 import { checkDraft, type DraftCheck } from "./check-draft.ts";
@@ -11,6 +11,7 @@ import { type Drafted, type ModelAnswer, parseReply, type Wish } from "./parse-r
 import { buildPrompt, fitsBody, type Prompt, promptText } from "./prompt.ts";
 import { clip } from "./signature.ts";
 import type { Draft, DraftAttempt, DraftTask, Explanation } from "./task.ts";
+import { grantLook, withImpliedSamples } from "./wishes.ts";
 
 const MOST_REPAIRS = 2;
 /** How many times the model may ask to be shown more, and for how many things at a time. */
@@ -40,7 +41,7 @@ export class Conversation {
   /** The messages after the prompt: the last draft, and its faults. */
   #repairMessages: Message[] = [];
   readonly #sentBack: string[] = [];
-  readonly #wishes: string[] = [];
+  readonly #wishes: Wish[] = [];
 
   constructor(catalog: Catalog, task: DraftTask, explanation: Explanation) {
     this.#catalog = catalog;
@@ -57,13 +58,13 @@ export class Conversation {
       if ("question" in answer) throw new ModelQuestion(this.#secrets.redact(answer.question));
       if ("refusal" in answer) throw new ModelRefusal(this.#secrets.redact(answer.refusal));
       if ("inspect" in answer) {
-        this.#grant(answer);
+        await this.#grant(withImpliedSamples(answer, this.#task, this.#wishes));
         continue;
       }
-      const { definition, faults, doubts } = this.#check(answer);
+      const { definition, schedule, faults, doubts } = await this.#check(answer);
       attempt.faults = [...faults, ...doubts];
       const reviewed = { text: "plan" in answer ? toJson(reply.value) : reply.text, faults: attempt.faults };
-      if (definition && faults.length === 0) return { definition, doubts, ...reviewed };
+      if (definition && faults.length === 0) return { definition, schedule, doubts, ...reviewed };
       this.sendBack(reviewed);
     }
   }
@@ -105,7 +106,7 @@ export class Conversation {
     const repair = this.#repairMessages;
     this.#prompt ??= await buildPrompt(this.#catalog, this.#task, this.#promptShare, repair);
     const { messages, candidates, schemaFor } = this.#prompt;
-    Object.assign(explanation, { candidates, messages });
+    Object.assign(explanation, { candidates, messages, looked: this.#task.look?.summary });
 
     const started = performance.now();
     const usage = noUsage();
@@ -141,15 +142,16 @@ export class Conversation {
   }
 
   /** Adds to what the model is shown. To ask once too often, or for the same again, means that nothing fits. */
-  #grant(wish: Wish): void {
-    const { searches = [], inspected = [], isLastRound } = this.#task;
-    if (isLastRound || this.#wishes.includes(toJson(wish))) {
-      const wanted = [wish.search ?? [], wish.inspect, wish.look].flat().join(", ");
+  async #grant(wish: Wish): Promise<void> {
+    const { searches = [], inspected = [], background = [], isLastRound } = this.#task;
+    if (isLastRound || this.#wishes.some((earlier) => toJson(earlier) === toJson(wish))) {
+      const wanted = [...new Set([wish.search ?? [], wish.inspect, wish.look, wish.samples].flat())].join(", ");
       throw new ModelRefusal(this.#secrets.redact(`it did not find what it needs in "${clip(wanted, 300)}"`));
     }
-    this.#wishes.push(toJson(wish));
+    this.#wishes.push(wish);
     this.#task = {
       ...this.#task,
+      background: [...background, ...(await grantLook(wish, this.#task))],
       searches: wish.search ? [...searches, wish.search.slice(0, 500)] : searches,
       inspected: [...wish.inspect.slice(0, MOST_WISHED), ...inspected],
       isLastRound: this.#wishes.length === MOST_ROUNDS,
@@ -159,17 +161,22 @@ export class Conversation {
   }
 
   /** The draft's faults and doubts, with no secret in their messages. */
-  #check(answer: Drafted | Fault): { definition?: PlanDefinition; faults: Fault[]; doubts: Doubt[] } {
+  async #check(answer: Drafted | Fault): Promise<DraftCheck & { doubts: Doubt[]; schedule?: string }> {
     const candidates = this.#prompt?.candidates ?? [];
     const {
       definition,
       faults,
       doubts = [],
     }: DraftCheck = "plan" in answer
-      ? checkDraft(this.#catalog, answer, this.#task, candidates, this.#secrets)
+      ? await checkDraft(this.#catalog, answer, this.#task, candidates, this.#secrets)
       : { faults: [answer] };
-    const redact = <T extends Fault>(fault: T): T => ({ ...fault, message: this.#secrets.redact(fault.message) });
-    return { definition, faults: faults.map(redact), doubts: doubts.map(redact) };
+    const redact = <T extends Fault>(fault: T): T => ({
+      ...fault,
+      message: this.#secrets.redact(fault.message),
+      suggestion: fault.suggestion && this.#secrets.redact(fault.suggestion),
+    });
+    const schedule = "plan" in answer ? answer.schedule : undefined;
+    return { definition, schedule, faults: faults.map(redact), doubts: doubts.map(redact) };
   }
 }
 

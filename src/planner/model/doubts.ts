@@ -3,6 +3,7 @@ import type { Lookup } from "../../plan/capability.ts";
 import type { Doubt, PlanDefinition } from "../../plan/plan.ts";
 import { valuesIn } from "../../search/request.ts";
 import { type Literal, occurrences, termsOf } from "../literals.ts";
+import { asksForRecurrence } from "../recurrence.ts";
 import { frozenLiterals } from "../relative-time.ts";
 import { namesAnId } from "./placeholders.ts";
 
@@ -23,11 +24,17 @@ export function inventedIds({ steps }: PlanDefinition, literals: Literal[], said
 
 /** From here to the end of its sentence, a request may name what it does not want. */
 const EXCLUSION = /(\b(not|no|never|except|without|leave|ignore|skip|instead|than)\b|n['’]t\b).*?([.;!?](\s|$)|$)/gis;
-/** A secret's mark, the name of a product such as Node.js, or "w/". */
-const NO_VALUE = /‹|^\p{Lu}\p{L}+\.js$|^.{0,2}$/u;
+/** A secret's mark, the name of a product such as Node.js, "w/", or a pattern, which a plan can write in many ways. */
+const NO_VALUE = /‹|^\p{Lu}\p{L}+\.js$|^.{0,2}$|[*{]|^\.\w+$/u;
+/** A script or a program may reach a file without naming it, as `npm test` does package.json. */
+const RUNS_CODE = /^(script\.|sys\.run$|tasks?\.)/;
 
 /** The quoted texts, files and addresses of the request that the plan has nothing of. */
-export function unusedValues({ steps, inputs, output }: PlanDefinition, request: string): Doubt[] {
+export function unusedValues(
+  { steps, inputs, output }: PlanDefinition,
+  request: string,
+  exists: (path: string) => boolean,
+): Doubt[] {
   const written = toJson([steps.map(({ id, needs, after, ...step }) => step), inputs, output]);
   const text = written.replace(/\bsteps\.\w+/g, "").toLowerCase();
   const terms = new Set(termsOf(text));
@@ -37,7 +44,11 @@ export function unusedValues({ steps, inputs, output }: PlanDefinition, request:
       ? text.includes(value.toLowerCase().replace(/^.*[/\\]/, ""))
       : termsOf(value).length === 0 ||
         termsOf(value.replace(/^https?:\/\/[^/]+(?=\/.)/, "")).some((term) => terms.has(term));
+  // A plan that finds its files, or runs code, need not spell out one that is there already.
+  const findsFiles =
+    steps.some(({ use = "" }) => RUNS_CODE.test(use) || /^fs\.(find|list)$/.test(use)) || /\*\./.test(text);
   return valuesIn(request.replace(EXCLUSION, ". "))
+    .filter(({ value }) => !(findsFiles && exists(value)))
     .filter((found) => !isUsed(found) && !NO_VALUE.test(found.value))
     .map(({ value }) => ({
       place: "",
@@ -53,6 +64,20 @@ export function frozenTimes(literals: Literal[], said: string): Doubt[] {
     message: `\`${text}\` is a fixed time, where the request gives a relative one`,
     suggestion: "write an expression with today(), now(), addTime() or startOf()",
   }));
+}
+
+/** Without its schedule, the plan would run once and look done. */
+export function missingSchedule(request: string): Doubt[] {
+  if (!asksForRecurrence(request)) return [];
+  const suggestion = 'put "schedule" with its cron line, such as "0 9 * * 1-5", before "uses"';
+  return [
+    {
+      place: "",
+      message: "the request is to do this regularly, but the plan has no schedule",
+      suggestion,
+      risky: true,
+    },
+  ];
 }
 
 /** A small model often stops after its first step. */

@@ -8,8 +8,11 @@ import { noUsage } from "../../model/chat.ts";
 import { modelEndpoint } from "../../model/endpoint.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { credentialsInText } from "../../secrets/find.ts";
+import { Look } from "../look/index.ts";
+import { reliedShapes } from "../look/reliance.ts";
 import type { EarlierWork, Planner, PlanRequest } from "../planner.ts";
 import { rememberRequest } from "../recall/index.ts";
+import { rememberShapes } from "../recall/shapes.ts";
 import { shapeOf } from "../shapes.ts";
 import { draftPlan } from "./draft.ts";
 import { describeData, type Followup, fixing, keepUndraftedOptions, revising } from "./followups.ts";
@@ -25,8 +28,8 @@ function followupOf({ earlierWork: work, requester }: PlanRequest): Followup {
 }
 
 /** The task for the model. `dataNames` are the inputs whose values it does not see, and `title` is the whole request. */
-function prepareTask(request: PlanRequest): { task: DraftTask; dataNames: string[]; title: string } {
-  const { text, stdin, signal, earlierWork, requester, pastResults, secrets } = request;
+async function prepareTask(request: PlanRequest) {
+  const { text, stdin, signal, earlierWork, requester, pastResults, secrets, allowSamples, checkCron } = request;
   // The model gets marks in their place, and the marks that it copies into its plan are restored.
   secrets.learn(credentialsInText(text), "data");
   const parent = parentOf(earlierWork);
@@ -38,12 +41,17 @@ function prepareTask(request: PlanRequest): { task: DraftTask; dataNames: string
   const wholeRequest = [parent?.request ?? parent?.description, text].filter(Boolean).join("; ");
   // The earlier plan's values count as given by the user, unless that plan had doubts.
   const trusted = !parent || parent.doubts ? [] : [toJson(parent.steps), ...background];
+  const cwd = parent?.cwd ?? requester.cwd;
+  const look = await Look.atRequest(requester, cwd, wholeRequest);
   const task: DraftTask = {
     ...followup,
     request: text || "finish what the plan was for",
     about: wholeRequest,
     earlier: parent && [wholeRequest, ...trusted].join(" "),
-    cwd: parent?.cwd ?? requester.cwd,
+    cwd,
+    look,
+    allowSamples,
+    checkCron,
     background,
     inputs: { ...followup.inputs, ...mapValues(data, (value) => shapeOf([value]) ?? {}) },
     values: { ...followup.values, ...data },
@@ -52,12 +60,12 @@ function prepareTask(request: PlanRequest): { task: DraftTask; dataNames: string
     secrets,
   };
   const title = wholeRequest || (earlierWork?.kind === "fix" ? `fix job ${earlierWork.run.job.id}` : text);
-  return { task, dataNames: Object.keys(data), title };
+  return { task, look, dataNames: Object.keys(data), title };
 }
 
 /** What the model would be sent first. */
 export async function firstPrompt(request: PlanRequest) {
-  const { task } = prepareTask(request);
+  const { task } = await prepareTask(request);
   const { messages, candidates, named, schemaFor } = await buildPrompt(request.requester.catalog, task);
   const schema = schemaFor([]);
   return { messages, schema, candidates, named, bytes: Buffer.byteLength(toJson([messages, schema])) };
@@ -84,8 +92,8 @@ export const planByModel: Planner = async (request) => {
       suggestion: "Run `behest config model`, or change the plan with `behest plans edit`.",
     });
   }
-  const { task, dataNames, title } = prepareTask(request);
-  const { definition: drafted, doubts, explanation } = await draftOrExplain(request, task);
+  const { task, look, dataNames, title } = await prepareTask(request);
+  const { definition: drafted, doubts, schedule, explanation } = await draftOrExplain(request, task);
 
   // Of the inputs that were at hand, the plan keeps only those that it reads.
   const inputsRead = new Set(namesRead([drafted.steps, drafted.output ?? null] as Value, "inputs"));
@@ -97,7 +105,13 @@ export const planByModel: Planner = async (request) => {
   const piped = dataNames.filter((name) => inputsRead.has(name));
 
   const parent = parentOf(request.earlierWork);
+  const isFromSamples = look.hasShownSamples;
+  // The values that a plan was drafted from may have changed by the next time, and a schedule is added only once.
+  const isRecallable = !parent && doubts.length === 0 && !isFromSamples && schedule === undefined;
+  const shapes = isRecallable ? reliedShapes(await look.allSights(), definition) : [];
   return {
+    schedule,
+    isFromSamples,
     definition: parent ? keepUndraftedOptions(definition, parent) : definition,
     inputs: Object.fromEntries(Object.entries(task.values ?? {}).filter(([name]) => inputsRead.has(name))),
     piped: piped.length > 0 ? piped : undefined,
@@ -112,7 +126,9 @@ export const planByModel: Planner = async (request) => {
     },
     explanation,
     onStored(plan) {
-      if (!parent && doubts.length === 0) rememberRequest(home.db, plan);
+      if (!isRecallable) return;
+      rememberShapes(home.db, plan.id, request.secrets.mask(shapes));
+      rememberRequest(home.db, plan);
     },
   };
 };

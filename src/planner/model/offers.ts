@@ -1,12 +1,11 @@
 // Shares out the prompt's room for capabilities: which get a signature, in how much detail, and which are only named.
 
 import type { Catalog } from "../../catalog/catalog.ts";
-import { toJson } from "../../core/value.ts";
 import { nameInNamespace } from "../../search/terms.ts";
 import { BEST_HITS, declared, type Found, usable } from "./candidates.ts";
 import type { Offer } from "./reply-schema.ts";
 import type { Terms } from "./short-type.ts";
-import { BRIEF, type Candidate, type Detail, FULLER, FULLEST, shownInputs, signature } from "./signature.ts";
+import { BRIEF, bytesOf, type Candidate, type Detail, FULLER, FULLEST, shownInputs, signature } from "./signature.ts";
 
 /** This many of the best hits are described more fully, even if that leaves no room for the last ones. */
 const FAVOURITES = 3;
@@ -14,9 +13,6 @@ const FAVOURITES = 3;
 const SMALL_NAMESPACE = 64;
 /** The share of the room that names get when they cannot all be listed. */
 const SHARE_FOR_NAMES = 0.4;
-
-/** The size of a text in a request's body. */
-export const bytesOf = (value: unknown): number => Buffer.byteLength(toJson(value));
 
 /** The signatures that have been given room so far, in the order in which they first got it. */
 export class Signatures {

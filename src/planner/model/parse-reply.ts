@@ -22,6 +22,7 @@ export interface Wish {
   search?: string;
   inspect: string[];
   look: string[];
+  samples: string[];
 }
 
 /** What a model said. */
@@ -36,13 +37,14 @@ const textsIn = (value: Value = []): string[] => [value].flat().map(toText).filt
 export function parseReply(reply: Value | undefined, lookup: Lookup, stages: string[][] = []): ModelAnswer {
   if (!isFields(reply)) return { place: "", message: "the reply is not a JSON object" };
   const wrapped = [reply.answer, reply.plan].find(isFields);
-  const { question, refusal, search, inspect, look, uses, schedule, ...plan } = withoutNulls(wrapped ?? reply);
+  const { question, refusal, search, inspect, look, samples, uses, schedule, ...plan } = withoutNulls(wrapped ?? reply);
   // A model that fills in every field gives a question beside an empty plan.
   if (typeof question === "string" && question.trim()) return { question };
   if (typeof refusal === "string" && refusal.trim()) return { refusal };
   const steps = Array.isArray(plan.steps) ? plan.steps : [];
-  const wish = { search: toText(search).trim() || undefined, inspect: textsIn(inspect), look: textsIn(look) };
-  if (steps.length === 0 && (wish.search || wish.inspect.length > 0 || wish.look.length > 0)) return wish;
+  const lists = { inspect: textsIn(inspect), look: textsIn(look), samples: textsIn(samples) };
+  const wish = { search: toText(search).trim() || undefined, ...lists };
+  if (steps.length === 0 && (wish.search || Object.values(lists).flat().length > 0)) return wish;
   if (steps.length === 0 || !steps.every(isFields)) return { plan };
   const hasReplyShape = isFields(reply.answer) || uses !== undefined || steps.some((step) => step.do ?? step.options);
   return {

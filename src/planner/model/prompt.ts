@@ -11,9 +11,9 @@ import { termsOf } from "../../search/terms.ts";
 import { Secrets } from "../../secrets/secrets.ts";
 import { localDay } from "../relative-time.ts";
 import { type Found, findCandidates, generalCandidates } from "./candidates.ts";
-import { bytesOf, chooseOffers, Signatures } from "./offers.ts";
+import { chooseOffers, Signatures } from "./offers.ts";
 import { type Offer, replySchema } from "./reply-schema.ts";
-import { BRIEF, clip, type Detail, FULLER } from "./signature.ts";
+import { BRIEF, bytesOf, clip, type Detail, FULLER } from "./signature.ts";
 import type { PromptRequest } from "./task.ts";
 
 export interface Prompt {
@@ -32,6 +32,8 @@ const MESSAGE_BYTES = 27_000;
 /** Below this, the instructions leave out their details, and the general capabilities are brief. */
 const ROOMY_BYTES = 14_000;
 const SHARE_FOR_NAMESPACES = 0.04;
+/** The most of the free room that goes to files. What they do not need goes to capabilities. */
+const SHARE_FOR_FILES = 0.45;
 /** A long request may eat into the room for capabilities, but not this much. */
 const LEAST_ROOM = 800;
 /** The prompt's bytes for each token of a small context. It is low, to leave room for the reply and a repair. */
@@ -89,7 +91,7 @@ function closingParts({ request, background = [], searches = [], isLastRound }: 
   return [
     ...searches.map((words) => `You have searched for "${clip(words, 200)}".`),
     ...background,
-    ...(isLastRound ? ["You cannot inspect, search or look again."] : []),
+    ...(isLastRound ? ["You cannot inspect, search, look or have samples again."] : []),
     `Request: ${request}`,
   ];
 }
@@ -117,8 +119,10 @@ export async function buildPrompt(
   const secrets = request.secrets ?? new Secrets(home);
 
   for (let room = budget - bytesOf([system, head, ...tail].join("\n\n")); ; room *= 0.8) {
-    const chosen = chooseOffers(catalog, found, { terms, room: Math.max(LEAST_ROOM, room), isGeneral });
-    const user = [head, `Capabilities for this request:\n${chosen.text}`, ...tail].join("\n\n");
+    const files = request.look?.describe(Math.max(LEAST_ROOM, room) * SHARE_FOR_FILES, terms) ?? [];
+    const left = Math.max(LEAST_ROOM, room - bytesOf(files));
+    const chosen = chooseOffers(catalog, found, { terms, room: left, isGeneral });
+    const user = [head, `Capabilities for this request:\n${chosen.text}`, ...files, ...tail].join("\n\n");
     const messages: Message[] = [
       { role: "system", content: system },
       { role: "user", content: secrets.mask(user) as string },

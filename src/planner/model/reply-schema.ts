@@ -66,7 +66,12 @@ const propertiesIn = (schema: unknown): number =>
 export function replySchema(offers: Offer[], mayAskForMore: boolean, bytes: number): Schema {
   const wrapper = record({ controls: pairs(choice(CONTROLS)), do: ref("step") });
   const plan = { uses: listOf(TEXT), steps: ref("steps") };
-  const asksForMore: Record<string, Schema>[] = [{ inspect: listOf(TEXT) }, { search: TEXT }, { look: listOf(TEXT) }];
+  const asksForMore: Record<string, Schema>[] = [
+    { inspect: listOf(TEXT) },
+    { search: TEXT },
+    { look: listOf(TEXT) },
+    { samples: listOf(TEXT) },
+  ];
   const answers: Record<string, Schema>[] = [
     plan,
     { schedule: TEXT, ...plan },

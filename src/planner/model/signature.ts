@@ -77,3 +77,6 @@ export function signature({ capability, output, learned }: Candidate, terms: Ter
   );
   return [`${capability.id}(${parameters.join(", ")})${result}`, `  ${about.join(" ")}`, ...notes].join("\n");
 }
+
+/** The size of a text in a request's body. */
+export const bytesOf = (value: unknown): number => Buffer.byteLength(toJson(value));

@@ -5,6 +5,7 @@ import type { Mode } from "../../model/dialect.ts";
 import type { Inputs } from "../../plan/inputs.ts";
 import type { Doubt, PlanDefinition } from "../../plan/plan.ts";
 import type { Secrets } from "../../secrets/secrets.ts";
+import type { Look } from "../look/index.ts";
 import type { PastResult } from "./learned-output.ts";
 
 /** What a plan is wanted for. */
@@ -20,6 +21,8 @@ export interface PromptRequest {
   /** What the model has asked for in earlier rounds: searches in its own words, and whole signatures. */
   searches?: string[];
   inspected?: string[];
+  /** What it is shown of the user's files. */
+  look?: Look;
   /** The model may ask for nothing more. */
   isLastRound?: boolean;
   /** Knows the secrets of the earlier plan or job in `background`. */
@@ -38,6 +41,10 @@ export interface DraftTask extends PromptRequest {
   check?: (definition: PlanDefinition) => Fault[];
   /** The steps that ran side by side in the plan to revise. */
   stages?: string[][];
+  /** Shows a person the values that the model asks to see, and says whether they may be sent. */
+  allowSamples?(samples: string, signal?: AbortSignal): Promise<boolean>;
+  /** Throws if a cron line cannot be scheduled. */
+  checkCron?(cron: string): Promise<void>;
   signal?: AbortSignal;
 }
 
@@ -45,6 +52,8 @@ export interface DraftTask extends PromptRequest {
 export interface Draft {
   definition: PlanDefinition;
   doubts: Doubt[];
+  /** The cron line, for a request to do something regularly. */
+  schedule?: string;
 }
 
 export interface DraftAttempt {
@@ -57,6 +66,8 @@ export interface DraftAttempt {
 /** How a draft came about. It is filled in as the work goes, so that a failure can be explained too. */
 export interface Explanation {
   candidates: string[];
+  /** The files, folders and globs that the prompt tells of, and whether it has values from them. */
+  looked?: { at: string[]; samples: boolean };
   messages: Message[];
   mode?: Mode;
   attempts: DraftAttempt[];

@@ -3,7 +3,8 @@
 // When in doubt it gives nothing, and the request goes to the model.
 //
 // Start with `findRecallable` below. request-words.ts compares the two requests, substitute.ts puts the new values
-// into the plan, and derived-values.ts finds what would be wrong at another time or in another folder.
+// into the plan, derived-values.ts finds what would be wrong at another time or in another folder, and shapes.ts sees
+// whether the files that the plan reads have changed their shape.
 
 import { checkPlan } from "../../plan/check.ts";
 import type { Effect } from "../../plan/effect.ts";
@@ -18,8 +19,10 @@ import { insertRequest, requestsOfLength, wasRejected } from "../../store/reques
 import { WorkingFolder } from "../folder.ts";
 import { literalsOf } from "../literals.ts";
 import { type Planner, type PlanRequest, withPipedData } from "../planner.ts";
+import { asksForRecurrence } from "../recurrence.ts";
 import { freezesFolder, freezesTime, holdsOwnNumber } from "./derived-values.ts";
 import { type Swap, swapsBetween, wordsOf } from "./request-words.ts";
+import { shapesHold } from "./shapes.ts";
 import { keepsCopiedTexts, substitute } from "./substitute.ts";
 
 const MOST_TRIED = 20;
@@ -60,7 +63,7 @@ function adapt(source: Plan, swaps: Swap[], { requester, text, stdin }: PlanRequ
 }
 
 /** The closest earlier request whose plan ran well and can be used again. */
-function findRecallable(request: PlanRequest): Recalled | undefined {
+async function findRecallable(request: PlanRequest): Promise<Recalled | undefined> {
   const { db } = request.requester.home;
   const words = wordsOf(request.text);
   const similar = requestsOfLength(db, words.length).flatMap((past) => {
@@ -79,14 +82,15 @@ function findRecallable(request: PlanRequest): Recalled | undefined {
     if (!hasSucceeded(db, id)) continue;
     const source = readPlan(db, id);
     const definition = adapt(source, swaps, request);
-    if (definition) return { definition, source, hasNewValues };
+    if (definition && (await shapesHold(request, id, swaps))) return { definition, source, hasNewValues };
   }
   return undefined;
 }
 
 export const planByRecall: Planner = async (request) => {
   const { home, catalog } = request.requester;
-  const found = findRecallable(request);
+  // An earlier release drafted a single run for a request to do something regularly.
+  const found = asksForRecurrence(request.text) ? undefined : await findRecallable(request);
   if (!found) return undefined;
   const { definition, inputs, piped } = withPipedData(request.secrets.unmask(found.definition), request.stdin);
   // New values or new piped data may not fit the old plan, and a new value such as DELETE can raise its effect.

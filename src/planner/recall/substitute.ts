@@ -15,7 +15,7 @@ const PROSE = /^(message|content|text|title|subject|description|comment|note)$/;
 /** The pattern of a text's letters, digits and punctuation: both A-1 and BC-22 give `a-9`. */
 const outline = (text: string) => text.replace(/\p{L}+/gu, "a").replace(/\d+/g, "9");
 
-function swapped(text: string, swaps: Swap[]): string {
+export function swapped(text: string, swaps: Swap[]): string {
   const values = new Map(swaps.map(({ from, to }) => [from, to]));
   return values.size > 0 ? text.replace(standalone([...values.keys()]), (from) => values.get(from) ?? from) : text;
 }

@@ -194,7 +194,7 @@ export const META_TOOLS: Tool[] = [
     },
     async ({ behest, signal }, { request, revise }) => {
       const asked = await behest.ask(request, { revise, signal });
-      return { data: { ...planView(asked), planner: asked.planner } };
+      return { data: { ...planView(asked), planner: asked.planner, schedule: asked.schedule } };
     },
   ),
   tool(
