@@ -15,11 +15,11 @@ import type { StepContext } from "../../plan/check-state.ts";
 import type { PlanDefinition } from "../../plan/plan.ts";
 import type { Step } from "../../plan/step.ts";
 import type { Look } from "./index.ts";
-import { hasAllNames } from "./sight.ts";
 import { type Findings, StepFiles } from "./step-files.ts";
 
 /** These give back some of the rows that they are given. */
 const KEEPS_ROWS = /^data\.(sort|top|last|filter)$/;
+const TESTS_FOR_ABSENCE = /\?[?.]|\|\||&&| \? |!\w|\b(if|typeof|undefined|null|attempt)\b/;
 
 /** What is wrong with a column's name, by the rules of the `data.*` steps: case and spacing may differ, and `a.b` goes into a. */
 function columnFault(rows: Schema, name: string): Omit<Fault, "place"> | undefined {
@@ -64,12 +64,15 @@ export async function checkAgainstFiles(
   options: CheckOptions,
 ): Promise<Findings> {
   const files = new StepFiles(look, steps, options.lookup);
+  const mayAllowForAbsence = TESTS_FOR_ABSENCE.test(toJson([definition.steps, definition.output ?? ""]));
   const certain = new Map<string, Schema>();
   const likely = new Map<string, Schema>();
   for (const step of steps) {
     const builtin = options.lookup(step.use ?? "")?.builtin;
     const dataset = builtin === "data.read" ? await files.readBy(step) : undefined;
-    if (dataset) (hasAllNames(dataset) ? certain : likely).set(step.id, dataset.shape);
+    // A table has all its columns in every row, but a plan may rightly allow for a key that a document lacks.
+    const isCertain = dataset?.columns !== undefined || (dataset?.isWhole && !mayAllowForAbsence);
+    if (dataset) (isCertain ? certain : likely).set(step.id, dataset.shape);
     const result = builtin === "query.run" && (await (await import("./check-sql.ts")).checkQuery(files, step));
     if (result) certain.set(step.id, result);
   }
@@ -78,8 +81,8 @@ export async function checkAgainstFiles(
   const unproven = isOpen ? faultsWith(new Map([...certain, ...likely]), definition, options) : [];
   const doubts = [...files.doubts, ...unproven].map(({ place, message, suggestion }) => ({
     place,
-    message: `${message.replace(/[.?]$/, "")}, to judge by the start of the data`,
-    suggestion: `${suggestion?.replace(/[.?]$/, "") ?? "correct it"}, or keep it if the rest of the data may differ`,
+    message: `${message.replace(/[.?]$/, "")}, as far as the data was looked at`,
+    suggestion: `${suggestion?.replace(/[.?]$/, "") ?? "correct it"}, or keep it if other records may differ`,
   }));
   return { faults: [...new Map(faults.map((fault) => [toJson(fault), fault])).values()], doubts };
 }

@@ -63,7 +63,8 @@ function spelledOut(request: string, { cwd, guard }: Bounds) {
 
 /** The data files that the request's words point to, by their names or by their format. */
 function describedFiles(request: string, names: string[]): string[] {
-  const files = names.filter((name) => !name.startsWith(".") && dataFormatOf(name));
+  // The "a" of a sentence does not mean a.json.
+  const files = names.filter((name) => /^[^.]{3}/.test(name) && dataFormatOf(name));
   const terms = termsOf(request);
   const stems = new Map(files.map((name) => [name, termsOf(name.replace(/\.[^.]+(\.gz)?$/, ""))]));
   const spaced = ` ${terms.join(" ")} `;
