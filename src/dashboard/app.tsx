@@ -3,11 +3,12 @@ import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
 import { BehestError, toBehestError } from "../core/errors.ts";
 import { connected, forgetToken, request, token, Unreachable } from "./client.ts";
 import { Identity, type Me, useAction, useData, useMe } from "./hooks.ts";
+import { ComparePage } from "./job/compare.tsx";
 import { JobPage } from "./job/page.tsx";
 import { AskPage } from "./pages/ask.tsx";
 import { CapabilityPage } from "./pages/capability.tsx";
 import { CataloguePage } from "./pages/catalogue.tsx";
-import { JobsPage, WAITING_JOBS } from "./pages/jobs.tsx";
+import { JobsPage, useWaitingJobs } from "./pages/jobs.tsx";
 import { PlansPage, WAITING_PLANS } from "./pages/plans.tsx";
 import { SignIn } from "./pages/sign-in.tsx";
 import { UsagePage } from "./pages/usage.tsx";
@@ -16,9 +17,18 @@ import { Icon, Logo } from "./parts/icon.tsx";
 import { Empty, Loaded, Problem } from "./parts/states.tsx";
 import { PlanPage } from "./plan/page.tsx";
 import { go, place } from "./router.ts";
+import { SchedulesPage } from "./schedule/list.tsx";
+import { SchedulePage } from "./schedule/page.tsx";
 import { keepScroll } from "./scroll.ts";
 
-const SECTIONS = { "": "Home", plans: "Plans", jobs: "Jobs", usage: "Usage", catalogue: "Catalogue" };
+const SECTIONS = {
+  "": "Home",
+  plans: "Plans",
+  jobs: "Jobs",
+  schedules: "Schedules",
+  usage: "Usage",
+  catalogue: "Catalogue",
+};
 
 function Page({ section, id }: { section: string; id: string }) {
   const [error] = useErrorBoundary();
@@ -26,6 +36,8 @@ function Page({ section, id }: { section: string; id: string }) {
   if (section === "") return <AskPage />;
   if (section === "plans") return id ? <PlanPage id={id} /> : <PlansPage />;
   if (section === "jobs") return id ? <JobPage id={id} /> : <JobsPage />;
+  if (section === "compare" && id) return <ComparePage id={id} />;
+  if (section === "schedules") return id ? <SchedulePage name={id} /> : <SchedulesPage />;
   if (section === "catalogue") return id ? <CapabilityPage id={id} /> : <CataloguePage />;
   if (section === "usage") return <UsagePage />;
   return (
@@ -51,15 +63,17 @@ function Header({ section }: { section: string }) {
   const signingOut = useAction();
   const waiting: Record<string, number | undefined> = {
     plans: useData<unknown[]>(WAITING_PLANS, { live: true }).data?.length,
-    jobs: useData<unknown[]>(WAITING_JOBS, { live: true }).data?.length,
+    jobs: useWaitingJobs().data?.length,
   };
+  // No schedule is an agent's, so an agent cannot see them.
+  const sections = Object.entries(SECTIONS).filter(([path]) => path !== "schedules" || role !== "agent");
   return (
     <header class="top">
       <a class="brand" href="#/">
         <Logo /> behest
       </a>
       <nav aria-label="Sections">
-        {Object.entries(SECTIONS).map(([path, label]) => (
+        {sections.map(([path, label]) => (
           <a key={path} href={`#/${path}`} aria-current={path === section ? "page" : undefined}>
             {label}
             {Boolean(waiting[path]) && (

@@ -29,9 +29,7 @@ export function forgetToken(): void {
 
 export class Unreachable extends BehestError {
   constructor() {
-    super("integration_error", "The server cannot be reached.", {
-      suggestion: "See whether it runs with `behest serve status`.",
-    });
+    super("integration_error", "The server cannot be reached.");
     connected.set(false);
   }
 }
@@ -67,7 +65,10 @@ export async function send(path: string, { method, body, signal, bearer = token.
 
 export async function request<T>(path: string, options?: RequestOptions): Promise<T> {
   const response = await send(path, options);
-  return parseJson<{ data: T }>(await response.text()).data;
+  const text = await response.text().catch(() => {
+    throw options?.signal?.aborted ? options.signal.reason : new Unreachable();
+  });
+  return parseJson<{ data: T }>(text).data;
 }
 
 export const post = <T>(path: string, body: object = {}): Promise<T> => request<T>(path, { method: "POST", body });

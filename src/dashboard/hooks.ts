@@ -2,6 +2,7 @@ import { createContext } from "preact";
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
 import { type BehestError, toBehestError } from "../core/errors.ts";
 import { toJson } from "../core/value.ts";
+import type { Capability } from "../plan/capability.ts";
 import { request, Unreachable } from "./client.ts";
 
 export const POLL_MS = 2500;
@@ -82,18 +83,18 @@ export function useAction() {
 
 export type AsyncAction = ReturnType<typeof useAction>;
 
-/** The descriptions of some capabilities, by id. One that is still loading, hidden or gone has none. */
-export function useDescriptions(uses: string[]): ReadonlyMap<string, string> {
-  const [descriptions, setDescriptions] = useState(new Map<string, string>());
+/** Some capabilities by id, once they have loaded. One that is hidden, switched off or gone is left out. */
+export function useCapabilities(uses: string[]): ReadonlyMap<string, Capability> | undefined {
+  const [capabilities, setCapabilities] = useState<Map<string, Capability>>();
   const ids = [...new Set(uses)];
   useEffect(() => {
-    const requests = ids.map((id) => request<{ id: string; description: string }>(`commands/${id}`));
+    const requests = ids.map((id) => request<Capability>(`commands/${encodeURIComponent(id)}`));
     Promise.allSettled(requests).then((answers) => {
       const found = answers.flatMap((answer) => (answer.status === "fulfilled" ? answer.value : []));
-      setDescriptions(new Map(found.map(({ id, description }) => [id, description])));
+      setCapabilities(new Map(found.map((capability) => [capability.id, capability])));
     });
   }, [ids.join()]);
-  return descriptions;
+  return capabilities;
 }
 
 /** Gives the current time, and renders the component again twice a second while `ticking`. */

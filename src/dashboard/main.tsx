@@ -1,5 +1,6 @@
 // The dashboard, a Preact page over the HTTP API. Start with app.tsx, which has the routes. plan/ and job/ are the two
-// large pages, preview/ and result/ are parts of a job's, pages/ has the others, and parts/ has what they share.
+// large pages, and preview/ and result/ are parts of a job's. schedule/ and pages/ have the others, and parts/ has what
+// they share.
 
 import { render } from "preact";
 import { App } from "./app.tsx";

@@ -11,7 +11,7 @@ export function withQuery(path: string, query: Query = {}): string {
 }
 
 function parseLocation() {
-  const [, section = "", id = "", query] = /^#\/([^/?]*)\/?([\w.-]*)[^?]*\??(.*)/.exec(location.hash) ?? [];
+  const [, section = "", id = "", query] = /^#\/([^/?]*)\/?([\w.%-]*)[^?]*\??(.*)/.exec(location.hash) ?? [];
   return { section, id, query: Object.fromEntries(new URLSearchParams(query)) };
 }
 

@@ -2,21 +2,22 @@
 // Start here, with `render`. parse.ts and lower.ts read an expression, evaluate.ts runs it, types.ts works out its type
 // before it runs, and functions/ has the functions that it can call.
 
-import { isFields, mapValues, toText, type Value } from "../core/value.ts";
 import { DeclaredFailure, ExpressionError, excerpt } from "./error.ts";
+import { toText, type Value } from "../core/value.ts";
 import { Evaluation, type EvaluationOptions } from "./evaluate.ts";
 import { parseExpression } from "./parse.ts";
 import { type Argument, childrenOf, type Expression } from "./syntax.ts";
+import { mapTexts, OPEN } from "./texts.ts";
 
 export { ExpressionError } from "./error.ts";
 export type { Expression } from "./syntax.ts";
+export { escapeTemplate, hasExpression, mapTexts } from "./texts.ts";
 
 export interface RenderOptions extends EvaluationOptions {
   /** Encodes a value for its place in a text, given the text before it. One whole expression is not encoded. */
   encode?: (text: string, before: string) => string;
 }
 
-const OPEN = "${{";
 const MAX_CACHED = 50_000;
 const cache = new Map<string, (string | Expression)[]>();
 
@@ -38,21 +39,6 @@ export function parseTemplate(text: string): (string | Expression)[] {
   cache.set(text, parts);
   return parts;
 }
-
-export function hasExpression(value: unknown): boolean {
-  if (typeof value === "string") return value.includes(OPEN);
-  return typeof value === "object" && value !== null && Object.values(value).some(hasExpression);
-}
-
-export function mapTexts(value: Value, change: (text: string) => Value): Value {
-  if (typeof value === "string") return change(value);
-  if (Array.isArray(value)) return value.map((item) => mapTexts(item, change));
-  return isFields(value) ? mapValues(value, (field) => mapTexts(field, change)) : value;
-}
-
-/** A template that renders as exactly this value, for text from outside that must stay text. */
-export const escapeTemplate = <T extends Value>(value: T): T =>
-  mapTexts(value, (text) => text.replaceAll(OPEN, () => `${OPEN} "${OPEN}" }}`)) as T;
 
 /** Adds each path that a node reads to `paths`. If the node is itself a path, that one is also returned. */
 function pathTo(node: Argument, paths: string[][]): string[] | undefined {

@@ -1,3 +1,4 @@
+import { isScalar, isSeq } from "yaml";
 import * as z from "zod/mini";
 import { BehestError, faultsError, toBehestError } from "../core/errors.ts";
 import { SIZE } from "../core/size.ts";
@@ -108,10 +109,20 @@ function openConfig(file: string): EditableDocument {
 /** Changes one setting, or removes it for `undefined`, and keeps the file's comments. */
 export function writeSetting(file: string, path: string[], value: unknown): void {
   const { document, print } = openConfig(file);
+  // A section whose lines are all commented out reads as null. What takes its place keeps those lines.
   const [section] = path;
-  const isEmptySection = document.has(section) && document.get(section) == null;
-  if (isEmptySection) document.delete(section);
-  if (value !== undefined) document.setIn(path, value);
+  const empty = document.get(section, true);
+  if (isScalar(empty) && empty.value === null && value !== undefined) {
+    const filled = document.createNode(path.length > 1 ? {} : value, { flow: false });
+    filled.commentBefore = [empty.commentBefore, empty.comment].filter(Boolean).join("\n") || undefined;
+    document.set(section, filled);
+  }
+  const written = document.getIn(path);
+  if (isSeq(written) && Array.isArray(value)) {
+    // An item that stays keeps its node, and with that its comments.
+    const nodes = new Map(written.items.filter(isScalar).map((node) => [node.value, node]));
+    written.items = value.map((item) => nodes.get(item) ?? item);
+  } else if (value !== undefined) document.setIn(path, value);
   else if (document.hasIn(path)) document.deleteIn(path);
   const changed = print();
   const { faults } = parseConfig(parseDocument(changed, file));

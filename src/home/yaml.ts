@@ -84,7 +84,8 @@ export class YamlSource {
   }
 
   refuse(offset: number, problem: string, suggestion: string): never {
-    throw new BehestError("validation_error", `${this.name}:${this.lineAt(offset)}: ${problem}`, { suggestion });
+    const line = this.lineAt(offset);
+    throw new BehestError("validation_error", `${this.name}:${line}: ${problem}`, { suggestion, data: { line } });
   }
 
   toValue(document: Document.Parsed, options: ReadOptions = {}): Value {

@@ -1,12 +1,19 @@
 import type { Catalog } from "../catalog/catalog.ts";
 import { BehestError, describeFault, type Fault } from "../core/errors.ts";
 import { didYouMean } from "../core/suggest.ts";
+import { matchesWildcard } from "../core/wildcard.ts";
 import type { Capability } from "../plan/capability.ts";
+
+/** The entry of `disabled` that switches a capability off together with others, if there is one. */
+export const disablingPattern = ({ home }: Catalog, id: string): string | undefined =>
+  home.config.disabled?.find((pattern) => pattern !== id && matchesWildcard(pattern, id));
 
 export function noSuchCapability(catalog: Catalog, id: string): BehestError {
   if (!catalog.isEnabled(id)) {
-    return new BehestError("resource_not_found", `${id} is switched off.`, {
-      suggestion: "Remove it from `disabled` in config.yaml.",
+    const pattern = disablingPattern(catalog, id);
+    const cause = pattern ? ` by the pattern \`${pattern}\`` : "";
+    return new BehestError("resource_not_found", `${id} is switched off${cause}.`, {
+      suggestion: `Remove ${pattern ? "that" : "it"} from \`disabled\` in config.yaml.`,
     });
   }
   if (catalog.summaries(id).length > 0) {

@@ -2,19 +2,22 @@ import { BehestError, messageOf } from "../core/errors.ts";
 import type { JobObserver, Launch, StartedJob } from "../engine/launch.ts";
 import { userZone } from "../engine/user-zone.ts";
 import { authorizeLaunch, authorizePreview, takeHandedOverJob } from "../policy/gate.ts";
+import { rootOfAgent } from "../policy/verdict.ts";
 import { newId } from "../store/ids.ts";
 import { markUnattended } from "../store/notifications.ts";
 import type { StoredPlan } from "../store/plans.ts";
 import { capabilitiesOf, directPlan, existingFolder, inputsToRun, withInputs } from "./checked-plan.ts";
 import { type Context, noteAsLast } from "./context.ts";
+import { decideOnce } from "./decide-once.ts";
 import { checkEngine, startOnEngine } from "./engines.ts";
 import type { InputOf } from "./inputs.ts";
 import { contextOfPlan } from "./plan-context.ts";
-import type { inputValues, launchOptions } from "./table/common.ts";
+import type { inputValues, launchOptions, seenRevision } from "./table/common.ts";
 
 const DEFAULT_CONCURRENCY = 8;
 
-export type LaunchOptions = InputOf<{ options: [typeof inputValues, ...typeof launchOptions] }> & JobObserver;
+export type LaunchOptions = InputOf<{ options: [typeof inputValues, typeof seenRevision, ...typeof launchOptions] }> &
+  JobObserver;
 
 export function concurrencyOf({ home }: Context, options: { concurrency?: number }): number {
   const concurrency = options.concurrency ?? home.config.concurrency ?? DEFAULT_CONCURRENCY;
@@ -48,10 +51,8 @@ export function prepareLaunch(context: Context, stored: StoredPlan, options: Lau
   authorizePreview(context, plan);
   const preview = options.localReads ? "local_reads" : "all_reads";
   if (actor.agent || !plan.actor.agent) return { ...launch, preview };
-  // Nobody has approved the agent's plan, so its reads have the agent's limits. An earlier release did not store the
-  // agent's folder, but let a plan wait for review only if its own folder was inside that.
-  const agentRoot = plan.root ?? (plan.review ? plan.cwd : root);
-  return { ...launch, preview, actor: plan.actor, root: agentRoot, previewed_by: actor.name };
+  // Nobody has approved the agent's plan, so its reads have the agent's limits.
+  return { ...launch, preview, actor: plan.actor, root: rootOfAgent(plan, root), previewed_by: actor.name };
 }
 
 /** Makes the job what `last` means. It is running already, so a failure to do that must not end the command. */
@@ -70,7 +71,7 @@ export async function launchJob(caller: Context, plan: StoredPlan, options: Laun
   if (handedOver) return { id: handedOver, done: followHandedOverJob(context, handedOver, options) };
   const isUndo = plan.planner === "rollback";
   const starter = isUndo ? (await import("./undo-launch.ts")).contextForUndo(context, plan, options.engine) : context;
-  const launch = prepareLaunch(starter, plan, options);
+  const launch = decideOnce(context, plan.id, options.seen, () => prepareLaunch(starter, plan, options));
   const started = await (options.detach
     ? launchDetached(starter, launch)
     : startOnEngine(starter.home, launch, options));

@@ -86,7 +86,11 @@ export interface Review {
   reason?: string;
   /** The job in which the reviewer previewed and ran the plan, until the agent has been given it. */
   job?: string;
+  /** The latest of the reviews that it has replaced, oldest first. */
+  earlier?: PastReview[];
 }
+
+export type PastReview = Pick<Review, "status" | "by" | "at" | "reason">;
 
 /** The plan as its author wrote it, without what the checker added. */
 export function definitionOf({ description, inputs, steps, output }: Plan): PlanDefinition {

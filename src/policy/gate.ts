@@ -121,7 +121,8 @@ export function consentFor(home: Home, job: AuthorizedJob, resumed?: Continued):
 }
 
 function markUsed(db: Database, planId: string, review: Masked<Review>, by: string): void {
-  setReview(db, planId, withMasked<Review>(review, alreadyMasked({ status: "used", by })));
+  const at = new Date().toISOString();
+  setReview(db, planId, withMasked<Review>(review, alreadyMasked({ status: "used", by, at })));
 }
 
 /** An approval covers one job of that plan, with those inputs, in that folder. This uses it up. */

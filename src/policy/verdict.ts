@@ -82,6 +82,12 @@ export function verdictOn(requester: Requester, plan: StoredPlan, cwd = plan.cwd
   return withQuestions(requester, plan, verdict, cwd);
 }
 
+/** The folder that bounds the paths of an agent's plan. */
+export function rootOfAgent(plan: Plan, reviewerRoot: string): string {
+  // An earlier release did not store it, but let a plan wait for review only if its own folder was inside.
+  return plan.root ?? (plan.review ? plan.cwd : reviewerRoot);
+}
+
 export function refuseDenied(plan: Plan, verdict: Verdict): void {
   if (verdict.action !== "deny") return;
   throw new BehestError("denied", `Nothing ran: ${verdict.reasons.join("; ")}.`, {

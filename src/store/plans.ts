@@ -1,6 +1,6 @@
 import { BehestError } from "../core/errors.ts";
 import { parseJson, toJson } from "../core/value.ts";
-import type { Plan, Review } from "../plan/plan.ts";
+import type { PastReview, Plan, Review } from "../plan/plan.ts";
 import { upgradeProgram } from "../plan/upgrade.ts";
 import { alreadyMasked, type Masked } from "../secrets/masked.ts";
 import type { Database } from "./database.ts";
@@ -53,11 +53,15 @@ export interface PlanFilter {
   limit: number;
 }
 
-/** Newest first. Direct calls appear only in the lists of a review status. */
+/** Newest first. A direct call is listed only if it has been up for review. */
 export function listPlans(db: Database, filter: PlanFilter): PlanSummary[] {
-  const conditions = [filter.status ? "status = @status" : "NOT direct"];
-  if (filter.agent) conditions.push("summary ->> '$.actor.agent' AND summary ->> '$.actor.name' = @agent");
-  const sql = `SELECT summary AS json, review FROM plans WHERE ${conditions.join(" AND ")} ORDER BY seq DESC LIMIT @limit`;
+  const ofAgent = filter.agent ? "AND summary ->> '$.actor.agent' AND summary ->> '$.actor.name' = @agent" : "";
+  // Each of these has an index. Joined by OR, they would read every direct call that was ever made.
+  const kinds = filter.status
+    ? ["status = @status"]
+    : ["NOT direct", "direct AND seq IN (SELECT seq FROM plans WHERE status IS NOT NULL)"];
+  const selects = kinds.map((kind) => `SELECT seq, summary AS json, review FROM plans WHERE ${kind} ${ofAgent}`);
+  const sql = `${selects.join(" UNION ALL ")} ORDER BY seq DESC LIMIT @limit`;
   return db.all<PlanRow>(sql, filter).map((row) => withReview<PlanSummary>(row));
 }
 
@@ -66,6 +70,45 @@ export function findReview(db: Database, id: string): Masked<Review> | undefined
   return review ? parseJson<Masked<Review>>(review) : undefined;
 }
 
+const EARLIER_REVIEWS_KEPT = 20;
+
+const asPast = ({ status, by, at, reason }: PastReview): PastReview => ({ status, by, at, reason });
+
+/** Replaces a plan's review, and keeps the one before in its `earlier`, unless that said the same. */
 export function setReview(db: Database, id: string, review: Masked<Review>): void {
-  db.run("UPDATE plans SET status = ?, review = ? WHERE id = ?", review.status, toJson(review), id);
+  db.transaction(() => {
+    const before = findReview(db, id);
+    const earlier = before?.earlier ?? [];
+    const isRepeated = before?.status === review.status && before.by === review.by && before.reason === review.reason;
+    if (before && !isRepeated) earlier.push(asPast(before));
+    const stored = { ...review, earlier: earlier.length > 0 ? earlier.slice(-EARLIER_REVIEWS_KEPT) : undefined };
+    db.run("UPDATE plans SET status = ?, review = ? WHERE id = ?", review.status, toJson(stored), id);
+  });
+}
+
+export type HistoryEntry = PastReview & { plan: string };
+
+/** Comparing plans means reading them whole, so only this many of an author's latest are compared. */
+const PLANS_COMPARED = 500;
+
+/**
+ * The reviews of a plan and of its twins, oldest first. A definition that is sent again becomes a new plan, so a twin is
+ * a plan by the same author with the same steps, values and folder.
+ */
+export function reviewHistory(db: Database, { id, actor }: Plan): HistoryEntry[] {
+  const whatItDoes = "json_extract(plan, '$.steps', '$.values', '$.cwd')";
+  const rows = db.all<{ id: string; review: string }>(
+    `SELECT id, review FROM plans
+     WHERE seq IN (
+       SELECT seq FROM plans INDEXED BY plans_by_status
+       WHERE status IS NOT NULL AND summary ->> '$.actor.name' = @name AND summary ->> '$.actor.agent' = @agent
+       ORDER BY id = @id DESC, seq DESC LIMIT ${PLANS_COMPARED})
+     AND ${whatItDoes} = (SELECT ${whatItDoes} FROM plans WHERE id = @id)`,
+    { id, name: actor.name, agent: Number(actor.agent) },
+  );
+  const entries = rows.flatMap((row) => {
+    const review = parseJson<Review>(row.review);
+    return [...(review.earlier ?? []), review].map((entry) => ({ ...asPast(entry), plan: row.id }));
+  });
+  return entries.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
 }

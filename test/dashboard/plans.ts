@@ -16,3 +16,9 @@ export const TWO_WAITS = {
     { id: "drop", use: "fs.delete", with: { path: "${{ steps.note.output.path }}" } },
   ],
 };
+
+/** Adds a line to a file, so that each run can be counted. */
+export const appending = (content = "ran", path = "runs.txt") => ({
+  description: "Note a run",
+  steps: [{ id: "note", use: "fs.append", with: { path, content } }],
+});

@@ -1,6 +1,10 @@
-import type { Attempt, JobStep, StepStatus } from "../../plan/job.ts";
+import { safeText } from "../../core/text.ts";
+import type { Attempt, Job, JobStep, StepStatus } from "../../plan/job.ts";
+import type { Step } from "../../plan/step.ts";
+import { describeUntil, HANDLER_HEADINGS } from "../../plan/wording.ts";
+import { Call } from "../parts/call.tsx";
 import { Button } from "../parts/controls.tsx";
-import { Command, EffectBadge, Status, Time, took } from "../parts/labels.tsx";
+import { EffectBadge, Status, Time, took } from "../parts/labels.tsx";
 import { Card, usePaged } from "../parts/layout.tsx";
 import { Problem } from "../parts/states.tsx";
 import type { Followed } from "./follow.ts";
@@ -9,26 +13,43 @@ import { progressOf } from "./progress.tsx";
 
 const MEANINGS: Partial<Record<StepStatus, string>> = {
   pending: "It has not started.",
-  waiting: "It waits for approval.",
   skipped: "It was skipped, so its output is null.",
   blocked: "A failure kept it from running.",
   unknown: "It may have taken effect. Check before you resume the job.",
 };
 
-function Attempts({ attempts }: { attempts: Attempt[] }) {
+/** The advice on what was cut short is only about how to resume it, for which the page has its own control. */
+export const errorOf = ({ status, error }: Job | JobStep | Attempt, isInDoubt = false) =>
+  error && (status === "failed" && !isInDoubt ? error : { message: error.message });
+
+/** What a waiting step waits for. */
+function Wait({ step: { question, wakes_at, children }, definition }: { step: JobStep; definition?: Step }) {
+  if (question !== undefined) return <>It waits for a person's answer.</>;
+  if (!wakes_at) return <>{children ? "A part of it waits." : "It waits for approval."}</>;
+  return (
+    <>
+      {definition?.until ? "Its condition is not true yet. The next call is at " : "It waits until "}
+      <Time at={wakes_at} exact />.
+    </>
+  );
+}
+
+function Attempts({ attempts, definition }: { attempts: Attempt[]; definition?: Step }) {
   const { shown, more } = usePaged(attempts.toReversed(), 5);
   return (
     <>
       {shown.map((attempt, at) => (
         <div key={attempt.attempt} class="part">
           <div class="line">
-            <h3>Attempt {attempt.attempt}</h3>
+            <h3>
+              {definition?.until ? "Call" : "Attempt"} {attempt.attempt}
+            </h3>
             <span class="muted">
               <Time at={attempt.started_at} exact /> · {attempt.status} · {took(attempt)}
             </span>
           </div>
-          {attempt.action !== shown[at - 1]?.action && <Command text={attempt.action} />}
-          <Problem error={attempt.error} />
+          {attempt.action !== shown[at - 1]?.action && <Call step={definition} command={attempt.action} />}
+          <Problem error={errorOf(attempt)} />
         </div>
       ))}
       {more}
@@ -52,11 +73,23 @@ export function StepDetail({ followed, step, onClose }: { followed: Followed; st
         <Status status={status} />
         {use && (definition?.hidden ? use : <a href={`#/catalogue/${use}`}>{use}</a>)}
         {use && definition && <EffectBadge effect={definition.effect} />}
-        <span class="muted">{progressOf(step)}</span>
+        <span class="muted">{progressOf(step, definition)}</span>
       </div>
+      {step.handler && <p class="muted">It is a handler: {HANDLER_HEADINGS[step.handler].toLowerCase()}, this runs.</p>}
+      {step.question !== undefined && <p class="headline">{safeText(step.question)}</p>}
+      {definition?.until && (
+        <p class="muted">
+          Until <code>{safeText(describeUntil(definition.until))}</code>
+        </p>
+      )}
+      {status === "waiting" && (
+        <p class="muted">
+          <Wait step={step} definition={definition} />
+        </p>
+      )}
       {MEANINGS[status] && <p class="muted">{MEANINGS[status]}</p>}
-      {error?.message !== attempts.at(-1)?.error?.message && <Problem error={error} />}
-      <Attempts attempts={attempts} />
+      {error?.message !== attempts.at(-1)?.error?.message && <Problem error={errorOf(step)} />}
+      <Attempts attempts={attempts} definition={definition} />
       {logs && <Logs name={`${job.id}-${id}`} logs={logs} />}
       {(status === "succeeded" || output !== null) && <Output job={job.id} step={id} value={output} />}
     </Card>

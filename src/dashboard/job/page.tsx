@@ -16,8 +16,9 @@ import { openPlan } from "../parts/navigate.ts";
 import { Loaded, Notice, Problem } from "../parts/states.tsx";
 import { Approval } from "../preview/approval.tsx";
 import { Preview } from "../preview/preview.tsx";
-import { place, setQuery } from "../router.ts";
-import { StepDetail } from "./detail.tsx";
+import { go, place, setQuery } from "../router.ts";
+import { comparePath } from "./compare.tsx";
+import { errorOf, StepDetail } from "./detail.tsx";
 import { type Followed, useJob } from "./follow.ts";
 import { jobNode, jobNodeHeight } from "./progress.tsx";
 import { Notices, Result } from "./result.tsx";
@@ -55,6 +56,7 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
   const waiting = job.status === "waiting";
   const ended = !running && !waiting;
   const stopped = ended && job.status !== "succeeded";
+  const isInDoubt = stopped && unsettledSteps(followed).some(({ status }) => status === "unknown");
   const undoVerb = plan.planner === "rollback" ? "Redo" : "Undo";
   // The wait that this page's user is reviewing. Another one is not approved until they have turned to it.
   const seenWait = useRef(job.wait);
@@ -125,6 +127,7 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
             Draft a fix
           </Button>
         )}
+        {ended && <Button onClick={() => go(comparePath(job.id))}>Compare</Button>}
         {mayRun && ended && (
           <Button action={action} onClick={replay}>
             Replay
@@ -138,7 +141,9 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
       </Heading>
       <Facts class="strip" of={facts} />
       <Problem error={action.error} />
-      <Problem error={job.error} kind={job.status} />
+      <Problem error={errorOf(job, isInDoubt)} kind={job.status}>
+        {mayRun && isInDoubt && <p>Check whether it took effect. Then press Resume, and choose Run again or Skip.</p>}
+      </Problem>
       {job.status === "succeeded" ? <Result followed={followed} /> : <Notices followed={followed} />}
       {waiting && !waitsForPerson(job) && (
         <Notice kind="waiting">
@@ -161,7 +166,7 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
         onChoose={choose}
       />
       <div class="columns even">
-        <Timeline job={job} chosen={step?.id} onChoose={choose} />
+        <Timeline job={job} definitionOf={followed.definitionOf} chosen={step?.id} onChoose={choose} />
         <div class="side" ref={detail}>
           {step ? (
             <StepDetail key={step.id} followed={followed} step={step} onClose={() => choose(NO_STEP)} />

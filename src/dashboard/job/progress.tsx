@@ -3,8 +3,10 @@ import type { Step } from "../../plan/step.ts";
 import { EffectBadge, Mark, number, took } from "../parts/labels.tsx";
 
 /** How far its items or nested steps are, or else which attempt it is at. */
-export function progressOf({ status, children, attempts, error }: JobStep): string {
+export function progressOf({ status, children, attempts, error }: JobStep, definition?: Step): string {
   if (!children) {
+    // The calls of an `until` are no retries, and one that fails only means "not yet".
+    if (definition?.until) return attempts.length > 1 ? `${number(attempts.length)} calls` : "";
     if (status === "running" && error) return `attempt ${attempts.length} failed`;
     return attempts.length > 1 ? `${attempts.length} attempts` : "";
   }
@@ -15,7 +17,8 @@ export function progressOf({ status, children, attempts, error }: JobStep): stri
 
 export const jobNodeHeight = (): number => 76;
 
-export function jobNode({ kind, use, effect, handler }: Step, step: JobStep) {
+export function jobNode(definition: Step, step: JobStep) {
+  const { kind, use, effect, handler } = definition;
   const content = (
     <>
       <span class="line">
@@ -28,7 +31,7 @@ export function jobNode({ kind, use, effect, handler }: Step, step: JobStep) {
         {handler}
       </span>
       <span class="line muted">
-        <span>{progressOf(step) || step.status}</span>
+        <span>{progressOf(step, definition) || step.status}</span>
         {took(step)}
       </span>
     </>

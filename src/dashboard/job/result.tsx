@@ -2,7 +2,7 @@ import type { Schema } from "../../core/schema.ts";
 import { safeText } from "../../core/text.ts";
 import { bulkSummaries, isBulkChange, resultIsBulkReplies } from "../../plan/bulk-wording.ts";
 import { wentWrong } from "../../plan/job.ts";
-import { useData, useDescriptions } from "../hooks.ts";
+import { useCapabilities, useData } from "../hooks.ts";
 import { Card } from "../parts/layout.tsx";
 import { Notice } from "../parts/states.tsx";
 import type { Followed } from "./follow.ts";
@@ -10,9 +10,9 @@ import { Output } from "./output.tsx";
 
 /** What the job's bulk changes came to, once it has ended, and what its steps passed over. */
 export function Notices({ followed: { job, plan } }: { followed: Followed }) {
-  const descriptions = useDescriptions(plan.steps.filter(isBulkChange).flatMap(({ use }) => use ?? []));
+  const capabilities = useCapabilities(plan.steps.filter(isBulkChange).flatMap(({ use }) => use ?? []));
   const hasEnded = job.status !== "running" && job.status !== "waiting";
-  const summaries = hasEnded ? bulkSummaries(plan, job, (use) => descriptions.get(use)) : [];
+  const summaries = hasEnded ? bulkSummaries(plan, job, (use) => capabilities?.get(use)?.description) : [];
   const wentOnFrom = job.status === "succeeded" ? job.steps.filter(wentWrong) : [];
   return (
     <>

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { showDuration } from "../../core/text.ts";
 import { isWithinStep } from "../../engine/step-paths.ts";
 import { type Job, type JobStep, timelineSpan, wentWrong } from "../../plan/job.ts";
+import type { Step } from "../../plan/step.ts";
 import { Choice } from "../parts/controls.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Mark, spanOf, type Timed, took } from "../parts/labels.tsx";
@@ -18,6 +19,7 @@ interface TimelineWindow {
   problemsOnly: boolean;
   chosen?: string;
   onChoose(path: string): void;
+  definitionOf(path: string): Step | undefined;
 }
 
 const hasProblem = (step: JobStep): boolean => wentWrong(step) || (step.children?.some(hasProblem) ?? false);
@@ -52,7 +54,10 @@ function Row({ step, parent, view }: { step: JobStep; parent: string; view: Time
           <span class="name">
             <Mark status={status} />
             <span>
-              {id.slice(parent.length).replace(/^\//, "")} <span class="muted">{progressOf(step)}</span>
+              {id.slice(parent.length).replace(/^\//, "")}{" "}
+              <span class="muted">
+                {step.handler} {progressOf(step, view.definitionOf(id))}
+              </span>
             </span>
           </span>
           <span class="track">
@@ -87,7 +92,10 @@ function Rows({ steps, parent = "", view }: { steps: JobStep[]; parent?: string;
 }
 
 /** A bar for each attempt, on the job's own scale of time. */
-export function Timeline({ job, ...choice }: { job: Job } & Pick<TimelineWindow, "chosen" | "onChoose">) {
+export function Timeline({
+  job,
+  ...choice
+}: { job: Job } & Pick<TimelineWindow, "chosen" | "onChoose" | "definitionOf">) {
   const [problemsOnly, setProblemsOnly] = useState(false);
   const span = timelineSpan(job, Date.now());
   const options: [boolean, string][] = [

@@ -96,7 +96,7 @@ function ReverseReview({ reverse: { plan, verdict, changes = [], remaining }, ve
         {(file) => <FileRow file={file} />}
       </Paged>
       <Reasons kind="warning" title={`${countOf(remaining.length, "step")} cannot be undone`} of={remaining} />
-      {isDenied && <Problem error={{ message: `It cannot run: ${verdict.reasons.join("; ")}.`, suggestion: "" }} />}
+      {isDenied && <Problem error={{ message: `It cannot run: ${verdict.reasons.join("; ")}.` }} />}
     </Form>
   );
 }

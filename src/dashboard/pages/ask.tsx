@@ -1,7 +1,6 @@
 import { useState } from "preact/hooks";
 import { toBehestError } from "../../core/errors.ts";
 import { safeText } from "../../core/text.ts";
-import type { JobSummary } from "../../plan/job.ts";
 import type { PlanSummary } from "../../store/plans.ts";
 import { post } from "../client.ts";
 import { useData, useMe } from "../hooks.ts";
@@ -9,7 +8,7 @@ import { Form, TextBox, TextField } from "../parts/controls.tsx";
 import { Card, Heading } from "../parts/layout.tsx";
 import { openPlan } from "../parts/navigate.ts";
 import { Empty, Loaded, Notice } from "../parts/states.tsx";
-import { JobTable, WAITING_JOBS } from "./jobs.tsx";
+import { JobTable, type ListedJob, useWaitingJobs } from "./jobs.tsx";
 import { PlanTable, WAITING_PLANS } from "./plans.tsx";
 
 /** The last request, which is still in the box when the user comes back from its plan. */
@@ -62,7 +61,7 @@ function AskBox() {
 
 /** The jobs that wait at a preview, and the plans that agents wait to run. */
 function Queue() {
-  const jobs = useData<JobSummary[]>(WAITING_JOBS, { live: true });
+  const jobs = useWaitingJobs();
   const plans = useData<PlanSummary[]>(WAITING_PLANS, { live: true });
   const both = {
     ...plans,
@@ -90,7 +89,7 @@ function Queue() {
 
 export function AskPage() {
   const { mayRun } = useMe();
-  const jobs = useData<JobSummary[]>("jobs?limit=8", { live: true });
+  const jobs = useData<ListedJob[]>("jobs?limit=8&outline=true", { live: true });
   return (
     <>
       <Heading title={mayRun ? "What do you want done?" : "Overview"} />

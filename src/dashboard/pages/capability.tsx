@@ -3,7 +3,6 @@ import { toJson } from "../../core/value.ts";
 import { showType } from "../../expression/show-type.ts";
 import type { Inspection } from "../../operations/handlers/catalog.ts";
 import { namespaceOf } from "../../plan/capability.ts";
-import type { JobSummary } from "../../plan/job.ts";
 import { post } from "../client.ts";
 import { useData, useMe } from "../hooks.ts";
 import { InputsForm } from "../parts/inputs.tsx";
@@ -11,7 +10,7 @@ import { Command, EffectBadge } from "../parts/labels.tsx";
 import { Card, Facts, Heading } from "../parts/layout.tsx";
 import { openPlan } from "../parts/navigate.ts";
 import { Loaded, NotInstalled } from "../parts/states.tsx";
-import { JobTable } from "./jobs.tsx";
+import { JobTable, type ListedJob } from "./jobs.tsx";
 
 const links = (ids: string[]) =>
   ids.length > 0 && (
@@ -27,7 +26,7 @@ const links = (ids: string[]) =>
 function CapabilityView({ capability }: { capability: Inspection }) {
   const { mayRun } = useMe();
   const { id, description, effect, idempotent, origin, inputs, output, examples = [], related, requires } = capability;
-  const jobs = useData<JobSummary[]>(`jobs?capability=${id}&limit=5`);
+  const jobs = useData<ListedJob[]>(`jobs?capability=${id}&limit=5&outline=true`);
   const { exec, http, mcp, steps } = capability;
   const definition = exec ?? http ?? mcp ?? steps;
   const phrasings = examples.slice(0, 8).map((example) => (typeof example === "string" ? example : example.say));

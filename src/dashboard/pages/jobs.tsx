@@ -1,5 +1,8 @@
+import type { ComponentChildren } from "preact";
 import { plural, safeText } from "../../core/text.ts";
 import type { JobStatus, JobSummary } from "../../plan/job.ts";
+import { withShortMarks } from "../../secrets/marks.ts";
+import type { JobOutline } from "../../store/job-outlines.ts";
 import { useData, useNow } from "../hooks.ts";
 import { Filter, Search } from "../parts/controls.tsx";
 import { Mark, Time, took, Who } from "../parts/labels.tsx";
@@ -16,11 +19,25 @@ export const STATUSES: Record<JobStatus, string> = {
   interrupted: "Interrupted",
 };
 
-export const WAITING_JOBS = "jobs?status=waiting&limit=1000";
+export type ListedJob = JobSummary & JobOutline;
+
+export const waitsForPerson = ({ status, sleeps_until }: ListedJob): boolean => status === "waiting" && !sleeps_until;
+
+/** The jobs that wait for a person, and not just for time to pass. */
+export function useWaitingJobs() {
+  const jobs = useData<ListedJob[]>("jobs?status=waiting&limit=1000&outline=true", { live: true });
+  return { ...jobs, data: jobs.data?.filter(waitsForPerson) };
+}
 
 export const SPANS = { "1h": "Last hour", "24h": "Last 24 hours", "7d": "Last 7 days", "30d": "Last 30 days" };
 
-export function JobTable({ jobs }: { jobs: JobSummary[] }) {
+interface JobTableProps<Listed> {
+  jobs: Listed[];
+  /** More for the end of a job's second line. */
+  note?(job: Listed): ComponentChildren;
+}
+
+export function JobTable<Listed extends ListedJob>({ jobs, note }: JobTableProps<Listed>) {
   useNow(jobs.some(({ status }) => status === "running"));
   if (jobs.length === 0) return <Empty title="No jobs yet">Every run is recorded here, wherever it was started.</Empty>;
   return (
@@ -34,8 +51,21 @@ export function JobTable({ jobs }: { jobs: JobSummary[] }) {
               <a href={`#/jobs/${job.id}`}>{safeText(job.title) || job.id}</a>
               <small>
                 <code>{job.id}</code> · {job.status}
+                {job.sleeps_until && (
+                  <>
+                    {" until "}
+                    <Time at={job.sleeps_until} exact />
+                  </>
+                )}
                 {job.failed_items ? ` · ${plural(job.failed_items, "item")} failed` : ""}
+                {note?.(job)}
               </small>
+              {job.input && (
+                <small class="outline">
+                  <code>{safeText(withShortMarks(job.input))}</code>
+                </small>
+              )}
+              {job.error && <small class="outline is-failed">{safeText(withShortMarks(job.error))}</small>}
             </td>
             <td class="extra">
               <Who actor={job.actor} />
@@ -56,7 +86,7 @@ export function JobsPage() {
   const { q, status, since, capability, plan } = place.use().query;
   const { limit, more } = useLimit();
   const filter = { text: q?.trim(), status, since, capability, plan };
-  const jobs = useData<JobSummary[]>(withQuery("jobs", { ...filter, limit }), { live: true });
+  const jobs = useData<ListedJob[]>(withQuery("jobs", { ...filter, limit, outline: true }), { live: true });
   return (
     <>
       <Heading title="Jobs" />

@@ -157,6 +157,25 @@ export function Form({ submit, onSubmit, onCancel, danger, disabled, hint, child
   );
 }
 
+interface RejectFormProps {
+  label: string;
+  hint?: string;
+  onReject(reason: string | undefined): Promise<unknown>;
+  onClose(): void;
+}
+
+export const RejectForm = ({ label, hint, onReject, onClose }: RejectFormProps) => (
+  <Form
+    submit="Reject"
+    danger
+    hint={hint}
+    onCancel={onClose}
+    onSubmit={(fields) => onReject(String(fields.get("reason")) || undefined)}
+  >
+    <TextField label={label} name="reason" placeholder="Optional" />
+  </Form>
+);
+
 interface ButtonProps {
   /** If this is given, the button shows as busy until `onClick` has finished, and the action keeps any error. */
   action?: AsyncAction;

@@ -32,8 +32,8 @@ function blanksOf(input: Input): Blank[] {
   return blanks.filter((blank) => blank !== false);
 }
 
-/** The form field that says what an empty field stands for. No input's name has a space in it. */
-const blankField = (name: string): string => `${name} blank`;
+/** The form field that says what an empty field stands for. */
+const blankField = (name: string): string => `blank of ${name}`;
 
 interface FieldProps {
   name: string;

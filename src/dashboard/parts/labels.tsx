@@ -44,9 +44,11 @@ const absolute = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeS
 
 export function Time({ at, exact }: { at: string; exact?: boolean }) {
   const age = Date.now() - Date.parse(at);
-  const unit = UNITS.find(([, size]) => age >= size);
+  const unit = UNITS.find(([, size]) => Math.abs(age) >= size);
   const whole = absolute.format(new Date(at));
-  const ago = unit ? relative.format(-Math.floor(age / unit[1]), unit[0]) : "just now";
+  // The server's clock may be a little ahead of the browser's.
+  const soon = age < -5000 ? "within a minute" : "just now";
+  const ago = unit ? relative.format(-Math.trunc(age / unit[1]), unit[0]) : soon;
   return (
     <time dateTime={at} title={whole}>
       {exact ? whole : ago}

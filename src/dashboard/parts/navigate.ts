@@ -1,8 +1,8 @@
 import { toBehestError } from "../../core/errors.ts";
-import type { PlanWithVerdict } from "../../operations/shown-plan.ts";
+import type { AskResult } from "../../operations/handlers/planner.ts";
 import type { Job } from "../../plan/job.ts";
 import { post } from "../client.ts";
-import { go, place } from "../router.ts";
+import { go, place, withQuery } from "../router.ts";
 
 /** Opens the page that a request leads to, unless the user has gone to another page while it was under way. */
 export async function openWhenReady(path: Promise<string>): Promise<void> {
@@ -12,8 +12,9 @@ export async function openWhenReady(path: Promise<string>): Promise<void> {
   if (now.section === from.section && now.id === from.id) go(to);
 }
 
-export const openPlan = (made: Promise<PlanWithVerdict>): Promise<void> =>
-  openWhenReady(made.then(({ plan }) => `plans/${plan.id}`));
+/** A plan that was asked for with a schedule takes the cron line along, for its page to offer. */
+export const openPlan = (made: Promise<Pick<AskResult, "plan" | "schedule">>): Promise<void> =>
+  openWhenReady(made.then(({ plan, schedule }) => withQuery(`plans/${plan.id}`, { cron: schedule?.cron })));
 
 /**
  * Starts or continues a job without waiting for its end. The server answers with an error if the job fails or waits at

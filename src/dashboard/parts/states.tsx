@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
-import type { ErrorInfo } from "../../core/errors.ts";
+import { useState } from "preact/hooks";
+import type { ErrorInfo, ErrorType } from "../../core/errors.ts";
 import type { Loading } from "../hooks.ts";
-import { adviceForThePage } from "./advice.ts";
 import { Icon, type IconName } from "./icon.tsx";
 import { Prose } from "./labels.tsx";
 
@@ -24,9 +24,33 @@ export const Notice = ({ kind, children }: NoticeProps) => (
   </div>
 );
 
+type ShownError = Pick<ErrorInfo, "message"> & Partial<Pick<ErrorInfo, "type" | "suggestion">>;
+
+/** The causes that lie outside the page, in the settings or in another program, so that no control can mend them. */
+const OUTSIDE_CAUSES: (ErrorType | undefined)[] = ["config_error", "integration_error"];
+
+/** Any other error's suggestion is written for the command line, and so is given only on request. */
+function Suggestion({ type, message, suggestion }: ShownError) {
+  const [isOpen, setOpen] = useState(false);
+  if (!suggestion || message.includes(suggestion)) return null;
+  const advice = (
+    <p class="muted">
+      <Prose text={suggestion} />
+    </p>
+  );
+  if (OUTSIDE_CAUSES.includes(type)) return advice;
+  return (
+    <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>What the command line advises</summary>
+      {isOpen && advice}
+    </details>
+  );
+}
+
 interface ProblemProps {
-  error?: Pick<ErrorInfo, "message" | "suggestion">;
+  error?: ShownError;
   kind?: IconName;
+  /** What can be done about it on this page. */
   children?: ComponentChildren;
 }
 
@@ -36,17 +60,16 @@ export const Problem = ({ error, kind = "failed", children }: ProblemProps) =>
       <p class="message">
         <Prose text={error.message} />
       </p>
-      {error.suggestion && !error.message.includes(error.suggestion) && (
-        <p class="muted">
-          <Prose text={adviceForThePage(error.suggestion)} />
-        </p>
-      )}
       {children}
+      <Suggestion key={error.message} type={error.type} message={error.message} suggestion={error.suggestion} />
     </Notice>
   ) : null;
 
 export const NotInstalled = ({ program, install }: { program: string; install?: string }) => (
-  <Problem kind="warning" error={{ message: `\`${program}\` is not installed.`, suggestion: install ?? "" }} />
+  <Problem
+    kind="warning"
+    error={{ type: "config_error", message: `\`${program}\` is not installed.`, suggestion: install }}
+  />
 );
 
 export const Waiting = ({ children = "Loading…" }: { children?: string }) => (

@@ -1,31 +1,24 @@
 import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
 import { mapValues } from "../../core/value.ts";
 import type { Plan } from "../../plan/plan.ts";
-import { post, request } from "../client.ts";
+import { post, request, Unreachable } from "../client.ts";
 import { useData } from "../hooks.ts";
-import { Form, TextField } from "../parts/controls.tsx";
+import { Form, RejectForm, TextField } from "../parts/controls.tsx";
 import { type DialogContent, useDialogs } from "../parts/dialog.tsx";
-import { InputsForm } from "../parts/inputs.tsx";
 import { openPlan, openWhenReady } from "../parts/navigate.ts";
 import { Loaded } from "../parts/states.tsx";
+import { AddSchedule } from "../schedule/add.tsx";
 import { Editor } from "./editor.tsx";
+import { ValuesForm } from "./values.tsx";
 
 interface Props {
   plan: Plan;
+  revision: string;
   onClose(): void;
 }
 
 const NEW_PLAN = "This makes a new plan, and runs nothing.";
-
-const Inputs = ({ plan: { id, inputs, values }, onClose }: Props) => (
-  <InputsForm
-    inputs={inputs}
-    values={values}
-    submit="Review"
-    onCancel={onClose}
-    onSubmit={(changed) => openPlan(post("plans", { plan: id, inputs: changed }))}
-  />
-);
 
 const Revise = ({ plan, onClose }: Props) => (
   <Form
@@ -51,16 +44,20 @@ const Edit = ({ plan, onClose }: Props) => (
   </Loaded>
 );
 
-const Reject = ({ plan, onClose }: Props) => (
-  <Form
-    submit="Reject"
-    danger
-    onCancel={onClose}
-    onSubmit={(fields) => post(`plans/${plan.id}/reject`, { reason: fields.get("reason") || undefined }).then(onClose)}
-  >
-    <TextField label="Reason, for whoever tries to run it" name="reason" placeholder="Optional" />
-  </Form>
-);
+function Reject({ plan, revision, onClose }: Props) {
+  // The dialog hides the page, so what has happened since it opened has not been seen, until a refusal tells of it.
+  const [seen, setSeen] = useState<string | undefined>(revision);
+  async function reject(reason: string | undefined): Promise<void> {
+    try {
+      await post(`plans/${plan.id}/reject`, { reason, seen: seen ?? revision });
+      onClose();
+    } catch (error) {
+      if (!(error instanceof Unreachable)) setSeen(undefined);
+      throw error;
+    }
+  }
+  return <RejectForm label="Reason, for whoever tries to run it" onReject={reject} onClose={onClose} />;
+}
 
 function Save({ plan, onClose }: Props) {
   async function save(fields: FormData): Promise<void> {
@@ -81,19 +78,20 @@ function Save({ plan, onClose }: Props) {
 }
 
 const CHANGES = {
-  inputs: ["Change the inputs", Inputs],
+  inputs: ["Change the inputs", ValuesForm],
   revise: ["Revise with the model", Revise],
   edit: ["Edit the plan", Edit],
   reject: ["Reject the plan", Reject],
   save: ["Save as a named plan", Save],
+  schedule: ["Run it on a schedule", AddSchedule],
 } satisfies Record<string, [string, (props: Props) => ComponentChildren]>;
 
 export type Change = keyof typeof CHANGES;
 
-export function useChangeDialogs(plan: Plan, onClosed: () => void) {
+export function useChangeDialogs({ plan, revision }: Omit<Props, "onClose">, onClosed: () => void) {
   const contents = mapValues(CHANGES, ([title, Content]) => ({
     title,
-    content: (close: () => void) => <Content plan={plan} onClose={close} />,
+    content: (close: () => void) => <Content plan={plan} revision={revision} onClose={close} />,
   }));
   return useDialogs(contents as Record<Change, DialogContent>, onClosed);
 }

@@ -4,15 +4,17 @@ import { useEffect, useState } from "preact/hooks";
 import { type BehestError, type Fault, toBehestError } from "../../core/errors.ts";
 import { Form } from "../parts/controls.tsx";
 
-/** An error in the YAML itself lists no faults. Its message starts with the place. */
-const faultsOf = ({ data, message }: BehestError): Fault[] =>
-  (data as { faults?: Fault[] } | undefined)?.faults ?? [{ place: message.split(": ", 1).join(), message }];
+/** An error in the YAML itself lists no faults, but has its line. */
+function faultsOf({ data, message }: BehestError): Fault[] {
+  const { faults, line } = (data ?? {}) as { faults?: Fault[]; line?: number };
+  return faults ?? [{ place: `:${line ?? 0}`, message }];
+}
 
 /** The line of a fault, from 1: the one that its place names, or else that of its step's `id`. It is 0 if there is none. */
 function lineOf({ place }: Fault, lines: string[]): number {
   const named = /:(\d+)(?::\d+)?$/.exec(place)?.[1];
   if (named) return Number(named);
-  const step = /^steps\.([\w-]+)/.exec(place)?.[1];
+  const step = /^(?:steps|on_failure|finally)\.([\w-]+)/.exec(place)?.[1];
   if (!step) return 0;
   const idField = new RegExp(`\\bid"?:\\s*["']?${step}(?![\\w-])`);
   return lines.findIndex((line) => idField.test(line)) + 1;

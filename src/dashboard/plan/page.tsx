@@ -1,10 +1,10 @@
+import { useMemo } from "preact/hooks";
 import { plural, safeText } from "../../core/text.ts";
-import type { PlanWithVerdict } from "../../operations/shown-plan.ts";
-import type { JobSummary } from "../../plan/job.ts";
+import type { PlanUnderReview } from "../../operations/plan-under-review.ts";
 import { authorshipOf } from "../../plan/wording.ts";
 import { StepGraph } from "../graph/graph.tsx";
 import { useData, useMe } from "../hooks.ts";
-import { JobTable } from "../pages/jobs.tsx";
+import { JobTable, type ListedJob, waitsForPerson } from "../pages/jobs.tsx";
 import { Button } from "../parts/controls.tsx";
 import { Diff } from "../parts/diff.tsx";
 import { Time, Who } from "../parts/labels.tsx";
@@ -12,8 +12,10 @@ import { Card, Facts, Heading } from "../parts/layout.tsx";
 import { Empty, Loaded, Notice } from "../parts/states.tsx";
 import { place, setQuery } from "../router.ts";
 import { useChangeDialogs } from "./changes.tsx";
+import { lacksInputs } from "./decision.tsx";
 import { Review } from "./review.tsx";
 import { planNode, planNodeHeight, StepList } from "./steps.tsx";
+import { hasLiterals } from "./values.tsx";
 
 function ChangesFromParent({ id, parent }: { id: string; parent: string }) {
   return (
@@ -25,7 +27,7 @@ function ChangesFromParent({ id, parent }: { id: string; parent: string }) {
   );
 }
 
-function Runs({ id, jobs }: { id: string; jobs: JobSummary[] }) {
+function Runs({ id, jobs }: { id: string; jobs: ListedJob[] }) {
   return jobs.length === 0 ? null : (
     <Card title="Latest jobs" aside={<a href={`#/jobs?plan=${id}`}>All its jobs</a>}>
       <JobTable jobs={jobs} />
@@ -33,14 +35,16 @@ function Runs({ id, jobs }: { id: string; jobs: JobSummary[] }) {
   );
 }
 
-function PlanView({ shown, reload }: { shown: PlanWithVerdict; reload(): void }) {
+function PlanView({ shown, reload }: { shown: PlanUnderReview; reload(): void }) {
   const { plan } = shown;
   const { mayRun, isOwner, model } = useMe();
-  const chosen = place.use().query.step;
-  const { open, dialogs } = useChangeDialogs(plan, reload);
+  const { step: chosen, cron } = place.use().query;
+  const { open, dialogs } = useChangeDialogs(shown, reload);
   const { id, parent, usage, steps } = plan;
-  const { data: jobs = [] } = useData<JobSummary[]>(`jobs?plan=${id}&limit=5`, { live: true });
-  const waitingJob = jobs.find(({ status }) => status === "waiting");
+  const { data: jobs = [] } = useData<ListedJob[]>(`jobs?plan=${id}&limit=5&outline=true`, { live: true });
+  const waitingJob = jobs.find(waitsForPerson);
+  const hasValues = useMemo(() => Object.keys(plan.inputs).length > 0 || (isOwner && hasLiterals(plan)), [id]);
+  const canSchedule = isOwner && plan.planner !== "rollback" && !lacksInputs(plan);
 
   function choose(step: string): void {
     setQuery({ step });
@@ -55,12 +59,18 @@ function PlanView({ shown, reload }: { shown: PlanWithVerdict; reload(): void })
   return (
     <>
       <Heading title={plan.request || plan.description || `Plan ${id}`} within={["plans", "Plans", id]}>
-        {mayRun && Object.keys(plan.inputs).length > 0 && <Button onClick={() => open("inputs")}>Change inputs</Button>}
+        {mayRun && hasValues && <Button onClick={() => open("inputs")}>Change inputs</Button>}
         {mayRun && model && <Button onClick={() => open("revise")}>Revise</Button>}
         {isOwner && <Button onClick={() => open("edit")}>Edit</Button>}
         {isOwner && <Button onClick={() => open("save")}>Save as…</Button>}
+        {canSchedule && <Button onClick={() => open("schedule")}>Schedule…</Button>}
       </Heading>
       <Facts class="strip" of={facts} />
+      {cron && canSchedule && (
+        <Notice kind="waiting">
+          The request asks for it to run regularly. Nothing is scheduled until you press <strong>Schedule…</strong>
+        </Notice>
+      )}
       <div class="columns">
         <div class="stack wide">
           <StepGraph steps={steps} heightOf={planNodeHeight} node={planNode} chosen={chosen} onChoose={choose} />
@@ -70,11 +80,11 @@ function PlanView({ shown, reload }: { shown: PlanWithVerdict; reload(): void })
           </Card>
         </div>
         <div class="side stack">
-          <Review {...shown} onReviewed={reload} onChange={open} />
+          <Review shown={shown} reload={reload} onChange={open} />
           {/* It comes after the buttons, so that they do not move when it appears. */}
           {waitingJob && (
             <Notice kind="waiting">
-              A preview of this plan waits for approval. <a href={`#/jobs/${waitingJob.id}`}>Open it</a>
+              A job of this plan waits for approval. <a href={`#/jobs/${waitingJob.id}`}>Open it</a>
             </Notice>
           )}
         </div>
@@ -86,6 +96,6 @@ function PlanView({ shown, reload }: { shown: PlanWithVerdict; reload(): void })
 }
 
 export function PlanPage({ id }: { id: string }) {
-  const loading = useData<PlanWithVerdict>(`plans/${id}`, { live: true });
+  const loading = useData<PlanUnderReview>(`plans/${id}`, { live: true });
   return <Loaded from={loading}>{(shown) => <PlanView shown={shown} reload={loading.reload} />}</Loaded>;
 }

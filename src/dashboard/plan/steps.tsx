@@ -2,7 +2,8 @@ import { plural, safeText } from "../../core/text.ts";
 import { describeSkips } from "../../plan/skips.ts";
 import { describeOptions, type Program, type Step } from "../../plan/step.ts";
 import { commandOf, describeUntil, HANDLER_HEADINGS, showHost, showTemplate } from "../../plan/wording.ts";
-import { Command, EffectBadge, Marked } from "../parts/labels.tsx";
+import { Call } from "../parts/call.tsx";
+import { EffectBadge, Marked } from "../parts/labels.tsx";
 
 const NODE_COLUMNS = 30;
 const NODE_LINES = 4;
@@ -95,7 +96,7 @@ function StepEntry({ step, anchored, chosen, skips }: StepEntryProps) {
           <Marked text={step.summary} />
         </p>
       )}
-      {commandOf(step) && <Command text={commandOf(step)} />}
+      {commandOf(step) && <Call step={step} command={commandOf(step)} />}
       {reachesOf(step).map((reach) => (
         <p key={reach} class="reach">
           It {reach}.

@@ -12,7 +12,8 @@ import { holdsMark } from "../../secrets/marks.ts";
 import { post } from "../client.ts";
 import { useAction, useMe } from "../hooks.ts";
 import type { Followed } from "../job/follow.ts";
-import { Button } from "../parts/controls.tsx";
+import { Button, RejectForm } from "../parts/controls.tsx";
+import { useDialogs } from "../parts/dialog.tsx";
 import type { IconName } from "../parts/icon.tsx";
 import { Prose, Time } from "../parts/labels.tsx";
 import { Card, Paged } from "../parts/layout.tsx";
@@ -115,7 +116,17 @@ export function Approval({ followed, seenWait = 1, onTurnTo, reload }: ApprovalP
     }
   }
   const cancel = () => post(`jobs/${id}/cancel`).finally(reload);
-  const reject = () => post(`jobs/${id}/reject`, { seen: wait }).finally(reload);
+  const rejection = (close: () => void) => (
+    <RejectForm
+      label="Reason, for the job's log"
+      hint={
+        followed.plan.steps.some(({ handler }) => handler) ? "The job fails, and its handlers run." : "The job fails."
+      }
+      onReject={(reason) => post(`jobs/${id}/reject`, { seen: wait, reason }).then(close)}
+      onClose={close}
+    />
+  );
+  const { open, dialogs } = useDialogs({ reject: { title: "Reject the job", content: rejection } }, reload);
   /** Gives the new job's page. This job is cancelled last, so that it stays if there can be no new one. */
   async function previewAgain(): Promise<string> {
     const next = await startJob(`plans/${job.plan_id}/execute`, { preview: true, inputs: inputsAgain });
@@ -176,6 +187,9 @@ export function Approval({ followed, seenWait = 1, onTurnTo, reload }: ApprovalP
           </Paged>
         </Notice>
       )}
+      {questions && questions.length > 1 && (
+        <p class="hint">Approve and Reject each answer all {questions.length} questions.</p>
+      )}
       {job.actor.agent && <p class="hint">It is an agent's job, and keeps the agent's limits once approved.</p>}
       {changed ? (
         <Changed paths={changed} advice={adviceOnChange(questions !== undefined, inputsAgain !== undefined)} />
@@ -189,17 +203,14 @@ export function Approval({ followed, seenWait = 1, onTurnTo, reload }: ApprovalP
             {label}
           </Button>
         )}
-        {isOwner && questions && !hasMovedOn && (
-          <Button action={action} onClick={reject}>
-            Reject
-          </Button>
-        )}
+        {isOwner && questions && !hasMovedOn && <Button onClick={() => open("reject")}>Reject</Button>}
         {mayRun && (
           <Button action={action} onClick={cancel}>
             Cancel
           </Button>
         )}
       </div>
+      {dialogs}
     </Card>
   );
 }

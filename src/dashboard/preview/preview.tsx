@@ -5,10 +5,11 @@ import { safeText } from "../../core/text.ts";
 import type { FileChange, PendingCall } from "../../plan/preview.ts";
 import { groupByStep, headlineOf, LATER_HEADING, type PendingStep } from "../../plan/preview-wording.ts";
 import type { Step } from "../../plan/step.ts";
-import { commandOf } from "../../plan/wording.ts";
-import { useDescriptions } from "../hooks.ts";
+import { commandOf, HANDLER_HEADINGS } from "../../plan/wording.ts";
+import { useCapabilities } from "../hooks.ts";
+import { Call, splitCode } from "../parts/call.tsx";
 import { Choice, SearchBox } from "../parts/controls.tsx";
-import { Command, EffectBadge, Prose } from "../parts/labels.tsx";
+import { EffectBadge, Prose } from "../parts/labels.tsx";
 import { Card, Folded, Paged } from "../parts/layout.tsx";
 import { Empty } from "../parts/states.tsx";
 import { FileRow } from "./files.tsx";
@@ -27,10 +28,10 @@ type View = "changes" | "commands" | "warnings";
 const hasWarning = ({ problem, irreversible, uncertain, asks }: PendingCall): boolean =>
   Boolean(problem || irreversible || uncertain || asks);
 
-/** Whether its files say all that its command would. They do not say where a copy or a download comes from. */
+/** Whether its files say all that its command would. They do not show a script, or where a copy comes from. */
 function filesTellAll(call: PendingCall): boolean {
   const { use, action, changes = [] } = call;
-  const isBuiltIn = action.startsWith(`${use} `) && !/^(fs\.copy|http\.)/.test(use);
+  const isBuiltIn = action.startsWith(`${use} `) && !/^(fs\.copy|http\.|script\.)/.test(use);
   const isPlain = ({ change, diff }: FileChange) =>
     change === "deleted" || change === "moved" || diff?.includes("\n@@");
   return isBuiltIn && changes.length > 0 && changes.every(isPlain) && !hasWarning(call);
@@ -54,14 +55,18 @@ const Remark = ({ kind, label, text }: { kind: string; label: string; text: stri
   </p>
 );
 
-function CallRow({ call }: { call: PendingCall }) {
+function CallRow({ call, step }: { call: PendingCall; step?: Step }) {
   const { summary, action, problem, irreversible, uncertain, asks, changes, includes, commits = [] } = call;
   return (
     <>
       {summary && <p>{safeText(summary)}</p>}
-      <pre class="command">
-        <Folded text={action} after={5000} />
-      </pre>
+      {splitCode(step, action) ? (
+        <Call step={step} command={action} />
+      ) : (
+        <pre class="command">
+          <Folded text={action} after={5000} />
+        </pre>
+      )}
       {commits.length > 0 && (
         <pre class="command">
           <Folded text={commits.join("\n")} after={5000} />
@@ -77,7 +82,13 @@ function CallRow({ call }: { call: PendingCall }) {
   );
 }
 
-function StepPreview({ group, rows, description }: { group: PendingStep; rows: Row[]; description?: string }) {
+interface StepPreviewProps extends Pick<PreviewProps, "definitionOf"> {
+  group: PendingStep;
+  rows: Row[];
+  description?: string;
+}
+
+function StepPreview({ group, rows, description, definitionOf }: StepPreviewProps) {
   const headline = useMemo(() => headlineOf(group, description), [group, description]);
   return (
     <li>
@@ -89,7 +100,7 @@ function StepPreview({ group, rows, description }: { group: PendingStep; rows: R
         <EffectBadge effect={group.effect} />
       </div>
       <Paged of={rows} size={ROWS} class="entries">
-        {({ call, file }) => (file ? <FileRow file={file} /> : <CallRow call={call} />)}
+        {({ call, file }) => (file ? <FileRow file={file} /> : <CallRow call={call} step={definitionOf(call.step)} />)}
       </Paged>
     </li>
   );
@@ -100,10 +111,12 @@ function LaterStep({ path, step }: { path: string; step?: Step }) {
     <>
       <div class="line">
         <strong>{path}</strong>
-        <span class="muted">{step?.use}</span>
+        <span class="muted">
+          {[step?.use ?? step?.kind, step?.handler && HANDLER_HEADINGS[step.handler]].filter(Boolean).join(" · ")}
+        </span>
         {step?.use && <EffectBadge effect={step.effect} />}
       </div>
-      {step && <Command text={commandOf(step)} />}
+      {step && <Call step={step} command={commandOf(step)} />}
     </>
   );
 }
@@ -118,7 +131,7 @@ export function Preview({ pending, later, definitionOf }: PreviewProps) {
   const [view, setView] = useState<View>("changes");
   const [search, setSearch] = useState("");
   const groups = useMemo(() => groupByStep(pending), [pending]);
-  const descriptions = useDescriptions(groups.map(({ use }) => use));
+  const capabilities = useCapabilities(groups.map(({ use }) => use));
   const all = useMemo(
     () => groups.map((group) => ({ group, rows: group.calls.flatMap((call) => rowsOf(call, view)) })),
     [groups, view],
@@ -143,9 +156,16 @@ export function Preview({ pending, later, definitionOf }: PreviewProps) {
         </div>
       )}
       {words && found.length === 0 && <Empty title="Nothing in the preview matches" />}
+      {pending.length + later.length === 0 && <Empty title="No call is left to make" />}
       <ol class="steps">
         {found.map(({ group, rows }) => (
-          <StepPreview key={group.step} group={group} rows={rows} description={descriptions.get(group.use)} />
+          <StepPreview
+            key={group.step}
+            group={group}
+            rows={rows}
+            description={capabilities?.get(group.use)?.description}
+            definitionOf={definitionOf}
+          />
         ))}
         {later.length > 0 && (
           <li>

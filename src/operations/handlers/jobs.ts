@@ -11,6 +11,7 @@ import { isWithinStep } from "../../engine/step-paths.ts";
 import { withContent } from "../../engine/stored-values.ts";
 import type { Job, JobEvent, JobStep, JobSummary } from "../../plan/job.ts";
 import { eachEvent } from "../../store/job-events.ts";
+import { type JobOutline, outlineOf } from "../../store/job-outlines.ts";
 import { summaryOf } from "../../store/jobs.ts";
 import { findJobs } from "../../store/jobs-queries.ts";
 import { mirrorJob } from "../../temporal/index.ts";
@@ -32,8 +33,13 @@ function stepOf({ job, steps }: JobState, path: string): JobStep {
 }
 
 /** Newest first. */
-export async function list(context: Context, { limit, ...filter }: JobsInputs["list"]): Promise<JobSummary[]> {
-  return findJobs(context.home.db, await freshQuery(context, filter), limit).map(summaryOf);
+export async function list(
+  context: Context,
+  { limit, outline, ...filter }: JobsInputs["list"],
+): Promise<(JobSummary & JobOutline)[]> {
+  const { db } = context.home;
+  const rows = findJobs(db, await freshQuery(context, filter), limit);
+  return rows.map((row) => ({ ...summaryOf(row), ...(outline && outlineOf(db, row)) }));
 }
 
 export async function show(context: Context, { id }: JobsInputs["show"]): Promise<{ job: Job }> {

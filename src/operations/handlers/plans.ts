@@ -16,10 +16,12 @@ import { Secrets } from "../../secrets/secrets.ts";
 import { listPlans, readPlan, type StoredPlan, setReview } from "../../store/plans.ts";
 import { capabilitiesOf, checkAndMask, existingFolder, findPlan, inputsToRun, withInputs } from "../checked-plan.ts";
 import type { Context } from "../context.ts";
+import { decideOnce } from "../decide-once.ts";
 import { requireCapability } from "../find-capability.ts";
 import { contextOfPlan } from "../plan-context.ts";
 import { isPlanFile, parseDefinition, planFrom } from "../plan-sources.ts";
-import { type PlanWithVerdict, storeAndShow, withVerdict } from "../shown-plan.ts";
+import { underReview } from "../plan-under-review.ts";
+import { type PlanWithVerdict, storeAndShow } from "../shown-plan.ts";
 import type { PlansInputs } from "../table/plans.ts";
 
 const documents = () => import("../../home/documents.ts");
@@ -42,19 +44,21 @@ const behaviourOf = ({ inputs, steps, output }: PlanDefinition) => parseJson(toJ
  * The new plan keeps its parent's folder, and those of its values that it still takes. If it does something else, it
  * does not keep the parent's request, nor the description that a model wrote for that request.
  */
-export async function edit(caller: Context, { id, plan: edited }: PlansInputs["edit"]) {
+export async function edit(caller: Context, { id, plan: edited, inputs }: PlansInputs["edit"]) {
   const { plan: stored, context } = await openPlan(caller, id);
   const secrets = new Secrets(context.home);
   const parent = secrets.unmask(stored);
   const data = typeof edited === "string" ? (await documents()).parseDocument(edited, "the plan") : edited;
   const definition = secrets.unmask(await parseDefinition(context, data));
   const isKept = (name: string) => Object.hasOwn(definition.inputs ?? {}, name);
-  const isUnchanged = isDeepStrictEqual(behaviourOf(definition), behaviourOf(definitionOf(parent)));
+  const isUnchanged =
+    Object.keys(inputs ?? {}).length === 0 &&
+    isDeepStrictEqual(behaviourOf(definition), behaviourOf(definitionOf(parent)));
   const isDescriptionStale =
     !isUnchanged && parent.request !== undefined && definition.description === parent.description;
   const described = isDescriptionStale ? { ...definition, description: undefined } : definition;
   const plan = checkAndMask({ ...context, cwd: parent.cwd }, described, {
-    inputs: Object.fromEntries(Object.entries(parent.values).filter(([name]) => isKept(name))),
+    inputs: { ...Object.fromEntries(Object.entries(parent.values).filter(([name]) => isKept(name))), ...inputs },
     piped: parent.piped?.filter(isKept),
     secrets,
     provenance: {
@@ -69,7 +73,7 @@ export async function edit(caller: Context, { id, plan: edited }: PlansInputs["e
 
 export async function show(caller: Context, { id }: PlansInputs["show"]) {
   const { plan, context } = await openPlan(caller, id);
-  return withVerdict(context, plan);
+  return underReview(context, plan);
 }
 
 export const list = ({ home, actor }: Context, { status, limit }: PlansInputs["list"]) =>
@@ -112,25 +116,31 @@ export async function diff(context: Context, { id: reference, to: other }: Plans
   return { from: from.id, to: to.id, diff: patch.includes("\n@@") ? patch.replace(/^=+\n/, "") : "" };
 }
 
-function recordReview(context: Context, plan: StoredPlan, decision: Omit<Review, "by" | "at">): PlanWithVerdict {
+function recordReview(
+  context: Context,
+  plan: StoredPlan,
+  seen: string | undefined,
+  decision: Omit<Review, "by" | "at">,
+): PlanWithVerdict {
+  const { db } = context.home;
   const review = alreadyMasked<Review>({ ...decision, by: context.actor.name, at: new Date().toISOString() });
-  setReview(context.home.db, plan.id, review);
+  db.transaction(() => decideOnce(context, plan.id, seen, () => setReview(db, plan.id, review)));
   return { plan: withMasked<Plan>(plan, alreadyMasked({ review })), verdict: judgeByRules(context, plan) };
 }
 
-export async function approve(caller: Context, { id, inputs, cwd: folder }: PlansInputs["approve"]) {
+export async function approve(caller: Context, { id, inputs, cwd: folder, seen }: PlansInputs["approve"]) {
   const { plan: stored, context } = await openPlan(caller, id);
   // This throws if the plan is stale.
   capabilitiesOf(context, stored);
   const plan = withInputs(context, stored, inputs);
   const cwd = existingFolder(context, folder ?? plan.cwd);
   refuseDenied(plan, verdictOn(context, plan, cwd));
-  return recordReview(context, plan, { status: "approved", inputs: inputsToRun(plan), cwd });
+  return recordReview(context, plan, seen, { status: "approved", inputs: inputsToRun(plan), cwd });
 }
 
-export function reject(context: Context, { id, reason }: PlansInputs["reject"]) {
+export function reject(context: Context, { id, reason, seen }: PlansInputs["reject"]) {
   const maskedReason = reason && new Secrets(context.home).mask(reason);
-  return recordReview(context, findPlan(context, id), { status: "rejected", reason: maskedReason });
+  return recordReview(context, findPlan(context, id), seen, { status: "rejected", reason: maskedReason });
 }
 
 /** Makes the capability `workflow.NAME`, with the plan's literals as inputs. */

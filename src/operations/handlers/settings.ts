@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
-import { describeFault, messageOf } from "../../core/errors.ts";
+import { BehestError, describeFault, messageOf } from "../../core/errors.ts";
 import type { Config } from "../../home/config.ts";
 import { packageFile, readText, writePrivate } from "../../home/files.ts";
 import { findProgram } from "../../home/programs.ts";
 import { visibleTo } from "../../policy/roles.ts";
 import type { Context } from "../context.ts";
-import { requireCapability } from "../find-capability.ts";
+import { disablingPattern, requireCapability } from "../find-capability.ts";
 import type { SettingsInputs } from "../table/settings.ts";
 
 export interface DoctorCheck {
@@ -30,9 +30,16 @@ export async function set(context: Context, { key, value }: SettingsInputs["set"
 export async function enable(context: Context, { id, enabled }: SettingsInputs["enable"]) {
   const { catalog, home } = context;
   if (catalog.isEnabled(id)) requireCapability(catalog, id);
-  const others = (home.config.disabled ?? []).filter((pattern) => pattern !== id);
-  const disabled = enabled ? others : [...others, id];
-  await set(context, { key: "disabled", value: disabled.length > 0 ? disabled : undefined });
+  const pattern = disablingPattern(catalog, id);
+  if (pattern && enabled) {
+    throw new BehestError("config_error", `${id} stays off, as the pattern \`${pattern}\` switches it off.`, {
+      suggestion: "Change that pattern under `disabled` in config.yaml.",
+    });
+  }
+  if (catalog.isEnabled(id) === Boolean(enabled)) return { id, enabled: Boolean(enabled) };
+  const others = (home.config.disabled ?? []).filter((entry) => entry !== id);
+  // An empty list stays, because the comments above a setting would go with it.
+  await set(context, { key: "disabled", value: enabled ? others : [...others, id] });
   return { id, enabled: catalog.isEnabled(id) };
 }
 

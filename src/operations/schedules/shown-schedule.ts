@@ -4,11 +4,13 @@ import type { Fields } from "../../core/value.ts";
 import { currentRow } from "../../engine/history.ts";
 import type { Home } from "../../home/home.ts";
 import type { JobSummary } from "../../plan/job.ts";
+import { type JobOutline, outlineOf } from "../../store/job-outlines.ts";
 import { summaryOf } from "../../store/jobs.ts";
 import { readPlan, titleOf } from "../../store/plans.ts";
 import { latestRuns, type ScheduleRow } from "../../store/schedules.ts";
+import { describeTiming } from "./cron.ts";
 
-export interface ScheduleRun extends JobSummary {
+export interface ScheduleRun extends JobSummary, Pick<JobOutline, "error"> {
   /** When it was meant to start. After a sleep, that is the first of the times that were missed. */
   due_at: string;
   /** How many later runs were left out because it had not ended. */
@@ -20,6 +22,8 @@ export interface Schedule {
   status: "active" | "paused";
   cron: string;
   tz: string;
+  /** The cron line in plain words. */
+  when: string;
   /** Null while it is paused. */
   next_run: string | null;
   last_run: ScheduleRun | null;
@@ -37,11 +41,10 @@ export interface Schedule {
 
 /** Newest first, each with its true status. */
 export const runsOf = (home: Home, name: string, limit: number): ScheduleRun[] =>
-  latestRuns(home.db, name, limit).map(({ id, due_at, skipped }) => ({
-    ...summaryOf(currentRow(home, id)),
-    due_at,
-    skipped,
-  }));
+  latestRuns(home.db, name, limit).map(({ id, due_at, skipped }) => {
+    const row = currentRow(home, id);
+    return { ...summaryOf(row), error: outlineOf(home.db, row).error, due_at, skipped };
+  });
 
 export function shownSchedule(home: Home, row: ScheduleRow): Schedule {
   const { name, cron, tz, plan_id, approved_by, approved_at } = row;
@@ -51,6 +54,7 @@ export function shownSchedule(home: Home, row: ScheduleRow): Schedule {
     status: row.paused_at === null ? "active" : "paused",
     cron,
     tz,
+    when: describeTiming(row),
     next_run: row.next_at,
     last_run: runsOf(home, name, 1)[0] ?? null,
     paused_at: row.paused_at ?? undefined,

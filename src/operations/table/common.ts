@@ -16,6 +16,10 @@ export const concurrency = count("concurrency", "how many steps run at once", { 
 
 export const preview = flag("preview", "run the reads that need no approval, and wait before every other call");
 
+export const seenRevision = text("seen", "the plan's `revision` as you saw it; if it has changed, nothing is done", {
+  notIn: ["cli"],
+});
+
 export const launchOptions = [
   flag("yes", "approve the plan; an agent cannot", { short: "y" }),
   preview,

@@ -1,13 +1,13 @@
 import { type InputsOf, optional } from "../inputs.ts";
 import { operation } from "../operation.ts";
-import { inputValues, launchOptions, planInBody, planSource } from "./common.ts";
+import { inputValues, launchOptions, planInBody, planSource, seenRevision } from "./common.ts";
 
 export const executorOperations = {
   execute: operation({
     summary: "Run or replay a plan as a new job",
     role: "agent",
     args: [planSource],
-    options: [inputValues, ...launchOptions],
+    options: [inputValues, seenRevision, ...launchOptions],
     startsJob: true,
     http: [
       { at: "POST /api/plans/:id/execute", name: "plans.execute", pathAs: "plan" },

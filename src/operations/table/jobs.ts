@@ -37,7 +37,13 @@ export const jobsOperations = {
   list: operation({
     summary: "List jobs, newest first",
     role: "viewer",
-    options: [...jobFilter, limit(20)],
+    options: [
+      ...jobFilter,
+      limit(20),
+      flag("outline", "also give the start of each one's input and error, and when a sleeping one goes on", {
+        notIn: ["cli"],
+      }),
+    ],
     http: [{ at: "GET /api/jobs", aliases: { q: "text", command: "capability" } }],
   }),
   // Before `show`, whose route would take "stats" for an id.

@@ -1,7 +1,7 @@
 import { REVIEW_STATUSES } from "../../plan/plan.ts";
 import { choice, flag, type InputsOf, inputOfType, limit, optional, text, texts, withDefault } from "../inputs.ts";
 import { operation } from "../operation.ts";
-import { barePlan, inputValues, planInBody, planSource, workingFolder } from "./common.ts";
+import { barePlan, inputValues, planInBody, planSource, seenRevision, workingFolder } from "./common.ts";
 
 const planId = text("id", "a plan's id, a prefix of it, or `last`");
 
@@ -29,6 +29,7 @@ export const plansOperations = {
     summary: "Store a changed definition as a new plan that names this one as its parent",
     role: "owner",
     args: [planId, inputOfType<unknown>({ type: ["object", "string"] })("plan", "the definition, or its YAML text")],
+    options: [inputValues],
     http: [{ at: "PUT /api/plans/:id", adapt: barePlan }],
   }),
   diff: operation({
@@ -47,14 +48,14 @@ export const plansOperations = {
     summary: "Allow one job of a plan, with these inputs, in its folder",
     role: "owner",
     args: [planId],
-    options: [inputValues, workingFolder],
+    options: [inputValues, workingFolder, seenRevision],
     http: [{ at: "POST /api/plans/:id/approve" }],
   }),
   reject: operation({
     summary: "Refuse a plan, so that it cannot run",
     role: "owner",
     args: [planId],
-    options: [text("reason", "tell its author why", { label: "text" })],
+    options: [text("reason", "tell its author why", { label: "text" }), seenRevision],
     http: [
       { at: "POST /api/plans/:id/reject" },
       {

@@ -18,11 +18,21 @@ test.runIf(CHROMIUM)("a question is shown and answered, and a long wait offers n
   await enter(`jobs/${await start({ approve: "Drop <b>it</b>?", timeout: "1h" })}`);
   await sees(card("Review"), "Drop <b>it</b>?");
   await button("Reject").click();
+  await page.getByLabel("Reason").fill("Not today");
+  await page.keyboard.press("Enter");
   await status(page, "failed");
+  await sees(page.getByRole("alert"), "rejected it: Not today");
+  await sees(card("Timeline"), "on_failure");
 
   await visit(`jobs/${await start({ wait: "1h" })}`);
   await sees(page, "It waits until");
   expect(await button("Approve").count()).toBe(0);
+  await card("Timeline").getByRole("button", { name: "go" }).click();
+  await sees(card("go"), "It waits until");
+  await visit("");
+  await sees(card("Latest jobs"), "waiting until");
+  await sees(page, "Nothing is waiting");
+  await page.goBack();
   await button("Cancel").click();
   await status(page, "cancelled");
   await expect.poll(() => box.read("told.txt")).toMatch(/failed\s+cancelled/);

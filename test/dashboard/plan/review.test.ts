@@ -41,6 +41,7 @@ describe.skipIf(!CHROMIUM)("reviewing in a browser", () => {
     const { job } = await api(`plans/${plan.id}/execute`, {}, agent);
     expect([job.approved_by, box.read("note.txt")]).toEqual(["tester", "hello"]);
 
+    await sees(card("Review"), "It has run");
     await button("Reject").click();
     await page.getByLabel("Reason").fill("Once is enough");
     await page.keyboard.press("Enter");
