@@ -2,8 +2,8 @@
 // Start here, with `render`. parse.ts and lower.ts read an expression, evaluate.ts runs it, types.ts works out its type
 // before it runs, and functions/ has the functions that it can call.
 
-import { DeclaredFailure, ExpressionError, excerpt } from "./error.ts";
 import { toText, type Value } from "../core/value.ts";
+import { DeclaredFailure, ExpressionError, excerpt } from "./error.ts";
 import { Evaluation, type EvaluationOptions } from "./evaluate.ts";
 import { parseExpression } from "./parse.ts";
 import { type Argument, childrenOf, type Expression } from "./syntax.ts";

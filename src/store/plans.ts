@@ -50,16 +50,17 @@ export interface PlanFilter {
   status?: Review["status"];
   /** Only the plans of the agent of this name. */
   agent?: string;
+  /** Also the direct calls that have been up for review. */
+  calls?: boolean;
   limit: number;
 }
 
-/** Newest first. A direct call is listed only if it has been up for review. */
+/** Newest first. Direct calls appear only with `calls`, and in the lists of a review status. */
 export function listPlans(db: Database, filter: PlanFilter): PlanSummary[] {
   const ofAgent = filter.agent ? "AND summary ->> '$.actor.agent' AND summary ->> '$.actor.name' = @agent" : "";
-  // Each of these has an index. Joined by OR, they would read every direct call that was ever made.
-  const kinds = filter.status
-    ? ["status = @status"]
-    : ["NOT direct", "direct AND seq IN (SELECT seq FROM plans WHERE status IS NOT NULL)"];
+  // Each kind has an index. Joined by OR, they would read every direct call that was ever made.
+  const kinds = [filter.status ? "status = @status" : "NOT direct"];
+  if (filter.calls && !filter.status) kinds.push("direct AND seq IN (SELECT seq FROM plans WHERE status IS NOT NULL)");
   const selects = kinds.map((kind) => `SELECT seq, summary AS json, review FROM plans WHERE ${kind} ${ofAgent}`);
   const sql = `${selects.join(" UNION ALL ")} ORDER BY seq DESC LIMIT @limit`;
   return db.all<PlanRow>(sql, filter).map((row) => withReview<PlanSummary>(row));

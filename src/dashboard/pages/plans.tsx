@@ -51,7 +51,7 @@ export function PlansPage() {
   const words = q.toLowerCase().split(/\s+/).filter(Boolean);
   const isSearch = words.length > 0;
   // The server does not search plans. A search loads all that it will give, once, and looks through those.
-  const plans = useData<PlanSummary[]>(withQuery("plans", { status, limit: isSearch ? 10_000 : limit }), {
+  const plans = useData<PlanSummary[]>(withQuery("plans", { status, calls: true, limit: isSearch ? 10_000 : limit }), {
     live: !isSearch,
   });
   const matches = ({ id, title, actor }: PlanSummary) =>

@@ -76,8 +76,8 @@ export async function show(caller: Context, { id }: PlansInputs["show"]) {
   return underReview(context, plan);
 }
 
-export const list = ({ home, actor }: Context, { status, limit }: PlansInputs["list"]) =>
-  listPlans(home.db, { status, limit, agent: listedAgent(actor) });
+export const list = ({ home, actor }: Context, { status, calls, limit }: PlansInputs["list"]) =>
+  listPlans(home.db, { status, calls, limit, agent: listedAgent(actor) });
 
 /** What is known of the result of a plan's jobs: its type, and how the capability that gives it would have it shown. */
 export async function resultOf(

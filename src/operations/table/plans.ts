@@ -9,7 +9,11 @@ export const plansOperations = {
   list: operation({
     summary: "List plans, newest first",
     role: "viewer",
-    options: [choice(REVIEW_STATUSES)("status", "only those in this state of review"), limit(20)],
+    options: [
+      choice(REVIEW_STATUSES)("status", "only those in this state of review"),
+      flag("calls", "also the direct calls that have been up for review"),
+      limit(20),
+    ],
     http: [{ at: "GET /api/plans" }],
   }),
   create: operation({
