@@ -14,7 +14,7 @@ const FIELD_WORDS = new Set(
   cost total value count quantity qty score rate size age unit currency email phone address street city town country region
   zip postcode location url link path file host user username login owner author assignee customer client company vendor
   supplier employee manager team department dept product item order account project task source target version language
-  colour color gender surname question answer word term result action event method`.split(/\s+/),
+  colour color gender surname question answer word term result action event method first last full`.split(/\s+/),
 );
 
 /** Whether a key or a heading is itself data, and not the name of a field. */

@@ -7,6 +7,7 @@ const SUITES = {
   executor: () => import("./executor/index.ts"),
   files: () => import("./files/index.ts"),
   history: () => import("./history.ts"),
+  look: () => import("./look.ts"),
   schedules: () => import("./schedules.ts"),
   scripts: () => import("./scripts.ts"),
   programs: () => import("./programs.ts"),

@@ -8,6 +8,8 @@ import { decodeStream } from "../../home/encoding.ts";
 export const START_BYTES = 64 * 1024;
 /** Packed bytes can grow a thousandfold, so only this many are unpacked. */
 const PACKED_BYTES = 16 * 1024;
+/** More rows of a large table would take longer, and could still not vouch for the rest. */
+const MOST_RECORDS = 200;
 
 export interface Start {
   text: string;
@@ -31,19 +33,19 @@ export async function readStart(file: string, size: number): Promise<Start | und
   return { text: withoutFence(text.replace(/^\ufeff/, "")), isWhole };
 }
 
-export const wholeLines = (text: string): string =>
+const wholeLines = (text: string): string =>
   text.slice(0, Math.max(text.lastIndexOf("\n"), text.lastIndexOf("\r")) + 1);
 
-/** A quoted cell can hold line ends, so the last line may end inside one. */
-function wholeRecords(text: string): string {
+/** The first records of a table. A quoted cell can hold line ends, so not every line ends a record. */
+function firstRecords(text: string): string {
+  const ends: number[] = [];
   let isQuoted = false;
-  let end = 0;
-  for (const { 0: sign, index } of text.matchAll(/["\r\n]/g)) {
+  for (const { 0: sign, index } of text.matchAll(/"|\r\n?|\n/g)) {
     if (sign === '"') isQuoted = !isQuoted;
-    else if (!isQuoted) end = index + 1;
+    else if (!isQuoted && ends.push(index + sign.length) === MOST_RECORDS) break;
   }
   // A lone quote, such as an inch mark, opens no cell.
-  return end > text.length / 2 ? text.slice(0, end) : wholeLines(text);
+  return ends.length > 2 ? text.slice(0, ends.at(-1)) : wholeLines(text);
 }
 
 const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|[[\]{},]/gs;
@@ -83,8 +85,8 @@ function closedXml(text: string): string {
 const upToLast = (text: string, start: RegExp): string => text.slice(0, [...text.matchAll(start)].at(-1)?.index);
 
 const CUTS: Record<string, (text: string) => string> = {
-  csv: wholeRecords,
-  tsv: wholeRecords,
+  csv: firstRecords,
+  tsv: firstRecords,
   // A .json file may have a value on each line.
   json: (text) => (/^\s*\{.*\}\s*[\r\n]\{/.test(text) ? wholeLines(text) : closedJson(text)),
   xml: closedXml,

@@ -10,6 +10,7 @@ const YEAR = /^(19|20)\d\d$/;
 
 /** The sorts of value that no name is. */
 function typedKindOf(cell: string): string | undefined {
+  if (/^\d{4}-\d\d\b|^\d\d?[./-]\d\d?[./-]\d\d/.test(cell)) return "date";
   if (isNumberOrDate(cell) || (/\d/.test(cell) && !/\p{L}{4}/u.test(cell))) return "figures";
   if (/\S@\S+\.|:\/\//.test(cell)) return "address";
   return /^(true|false|yes|no)$/i.test(cell) ? "flag" : undefined;
@@ -18,7 +19,7 @@ function typedKindOf(cell: string): string | undefined {
 /** `first_name` or `firstName`. */
 const isCodeName = (text: string): boolean => /^[a-z]+([_A-Z][A-Za-z]+)+$/.test(text);
 
-type Evidence = "record" | "none" | "weak" | "strong";
+type Evidence = "record" | "none" | "faint" | "weak" | "strong";
 
 /** What one column says of the cell at its top. */
 function evidenceOf(heading: string, cells: string[]): Evidence {
@@ -28,11 +29,14 @@ function evidenceOf(heading: string, cells: string[]): Evidence {
   const isPeriod = (text: string) => YEAR.test(text) || /^[A-Za-z]+\d{1,2}$/.test(text);
   if (isPeriod(heading) && !cells.some(isPeriod) && cells.length > 1) return "weak";
   const kind = typedKindOf(heading);
-  if (kind) return cells.length === 0 || cells.some((cell) => typedKindOf(cell) === kind) ? "record" : "none";
+  if (kind && (cells.length === 0 || cells.some((cell) => typedKindOf(cell) === kind))) return "record";
+  // A table of amounts may have a column for each day or each person.
+  if (kind) return mostAre(isNumberOrDate) ? "weak" : "none";
   if (cells.includes(heading)) return "record";
   if (looksLikeData(heading)) return "none";
   if (mostAre(typedKindOf)) return hasFieldWord(heading) || cells.length > 1 ? "strong" : "weak";
-  if (hasFieldWord(heading) && !mostAre(hasFieldWord)) return "weak";
+  // "Acme Company" has such a word too, but "Company Name" has only such words.
+  if (hasFieldWord(heading) && !mostAre(hasFieldWord)) return heading.split(" ").every(hasFieldWord) ? "weak" : "faint";
   if (isCodeName(heading) && !cells.some(isCodeName)) return "weak";
   const isLowerAboveCapitals = /^\p{Ll}+$/u.test(heading) && cells.every((cell) => /^\p{Lu}/u.test(cell));
   return isLowerAboveCapitals && cells.length > 0 ? "weak" : "none";
@@ -51,6 +55,6 @@ export function namesToShow(names: string[], headings: string[], rows: Fields[])
   const isHeader =
     count("record") > 0
       ? count("strong") > 2 * count("record")
-      : count("strong") > 0 || count("weak") * 2 >= evidence.length;
+      : count("strong") > 0 || count("weak") * 2 + count("faint") >= evidence.length;
   return names.map((name) => isHeader && (YEAR.test(name) || !looksLikeData(name)));
 }

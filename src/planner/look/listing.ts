@@ -73,5 +73,5 @@ export function searchFolder(bounds: Bounds, root: string, pattern: string): Lis
 /** As `data.query` takes a glob: `*.csv` stays in its folder. */
 export function matchGlob(bounds: Bounds, glob: string): Listing {
   const root = folderOfGlob(glob);
-  return searchFolder(bounds, root, `./${glob.slice(root.length)}`);
+  return searchFolder(bounds, root.replace(/^\.\//, ""), `./${glob.slice(root.length)}`);
 }

@@ -25,7 +25,7 @@ export function inventedIds({ steps }: PlanDefinition, literals: Literal[], said
 /** From here to the end of its sentence, a request may name what it does not want. */
 const EXCLUSION = /(\b(not|no|never|except|without|leave|ignore|skip|instead|than)\b|n['’]t\b).*?([.;!?](\s|$)|$)/gis;
 /** A secret's mark, the name of a product such as Node.js, "w/", or a pattern, which a plan can write in many ways. */
-const NO_VALUE = /‹|^\p{Lu}\p{L}+\.js$|^.{0,2}$|[*{]|^\.\w+$/u;
+const NO_VALUE = /‹|^\p{Lu}\p{L}+\.js$|^.{0,2}$|[*{]|^(\.\w+)+$/u;
 /** A script or a program may reach a file without naming it, as `npm test` does package.json. */
 const RUNS_CODE = /^(script\.|sys\.run$|tasks?\.)/;
 

@@ -12,7 +12,7 @@ const over = (expression) => value(`steps.rows.output${expression}`);
 
 /** Gives a function that says what goes back to a model which insists on a plan, and how that ends. */
 async function checker() {
-  let draft;
+  let draft = {};
   const { behest, write, cwd } = await withFiles(() => ({
     choices: [{ message: { content: JSON.stringify(draft) }, finish_reason: "stop" }],
   }));

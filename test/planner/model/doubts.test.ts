@@ -120,6 +120,17 @@ describe("a doubtful plan", () => {
 });
 
 test.each([
+  ["count the *.txt files", { id: "a", use: "fs.find", with: { glob: "**/*.{txt,TXT}" } }],
+  ["list the .tar.gz and *.log files", { id: "a", use: "fs.list" }],
+  ["run the tests of package.json", { id: "a", use: "script.read", with: { script: "npm test" } }],
+  ["add up a.csv and b.csv", { id: "a", use: "data.query", with: { sql: "SELECT sum(n) FROM t", tables: "*.csv" } }],
+])("%s raises no doubt, as its plan reaches those files in another way", async (request, step) => {
+  const { behest, write } = await shop({ steps: [step] });
+  for (const name of ["package.json", "a.csv", "b.csv"]) write(name, "n\n1\n");
+  expect((await behest.ask(request)).plan).toMatchObject({ usage: { calls: 1 } });
+});
+
+test.each([
   ["refund order O-17", refund("o-17")],
   ["refund order #17", refund("17")],
   ["refund my latest order", refund("latest")],
