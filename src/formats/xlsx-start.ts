@@ -3,7 +3,7 @@
 import type { Fields } from "../core/value.ts";
 import type { TableOptions } from "./table.ts";
 import { sheetsInUse, tableOf } from "./xlsx.ts";
-import { readSheet } from "./xlsx-sheet.ts";
+import { readSheet, type Sheet } from "./xlsx-sheet.ts";
 import { openWorkbook, readSharedTexts } from "./xlsx-workbook.ts";
 
 export interface SheetStart {
@@ -14,18 +14,27 @@ export interface SheetStart {
   parse?(options: TableOptions): Fields[];
 }
 
-/** `texts` limits the workbook's list of texts, which its cells refer to. */
+/** Cells refer to the workbook's list of texts. `texts` says how much of that to read at first, and if that is too little. */
 export async function* sheetStarts(
   bytes: Buffer,
-  limits: { sheets: number; rows: number; texts: number },
+  limits: { sheets: number; rows: number; texts: number[] },
 ): AsyncGenerator<SheetStart> {
   const workbook = await openWorkbook(bytes);
-  const texts = await readSharedTexts(workbook, limits.texts);
+  const textsUpTo = new Map<number, string[]>();
+  async function readStart(part: string): Promise<Sheet | undefined> {
+    for (const most of limits.texts) {
+      const texts = textsUpTo.get(most) ?? (await readSharedTexts(workbook, most));
+      textsUpTo.set(most, texts);
+      // This fails if a cell refers to a text that has not been read.
+      const sheet = await readSheet(workbook, part, { texts, rows: limits.rows }).catch(() => undefined);
+      if (sheet) return sheet;
+    }
+    return undefined;
+  }
+
   for (const [at, { name, isHidden, part }] of (await sheetsInUse(workbook)).entries()) {
     if (!part) continue;
-    const reading = at < limits.sheets ? readSheet(workbook, part, { texts, rows: limits.rows }) : undefined;
-    // A cell may refer to a text that is past the limit.
-    const sheet = await reading?.catch(() => undefined);
+    const sheet = at < limits.sheets ? await readStart(part) : undefined;
     const isWhole = sheet !== undefined && sheet.rows.length <= limits.rows;
     yield { name, isHidden, isWhole, parse: sheet && ((options) => tableOf(sheet, options)) };
   }

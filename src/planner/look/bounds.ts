@@ -36,7 +36,8 @@ export class Bounds {
   readonly cwd: string;
   readonly guard: Guard;
   readonly #roots: string[];
-  readonly mayList: boolean;
+  readonly #home: string;
+  readonly #mayList: boolean;
   readonly #mayRead: boolean;
 
   constructor(requester: Looker, cwd: string) {
@@ -44,7 +45,8 @@ export class Bounds {
     this.cwd = cwd;
     this.guard = new Guard({ home, actor, root, cwd });
     this.#roots = [realPath(cwd)];
-    this.mayList = mayRun(requester, "fs.list");
+    this.#home = realPath(home.path);
+    this.#mayList = mayRun(requester, "fs.list");
     this.#mayRead = mayRun(requester, "data.read") && mayRun(requester, "fs.read");
   }
 
@@ -58,10 +60,11 @@ export class Bounds {
     if (path.includes("\0") || !this.guard.allows(path)) return { obstacle: CLOSED };
     const full = expandPath(path, this.cwd);
     const real = realPath(full);
-    if (!this.#roots.some((root) => isInside(root, real))) return { obstacle: CLOSED };
+    // behest's own home holds tokens, and the log of every job.
+    if (!this.#roots.some((root) => isInside(root, real)) || isInside(this.#home, real)) return { obstacle: CLOSED };
     const stats = statsOf(real);
     if (!stats) return { obstacle: MISSING };
-    if (stats.isDirectory()) return this.mayList && !isCredentialFolder(real) ? { real, stats } : { obstacle: CLOSED };
+    if (stats.isDirectory()) return this.#mayList && !isCredentialFolder(real) ? { real, stats } : { obstacle: CLOSED };
     // Opening a pipe or a device could wait for ever, or use up what a step is to read. The files of /proc have no size.
     if (!stats.isFile()) return { obstacle: "a pipe or a device" };
     if (!this.#mayRead) return { obstacle: CLOSED };

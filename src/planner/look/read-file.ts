@@ -10,7 +10,7 @@ import { documentOf, tableOf, UNREAD } from "./datasets.ts";
 import { parsableText, readStart, type Start } from "./file-start.ts";
 import type { Dataset, FileSight, ReadSettings } from "./sight.ts";
 
-const SHEET_LIMITS = { sheets: 12, rows: 200, texts: 20_000 };
+const SHEET_LIMITS = { sheets: 12, rows: 200, texts: [4000, 250_000] };
 
 export interface FileToRead {
   path: string;

@@ -11,6 +11,7 @@ import { type Dataset, type FileSight, hidesColumns } from "./sight.ts";
 
 const ROWS = 3;
 const LINES = 8;
+const DEEPEST = 6;
 const MOST_FIELDS = 30;
 const MOST_DATASETS = 8;
 const COMMON_VALUES = 8;
@@ -19,11 +20,12 @@ const LINE_LENGTH = 240;
 const ROW_LENGTH = 600;
 
 /** Secrets are hidden before a text is cut short, since half of one would not be recognised. */
-function excerpt(value: Value, secrets: Secrets, name = ""): Value {
-  if (Array.isArray(value)) return value.slice(0, ROWS).map((item) => excerpt(item, secrets, name));
+function excerpt(value: Value, secrets: Secrets, name = "", depth = 0): Value {
+  if (depth > DEEPEST) return "…";
+  if (Array.isArray(value)) return value.slice(0, ROWS).map((item) => excerpt(item, secrets, name, depth + 1));
   if (isFields(value)) {
     const fields = Object.entries(value).slice(0, MOST_FIELDS);
-    return Object.fromEntries(fields.map(([key, field]) => [key, excerpt(field, secrets, key)]));
+    return Object.fromEntries(fields.map(([key, field]) => [key, excerpt(field, secrets, key, depth + 1)]));
   }
   if (clearlyNamesCredential(name)) return plainMark(name);
   secrets.learn(credentialsInData(value, name), "data");

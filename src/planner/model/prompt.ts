@@ -105,7 +105,7 @@ export async function buildPrompt(
 ): Promise<Prompt> {
   const { home } = catalog;
   const endpoint = modelEndpoint(home);
-  const context = (endpoint && contextSize(home, endpoint)) ?? Number.POSITIVE_INFINITY;
+  const context = (endpoint ? contextSize(home, endpoint) : home.config.model?.context) ?? Number.POSITIVE_INFINITY;
   const budget = Math.min(MESSAGE_BYTES * shrink, context * BYTES_PER_TOKEN);
   const isRoomy = budget >= ROOMY_BYTES;
   const { system, general } = fixedPart(catalog, isRoomy);

@@ -19,6 +19,14 @@ test("`samples` shows rows, lines and common values, and no secret", async () =>
   expect(text).not.toMatch(/hunter|opense|0a1b2c/);
 });
 
+test("behest's own home is closed, even from the folder above it", async () => {
+  const { behest, root, writeHome, seen } = await withFiles();
+  await behest.settings.set("model.look", "samples");
+  writeHome("oauth/shop.json", '{"grant": "Northmark"}');
+  const text = await seen("read home/oauth/shop.json", { behest: behest.as({ cwd: root }) });
+  expect(text).toContain("home/oauth/shop.json: closed to looking");
+});
+
 test("a plan from samples is neither run unseen nor recalled", async () => {
   const { behest } = await withFiles(draft);
   await behest.settings.set("model.look", "samples");

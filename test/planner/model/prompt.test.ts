@@ -25,7 +25,7 @@ test("globs, dotfiles, ignored folders and blocks are as the prompt says", async
 
   expect(await names("fs.find", { glob: "*.csv" })).toBe(".b.csv a.csv c.csv");
   expect(await names("fs.find", { glob: "./*.csv" })).toBe(".b.csv a.csv");
-  expect(await names("fs.find", { glob: "*.csv", include_ignored: true })).toBe(".b.csv a.csv d.csv c.csv");
+  expect(await names("fs.find", { glob: "*.csv", include_ignored: true })).toBe(".b.csv e.csv a.csv d.csv c.csv");
   expect(await names("fs.list", { type: "file" })).toBe("a.csv");
   expect([await count("*.csv"), await count("**/*.csv")]).toEqual([1, 3]);
   const block = "(() => { let n = 0; for (const x of range(3)) n += x; while (n < 5) n += 1; return n; })()";
