@@ -27,6 +27,8 @@ export const PRUNED_ROWS: Record<string, string> = {
   // The key of a `last` memo names a folder that the user worked in.
   memos: `CASE WHEN key GLOB 'last *' THEN value ->> '$' NOT IN ${KEPT_IDS}
                WHEN key GLOB 'fixed by *' THEN substr(key, length('fixed by ') + 1) NOT IN ${KEPT_IDS}
+               WHEN key GLOB 'shapes of *' OR key GLOB 'schedule of *'
+                 THEN substr(key, instr(key, ' of ') + length(' of ')) NOT IN ${KEPT_IDS}
                ELSE 0 END`,
 };
 

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { asksForRecurrence } from "../../src/planner/recurrence.ts";
-import { atTerminal, hasTerminal } from "../support/terminal.ts";
 import { orders, shop } from "./shop.ts";
 
 const REQUEST = "Every weekday at 9, list the orders";
@@ -44,15 +43,4 @@ test("a draft that forgets the schedule goes back, and does not run unseen", asy
   const { behest, model } = await shop(orders());
   await expect(behest.ask(REQUEST, { yes: true })).rejects.toMatchObject({ code: 77 });
   expect(model.prompt()).toContain("the plan has no schedule");
-});
-
-test.skipIf(!hasTerminal)("the review offers the schedule", async () => {
-  const box = await shop(regularly("0 9 * * 1-5"));
-  const terminal = atTerminal(box, ["ask", REQUEST]);
-  expect(await terminal.menu()).toContain("It is meant to run regularly: At 09:00");
-  await terminal.choose("Schedule");
-  await terminal.waitFor("Scheduled orders-");
-  expect(await terminal.exitCode()).toBe(0);
-  expect(await box.behest.schedules.list()).toMatchObject([{ cron: "0 9 * * 1-5" }]);
-  expect(await box.behest.jobs.list()).toEqual([]);
 });

@@ -38,7 +38,7 @@ function offerOf(home: Home, plan: Plan, cron: string): OfferedSchedule {
   return { name, ...timing, when: describeTiming(timing), next_at: nextTime(timing), command };
 }
 
-const memoOf = (planId: string) => `schedule offered for ${planId}`;
+const memoOf = (planId: string) => `schedule of ${planId}`;
 
 /** The cron line that a plan was offered with, which a revision of it keeps. */
 export const offeredCron = (home: Home, planId: string): string | undefined => readMemo(home.db, memoOf(planId));

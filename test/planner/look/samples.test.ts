@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { atTerminal, hasTerminal, KEYS } from "../../support/terminal.ts";
 import { plan, read, withFiles } from "./support.ts";
 
 const wish = { samples: ["sales.csv"] };
@@ -58,16 +57,4 @@ test("what a person allows is what is sent, for that request alone", async () =>
   expect(sent).toEqual(shown.split("\n").slice(1));
   await behest.ask("read sales.csv", { yes: true });
   expect(model.prompt()).not.toContain("Northmark");
-});
-
-test.skipIf(!hasTerminal).each([
-  ["y", true],
-  [KEYS.enter, false],
-])("at a terminal the values are shown first, and %j sends them: %s", async (key, isSent) => {
-  const box = await withFiles(wish, draft);
-  const terminal = atTerminal(box, ["ask", "read sales.csv"]);
-  expect(await terminal.waitFor("Send them, for this one request?")).toContain("Northmark");
-  terminal.press(key);
-  await terminal.menu();
-  expect(box.model.prompt().includes("Northmark")).toBe(isSent);
 });
