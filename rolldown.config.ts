@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { defineConfig } from "rolldown";
 import { dependencies, peerDependencies } from "./package.json" with { type: "json" };
-import { licenses } from "./scripts/licenses.ts";
+import { licenses, listBundled } from "./scripts/bundled.ts";
 import { page } from "./scripts/page.ts";
 import { precompile } from "./scripts/precompile.ts";
 import { workflow } from "./scripts/workflow.ts";
@@ -35,8 +35,7 @@ const program = defineConfig({
   resolve: {
     alias: { bindings: resolve("scripts/bindings.ts"), "@duckdb/node-bindings": resolve("scripts/duckdb-bindings.ts") },
   },
-
-  plugins: [licenses(), precompile()],
+  plugins: [listBundled, precompile()],
   output: {
     dir: "dist",
     cleanDir: true,
@@ -63,6 +62,7 @@ const launcher = defineConfig({
 const csvWorker = defineConfig({
   input: "src/builtins/query/csv-worker.ts",
   platform: "node",
+  plugins: [listBundled],
   output: { file: "dist/csv-worker.cjs", format: "cjs", comments: false, codeSplitting: false },
 });
 
@@ -71,7 +71,7 @@ const dashboard = defineConfig({
   platform: "browser",
   // An import of one of Node's modules is only a warning, but it would leave the page blank.
   onLog: (level, log, handle) => handle(log.code === "UNRESOLVED_IMPORT" ? "error" : level, log),
-  plugins: [licenses(), page("src/dashboard")],
+  plugins: [listBundled, licenses, page("src/dashboard")],
   output: { dir: "dist/dashboard", minify: true, codeSplitting: false },
 });
 

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
-# Installs the package as a user would, into an empty prefix, and uses it from another folder.
-# The argument is what to install: by default, a tarball packed from this folder.
+# Uses an installed package from another folder, as a user would. The argument is the npm prefix that holds it.
 set -euo pipefail
 project=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
@@ -8,14 +7,15 @@ trap 'rm -rf "$scratch"' EXIT
 export BEHEST_HOME="$scratch/home" BEHEST_TOKEN=token-for-the-package-check
 unset OPENAI_BASE_URL OPENAI_MODEL
 
-[ $# -gt 0 ] || (cd "$project" && npm pack --pack-destination "$scratch" >&2)
-cd "$scratch"
-npm install --global --prefix "$scratch/prefix" --loglevel=error "${1:-$(echo "$scratch"/*.tgz)}"
-export PATH="$scratch/prefix/bin:$PATH"
+prefix=$1
+export PATH="$prefix/bin:$PATH"
 
-mkdir work && cd work
+cd "$scratch" && mkdir work && cd work
 echo "# Notes" >notes.md
-behest ask "find all the markdown files" --yes | grep -q notes.md
+behest ask "find all the markdown files" --yes | grep notes.md >/dev/null
+printf 'item,price\ntea,40\ncake,2\n' >sales.csv
+[ "$(behest data query --sql "SELECT sum(price) AS total FROM sales" --tables sales.csv --select 'data[0].total' --human)" = 42 ]
+[ -s "$prefix/lib/node_modules/behest/dist/bom.cdx.json" ]
 
 port=$(node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => { console.log(String(s.address().port)); s.close(); })')
 behest serve --port "$port" >/dev/null 2>&1 &
@@ -23,7 +23,7 @@ server=$!
 trap 'kill $server; wait $server || true; rm -rf "$scratch"' EXIT
 curl --fail --silent --retry 20 --retry-connrefused --retry-delay 1 "http://127.0.0.1:$port/dashboard/" | grep -qi "<title>"
 
-mkdir node_modules && ln -s "$scratch/prefix/lib/node_modules/behest" node_modules/behest
+mkdir node_modules && ln -s "$prefix/lib/node_modules/behest" node_modules/behest
 cat >use.mts <<'TS'
 import { type Job, open } from "behest";
 
@@ -38,4 +38,4 @@ TS
 "$project/node_modules/.bin/tsc" use.mts --strict --module nodenext --target es2022 \
   --types node --typeRoots "$project/node_modules/@types"
 [ "$(node use.mjs)" = 3 ]
-echo "The package works on Node $(node --version), and installs as $(du -sh "$scratch/prefix" | cut -f1)."
+echo "The package works on Node $(node --version), and installs as $(du -sh "$prefix" | cut -f1)."

@@ -2,6 +2,7 @@
 // It runs before any dependency exists, and leaves stdout to the command that follows.
 import { spawnSync } from "node:child_process";
 import { readdirSync, statSync } from "node:fs";
+import { requireCompiler, requireNodeThatBuilds } from "./build-tools.mjs";
 
 const modified = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const newestSource = () => Math.max(...readdirSync("src", { recursive: true }).map((file) => modified(`src/${file}`)));
@@ -12,7 +13,9 @@ function npm(...args) {
 }
 
 if (modified("node_modules/.package-lock.json") < modified("package-lock.json")) {
+  requireNodeThatBuilds();
+  requireCompiler();
   console.error("Installing dependencies…");
-  npm("install", "--include=dev", "--no-audit", "--no-fund");
+  npm("install", "--include=dev", "--include=optional", "--no-audit", "--no-fund");
 }
 if (modified("dist/cli.cjs") < newestSource()) npm("run", "build");

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { defineConfig } from "rolldown";
+import { listBundled } from "./bundled.ts";
 
 const LIBRARIES = {
   node: resolve("src/expression/libraries.ts"),
@@ -12,6 +13,7 @@ export const workflow = defineConfig({
   platform: "browser",
   external: ["@temporalio/workflow"],
   plugins: [
+    listBundled,
     {
       name: "sandbox",
       load: (id) => (id === LIBRARIES.node ? `export * from ${JSON.stringify(LIBRARIES.sandbox)};` : null),

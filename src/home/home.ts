@@ -9,7 +9,7 @@ import { cacheMemo, readMemo } from "../store/memos.ts";
 import type { Config } from "./config.ts";
 import { parseDotenv } from "./dotenv-syntax.ts";
 import { decodeText } from "./encoding.ts";
-import { packageFile } from "./files.ts";
+import { howToBuildSqlite } from "./installation.ts";
 import { homePath } from "./location.ts";
 
 export type Env = Record<string, string | undefined>;
@@ -48,7 +48,7 @@ export class Home {
       if (error instanceof BehestError) throw error;
       if (ADDON_FAULTS.includes((error as NodeJS.ErrnoException).code)) {
         throw new BehestError("config_error", `SQLite is not built for this Node, ${process.version}.`, {
-          suggestion: `Run \`npm rebuild better-sqlite3\` in ${packageFile()}.`,
+          suggestion: howToBuildSqlite(),
           cause: error,
         });
       }

@@ -1,6 +1,8 @@
+import { peerDependencies } from "../../package.json" with { type: "json" };
 import { BehestError } from "../core/errors.ts";
+import { commandToAdd } from "../home/installation.ts";
 
-const PACKAGES = ["activity", "client", "envconfig", "worker", "workflow"].map((name) => `@temporalio/${name}`);
+const PACKAGES = Object.keys(peerDependencies).filter((name) => name.startsWith("@temporalio/"));
 
 /** Loads a module that needs Temporal's packages, which are optional. */
 export async function withTemporal<Module>(load: () => Promise<Module>): Promise<Module> {
@@ -11,7 +13,7 @@ export async function withTemporal<Module>(load: () => Promise<Module>): Promise
     if (!(error as NodeJS.ErrnoException).code?.endsWith("MODULE_NOT_FOUND")) throw error;
     throw new BehestError("config_error", "This needs Temporal's packages, which are not installed.", {
       cause: error,
-      suggestion: `Run \`npm install ${PACKAGES.join(" ")}\` where behest is installed, with --global if behest is.`,
+      suggestion: `Run \`${commandToAdd(PACKAGES)}\`.`,
     });
   }
 }

@@ -74,7 +74,7 @@ it("says what to install when a package of Temporal's is missing", async () => {
   const load = async () => createRequire(import.meta.url)("@temporalio/absent");
   await expect(withTemporal(load)).rejects.toMatchObject({
     code: 78,
-    suggestion: expect.stringContaining("npm install @temporalio/activity @temporalio/client"),
+    suggestion: expect.stringMatching(/npm install .*@temporalio\/client@/),
   });
 });
 

@@ -1,7 +1,5 @@
-import { optionalDependencies } from "../../../package.json" with { type: "json" };
 import { BehestError } from "../../core/errors.ts";
-
-const PACKAGE = `@duckdb/node-api@${optionalDependencies["@duckdb/node-api"]}`;
+import { commandToAdd } from "../../home/installation.ts";
 
 /** Loads a module that needs DuckDB's package, which is optional. */
 export async function withDuckDb<Module>(load: () => Promise<Module>): Promise<Module> {
@@ -11,7 +9,7 @@ export async function withDuckDb<Module>(load: () => Promise<Module>): Promise<M
     if (!(error as NodeJS.ErrnoException).code?.endsWith("MODULE_NOT_FOUND")) throw error;
     throw new BehestError("config_error", "data.query needs DuckDB, which is not installed.", {
       cause: error,
-      suggestion: `Run \`npm install --include=optional ${PACKAGE}\` where behest is installed, with --global if behest is.`,
+      suggestion: `Run \`${commandToAdd(["@duckdb/node-api"])}\`.`,
     });
   }
 }

@@ -40,5 +40,6 @@ export const COMMANDS: CommandTable = {
   init: ["Set up", "Write a commented config and an example manifest", async () => (await settings()).init],
   config: ["Set up", "Show and change settings", async () => (await settings()).config],
   doctor: ["Set up", "Check the settings, manifests and model", async () => (await settings()).doctor],
+  upgrade: ["Set up", "Say how to update this copy of behest", async () => (await import("./upgrade.ts")).upgrade],
   completion: ["Set up", "Print a shell's completion script", async () => (await import("./completion.ts")).completion],
 };

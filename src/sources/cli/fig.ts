@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { BehestError } from "../../core/errors.ts";
+import { commandToAdd } from "../../home/installation.ts";
 import {
   distinctFlags,
   distinctSubcommands,
@@ -58,7 +59,7 @@ function specFolder(): string {
     return dirname(load.resolve(PACKAGE));
   } catch {
     throw new BehestError("config_error", `--fig needs the optional package ${PACKAGE}, which is not installed.`, {
-      suggestion: `Install it beside behest (npm install --global ${PACKAGE}), or leave out --fig.`,
+      suggestion: `Run \`${commandToAdd([PACKAGE])}\`, or leave out --fig.`,
     });
   }
 }
