@@ -16,6 +16,7 @@ if (modified("node_modules/.package-lock.json") < modified("package-lock.json"))
   requireNodeThatBuilds();
   requireCompiler();
   console.error("Installing dependencies…");
-  npm("install", "--include=dev", "--include=optional", "--no-audit", "--no-fund");
+  // npm 10 would rewrite the lock file, and the next `git pull` would then refuse to run.
+  npm("install", "--include=dev", "--include=optional", "--no-save", "--no-audit", "--no-fund");
 }
 if (modified("dist/cli.cjs") < newestSource()) npm("run", "build");

@@ -6,10 +6,10 @@ import { isAbsolute } from "node:path";
 import { describeFault, type Fault } from "../core/errors.ts";
 import { matchesWildcard } from "../core/wildcard.ts";
 import type { Home } from "../home/home.ts";
-import { findProgram } from "../home/programs.ts";
 import type { Capability } from "../plan/capability.ts";
 import { type Effect, gravest } from "../plan/effect.ts";
 import { withPagingLimit } from "../plan/paging.ts";
+import { findProgram } from "../platform/programs.ts";
 import { unenforcedEffect } from "../policy/scripts.ts";
 import {
   fileOf,

@@ -64,7 +64,7 @@ export function commandToUpgrade(installation: Installation): string {
     return commandLine("npm", "install", ...destination(installation), ...forGit, ...forSqlite, git_url ?? NEW_TARBALL);
   }
   const pull = kind === "folder" ? [] : ["git pull --ff-only"];
-  return [commandLine("cd", folder), ...pull, "npm install --loglevel=error"].join(" && ");
+  return [commandLine("cd", folder), ...pull, "npm install --no-save --loglevel=error"].join(" && ");
 }
 
 /** Advice for an addon that is missing, as after an install that ran no scripts, or that is for another Node. */

@@ -4,9 +4,9 @@ import { closeSync, fsyncSync, ftruncateSync, openSync, rmSync, statfsSync, stat
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { BehestError, isDiskFull, messageOf } from "../core/errors.ts";
+import { describeHolder, findUsers } from "../platform/lock-holder.ts";
 import type { Database } from "./database.ts";
 import { newId } from "./ids.ts";
-import { describeHolder, findUsers } from "./lock-holder.ts";
 
 /** How long other processes get to finish reading the old pages. */
 const READERS_MS = 10_000;

@@ -4,9 +4,9 @@
 import { closeSync, existsSync, openSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 import { BehestError, isDiskFull } from "../core/errors.ts";
+import { isOnNetworkDisk } from "../platform/network-disk.ts";
 import { isBusy, retryWhileLocked, TRY_MS } from "./lock-wait.ts";
 import { MIGRATIONS } from "./migrations/index.ts";
-import { isOnNetworkDisk } from "./network-disk.ts";
 
 export interface OpenOptions {
   /** Leaves the tables as an earlier release made them. Migrating needs room on the disk. */

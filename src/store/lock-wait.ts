@@ -2,7 +2,7 @@
 // can look at who holds the lock and decide whether to go on.
 
 import { BehestError } from "../core/errors.ts";
-import { describeHolder, findWriter } from "./lock-holder.ts";
+import { describeHolder, findWriter } from "../platform/lock-holder.ts";
 
 /** How long SQLite itself waits in one try. */
 export const TRY_MS = 50;

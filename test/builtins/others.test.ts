@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { findProgram } from "../../src/home/programs.ts";
+import { findProgram } from "../../src/platform/programs.ts";
 import { library } from "../support/library.ts";
 import { loopback } from "../support/sandbox.ts";
 

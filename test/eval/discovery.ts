@@ -1,7 +1,7 @@
 // How much of each installed program discovery finds: npm run eval -- --discovery [PROGRAM…]
 // What a program lists is read here by a pattern of its own, and never by the parser that is being measured.
 
-import { findProgram } from "../../src/home/programs.ts";
+import { findProgram } from "../../src/platform/programs.ts";
 import { crawl } from "../../src/sources/cli/crawl.ts";
 import { Probe } from "../../src/sources/cli/probe.ts";
 import { CommandTree } from "../../src/sources/cli/tree.ts";

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { packageFile } from "../../src/home/files.ts";
-import { findProgram } from "../../src/home/programs.ts";
+import { findProgram } from "../../src/platform/programs.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 export const missing = (program) => !findProgram(program, process.env);

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { execa } from "execa";
 import { onTestFinished, vi } from "vitest";
-import { findProgram } from "../../src/home/programs.ts";
+import { findProgram } from "../../src/platform/programs.ts";
 
 export const hasGitea = Boolean(findProgram("gitea", process.env));
 

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from "node:util";
 import { execa } from "execa";
 import { join as shellWords } from "shlex";
 import { expect, onTestFinished, vi } from "vitest";
-import { findProgram } from "../../src/home/programs.ts";
+import { findProgram } from "../../src/platform/programs.ts";
 import { CLI } from "./sandbox.ts";
 
 /** util-linux's `script` makes the pseudo-terminal. BSD's takes other flags. */

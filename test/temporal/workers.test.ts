@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, it, onTestFinished } from "vitest";
-import { findProgram } from "../../src/home/programs.ts";
+import { findProgram } from "../../src/platform/programs.ts";
 import { statusesOf, step, until } from "../support/lab.ts";
 import { sandbox } from "../support/sandbox.ts";
 import { end, freePort } from "./cluster.ts";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { decodeName, osPath } from "../../home/file-names.ts";
 import { realPath } from "../../home/paths.ts";
-import { findProgram } from "../../home/programs.ts";
+import { findProgram } from "../../platform/programs.ts";
 import type { CallWith } from "../builtin.ts";
 import { tryGit } from "../git/run.ts";
 

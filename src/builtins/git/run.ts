@@ -1,7 +1,7 @@
 // Runs git to read a repository, in a way that starts no program which the repository's own settings name.
 import { execFile } from "node:child_process";
 import { CallFailure } from "../../core/call-failure.ts";
-import { findProgram } from "../../home/programs.ts";
+import { findProgram } from "../../platform/programs.ts";
 import type { CallWith } from "../builtin.ts";
 
 const MAX_OUTPUT_BYTES = 64 * 2 ** 20;

@@ -8,8 +8,8 @@ import { OutputReader } from "../../drivers/exec/output-reader.ts";
 import { type ProcessOptions, runProcess } from "../../drivers/exec/process.ts";
 import { FileSecrets } from "../../drivers/file-secrets.ts";
 import { osPath } from "../../home/file-names.ts";
-import { findProgram } from "../../home/programs.ts";
 import { showSize } from "../../plan/preview-wording.ts";
+import { findProgram } from "../../platform/programs.ts";
 import {
   type Command,
   cleanEnvironment,

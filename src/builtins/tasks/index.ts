@@ -4,7 +4,7 @@
 //   resolve.ts   gives the command    forecast.ts                                 shows it in a preview
 import type { Call } from "../../drivers/driver.ts";
 import { FileSecrets } from "../../drivers/file-secrets.ts";
-import { findProgram } from "../../home/programs.ts";
+import { findProgram } from "../../platform/programs.ts";
 import type { BuiltinCall } from "../builtin.ts";
 import { fileOf, findTaskSets } from "./project.ts";
 import { resolveTask } from "./resolve.ts";

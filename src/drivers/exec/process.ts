@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { Readable } from "node:stream";
 import { execa, type Options } from "execa";
-import { restoringVariables, SELF_REGISTERING, signalGroup, watch, watchdogPipe } from "./watchdog.ts";
+import { restoringVariables, SELF_REGISTERING, signalGroup, watch, watchdogPipe } from "../../platform/watchdog.ts";
 
 /** How long a program has after SIGTERM before it gets SIGKILL. */
 const STOP_GRACE_MS = 2000;

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type JSONRPCMessage, parseJSONRPCMessage, type Transport } from "@modelcontextprotocol/client";
 import { parseJson, toJson } from "../../core/value.ts";
-import { SELF_REGISTERING, signalGroup, watch, watchdogPipe } from "../exec/watchdog.ts";
+import { SELF_REGISTERING, signalGroup, watch, watchdogPipe } from "../../platform/watchdog.ts";
 
 const MAX_MESSAGE_CHARS = 128 * 2 ** 20;
 const STDERR_KEPT = 2000;

@@ -8,7 +8,8 @@ import { messageOf } from "../../core/errors.ts";
 import { packageFile } from "../../home/files.ts";
 import type { Home } from "../../home/home.ts";
 import { realPath } from "../../home/paths.ts";
-import { findProgram } from "../../home/programs.ts";
+import { canSandbox } from "../../platform/index.ts";
+import { findProgram } from "../../platform/programs.ts";
 import { cacheMemo, readMemo } from "../../store/memos.ts";
 import { type SharedFolder, sandboxCommand } from "./command.ts";
 import { systemCallFilter } from "./system-calls.ts";
@@ -95,7 +96,7 @@ function prove(home: Home, programs: string[]): Sandbox {
 }
 
 export function sandboxOf(home: Home): Sandbox {
-  if (process.platform !== "linux") return { problem: "bubblewrap runs only on Linux" };
+  if (!canSandbox) return { problem: "bubblewrap runs only on Linux" };
   if (!systemCallFilter()) return { problem: `behest has no sandbox for ${process.arch} processors` };
   const programs = installed(home);
   if (programs.length === 0) return { problem: "bubblewrap is not installed" };

@@ -7,8 +7,9 @@ import { homedir, tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { execa } from "execa";
 import PQueue from "p-queue";
-import { signalGroup, watch } from "../../drivers/exec/watchdog.ts";
 import type { Env } from "../../home/home.ts";
+import { PYTHON_USER_FOLDER } from "../../platform/index.ts";
+import { signalGroup, watch } from "../../platform/watchdog.ts";
 
 const OUTPUT_BYTES = 4_000_000;
 const CALLS_AT_ONCE = 4;
@@ -21,7 +22,7 @@ const TOOL_FOLDERS = {
   VOLTA_HOME: ".volta",
   ASDF_DATA_DIR: ".asdf",
   MISE_DATA_DIR: ".local/share/mise",
-  ...(process.platform === "linux" && { PYTHONUSERBASE: ".local" }),
+  ...(PYTHON_USER_FOLDER && { PYTHONUSERBASE: PYTHON_USER_FOLDER }),
 };
 
 const PLAIN_AND_QUIET = {

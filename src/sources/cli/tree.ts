@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { BehestError, messageOf } from "../../core/errors.ts";
 import type { Env } from "../../home/home.ts";
-import { findProgram } from "../../home/programs.ts";
+import { findProgram } from "../../platform/programs.ts";
 import type { Skipped } from "../source.ts";
 import { figReader } from "./fig.ts";
 import { blankPage, extendPage, type HelpPage, type HelpReader, type Subcommand } from "./page.ts";

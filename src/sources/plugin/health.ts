@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import type { Catalog } from "../../catalog/catalog.ts";
 import type { SourceFile } from "../../catalog/source-files.ts";
 import { expandPath } from "../../home/paths.ts";
-import { findProgram } from "../../home/programs.ts";
+import { findProgram } from "../../platform/programs.ts";
 import { needsOf } from "./needs.ts";
 
 export interface PluginCheck {

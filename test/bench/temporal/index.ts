@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { findProgram } from "../../../src/home/programs.ts";
+import { findProgram } from "../../../src/platform/programs.ts";
 import { devServer, end, spawnWorker } from "../../temporal/cluster.ts";
 import { built, inScratch, interleaved, report } from "../measure.ts";
 

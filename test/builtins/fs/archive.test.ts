@@ -2,7 +2,7 @@ import { chmodSync, linkSync, mkdirSync, symlinkSync, writeFileSync } from "node
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { osPath } from "../../../src/home/file-names.ts";
-import { findProgram } from "../../../src/home/programs.ts";
+import { findProgram } from "../../../src/platform/programs.ts";
 import { library } from "../../support/library.ts";
 import { isLinux, NOT_UTF8, records, seeded, tool, writeTree } from "../../support/trees.ts";
 

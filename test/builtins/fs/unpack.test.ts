@@ -5,7 +5,7 @@ import { zipSync } from "fflate";
 import { Header } from "tar";
 import { describe, expect, test } from "vitest";
 import { osPath } from "../../../src/home/file-names.ts";
-import { findProgram } from "../../../src/home/programs.ts";
+import { findProgram } from "../../../src/platform/programs.ts";
 import { forecastCalls, readTree } from "../../support/changes.ts";
 import { library } from "../../support/library.ts";
 import { isLinux, NOT_UTF8, records, seeded, tool, writeTree } from "../../support/trees.ts";

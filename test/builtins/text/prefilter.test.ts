@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { compilePattern } from "../../../src/builtins/text/pattern.ts";
-import { findProgram } from "../../../src/home/programs.ts";
+import { findProgram } from "../../../src/platform/programs.ts";
 import { library } from "../../support/library.ts";
 import { records, seeded } from "../../support/trees.ts";
 

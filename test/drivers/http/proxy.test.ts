@@ -7,7 +7,7 @@ import { execa } from "execa";
 import { Server as ProxyServer } from "proxy-chain";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { proxyFor } from "../../../src/drivers/http/proxy.ts";
-import { findProgram } from "../../../src/home/programs.ts";
+import { findProgram } from "../../../src/platform/programs.ts";
 import { completion } from "../../support/model.ts";
 import { loopback, sandbox } from "../../support/sandbox.ts";
 

@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { findProgram } from "../../../src/home/programs.ts";
+import { findProgram } from "../../../src/platform/programs.ts";
 import { sandbox } from "../../support/sandbox.ts";
 import { hasBubblewrap } from "../../support/scripts.ts";
 

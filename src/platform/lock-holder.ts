@@ -1,6 +1,8 @@
 // Finds out which process keeps the database locked, so that a message can name it. SQLite itself does not tell.
 
 import { readFileSync, statSync } from "node:fs";
+import { isLinux } from "./index.ts";
+import { programName, psColumns } from "./processes.ts";
 
 export interface LockHolder {
   pid: number;
@@ -37,23 +39,23 @@ function findOnLinux(file: string): LockHolder | undefined {
   return writer && describeOnLinux(writer.pid);
 }
 
-/** Other systems tell only who has the file open. */
+/** Other systems tell only who has the file open. See lsof(8) and ps(1). */
 function usersByLsof(file: string): LockHolder[] {
   // This is loaded here because every command loads this module, and hardly any gets this far.
   const { execFileSync }: typeof import("node:child_process") = require("node:child_process");
   const linesOf = (program: string, ...args: string[]) =>
     execFileSync(program, args, { encoding: "utf8", stdio: "pipe", timeout: 2000 }).trim().split("\n");
   const pids = linesOf("lsof", "-t", "--", file).filter((pid) => Number(pid) !== process.pid);
-  return linesOf("ps", "-o", "pid=,stat=,comm=", "-p", pids.join(",")).map((line) => {
+  return linesOf("ps", ...psColumns("pid", "state", "comm"), "-p", pids.join(",")).map((line) => {
     const [pid, state = "", ...program] = line.trim().split(/\s+/);
-    return { pid: Number(pid), program: program.join(" "), isStopped: state.startsWith("T") };
+    return { pid: Number(pid), program: programName(program), isStopped: state.startsWith("T") };
   });
 }
 
 /** The other processes that have the database open, as far as the system tells. */
 export function findUsers(file: string): LockHolder[] {
   try {
-    if (process.platform !== "linux") return usersByLsof(file);
+    if (!isLinux) return usersByLsof(file);
     return [...new Set(locksOn(file).map(({ pid }) => pid))].map(describeOnLinux);
   } catch {
     return [];
@@ -64,7 +66,7 @@ export function findUsers(file: string): LockHolder[] {
 export function findWriter(file: string): LockHolder | undefined {
   try {
     // Where locks are not listed, a stopped process that has the file open is the only suspect worth naming.
-    return process.platform === "linux" ? findOnLinux(file) : usersByLsof(file).find(({ isStopped }) => isStopped);
+    return isLinux ? findOnLinux(file) : usersByLsof(file).find(({ isStopped }) => isStopped);
   } catch {
     return undefined;
   }
