@@ -21,8 +21,8 @@ import type { RunningJobs } from "./running-jobs.ts";
 export interface AppContext {
   behest: Behest;
   runningJobs: RunningJobs;
-  /** The address that people reach the server at, and the one that it listens on. */
-  url: string;
+  /** The address that people reach the server at, which a tunnel may change, and the one that it listens on. */
+  url(): string;
   local: string;
   mcp: McpEndpoint;
   log(message: string): void;
@@ -93,10 +93,11 @@ async function authorize({ behest }: AppContext, http: HttpContext, role: Route[
 function handler(server: AppContext, route: Route) {
   const { method, hasBody } = partsOf(route);
 
-  const { runningJobs, url } = server;
+  const { runningJobs } = server;
   return async (http: HttpContext): Promise<Response> => {
     const since = performance.now();
     const reply: RouteCall["reply"] = { status: 200 };
+    const url = server.url();
     let { behest } = server;
     try {
       const caller = await authorize(server, http, route.role);
@@ -122,12 +123,12 @@ function handler(server: AppContext, route: Route) {
 export function createApp(server: AppContext) {
   const app = new Hono<{ Bindings: HttpBindings }>();
   app.onError((error, http) =>
-    refuse(http, error instanceof BehestError ? error : publicError(server.behest, error, server.url)),
+    refuse(http, error instanceof BehestError ? error : publicError(server.behest, error, server.url())),
   );
   app.use((http, next) => {
     const { incoming, outgoing } = http.env;
     for (const [name, value] of HEADERS) outgoing.setHeader(name, value);
-    const header = foreignHeader(incoming.headers, [server.url, server.local]);
+    const header = foreignHeader(incoming.headers, [server.url(), server.local]);
     if (!header) return next();
     throw new BehestError("denied", `This server does not answer to that ${header}.`, {
       suggestion: "Behind a tunnel or proxy, start it with --public-url.",

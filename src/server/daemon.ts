@@ -6,8 +6,9 @@ import type { Behest } from "../behest.ts";
 import { BehestError, type ErrorInfo, messageOf, toBehestError } from "../core/errors.ts";
 import { packageFile } from "../home/files.ts";
 import type { Home } from "../home/home.ts";
-import { announce, type RunningServer, runningServers } from "./running-servers.ts";
+import { announce, type RunningServer, runningServers, updateRecord } from "./running-servers.ts";
 import type { ServeOptions } from "./server.ts";
+import { chooseTunnel, startTunnel } from "./tunnel.ts";
 
 const STOP_WAIT_MS = 30_000;
 const LOG_BYTES = 5 * 2 ** 20;
@@ -31,56 +32,85 @@ export function untilStopSignal(): Promise<void> {
   });
 }
 
+async function openServer(behest: Behest, options: ServeOptions) {
+  const { home, cwd } = behest.context;
+  const program = chooseTunnel(home, options);
+  const server = await (await import("./server.ts")).listen(behest, { ...options, log });
+  const running = { pid: process.pid, port: server.port, url: server.url, cwd, started_at: new Date().toISOString() };
+  const withdraw = announce(home, running);
+  function onAddress(address: string | undefined): void {
+    server.url = running.url = address ?? server.local;
+    updateRecord(home, running);
+    if (address) log(`the tunnel's address is ${address}`);
+  }
+  const publicUrl = options.publicUrl && server.url;
+  const tunnel = program && startTunnel({ home, program, local: server.local, publicUrl, onAddress, log });
+  async function close(): Promise<void> {
+    // The tunnel ends first. Once the port is free, it would expose whichever program took that next.
+    await tunnel?.stop();
+    await server.stop();
+    withdraw();
+    log("stopped");
+  }
+  return { running, tunnel, close };
+}
+
 /** Serves in this process until it is told to end. */
 export async function serveHere(
   behest: Behest,
   options: ServeOptions,
   onReady: (running: RunningServer) => Promise<void>,
 ) {
-  const { home, catalog, cwd } = behest.context;
+  const { catalog, cwd } = behest.context;
   // In the background there is a log to write to. Under `serve -d`, but not as a service, there is also a parent to tell.
   const isBackground = Boolean(process.env.BEHEST_DAEMON);
   const parent = isBackground ? process.send?.bind(process) : undefined;
+  const isService = isBackground && !parent;
   delete process.env.BEHEST_DAEMON;
   const ended = untilStopSignal();
-  const server = await (await import("./server.ts")).listen(behest, { ...options, log }).catch((error) => {
-    parent?.({ error: toBehestError(error).info });
-    throw error;
-  });
   process.on(RELOAD_SIGNAL, () =>
     catalog.refresh().then(
       () => log("reloaded"),
       (error) => log(messageOf(error)),
     ),
   );
-  const running = { pid: process.pid, port: server.port, url: server.url, cwd, started_at: new Date().toISOString() };
-  const withdraw = announce(home, running);
+  function failToStart(error: unknown): never {
+    parent?.({ error: toBehestError(error).info });
+    throw error;
+  }
+  const { running, tunnel, close } = await openServer(behest, options).catch(failToStart);
   try {
+    // A service may start before the network does. It runs its schedules meanwhile, and its tunnel is tried again.
+    if (tunnel && !isService) {
+      const outcome = await Promise.race([tunnel.firstTry, ended.then(() => "ended")]);
+      if (outcome === "ended") return;
+      if (outcome) failToStart(outcome);
+    }
     if (isBackground) {
-      log(`listening at ${server.url}, in ${cwd}`);
+      log(`listening at ${running.url}, in ${cwd}`);
       parent?.({ running });
     } else await onReady(running);
     await ended;
   } finally {
-    await server.stop();
-    withdraw();
-    log("stopped");
+    await close();
   }
 }
 
 /** The command line of a server in the background. */
-export function serveArguments({ port, host, publicUrl }: ServeOptions): string[] {
-  const flags = Object.entries({ port, host, "public-url": publicUrl });
+export function serveArguments(home: Home, options: ServeOptions): string[] {
+  const { port, host, publicUrl } = options;
+  const flags = Object.entries({ port, host, "public-url": publicUrl, tunnel: chooseTunnel(home, options)?.name });
   return ["serve", "--human", ...flags.flatMap(([name, value]) => (value === undefined ? [] : `--${name}=${value}`))];
 }
 
 /** Starts a server in a process of its own, and returns once it listens. */
 export async function startDaemon({ context: { home, cwd } }: Behest, options: ServeOptions): Promise<RunningServer> {
+  const args = serveArguments(home, options);
   const file = logFile(home);
   mkdirSync(home.file("server"), { recursive: true, mode: 0o700 });
   if (existsSync(file) && statSync(file).size > LOG_BYTES) renameSync(file, `${file}.old`);
   const output = openSync(file, "a", 0o600);
-  const child = fork(packageFile("dist", "cli.cjs"), serveArguments(options), {
+  const child = fork(packageFile("dist", "cli.cjs"), args, {
     cwd,
     detached: true,
     stdio: ["ignore", output, output, "ipc"],

@@ -17,13 +17,16 @@ export interface RunningServer {
 
 const fileOf = (home: Home, pid: number | string, kind: "json" | "lock") => home.file("server", `${pid}.${kind}`);
 
+export const updateRecord = (home: Home, running: RunningServer): void =>
+  writePrivate(fileOf(home, running.pid, "json"), toJson(running));
+
 /**
  * Records a running server in the home, and gives the function that removes the record. The record counts only while
  * its lock is held, so one that a crash left behind never leads to a signal for another process with the same id.
  */
 export function announce(home: Home, running: RunningServer): () => void {
   const release = holdLock(fileOf(home, running.pid, "lock"));
-  writePrivate(fileOf(home, running.pid, "json"), toJson(running));
+  updateRecord(home, running);
   return () => {
     rmSync(fileOf(home, running.pid, "json"), { force: true });
     release();

@@ -23,11 +23,13 @@ export interface ServeOptions {
   host?: string;
   /** The address of the tunnel or proxy in front of it. */
   publicUrl?: string;
+  /** The tunnel program that daemon.ts starts in front of it, or `true` for the one that is installed. */
+  tunnel?: string | true;
   log?: (message: string) => void;
 }
 
 export interface Server {
-  /** The address that people reach it at, and the one that it listens on. */
+  /** The address that people reach it at, which is set anew as a tunnel's changes, and the one that it listens on. */
   url: string;
   local: string;
   port: number;
@@ -55,7 +57,7 @@ export async function listen(behest: Behest, options: ServeOptions = {}): Promis
   const { port } = server.address() as AddressInfo;
   const name = ["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : isIPv6(host) ? `[${host}]` : host;
   const local = `http://${name}:${port}`;
-  const url = publicUrl ?? local;
+  const url = () => listening.url;
   const runningJobs = new RunningJobs();
   const mcp = new McpEndpoint(behest, runningJobs, url);
   const app = createApp({ behest, runningJobs, url, local, mcp, log });
@@ -77,5 +79,6 @@ export async function listen(behest: Behest, options: ServeOptions = {}): Promis
     stopped ??= close();
     return stopped;
   };
-  return { url, local, port, stop };
+  const listening: Server = { url: publicUrl ?? local, local, port, stop };
+  return listening;
 }

@@ -29,7 +29,7 @@ function placeOf(home: Home, manager: ServiceManager | undefined): ServicePlace 
 
 /** No other variable is copied, since any may be a secret. */
 function serviceOf({ home, cwd }: Context, name: string, options: ServeOptions): Service {
-  const argv = [process.execPath, packageFile("dist", "cli.cjs"), ...serveArguments(options), `--cwd=${cwd}`];
+  const argv = [process.execPath, packageFile("dist", "cli.cjs"), ...serveArguments(home, options), `--cwd=${cwd}`];
   const env = { BEHEST_HOME: home.path, BEHEST_DAEMON: "1", PATH: home.inherited.PATH ?? "" };
   const unfit = [...argv, ...Object.values(env)].find((text) => /\p{Cc}/u.test(text));
   if (unfit === undefined) return { name, argv, env, log: logFile(home) };

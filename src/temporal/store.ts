@@ -2,9 +2,11 @@ import { createHash } from "node:crypto";
 import { createWriteStream, existsSync, openAsBlob } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { DataConverter } from "@temporalio/client";
-import { AwsClient } from "aws4fetch";
+import { AwsV4Signer } from "aws4fetch";
 import { BehestError, messageOf } from "../core/errors.ts";
+import { fetchFor } from "../drivers/http/fetch.ts";
 import { blobNames } from "../engine/audit.ts";
 import { withDraft } from "../home/atomic-write.ts";
 import type { Home } from "../home/home.ts";
@@ -14,6 +16,8 @@ import { needsStore } from "./contract.ts";
 /** Larger payloads go by reference, which also keeps histories small. */
 const INLINE_BYTES = 128 * 1024;
 const REFERENCE = "behest-reference";
+/** S3 asks its clients to try again after a 5xx or 429. These are the pauses between the tries. */
+const RETRY_PAUSES_MS = [50, 100, 200, 400];
 
 type ByteStream = AsyncIterable<Uint8Array>;
 
@@ -44,12 +48,18 @@ function bucket(home: Home, location: string): StoreBackend {
   const endpoint =
     home.variable("AWS_ENDPOINT_URL_S3") ?? home.variable("AWS_ENDPOINT_URL") ?? `https://s3.${region}.amazonaws.com`;
   const sessionToken = home.variable("AWS_SESSION_TOKEN");
-  const client = new AwsClient({ accessKeyId, secretAccessKey, sessionToken, region, service: "s3", retries: 4 });
+  const account = { accessKeyId, secretAccessKey, sessionToken, region, service: "s3" };
   const path = location.slice("s3://".length).split("/").filter(Boolean).map(encodeURIComponent).join("/");
-  async function request(method: string, name: string, body?: Blob): Promise<Response> {
-    const response = await client.fetch(`${endpoint.replace(/\/+$/, "")}/${path}/${name}`, { method, body });
+  async function request(method: string, name: string, body?: Blob, tries = 0): Promise<Response> {
+    const address = `${endpoint.replace(/\/+$/, "")}/${path}/${name}`;
+    const { url, headers } = await new AwsV4Signer({ ...account, method, url: address }).sign();
+    const response = await fetchFor(home)(url, { method, headers, body });
     if (response.ok) return response;
-    throw new Error(`HTTP ${response.status} ${/<Code>(\w+)/.exec(await response.text())?.[1] ?? ""}`.trim());
+    const code = /<Code>(\w+)/.exec(await response.text())?.[1] ?? "";
+    const pause = response.status >= 500 || response.status === 429 ? RETRY_PAUSES_MS[tries] : undefined;
+    if (pause === undefined) throw new Error(`HTTP ${response.status} ${code}`.trim());
+    await sleep(pause);
+    return request(method, name, body, tries + 1);
   }
   return {
     put: async (name, content) => void (await (await request("PUT", name, content)).arrayBuffer()),
@@ -132,9 +142,12 @@ export class Store {
     try {
       await work(this.#place);
     } catch (error) {
-      throw new BehestError("config_error", `Cannot ${verb} the store ${this.#location}: ${messageOf(error)}.`, {
+      const reason = messageOf(error).replace(/\.$/, "");
+      throw new BehestError("config_error", `Cannot ${verb} the store ${this.#location}: ${reason}.`, {
         cause: error,
-        suggestion: "Check that `temporal.store` names the same place for the client and each worker.",
+        suggestion:
+          (error as BehestError).suggestion ??
+          "Check that `temporal.store` names the same place for the client and each worker.",
       });
     }
   }

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { type Command, InvalidArgumentError } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { BehestError, describeFault } from "../../core/errors.ts";
 import { readText } from "../../home/files.ts";
 import { openInBrowser } from "../../platform/desktop.ts";
@@ -8,6 +8,7 @@ import { logFile, serveHere, serversOn, signalReload, startDaemon, stopServers }
 import { DEFAULT_PORT, type RunningServer } from "../../server/running-servers.ts";
 import type { ServeOptions } from "../../server/server.ts";
 import { installService, uninstallService } from "../../server/service.ts";
+import { TUNNEL_NAMES } from "../../server/tunnel-programs.ts";
 import { action, type Cli, type DefineCommand } from "../action.ts";
 import { integer } from "../inputs.ts";
 import { present } from "../output.ts";
@@ -49,7 +50,8 @@ const showStatus = ({ url, pid, cwd, sign_in, token_file }: Status): string =>
   ].join("\n");
 
 async function start(cli: Cli, flags: Flags, command: Command): Promise<Status | undefined> {
-  const [known] = flags.open && flags.port !== 0 ? serversOn(cli.behest.context.home, flags.port) : [];
+  const mayReuse = flags.open && flags.port !== 0 && !flags.tunnel;
+  const [known] = mayReuse ? serversOn(cli.behest.context.home, flags.port) : [];
   if (known) return statusOf(cli, known, flags);
   if (flags.daemon) return statusOf(cli, await startDaemon(cli.behest, flags), flags);
   await serveHere(cli.behest, flags, (presence) => present(command, showStatus, () => statusOf(cli, presence, flags)));
@@ -111,6 +113,9 @@ export const serve: DefineCommand = (command) => {
     .option("--port <number>", `0 takes any free one (default: ${DEFAULT_PORT})`, port)
     .option("--host <address>", "the interface to listen on (default: 127.0.0.1)")
     .option("--public-url <url>", "the address of a tunnel or proxy in front of it")
+    .addOption(
+      new Option("--tunnel [program]", "start a tunnel, and serve at its public address").choices(TUNNEL_NAMES),
+    )
     .option("-d, --daemon", "run in the background")
     .option("--open", "open the dashboard, signed in")
     .action(action(start, showStatus));

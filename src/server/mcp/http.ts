@@ -43,7 +43,7 @@ export class McpEndpoint {
   constructor(
     readonly behest: Behest,
     readonly runningJobs: RunningJobs,
-    readonly url: string,
+    readonly url: () => string,
   ) {}
 
   async serve(http: HttpBindings, address: string, caller: Caller): Promise<void> {
@@ -67,7 +67,7 @@ export class McpEndpoint {
     const { behest, runningJobs, url } = this;
     const wanted = new URL(request.url).searchParams.get("profile");
     const profile = wanted === null ? undefined : await this.#profile(wanted);
-    const mcp = { behest, runningJobs, name: actor.name, role, profile, url: () => url } as McpContext;
+    const mcp = { behest, runningJobs, name: actor.name, role, profile, url } as McpContext;
     const id = request.headers.get("mcp-session-id");
     if (id !== null) return (await this.#find(id, mcp)?.handleRequest(request, { parsedBody })) ?? unknownSession();
     if (isInitializeRequest(parsedBody)) return (await this.#begin(mcp)).handleRequest(request, { parsedBody });
