@@ -8,6 +8,7 @@ import { type Fault, faultsError } from "../core/errors.ts";
 import { type Fields, toJson } from "../core/value.ts";
 import { loadDocumentText, locate, parseDocument } from "../home/documents.ts";
 import { expandPath } from "../home/paths.ts";
+import type { McpServer } from "../plan/capability.ts";
 import { mcpServerKeys } from "../plan/manifest-schema.ts";
 import { count, duration, name, parseShape, strict } from "../plan/plan-schema.ts";
 import { stampsAt } from "./folders.ts";
@@ -37,10 +38,19 @@ const sourcesShape = strict({
   plugins: z.nullish(z.record(name, z.nullable(plugin))),
 });
 
+type OpenApiEntry = {
+  spec: string;
+  base_url?: string;
+  headers?: Record<string, string>;
+  max_pages?: number;
+  external_refs?: boolean;
+};
+
+/** The entries are written out and not inferred, because the library's public types must not need zod's. */
 type Declaration =
-  | { kind: "openapi"; entry: z.infer<typeof openapi> }
-  | { kind: "mcp"; entry: z.infer<typeof mcp> }
-  | { kind: "plugin"; entry: z.infer<typeof plugin> };
+  | { kind: "openapi"; entry: OpenApiEntry }
+  | { kind: "mcp"; entry: McpServer & { timeout?: string; trust?: boolean } }
+  | { kind: "plugin"; entry: { path?: string; git?: string; ref?: string } };
 
 export type DeclaredSource = Declaration &
   TrustedSource & {

@@ -9,11 +9,12 @@ import type { Value } from "../core/value.ts";
 import type { Home } from "../home/home.ts";
 import { openClient, retryWhileBusy } from "./client.ts";
 import { clippedFailure, wasClipped } from "./clipped-prompt.ts";
-import { type Completion, complete, type Message, textOf } from "./completion.ts";
+import { type Completion, complete, textOf } from "./completion.ts";
 import { findJson } from "./content.ts";
 import { contextSize, type Dialect, downgradeDialect, type Mode, recallDialect, rememberDialect } from "./dialect.ts";
 import { type ModelEndpoint, modelEndpoint } from "./endpoint.ts";
 import { ModelFailure } from "./failures.ts";
+import type { Message } from "./message.ts";
 
 export type { Message };
 

@@ -1,7 +1,7 @@
 // Ollama cuts a prompt down to its context, and still answers 200. An answer from a part of the input is a wrong one.
 
-import type { Message } from "./completion.ts";
 import { ModelFailure } from "./failures.ts";
+import type { Message } from "./message.ts";
 
 /** No context is smaller than this, so a lower count is only a server that counts badly. */
 const FEWEST_TOKENS = 500;

@@ -5,11 +5,6 @@ import { isFields } from "../core/value.ts";
 import { withoutReasoning } from "./content.ts";
 import { ModelFailure } from "./failures.ts";
 
-export interface Message {
-  role: "system" | "user" | "assistant";
-  content: string;
-}
-
 export interface Completion {
   message: { content?: unknown; refusal?: string | null; reasoning?: string; reasoning_content?: string };
   finish?: string;
