@@ -17,7 +17,7 @@ import { Secrets } from "../secrets/secrets.ts";
 import { newId } from "../store/ids.ts";
 import { insertPlan, type StoredPlan } from "../store/plans.ts";
 import type { Context } from "./context.ts";
-import { requireCapability } from "./find-capability.ts";
+import { noSuchCapability, requireCapability } from "./find-capability.ts";
 import { learnCredentials, maskProgram } from "./mask-plan.ts";
 
 export interface NewPlanOptions {
@@ -121,6 +121,11 @@ export const staleCapabilities = ({ catalog }: Context, { hashes }: Plan): strin
 /** The capabilities that a plan uses, if each still takes, gives and does what it did when the plan was checked. */
 export function capabilitiesOf(context: Context, plan: Plan): Record<string, Capability> {
   const changed = staleCapabilities(context, plan);
+  const switchedOff = changed.find((id) => !context.catalog.isEnabled(id));
+  if (switchedOff) {
+    const { message, suggestion } = noSuchCapability(context.catalog, switchedOff);
+    throw new BehestError("validation_error", message, { suggestion, data: { plan } });
+  }
   if (changed.length > 0) {
     throw new BehestError(
       "validation_error",

@@ -10,7 +10,7 @@ import type { Handler, Step } from "./step.ts";
 
 export interface CheckEnvironment {
   lookup: Lookup;
-  /** The ids to suggest from, for one that does not exist. */
+  /** The ids to suggest from, for one that does not exist. Those that are switched off are among them. */
   ids?: () => string[];
   /** Hides secrets in the arguments that are shown, before quoting changes them past finding. */
   mask?: (args: Fields) => Fields;
@@ -66,7 +66,9 @@ export class CheckState {
     if (id.startsWith("/"))
       return void this.fault(place, `there is no plan in ${id}`, "check the path, and that file's own faults");
     // A suggestion reads the whole catalogue, so a plan with thousands of faults gets only the first few.
-    const nearest = this.faults.length < 20 ? didYouMean(id, ids?.() ?? []) : undefined;
+    const known = this.faults.length < 20 ? (ids?.() ?? []) : [];
+    if (known.includes(id)) return void this.fault(place, `${id} is switched off`, "see `disabled` in config.yaml");
+    const nearest = didYouMean(id, known);
     const advice = /\.ya?ml$/.test(id) ? `for a file, write ./${id}` : nearest;
     this.fault(place, `there is no capability \`${id}\``, advice ?? "find one with `behest search`");
     return undefined;
