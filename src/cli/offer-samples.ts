@@ -12,4 +12,10 @@ async function offerSamples(samples: string, signal?: AbortSignal): Promise<bool
 }
 
 /** The option of `ask` that lets it put the question, if there is a person to answer. */
-export const samplesOption = (cli: Cli) => (cli.interactive ? { allowSamples: offerSamples } : {});
+export function samplesOption(cli: Cli, beforeAsking?: () => void) {
+  const allowSamples = (samples: string, signal?: AbortSignal) => {
+    beforeAsking?.();
+    return offerSamples(samples, signal);
+  };
+  return cli.interactive ? { allowSamples } : {};
+}

@@ -34,3 +34,10 @@ export async function reviewSchedule<Other extends string>(
   if (warning) notice(warning);
   return { scheduled: schedule };
 }
+
+/** A plan that was edited or filled in is still meant for the schedule that it had. */
+export async function keepingSchedule({ behest }: Cli, changed: AskResult, before: AskResult): Promise<AskResult> {
+  if (changed.schedule || !before.schedule) return changed;
+  const { withSchedule } = await import("../operations/schedules/offer.ts");
+  return withSchedule(behest.context.home, changed, before.schedule.cron);
+}
