@@ -2,24 +2,24 @@ const USAGE = `Usage: npm run eval -- FOLDER [--embeddings MODEL --base-url URL 
        npm run eval -- FOLDER --plans [OPTIONS]
        npm run eval -- FOLDER --formats
        npm run eval -- FOLDER --scripts
-       npm run eval -- FOLDER --chores [--system NAME] [--skip N] [--sample N] [--verbose]
+       npm run eval -- [FOLDER --chores] [--looking] [--system NAMES] [OPTIONS]
        npm run eval -- --discovery [PROGRAM…]
 
 FOLDER is a set (tools.jsonl and queries.jsonl), or holds several. See docs/search.md.
 With --formats it holds supercli/ and unicli/. See docs/plugins.md.
 With --scripts it holds requests.jsonl and tree.tar.gz. See docs/scripts.md.
-With --chores it holds the same two files. See docs/phrases.md.`;
+With --chores it holds the same two files. See docs/evaluations.md.`;
 
-const mode = process.argv.find((argument) => /^--(plans|formats|scripts|chores|discovery)$/.test(argument));
+const mode = process.argv.find((argument) => /^--(plans|formats|scripts|chores|looking|discovery)$/.test(argument));
 const words = process.argv.slice(2).filter((argument) => argument !== mode);
 
 async function evaluate(): Promise<unknown> {
   if (mode === "--discovery") return (await import("./discovery.ts")).evaluateDiscovery(words);
+  if (mode === "--chores" || mode === "--looking") return (await import("./tasks.ts")).evaluateTasks([mode, ...words]);
   const [folder, ...argv] = words;
   if (!folder || folder.startsWith("-")) throw Object.assign(new Error(USAGE), { exitCode: 85 });
   if (mode === "--formats") return (await import("./formats.ts")).evaluateFormats(folder);
   if (mode === "--scripts") return (await import("./scripts.ts")).evaluateScripts(folder);
-  if (mode === "--chores") return (await import("./chores.ts")).evaluateChores(folder, argv);
   if (mode === "--plans") return (await import("./plans.ts")).evaluatePlans(folder, argv);
   return (await import("./retrieval.ts")).evaluateRetrieval(folder, argv);
 }

@@ -1,4 +1,5 @@
 import { namesRead } from "../../src/expression/template.ts";
+import { table } from "./model-runs.ts";
 import { SYSTEMS } from "./plans-systems.ts";
 
 /** How many items two lists share, each counted as often as both have it. */
@@ -119,14 +120,5 @@ export function report(results) {
       ),
     );
   });
-  const line = (cells) => `| ${cells.join(" | ")} |`;
-  const heads = Object.keys(rows[0]);
-  const models = [...new Set(results.map(({ model }) => model))].join(", ");
-  return [
-    `Model: ${models}`,
-    "",
-    line(heads),
-    line(heads.map(() => "---")),
-    ...rows.map((row) => line(Object.values(row))),
-  ].join("\n");
+  return table(rows, results);
 }

@@ -1,25 +1,16 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { parseArgs } from "node:util";
-import PQueue from "p-queue";
 import { toJson } from "../../src/core/value.ts";
 import { open } from "../../src/index.ts";
-import { modelEndpoint } from "../../src/model/endpoint.ts";
+import { chooseModel, inParallel, openLog, RUN_OPTIONS } from "./model-runs.ts";
 import { compare, report } from "./plans-score.ts";
 import { outcomeOf, SYSTEMS } from "./plans-systems.ts";
 import { createRepository, TASKS } from "./plans-tasks.ts";
 import { findSets, inputName, openSet, readSet } from "./sets.ts";
 
-const OPTIONS = {
-  sample: { type: "string", default: "20" },
-  skip: { type: "string", default: "0" },
-  log: { type: "string" },
-  report: { type: "boolean" },
-  parallel: { type: "string", default: "1" },
-  context: { type: "string" },
-  "max-tokens": { type: "string" },
-} as const;
+const OPTIONS = { ...RUN_OPTIONS, sample: { type: "string", default: "20" } } as const;
 
 /** Drafted plans really run, so they stay in their scratch folder and off the network. */
 const confinedTo = (folder) => ({
@@ -60,37 +51,18 @@ async function onTask(system, model, { id, query, passes }) {
   }
 }
 
-/** The user's model, for scratch homes. */
-async function chooseModel(flags) {
-  const behest = await open();
-  const { home } = behest.context;
-  const endpoint = modelEndpoint(home);
-  await behest.close();
-  if (!endpoint) throw new Error("Set a model first: OPENAI_BASE_URL and OPENAI_MODEL, or `behest config model`.");
-  Object.assign(process.env, { ...home.dotenv, ...process.env });
-  const limits = { context: Number(flags.context) || undefined, max_tokens: Number(flags["max-tokens"]) || undefined };
-  return { name: endpoint.name, config: { temperature: 0, ...home.config.model, ...JSON.parse(toJson(limits)) } };
-}
-
 /**
  * Runs each system on the first requests of each planning set, and on the bundled tasks. The sets take
  * turns, so a run that stops early is still a fair sample, and with `--log` it goes on from where it stopped.
  */
 export async function evaluatePlans(folder, argv) {
   const { values: flags } = parseArgs({ args: argv, options: OPTIONS });
-  const log = flags.log && resolve(process.env.INIT_CWD ?? ".", flags.log);
-  const results =
-    log && existsSync(log)
-      ? readFileSync(log, "utf8")
-          .trim()
-          .split("\n")
-          .map((line) => JSON.parse(line))
-      : [];
-  if (!flags.report) await run(folder, flags, results, (result) => log && appendFileSync(log, `${toJson(result)}\n`));
-  console.log(report(results));
+  const log = openLog(flags.log);
+  if (!flags.report) await run(folder, flags, log);
+  console.log(report(log.results));
 }
 
-async function run(folder, flags, results, record) {
+async function run(folder, flags, log) {
   const { name: model, config } = await chooseModel(flags);
   const sets = [{ name: "bundled", queries: TASKS, judge: (system, task) => onTask(system, config, task) }];
   for (const set of findSets(folder).filter((set) => readSet(set).queries.some(({ plan, path }) => plan ?? path))) {
@@ -101,24 +73,20 @@ async function run(folder, flags, results, record) {
     sets.map((set) => ({ set, query: set.queries[Number(flags.skip) + at] })),
   ).flat();
   const left = turns.filter(
-    ({ set, query }) => query && !results.some((done) => done.set === set.name && done.id === query.id),
+    ({ set, query }) => query && !log.results.some((done) => done.set === set.name && done.id === query.id),
   );
 
-  const queue = new PQueue({ concurrency: Number(flags.parallel) });
   const evaluate = async ({ set, query }) => {
     const result = { model, set: set.name, id: query.id, request: query.query };
     for (const [name, system] of Object.entries(SYSTEMS)) {
       result[name] = await set.judge((behest, request) => system(behest, request, result), query);
     }
-    results.push(result);
-    record(result);
+    log.add(result);
     console.error(`${set.name} ${query.id}: behest ${result.behest.correct}, baseline ${result.baseline.correct}`);
   };
   try {
-    await queue.addAll(left.map((turn) => () => evaluate(turn)));
+    await inParallel(left, flags, evaluate);
   } finally {
-    queue.clear();
-    await queue.onIdle();
     for (const set of sets) await set.close?.();
   }
 }
