@@ -272,6 +272,8 @@ capabilities:
 
   run.list:
     description: List GitHub Actions workflow runs, newest first
+    # Older versions have no --status.
+    requires: { program: gh, version: "2.28", install: "https://cli.github.com" }
     effect: read
     examples:
       [
@@ -328,6 +330,8 @@ capabilities:
   release.list:
     description: List releases, newest first
     effect: read
+    # Older versions have no --json here.
+    requires: { program: gh, version: "2.43", install: "https://cli.github.com" }
     examples: [list the GitHub releases, "list the releases of {repo}"]
     inputs: { repo: *repo, limit: *limit }
     output:

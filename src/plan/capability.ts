@@ -73,7 +73,7 @@ export interface Mcp {
 
 /** What a manifest can set once for all its capabilities, and each of them for itself. */
 export interface Conditions {
-  requires?: { program: string; install?: string };
+  requires?: { program: string; install?: string; version?: string };
   /** Shared by all the calls to one namespace in a job. */
   limits?: { concurrency?: number; rate?: { calls: number; per: Duration } };
   timeout?: Duration;

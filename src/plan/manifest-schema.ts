@@ -58,7 +58,7 @@ export const mcpServerKeys = {
 const mcp = strict({ server: strict(mcpServerKeys), tool: text });
 
 const conditions = {
-  requires: z.optional(strict({ program: text, install: z.optional(text) })),
+  requires: z.optional(strict({ program: text, install: z.optional(text), version: z.optional(text) })),
   limits: z.optional(
     strict({
       concurrency: z.optional(count),

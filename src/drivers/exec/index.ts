@@ -72,6 +72,11 @@ export async function runProgram(launch: Launch, call: Call): Promise<DriverResu
   }
 }
 
+/** A program that is too old fails with a word on some flag, which does not tell the user what to do. */
+const versionAdvice = ({ id, requires }: Call["capability"]): string | undefined =>
+  requires?.version &&
+  `${id} needs ${requires.program} ${requires.version} or later. Check which version is installed.`;
+
 async function prepare(exec: Exec, call: Call): Promise<Launch> {
   const { session, capability } = call;
   const filler = session.filler(call);
@@ -98,7 +103,15 @@ async function prepare(exec: Exec, call: Call): Promise<Launch> {
   const advice = soleInput(exec.ok_codes)
     ? `If that code means success, list it in \`${soleInput(exec.ok_codes)}\`.`
     : `Check the arguments against \`behest inspect ${capability.id}\`.`;
-  return { argv: [program, ...args], cwd, env, stdin, parse: exec.parse, okCodes, advice };
+  return {
+    argv: [program, ...args],
+    cwd,
+    env,
+    stdin,
+    parse: exec.parse,
+    okCodes,
+    advice: versionAdvice(capability) ?? advice,
+  };
 }
 
 const variablesOf = (template: Value | undefined, { fill }: Filler): Record<string, string> =>

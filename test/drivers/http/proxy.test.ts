@@ -8,6 +8,7 @@ import { Server as ProxyServer } from "proxy-chain";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { proxyFor } from "../../../src/drivers/http/proxy.ts";
 import { findProgram } from "../../../src/platform/programs.ts";
+import { Store } from "../../../src/temporal/store.ts";
 import { completion } from "../../support/model.ts";
 import { loopback, sandbox } from "../../support/sandbox.ts";
 
@@ -98,6 +99,29 @@ describe.skipIf(!findProgram("openssl", process.env))("through a proxy, to a ser
       const { exitCode, stdout } = await box.cli(...command);
       expect([exitCode, stdout], command.join(" ")).toEqual([105, expect.stringContaining("NODE_EXTRA_CA_CERTS")]);
     }
+  });
+});
+
+test("Temporal's S3 store goes through the proxy, states an upload's length, and tries again when S3 is busy", async () => {
+  const { url, requests } = await loopback(({ method }, response) => {
+    if (requests.length === 1) return response.writeHead(503).end("<Code>SlowDown</Code>");
+    return response.end(method === "GET" ? requests[1].body : "");
+  });
+  const box = sandbox({
+    HTTP_PROXY: (await realProxy()).url,
+    AWS_ENDPOINT_URL: url.replace("127.0.0.1", "shop.test"),
+    AWS_ACCESS_KEY_ID: "key-id",
+    AWS_SECRET_ACCESS_KEY: "key-secret",
+  });
+  box.writeHome("config.yaml", { temporal: { store: "s3://bucket" } });
+  const { codec } = new Store((await box.open()).context.home);
+  const data = Buffer.from("0123456789".repeat(250_000));
+  const [decoded] = await codec.decode(await codec.encode([{ metadata: {}, data }]));
+  expect(data.equals(decoded.data)).toBe(true);
+  expect(requests.map(({ method }) => method)).toEqual(["PUT", "PUT", "GET"]);
+  expect(requests[1].headers).toMatchObject({
+    "content-length": "2500000",
+    authorization: expect.stringMatching(/^AWS4-HMAC/),
   });
 });
 

@@ -3,7 +3,7 @@ import { readdirSync, statSync } from "node:fs";
 import type { ServerResponse } from "node:http";
 import { join } from "node:path";
 import { createMcpHandler, inputRequired, McpServer } from "@modelcontextprotocol/server";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { loopback, sandbox } from "../../support/sandbox.ts";
 import { call, failureOf, leaks } from "./support.ts";
@@ -46,6 +46,24 @@ test.each([
   await behest.mcp.add("far", { url });
   expect((await call(behest, "far.echo")).status).toBe(status);
   expect(calls).toBe(2);
+});
+
+test.each([
+  ["10m", "succeeded"],
+  ["5m", "failed"],
+])("a call that is silent for 320 seconds, in a step with a timeout of %s, has %s", async (timeout, status) => {
+  const { url } = await loopback((request, response) => {
+    if (request.body.includes("tools/call")) vi.advanceTimersByTime(320_000);
+    return serve(request, response);
+  });
+  const behest = await sandbox().open();
+  await behest.mcp.add("far", { url });
+  // Node's own `fetch` gives up at 300 seconds, by a clock that cannot be faked. So it must not be used at all.
+  vi.stubGlobal("fetch", undefined);
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"], shouldAdvanceTime: true });
+  onTestFinished(() => void vi.useRealTimers().unstubAllGlobals());
+  const { job } = await behest.execute({ steps: [{ id: "slow", use: "far.echo", timeout }] }, { yes: true });
+  expect(job.status).toBe(status);
 });
 
 test("an old server is reached over SSE without being named as one", async () => {
