@@ -60,5 +60,6 @@ test("no other folder asks which system it is on", () => {
   const sources = readdirSync(packageFile("src"), { recursive: true }).filter((file) => /\.tsx?$/.test(file));
   const asks = (file) => /process\.platform|isLinux|isMacOs/.test(readFileSync(packageFile("src", file), "utf8"));
   // The model is told the system's name, and nothing there depends on it.
-  expect(sources.filter((file) => !file.startsWith("platform/") && asks(file))).toEqual(["planner/model/prompt.ts"]);
+  const others = sources.filter((file) => !file.startsWith("platform/") && file !== "planner/model/prompt.ts");
+  expect(others.filter(asks)).toEqual([]);
 });

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { BehestError, describeFault, messageOf } from "../../core/errors.ts";
 import type { Config } from "../../home/config.ts";
 import { packageFile, readText, writePrivate } from "../../home/files.ts";
-import { findProgram } from "../../home/programs.ts";
+import { findProgram } from "../../platform/programs.ts";
 import { visibleTo } from "../../policy/roles.ts";
 import type { Context } from "../context.ts";
 import { disablingPattern, requireCapability } from "../find-capability.ts";
