@@ -3,6 +3,7 @@
 
 import { BehestError } from "../core/errors.ts";
 import { isFields } from "../core/value.ts";
+import type { Effect } from "../plan/effect.ts";
 import { type JobStep, type RollbackResult, withInnerSteps } from "../plan/job.ts";
 import { ROLLBACK } from "../plan/step.ts";
 import type { JobState } from "./job-state.ts";
@@ -56,6 +57,18 @@ export function withHandlersAgain(state: JobState, earlier: RunAgain, rollback: 
     }
   }
 
+  /** A handler such as "delete the work folder" may have removed what the remaining steps build on. */
+  function noteCleanUp(handlers: JobStep[], own: JobStep[]): void {
+    const hasDone = (step: JobStep, ...effects: Effect[]) =>
+      step.status === "succeeded" && effects.includes(state.definitionOf(step.id)?.effect ?? "read");
+    const cleaner = handlers.find((step) => step.use !== ROLLBACK && hasDone(step, "destructive"));
+    const isBuiltOn = own.some((step) => !runsAgain(step) && hasDone(step, "write", "destructive", "unknown"));
+    if (!cleaner || !isBuiltOn) return;
+    notices.push(
+      `The handler ${cleaner.id} had already cleaned up, and the steps that had succeeded were not repeated. If it removed what they made, start a new job.`,
+    );
+  }
+
   /** `steps` are those of one plan, or the items of one `for_each`. */
   function visit(steps: JobStep[]): void {
     const own = steps.filter(({ handler }) => !handler);
@@ -63,6 +76,7 @@ export function withHandlersAgain(state: JobState, earlier: RunAgain, rollback: 
       const begun = steps.filter(({ handler, status }) => handler && status !== "pending");
       const rollbacks = begun.filter(({ use, status }) => use === ROLLBACK && status !== "skipped");
       if (rollback !== undefined) for (const step of rollbacks) takeBack(step, own);
+      else noteCleanUp(begun, own);
       for (const { id } of begun.flatMap(withInnerSteps)) again.add(id);
     }
     for (const step of steps) if (step.children && runsAgain(step)) visit(step.children);

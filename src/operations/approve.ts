@@ -17,7 +17,7 @@ import { Secrets } from "../secrets/secrets.ts";
 import { readJobSnapshot } from "../store/job-snapshots.ts";
 import type { JobRow } from "../store/jobs.ts";
 import type { Context } from "./context.ts";
-import { continueOrEnd, continueWaiting, hasHandlers, storedJob, withoutHandlers } from "./continue-job.ts";
+import { continueOrEnd, continueWaiting, hasExpired, hasHandlers, storedJob, withoutHandlers } from "./continue-job.ts";
 import { shownJob, stateOf } from "./find-jobs.ts";
 import { noteStartedJob } from "./launch.ts";
 import type { JobsInputs } from "./table/jobs.ts";
@@ -28,7 +28,7 @@ type Answer = { step?: string[]; seen?: number; reason?: string } & JobObserver;
 
 function notWaitingError({ id, status }: JobRow): BehestError {
   return new BehestError("invalid_argument", `Job ${id} is not waiting for approval: its status is ${status}.`, {
-    suggestion: `See \`behest jobs show ${id}\`.`,
+    suggestion: `See \`behest jobs show ${id}\`. \`behest jobs list --status waiting\` has the jobs that wait.`,
   });
 }
 
@@ -85,9 +85,6 @@ async function jobToAnswer(context: Context, row: JobRow, { step, seen }: Answer
   if (seen !== undefined && seen !== job.wait) throw unseenWaitError((await shownJob(context, job)).job);
   return { stored, questions: chosenQuestions(job, step) };
 }
-
-const hasExpired = ({ expires_at }: Question): boolean =>
-  expires_at !== undefined && Date.parse(expires_at) <= Date.now();
 
 const answersOf = (questions: Question[], outcome: StepOutcome) =>
   new Map(questions.map(({ step }) => [step, outcome]));

@@ -7,7 +7,7 @@ import { restoreEnvironment } from "../engine/job-environment.ts";
 import type { JobState } from "../engine/job-state.ts";
 import type { JobObserver, Launch, Resumption, StartedJob } from "../engine/launch.ts";
 import { redactError } from "../engine/stored-values.ts";
-import { resumeAdvice } from "../plan/job.ts";
+import { type Question, resumeAdvice } from "../plan/job.ts";
 import { allSteps } from "../plan/step.ts";
 import { Secrets } from "../secrets/secrets.ts";
 import type { JobRow } from "../store/jobs.ts";
@@ -16,6 +16,7 @@ import { capabilitiesOf } from "./checked-plan.ts";
 import type { Context } from "./context.ts";
 import { startOnEngine } from "./engines.ts";
 import { shownJob, stateOf } from "./find-jobs.ts";
+import { planForHandlers } from "./handlers-only.ts";
 import { prepareLaunch } from "./launch.ts";
 import { contextOfPlan } from "./plan-context.ts";
 import { refuseRepeatedUndo } from "./undo-launch.ts";
@@ -34,13 +35,15 @@ export function storedJob({ home }: Context, row: JobRow): StoredJob {
 /**
  * Takes a stored job through the gate again, with the actor, concurrency, time zone and environment that it had.
  * With `preview` the gate only looks for a denial, because the job has been approved or will ask for itself.
+ * With `isEnding` only its handlers are left to run.
  */
 export async function prepareToContinue(
   caller: Context,
-  { row, plan, state: { job, approvals } }: StoredJob,
-  { concurrency = job.concurrency, preview }: { concurrency?: number; preview: boolean },
+  { row, plan: approved, state: { job, approvals } }: StoredJob,
+  { concurrency = job.concurrency, preview, isEnding }: { concurrency?: number; preview: boolean; isEnding?: boolean },
 ) {
-  const context = await contextOfPlan(caller, plan);
+  const context = await contextOfPlan(caller, approved);
+  const plan = isEnding ? planForHandlers(context, approved) : approved;
   if (plan.planner === "rollback") refuseRepeatedUndo(context, plan, row.id);
   const capabilities = capabilitiesOf(context, plan);
   const { home, notices } = restoreEnvironment(context.home, row, job, { plan, capabilities });
@@ -57,6 +60,9 @@ export async function prepareToContinue(
 
 type Continuation = Pick<Resumption, "approval" | "cause" | "answers"> & { concurrency?: number };
 
+export const hasExpired = ({ expires_at }: Question): boolean =>
+  expires_at !== undefined && Date.parse(expires_at) <= Date.now();
+
 /** Continues a waiting job from its stored outputs. If this throws, the job waits as it did. */
 export async function continueWaiting(
   context: Context,
@@ -66,7 +72,9 @@ export async function continueWaiting(
 ): Promise<StartedJob> {
   const { row, state } = stored;
   const { actor } = context;
-  const { home, launch, notices } = await prepareToContinue(context, stored, { concurrency, preview: true });
+  const { cause } = continuation;
+  const isEnding = cause === "reject" || cause === "cancel" || state.job.questions?.some(hasExpired);
+  const { home, launch, notices } = await prepareToContinue(context, stored, { concurrency, preview: true, isEnding });
   const resumption = { row, state, actor, ...continuation, retry: [], skip: [], again: [], notices };
   // Only a preview is approved by an answer. Any other job was approved, if at all, before it began.
   const approved_by = state.approvals && continuation.approval ? actor.name : state.job.approved_by;
@@ -114,17 +122,14 @@ export const withoutHandlers = (error: ErrorInfo, obstacle: ErrorInfo): ErrorInf
 
 /** Continues a job whose wait is over or whose approval has expired. `dueJobs` lists those. */
 export async function continueDueJob(context: Context, row: JobRow, observer: JobObserver = {}) {
+  const stored = storedJob(context, row);
+  const aboutHandlers = hasHandlers(stored.plan) ? ", and its handlers did not run" : "";
   const errorFor = (obstacle: ErrorInfo) => ({
     ...obstacle,
-    message: `The job could not go on after its wait. ${obstacle.message}`,
+    message: `The job could not go on after its wait${aboutHandlers}. ${obstacle.message}`,
     suggestion: `${obstacle.suggestion}\n${resumeAdvice(row.id)}`.trim(),
   });
-  return continueOrEnd(
-    context,
-    storedJob(context, row),
-    { cause: "time" },
-    { ...observer, status: "failed", errorFor },
-  );
+  return continueOrEnd(context, stored, { cause: "time" }, { ...observer, status: "failed", errorFor });
 }
 
 /** Cancels a waiting job, and runs its handlers here. Says whether it did, as another process may have been quicker. */

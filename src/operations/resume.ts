@@ -1,6 +1,6 @@
 import { clearAbandonedDrafts } from "../builtins/files/drafts.ts";
 import { BehestError } from "../core/errors.ts";
-import { replay } from "../engine/history.ts";
+import { currentRow, replay } from "../engine/history.ts";
 import type { JobObserver } from "../engine/launch.ts";
 import { resolveDecisions, stepsGoneWrong } from "../engine/resume.ts";
 import { stepsToRunAgain } from "../engine/run-again.ts";
@@ -10,6 +10,7 @@ import { requirePersonToSettle } from "../policy/ownership.ts";
 import { rollbacksOf } from "../store/job-rollbacks.ts";
 import type { JobRow } from "../store/jobs.ts";
 import { readPlan } from "../store/plans.ts";
+import { openRuns, scheduleOfJob } from "../store/schedules.ts";
 import type { Context } from "./context.ts";
 import { continueWaiting, prepareToContinue } from "./continue-job.ts";
 import { startOnEngine } from "./engines.ts";
@@ -47,6 +48,19 @@ function refuseRolledBack(context: Context, row: JobRow, advice: string): string
   return byHandler;
 }
 
+/** The runs of a schedule never overlap, and a resume would make an old one run beside the latest. */
+function refuseOverlap({ home }: Context, row: JobRow): void {
+  const schedule = scheduleOfJob(home.db, row);
+  if (schedule === undefined) return;
+  const runs = openRuns(home.db, schedule).map(({ id }) => currentRow(home, id));
+  const other = runs.find((run) => !hasEnded(run));
+  if (!other) return;
+  throw cannotResume(
+    `Job ${row.id} is a run of the schedule ${schedule}, whose run ${other.id} is still ${other.status}.`,
+    `Resume it once that has ended. \`behest schedules pause ${schedule}\` keeps the next from starting.`,
+  );
+}
+
 /** Goes on with a job that has ended. */
 export async function resumeJob(context: Context, row: JobRow, input: JobsInputs["resume"] & JobObserver) {
   const { actor } = context;
@@ -80,6 +94,7 @@ export async function resumeJob(context: Context, row: JobRow, input: JobsInputs
       howToRetry + startAfresh(job, plan.cwd),
     );
   }
+  refuseOverlap(context, row);
   if (retry.length + skip.length > 0) requirePersonToSettle(context, id);
 
   const decisions = resolveDecisions(state, { retry, skip });

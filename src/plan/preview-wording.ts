@@ -156,4 +156,4 @@ export function warningsOf(pending: PendingCall[], later: string[] = []): string
 }
 
 /** Introduces a job's `later` steps. */
-export const LATER_HEADING = "Not known yet, as they depend on a change above";
+export const LATER_HEADING = "Not known yet, as they come after a change, a wait or a question";

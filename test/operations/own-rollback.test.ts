@@ -84,3 +84,26 @@ test("where later work is in the way, the rest is taken back, the handler fails 
   expect([box.exists("one.txt"), box.read("two.txt")]).toEqual([false, "someone else's"]);
   await expect(behest.jobs.resume(job.id)).rejects.toThrow("only part of the way");
 });
+
+test("a rollback that waits for a person's answer is previewed, and runs once it is approved", async () => {
+  const box = lab();
+  const behest = await box.open();
+  const on_failure = [
+    { id: "ask", approve: "Roll back?" },
+    { ...rollback, needs: ["ask"] },
+  ];
+  const { job } = await behest.execute({ ...plan, on_failure }, { yes: true });
+  expect(job.pending.map(({ step, problem }) => [step, problem])).toEqual([["back", undefined]]);
+  expect(statusesOf((await behest.jobs.approve(job.id)).job).back).toBe("succeeded");
+  expect(box.exists("notes.txt")).toBe(false);
+});
+
+test("a resume says so if a handler has removed something since the earlier steps ran", async () => {
+  const box = lab();
+  const behest = await box.open();
+  const steps = [append("note", "notes.txt"), step("check", "flaky", { needs: ["note"] })];
+  const clean = { id: "clean", use: "fs.delete", with: { path: "notes.txt" }, on_error: "continue" };
+  const { job } = await behest.execute({ steps, finally: [clean] }, { yes: true });
+  box.go();
+  expect((await behest.jobs.resume(job.id)).job.notices).toEqual([expect.stringContaining("clean had already")]);
+});

@@ -15,6 +15,7 @@ import type { Capability } from "../../plan/capability.ts";
 import { inputScope } from "../../plan/fill-templates.ts";
 import { withFormat } from "../../plan/formatted-arguments.ts";
 import type { CallForecast, FileChange } from "../../plan/preview.ts";
+import { ROLLBACK } from "../../plan/step.ts";
 import { typeAt } from "../files/disk.ts";
 import { pathFrom } from "../files/inspect.ts";
 import { pace } from "../files/pace.ts";
@@ -158,6 +159,11 @@ export class JobForecast {
 
   /** What a program or a server does to files is not known, but those that it is given must stay as they are. */
   async #forecastOther(capability: Capability, args: Fields): Promise<CallForecast> {
+    // What a handler's rollback takes back is worked out only when it runs.
+    if (capability.builtin === ROLLBACK) {
+      this.noteUnknownChanges();
+      return { uncertain: "It takes back what this job has changed." };
+    }
     if (capability.builtin?.startsWith("undo.")) {
       this.#undo ??= new (await import("../undo/forecast.ts")).UndoForecast(this.#session, this.#keeping);
       return this.#undo.forecast(args, this.#signal);

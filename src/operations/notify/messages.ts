@@ -26,9 +26,20 @@ export const pausedMessage = (schedule: string, reason: string): Masked<Message>
     `See: behest schedules show ${schedule}`,
   ]);
 
+const subjectOf = ({ id }: Job, schedule: string | undefined): string =>
+  schedule === undefined ? `Job ${id}` : `Job ${id} of the schedule ${schedule}`;
+
+/** The message about a job that nobody chose to cancel. It counts as a failure, since the work was not done. */
+export const cutShortMessage = (job: Job, schedule: string | undefined): Masked<Message> =>
+  message({ event: "failed", title: `${subjectOf(job, schedule)} was cut short`, job: job.id, schedule }, [
+    job.title,
+    "It was cancelled, because the server or command that ran it was stopped.",
+    `See: behest jobs show ${job.id}`,
+  ]);
+
 /** The message about a job that has stopped, if it has failed or waits for a person. */
 export function jobMessage(job: Job, schedule: string | undefined): Masked<Message> | undefined {
-  const subject = schedule === undefined ? `Job ${job.id}` : `Job ${job.id} of the schedule ${schedule}`;
+  const subject = subjectOf(job, schedule);
   const about = { job: job.id, schedule };
   const toSee = `See: behest jobs show ${job.id}`;
   if (job.status === "failed" || job.status === "interrupted") {

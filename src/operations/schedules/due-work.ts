@@ -4,11 +4,12 @@
 import { setMaxListeners } from "node:events";
 import { messageOf } from "../../core/errors.ts";
 import type { StartedJob } from "../../engine/launch.ts";
-import type { JobStatus } from "../../plan/job.ts";
+import type { Job, JobStatus } from "../../plan/job.ts";
 import { dueJobs, type JobRow, summaryOf } from "../../store/jobs.ts";
-import { markUnattended } from "../../store/notifications.ts";
+import { markUnattended, queueMessage } from "../../store/notifications.ts";
 import { dueSchedules, readSchedule, scheduleOfJob, withUnrecordedRun } from "../../store/schedules.ts";
 import type { Context } from "../context.ts";
+import { cutShortMessage } from "../notify/messages.ts";
 import { sendNotifications } from "../notify/send.ts";
 import { recordStartedRun, startRun } from "./start-run.ts";
 
@@ -120,7 +121,10 @@ export class DueWork {
   #follow({ id, done }: StartedJob, report: DueReport): void {
     const followed: Promise<void> = done
       .then(
-        ({ job }) => ({ status: job.status, reason: job.error?.message }),
+        async ({ job }) => {
+          await this.#orPostpone({ job: id }, async () => this.#tellIfCutShort(job, report.schedule));
+          return { status: job.status, reason: job.error?.message };
+        },
         (error) => ({ status: "interrupted" as const, reason: messageOf(error) }),
       )
       .then((end) => {
@@ -129,6 +133,13 @@ export class DueWork {
         this.#options.onReport({ ...report, job: id, ...end });
       });
     this.#running.add(followed);
+  }
+
+  /** Whoever cancels a job knows of it, but whoever stops the server may not know what it was running. */
+  #tellIfCutShort(job: Job, schedule: string | undefined): void {
+    const isCutShort = job.status === "cancelled" && this.#options.signal?.aborted;
+    if (!isCutShort || job.actor.surface === "notification") return;
+    queueMessage(this.#context.home.db, cutShortMessage(job, schedule));
   }
 
   async #waitForRoom(): Promise<void> {

@@ -174,3 +174,25 @@ test("a plan file that uses another file runs, and pauses when that one changes"
   box.write("part.yaml", failing);
   expect(await runNow(elsewhere)).toMatchObject([{ action: "paused", reason: expect.stringContaining("part.yaml") }]);
 });
+
+test("a run that is cancelled by stopping its runner is told of, and is not resumed beside the next run", async () => {
+  const { behest, heard } = await notified();
+  const steps = [
+    { id: "pause", wait: "1m" },
+    { id: "go", approve: "Go?", needs: ["pause"] },
+  ];
+  await behest.schedules.add("slow", { steps }, { cron: RARELY });
+  makeDue(behest);
+  const control = new AbortController();
+  const running = behest.schedules.runDue({ signal: control.signal });
+  await expect.poll(async () => (await behest.jobs.list()).length, { timeout: 30_000 }).toBe(1);
+  control.abort();
+  const [{ job }] = await running;
+  expect(heard()).toMatchObject([
+    { event: "failed", job, schedule: "slow", title: expect.stringContaining("cut short") },
+  ]);
+
+  await behest.schedules.add("slow", { steps: [{ id: "go", approve: "Go?" }] }, { cron: RARELY, replace: true });
+  await runNow(behest);
+  await expect(behest.jobs.resume(job)).rejects.toThrow("is still waiting");
+});
