@@ -66,10 +66,13 @@ export function projectContents(project: Project, trust: Trust, folder: Folder, 
   });
 }
 
-/** The files in `.behest/` itself that look as if they did something, and are never read. */
+const PARTS = ["plans", "capabilities", "sources.yaml"];
+
+/** The files and misspelt folders in `.behest/` itself that look as if they did something, and are never read. */
 export function strayFiles(project: Project): Fault[] {
   return readdirSync(project.file())
-    .filter((name) => /\.(ya?ml|json)$/i.test(name) && name !== "sources.yaml")
+    .filter((name) => !PARTS.includes(name))
+    .filter((name) => /\.(ya?ml|json)$|^(plans?|workflows?|capabilit(y|ies)|manifests?)$/i.test(name))
     .map((name) => ({
       place: project.file(name),
       message: "is not read",

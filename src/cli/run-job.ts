@@ -2,7 +2,8 @@ import { Option } from "commander";
 import { BehestError, type ErrorInfo } from "../core/errors.ts";
 import { toJson } from "../core/value.ts";
 import type { JobObserver } from "../engine/launch.ts";
-import { type Job, resumeAdvice, waitingError, waitsForPerson, wakeAdvice } from "../plan/job.ts";
+import { type Job, resumeAdvice, waitingError, waitsForPerson, wakeAdvice, withInnerSteps } from "../plan/job.ts";
+import { ROLLBACK } from "../plan/step.ts";
 import type { Cli, View } from "./action.ts";
 import { notice } from "./views/text.ts";
 
@@ -53,10 +54,14 @@ export async function followJob(cli: Cli, flags: RunFlags, start: Start): Promis
   return job;
 }
 
+const hasFailedRollback = ({ steps }: Job): boolean =>
+  steps.flatMap(withInnerSteps).some(({ use, status }) => use === ROLLBACK && status === "failed");
+
 /** Why a job did not succeed, and how to go on. */
 export function jobError(job: Job): BehestError {
   const { type, message, suggestion, retryable, missing_field } = job.error as ErrorInfo;
-  const canResume = job.steps.length > 1 || job.steps[0]?.children || job.steps[0]?.status === "unknown";
+  const hasMoreToDo = job.steps.length > 1 || job.steps[0]?.children || job.steps[0]?.status === "unknown";
+  const canResume = hasMoreToDo && !hasFailedRollback(job);
   const wayOn = missing_field
     ? `To have a model correct the plan: \`behest ask --fix ${job.id}\``
     : resumeAdvice(job.id);

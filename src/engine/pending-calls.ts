@@ -11,6 +11,7 @@ import { withFormat } from "../plan/formatted-arguments.ts";
 import type { JobEventBody } from "../plan/job.ts";
 import type { CallForecast, FileChange, PendingCall } from "../plan/preview.ts";
 import type { Step } from "../plan/step.ts";
+import { unsetSecrets } from "../plan/unset-secrets.ts";
 import { fileReadsOf } from "../policy/file-reads.ts";
 import type { PreviewRules } from "../policy/preview-rules.ts";
 import { isScript } from "../policy/scripts.ts";
@@ -84,6 +85,9 @@ export class PendingCalls {
       const call = await this.#describe(next);
       if (!call) return this.add({ type: "later", step: next.step });
       this.#pending.push(call);
+      for (const name of unsetSecrets([next.capability], (name) => this.#session.home.variable(name))) {
+        this.#notices.add(`${call.use} will fail unless the secret ${name} is set first.`);
+      }
       if (!next.capability.http && this.#mayChangeFiles(next.step, call.use)) this.#scripts.noteChanges(next.step);
       return;
     }

@@ -30,9 +30,10 @@ import {
   within,
 } from "./variants.ts";
 
-/** Advice for names that exist, but not in every scope. */
+/** Advice for names that exist in another scope, or only in JavaScript. */
 const SCOPE_ADVICE = {
   secrets: "only a manifest's `exec`, `http` or `mcp` can read a secret, so use a capability that does",
+  Infinity: "use `Number.MAX_SAFE_INTEGER`",
   item: "it exists only in a step with `for_each`",
 };
 
@@ -202,6 +203,9 @@ export class Inference {
     if (mayBe(holder, "object")) {
       return this.fault(`\`${subject}\` has no field \`${name}\``, suggestField(name, holders));
     }
+    if (name === "groups" && /\.match\(/.test(subject)) {
+      return this.fault("a match has no `groups`", "read a group by its number, as in `text.match(/v(\\d+)/)[1]`");
+    }
     const advice = /^-\d/.test(name)
       ? `use \`.at(${name})\``
       : `use \`.length\`, one item's \`[0].${name}\`, or \`.map(x => x.${name})\``;
@@ -260,6 +264,7 @@ export class Inference {
     const names = (word: string): string => `${nameOfType(left)} ${word} ${nameOfType(right)}`;
     if (isOneOf(EQUALITY, operator)) {
       this.checkChoice(left, right);
+      this.checkChoice(right, left);
       const isTextAndNumber = (a: Schema, b: Schema): boolean => isOnly(a, "string") && isOnly(b, "number");
       const isStrict = operator === "===" || operator === "!==";
       if (isStrict && (isTextAndNumber(left, right) || isTextAndNumber(right, left)))
@@ -277,8 +282,15 @@ export class Inference {
     return joins ? union([TEXT, NUMBER]) : NUMBER;
   }
 
-  /** Catches `status === "opne"`. A value unlike any choice passes, as a service may have more than it lists. */
+  /**
+   * Catches `status === "opne"`. A value unlike any choice passes, as a service may have more than it lists,
+   * unless the type has `allChoices`.
+   */
   private checkChoice(type: Schema, { const: text }: Schema): void {
+    const { allChoices } = type;
+    if (text && Array.isArray(allChoices) && !allChoices.includes(text)) {
+      this.report(`"${text}" is none of ${allChoices.join(", ")}`, "write one of those");
+    }
     const choices = present(type).flatMap((variant) => variant.enum ?? [text as Value]);
     if (typeof text !== "string" || text.length < 4 || choices.includes(text)) return;
     const near = didYouMean(text, choices.map(toText));

@@ -1,7 +1,9 @@
 // A waiting job that is rejected, cancelled or expired has only its handlers left to run. So it needs no more than what
 // those call to be unchanged: a `git pull` during an approval must not leave a lock held, or a change not rolled back.
 
+import type { Plan } from "../plan/plan.ts";
 import { allSteps, type Step } from "../plan/step.ts";
+import { alreadyMasked, withMasked } from "../secrets/masked.ts";
 import type { StoredPlan } from "../store/plans.ts";
 import { staleCapabilities } from "./checked-plan.ts";
 import type { Context } from "./context.ts";
@@ -32,5 +34,5 @@ export function planForHandlers(context: Context, plan: StoredPlan): StoredPlan 
     if (current && namedPlans.has(id)) hashes[id] = current.hash;
     else delete hashes[id];
   }
-  return { ...plan, hashes };
+  return withMasked<Plan>(plan, alreadyMasked({ hashes }));
 }

@@ -80,7 +80,7 @@ function planFromCapability(context: Context, id: string, given: Fields = {}): S
   const changesDescribedValue = Object.entries(given).some(([name, value]) =>
     describesOtherValue(summary, own(declared, name)?.default, value),
   );
-  const description = changesDescribedValue ? undefined : summary;
+  const description = changesDescribedValue || summary === "" ? undefined : summary;
   const wanted = Object.entries(declared).filter(([name, input]) => isRequired(input) || Object.hasOwn(given, name));
   const inputs = Object.fromEntries(wanted);
   const step = {

@@ -24,6 +24,7 @@ import { hasImportedOutput, trustedOutput } from "./imported-output.ts";
 import { isRequired } from "./inputs.ts";
 import { type KnownInputs, knownInputsOf } from "./known-inputs.ts";
 import { checkBlock, checkCondition } from "./lint.ts";
+import { checkApprovalsHold, checkFinallyAfterSuccess } from "./lint-flow.ts";
 import type { Doubt, PlanDefinition } from "./plan.ts";
 import {
   type CallStep,
@@ -66,11 +67,15 @@ const ERROR: Schema = {
     retryable: { type: "boolean" },
   },
 };
-const stepType = (output: Schema): Schema => exactly({ output, status: TEXT, error: ERROR });
+/** Unlike the choices that a service lists, these are all that there are. */
+const statusType = (...statuses: string[]): Schema => ({ ...TEXT, allChoices: statuses });
+const STEP_STATUS = statusType("succeeded", "failed", "skipped", "blocked", "cancelled", "unknown");
+const JOB_STATUS = statusType("succeeded", "failed", "cancelled");
+const stepType = (output: Schema): Schema => exactly({ output, status: STEP_STATUS, error: ERROR });
 const UNCHECKED_STEP = stepType({});
 /** What a handler can read as `job`. */
 const jobType = (handler: Handler): Schema =>
-  exactly({ id: TEXT, status: TEXT, error: handler === "on_failure" ? { ...ERROR, type: "object" } : ERROR });
+  exactly({ id: TEXT, status: JOB_STATUS, error: handler === "on_failure" ? { ...ERROR, type: "object" } : ERROR });
 
 const planOf = ({ inputs, steps = [], returns }: Capability): PlanDefinition => ({ inputs, steps, output: returns });
 
@@ -145,6 +150,7 @@ class ProgramCheck {
     const undoCalls: Step[] = [];
     if (outerUndoCalls || steps.some(({ use }) => use === ROLLBACK)) state.undoCalls = undoCalls;
     for (const step of sorted) this.#stepTypes[step.id] = stepType(this.#checkStep(step));
+    checkApprovalsHold(state, steps);
     noteRollbackCalls(state, steps, undoCalls);
     for (const call of undoCalls) outerUndoCalls?.push(call);
     state.undoCalls = outerUndoCalls;
@@ -187,7 +193,9 @@ class ProgramCheck {
     }
     for (const [, id] of stepReferences(step)) {
       if (id === undefined) state.fault(place, "reads `steps` as a whole", "name the step, as in `steps.ID`");
-      else if (id in this.#stepTypes) needs.add(id);
+      else if (id === step.id && step.until) {
+        state.fault(place, `cannot read \`steps.${id}\`, which is itself`, "in `until`, write `output`");
+      } else if (id in this.#stepTypes) needs.add(id);
     }
     return [...needs].filter((id) => !refuseLaterHandler(state, step, id));
   }
@@ -208,6 +216,7 @@ class ProgramCheck {
     if (mayBeSkipped) this.#mayBeSkipped.add(step.id);
     if (mayBeSkipped || step.if !== undefined || step.on_error === "continue") this.#mayBeNull.add(step.id);
     const output = this.#outputType(step, context);
+    checkFinallyAfterSuccess(state, step);
     checkUntil(state, context, step.use === undefined ? undefined : state.environment.lookup(step.use), output);
     this.#checkUndo(step, { ...context, scope: { ...scope, output } });
     return step.for_each === undefined ? output : { type: "array", items: output };

@@ -34,12 +34,12 @@ function unknownKey(key: string, known: string[]): string {
 }
 
 /** An object that answers an unknown key with the nearest known one. */
-export const strict = <Shape extends z.core.$ZodShape>(shape: Shape) =>
+export const strict = <Shape extends z.core.$ZodShape>(shape: Shape, expected?: string) =>
   z.strictObject(shape, {
     error: (issue) =>
       issue.code === "unrecognized_keys"
         ? issue.keys.map((key) => unknownKey(key, Object.keys(shape))).join("; ")
-        : undefined,
+        : expected,
   });
 
 export const value = z.unknown() as z.ZodMiniType<Value>;
@@ -99,7 +99,12 @@ const stepOptions = {
   after: z.optional(z.array(z.string())),
   on_error: z.optional(z.enum(["fail", "continue"])),
   retry: z.optional(retry),
-  until: z.optional(strict({ condition: expression, every: z.optional(duration), within: duration })),
+  until: z.optional(
+    strict(
+      { condition: expression, every: z.optional(duration), within: duration },
+      "expected `condition` and `within`",
+    ),
+  ),
   timeout: z.optional(duration),
   undo: z.optional(strict({ use: z.string(), with: z.optional(fields) })),
   runs_on: z.optional(name),

@@ -52,3 +52,33 @@ test("handlers are written back as lists, and drawn in boxes", () => {
   expect(toWritten(parsePlan(written).definition)).toEqual(written);
   expect(toMermaid(compile(written))).toMatch(/go<br>approve[\s\S]*subgraph on_failure\s+s1\s+end\s+subgraph finally/);
 });
+
+const ask = { id: "go", approve: "Go?" };
+const write = { id: "w", use: "lab.write" };
+
+test.for([
+  [{ steps: [ask, write] }, "steps.go: no step needs this approval, so `w` would run"],
+  [{ steps: [read, { ...ask, needs: ["a"] }, { ...write, needs: ["a"] }] }, "no step needs this approval"],
+  [{ on_failure: [ask, { ...write, after: ["go"] }] }, "on_failure.go: no step needs this approval"],
+  [{ finally: [{ id: "f", value: 1, if: "${{ job.status === 'success' }}" }] }, '"success" is none of succeeded'],
+  [{ finally: [{ id: "f", value: "${{ 'failure' == steps.a.status }}" }] }, '"failure" is none of succeeded'],
+  [{ finally: [{ id: "f", value: "Ended: ${{ job.error.message }}" }] }, "`job.error` is null after a success"],
+  [{ steps: [{ ...read, until: "${{ output }}" }] }, "expected `condition` and `within`"],
+  [{ steps: [{ ...read, until: { ...until, condition: "${{ steps.a.output }}" } }] }, "which is itself"],
+])("the slip %j is refused", ([plan, fault]) => {
+  expect(faultsOf({ steps: [read], ...plan })).toEqual([expect.stringContaining(fault)]);
+});
+
+test.for([
+  { steps: [write, ask] },
+  { steps: [ask, read] },
+  { steps: [{ ...ask, needs: ["a"] }, { ...read, needs: ["w"] }, write] },
+  { steps: [ask, { ...write, after: ["go"] }] },
+  { on_failure: [ask, { ...write, if: "${{ steps.go.status === 'succeeded' }}" }] },
+  {
+    finally: [{ id: "f", value: "${{ job.error?.message }} ${{ job.status === 'failed' ? job.error.message : '' }}" }],
+  },
+  { finally: [{ id: "f", value: "${{ job.error.message }}", if: "${{ job.status !== 'succeeded' }}" }] },
+])("the plan %j has no slip", (plan) => {
+  expect(faultsOf({ steps: [read], ...plan })).toEqual([]);
+});

@@ -38,13 +38,16 @@ const showTiming = (schedule: Schedule): string => `${describeTiming(schedule)} 
 const showPause = ({ name, paused_reason = "" }: Schedule): string =>
   `${color.yellow(`${name} is paused.`)} ${oneLine(paused_reason)}`;
 
+const withTitle = (heading: string, title: string): string => (title ? `${heading}: ${oneLine(title)}` : heading);
+
 export function showAdded({ schedule }: { schedule: Schedule }): string {
   const { name, title, cwd } = schedule;
   const facts = { when: showTiming(schedule), "first run": showNext(schedule), folder: cwd };
-  return `Scheduled ${color.bold(name)}: ${oneLine(title)}\n${showValue(facts)}`;
+  return `${withTitle(`Scheduled ${color.bold(name)}`, title)}\n${showValue(facts)}`;
 }
 
 export function showSchedules(schedules: Schedule[]): string {
+  const hasSeveralFolders = new Set(schedules.map(({ cwd }) => cwd)).size > 1;
   const rows = schedules.map((schedule) => {
     const { name, cron, last_run } = schedule;
     const last = last_run ? timeIn(schedule.tz, last_run.started_at) : "";
@@ -55,6 +58,7 @@ export function showSchedules(schedules: Schedule[]): string {
       "next run": showNext(schedule),
       "last run": last,
       status: last_run?.status ?? "",
+      ...(hasSeveralFolders && { folder: schedule.cwd }),
     };
   });
   return [table(rows), ...schedules.filter(({ status }) => status === "paused").map(showPause)].join("\n");
@@ -84,7 +88,7 @@ export function showSchedule({ schedule, runs }: { schedule: Schedule; runs: Sch
     ...(fixedInputs.length > 0 && { inputs: shortenMarks(Object.fromEntries(fixedInputs)) }),
   };
   const sections = [
-    `${color.bold(`Schedule ${name}`)}: ${oneLine(title)}\n${showValue(facts)}`,
+    `${withTitle(color.bold(`Schedule ${name}`), title)}\n${showValue(facts)}`,
     schedule.status === "paused" && `${showPause(schedule)}\n${color.dim(`To go on: behest schedules resume ${name}`)}`,
     runs.length > 0 ? table(runs.map((run) => runRow(run, schedule.tz))) : color.dim("It has not run yet."),
   ];

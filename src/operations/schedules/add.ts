@@ -1,11 +1,12 @@
 import { BehestError } from "../../core/errors.ts";
 import { toJson } from "../../core/value.ts";
 import { userZone } from "../../engine/user-zone.ts";
+import { unsetSecrets } from "../../plan/unset-secrets.ts";
 import { authorizePreview } from "../../policy/gate.ts";
 import { readsToApprove, refuseDenied, verdictOn } from "../../policy/verdict.ts";
-import { insertPlan, type StoredPlan } from "../../store/plans.ts";
-import { readSchedule, saveSchedule } from "../../store/schedules.ts";
-import { inputsToRun } from "../checked-plan.ts";
+import { insertPlan, readPlan, type StoredPlan } from "../../store/plans.ts";
+import { readSchedule, type ScheduleRow, saveSchedule } from "../../store/schedules.ts";
+import { capabilitiesOf, inputsToRun } from "../checked-plan.ts";
 import type { Context } from "../context.ts";
 import { contextOfPlan } from "../plan-context.ts";
 import type { SchedulesInputs } from "../table/schedules.ts";
@@ -43,6 +44,28 @@ function authorize(context: Context, plan: StoredPlan, yes: boolean | undefined)
   });
 }
 
+/** The shell that adds a schedule is not the one that runs it, so only `.env` can be relied on. */
+function noteUnsetSecrets(context: Context, plan: StoredPlan): void {
+  const { home } = context;
+  const capabilities = Object.values(capabilitiesOf(context, plan));
+  for (const name of unsetSecrets(capabilities, (name) => home.dotenv[name])) {
+    home.notify(`Its runs need the secret ${name}. Add it to ${home.file(".env")}, where the server can read it.`);
+  }
+}
+
+/** `--replace` keeps nothing of the old terms, and names are shared by all projects. */
+function noteWhatWasDropped({ home }: Context, earlier: ScheduleRow, plan: StoredPlan, previous: string | null): void {
+  const { cwd, values } = readPlan(home.db, earlier.plan_id);
+  const inputs = Object.keys(values).filter((name) => name !== earlier.previous && !Object.hasOwn(plan.values, name));
+  const dropped = [
+    ...(cwd === plan.cwd ? [] : [`the folder ${cwd}`]),
+    ...inputs.map((name) => `--input ${name}`),
+    ...(earlier.previous !== null && previous === null ? [`--previous ${earlier.previous}`] : []),
+  ];
+  if (dropped.length > 0)
+    home.notify(`The schedule that this replaces had ${dropped.join(", ")}, and this one does not.`);
+}
+
 export async function addSchedule(context: Context, input: SchedulesInputs["add"]): Promise<void> {
   const { home, actor } = context;
   const { name, cron, tz = userZone(home.inherited), previous = null } = input;
@@ -64,10 +87,13 @@ export async function addSchedule(context: Context, input: SchedulesInputs["add"
     approved_at: new Date().toISOString(),
     approved_reads: toJson(readsToApprove(inFolder, plan, plan.cwd).map(({ path }) => path)),
   };
+  const earlier = readSchedule(home.db, name);
   home.db.transaction(() => {
     // Another process may have taken the name meanwhile.
     checkName(context, input);
     insertPlan(home.db, plan);
     saveSchedule(home.db, { name, cron, tz, plan_id: plan.id, previous, ...approval }, firstAt);
   });
+  noteUnsetSecrets(inFolder, plan);
+  if (earlier) noteWhatWasDropped(context, earlier, plan, previous);
 }

@@ -50,10 +50,22 @@ function refuseUnclearDays(cron: string): void {
   throw cronError(cron, "can mean the days that fit both its day and its weekday, or either.", advice);
 }
 
+/** AWS ends its six fields with the year, so its noon, `0 12 * * ? *`, would be twelve past every hour here. */
+function refuseYearLast(cron: string): void {
+  const fields = cron.trim().split(/\s+/);
+  if (fields.length !== 6 || (fields[2] !== "?" && fields[4] !== "?")) return;
+  const advice = `If its last field is the year, as on AWS, leave that out, and write weekdays by name. ${CRON_ADVICE}`;
+  throw cronError(cron, "has ? in a field that is no day or weekday.", advice);
+}
+
 /** Throws unless the line and the zone are valid, and have one meaning. */
 export function checkTiming(timing: Timing): void {
   const { cron, tz } = timing;
   checkZone(tz);
+  if (/,\s|\s,/.test(cron)) throw cronError(cron, "has a space in a list.", "Write a list with commas alone: 9,17.");
+  const [longName] = cron.match(/\b[a-z]{3,6}day\b/i) ?? [];
+  if (longName) throw cronError(cron, `has the weekday ${longName}.`, "Write its first three letters, as in MON-FRI.");
+  refuseYearLast(cron);
   const fields = cron.match(/\S+/g)?.length ?? 0;
   const isNickname = cron.trim().startsWith("@");
   if (!isNickname && fields !== 5 && fields !== 6)

@@ -54,3 +54,10 @@ test.each(["@daily", " 0  9 * * mon-fri ", "*/5 * * * * *", "0 9 */2 * *", "0 9 
   "%s is taken",
   (cron) => expect(() => checkTiming({ cron, tz: "UTC" })).not.toThrow(),
 );
+
+test.each([
+  ["0 12 * * ? *", "has ? in a field"],
+  ["0 12 ? * 2 *", "has ? in a field"],
+  ["0 9, 17 * * *", "has a space in a list"],
+  ["0 9 * * Monday-Friday", "has the weekday Monday"],
+])("%s is refused with its cause", (cron, cause) => expect(() => checkTiming({ cron, tz: "UTC" })).toThrow(cause));
