@@ -1,6 +1,7 @@
 import type { Capability } from "../plan/capability.ts";
 import type { Plan } from "../plan/plan.ts";
 import { allSteps } from "../plan/step.ts";
+import { unsetSecrets } from "../plan/unset-secrets.ts";
 import { readsOnlyLocally } from "../policy/preview-rules.ts";
 import type { Verdict } from "../policy/rules.ts";
 import { pendingJob, verdictOn } from "../policy/verdict.ts";
@@ -16,6 +17,8 @@ export interface PlanWithVerdict {
   stale?: string[];
   /** The programs that it needs and this machine lacks, if any. */
   missing?: NonNullable<Capability["requires"]>[];
+  /** The secrets that its calls need and that are not set, if any. */
+  unset_secrets?: string[];
   /**
    * Present if it changes something and can be previewed. It is `automatic` if all its reads are bundled ones inside the
    * working folder, so that a review may start the preview unasked, with `localReads`.
@@ -43,6 +46,8 @@ export function withVerdict(context: Context, plan: StoredPlan): PlanWithVerdict
   noteAsLast(context, "plan", plan.id);
   const stale = staleCapabilities(context, plan);
   const missing = missingPrograms(context, plan);
+  const capabilities = Object.keys(plan.hashes).flatMap((id) => context.catalog.get(id) ?? []);
+  const unset = unsetSecrets(capabilities, (name) => context.home.variable(name));
   const verdict = verdictOn(context, plan);
   const canPreview = plan.effect !== "read" && verdict.action !== "deny" && stale.length === 0;
   return {
@@ -50,6 +55,7 @@ export function withVerdict(context: Context, plan: StoredPlan): PlanWithVerdict
     verdict,
     ...(stale.length > 0 && { stale }),
     ...(missing.length > 0 && { missing }),
+    ...(unset.length > 0 && { unset_secrets: unset }),
     ...(canPreview && { preview: previewOf(context, plan) }),
   };
 }

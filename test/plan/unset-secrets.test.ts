@@ -21,7 +21,9 @@ const steps = [
 const plan = { inputs: { team: { type: "string", default: "all" } }, steps };
 
 test("whoever is asked to approve hears of a secret that is not set", async () => {
-  const { job } = await (await sandbox().open()).execute(plan, { yes: true });
+  const behest = await sandbox().open();
+  expect((await behest.plan(plan)).unset_secrets).toEqual(["SLACK_WEBHOOK_URL"]);
+  const { job } = await behest.execute(plan, { yes: true });
   expect(job.notices).toEqual([expect.stringContaining("SLACK_WEBHOOK_URL")]);
 });
 
@@ -32,4 +34,13 @@ test("whoever adds a schedule hears of a secret that the server will lack, and o
   expect(notices).toEqual([expect.stringContaining("SLACK_WEBHOOK_URL")]);
   await behest.schedules.add("n", plan, { cron: RARELY, yes: true, replace: true });
   expect(notices.at(-1)).toContain("had --input team");
+});
+
+test("trust names a secret that a project's plan needs through a bundled capability, and a misspelt folder", async () => {
+  const box = sandbox();
+  box.write(".behest/plans/tell.yaml", plan);
+  box.write(".behest/plan/other.yaml", plan);
+  const { secrets, faults } = await (await box.open()).project.trust({ yes: true });
+  expect(secrets).toEqual([{ name: "SLACK_WEBHOOK_URL", set: false, used_by: ["workflow.tell"] }]);
+  expect(faults).toMatchObject([{ place: expect.stringMatching(/plan$/), message: "is not read" }]);
 });

@@ -141,6 +141,7 @@ export function showPlan(shown: PlanWithVerdict): string {
     ...(shown.missing ?? []).map(({ program, install }) =>
       color.yellow(oneLine(`${program} is not installed${install ? `: ${install}` : "."}`)),
     ),
+    ...(shown.unset_secrets ?? []).map((name) => color.yellow(oneLine(`The secret ${name} is not set.`))),
     `${countByEffect(plan)} ${reviewStatus(shown)}`.trimEnd(),
   ];
   return fitToScreen(lines.join("\n"));

@@ -1,4 +1,5 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
+import type { Catalog } from "../../catalog/catalog.ts";
 import { type DeclaredSource, importedFile } from "../../catalog/declared-sources.ts";
 import { type Project, requireProject, type Trust } from "../../catalog/project.ts";
 import { BehestError } from "../../core/errors.ts";
@@ -6,6 +7,7 @@ import { parseJson, toJson } from "../../core/value.ts";
 import { readText, writePrivate } from "../../home/files.ts";
 import type { Home } from "../../home/home.ts";
 import type { Manifest } from "../../plan/capability.ts";
+import { unsetSecrets } from "../../plan/unset-secrets.ts";
 import { isLocalPerson } from "../../policy/roles.ts";
 import { needsOf } from "../../sources/plugin/needs.ts";
 import { protectSecrets } from "../../sources/plugin/protect-secrets.ts";
@@ -16,7 +18,7 @@ import { importDeclared } from "../project-sources.ts";
 import type { ProjectInputs } from "../table/project.ts";
 
 export interface TrustReport extends ProjectReview {
-  /** Every secret that the project's manifests and sources read. */
+  /** Every secret that the project's plans, manifests and sources read. */
   secrets: { name: string; set: boolean; used_by: string[] }[];
   /** The file to set them in. */
   secrets_file: string;
@@ -81,6 +83,14 @@ function secretsToSet(home: Home, users: [user: string, secrets: string[]][]): T
   }));
 }
 
+/** The secrets that a plan needs through capabilities from outside the project, such as `notify.slack`. */
+function secretsOfOtherCapabilities(catalog: Catalog, planId: string): string[] {
+  const uses = (catalog.get(planId)?.steps ?? []).flatMap(({ use, undo }) => [use, undo?.use]);
+  const used = uses.flatMap((id) => (id === undefined ? [] : (catalog.get(id) ?? [])));
+  const others = used.filter(({ origin }) => origin.layer !== "project");
+  return unsetSecrets(others, () => undefined);
+}
+
 /** Without `yes` it throws the review for a person to approve, unless all of it is trusted already. */
 export async function trust(context: Context, { yes, refresh = false, seen }: ProjectInputs["trust"]) {
   const { home, actor, catalog } = context;
@@ -116,6 +126,7 @@ export async function trust(context: Context, { yes, refresh = false, seen }: Pr
   await catalog.refreshProject();
 
   const secrets = secretsToSet(home, [
+    ...review.plans.map(({ id }): [string, string[]] => [id, secretsOfOtherCapabilities(catalog, id)]),
     ...review.manifests.map(({ file, secrets }): [string, string[]] => [file, secrets]),
     ...review.sources.map(({ name, secrets }): [string, string[]] => [name, secrets]),
     ...[...imports].map(([{ name }, { manifests }]): [string, string[]] => [name, needsOf(manifests).secrets]),

@@ -1,5 +1,6 @@
 import { BehestError, messageOf } from "../../core/errors.ts";
 import { didYouMean } from "../../core/suggest.ts";
+import { quoteWord } from "../../core/text.ts";
 import {
   allSchedules,
   deleteSchedule,
@@ -55,6 +56,15 @@ export function pause(context: Context, { name }: SchedulesInputs["pause"]) {
   return current(context, name);
 }
 
+/** A plan that is checked again keeps its inputs and its folder, so these commands change nothing else of the schedule. */
+function adviceToGoOn(row: ScheduleRow, obstacle: BehestError): string {
+  const { name, cron, tz, previous, plan_id } = row;
+  if (obstacle.type === "denied") return obstacle.info.suggestion;
+  const flags = ["--cron", cron, "--tz", tz, ...(previous === null ? [] : ["--previous", previous]), "--replace"];
+  const add = `behest schedules add ${name} last ${flags.map(quoteWord).join(" ")}`;
+  return `Put that right. Or check the plan again with \`behest plan ${plan_id}\`, and approve that with \`${add}\`.`;
+}
+
 /** The times that passed while it was paused are not made up. */
 export async function resume(context: Context, { name }: SchedulesInputs["resume"]) {
   const row = findSchedule(context, name);
@@ -65,7 +75,7 @@ export async function resume(context: Context, { name }: SchedulesInputs["resume
   await launchOfNextRun(context, row).catch((error: BehestError) => {
     if (!hasLapsed(error)) throw error;
     throw new BehestError(error.type, `The schedule ${name} cannot go on. ${messageOf(error)}`, {
-      suggestion: `Put that right, or approve the plan anew with \`behest schedules add ${name} PLAN --cron "${row.cron}" --tz ${row.tz} --replace\`.`,
+      suggestion: adviceToGoOn(row, error),
     });
   });
   resumeSchedule(context.home.db, name, nextTime(row));

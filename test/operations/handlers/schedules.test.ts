@@ -230,3 +230,25 @@ test("a prune leaves the plan of a schedule that has never run", async () => {
   await behest.jobs.prune({ keep: 0, plans: true });
   expect(await runNow(behest)).toMatchObject([{ status: "succeeded" }]);
 });
+
+test("the commands that a stale schedule advises keep its inputs, its folder and its previous output", async () => {
+  const box = sandbox();
+  const inputs = { team: { type: "string" }, seen: { type: "string", optional: true } };
+  const report = (value) => ({ inputs, steps: [{ id: "text", value }] });
+  box.writeHome("plans/report.yaml", report("old ${{ inputs.team }}"));
+  const options = { cron: RARELY, tz: "Asia/Tokyo", inputs: { team: "ops" }, previous: "seen" };
+  const { schedule } = await (await box.open()).schedules.add("n", "report", options);
+  box.writeHome("plans/report.yaml", report("new ${{ inputs.team }}"));
+  const behest = await box.open();
+  const { suggestion } = await behest.schedules.resume("n").catch((error) => error);
+
+  box.write("elsewhere/a.txt", "");
+  for (const [, command] of suggestion.matchAll(/`behest ([^`]+)`/g)) {
+    const words = command.match(/'[^']*'|\S+/g).map((word) => word.replaceAll("'", ""));
+    await box.cli([...words, "--cwd", "elsewhere"]);
+  }
+  const { plan_id, approved_at, ...terms } = schedule;
+  expect((await behest.schedules.show("n")).schedule).toMatchObject(terms);
+  const [{ job }] = await runNow(behest);
+  expect((await behest.jobs.show(job)).job.output).toBe("new ops");
+});
