@@ -245,7 +245,7 @@ test("the commands that a stale schedule advises keep its inputs, its folder and
   box.write("elsewhere/a.txt", "");
   for (const [, command] of suggestion.matchAll(/`behest ([^`]+)`/g)) {
     const words = command.match(/'[^']*'|\S+/g).map((word) => word.replaceAll("'", ""));
-    await box.cli([...words, "--cwd", "elsewhere"]);
+    await box.cli(...words, { cwd: join(box.cwd, "elsewhere") });
   }
   const { plan_id, approved_at, ...terms } = schedule;
   expect((await behest.schedules.show("n")).schedule).toMatchObject(terms);
