@@ -43,8 +43,8 @@ async function runConfined(command, { cwd, readable = [], writable = [], env = {
 }
 
 export async function runShell(command, cwd) {
-  const { failed, stdout, stderr } = await runConfined(["bash", "-c", command], { cwd });
-  return { status: failed ? "failed" : "ran", output: stdout, error: stderr || undefined };
+  const { failed, exitCode, stdout, stderr } = await runConfined(["bash", "-c", command], { cwd });
+  return { status: failed ? "failed" : "ran", exitCode, output: stdout, error: stderr || undefined };
 }
 
 /** Runs a stored plan through the built CLI, as someone would who approves it, and gives the CLI's envelope. */

@@ -5,6 +5,8 @@ import { join, resolve } from "node:path";
 import { agrees, treeOf } from "./chores-judge.ts";
 import { runShell } from "./confined.ts";
 
+const COMMAND_NOT_FOUND = 127;
+
 /** `folder` holds `requests.jsonl`, whose lines have `query`, `gold` and `gold2`, and `tree.tar.gz`, which they run in. */
 export function readChores(folder) {
   const plant = (cwd) => execFileSync("tar", ["-xpzf", resolve(folder, "tree.tar.gz"), "-C", cwd]);
@@ -19,7 +21,9 @@ export function readChores(folder) {
       rmSync(cwd, { recursive: true });
       mkdirSync(cwd);
       plant(cwd);
-      const golden = { ...(await runShell(command, cwd)), command, tree: treeOf(cwd) };
+      const golden = { ...(await runShell(`set -o pipefail; ${command}`, cwd)), command, tree: treeOf(cwd) };
+      // A gold command whose program is missing prints nothing, which would make silence a right answer.
+      if (golden.exitCode === COMMAND_NOT_FOUND) continue;
       const endsAlike = run.status === "ran" || golden.status === "failed";
       if (endsAlike && agrees(done, golden, { query, original })) return { isRight: true };
       expected.push({ did: command, output: golden.output });

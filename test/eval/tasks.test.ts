@@ -8,6 +8,7 @@ import { completion, failure, scriptedModel } from "../support/model.ts";
 import { hasBubblewrap } from "../support/scripts.ts";
 import { LOOKING_TASKS } from "./looking/index.ts";
 import { evaluateTasks, runTask } from "./tasks.ts";
+import { readChores } from "./tasks-chores.ts";
 import { SYSTEMS } from "./tasks-systems.ts";
 
 const taskCalled = (id) => LOOKING_TASKS.find((task) => task.id === id);
@@ -31,6 +32,12 @@ describe.skipIf(!hasBubblewrap)("tasks that are judged by running", () => {
     return model;
   }
 
+  function writeChore(chore) {
+    writeFileSync(join(folder, "a.txt"), "");
+    execFileSync("tar", ["-czf", "tree.tar.gz", "a.txt"], { cwd: folder });
+    writeFileSync(join(folder, "requests.jsonl"), JSON.stringify(chore));
+  }
+
   async function evaluate(...args) {
     const printed = vi.spyOn(console, "log").mockImplementation(() => {});
     await evaluateTasks([...args, "--log", join(folder, "log.jsonl")]);
@@ -38,9 +45,7 @@ describe.skipIf(!hasBubblewrap)("tasks that are judged by running", () => {
   }
 
   test("runs both sets on both systems, and goes on from its log", async () => {
-    writeFileSync(join(folder, "a.txt"), "");
-    execFileSync("tar", ["-czf", "tree.tar.gz", "a.txt"], { cwd: folder });
-    writeFileSync(join(folder, "requests.jsonl"), '{"query": "get rid of a.txt", "gold": "rm a.txt"}\n');
+    writeChore({ query: "get rid of a.txt", gold: "rm a.txt" });
     const model = await useModel(({ messages, response_format }) => {
       const isChore = messages.at(-1).content.includes("get rid of");
       if (!response_format) return completion(isChore ? "```bash\nunlink a.txt\n```" : "echo 0");
@@ -57,6 +62,12 @@ describe.skipIf(!hasBubblewrap)("tasks that are judged by running", () => {
     expect(table).toContain("| looking | behest | 1 | 1 | 0 | 0 |");
     expect(table).toContain("| looking | command | 1 | 0 | 1 | 0 |");
     expect(await evaluate("--looking", "--report")).toBe(table);
+  });
+
+  test("a gold command whose program is missing does not make silence right", async () => {
+    writeChore({ query: "count the files", gold: "ls | wc -l", gold2: "no-such-program | tail -1" });
+    const [chore] = readChores(folder);
+    expect((await runTask(chore, () => ({ status: "ran" }))).outcome).toBe("wrong");
   });
 
   test("a failure of the endpoint stops the run, and counts against nobody", async () => {
