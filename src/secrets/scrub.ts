@@ -15,7 +15,8 @@ const CREDENTIAL_PLACES = [
   /(\bBearer +)()([\w.~+/=-]{8,})/g,
   /((?<![\w-])([\w-]{1,40})(?:=["']?|["']: ?["']))([^\s&;#"']+)/g,
   /((?:^|["'])([\w-]{1,40}): +(?:Bearer +|Basic +|token +)?)([^\s"']+)(?=$|["'])/gi,
-  /((?<![\w-])--([\w-]{1,40}) +["']?)([^\s"'-][^\s"']*)/g,
+  // In a usage line, such as `--key <field>`, the value is only a type.
+  /((?<![\w-])--([\w-]{1,40}) +["']?)(?!<[\w|-]+>)([^\s"'-][^\s"']*)/g,
 ];
 /** The values of these keywords describe an input, so a word such as "password" in them is no credential. */
 const SCHEMA_KEYWORDS = new Set(["enum", "required", "type", "format", "flag"]);
