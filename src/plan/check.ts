@@ -105,8 +105,9 @@ export function undeclaredFields(definition: PlanDefinition, options: CheckOptio
   const { faults } = checkPlan(definition, { ...options, outputOf: ({ output }) => output });
   return faults.map(({ place, message, suggestion }) => ({
     place,
-    message: `${message}, by an imported schema, which may be incomplete`,
-    suggestion,
+    // A stored doubt has only its message.
+    message: `${message} in an imported schema, which may be incomplete${suggestion ? ` (${suggestion})` : ""}`,
+    suggestion: "correct it, or keep it if the tool is known to give it",
   }));
 }
 

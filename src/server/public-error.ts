@@ -25,7 +25,11 @@ export function publicError({ context }: Behest, thrown: unknown, url: string, n
   const { type, message, suggestion, retryable, data, cause } = toBehestError(thrown);
   if (type === "internal_error") context.home.notify(cause instanceof Error ? String(cause.stack) : message);
   const redact = redactor(context.home);
-  const { plan, job } = ((type === "approval_required" && data) || {}) as { plan?: Plan; job?: JobSummary };
+  const { plan, job, schedule } = ((type === "approval_required" && data) || {}) as {
+    plan?: Plan;
+    job?: JobSummary;
+    schedule?: object;
+  };
   if (job?.status === "waiting") {
     const link = jobLink(url, job.id);
     const advice = context.actor.agent
@@ -33,7 +37,9 @@ export function publicError({ context }: Behest, thrown: unknown, url: string, n
       : `Review it at ${link}, or approve it with POST /api/jobs/${job.id}/approve.`;
     return new BehestError(type, redact(message), { suggestion: advice, data: { ...(data as object), link } });
   }
-  if (!plan) return new BehestError(type, redact(message), { suggestion: redact(suggestion), retryable, data });
+  // A plan that is meant for a schedule waits for no approval, and its own advice is the right one.
+  if (!plan || schedule)
+    return new BehestError(type, redact(message), { suggestion: redact(suggestion), retryable, data });
   const link = planLink(url, plan.id);
   const advice = context.actor.agent
     ? `A person must approve it at ${link} or with \`behest plans approve ${plan.id}\`. Then ${next ?? `execute ${plan.id}`}.`

@@ -1,4 +1,4 @@
-import { findProgram } from "../../home/programs.ts";
+import { findProgram } from "../../platform/programs.ts";
 import type { Guard } from "../../policy/guard.ts";
 
 /** Those that a script often needs, and that not every machine has. */

@@ -7,6 +7,7 @@ import { packageFile, readText } from "../../home/files.ts";
 import type { Message } from "../../model/chat.ts";
 import { contextSize } from "../../model/dialect.ts";
 import { modelEndpoint } from "../../model/endpoint.ts";
+import { SYSTEM_NAME } from "../../platform/index.ts";
 import { termsOf } from "../../search/terms.ts";
 import { Secrets } from "../../secrets/secrets.ts";
 import { localDay } from "../relative-time.ts";
@@ -70,8 +71,7 @@ function namespaceLine(catalog: Catalog, bytes: number, first: string[]): string
 function situation(cwd: string): string {
   const now = new Date();
   const weekday = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"][now.getDay()];
-  const system = ({ darwin: "macOS", win32: "Windows", linux: "Linux" } as Record<string, string>)[process.platform];
-  return `Today is ${weekday} ${localDay(now)}. OS: ${system ?? process.platform}. Working folder: ${clip(cwd, 300)} (write paths relative to it).`;
+  return `Today is ${weekday} ${localDay(now)}. OS: ${SYSTEM_NAME}. Working folder: ${clip(cwd, 300)} (write paths relative to it).`;
 }
 
 /** The system message, which is the same for every request. */

@@ -127,7 +127,7 @@ test("types outputs through cycles, within a bound, and does not hold a response
   expect(JSON.stringify(get("post")).length).toBeLessThan(20_000);
   expect((await call("post")).output).toEqual({ title: null });
   const plan = { steps: [{ id: "a", use: "api.post" }], output: "${{ steps.a.output.link1.titel }}" };
-  await expect(behest.plan(plan)).rejects.toThrow("did you mean `title`");
+  expect((await behest.plan(plan)).plan.doubts[0].message).toContain("did you mean `title`");
 });
 
 test("names every operation, takes its effect from its method, and skips only the bad ones", async () => {
