@@ -51,6 +51,8 @@ export interface Provenance {
   doubts?: Doubt[];
   /** It is the reverse plan that a handler made of its own job. */
   by_handler?: true;
+  /** For a reverse plan: how many steps of the job it does not take back, and why, for the first of them. */
+  not_undone?: { count: number; first: { step: string; reason: string }[] };
   /** Some of its steps are from a project's plans, which colleagues can change. */
   from_project?: true;
 }

@@ -49,15 +49,26 @@ function edgeOf(from: Box, to: Box, via: Point[] = []): Edge {
   return { from: from.step.id, to: to.step.id, path: `${path}m-5 -3.5 5 3.5 -5 3.5` };
 }
 
-function layOutWithDagre(steps: Step[], heightOf: (step: Step) => number): Omit<Drawing, "width" | "height"> {
+function layOutWithDagre(
+  steps: Step[],
+  stages: Step[][],
+  heightOf: (step: Step) => number,
+): Omit<Drawing, "width" | "height"> {
   const graph = new Graph();
   graph.setGraph({ rankdir: "LR", ranksep: GAP.x, nodesep: GAP.y, edgesep: GAP.y, marginx: MARGIN, marginy: MARGIN });
   // dagre uses ids as object keys, where one such as `constructor` would clash, so each gets a prefix.
   for (const step of steps) graph.setNode(`:${step.id}`, { step, width: NODE_WIDTH, height: heightOf(step) });
   for (const { id, needs } of steps) for (const need of needs) graph.setEdge(`:${need}`, `:${id}`, {});
+  // Handlers run after the list before theirs, whatever they need. An edge that is not drawn puts them there.
+  for (const [at, stage] of stages.entries()) {
+    const before = stages[at - 1]?.[0];
+    const opening = before ? stage.filter(({ handler }) => handler !== before.handler) : [];
+    for (const { id } of opening) graph.setEdge(`:${before?.id}`, `:${id}`, {});
+  }
   layout(graph);
   const boxOf = (key: string) => graph.node(key) as Box;
-  const edges = graph.edges().map((edge) => {
+  const needed = graph.edges().filter(({ v, w }) => boxOf(w).step.needs.includes(boxOf(v).step.id));
+  const edges = needed.map((edge) => {
     // Every second point lies in a column, and the others in the gaps.
     const via = (graph.edge(edge).points as Point[]).slice(1, -1).filter((_, at) => at % 2 === 1);
     return edgeOf(boxOf(edge.v), boxOf(edge.w), via);
@@ -93,7 +104,7 @@ export function draw(steps: Step[], heightOf: (step: Step) => number): Drawing {
     .flatMap(({ id, needs }) => needs.map((need) => (depths.get(id) ?? 0) - (depths.get(need) ?? 0)))
     .reduce((sum, span) => sum + span, 0);
   const isSmall = steps.length <= ROUTED_STEPS && crossings <= ROUTED_CROSSINGS;
-  const { boxes, edges } = isSmall ? layOutWithDagre(steps, heightOf) : layOutOnGrid(stages, heightOf);
+  const { boxes, edges } = isSmall ? layOutWithDagre(steps, stages, heightOf) : layOutOnGrid(stages, heightOf);
   const extent = (edgeOfBox: (box: Box) => number) => Math.max(0, ...boxes.map(edgeOfBox)) + MARGIN;
   return {
     boxes,

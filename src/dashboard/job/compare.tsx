@@ -17,7 +17,7 @@ import { go, place, withQuery } from "../router.ts";
 export const comparePath = (id: string, other?: string): string => withQuery(`compare/${id}`, { with: other });
 
 /** Two short values as a diff of one line each. They are JSON, so that 1 and "1" can be told apart. */
-const diffOfValues = (a: Value = null, b: Value = null): string => `-${toJson(a)}\n+${toJson(b)}`;
+const diffOfValues = (a: Value = null, b: Value = null): string => `- ${toJson(a)}\n+ ${toJson(b)}`;
 
 const Entry = ({ place: where, a, b, diff }: Difference) => (
   <li>
@@ -30,7 +30,7 @@ const Entry = ({ place: where, a, b, diff }: Difference) => (
 
 function Differences({ a, b, same, differences, more }: JobsDiff) {
   const sign = (job: JobSummary) =>
-    job === a ? <span class="removed"> − before </span> : <span class="added"> + after </span>;
+    job === a ? <span class="badge is-deleted">− lines</span> : <span class="badge is-added">+ lines</span>;
   return (
     <>
       <div class="card">

@@ -49,7 +49,11 @@ function Attempts({ attempts, definition }: { attempts: Attempt[]; definition?: 
             </span>
           </div>
           {attempt.action !== shown[at - 1]?.action && <Call step={definition} command={attempt.action} />}
-          <Problem error={errorOf(attempt)} />
+          {definition?.until && attempt.status === "failed" ? (
+            <Problem error={attempt.error && { message: attempt.error.message }} kind="warning" />
+          ) : (
+            <Problem error={errorOf(attempt)} />
+          )}
         </div>
       ))}
       {more}

@@ -39,6 +39,8 @@ export function Resume({ followed, onClose }: { followed: Followed; onClose(): v
   const { shown, more } = usePaged(open, 20);
   const undecided = open.filter(({ id, status }) => status === "unknown" && !decisions.has(id)).length;
   const paths = (wanted: Decision) => [...decisions].flatMap(([path, decision]) => (decision === wanted ? path : []));
+  const isQuestion = (path: string) => followed.definitionOf(path)?.kind === "approve";
+  const toDecide = open.filter(({ id }) => !isQuestion(id));
   const readers = readersOf(followed, paths("skip"));
   const resume = () => startJob(`jobs/${followed.job.id}/resume`, { retry: paths("retry"), skip: paths("skip") });
   return (
@@ -58,14 +60,14 @@ export function Resume({ followed, onClose }: { followed: Followed; onClose(): v
           </>
         )}
       </p>
-      {isOwner && open.length > 1 && (
+      {isOwner && toDecide.length > 1 && (
         <div class="line">
-          <strong>All {plural(open.length, "step")}</strong>
+          <strong>All {plural(toDecide.length, "step")}</strong>
           <Choice
             label="What to do with all of them"
             options={OPTIONS}
-            value={OPTIONS.find(([decision]) => paths(decision).length === open.length)?.[0]}
-            onChange={(decision) => setDecisions(new Map(open.map(({ id }) => [id, decision])))}
+            value={OPTIONS.find(([decision]) => paths(decision).length === toDecide.length)?.[0]}
+            onChange={(decision) => setDecisions(new Map(toDecide.map(({ id }) => [id, decision])))}
           />
         </div>
       )}
@@ -75,7 +77,7 @@ export function Resume({ followed, onClose }: { followed: Followed; onClose(): v
             <div class="actions">
               <strong>{id}</strong> <Status status={status} />
             </div>
-            {isOwner && (
+            {isOwner && !isQuestion(id) && (
               <Choice
                 label={`What to do with ${id}`}
                 options={OPTIONS}
@@ -87,6 +89,7 @@ export function Resume({ followed, onClose }: { followed: Followed; onClose(): v
           {attempts.slice(-1).map(({ action }) => (
             <Command key={action} text={action} />
           ))}
+          {isQuestion(id) && <p class="hint">It asks again.</p>}
           {status === "unknown" && <p class="hint">It may have taken effect. Skip it if it did.</p>}
         </div>
       ))}

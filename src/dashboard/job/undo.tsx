@@ -10,19 +10,14 @@ import { commandOf } from "../../plan/wording.ts";
 import { post } from "../client.ts";
 import { useAction, useMe } from "../hooks.ts";
 import { Form } from "../parts/controls.tsx";
-import type { IconName } from "../parts/icon.tsx";
-import { Command, Prose } from "../parts/labels.tsx";
-import { Folded, Paged } from "../parts/layout.tsx";
+import { Command } from "../parts/labels.tsx";
+import { Paged } from "../parts/layout.tsx";
 import { openJob } from "../parts/navigate.ts";
-import { Notice, Problem, Waiting } from "../parts/states.tsx";
+import { Reasons, type StepReason } from "../parts/reasons.tsx";
+import { Problem, Waiting } from "../parts/states.tsx";
 import { FileRow } from "../preview/files.tsx";
 import { go } from "../router.ts";
 import type { Followed } from "./follow.ts";
-
-interface StepReason {
-  step: string;
-  reason: string;
-}
 
 type ReversePlan = PlanWithVerdict & { changes?: FileChange[]; remaining: StepReason[] };
 
@@ -34,26 +29,6 @@ export function changedSomething({ steps, definitionOf }: Followed): boolean {
     if (isChange && (status === "succeeded" || status === "unknown")) return true;
   }
   return false;
-}
-
-function Reasons({ kind, title, of }: { kind: IconName; title: string; of: StepReason[] }) {
-  const stepsByReason = new Map(of.map(({ reason }) => [reason, [] as string[]]));
-  for (const { step, reason } of of) stepsByReason.get(reason)?.push(step);
-  return of.length === 0 ? null : (
-    <Notice kind={kind}>
-      <strong>{title}</strong>
-      <Paged of={[...stepsByReason]} size={5}>
-        {([reason, steps]) => (
-          <>
-            <code>
-              <Folded text={steps.join(", ")} after={150} />
-            </code>
-            , as <Prose text={reason} />
-          </>
-        )}
-      </Paged>
-    </Notice>
-  );
 }
 
 /** behest's own undo steps name records, which tell a person nothing. Their description and the files do. */

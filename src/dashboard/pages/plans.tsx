@@ -27,6 +27,7 @@ export const PlanTable = ({ plans }: { plans: PlanSummary[] }) => (
             <a href={`#/plans/${id}`}>{safeText(title) || id}</a>
             <small>
               <code>{id}</code> · {plural(steps, "step")}
+              {review && <span class="narrow"> · {review.status}</span>}
             </small>
           </td>
           <td>

@@ -95,7 +95,7 @@ function Capabilities({ tallies, since }: { tallies: Tally[]; since?: string }) 
 }
 
 function totalsOf({ jobs, statuses, median_ms, p95_ms, model }: Statistics) {
-  const ended = jobs - statuses.running;
+  const ended = jobs - statuses.running - statuses.waiting;
   return {
     Jobs: number(jobs),
     Succeeded: ended > 0 ? percent(statuses.succeeded / ended) : "–",

@@ -12,9 +12,14 @@ export async function openWhenReady(path: Promise<string>): Promise<void> {
   if (now.section === from.section && now.id === from.id) go(to);
 }
 
-/** A plan that was asked for with a schedule takes the cron line along, for its page to offer. */
-export const openPlan = (made: Promise<Pick<AskResult, "plan" | "schedule">>): Promise<void> =>
-  openWhenReady(made.then(({ plan, schedule }) => withQuery(`plans/${plan.id}`, { cron: schedule?.cron })));
+/** A plan that was asked for with a schedule takes that along, for its page to offer. */
+export async function openPlan(made: Promise<Pick<AskResult, "plan" | "schedule">>): Promise<void> {
+  const path = made.then(({ plan, schedule }) => {
+    const { name, cron, tz, when } = schedule ?? {};
+    return withQuery(`plans/${plan.id}`, { name, cron, tz, when });
+  });
+  await openWhenReady(path);
+}
 
 /**
  * Starts or continues a job without waiting for its end. The server answers with an error if the job fails or waits at

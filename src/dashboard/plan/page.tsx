@@ -38,7 +38,7 @@ function Runs({ id, jobs }: { id: string; jobs: ListedJob[] }) {
 function PlanView({ shown, reload }: { shown: PlanUnderReview; reload(): void }) {
   const { plan } = shown;
   const { mayRun, isOwner, model } = useMe();
-  const { step: chosen, cron } = place.use().query;
+  const { step: chosen, when } = place.use().query;
   const { open, dialogs } = useChangeDialogs(shown, reload);
   const { id, parent, usage, steps } = plan;
   const { data: jobs = [] } = useData<ListedJob[]>(`jobs?plan=${id}&limit=5&outline=true`, { live: true });
@@ -66,9 +66,10 @@ function PlanView({ shown, reload }: { shown: PlanUnderReview; reload(): void })
         {canSchedule && <Button onClick={() => open("schedule")}>Schedule…</Button>}
       </Heading>
       <Facts class="strip" of={facts} />
-      {cron && canSchedule && (
+      {when && canSchedule && (
         <Notice kind="waiting">
-          The request asks for it to run regularly. Nothing is scheduled until you press <strong>Schedule…</strong>
+          It is meant to run regularly: {safeText(when)}. Nothing is scheduled until you press{" "}
+          <strong>Schedule…</strong>
         </Notice>
       )}
       <div class="columns">

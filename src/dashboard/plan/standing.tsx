@@ -3,10 +3,12 @@
 import { safeText } from "../../core/text.ts";
 import type { PlanUnderReview } from "../../operations/plan-under-review.ts";
 import type { Review } from "../../plan/plan.ts";
+import { countOf } from "../../plan/preview-wording.ts";
 import { allSteps } from "../../plan/step.ts";
 import { useMe } from "../hooks.ts";
 import { Time } from "../parts/labels.tsx";
 import { Paged } from "../parts/layout.tsx";
+import { Reasons } from "../parts/reasons.tsx";
 import { NotInstalled, Notice } from "../parts/states.tsx";
 
 export const List = ({ of }: { of: string[] }) => (
@@ -99,6 +101,13 @@ export function Cautions({ plan, missing = [], denied_to_agent }: PlanUnderRevie
             config.yaml first.
           </p>
         </Notice>
+      )}
+      {plan.not_undone && (
+        <Reasons
+          kind="warning"
+          title={`${countOf(plan.not_undone.count, "step")} cannot be undone`}
+          of={plan.not_undone.first}
+        />
       )}
       {plan.doubts && (
         <Notice kind="warning">

@@ -80,7 +80,7 @@ function StepEntry({ step, anchored, chosen, skips }: StepEntryProps) {
       <div class="line">
         <strong>{id}</strong>
         {use && (step.hidden ? <span class="muted">{use}</span> : <a href={`#/catalogue/${use}`}>{use}</a>)}
-        {step.kind === "wait" && <span>Waits for</span>}
+        {step.kind === "wait" && <span>Lets this time pass</span>}
         {step.kind === "approve" && <span>A person must approve</span>}
         <span class="muted">{safeText(describeOptions(step))}</span>
         {use && <EffectBadge effect={effect} />}

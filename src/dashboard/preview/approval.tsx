@@ -168,10 +168,11 @@ export function Approval({ followed, seenWait = 1, onTurnTo, reload }: ApprovalP
       ))}
       <div class="part">
         <h3>In all</h3>
-        <p class="headline">{safeText(total)}</p>
+        {/* "Change no file" would be untrue of a job whose changes all come later. */}
+        {(pending.length > 0 || later.length === 0) && <p class="headline">{safeText(total)}</p>}
         {later.length > 0 && (
           <p class="muted">
-            {countOf(later.length, "more step follows", "more steps follow")}, with values that are not known yet.
+            {countOf(later.length, "more step follows", "more steps follow")}, whose changes cannot be shown yet.
             {waitsAgain && " The job waits again before a destructive one."}
           </p>
         )}

@@ -169,7 +169,7 @@ export function Preview({ pending, later, definitionOf }: PreviewProps) {
         ))}
         {later.length > 0 && (
           <li>
-            <h3 class="headline">{LATER_HEADING}</h3>
+            <h3 class="headline">{pending.length > 0 ? LATER_HEADING : "These steps follow"}</h3>
             <Paged of={later} size={ROWS} class="entries">
               {(path) => <LaterStep path={path} step={definitionOf(path)} />}
             </Paged>

@@ -9,6 +9,7 @@ import { schedulePath } from "./list.tsx";
 
 export function AddSchedule({ plan, onClose }: { plan: Plan; onClose(): void }) {
   const inputNames = Object.keys(plan.inputs);
+  const offered = place.get().query;
   function add(fields: FormData): Promise<void> {
     const [name = "", cron, tz, previous] = ["name", "cron", "tz", "previous"].map(
       (field) => fields.get(field)?.toString().trim() || undefined,
@@ -20,11 +21,11 @@ export function AddSchedule({ plan, onClose }: { plan: Plan; onClose(): void }) 
     <Form submit="Approve and schedule" onCancel={onClose} onSubmit={add}>
       <label class="field">
         Name
-        <input name="name" required autocomplete="off" placeholder="nightly-report" />
+        <input name="name" required autocomplete="off" placeholder="nightly-report" defaultValue={offered.name} />
       </label>
       <label class="field">
         When, as a cron line
-        <input name="cron" class="mono" required autocomplete="off" defaultValue={place.get().query.cron} />
+        <input name="cron" class="mono" required autocomplete="off" defaultValue={offered.cron} />
         <span class="hint">
           Minute, hour, day, month and weekday: <code>0 9 * * MON-FRI</code> is 09:00 on weekdays. <code>@hourly</code>{" "}
           and <code>@daily</code> also work.
@@ -32,7 +33,7 @@ export function AddSchedule({ plan, onClose }: { plan: Plan; onClose(): void }) 
       </label>
       <label class="field">
         Time zone
-        <input name="tz" required defaultValue={Intl.DateTimeFormat().resolvedOptions().timeZone} />
+        <input name="tz" required defaultValue={offered.tz ?? Intl.DateTimeFormat().resolvedOptions().timeZone} />
       </label>
       {inputNames.length > 0 && (
         <label class="field">

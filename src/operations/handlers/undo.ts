@@ -20,6 +20,9 @@ import { contextOfPlan } from "../plan-context.ts";
 import { type PlanWithVerdict, storeAndShow } from "../shown-plan.ts";
 import type { UndoInputs } from "../table/undo.ts";
 
+/** The plan keeps this many of the steps that it leaves, for whoever reviews it later. */
+const REMAINDERS_STORED = 100;
+
 export interface UndoPlan extends PlanWithVerdict {
   /** The job that the plan takes back. */
   undoes: JobSummary;
@@ -52,7 +55,9 @@ export async function plan(context: Context, { id, partial }: UndoInputs["plan"]
   if (blocked.length > 0 && !(partial && hasSteps)) throw blockedError(row.id, blocked);
   if (!hasSteps) throw nothingToUndo(context, { ...candidate, remaining });
 
-  const provenance = { planner: "rollback", parent: row.plan_id } as const;
+  const first = remaining.slice(0, REMAINDERS_STORED).map(({ step, reason }) => ({ step, reason }));
+  const not_undone = remaining.length > 0 ? { count: remaining.length, first } : undefined;
+  const provenance = { planner: "rollback", parent: row.plan_id, not_undone } as const;
   const ofJob = await contextOfPlan(context, readPlan(context.home.db, row.plan_id));
   const reverse = checkAndMask({ ...ofJob, cwd: row.cwd }, definition, { provenance, secrets: session.secrets });
   const shown = storeAndShow(ofJob, reverse);

@@ -5,7 +5,7 @@ import { CLEAN } from "../plans.ts";
 
 describe.skipIf(!CHROMIUM)("undo in a browser", () => {
   test("shows the reverse plan with what cannot be undone, runs it, and redoes it", async () => {
-    const { box, page, api, button, enter } = await dashboard();
+    const { box, page, api, button, card, enter } = await dashboard();
     const server = await loopback(() => ({}));
     for (const name of ["a", "b"]) box.write(`logs/${name}.log`, name);
     const tell = { id: "tell", use: "http.request", with: { method: "POST", url: server.url } };
@@ -16,6 +16,10 @@ describe.skipIf(!CHROMIUM)("undo in a browser", () => {
     for (const words of ["Bring back logs/", "logs/a.log", "1 step cannot be undone", "tell"])
       await sees(dialog, words);
     expect(box.exists("logs/a.log")).toBe(false);
+    await dialog.getByRole("link", { name: "Open the reverse plan" }).click();
+    await sees(card("Review"), "1 step cannot be undone");
+    await page.goBack();
+    await button("Undo").click();
 
     await dialog.getByRole("button", { name: "Undo" }).click();
     await button("Redo").click();

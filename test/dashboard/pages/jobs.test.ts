@@ -18,5 +18,5 @@ test.runIf(CHROMIUM)("failed jobs are listed with their inputs and errors, and t
 
   await newest.getByRole("link").click();
   await button("Compare").click();
-  for (const words of ["inputs.file", '-"first.txt"', '+"second.txt"']) await sees(card("Differences"), words);
+  for (const words of ["inputs.file", '- "first.txt"', '+ "second.txt"']) await sees(card("Differences"), words);
 });

@@ -26,7 +26,7 @@ test.runIf(CHROMIUM)("a plan is scheduled, its runs are compared, and it is paus
   const output = card("Differences")
     .getByRole("listitem")
     .filter({ hasText: /^output/ });
-  expect(await output.textContent()).toBe("output-1+2");
+  expect(await output.textContent()).toBe("output- 1+ 2");
 
   await page.getByRole("link", { name: "Schedules" }).click();
   await page.getByRole("link", { name: "zählen" }).click();
