@@ -1,11 +1,19 @@
 import { execFileSync } from "node:child_process";
-import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
+import { closeSync, existsSync, lstatSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expandPath } from "../home/paths.ts";
 import { findProgram } from "../home/programs.ts";
 import { cached, lazy } from "./cached.ts";
 
 export const SAMPLE_BYTES = 65_536;
+const MOST_ENTRIES = 50_000;
+
+export interface FolderEntry {
+  path: string;
+  type: "file" | "folder" | "link";
+  /** 1 for what is directly in the folder. */
+  depth: number;
+}
 
 function orUndefined<T>(look: () => T): T | undefined {
   try {
@@ -41,11 +49,29 @@ export class WorkingFolder {
     return statSync(real).isDirectory() ? "folder" : "file";
   }
 
-  /** Whether a folder has no subfolder, link or hidden file in it. */
-  holdsOnlyPlainFiles(path: string): boolean {
-    const real = this.#inside(path);
-    const entries = real === undefined ? undefined : orUndefined(() => readdirSync(real, { withFileTypes: true }));
-    return entries?.every((entry) => entry.isFile() && !entry.name.startsWith(".")) ?? false;
+  isWorkingFolder(path: string): boolean {
+    return this.#inside(path) === join(this.cwd, ".");
+  }
+
+  sizeOf(path: string): number {
+    return orUndefined(() => lstatSync(expandPath(path, this.cwd)).size) ?? 0;
+  }
+
+  /** What is under a folder, each folder followed by its contents. Nothing, if there is too much or some is closed. */
+  entriesUnder(root: string, mostDepth = Infinity): FolderEntry[] | undefined {
+    const entries: FolderEntry[] = [];
+    const enter = (folder: string, depth: number): boolean => {
+      const real = this.#inside(folder);
+      const found = real === undefined ? undefined : orUndefined(() => readdirSync(real, { withFileTypes: true }));
+      if (!found || entries.length + found.length > MOST_ENTRIES) return false;
+      return found.every((entry) => {
+        const path = join(folder, entry.name);
+        const type = entry.isDirectory() ? "folder" : entry.isSymbolicLink() ? "link" : "file";
+        if (this.allows(expandPath(path, this.cwd))) entries.push({ path, type, depth });
+        return type !== "folder" || depth === mostDepth || entry.name === ".git" || enter(path, depth + 1);
+      });
+    };
+    return enter(root, 1) ? entries : undefined;
   }
 
   /** The path that a bare word stands for: `src` is src, and "the readme" is README.md. */

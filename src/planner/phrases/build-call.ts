@@ -1,6 +1,6 @@
 // Turns a draft, in which every word has its place, into a call with its arguments and its cost.
 
-import { type Fields, toJson, toText } from "../../core/value.ts";
+import { type Fields, own, toJson, toText } from "../../core/value.ts";
 import { isRequired } from "../../plan/inputs.ts";
 import { COSTS } from "./costs.ts";
 import { withFormatOfName } from "./file-types.ts";
@@ -8,6 +8,7 @@ import { flagsAddingRows, inputsOfKind, isLimitInput } from "./inputs.ts";
 import { COLUMN_WORDS, OPENERS, VAGUE_VERBS } from "./lexicon.ts";
 import { findField, isTable } from "./links.ts";
 import { ignoredWords, misleads, saysAll } from "./misleads.ts";
+import { answeredValue } from "./missing-value.ts";
 import type { Phrasing } from "./phrasings.ts";
 import { type ClauseAttempt, isPiped, type PartialReading, type Reading } from "./reading.ts";
 import { isCommon, type Token, toToken } from "./tokens.ts";
@@ -94,9 +95,17 @@ function exactArguments({ tokens, grammar: { capability } }: ClauseAttempt, args
   return exact;
 }
 
+/** The draft with the value that the planner asked for, if it is one that this call lacks. */
+function withAnswer({ parsing: { answer }, grammar }: ClauseAttempt, draft: PartialReading): PartialReading {
+  const input = answer && own(grammar.capability.inputs, answer.name);
+  if (!input || !isRequired(input) || answer.name in { ...draft.args, ...draft.implied, ...draft.links }) return draft;
+  return { ...draft, args: { ...draft.args, [answer.name]: answeredValue(answer, input) } };
+}
+
 /** The call that a draft amounts to. Nothing, if it lacks an argument or would do something else than was asked. */
-export function buildCall(attempt: ClauseAttempt, anchor: Phrasing, draft: PartialReading): Reading[] {
+export function buildCall(attempt: ClauseAttempt, anchor: Phrasing, said: PartialReading): Reading[] {
   const { capability } = attempt.grammar;
+  const draft = withAnswer(attempt, said);
   const merged = mergeArguments(attempt, draft);
   const fields = resolveFields(attempt, anchor, draft);
   if (!merged || !fields) return [];
@@ -108,7 +117,9 @@ export function buildCall(attempt: ClauseAttempt, anchor: Phrasing, draft: Parti
 
   const unsaid = Object.entries(capability.inputs).filter(([name]) => !(name in draft.args) && !(name in draft.links));
   const missing = unsaid.filter(([name, input]) => isRequired(input) && !(name in args)).map(([name]) => name);
-  if (missing.length > 0) {
+  const [lacking] = missing;
+  const isAskable = (name: string) => !attempt.depth && !inputsOfKind(capability, "data").includes(name);
+  if (lacking && !(attempt.parsing.mayLackValue && missing.length === 1 && isAskable(lacking))) {
     attempt.parsing.onMiss({ clause: attempt.tokens, capability, missing });
     return [];
   }
@@ -122,6 +133,7 @@ export function buildCall(attempt: ClauseAttempt, anchor: Phrasing, draft: Parti
       links: draft.links,
       exactArgs: exactArguments(attempt, args),
       isCapped,
+      missing: lacking,
       hasExtraRows: flagsAddingRows(capability, args).length > 0,
       hasVerb: hasVerb(attempt, anchor),
       endsInValue: draft.roles.at(-1) === "value",

@@ -4,12 +4,15 @@
 // Start with `planFromPhrases` below. A request passes through these files in turn:
 //
 //   tokens.ts       splits it into words, and gives synonyms one concept (the vocabulary is in lexicon.ts)
-//   shorthands.ts   writes out orders such as "delete *.log"
+//   shorthands.ts   writes out orders such as "delete a.log in logs"
 //   clauses.ts      cuts it at "and", "then" and commas
 //   match.ts        tries each capability's phrasings (phrasings.ts) on a clause, and keeps the best reading
 //   slots.ts        fills a phrasing's slots with the values that values.ts finds, or with another step's output (links.ts)
 //   build-call.ts   makes a call of a match, unless misleads.ts finds that it would do something else than was asked
 //   assemble.ts     makes a plan of the calls, or decline.ts says why there is none
+//
+// Before that, by-name.ts looks for the name of a saved plan. After it, chores/ tries the request as a selection of
+// files with an action, and missing-value.ts asks for a value if just one is lacking.
 //
 // reading.ts has the types that they share, and says what an anchor, a modifier, a cue and a draft are.
 
@@ -24,8 +27,10 @@ import { WorkingFolder } from "../folder.ts";
 import { type Planner, withPipedData } from "../planner.ts";
 import { shapeOf } from "../shapes.ts";
 import { assemble } from "./assemble.ts";
+import { callByName } from "./by-name.ts";
 import { type RequestPart, readRequest } from "./clauses.ts";
 import { decline, diagnose } from "./decline.ts";
+import { askFor, splitAnswer } from "./missing-value.ts";
 import { type Grammar, grammarOf } from "./phrasings.ts";
 import { type Miss, type ParseContext, type Piped, takesPipe } from "./reading.ts";
 import { respell } from "./spelling.ts";
@@ -72,12 +77,20 @@ function readRespelt(parsing: ParseContext, tokens?: Token[], piped?: Piped): Re
   return parts && !changesSomething(parts) ? parts : undefined;
 }
 
+/** The request as it would be with one more value. That is the answer, if the question has been put already. */
+function readWithGap(parsing: ParseContext, tokens: Token[], piped?: Piped): RequestPart[] | undefined {
+  const parts = readSafely({ ...parsing, mayLackValue: true, readings: [], onMiss() {} }, tokens, piped);
+  return parts && parts.filter(({ reading }) => reading.missing).length <= 1 ? parts : undefined;
+}
+
+function readByName(parsing: ParseContext, catalog: Catalog, request: string, piped?: Piped) {
+  const call = callByName(catalog, request);
+  return call && readWithGap({ ...parsing, grammars: [call.grammar] }, call.tokens, piped);
+}
+
 /** Plans a request from the capabilities' own phrasings. It accounts for every meaningful word, or declines. */
-export async function planFromPhrases(
-  catalog: Catalog,
-  request: string,
-  given: PhraseOptions,
-): Promise<PlanDefinition> {
+export async function planFromPhrases(catalog: Catalog, text: string, given: PhraseOptions): Promise<PlanDefinition> {
+  const { request, answer } = splitAnswer(text);
   const tokens = tokenize(request);
   if (tokens.length > MAX_TOKENS) throw decline(`it reads at most ${MAX_TOKENS} words`, [], []);
   const hits = await candidates(catalog, request, CANDIDATES);
@@ -98,6 +111,7 @@ export async function planFromPhrases(
     now,
     readPeriod: await periodReader(request, now),
     isExact: false,
+    answer,
     readings: [],
     countTry() {
       if (++tries > MAX_TRIES) throw decline("this request can be read in too many ways", [], hits);
@@ -105,7 +119,14 @@ export async function planFromPhrases(
     onMiss: (miss) => misses.push(miss),
   };
   const piped = given.piped && { schema: given.piped };
-  const parts = readSafely(parsing, tokens, piped) ?? readRespelt(parsing, respell(tokens, usable), piped);
+  // "Could you delete build.log?" is an order, but "delete build.log?" may be a question.
+  const isQuestion = request.trim().endsWith("?") && !tokens.some(({ concept }) => concept === "please");
+  let parts = readByName(parsing, catalog, request, piped) ?? readSafely(parsing, tokens, piped);
+  if (!parts && !piped) {
+    const chore = (await import("./chores/index.ts")).planChore(parsing, request, isQuestion);
+    if (chore) return chore;
+  }
+  parts ??= readRespelt(parsing, respell(tokens, usable), piped) ?? readWithGap(parsing, tokens, piped);
   if (!parts?.length) {
     const { reason, unplaced, closest } = diagnose(tokens, misses);
     const wantsRows = closest.some(({ inputs }) => Object.values(inputs).some(({ type }) => type === "array"));
@@ -115,10 +136,8 @@ export async function planFromPhrases(
   if (piped && !parts.some(({ reading }) => takesPipe(reading))) {
     throw decline("nothing in the request uses the piped data", [], hits);
   }
-  // "Could you delete build.log?" is an order, but "delete build.log?" may be a question.
-  if (request.trim().endsWith("?") && changesSomething(parts) && !tokens.some(({ concept }) => concept === "please")) {
-    throw decline("a question makes no change", [], hits);
-  }
+  if (isQuestion && changesSomething(parts)) throw decline("a question makes no change", [], hits);
+  for (const { reading } of parts) if (reading.missing) throw askFor(reading.capability, reading.missing);
   return assemble(parts, piped);
 }
 

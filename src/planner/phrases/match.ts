@@ -117,9 +117,10 @@ function matchPhrasing(attempt: ClauseAttempt, phrasing: Phrasing, start: Partia
   if (!phrasing.words.every((word) => attempt.tokens.some(({ concept }) => concept === word.concept))) return [];
   attempt.parsing.countTry();
   let drafts = [start];
-  for (const slot of phrasing.slots) {
-    if (slot.kind !== "data")
-      drafts = drafts.flatMap((draft) => fillSlot(attempt, phrasing, slot, draft)).slice(0, MAX_DRAFTS);
+  for (const slot of phrasing.slots.filter(({ kind }) => kind !== "data")) {
+    const filled = drafts.flatMap((draft) => fillSlot(attempt, phrasing, slot, draft));
+    const mayStayEmpty = attempt.parsing.mayLackValue && isRequired(slot.input) && phrasing.words.length > 0;
+    drafts = [...filled, ...(mayStayEmpty ? drafts : [])].slice(0, MAX_DRAFTS);
   }
   drafts = drafts.flatMap((draft) => fillWords(attempt, phrasing, draft) ?? []);
   for (const slot of phrasing.slots) {

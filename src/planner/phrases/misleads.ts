@@ -121,6 +121,17 @@ function addsRowsInsteadOfPicking({ tokens, args, grammar: { capability } }: Can
   return !saysBoth && flagsAddingRows(capability, args).some((name) => tokens.some(({ lower }) => lower === name));
 }
 
+/** "Under docs" takes in its subfolders, which a step that lists one folder does not. Those that walk take a glob. */
+function staysAtTop({ tokens, args, grammar: { capability } }: Candidate): boolean {
+  const listsFolder = capability.output?.items && inputsOfKind(capability, "glob").length === 0;
+  const isFolder = (name: string) => capability.inputs[name]?.kind === "folder" && name in args;
+  return (
+    Boolean(listsFolder) &&
+    inputsOfKind(capability, "path").some(isFolder) &&
+    tokens.some(({ lower }) => lower === "under")
+  );
+}
+
 const writesOtherType = (candidate: Candidate): boolean =>
   !candidate.grammar.isRead && misfitsFileType(candidate, candidate.args, candidate.draft.links);
 
@@ -136,6 +147,7 @@ const CHECKS = [
   setsOtherKey,
   gathersInOneFile,
   addsRowsInsteadOfPicking,
+  staysAtTop,
   writesOtherType,
 ];
 

@@ -14,6 +14,7 @@ import { type Fields, toText } from "../../core/value.ts";
 import type { Capability } from "../../plan/capability.ts";
 import type { WorkingFolder } from "../folder.ts";
 import { inputKindOf } from "./inputs.ts";
+import type { Answer } from "./missing-value.ts";
 import type { Grammar } from "./phrasings.ts";
 import type { ReadPeriod } from "./time.ts";
 import type { Token } from "./tokens.ts";
@@ -48,6 +49,8 @@ export interface Reading {
   hasExtraRows: boolean;
   /** An earlier clause that this one makes needless, as a copy does the reading in "read a.txt and save it as b.txt". */
   replaces?: Reading | Piped;
+  /** A required input that the clause gives no value for. */
+  missing?: string;
   /** The clause starts with its own verb or question word. */
   hasVerb: boolean;
   /** The clause ends in a value, which "and b.txt" can then stand in for. */
@@ -64,6 +67,9 @@ export interface ParseContext {
   readPeriod: ReadPeriod;
   /** The request changes something, so a name stands only for itself: "core" is not core.py, nor "readme" README.md. */
   isExact: boolean;
+  /** A call may lack one required value, which is then asked for. `answer` is the reply to that question. */
+  mayLackValue?: boolean;
+  answer?: Answer;
   /** The clauses read so far. */
   readings: [PhraseClause, Reading[]][];
   /** Counts one try at a phrasing, and throws once there have been far more than any plain request needs. */

@@ -16,6 +16,9 @@ const CODE_LIKE = /[a-z][A-Z]|[_\d@(#]|\w[./-]\w/;
 const REVISION_LIKE =
   /^(main|master|develop|dev|trunk|HEAD([~^]\d*)*|v\d[\w.-]*|(?=.*\d)[\da-f]{7,40}|[a-z][\w-]*[/-][\w/-]+(\.\d+)*)$/;
 
+/** Whether a word is seldom meant as anything but itself, as TODO and `send_email` are. */
+export const isCodeLike = (text: string): boolean => CODE_LIKE.test(text) || /^[A-Z]{3,}$/.test(text);
+
 const isCapitalised = (token: Token): boolean => /^\p{Lu}[\p{L}'.-]*$/u.test(token.text) && !isCommon(token);
 
 /** A word such as TODO, in a request that is not all in capitals. */

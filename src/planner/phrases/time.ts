@@ -24,6 +24,12 @@ const TIME_AGO = new RegExp(`^(\\d+|an?) ${UNIT} ago$`);
 const COUNTED_BACK = new RegExp(
   `^(?:(?:in|within|over|during|from|for|of) )?(?:(?:the )?(?:past|last(?= \\d)) |the last )(\\d+ )?${UNIT}$`,
 );
+const AMOUNT = "((?:\\d+|an?) [a-z]+)";
+/** "Older than 30 days", "more than an hour ago" and "over a week old". */
+const OLDER = new RegExp(`^(?:older than|(?:more than|over|at least)(?=.* (?:ago|old)$)) ${AMOUNT}(?: ago| old)?$`);
+const NEWER = new RegExp(
+  `^(?:newer than|within|(?:less than|under|at most)(?=.* (?:ago|old)$)) ${AMOUNT}(?: ago| old)?$`,
+);
 const WITH_PREPOSITION = /^(?:(since|after|before|until|till|in|on|from|during|for|of) )?(.+)$/;
 /** Without a preposition, these are seldom times. */
 const AMBIGUOUS_ALONE = /^(\d+|may|march)$/;
@@ -86,8 +92,10 @@ export async function periodReader(request: string, date: Date): Promise<ReadPer
     // "The last days" does not say how many.
     if (unit) return !amount && text.endsWith("s") ? undefined : { from: shift(now, -Number(amount ?? 1), unit) };
 
-    const [, comparison, age] = /^(older|newer) than (.+)$/.exec(text) ?? [];
-    if (age) return readPhrase(`${comparison === "older" ? "before" : "since"} ${age} ago`);
+    const [, longAgo] = OLDER.exec(text) ?? [];
+    if (longAgo) return readPhrase(`before ${longAgo} ago`);
+    const [, lately] = NEWER.exec(text) ?? [];
+    if (lately) return readPhrase(`since ${lately} ago`);
 
     const [, first, second] = /^(?:between|from) (.+) (?:and|to|until) (.+)$/.exec(text) ?? [];
     if (first && second) {

@@ -80,13 +80,14 @@ const split = cached((piece): Token[] => {
 const PIECE = /"[^"]*"|“[^”]*”|`[^`]*`|(?<!\S)['‘].*?['’](?![^\s,;.?!])|\S+/gs;
 const QUOTED = /^["“`'‘].*["”`'’]$/s;
 
+/** A text's words one by one, and its quoted parts. */
+export const wordsOf = (text: string): Token[] =>
+  (text.match(PIECE) ?? []).flatMap((piece) => (QUOTED.test(piece) ? quotedToken(piece.slice(1, -1)) : split(piece)));
+
+export const tokenize = (text: string): Token[] => joinSynonyms(wordsOf(text));
+
 /** Each token is an object of its own, so that two of the same word can be told apart. */
-export function tokenize(text: string): Token[] {
-  const pieces: Token[] = [];
-  for (const piece of text.match(PIECE) ?? []) {
-    if (QUOTED.test(piece)) pieces.push(quotedToken(piece.slice(1, -1)));
-    else pieces.push(...split(piece));
-  }
+export function joinSynonyms(pieces: Token[]): Token[] {
   const tokens: Token[] = [];
   for (let at = 0; at < pieces.length; at++) {
     const start = at;

@@ -22,13 +22,20 @@ function findNumber({ token, slot }: SlotPlace): SlotValue[] {
   return isYear ? [] : oneWord(value);
 }
 
-function findBytes({ tokens, at }: SlotPlace): SlotValue[] {
+/** A size such as "10 MB", counted in 1,000s and in 1,024s. With a unit such as MiB, both are in 1,024s. */
+export function sizeOf(text: string): { decimal: number; binary: number } | undefined {
+  const size = /^(\d+(?:\.\d+)?) ?(?:([kmg])(?:i?b|(?:ilo|ega|iga)bytes?)?|b|bytes?)$/.exec(text.toLowerCase());
+  if (!size) return undefined;
+  const [whole, amount, unit = "b"] = size;
+  const inSteps = (step: number) => Math.round(Number(amount) * step ** "bkmg".indexOf(unit));
+  return { decimal: inSteps(whole.endsWith("ib") ? 1024 : 1000), binary: inSteps(1024) };
+}
+
+function findBytes({ tokens, at, parsing }: SlotPlace): SlotValue[] {
   return [1, 2].flatMap((length) => {
-    const text = textOf(tokens.slice(at, at + length)).toLowerCase();
-    const [, amount, unit = "b"] =
-      /^(\d+(?:\.\d+)?) ?(?:([kmg])(?:i?b|(?:ilo|ega|iga)bytes?)?|b|bytes?)$/.exec(text) ?? [];
-    const factor = (text.endsWith("ib") ? 1024 : 1000) ** "bkmg".indexOf(unit);
-    return amount ? { value: Math.round(Number(amount) * factor), length, isEvident: true } : [];
+    const size = sizeOf(textOf(tokens.slice(at, at + length)));
+    if (!size || (parsing.isExact && size.decimal !== size.binary)) return [];
+    return { value: size.decimal, length, isEvident: true };
   });
 }
 

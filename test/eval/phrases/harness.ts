@@ -72,12 +72,13 @@ export function brief({ steps }, catalog) {
   const show = (value) =>
     String(/\b(now|today)\(\)/.test(value) ? render(value, {}, { now: +NOW, zone: ZONE }) : value)
       .replace(/^\$\{\{ (.*) \}\}$/, "$1")
-      .replace(/steps\.(\w+)\.output/, (_, id) => `$${steps.findIndex((step) => step.id === id) + 1}`)
+      .replace(/steps\.(\w+)\.output/g, (_, id) => `$${steps.findIndex((step) => step.id === id) + 1}`)
       .replace(/^(\d{4}-\d\d-\d\d)T(\d\d:\d\d).*/, (_, day, time) =>
         /00:00|23:59/.test(time) ? day : `${day}T${time}`,
       );
   return steps
-    .map(({ use, with: args = {}, for_each }) => {
+    .map(({ use, with: args = {}, for_each, value }) => {
+      if (!use) return show(value);
       const given = Object.entries(args).filter(([name, value]) => value !== catalog.get(use).inputs[name]?.default);
       const each = for_each ? [`each=${show(for_each)}`] : [];
       return [use, ...each, ...given.map(([name, value]) => `${name}=${show(value)}`).sort()].join(" ");
@@ -91,7 +92,7 @@ export async function attempt(catalog, request, cwd, piped?) {
     const { faults } = checkPlan(plan, { lookup: catalog.get });
     return faults.length > 0 ? `FAULT ${faults[0].message}` : brief(plan, catalog);
   } catch (error) {
-    if (error.type !== "config_error") throw error;
+    if (error.type !== "config_error" && !error.data?.question) throw error;
     return "-";
   }
 }

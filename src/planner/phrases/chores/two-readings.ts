@@ -1,0 +1,95 @@
+// Some chores can be read in two ways. This looks at the folder, and says so if the two would give different results.
+
+import { basename, dirname, join } from "node:path";
+import { compileGlob } from "../../../builtins/files/glob.ts";
+import type { FolderEntry, WorkingFolder } from "../../folder.ts";
+import { type Chore, globOf, isChange } from "./chore.ts";
+
+interface Scene {
+  chore: Chore;
+  folder: WorkingFolder;
+  /** All that is in the chore's folder, and what of it has the right type and name. */
+  entries: FolderEntry[];
+  matches: FolderEntry[];
+}
+
+interface Check {
+  appliesTo(chore: Chore): boolean;
+  /** An entry that the two readings treat differently. */
+  findExample(scene: Scene): FolderEntry | undefined;
+  /** The question that is open, and how a request can answer it. */
+  explain(chore: Chore): string;
+}
+
+const CHECKS: Check[] = [
+  {
+    appliesTo: ({ depth }) => depth === undefined,
+    findExample: ({ chore, entries, matches }) =>
+      isChange(chore) ? matches.find(({ depth }) => depth > 1) : entries.find(({ depth }) => depth > 1),
+    explain: () => 'whether subfolders are meant too. Add "recursively" or "but not in subfolders"',
+  },
+  {
+    appliesTo: (chore) =>
+      isChange(chore) && chore.depth !== Infinity && !chore.hidden && /^[*?[]/.test(globOf(chore) ?? "*"),
+    findExample: ({ matches }) => matches.find(({ path }) => basename(path).startsWith(".")),
+    explain: () => 'whether hidden files are meant too. Add "including hidden ones" or "except hidden ones"',
+  },
+  {
+    appliesTo: (chore) => isChange(chore) && [chore.above, chore.below].some((size) => size?.decimal !== size?.binary),
+    findExample: ({ chore: { above, below }, folder, matches }) =>
+      matches.find(({ path, type }) => {
+        const bytes = folder.sizeOf(path);
+        const differsAbove = above && bytes > above.decimal !== bytes > above.binary;
+        const differsBelow = below && bytes < below.decimal !== bytes < below.binary;
+        return differsAbove || differsBelow || type === "folder";
+      }),
+    explain: () => "whether the size counts in 1,000s or in 1,024s. Give it in bytes, or in KiB, MiB or GiB",
+  },
+  {
+    appliesTo: ({ action, type, empty }) => action === "delete" && type === "folder" && empty === true,
+    findExample({ entries, matches }) {
+      const parents = new Set(entries.map(({ path }) => dirname(path)));
+      const kept = entries.filter(({ path, type }) => type !== "folder" || parents.has(path));
+      const stillFilled = new Set(kept.map(({ path }) => dirname(path)));
+      return matches.find(({ path }) => parents.has(path) && !stillFilled.has(path));
+    },
+    explain: () => "whether a folder that holds only empty folders is meant too. Delete such a folder by its name",
+  },
+  {
+    appliesTo: (chore) => isChange(chore) && chore.type === "folder" && chore.action !== "chmod" && !chore.empty,
+    findExample({ matches }) {
+      const outer = matches.map(({ path }) => `${path}/`);
+      // The entries come folder by folder, so one that is inside a match comes straight after a match.
+      return matches.find(({ path }, at) => at > 0 && path.startsWith(outer[at - 1] as string));
+    },
+    explain: () => 'what to do with a folder inside another that is meant. Add "but not in subfolders"',
+  },
+  {
+    appliesTo: ({ action }) => action === "copy" || action === "move",
+    findExample({ chore: { target = "" }, folder, matches }) {
+      const lastOfName = new Map(matches.map((entry) => [basename(entry.path), entry]));
+      const isTaken = (name: string) => folder.kindOf(join(target, name)) !== undefined;
+      return matches.find((entry) => lastOfName.get(basename(entry.path)) !== entry || isTaken(basename(entry.path)));
+    },
+    explain: ({ target }) => `which file to keep where two in ${target} would have one name. Narrow the request`,
+  },
+];
+
+/** Why the chore is not certain, or nothing if it is. Only names are compared, so it errs on the side of doubt. */
+export function openQuestion(chore: Chore, folder: WorkingFolder): string | undefined {
+  const checks = CHECKS.filter((check) => check.appliesTo(chore));
+  if (!checks[0]) return undefined;
+  const entries = folder.entriesUnder(chore.path ?? ".", chore.depth);
+  if (!entries) return `it cannot look through the whole folder, to tell ${checks[0].explain(chore)}`;
+
+  const glob = compileGlob(globOf(chore) ?? "*", !chore.ignoresCase);
+  const isLeftOut = (name: string) => chore.hidden === "not" && name.startsWith(".");
+  const matches = entries.filter(
+    ({ path, type }) => type === chore.type && glob.matches(basename(path)) && !isLeftOut(basename(path)),
+  );
+  for (const check of checks) {
+    const example = check.findExample({ chore, folder, entries, matches });
+    if (example) return `for ${example.path} it cannot tell ${check.explain(chore)}`;
+  }
+  return undefined;
+}
