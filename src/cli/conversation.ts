@@ -2,11 +2,12 @@ import { BehestError, toBehestError } from "../core/errors.ts";
 import { own } from "../core/value.ts";
 import type { AskInput, AskResult } from "../operations/handlers/planner.ts";
 import { isRequired } from "../plan/inputs.ts";
-import type { Job } from "../plan/job.ts";
 import type { Explanation } from "../planner/model/task.ts";
 import type { Cli } from "./action.ts";
 import { toArguments } from "./inputs.ts";
 import { choose, type MenuChoice } from "./menu.ts";
+import { samplesOption } from "./offer-samples.ts";
+import { keepingSchedule, reviewSchedule, showOffer } from "./offer-schedule.ts";
 import { type Reviewed, reviewPlan } from "./review.ts";
 import { interruptibly } from "./run-job.ts";
 import { showExplanation } from "./views/explain.ts";
@@ -22,7 +23,7 @@ const output = process.stderr;
 const prompts = () => import("@clack/prompts");
 
 export function showAsked(asked: AskResult, { withNextStep = false } = {}): string {
-  const plan = [showPlan(asked), ...(withNextStep ? nextSteps(asked) : [])].join("\n");
+  const plan = [showPlan(asked), ...showOffer(asked), ...(withNextStep ? nextSteps(asked) : [])].join("\n");
   const diff = asked.diff !== undefined && showDiff({ diff: asked.diff });
   return [asked.explain && showExplanation(asked.explain), diff, plan].filter(Boolean).join("\n\n");
 }
@@ -32,10 +33,10 @@ async function askPerson(message: string): Promise<string | undefined> {
   return (typeof answer === "string" && answer.trim()) || undefined;
 }
 
-async function withPlanningNotice<T>(work: Promise<T>): Promise<T> {
+async function withPlanningNotice<T>(work: (cancelNotice: () => void) => Promise<T>): Promise<T> {
   const timer = output.isTTY ? setTimeout(() => output.write(color.dim("Planning… ")), PATIENCE_MS) : undefined;
   try {
-    return await work;
+    return await work(() => clearTimeout(timer));
   } finally {
     clearTimeout(timer);
     if (timer) output.write("\r\x1b[K");
@@ -45,7 +46,9 @@ async function withPlanningNotice<T>(work: Promise<T>): Promise<T> {
 /** Asks for a plan, and at a terminal passes the model's questions on. */
 export async function draft(cli: Cli, request: string, options: Partial<AskInput>, asked = 0): Promise<AskResult> {
   try {
-    return await withPlanningNotice(interruptibly((signal) => cli.behest.ask(request, { ...options, signal })));
+    return await withPlanningNotice((cancelNotice) =>
+      interruptibly((signal) => cli.behest.ask(request, { ...options, ...samplesOption(cli, cancelNotice), signal })),
+    );
   } catch (error) {
     const { question, explain } = (toBehestError(error).data ?? {}) as { question?: string; explain?: Explanation };
     if (explain) say(showExplanation(explain));
@@ -88,13 +91,19 @@ async function change(
   return { ...(await cli.behest.plan(plan.id, { inputs: toArguments(words, plan.inputs) })), planner };
 }
 
-async function reviewOnce(cli: Cli, asked: AskResult, { concurrency }: Partial<AskInput>): Promise<Reviewed<Change>> {
+async function reviewOnce(
+  cli: Cli,
+  asked: AskResult,
+  { concurrency }: Partial<AskInput>,
+): Promise<Reviewed<Change> | Pick<AskResult, "scheduled">> {
   const { plan, verdict } = asked;
   const offer = async (choices: MenuChoice<Change>[], initial: Change | "cancel") => ({
     choice: await interruptibly((signal) => choose(choices, initial, signal)),
   });
   if (verdict.action === "deny") return offer(REWRITES, "cancel");
   if (unfilledInputs(asked).length > 0) return offer([FILL, ...REWRITES], "fill");
+  const offered = asked.schedule && (await reviewSchedule(cli, plan.id, asked.schedule, REWRITES));
+  if (offered) return offered;
   return reviewPlan(cli, {
     shown: asked,
     start: (chosen) => cli.behest.execute(plan.id, { ...chosen, concurrency }),
@@ -105,13 +114,9 @@ async function reviewOnce(cli: Cli, asked: AskResult, { concurrency }: Partial<A
 }
 
 /** Lets a person revise and edit a plan, until they run the one that they last saw, or cancel. */
-export async function converse(
-  cli: Cli,
-  asked: AskResult,
-  options: Partial<AskInput>,
-): Promise<AskResult & { job: Job }> {
+export async function converse(cli: Cli, asked: AskResult, options: Partial<AskInput>): Promise<AskResult> {
   const reviewed = await reviewOnce(cli, asked, options);
-  if ("job" in reviewed) return { ...asked, ...reviewed };
+  if (!("choice" in reviewed)) return { ...asked, ...reviewed };
   if (reviewed.choice === "cancel") {
     const anew = asked.planner === "recall" ? " For a new draft, ask with --fresh." : "";
     throw new BehestError("cancelled", "Nothing was changed.", {
@@ -119,8 +124,9 @@ export async function converse(
       data: asked,
     });
   }
-  const changed = await change(cli, asked, reviewed.choice, options).catch((error) =>
-    say(showError(toBehestError(error))),
+  const changed = await change(cli, asked, reviewed.choice, options).then(
+    (plan) => plan && keepingSchedule(cli, plan, asked),
+    (error) => say(showError(toBehestError(error))),
   );
   if (changed) say(`\n${showAsked(changed)}`);
   return converse(cli, changed ?? asked, options);

@@ -53,6 +53,7 @@ async function handle(cli: Cli, input: AskInput, flags: AskFlags) {
 
 async function view(data: Awaited<ReturnType<typeof handle>>, cli: Cli): Promise<string> {
   if ("messages" in data) return (await import("../views/explain.ts")).showPrompt(data);
+  if (data.scheduled) return (await import("../views/schedules.ts")).showAdded({ schedule: data.scheduled });
   if (data.job) return (await import("../views/result.ts")).showResult({ job: data.job }, cli);
   return (await conversation()).showAsked(data, { withNextStep: true });
 }
