@@ -43,15 +43,26 @@ async function withPlanningNotice<T>(work: (cancelNotice: () => void) => Promise
   }
 }
 
-/** Asks for a plan, and at a terminal passes the model's questions on. */
+/** What an error says about why there is no plan. Only the planner that needs no model gives `unplaced`. */
+interface NoPlan {
+  question?: string;
+  explain?: Explanation;
+  unplaced?: string[];
+}
+
+/** Asks for a plan. At a terminal, it passes a planner's questions on, and offers a model where one is needed. */
 export async function draft(cli: Cli, request: string, options: Partial<AskInput>, asked = 0): Promise<AskResult> {
   try {
     return await withPlanningNotice((cancelNotice) =>
       interruptibly((signal) => cli.behest.ask(request, { ...options, ...samplesOption(cli, cancelNotice), signal })),
     );
   } catch (error) {
-    const { question, explain } = (toBehestError(error).data ?? {}) as { question?: string; explain?: Explanation };
+    const { question, explain, unplaced } = (toBehestError(error).data ?? {}) as NoPlan;
     if (explain) say(showExplanation(explain));
+    if (unplaced && cli.interactive) {
+      await (await import("./offer-model.ts")).offerModel(cli, toBehestError(error));
+      return draft(cli, request, options, asked);
+    }
     const answer = question && cli.interactive && asked < MOST_QUESTIONS && (await askPerson(question));
     if (!answer) throw error;
     return draft(cli, `${request} (${question} ${answer})`, options, asked + 1);

@@ -10,6 +10,7 @@ test.each([
   ["", "logs/a.log\n", false],
   ["logs/a.log", "", false],
   ["12", "  12 total\n", true],
+  ["3", " 1 logs/a.log\n 2 logs/b.log\n 3 total\n", true],
   ["112", "12\n", false],
   [`logs/a.log\n${HASH}`, `${HASH}  logs/a.log\n`, true],
   ["logs/a.log", `${HASH}  logs/a.log\n`, false],

@@ -50,6 +50,8 @@ const squeezed = (text) => text.replace(/\s+/g, " ").trim();
  */
 function sameFacts(output, gold, query, tree) {
   if (hashesIn(gold).size > 0) return isDeepStrictEqual(hashesIn(output), hashesIn(gold));
+  // `wc` prints each file's count before the total, which answers a request by itself.
+  if (/^\d+$/.test(output) && gold.trimEnd().endsWith(` ${output} total`)) return true;
   const given = namesIn(query.replace(/\.$/, ""), tree);
   const newNames = (text) => new Set([...namesIn(text, tree)].filter((name) => !given.has(name)));
   if (!isDeepStrictEqual(newNames(output), newNames(gold))) return false;

@@ -5,7 +5,7 @@ import { storeSecrets } from "../../home/dotenv.ts";
 import type { Home } from "../../home/home.ts";
 import { modelEndpoint, OPENAI } from "../../model/endpoint.ts";
 import { action, type Cli } from "../action.ts";
-import { color, safeText } from "../views/text.ts";
+import { color, oneLine, safeText, say } from "../views/text.ts";
 
 interface Flags {
   baseUrl?: string;
@@ -27,14 +27,39 @@ const PROVIDERS: Record<string, Endpoint> = {
   "Azure or another": {},
 };
 
+const output = process.stderr;
+
+/** A prompt gives a symbol when the person backs out of it. */
+async function replyTo<Reply>(prompt: Promise<Reply | symbol>): Promise<Reply> {
+  const given = await prompt;
+  if (typeof given === "symbol") throw new BehestError("cancelled", "Nothing was changed.");
+  return given;
+}
+
+const answer = async (prompt: Promise<string | symbol>): Promise<string> => ((await replyTo(prompt)) ?? "").trim();
+
+/** A model that runs on this machine, if the person agrees to a look and then chooses one. */
+async function chooseLocalModel(home: Home): Promise<Endpoint | undefined> {
+  const { confirm, select } = await import("@clack/prompts");
+  const { localServers, modelsAt } = await import("../../model/local-servers.ts");
+  const servers = localServers(home);
+  const places = servers.map(({ program, base_url }) => `${program} at ${base_url}`);
+  const message = oneLine(`Look for ${places.join(" and ")}?`);
+  if (!(await replyTo(confirm({ message, initialValue: false, output })))) return undefined;
+
+  const names = await Promise.all(servers.map((server) => modelsAt(home, server)));
+  const found = servers.flatMap(({ program, base_url }, at) =>
+    (names[at] ?? []).map((name) => ({ value: { base_url, name }, label: oneLine(`${name} (${program})`) })),
+  );
+  if (found.length === 0) return void say("Neither answered with a model.");
+  const options = [...found, { value: null, label: "Another" }];
+  return (await replyTo(select<Endpoint | null>({ message: "Which model?", options, output }))) ?? undefined;
+}
+
 async function interview(home: Home): Promise<Endpoint> {
+  const local = await chooseLocalModel(home);
+  if (local) return local;
   const { password, select, text } = await import("@clack/prompts");
-  const output = process.stderr;
-  const answer = async (prompt: Promise<string | symbol>): Promise<string> => {
-    const given = await prompt;
-    if (typeof given === "symbol") throw new BehestError("cancelled", "Nothing was changed.");
-    return (given ?? "").trim();
-  };
   const options = Object.keys(PROVIDERS).map((value) => ({ value }));
   const known = PROVIDERS[await answer(select({ message: "Who serves the model?", options, output }))] ?? {};
   const isUrl = (url = "") => (/^https?:/.test(url) && URL.canParse(url) ? undefined : "Write it in full, with http.");
@@ -52,7 +77,7 @@ async function interview(home: Home): Promise<Endpoint> {
   return { base_url, name, api_key_env: key ? variable : known.api_key_env };
 }
 
-async function setUp({ behest, interactive }: Cli, { baseUrl, name, apiKeyEnv }: Flags) {
+export async function setUpModel({ behest, interactive }: Cli, { baseUrl, name, apiKeyEnv }: Flags) {
   const { home } = behest.context;
   if (!name && (baseUrl || apiKeyEnv || !interactive)) {
     throw new BehestError("invalid_argument", "The model has no name.", {
@@ -80,9 +105,11 @@ async function setUp({ behest, interactive }: Cli, { baseUrl, name, apiKeyEnv }:
   });
 }
 
+export const showSetUp = ({ detail }: { detail: string }): string => `${color.green("✓")} ${safeText(detail)}`;
+
 export const model = (command: Command) =>
   command
     .option("--base-url <url>", "an OpenAI-compatible address; by default OpenAI's")
     .option("--name <name>", "the model's name there")
     .option("--api-key-env <variable>", "the variable that holds its key; OPENAI_API_KEY only for OpenAI")
-    .action(action(setUp, ({ detail }) => `${color.green("✓")} ${safeText(detail)}`));
+    .action(action(setUpModel, showSetUp));

@@ -81,8 +81,13 @@ const PIECE = /"[^"]*"|“[^”]*”|`[^`]*`|(?<!\S)['‘].*?['’](?![^\s,;.?!]
 const QUOTED = /^["“`'‘].*["”`'’]$/s;
 
 /** A text's words one by one, and its quoted parts. */
-export const wordsOf = (text: string): Token[] =>
-  (text.match(PIECE) ?? []).flatMap((piece) => (QUOTED.test(piece) ? quotedToken(piece.slice(1, -1)) : split(piece)));
+export function wordsOf(text: string): Token[] {
+  return [...text.matchAll(PIECE)].flatMap(({ 0: piece, index }) => {
+    if (QUOTED.test(piece)) return quotedToken(piece.slice(1, -1));
+    // A dot straight after a closing quote ends the sentence, and is not the working folder.
+    return split(piece === "." && /\S/.test(text.charAt(index - 1)) ? "," : piece);
+  });
+}
 
 export const tokenize = (text: string): Token[] => joinSynonyms(wordsOf(text));
 

@@ -44,7 +44,56 @@ test("a refusal names the words, the nearest capability and the way to a model",
     message: expect.stringMatching(/cannot place "signed".*git\.log/s),
     suggestion: expect.stringContaining("behest config model"),
   });
-  await expect(behest.ask("create a branch")).rejects.toThrow(/git.create-branch also needs branch/);
+  await expect(behest.ask("create a symlink")).rejects.toThrow(/fs.link also needs path and target/);
+});
+
+test.each([
+  ["create a branch", "branch", "fix/login", "git.create-branch branch=fix/login"],
+  ["copy notes.txt", "to", '"my notes.txt"', "fs.copy from=notes.txt to=my notes.txt"],
+  ["rename notes.txt to", "to", "n.txt", "fs.move from=notes.txt in_place=true to=n.txt"],
+  [
+    "stage notes.txt and commit",
+    "message",
+    "Fix it (again)",
+    "git.add paths=notes.txt ; git.commit message=Fix it (again)",
+  ],
+  ["show the first 3 lines", "path", "notes.txt", "fs.head lines=3 path=notes.txt"],
+  ["copy users.csv", "to", "users.json", "-"],
+])("%j asks for %s, and takes the answer %j", async (request, name, answer, plan) => {
+  const { behest, catalog, cwd } = await project();
+  const { code, message, data } = await behest.ask(request).catch((error) => error);
+  expect([code, message]).toEqual([82, expect.stringContaining(`also needs ${name}`)]);
+  expect(await attempt(catalog, `${request} (${data.question} ${answer})`, cwd)).toBe(plan);
+});
+
+test("a saved plan answers to its name, and so does a project's", async () => {
+  const { behest, cwd, write, writeHome } = await project();
+  const steps = [{ id: "remove", use: "fs.delete", with: { path: "build.log" } }];
+  writeHome("plans/tidy-up.yaml", { description: "Make room", steps });
+  writeHome("plans/status.yaml", {
+    inputs: { team: { type: "string" } },
+    steps: [{ id: "a", value: "${{ inputs.team }}" }],
+  });
+  write(".behest/plans/release_notes.yaml", { steps: [{ id: "log", use: "git.log" }] });
+  await behest.project.trust({ yes: true });
+  const { catalog } = behest.context;
+  await catalog.refresh();
+  for (const [request, plan] of [
+    ["tidy-up", "workflow.tidy-up"],
+    ["Tidy up, please", "workflow.tidy-up"],
+    ["could you run the tidy up plan?", "workflow.tidy-up"],
+    ["run workflow.tidy-up", "workflow.tidy-up"],
+    ["run my release notes", "workflow.release_notes"],
+    ["run status with team Blue", "workflow.status team=Blue"],
+    ["show the status", "git.status"],
+    ["tidy up?", "-"],
+    ["tidy up the docs", "-"],
+    ["run tidy-up twice", "-"],
+    ["don't run tidy-up", "-"],
+  ]) {
+    expect(await attempt(catalog, request, cwd), request).toBe(plan);
+  }
+  await expect(behest.ask("run status")).rejects.toMatchObject({ code: 82, data: { question: expect.any(String) } });
 });
 
 test("a plain word is a branch only if the repository has it", async () => {

@@ -1,7 +1,7 @@
 // The wordings that say what to do with the files: those that open a request, and those that close it.
 
 import type { Chore } from "./chore.ts";
-import { FOLDER, IGNORING_CASE, RANKS, THE_TEXT } from "./selections.ts";
+import { FOLDER, IGNORING_CASE, RANKS, sortings, THE_TEXT } from "./selections.ts";
 import type { SlotValues } from "./slots.ts";
 import { wording } from "./wording.ts";
 
@@ -14,7 +14,7 @@ const DELETE = "(delete[s]|remove[s]|erase[s]|get rid of|rm)";
 const COPY = "(copy|copies|cp)";
 const MOVE = "(move[s]|mv)";
 const FACT =
-  "(full? path[s]|name[s]|filename[s]|file name[s]|details|sizes|permissions|owner[s]|modification (time[s]|date[s]))";
+  "(full? path[s]|name[s]|filename[s]|file (name[s]|path[s]|sizes)|filepath[s]|line numbers|details|sizes|permissions|owner[s]|modification (time[s]|date[s]))";
 const FACTS = `${FACT} (and ${FACT})?`;
 const SIZE = "(file? size|disk (usage|space))";
 const SUM = "(checksum[s]|hash[es]|sum[s]|digest[s])";
@@ -57,7 +57,7 @@ const searching = (before: string, after: string, more: Chore = {}) =>
 export const COURTESY = wording("(can|could|would|will) you|i (want|need|would like) to|i'd like to");
 
 export const OPENINGS = [
-  wording(`${SHOW} (a (long|detailed)? (list|listing) of|the list of|the? ${FACTS} of)?|what are|which`),
+  wording(`${SHOW} (a (long|detailed)? (list|listing) of|the list of|all? the? ${FACTS} (of|for))?|what are|which`),
   wording(`${FIND} (and ${SHOW})? (the? ${FACTS} of)?`, { isSearch: true }),
   ...[`the? {folder} ${FOLDER}?`, `the? ${FOLDER} {folder}`, `the? {folder} ${FOLDER}? tree`].map((place) =>
     wording(`search[es] (in|through)? ${place} recursively? for`, ({ folder }) => ({ path: folder, isSearch: true })),
@@ -71,6 +71,7 @@ export const OPENINGS = [
   wording(`(count[s]|${WORK_OUT})? the? total (number of)? {unit} count? ${IN}`, totalling),
   wording(`${WORK_OUT}? (the|an|a)? {algorithm} ${SUM}? (of|for)`, hashing),
   wording(`${WORK_OUT}? (the|a)? checksum[s] (of|for)`, { action: "checksum" }),
+  wording(`${SHOW} the? content[s] of|cat|concatenate[s]`, { action: "read" }),
   ...searching(SEARCH, "(in|within|across|inside)"),
   ...searching(SEARCH, `${IGNORING_CASE} in`, { ignoresCase: true }),
   ...searching(`(${SHOW}|find[s]) all? the? lines (containing|that contain|with)`, "(in|from)"),
@@ -97,14 +98,6 @@ export const OPENINGS = [
 ];
 
 const NEW_MODES = { executable: "+x", "(read-only|read only)": "a-w" };
-const ORDERS = {
-  path: "(by (name|path|file)|alphabetically)",
-  largest: "by file? size ((largest|biggest) first|in? descending order?)?",
-  smallest: "by file? size (smallest first|in? ascending order?)",
-  newest: "by (date|modification (time|date)) (newest first)?",
-  oldest: "by (date|modification (time|date)) oldest first",
-};
-
 /** What completes the opening's verb: "move … to backup". */
 export const COMPLEMENTS = [
   ...[`the? {folder} ${FOLDER}?`, `the? ${FOLDER} {folder}`].map((place) =>
@@ -131,6 +124,7 @@ export const SEQUELS = [
   wording(`${THEN} replace[s] it with {newText}`, ({ newText }) => ({ action: "replace", replacement: newText })),
   wording(`${THEN} (count[s] ${THEM}|${SHOW} (their|the) (count|number))`, { action: "count" }),
   wording(`${THEN} ${WORK_OUT} (their|the) (total|combined) ${SIZE}`, { action: "size" }),
+  wording(`${THEN} ${SHOW} (their|its) (content[s]|text)`, { action: "read" }),
   wording(`${THEN} count[s] (their|the total? (number of)?) {unit} (in them)?`, totalling),
   wording(`${THEN} count[s] the? (number of)? {unit} (in|of) each (file|one|of them)?`, (values) => ({
     ...counting(values),
@@ -151,12 +145,12 @@ export const SEQUELS = [
 export const CLOSINGS = [
   wording(`${THEN} ${SHOW} only? (${THEM}|(their|its|the) (matched|matching)? ${FACTS}) only?`, { showsFiles: true }),
   wording(`(along? with|showing) their? ${FACTS}|in long (listing)? format`, { showsFiles: true }),
-  wording(`${THEN} ${SHOW} the (matched|matching) lines (with their ${FACTS})?`, { action: "search" }),
-  ...Object.entries(ORDERS).map(([sort, order]) =>
-    wording(`((sorted|ordered)|${THEN} (sort[s]|order[s]) (${THEM}|the results)) ${order}`, {
-      sort: sort as Chore["sort"],
-    }),
-  ),
+  wording(`${THEN} ${SHOW} the (matched|matching) lines ((along? with|and) (their|the)? ${FACTS})?`, {
+    action: "search",
+    showsLines: true,
+  }),
+  ...sortings(`${THEN} (sort[s]|order[s]) (${THEM}|the results)`),
+  ...sortings("(sorted|ordered)"),
   wording("in-place|in place", { action: "replace" }),
   wording("in total", { isTotal: true }),
 ];

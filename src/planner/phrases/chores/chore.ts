@@ -2,7 +2,7 @@
 
 import type { Period } from "../time.ts";
 
-export type ReadAction = "list" | "count" | "size" | "measure" | "checksum" | "search" | "parents";
+export type ReadAction = "list" | "read" | "count" | "size" | "measure" | "checksum" | "search" | "parents";
 export type ChangeAction = "delete" | "copy" | "move" | "archive" | "chmod" | "replace";
 
 /** A size in bytes, with a kilobyte as 1,000 and as 1,024. The two are equal if the unit leaves no doubt. */
@@ -68,6 +68,8 @@ export interface Chore extends Filters {
   hasObject?: boolean;
   /** It asks for the files' names or details. */
   showsFiles?: boolean;
+  /** It asks for the lines that a search found. */
+  showsLines?: boolean;
   /** A phrase has a likely meaning and another, as in "files starting with x". That will do only for a read. */
   isLoose?: boolean;
 }

@@ -47,6 +47,20 @@ export const RANKS = {
   oldest: "(oldest|least recently (modified|changed|edited|updated))",
 };
 
+const DESCENDING = "(in? (descending|decreasing) order?)";
+const ASCENDING = "(in? (ascending|increasing) order?)";
+const BY_DATE = "by (date|last? modification (time|date))";
+const ORDERS = {
+  path: "by (name|path|file name?|filename)|alphabetically|in alphabetical order",
+  largest: `by their? file? size ((largest|biggest) first|${DESCENDING})?|${DESCENDING} (of|by) size|from largest to smallest`,
+  smallest: `by their? file? size (smallest first|${ASCENDING})|${ASCENDING} (of|by) size|from smallest to largest`,
+  newest: `${BY_DATE} (newest first|${DESCENDING})?|from newest to oldest`,
+  oldest: `${BY_DATE} (oldest first|${ASCENDING})|from oldest to newest`,
+};
+
+export const sortings = (verb: string) =>
+  Object.entries(ORDERS).map(([sort, order]) => wording(`${verb} (${order})`, { sort: sort as Chore["sort"] }));
+
 /** These may stand anywhere in a request. */
 export const ADVERBS = [
   wording("recursively|at any depth", EVERY_LEVEL),
@@ -207,7 +221,15 @@ const BY_CONTENT = [
 ];
 
 /** What may follow the noun, in any order. */
-export const QUALIFIERS = [...PLACES, ...BY_NAME, ...BY_SIZE, ...BY_TIME, ...BY_OWNER_OR_MODE, ...BY_CONTENT];
+export const QUALIFIERS = [
+  ...PLACES,
+  ...BY_NAME,
+  ...BY_SIZE,
+  ...BY_TIME,
+  ...BY_OWNER_OR_MODE,
+  ...BY_CONTENT,
+  ...sortings("(sorted|ordered)"),
+];
 
 /** In "folders that contain .log files", the words that lead from the folders to a selection of files. */
 export const HOLDING = wording(`${THAT} (contain[s]|containing|hold[s]|holding|has|have|with) (at least one|a|an)?`);

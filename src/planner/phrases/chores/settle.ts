@@ -63,7 +63,7 @@ export function settle(said: Chore, folder: WorkingFolder): Chore | undefined {
   if (isChange(said) && !isSpeltOut(said, folder)) return undefined;
 
   const chore = { ...said, action: said.action ?? "list" };
-  if (chore.action === "search" && chore.showsFiles) chore.action = "list";
+  if (chore.action === "search" && chore.showsFiles && !chore.showsLines) chore.action = "list";
   if (chore.isRanked) chore.limit ??= chore.isSingular ? 1 : RANKED;
 
   // "Delete *.log" means what it does in a shell.

@@ -111,14 +111,16 @@ export function stepsOf(chore: Chore): StepDefinition[] {
     use,
     with: args,
   });
-  const forEach = (use: string, args: Record<string, unknown>, input = "path"): StepDefinition[] => [
+  const forEach = (use: string, args: Record<string, unknown>, input = "path", items = files): StepDefinition[] => [
     ...selecting,
-    { ...call(use, { [input]: asTemplate("item.path"), ...literals(args) }), for_each: asTemplate(files) },
+    { ...call(use, { [input]: asTemplate("item.path"), ...literals(args) }), for_each: asTemplate(items) },
   ];
 
   switch (action) {
     case "count":
       return [...selecting, call("data.count", { rows: asTemplate(files) })];
+    case "read":
+      return [...forEach("fs.read", {}), valueStep("text", 'steps.read.output.join("")')];
     case "size":
       return [...selecting, valueStep("bytes", `${files}.sum("size")`)];
     case "parents":
@@ -148,12 +150,12 @@ export function stepsOf(chore: Chore): StepDefinition[] {
     }
     case "chmod":
       return forEach("fs.chmod", { mode: chore.newMode });
-    case "replace":
-      return forEach("text.replace", {
-        pattern: chore.text,
-        replacement: chore.replacement,
-        ignore_case: chore.ignoresCase,
-      });
+    case "replace": {
+      // A search looks into gzip files, which cannot be edited.
+      const editable = `${files}.filter(file => !file.path.endsWith(".gz"))`;
+      const args = { pattern: chore.text, replacement: chore.replacement, ignore_case: chore.ignoresCase };
+      return forEach("text.replace", args, "path", editable);
+    }
     default:
       return selecting;
   }
