@@ -130,12 +130,18 @@ capabilities:
       - how much space does {path} take up
       - how much disk space does {path} use
       - disk usage of {path}
+      - the size of {path} in human-readable format
+      - disk usage of {path} in human-readable format
       - when was {path} last changed
       - when was {path} changed
       - show details of {path}
       - who owns {path}
       - show the permissions of {path}
       - the owner of {path}
+      - the size of {path} in bytes
+      - the total size of {path} in bytes
+      - the modification time of {path}
+      - the last modification time of {path}
     inputs:
       path: &path { type: string, format: path }
     output: *entry
@@ -284,6 +290,7 @@ capabilities:
       - copy {from} to {to}
       - copy from {from} to {to}
       - copy {from} as {to}
+      - copy {from} to {to} recursively
       - make a copy of {from} called {to}
       - make a copy of {from} to {to}
       - make a copy of {from} as {to}
@@ -353,6 +360,7 @@ capabilities:
       - compress {path} into {to}
       - compress {path}
       - create an archive of {path}
+      - create an archive of {path} called {to}
     inputs:
       path: *path
       to:
@@ -397,6 +405,7 @@ capabilities:
       - list the archive {path}
       - what is in the archive {path}
       - list the contents of the archive {path}
+      - list the contents of {path}
       - list the files in {path}
       - what is in {path}
       - unzip -l {path}
@@ -464,6 +473,12 @@ capabilities:
       - the {algorithm} hash of {path}
       - compute the checksum of {path}
       - compute the {algorithm} of {path}
+      - the {algorithm} sum of {path}
+      - compute the {algorithm} sum of {path}
+      - compute the {algorithm} checksum of {path}
+      - compute the {algorithm} hash of {path}
+      - { say: "compute the md5sum of {path}", with: { algorithm: md5 } }
+      - { say: "compute the sha256sum of {path}", with: { algorithm: sha256 } }
       - the checksums of the files in {path}
       - { say: "sha256sum {path}", with: { algorithm: sha256 } }
       - { say: "sha1sum {path}", with: { algorithm: sha1 } }
@@ -492,6 +507,10 @@ capabilities:
       - set the permissions of {path} to {mode}
       - change the permissions of {path} to {mode}
       - set the mode of {path} to {mode}
+      - change the mode of {path} to {mode}
+      - { say: "make {path} executable for the owner", with: { mode: u+x } }
+      - { say: "make {path} executable for everyone", with: { mode: a+x } }
+      - { say: "add execute permission to {path}", with: { mode: +x } }
       - { say: "make {path} executable", with: { mode: +x } }
       - { say: "make {path} read-only", with: { mode: a-w } }
       - { say: "make {path} writable", with: { mode: u+w } }
@@ -519,6 +538,7 @@ capabilities:
       - create a symlink to {target} called {path}
       - create a symbolic link {path} to {target}
       - create a symbolic link to {target} called {path}
+      - create a symbolic link called {path} pointing to {target}
       - create a link to {target} called {path}
       - symlink {target} as {path}
       - { say: "create a hard link {path} to {target}", with: { hard: true } }

@@ -183,6 +183,7 @@ capabilities:
     effect: read
     examples:
       - what is the uptime
+      - show the system uptime
       - how long has this machine been up
       - how long has the system been up
       - what is the load average

@@ -26,6 +26,8 @@ capabilities:
       - find lines containing {pattern}
       - find lines matching {pattern}
       - find lines with {pattern}
+      - find lines in {path} containing {pattern}
+      - find lines containing {pattern} with line numbers
       - find occurrences of {pattern}
       - find references to {pattern}
       - find usages of {pattern}

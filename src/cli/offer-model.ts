@@ -8,7 +8,7 @@ import { say, showError } from "./views/text.ts";
 
 /** Returns once a model is set and has answered. If the person wants none, it throws with the refusal's exit code. */
 export async function offerModel(cli: Cli, refusal: BehestError): Promise<void> {
-  const { suggestion, data } = refusal.info;
+  const { suggestion, data } = refusal;
   say(showError(new BehestError(refusal.type, refusal.message)));
   const message = "Set up a model now, and ask it?";
   if ((await confirm({ message, initialValue: false, output: process.stderr })) !== true) {

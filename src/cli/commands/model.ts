@@ -30,10 +30,10 @@ const PROVIDERS: Record<string, Endpoint> = {
 const output = process.stderr;
 
 /** A prompt gives a symbol when the person backs out of it. */
-async function replyTo<Reply>(prompt: Promise<Reply | symbol>): Promise<Reply> {
+async function replyTo<Reply>(prompt: Promise<Reply>): Promise<Exclude<Reply, symbol>> {
   const given = await prompt;
   if (typeof given === "symbol") throw new BehestError("cancelled", "Nothing was changed.");
-  return given;
+  return given as Exclude<Reply, symbol>;
 }
 
 const answer = async (prompt: Promise<string | symbol>): Promise<string> => ((await replyTo(prompt)) ?? "").trim();

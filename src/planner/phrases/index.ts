@@ -30,6 +30,7 @@ import { assemble } from "./assemble.ts";
 import { callByName } from "./by-name.ts";
 import { type RequestPart, readRequest } from "./clauses.ts";
 import { decline, diagnose } from "./decline.ts";
+import { DESCRIBING } from "./lexicon.ts";
 import { askFor, splitAnswer } from "./missing-value.ts";
 import { type Grammar, grammarOf } from "./phrasings.ts";
 import { type Miss, type ParseContext, type Piped, takesPipe } from "./reading.ts";
@@ -91,7 +92,7 @@ function readByName(parsing: ParseContext, catalog: Catalog, request: string, pi
 /** Plans a request from the capabilities' own phrasings. It accounts for every meaningful word, or declines. */
 export async function planFromPhrases(catalog: Catalog, text: string, given: PhraseOptions): Promise<PlanDefinition> {
   const { request, answer } = splitAnswer(text);
-  const tokens = tokenize(request);
+  const tokens = tokenize(request.replace(DESCRIBING, "$1"));
   if (tokens.length > MAX_TOKENS) throw decline(`it reads at most ${MAX_TOKENS} words`, [], []);
   const hits = await candidates(catalog, request, CANDIDATES);
   // The bundled capabilities are always tried: "sort users.csv" needs a step that reads the file, though no word says so.

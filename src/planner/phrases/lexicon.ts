@@ -10,6 +10,11 @@ const SUBFOLDER_PHRASES = ["and", "including", "with", "and in"].flatMap((opener
   ),
 );
 
+/** "And everything in it", "with all of its contents" and the like. */
+const CONTENTS_PHRASES = ["and", "with", "including"].flatMap((opener) =>
+  ["its contents", "all its contents", "all of its contents", "everything in it"].map((what) => `${opener} ${what}`),
+);
+
 /** Each word, or run of words, stands for the key. */
 export const SYNONYMS: Record<string, string> = {
   show: "list, display, print, print out, pretty print, pretty-print, get, give, tell, see, view, read, output, look at, pull up, bring up, a list of, the list of, provide, gimme, remind, know, find out, preview, peek at, take a look at, have a look at",
@@ -46,7 +51,8 @@ export const SYNONYMS: Record<string, string> = {
   big: "large, heavy",
   last: "latest, newest, recent, recently, lately, most recent, most recently, final, last few, past few",
   first: "initial",
-  count: "how many, the count of, number of, the number of, total number of, the total number of",
+  count:
+    "how many, count the number of, count the total number of, the count of, number of, the number of, total number of, the total number of",
   folder: "directory, dir, subfolder, subdirectory",
   change: "modify, modification, edit, update",
   create: "make, made, generate",
@@ -56,6 +62,8 @@ export const SYNONYMS: Record<string, string> = {
   delete: "remove, erase, rm, get rid of, throw away",
   save: "write, export, store, dump",
   copy: "duplicate",
+  compute: "calculate, work out",
+  pointing: "that points, which points",
   convert: "turn, transform",
   checkout: "check out",
   reachable: "online, alive, responding",
@@ -92,7 +100,7 @@ export const SYNONYMS: Record<string, string> = {
   standup: "stand-up, stand up",
   repository: "repo",
   insensitive: "case-insensitive, case insensitive, case-insensitively, case insensitively, ignoring case, ignore case",
-  recursive: ["recursively", "at any depth", ...SUBFOLDER_PHRASES].join(", "),
+  recursive: ["recursively", "at any depth", ...SUBFOLDER_PHRASES, ...CONTENTS_PHRASES].join(", "),
   message: "msg, -m",
   whether: "if",
 };
@@ -102,6 +110,9 @@ export const WONDERING = /^(can|could|may) i$|wonder|know|question|curious|possi
 
 /** Courtesies that may be asking for something new: "I want a folder called drafts". */
 export const WISHING = /(want|need|like)$/;
+
+/** A request may describe what it wants done, as a manual page would: "Removes the file a.txt". */
+export const DESCRIBING = /^(Count|Create|Remove|Delete|Move|Rename|Replace|Make|Set|Extract|Calculate|Compute)s\b/;
 
 export const PREPOSITIONS = setOf(
   "in of for from on at under with to by as per over than about against between called containing",

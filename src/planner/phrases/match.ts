@@ -41,11 +41,11 @@ function isOrder(tokens: Token[], { lead, words, slots }: Phrasing): boolean {
   return /^(open|free|use)$/.test(verb?.lower ?? "") && !noun?.ending && /^\d+$/.test(number?.text ?? "");
 }
 
-/** A change has to be an order of its own, with its verb first. Only courtesies and "in a.txt," may come before it. */
+/** A change has to be an order of its own, with its verb first. Only courtesies, "recursively" and "in a.txt," may come before it. */
 function startsWithVerb({ tokens, depth, grammar }: ClauseAttempt, { lead }: Phrasing): boolean {
   if (depth || !lead) return false;
   const isPreamble = ({ concept, lower }: Token) =>
-    (/^(please|,)$/.test(concept) && !WONDERING.test(lower)) || lower === grammar.namespace;
+    (/^(please|,|recursive)$/.test(concept) && !WONDERING.test(lower)) || lower === grammar.namespace;
   const startsWithFile = tokens[0]?.concept === "in" && /[./]/.test(tokens[1]?.text ?? "");
   const first = tokens
     .slice(startsWithFile ? 2 : 0)

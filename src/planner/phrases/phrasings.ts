@@ -133,6 +133,8 @@ function inputPhrasings(capability: Capability): Phrasing[] {
     if (kind === "data") return [];
     if (kind === "flag") return compile(wordsOfName(name), capability, { [name]: true }, true);
     const sayings = kind === "start" || kind === "end" ? [`{${name}}`] : [`${wordsOfName(name)} {${name}}`];
+    // A step that reads the files which a glob picks looks in subfolders anyway.
+    if (kind === "glob" && capability.effect === "read") sayings.push("recursively");
     if (kind === "choice") sayings.push(`{${name}}`);
     if (kind === "path" && paths.length === 1 && capability.effect === "read") sayings.push(`in {${name}}`);
     return sayings.flatMap((say) => compile(say, capability, {}, true));

@@ -108,7 +108,7 @@ test.each([
   "delete *.log in nowhere",
   "delete *.log in logs",
   "delete all *.log files",
-  "delete *.log except a.log",
+  "delete *.log except b.log",
   "delete *",
   "move *.md to a.log",
   "move *.md to nowhere",

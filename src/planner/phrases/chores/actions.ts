@@ -152,5 +152,6 @@ export const CLOSINGS = [
   ...sortings(`${THEN} (sort[s]|order[s]) (${THEM}|the results)`),
   ...sortings("(sorted|ordered)"),
   wording("in-place|in place", { action: "replace" }),
+  wording("in a? (human-readable|human readable) (format|form)", { showsFiles: true }),
   wording("in total", { isTotal: true }),
 ];

@@ -16,6 +16,8 @@ export interface Filters {
   name?: string;
   /** Without its dot, or several in braces. */
   extension?: string;
+  /** A whole name to leave out, or with a star before it an ending. */
+  except?: string;
   /** With "only", the hidden ones alone. */
   hidden?: "only" | "too" | "not";
   empty?: boolean;
@@ -70,6 +72,8 @@ export interface Chore extends Filters {
   showsFiles?: boolean;
   /** It asks for the lines that a search found. */
   showsLines?: boolean;
+  /** It says "and its subfolders", or the like. */
+  namesSubfolders?: boolean;
   /** A phrase has a likely meaning and another, as in "files starting with x". That will do only for a read. */
   isLoose?: boolean;
 }
@@ -78,9 +82,11 @@ const CHANGES = new Set(["delete", "copy", "move", "archive", "chmod", "replace"
 
 export const isChange = ({ action = "list" }: Chore): boolean => CHANGES.has(action);
 
-/** Whether something other than their names picks the files. */
+/** Whether something other than a glob or their text picks the files. */
 export const hasOtherFilters = (chore: Chore): boolean =>
-  [chore.empty, chore.above, chore.below, chore.changed, chore.owner, chore.mode].some((it) => it !== undefined);
+  [chore.empty, chore.above, chore.below, chore.changed, chore.owner, chore.mode, chore.except].some(
+    (it) => it !== undefined,
+  );
 
 export const hasFilters = (chore: Chore): boolean =>
   hasOtherFilters(chore) || globOf(chore) !== undefined || chore.text !== undefined;

@@ -9,10 +9,10 @@ import type { ParseContext } from "../reading.ts";
 import type { Token } from "../tokens.ts";
 import { CLOSINGS, COMPLEMENTS, COURTESY, OPENINGS, SEQUELS } from "./actions.ts";
 import { type Chore, hasFilters } from "./chore.ts";
-import { ADJECTIVES, ADVERBS, HOLDING, NOUNS, QUALIFIERS } from "./selections.ts";
+import { ADJECTIVES, ADVERBS, EXCEPTIONS, HOLDING, NOUNS, PLACES, QUALIFIERS, WITH_SUBFOLDERS } from "./selections.ts";
 import { toPhrase, type Wording, wording } from "./wording.ts";
 
-type Stage = "start" | "opened" | "named" | "completed" | "closed";
+type Stage = "start" | "opened" | "named" | "excepted" | "completed" | "closed";
 
 /** The wordings that can come next, and the stage that they lead to. `before` prepares the chore, or rules the move out. */
 interface Move {
@@ -25,6 +25,9 @@ const MOST_WORDS = 16;
 
 /** Only a request that has just found its files can go on to do something with them. */
 const ifOnlyFound = (chore: Chore) => (chore.action === undefined ? chore : undefined);
+
+/** In "the files under src except a.txt in docs", the second place belongs to the exception. */
+const ifNotPlaced = (chore: Chore) => (chore.path === undefined ? chore : undefined);
 
 /** The folders are then found by way of the files, so they can have no condition of their own. */
 function toTheirFiles({ type, ...chore }: Chore): Chore | undefined {
@@ -50,6 +53,13 @@ const MOVES: Record<Stage, Move[]> = {
   named: [
     { wordings: [...QUALIFIERS, wording("are there|exist")], to: "named" },
     { wordings: [HOLDING], to: "opened", before: toTheirFiles },
+    { wordings: [WITH_SUBFOLDERS], to: "named", before: (chore) => (chore.path ? chore : undefined) },
+    { wordings: EXCEPTIONS, to: "excepted" },
+    ...ENDINGS,
+  ],
+  excepted: [
+    { wordings: PLACES, to: "excepted", before: ifNotPlaced },
+    { wordings: EXCEPTIONS, to: "excepted" },
     ...ENDINGS,
   ],
   completed: [{ wordings: CLOSINGS, to: "completed" }],

@@ -79,6 +79,7 @@ export const ADJECTIVES = [
   wording("executable", { mode: "executable" }),
   wording("read-only|read only", { mode: "read-only" }),
   wording("{extensions}", ({ extensions }) => ({ extension: extensions })),
+  wording("{names}", ({ names }) => ({ name: names })),
   wording("{pattern}", ({ pattern }) => named(pattern)),
   ...Object.entries(RANKS).flatMap(([sort, rank]) =>
     [rank, `top? {count} ${rank}`, `${rank} {count}`].map((pattern) =>
@@ -117,7 +118,7 @@ export const NOUNS = [
   })),
 ];
 
-const PLACES = [
+export const PLACES = [
   wording(`${THAT_ARE} ${IN} ${HERE}|here`, { path: "." }),
   wording(`${THAT_ARE} (${UNDER} ${HERE} tree?|${IN} ${HERE} tree)`, { path: ".", ...EVERY_LEVEL }),
   ...[`the? {folder} ${FOLDER}?`, `the? ${FOLDER} {folder}`].flatMap((place) => [
@@ -132,7 +133,6 @@ const PLACES = [
     (place) =>
       wording(`${THAT_ARE} (${IN}|${UNDER}) the? ${place}`, ({ folder }) => ({ path: folder, ...EVERY_LEVEL })),
   ),
-  wording(`(and|including|as well as) (those? in)? ${ITS_SUBFOLDERS}|and below`, EVERY_LEVEL),
   wording(`(and|but)? (not (including|in|from)?|excluding|ignoring|skipping|without) (those in)? ${ITS_SUBFOLDERS}`, {
     depth: 1,
   }),
@@ -144,7 +144,28 @@ const PLACES = [
   wording("(with|to|up to) a? (max|maximum) depth of? {count}", ({ count }) => ({ depth: count })),
 ];
 
+/** It has to follow a place, as "the files and subfolders in docs" are two kinds of thing. */
+export const WITH_SUBFOLDERS = wording(`(and|including|as well as) (those? in)? ${ITS_SUBFOLDERS}|and below`, {
+  ...EVERY_LEVEL,
+  namesSubfolders: true,
+});
+
+const EXCEPT = "(except for?|excluding|but not|other than|ignoring|skipping)";
+
+/** Only a place can follow these. In "except .txt files older than a week", the age could belong to either side. */
+export const EXCEPTIONS = [
+  wording(`(${EXCEPT} (the file)?|${NOT} (named|called)) {evidentName}`, ({ evidentName }) =>
+    evidentName.startsWith(".") ? undefined : { except: evidentName },
+  ),
+  wording(`(${EXCEPT} the?|${NOT} (named|called)?) {extensions} (files|ones)?`, ({ extensions }) =>
+    extensions.includes(",") ? undefined : { except: `*.${extensions}` },
+  ),
+  wording(`${EXCEPT} the? hidden (ones|files)`, { hidden: "not" }),
+  wording(`${EXCEPT} the? empty (ones|files)`, { empty: false }),
+];
+
 const BY_NAME = [
+  wording(`(${THAT_ARE} (named|called)|${HAVING} the? names) {names}`, ({ names }) => ({ name: names })),
   wording(`${THAT_ARE} (named|called) {name}`, ({ name }) => ({ name })),
   wording(`${HAVING} the? name {name}`, ({ name }) => ({ name })),
   wording(
@@ -169,10 +190,9 @@ const BY_NAME = [
   })),
   wording(`${THAT} (end[s]|ending) (with|in) {evidentName}`, ({ evidentName }) => ({
     ...named(`*${evidentName}`),
-    isLoose: !evidentName.startsWith("."),
+    isLoose: !/\.\w+$/.test(evidentName),
   })),
   wording("including the? hidden (ones|files)", { hidden: "too" }),
-  wording("(except|excluding|but not|ignoring) the? hidden (ones|files)", { hidden: "not" }),
 ];
 
 const ABOVE = "((larger|bigger|greater|more) than|over|above|exceeding|exceed[s])";

@@ -29,6 +29,8 @@ function fitsItsAction(chore: Chore, folder: WorkingFolder): boolean {
   if (type === "link" && /^(chmod|copy)$/.test(action)) return false;
   if (chore.hasObject && action !== "search") return false;
   if (needed.includes("text") && (chore.lacksText || chore.text === "")) return false;
+  // The files are picked by the text before they are ranked, and "in the newest file" means the other way round.
+  if (chore.sort && (action === "replace" || (action === "search" && chore.showsFiles))) return false;
   if (chore.showsFiles && !/^(list|search|checksum)$/.test(action)) return false;
   if (chore.isTotal && !/^(count|size|measure)$/.test(action)) return false;
   if (action === "archive") return chore.archiveEndings?.some((ending) => target.endsWith(`.${ending}`)) ?? false;
@@ -51,9 +53,11 @@ function isSpeltOut(chore: Chore, folder: WorkingFolder): boolean {
   const { path = ".", action, type } = chore;
   // A binary file cannot be searched, so it would count as lacking any text.
   if (chore.isLoose || chore.lacksText || folder.kindOf(path) !== "folder") return false;
+  // With no filter, "the files in docs and its subfolders" may take in the subfolders themselves.
+  if (chore.namesSubfolders && !hasFilters(chore) && action !== "chmod") return false;
   if (chore.isRanked && chore.limit === undefined && !chore.isSingular) return false;
   if (type === "folder" && action !== "chmod") return chore.empty === true || chore.name !== undefined;
-  const namesSome = /[^*.]/.test(chore.name ?? "") || hasFilters({ ...chore, name: undefined });
+  const namesSome = /[^*.]/.test(chore.name ?? "") || hasFilters({ ...chore, name: undefined, except: undefined });
   return namesSome || type === "link" || !folder.isWorkingFolder(path);
 }
 

@@ -25,13 +25,25 @@ function extension([word]: Words, { folder }: ParseContext): string | undefined 
   return own(FILE_KINDS, word.lower) ?? (EXTENSIONS.has(word.lower) ? word.lower : undefined);
 }
 
+/** The items of "a, b or c", which has lost its commas. Without "and" or "or", "python log files" are no list. */
+function itemsOf(words: Words): Token[] {
+  if (words.length === 1) return words;
+  return words.length > 2 && /^(and|or)$/.test(words.at(-2)?.lower ?? "") ? words.toSpliced(-2, 1) : [];
+}
+
 /** One extension, or several as in ".jpg, .gif or .png". */
 function extensions(words: Words, parsing: ParseContext): string | undefined {
-  const items = words.filter(({ lower }, at) => !/^(and|or)$/.test(lower) || at !== words.length - 2 || at === 0);
-  const found = items.map((word) => extension([word], parsing));
-  // Without "and" or "or", "python log files" are not two kinds.
-  if (found.includes(undefined) || (items.length > 1 && items.length === words.length)) return undefined;
-  return found.length === 1 ? found[0] : `{${found.join().replace(/[{}]/g, "")}}`;
+  const found = itemsOf(words).map((word) => extension([word], parsing));
+  if (found.includes(undefined)) return undefined;
+  return found.length > 1 ? `{${found.join().replace(/[{}]/g, "")}}` : found[0];
+}
+
+/** Several names or patterns, as in "a.out and *.o". */
+function names(words: Words, parsing: ParseContext): string | undefined {
+  const items = itemsOf(words);
+  const isName = ({ text, quoted }: Token) => /^[\w*][\w .*-]*$/.test(text) && (quoted || /[.*]/.test(text));
+  if (items.length < 2 || !items.every(isName) || extensions(words, parsing)) return undefined;
+  return `{${items.map(({ text }) => text).join()}}`;
 }
 
 /** A folder that is there. One outside the working folder cannot be looked at, so it is known by its form. */
@@ -46,6 +58,7 @@ export const SLOTS = {
   folder: { most: 1, read: folder },
   archive: { most: 1, read: ([{ text }]: Words) => matching(/^[^*?]+\.(zip|tar|tar\.gz|tgz)$/, text) },
   extensions: { most: 6, read: extensions },
+  names: { most: 6, read: names },
   /** An extension where the wording says that it is one. */
   ending: { most: 1, read: ([word]: Words) => /^(?:\*?\.)?(\w+(?:\.\w+)?)$/.exec(literal(word) ?? "")?.[1] },
   pattern: { most: 1, read: ([{ text }]: Words) => (WILDCARD.test(text) ? matching(/^[^/]+$/, text) : undefined) },

@@ -58,10 +58,17 @@ const textStep = (chore: Chore, id: "files" | "search"): StepDefinition => ({
   with: { ...placeAndName(chore), ...literals({ pattern: chore.text, ignore_case: chore.ignoresCase }) },
 });
 
+/** A.TXT is spared too where .txt files are. */
+const exclusionOf = (except: string): string =>
+  except.startsWith("*")
+    ? `!file.name.toLowerCase().endsWith(${toJson(except.slice(1).toLowerCase())})`
+    : `file.name !== ${toJson(except)}`;
+
 /** The conditions that `fs.find` has no input for. */
-function conditionsOf({ name, owner, mode, hidden, text, lacksText }: Chore): string[] {
+function conditionsOf({ name, except, owner, mode, hidden, text, lacksText }: Chore): string[] {
   const holdsText = "file.path in steps.holders.output";
   return [
+    except !== undefined && exclusionOf(except),
     owner !== undefined && `file.owner === ${toJson(owner)}`,
     mode !== undefined && (MODE_TESTS[mode] ?? `Number(file.mode) === ${Number(mode)}`),
     hidden === "not" && name !== undefined && '!file.name.startsWith(".")',

@@ -3,9 +3,9 @@
 import { basename, dirname, join } from "node:path";
 import { compileGlob } from "../../../builtins/files/glob.ts";
 import type { FolderEntry, WorkingFolder } from "../../folder.ts";
-import { type Chore, globOf, isChange } from "./chore.ts";
+import { type Chore, globOf, hasFilters, isChange } from "./chore.ts";
 
-interface Scene {
+interface Contents {
   chore: Chore;
   folder: WorkingFolder;
   /** All that is in the chore's folder, and what of it has the right type and name. */
@@ -16,10 +16,12 @@ interface Scene {
 interface Check {
   appliesTo(chore: Chore): boolean;
   /** An entry that the two readings treat differently. */
-  findExample(scene: Scene): FolderEntry | undefined;
+  findExample(contents: Contents): { path: string } | undefined;
   /** The question that is open, and how a request can answer it. */
   explain(chore: Chore): string;
 }
+
+const isTransfer = ({ action }: Chore): boolean => action === "copy" || action === "move";
 
 const CHECKS: Check[] = [
   {
@@ -30,7 +32,7 @@ const CHECKS: Check[] = [
   },
   {
     appliesTo: (chore) =>
-      isChange(chore) && chore.depth !== Infinity && !chore.hidden && /^[*?[]/.test(globOf(chore) ?? "*"),
+      isChange(chore) && chore.depth !== Infinity && !chore.hidden && /^[*?[{]/.test(globOf(chore) ?? "*"),
     findExample: ({ matches }) => matches.find(({ path }) => basename(path).startsWith(".")),
     explain: () => 'whether hidden files are meant too. Add "including hidden ones" or "except hidden ones"',
   },
@@ -65,7 +67,18 @@ const CHECKS: Check[] = [
     explain: () => 'what to do with a folder inside another that is meant. Add "but not in subfolders"',
   },
   {
-    appliesTo: ({ action }) => action === "copy" || action === "move",
+    appliesTo: (chore) => isChange(chore) && /^[^*]/.test(chore.except ?? ""),
+    findExample: ({ chore: { except = "" }, matches }) =>
+      matches.some(({ path }) => basename(path) === except) ? undefined : { path: except },
+    explain: () => "which file is to be spared, as none has that name",
+  },
+  {
+    appliesTo: (chore) => isTransfer(chore) && !hasFilters(chore) && !chore.isSearch,
+    findExample: ({ matches }) => matches.find(({ depth }) => depth > 1),
+    explain: () => 'whether it is to keep its folder. Name the folder alone, or say "find … and copy them"',
+  },
+  {
+    appliesTo: isTransfer,
     findExample({ chore: { target = "" }, folder, matches }) {
       const lastOfName = new Map(matches.map((entry) => [basename(entry.path), entry]));
       const isTaken = (name: string) => folder.kindOf(join(target, name)) !== undefined;
