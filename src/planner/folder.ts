@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { closeSync, existsSync, lstatSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
 import { join, relative } from "node:path";
 import { expandPath } from "../home/paths.ts";
-import { findProgram } from "../home/programs.ts";
+import { findProgram } from "../platform/programs.ts";
 import { cached, lazy } from "./cached.ts";
 
 export const SAMPLE_BYTES = 65_536;

@@ -157,8 +157,11 @@ export const EXCEPTIONS = [
   wording(`(${EXCEPT} (the file)?|${NOT} (named|called)) {evidentName}`, ({ evidentName }) =>
     evidentName.startsWith(".") ? undefined : { except: evidentName },
   ),
-  wording(`(${EXCEPT} the?|${NOT} (named|called)?) {extensions} (files|ones)?`, ({ extensions }) =>
+  wording(`(${EXCEPT} the?|${NOT}) {extensions} (files|ones)`, ({ extensions }) =>
     extensions.includes(",") ? undefined : { except: `*.${extensions}` },
+  ),
+  wording(`(${EXCEPT}|${NOT} (named|called)) {pattern}`, ({ pattern }) =>
+    named(pattern).extension ? { except: pattern } : undefined,
   ),
   wording(`${EXCEPT} the? hidden (ones|files)`, { hidden: "not" }),
   wording(`${EXCEPT} the? empty (ones|files)`, { empty: false }),
