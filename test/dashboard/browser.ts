@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
-import { findProgram } from "../../src/home/programs.ts";
+import { findProgram } from "../../src/platform/programs.ts";
 import { sandbox } from "../support/sandbox.ts";
 
 export const CHROMIUM = findProgram("chromium", process.env);
