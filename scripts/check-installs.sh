@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Installs the last commit in each way that docs/install.md gives, with the node and npm on PATH, and uses each copy.
-set -euo pipefail
+set -Eeuo pipefail
+trap 'echo "Failed on Node $(node --version): $BASH_COMMAND" >&2' ERR
 project=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Uses an installed package from another folder, as a user would. The argument is the npm prefix that holds it.
-set -euo pipefail
+set -Eeuo pipefail
+trap 'echo "Failed on Node $(node --version): $BASH_COMMAND" >&2' ERR
 project=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

@@ -3,6 +3,9 @@ import { execSync } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
 import { requireNodeThatBuilds } from "./build-tools.mjs";
 
+/** npm keeps no record of where a global package came from, and `behest upgrade` needs one. */
+const GIT_RECORD = "git-url.txt";
+
 const { npm_config_global: isGlobal, npm_config_install_links: copiesFolders, npm_config_npm_version } = process.env;
 /** While npm prepares a package from git, this lists the URLs that it is working on, each with its commit. */
 const gitUrl = process.env._PACOTE_NO_PREPARE_?.split("\n").at(-1);
@@ -14,6 +17,8 @@ if (gitUrl && isGlobal === "true" && copiesFolders !== "true") {
   console.error("Run the same command again with --install-links.");
   process.exit(1);
 }
+// npm prepares its scratch clone more than once, and one build is enough.
+if (existsSync(GIT_RECORD)) process.exit(0);
 requireNodeThatBuilds();
 
 const npm = (args) => execSync(`npm ${args} --global=false --prefix=. --loglevel=error`, { stdio: ["ignore", 2, 2] });
@@ -21,9 +26,7 @@ if (!existsSync("node_modules/rolldown"))
   npm("ci --include=dev --include=optional --ignore-scripts --no-audit --no-fund");
 npm("run build");
 
-// npm keeps no record of where a global package came from, and `behest upgrade` needs it.
-const origin = gitUrl ?? process.env.npm_package_resolved;
-if (origin?.startsWith("git")) {
-  const withoutSignIn = origin.replace(/^(git\+https?:\/\/)[^/]*@/, "$1").replace(/^([^/]*\/\/[^/:]*):[^/]*@/, "$1@");
-  writeFileSync("dist/git-url.txt", `${withoutSignIn}\n`);
+if (gitUrl) {
+  const withoutSignIn = gitUrl.replace(/^(git\+https?:\/\/)[^/]*@/, "$1").replace(/^([^/]*\/\/[^/:]*):[^/]*@/, "$1@");
+  writeFileSync(GIT_RECORD, `${withoutSignIn}\n`);
 }

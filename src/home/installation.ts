@@ -30,7 +30,7 @@ export function findInstallation(folder = packageFile(), command = process.argv[
   const isGlobal = basename(holder) === "lib" && !existsSync(join(holder, "package.json"));
   const place = isGlobal ? { prefix: dirname(holder) } : { project: holder };
   // scripts/prepare.mjs writes this file.
-  const origin = join(folder, "dist", "git-url.txt");
+  const origin = join(folder, "git-url.txt");
   if (!existsSync(origin)) return { kind: "tarball", folder, ...place };
   const [git_url, commit] = readFileSync(origin, "utf8").trim().split("#");
   return { kind: "git", folder, ...place, git_url, commit };

@@ -51,11 +51,10 @@ test.each([
 ])("the record of %s holds no password", async (url, recorded) => {
   const { cwd, write, read } = sandbox();
   chmodSync(write("bin/npm", "#!/bin/sh\n"), 0o755);
-  write("dist/cli.cjs", "");
   await execa(process.execPath, [packageFile("scripts", "prepare.mjs")], {
     cwd,
     env: { PATH: `${cwd}/bin`, _PACOTE_NO_PREPARE_: url },
     extendEnv: false,
   });
-  expect(read("dist/git-url.txt")).toBe(`${recorded}\n`);
+  expect(read("git-url.txt")).toBe(`${recorded}\n`);
 });
