@@ -59,7 +59,6 @@ test("a notification's texts are arguments of its script", () => {
 test("no other folder asks which system it is on", () => {
   const sources = readdirSync(packageFile("src"), { recursive: true }).filter((file) => /\.tsx?$/.test(file));
   const asks = (file) => /process\.platform|isLinux|isMacOs/.test(readFileSync(packageFile("src", file), "utf8"));
-  // The model is told the system's name, and nothing there depends on it.
-  const others = sources.filter((file) => !file.startsWith("platform/") && file !== "planner/model/prompt.ts");
+  const others = sources.filter((file) => !file.startsWith("platform/"));
   expect(others.filter(asks)).toEqual([]);
 });

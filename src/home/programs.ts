@@ -1,1 +1,0 @@
-export { findProgram } from "../platform/programs.ts";
