@@ -2,6 +2,7 @@
 
 import { tryParseJson } from "../../core/coerce.ts";
 import { type Fields, isFields, toText } from "../../core/value.ts";
+import type { Capability } from "../../plan/capability.ts";
 import { SAMPLE_BYTES } from "../folder.ts";
 import { standalone } from "../literals.ts";
 import { isDataFile, misfitsFileType, targetOf } from "./file-types.ts";
@@ -121,15 +122,23 @@ function addsRowsInsteadOfPicking({ tokens, args, grammar: { capability } }: Can
   return !saysBoth && flagsAddingRows(capability, args).some((name) => tokens.some(({ lower }) => lower === name));
 }
 
-/** "Under docs" takes in its subfolders, which a step that lists one folder does not. Those that walk take a glob. */
-function staysAtTop({ tokens, args, grammar: { capability } }: Candidate): boolean {
-  const listsFolder = capability.output?.items && inputsOfKind(capability, "glob").length === 0;
-  const isFolder = (name: string) => capability.inputs[name]?.kind === "folder" && name in args;
-  return (
-    Boolean(listsFolder) &&
-    inputsOfKind(capability, "path").some(isFolder) &&
-    tokens.some(({ lower }) => lower === "under")
-  );
+/** Whether a step lists one folder and none of its subfolders. Those that go deeper take a glob. */
+const listsOneLevel = (capability: Capability): boolean =>
+  capability.output?.items?.properties?.path?.format === "path" &&
+  inputsOfKind(capability, "glob").length === 0 &&
+  Object.values(capability.inputs).some(({ kind }) => kind === "folder");
+
+/** "Under docs" and "the entire folder" take in the subfolders. */
+const staysAtTop = ({ tokens, grammar }: Candidate): boolean =>
+  listsOneLevel(grammar.capability) && tokens.some(({ lower }) => /^(under|the entire|the whole)$/.test(lower));
+
+/** A count of what is in a folder may or may not take in what its subfolders hold. */
+function countsOneLevel({ draft, parsing, previous, grammar }: Candidate): boolean {
+  const source = Object.values(draft.links)[0]?.from;
+  if (!source || isPiped(source) || source === previous || !listsOneLevel(source.capability)) return false;
+  if (grammar.capability.output?.type !== "integer") return false;
+  const entries = parsing.folder.entriesUnder(targetOf(source.capability, source.args) ?? ".", 2);
+  return entries?.some(({ depth }) => depth > 1) ?? true;
 }
 
 const writesOtherType = (candidate: Candidate): boolean =>
@@ -148,6 +157,7 @@ const CHECKS = [
   gathersInOneFile,
   addsRowsInsteadOfPicking,
   staysAtTop,
+  countsOneLevel,
   writesOtherType,
 ];
 

@@ -8,7 +8,7 @@ import { wording } from "./wording.ts";
 const SHOW = "((list[s]|show[s]|display[s]|print[s]|output[s]|get[s]|give[s]|tell[s]) (me|out)?)";
 const FIND = "(find[s]|locate[s]|(search[es]|look[s]) for)";
 const WORK_OUT = `(${SHOW}|find[s]|calculate[s]|compute[s]|generate[s]|determine[s]|what (is|are)|what's)`;
-const COUNT = `(count[s] (the? total? number of)?|${WORK_OUT} (the|a)? total? (number|count) of|${SHOW}? how many)`;
+const COUNT = `(count[s] (the? total? number of)?|${WORK_OUT} (the|a)? total? (number|count) of|(${SHOW}|count[s])? how many)`;
 const SEARCH = "(search[es] for?|look[s] for|grep[s] for?|find[s])";
 const DELETE = "(delete[s]|remove[s]|erase[s]|get rid of|rm)";
 const COPY = "(copy|copies|cp)";
@@ -63,9 +63,12 @@ export const OPENINGS = [
     wording(`search[es] (in|through)? ${place} recursively? for`, ({ folder }) => ({ path: folder, isSearch: true })),
   ),
   wording(`(${FIND} and)? ${COUNT}`, { action: "count" }),
-  wording(`${WORK_OUT}? the? (total|combined|overall) ${SIZE} (of|used by)|(sum[s] up?|add[s] up) the? sizes of`, {
-    action: "size",
-  }),
+  wording(
+    `${WORK_OUT}? the? (total|combined|overall) ${SIZE} (in bytes)? (of|used by)|(sum[s] up?|add[s] up) the? sizes of`,
+    {
+      action: "size",
+    },
+  ),
   wording(`(count[s]|(count[s]|${WORK_OUT}) the? number of|how many) (all? the?) {unit} (are there?)? ${IN}`, counting),
   wording(`${WORK_OUT} the? {unit} count[s] ${IN}`, counting),
   wording(`(count[s]|${WORK_OUT})? the? total (number of)? {unit} count? ${IN}`, totalling),
@@ -153,5 +156,6 @@ export const CLOSINGS = [
   ...sortings("(sorted|ordered)"),
   wording("in-place|in place", { action: "replace" }),
   wording("in a? (human-readable|human readable) (format|form)", { showsFiles: true }),
+  wording("in bytes", { action: "size" }),
   wording("in total", { isTotal: true }),
 ];

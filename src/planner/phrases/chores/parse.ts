@@ -51,7 +51,7 @@ const MOVES: Record<Stage, Move[]> = {
     { wordings: NOUNS, to: "named" },
   ],
   named: [
-    { wordings: [...QUALIFIERS, wording("are there|exist")], to: "named" },
+    { wordings: [...QUALIFIERS, wording("are there|there are|exist")], to: "named" },
     { wordings: [HOLDING], to: "opened", before: toTheirFiles },
     { wordings: [WITH_SUBFOLDERS], to: "named", before: (chore) => (chore.path ? chore : undefined) },
     { wordings: EXCEPTIONS, to: "excepted" },

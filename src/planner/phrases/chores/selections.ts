@@ -92,8 +92,8 @@ export const NOUNS = [
   wording("files|filenames|file (names|paths)", { type: "file" }),
   wording("file", { type: "file", isSingular: true }),
   wording("dotfiles", { type: "file", hidden: "only" }),
-  wording("(shell|bash) scripts", { type: "file", extension: "sh" }),
-  wording("python scripts", { type: "file", extension: "py" }),
+  wording("bash scripts", { type: "file", extension: "sh" }),
+  wording("{extensions} (scripts|source code? files)", ({ extensions }) => ({ type: "file", extension: extensions })),
   wording(`${FOLDERS}|${SUBFOLDERS}`, { type: "folder" }),
   wording(FOLDER, { type: "folder", isSingular: true }),
   wording("symlinks|(symbolic|soft) links", { type: "link" }),
@@ -221,6 +221,7 @@ const BY_SIZE = [
 const BY_TIME = [
   wording(`${THAT_ARE} ${CHANGED} {time}`, ({ time }) => ({ changed: time })),
   wording(`${THAT_ARE} {age}`, ({ age }) => ({ changed: age })),
+  wording(`${NOT} ${CHANGED} (for|in) (more than|over|at least)? {span}`, ({ span }) => ({ changed: span })),
   wording(`${NOT} ${CHANGED} {time}`, ({ time: { from, to, isCurrent } }) =>
     from && (!to || isCurrent) ? { changed: { to: from } } : undefined,
   ),

@@ -5,7 +5,7 @@ import { EXTENSIONS, FILE_KINDS } from "../lexicon.ts";
 import { isPathLike } from "../paths.ts";
 import type { ParseContext } from "../reading.ts";
 import { isCodeLike } from "../text-values.ts";
-import { isCommon, numberOf, type Token, textOf } from "../tokens.ts";
+import { isCommon, numberOf, type Token, textOf, wordsOf } from "../tokens.ts";
 import { sizeOf } from "../values.ts";
 
 const WILDCARD = /[*?[{]/;
@@ -99,6 +99,11 @@ export const SLOTS = {
     most: 6,
     read: (words: Words, { readPeriod }: ParseContext) =>
       /^(older|newer) | old$/i.test(textOf(words)) ? readPeriod(words) : undefined,
+  },
+  /** "30 days", as the time that lies further back than that. */
+  span: {
+    most: 2,
+    read: (words: Words, { readPeriod }: ParseContext) => readPeriod([...wordsOf("older than"), ...words]),
   },
   mode: { most: 1, read: ([{ text }]: Words) => matching(/^[0-7]{3,4}$/, text) },
   algorithm: {

@@ -69,6 +69,7 @@ describe.skipIf(process.platform !== "linux")("a chore does what the shell comma
       ["find non-empty shell scripts in src and all of its subdirectories", "echo src/run.sh"],
       ["find files that have not been modified in the last 30 days", "find . -type f -mtime +30"],
       ["list .log files under logs modified less than 2 hours ago", "find logs -name '*.log' -mmin -120"],
+      ["count how many python scripts have not been changed for over a month", "echo 1"],
       ["find all executable files here", "find . -type f -perm /111"],
       ["find files with mode 0600", "find . -perm 600"],
       [`count the files in logs owned by "${userInfo().username}"`, "find logs -type f | wc -l"],
