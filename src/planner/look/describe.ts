@@ -3,6 +3,7 @@
 import { toJson } from "../../core/value.ts";
 import { matchesIn, shortType, type Terms } from "../model/short-type.ts";
 import { bytesOf, clip } from "../model/signature.ts";
+import { namedKeys } from "./named-keys.ts";
 import { fingerprintOf } from "./reliance.ts";
 import type { Column, Dataset, FileSight, Listing, Sight } from "./sight.ts";
 
@@ -65,7 +66,11 @@ function showColumn({ name, type, detail }: Column): string {
 }
 
 function showDataset({ columns, shape, note, isWhole, value }: Dataset, room: number, terms: Terms): string {
-  const ending = [!isWhole && !columns && value !== null && "(from its start)", note].filter(Boolean);
+  const ending = [
+    !isWhole && !columns && value !== null && "(from its start)",
+    note,
+    namedKeys(value, shape, terms),
+  ].filter(Boolean);
   const left = room - bytesOf(ending);
   if (value === null) return note ?? "not read";
   if (columns) return [`{ ${fitting(columns.map(showColumn), left - 8, terms)} }[]`, ...ending].join(" ");

@@ -10,6 +10,7 @@ import { rowsOf } from "./datasets.ts";
 import { type Dataset, type FileSight, hidesColumns } from "./sight.ts";
 
 const ROWS = 3;
+const ROWS_COUNTED = 1000;
 const LINES = 8;
 const DEEPEST = 6;
 const MOST_FIELDS = 30;
@@ -22,7 +23,10 @@ const ROW_LENGTH = 600;
 /** Secrets are hidden before a text is cut short, since half of one would not be recognised. */
 function excerpt(value: Value, secrets: Secrets, name = "", depth = 0): Value {
   if (depth > DEEPEST) return "…";
-  if (Array.isArray(value)) return value.slice(0, ROWS).map((item) => excerpt(item, secrets, name, depth + 1));
+  if (Array.isArray(value)) {
+    const first = value.slice(0, ROWS).map((item) => excerpt(item, secrets, name, depth + 1));
+    return value.length > ROWS ? [...first, "…"] : first;
+  }
   if (isFields(value)) {
     const fields = Object.entries(value).slice(0, MOST_FIELDS);
     return Object.fromEntries(fields.map(([key, field]) => [key, excerpt(field, secrets, key, depth + 1)]));
@@ -34,7 +38,7 @@ function excerpt(value: Value, secrets: Secrets, name = "", depth = 0): Value {
 }
 
 /** The values of each column of text that has only a few, the commonest first. */
-function commonValues(rows: Fields[], secrets: Secrets): string[] {
+function commonValues(rows: Fields[], areAllRows: boolean, secrets: Secrets): string[] {
   return Object.keys(rows[0] ?? {}).flatMap((name) => {
     const counts = new Map<string, number>();
     for (const { [name]: cell } of rows) if (typeof cell === "string") counts.set(cell, (counts.get(cell) ?? 0) + 1);
@@ -42,7 +46,8 @@ function commonValues(rows: Fields[], secrets: Secrets): string[] {
     if (!isRepeated || rows.length <= ROWS || clearlyNamesCredential(name)) return [];
     const commonest = [...counts].sort(([, a], [, b]) => b - a).slice(0, COMMON_VALUES);
     const shown = commonest.map(([text]) => toJson(excerpt(text, secrets, name)));
-    return `common in ${toJson(name)}: ${shown.join(", ")}${counts.size > COMMON_VALUES ? ", …" : ""}`;
+    const areAll = areAllRows && counts.size <= COMMON_VALUES;
+    return `common in ${toJson(name)}: ${shown.join(", ")}${areAll ? " (and no others)" : ", …"}`;
   });
 }
 
@@ -55,7 +60,10 @@ function sampleOfDataset(dataset: Dataset, secrets: Secrets): string[] {
     (item) => `${noun}: ${clip(toJson(excerpt(item, secrets)), ROW_LENGTH * (ROWS / items.length))}`,
   );
   const [first = [], ...others] = rows;
-  return [first, commonValues(rowsOf(dataset).slice(0, 1000), secrets), others].flat().map((line) => label + line);
+  const all = rowsOf(dataset);
+  const common = commonValues(all.slice(0, ROWS_COUNTED), dataset.isWhole && all.length <= ROWS_COUNTED, secrets);
+  const rest = Array.isArray(value) && value.length > ROWS ? ["and more rows"] : [];
+  return [first, common, others, rest].flat().map((line) => label + line);
 }
 
 function firstLines(text: string, secrets: Secrets): string[] {

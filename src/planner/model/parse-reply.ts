@@ -1,6 +1,6 @@
 import { coerceText, tryParseJson } from "../../core/coerce.ts";
 import type { Fault } from "../../core/errors.ts";
-import { typesOf } from "../../core/schema.ts";
+import { typeOfValue, typesOf } from "../../core/schema.ts";
 import { type Fields, isFields, mapValues, own, toText, type Value } from "../../core/value.ts";
 import { hasExpression, mapTexts, namesRead } from "../../expression/template.ts";
 import type { Lookup } from "../../plan/capability.ts";
@@ -59,7 +59,10 @@ function coerceArgument(value: Value, input: Input = {}): Value {
   const types = typesOf(input);
   if (types.length === 0 || typeof value === "object") return value;
   const text = String(value);
-  if (hasExpression(text)) return types.includes("string") ? text : (tryParseJson(text) ?? text);
+  // An input may take either a text or an object, as `tables` does. JSON for an object then means the object.
+  const spelt = tryParseJson(text);
+  if (typeof spelt === "object" && spelt !== null && types.includes(typeOfValue(spelt))) return spelt;
+  if (hasExpression(text)) return text;
   const [choice, another] = input.enum?.filter((choice) => toText(choice).toLowerCase() === text.toLowerCase()) ?? [];
   if (choice !== undefined && another === undefined) return choice;
   const hasRightType = types.includes(typeof value) || (types.includes("integer") && Number.isInteger(value));

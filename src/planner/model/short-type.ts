@@ -8,7 +8,7 @@ import { termsOf } from "../../search/terms.ts";
 /** The stems of a request's words. */
 export type Terms = ReadonlySet<string>;
 
-const DEEPEST = 4;
+const DEEPEST = 6;
 /** A schema that refers to itself has no end of fields. */
 const MOST_FIELDS = 2000;
 /** The names by which a record is told from others, and found again. */

@@ -44,6 +44,15 @@ describe("drafting", () => {
     expect(Object.keys(plan.output)).toEqual(["shop_refund", "shop_refund_2"]);
   });
 
+  test.each([
+    ['{"t": "a.csv"}', { t: "a.csv" }],
+    ['{"t": "${{ inputs.file }}"}', { t: "${{ inputs.file }}" }],
+    ["t.csv", "t.csv"],
+  ])("reads %s for an input that takes a text or an object", async (tables, read) => {
+    const { behest } = await shop(wire({ ...call("a", "data.query", { sql: "FROM t" }), options: pairs({ tables }) }));
+    expect((await behest.ask("query it")).plan.steps[0].with.tables).toEqual(read);
+  });
+
   test("supplies a forgotten `.output`, in expressions alone", async () => {
     const value = "steps.a has ${{ steps.a.length }}, ${{ steps.a[0].id }} and ${{ steps.a.status }}";
     const { behest } = await shop(wire(call("a", "shop.orders"), { value, id: "b" }));
