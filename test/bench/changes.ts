@@ -125,7 +125,8 @@ export async function run() {
   const rows = [];
   for (const surface of ["library", "terminal", "two commands"]) {
     for (const work of Object.keys(PLANS)) {
-      for (const files of SIZES) {
+      // What a second command adds is its start, which does not grow with the files.
+      for (const files of surface === "two commands" ? SIZES.slice(0, 1) : SIZES) {
         const times = await inScratch((folder) => measure(folder, { work, files, surface }));
         const ratios = {
           "cost of undo data": times["plain run"] / times["no undo data"],
