@@ -12,6 +12,7 @@ import { recorderOf } from "../undo/recorder.ts";
 import { type OverlayRun, pathsOf } from "./changes.ts";
 import { refuseConflicts } from "./conflicts.ts";
 import { makeChanges, withWholeFolders } from "./make-changes.ts";
+import { asText } from "./output.ts";
 import { runOnOverlay } from "./overlay.ts";
 import type { ScriptCall } from "./run.ts";
 import { eraseAbandonedRuns, type PreviewedRun, RunFolder } from "./run-folder.ts";
@@ -50,7 +51,7 @@ export async function applyScript(call: ScriptCall, bubblewrap: string): Promise
     const run = previewed ? approvedRun(call, previewed) : await unseenRun(call, bubblewrap, folder);
     await refuseConflicts(run, call.signal);
     // The output comes first, so that nothing is left that could fail once the files are changed.
-    const output = await blobs.collect(createReadStream(folder.stdout));
+    const output = await asText(call, await blobs.collect(createReadStream(folder.stdout)));
     await makeChanges(call, diskOf(call), { cwd: run.cwd, upper: folder.upper, changes: withWholeFolders(run) });
     if (run.changes.length === 0) (await recorderOf(call))?.note({ kind: "nothing" });
     return output;

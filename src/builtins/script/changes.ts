@@ -29,12 +29,16 @@ export interface OverlayRun {
 
 const OWNER_CHANGES_ENTRIES = 0o300;
 
+export const hasOtherNames = ({ type, stats }: Entry): boolean => type === "file" && stats.nlink > 1n;
+
 class ChangeList {
   readonly #signal: AbortSignal;
   readonly #moves: MoveFinder;
   readonly #moved = new Set<Entry>();
   /** For each file of the upper layer that has several names, the one that the others become hard links to. */
   readonly #firstNames = new Map<bigint, string>();
+  /** For each file of the upper layer that is an unchanged copy, the inode of the real file. */
+  readonly #originals = new Map<bigint, bigint>();
   /** The changes, in groups that are made in this order. */
   readonly #stages = {
     openFolders: [] as ScriptChange[],
@@ -56,16 +60,28 @@ class ChangeList {
     const stages = this.#stages;
     const rewritten: Differences["kept"] = [];
     for (const pair of kept) {
-      if (await this.#hasSameContent(pair.before, pair.after)) this.#keep(pair.before, pair.after);
+      const { before, after } = pair;
+      const isKept = !this.#isNewHardLink(before, after) && (await this.#hasSameContent(before, after));
+      if (isKept) this.#keep(before, after);
       else rewritten.push(pair);
     }
-    for (const { before, after } of rewritten) this.#put(after, before);
-    for (const entry of added) await this.#add(entry);
     stages.makeWay = displaced.map(({ path }) => ({ kind: "delete", path }));
+    for (const { before, after } of rewritten) {
+      // New content would reach the file's other names too, which the script did not see change and no preview lists.
+      if (hasOtherNames(before)) stages.makeWay.push({ kind: "delete", path: before.path });
+      this.#put(after, hasOtherNames(before) ? undefined : before);
+    }
+    for (const entry of added) await this.#add(entry);
     stages.deletions = gone.filter((entry) => !this.#moved.has(entry)).map(({ path }) => ({ kind: "delete", path }));
     // A folder's mode may shut out its own user, so those inside it, which have longer paths, come first.
     stages.modes.sort((a, b) => b.path.length - a.path.length);
     return Object.values(stages).flat();
+  }
+
+  /** Whether the script made this name a hard link to another file, which may have had the very same content. */
+  #isNewHardLink(before: Entry, after: Entry): boolean {
+    const original = this.#originals.get(after.stats.ino);
+    return original !== undefined && original !== before.stats.ino;
   }
 
   /** A file that was only touched counts as changed, since giving it new content is how it gets its new time. */
@@ -77,7 +93,10 @@ class ChangeList {
   }
 
   #keep(before: Entry, { path, type, mode, stats }: Entry): void {
-    if (type === "file" && !this.#firstNames.has(stats.ino)) this.#firstNames.set(stats.ino, path);
+    if (type === "file" && !this.#firstNames.has(stats.ino)) {
+      this.#firstNames.set(stats.ino, path);
+      this.#originals.set(stats.ino, before.stats.ino);
+    }
     if (before.mode === mode) return;
     const opensFolder = type === "folder" && (mode & ~before.mode & OWNER_CHANGES_ENTRIES) !== 0;
     this.#stages[opensFolder ? "openFolders" : "modes"].push({ kind: "mode", path, mode });

@@ -9,6 +9,7 @@ import type { Command } from "../../policy/sandbox/command.ts";
 import { INSTALL_ADVICE, sandboxOf } from "../../policy/sandbox/proof.ts";
 import type { Builtin } from "../builtin.ts";
 import { inOrder } from "../files/in-order.ts";
+import { asText } from "./output.ts";
 import { runScript, type ScriptCall, sandboxed, unsandboxed } from "./run.ts";
 import { viewOf } from "./view.ts";
 
@@ -18,7 +19,7 @@ async function outputOf(call: ScriptCall, command: Command): Output {
   const spool = call.session.blobs.spool();
   try {
     await runScript(call, command, (chunk) => spool.write(chunk));
-    return (await spool.finish("text")) as Awaited<Output>;
+    return (await asText(call, await spool.finish("text"))) as Awaited<Output>;
   } finally {
     spool.discard();
   }

@@ -11,8 +11,9 @@ import { isInside } from "../../home/paths.ts";
 import { type SandboxView, type SharedFolder, sandboxCommand } from "../../policy/sandbox/command.ts";
 import { isProtected } from "../../policy/scripts.ts";
 import type { CallWith } from "../builtin.ts";
-import { changesOf, type OverlayRun, pathsOf } from "./changes.ts";
-import { differencesOf } from "./differences.ts";
+import { listPaths } from "../git/repository.ts";
+import { changesOf, hasOtherNames, type OverlayRun, pathsOf, type ScriptChange } from "./changes.ts";
+import { type Differences, differencesOf } from "./differences.ts";
 import { withDescendants } from "./entries.ts";
 import { withDiskLimit } from "./limits.ts";
 import { runScript, type ScriptCall, sandboxed } from "./run.ts";
@@ -66,6 +67,15 @@ async function stillThere(call: CallWith, bubblewrap: string, view: SandboxView,
   throw new CallFailure(`Nothing was changed, as the script's changes could not be read: ${printed.stderr.trim()}`);
 }
 
+/** An overlay cannot tell `>>`, which in a shell changes all of a file's names, from `rm` and a new file, which does not. */
+function reportPartedLinks(call: CallWith, { kept }: Differences, changes: ScriptChange[]): void {
+  const written = new Set(changes.filter(({ kind }) => kind === "write").map(({ path }) => path));
+  const parted = kept.filter(({ before }) => hasOtherNames(before) && written.has(before.path));
+  if (parted.length === 0) return;
+  const names = listPaths(parted.map(({ before }) => before.path));
+  call.log("notice", `The other hard links to ${names} keep the old content.`);
+}
+
 export async function runOnOverlay(call: ScriptCall, bubblewrap: string, folder: RunFolder): Promise<OverlayRun> {
   const view = withOverlays(await viewOf(call), folder);
   const { cwd } = view;
@@ -82,6 +92,7 @@ export async function runOnOverlay(call: ScriptCall, bubblewrap: string, folder:
     (await stillThere(call, bubblewrap, view, paths)).map((exists, at) => exists || !isOnOverlay(paths[at] as string));
   const differences = await differencesOf({ cwd, upper: folder.upper }, survivors, call.signal);
   const changes = await changesOf(differences, call.signal);
+  reportPartedLinks(call, differences, changes);
 
   const { gone, displaced, added } = differences;
   const inWholeFolders = [...gone, ...displaced, ...added].flatMap((top) => [...withDescendants(top)]);
