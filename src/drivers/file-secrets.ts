@@ -8,7 +8,7 @@ import type { Secrets } from "../secrets/secrets.ts";
 const PROJECT_FILES = [".env", ".env.local", ".env.development", ".env.production", ".envrc", ".npmrc"];
 const LARGEST_FILE_BYTES = 16 * 1024 * 1024;
 /** Ordinary files are read an extra time for their credentials, so that is kept to what settings amount to. */
-const LARGEST_SETTINGS_BYTES = 256 * 1024;
+export const LARGEST_SETTINGS_BYTES = 256 * 1024;
 const MOST_SETTINGS_FILES = 200;
 
 function repositoryAround(folder: string): string | undefined {

@@ -122,8 +122,13 @@ export function* credentialsInData(value: Value | undefined, name = ""): Generat
       const isOption = typeof item === "string" && item.startsWith("-");
       yield* credentialsInData(item, (!isOption && flagName(value[at - 1])) || name);
     }
-  } else if (isFields(value)) for (const [key, field] of Object.entries(value)) yield* credentialsInData(field, key);
-  else if (typeof value === "string") {
+  } else if (isFields(value)) {
+    for (const [key, field] of Object.entries(value)) yield* credentialsInData(field, key);
+    // In `{ key: "db.password", value: … }`, one field gives the other its name.
+    const label = value.key ?? value.name;
+    const lastName = typeof label === "string" ? /([\w-]{1,100})["'\]]*$/.exec(label.slice(-200))?.[1] : undefined;
+    if (lastName && typeof value.value === "string") yield* credentialsInData(value.value, lastName);
+  } else if (typeof value === "string") {
     const token = value.replace(AUTH_SCHEME, "");
     if (clearlyNamesCredential(name) && isCredentialValue(name, token)) yield [name, token];
     yield* credentialsInText(value);

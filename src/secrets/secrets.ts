@@ -87,6 +87,11 @@ export class Secrets {
     this.#known = known.copy();
   }
 
+  /** Another `Secrets` for the same user. Neither knows what the other learns. */
+  fresh(): Secrets {
+    return new Secrets(this.#source);
+  }
+
   /** Masks one more value, such as a token that a server has just issued. It can be restored only in this job. */
   add(name: string, value: string): void {
     this.#known.add({ name, value, origin: "variable", wasSent: true });

@@ -1,7 +1,10 @@
 // Decides what a preview may show of a file's content, and how much of it.
 import { Readable } from "node:stream";
 import { text as readText } from "node:stream/consumers";
+import { LARGEST_SETTINGS_BYTES } from "../../drivers/file-secrets.ts";
 import { decodeText, decodeUtf8, EncodingError } from "../../home/encoding.ts";
+import { isSettingsFile } from "../../secrets/credential-files.ts";
+import { credentialsInSettings } from "../../secrets/find.ts";
 import { plainMark, replacePlainMarks } from "../../secrets/marks.ts";
 import type { Secrets } from "../../secrets/secrets.ts";
 import { BINARY_PROBE_BYTES, kindOf } from "../files/read-text.ts";
@@ -65,15 +68,29 @@ export class Diffs {
     const [oldText, newText] = [await textOf(before), await textOf(after)];
     if (oldText === undefined || newText === undefined) return undefined;
     // Masking comes first, because a diff would cut a secret of several lines into parts that no mask knows.
-    const [oldShown, newShown] = [this.#secrets.redact(oldText), this.#secrets.redact(newText)];
-    if (edit && oldShown !== oldText && !(await leavesSecretsAlone(edit, oldShown, newShown))) return TOUCHES_SECRET;
+    const [oldMasked, newMasked] = [this.#secrets.redact(oldText), this.#secrets.redact(newText)];
+    if (edit && oldMasked !== oldText && !(await leavesSecretsAlone(edit, oldMasked, newMasked))) return TOUCHES_SECRET;
     file.hidden = undefined;
+    const [oldShown, newShown] = this.#withoutOwnCredentials(name, oldMasked, newMasked);
     if (added && decodeUtf8(after.read())) this.#ends.set(after, endOf(newShown));
 
     if (oldShown !== newShown) return unifiedDiff(name, change === "added" ? undefined : oldShown, newShown);
     if (change === "added") return undefined;
     if (oldText !== newText) return remark("Only a secret changes.");
     return remark(before.read().equals(after.read()) ? "The content stays the same." : "Only the encoding changes.");
+  }
+
+  /**
+   * A script can change a settings file that no step has named, or give it a new password. These credentials are masked
+   * in that file's diff alone, since whoever writes the file could otherwise hide any text from the reviewer.
+   */
+  #withoutOwnCredentials(name: string, ...texts: [string, string]): [string, string] {
+    const searched = isSettingsFile(name) ? texts.filter(({ length }) => length <= LARGEST_SETTINGS_BYTES) : [];
+    const found = searched.flatMap(credentialsInSettings);
+    if (found.length === 0) return texts;
+    const own = this.#secrets.fresh();
+    own.learn(found, "data");
+    return [own.redact(texts[0]), own.redact(texts[1])];
   }
 }
 

@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { CallFailure } from "../../core/call-failure.ts";
 import { isCredentialFile } from "../../secrets/credential-files.ts";
+import { credentialsInSettings } from "../../secrets/find.ts";
 import type { CallWith } from "../builtin.ts";
 import { displayPath, readFolder } from "../files/inspect.ts";
 import { readJustfile } from "./justfile.ts";
@@ -64,6 +65,9 @@ function readSet(call: ProjectCall, from: Source, first: string): TaskSet {
   // The list grows as the files that are taken in come to light.
   for (const path of set.paths) {
     const text = readFileSync(path, "utf8").replace(/^\ufeff/, "");
+    // Only single words are masked, so that a file cannot hide a command from its preview by calling that a password.
+    const keys = credentialsInSettings(text).filter(([, value]) => /^[\w+=-]+$/.test(value));
+    call.session.secrets.learn(keys, "data");
     const { definitions, variables, includes } = SOURCES[from].read(text, path);
     for (const definition of definitions) addDefinition(set, definition);
     for (const [name, lines] of variables) for (const line of lines) addVariable(all, name, line);

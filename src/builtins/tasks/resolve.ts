@@ -9,6 +9,8 @@ import type { Definition } from "./task.ts";
 export type RunCall = Pick<BuiltinCall<"tasks.run">, "args" | "session" | "log">;
 
 const NAMES_SHOWN = 20;
+/** The name in `npm run build`, `npm test` or `yarn build`, which is how one script of a package needs another. */
+const CALLED_SCRIPT = /(?<=\b(?:npm|pnpm|yarn|bun) (?:run(?:-script)? )?(?:-s |--silent )?)[\w:.-]+/g;
 
 export function resolveTask(call: RunCall) {
   const { name, args } = call.args;
@@ -47,13 +49,15 @@ function commandFor(call: RunCall, { from }: TaskSet, folder: string): [string, 
 }
 
 /** The lines of a task and of those that it needs, in running order. */
-export function linesRunBy({ tasks }: TaskSet, name: string): string[] {
+export function linesRunBy({ from, tasks }: TaskSet, name: string): string[] {
   const seen = new Set<Definition>();
   function linesOf(task: Definition | undefined): string[] {
     if (!task || seen.has(task)) return [];
     seen.add(task);
     const linesOfAll = (names: string[]) => names.flatMap((other) => linesOf(tasks.get(other)));
-    return [...linesOfAll(task.before), ...task.lines, ...linesOfAll(task.after)];
+    const calledBy = (line: string) => (from === "package.json" ? (line.match(CALLED_SCRIPT) ?? []) : []);
+    const withCalled = (line: string) => [line, ...linesOfAll(calledBy(line))];
+    return [...linesOfAll(task.before), ...task.lines.flatMap(withCalled), ...linesOfAll(task.after)];
   }
   return linesOf(tasks.get(name));
 }

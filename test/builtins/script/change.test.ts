@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { LIMITS } from "../../../src/builtins/script/limits.ts";
@@ -74,6 +74,50 @@ describe.skipIf(!hasBubblewrap)("script.change", () => {
   ])("moves a folder in %s: %s", async (language, text) => {
     const { pending } = await compareWithPlain(await setUp(), text, language);
     expect(briefly(pending)).toEqual(["moved docs papers"]);
+  });
+
+  test.each(["rm a.txt; echo new > a.txt", "sed -i s/one/new/ a.txt", "echo new > t; mv t a.txt"])(
+    "`%s` leaves the file's other hard links alone",
+    async (text) => {
+      const { behest, preview, approve, read, cwd } = await setUp();
+      execFileSync("ln", ["a.txt", "snapshot"], { cwd });
+      const job = await approve(await preview(text));
+      expect([read("a.txt"), read("snapshot")]).toEqual(["new\n", "one\n"]);
+      await behest.execute((await behest.undo.plan(job.id)).plan.id, { yes: true });
+      expect(statSync(join(cwd, "snapshot")).ino).toBe(statSync(join(cwd, "a.txt")).ino);
+    },
+  );
+
+  test("no file outside the folder is changed through a hard link", async () => {
+    const { preview, approve, root, cwd, read } = await setUp();
+    execFileSync("ln", ["a.txt", join(root, "snapshot")], { cwd });
+    const job = await approve(await preview("echo more >> a.txt"));
+    expect(job.notices).toContain("The other hard links to a.txt keep the old content.");
+    expect([read("a.txt"), read("../snapshot")]).toEqual(["one\nmore\n", "one\n"]);
+  });
+
+  test("equal files can be made into one", async () => {
+    const { call, cwd } = await setUp();
+    await call("script.change", { script: "ln -f docs/e1 docs/e2" });
+    expect(statSync(join(cwd, "docs/e2")).ino).toBe(statSync(join(cwd, "docs/e1")).ino);
+  });
+
+  test.each(["script.read", "script.change"])("%s gives text that is not UTF-8 as text", async (id) => {
+    const { call } = await setUp();
+    expect(await call(id, { script: "printf 'name\\ncaf\\xe9\\n'" })).toBe("name\ncafé");
+    expect(await call(id, { script: "printf 'crème brûlée\\ncaf\\xe9\\n'" })).toBe("crème brûlée\ncaf\ufffd");
+    expect(await call(id, { script: "echo a | gzip" })).toMatchObject({ parse: "binary" });
+  });
+
+  test("a diff masks the credentials of a settings file, also those that the script has respelled", async () => {
+    const { preview, write } = await setUp();
+    write("app.yaml", "password: Old7wLp29Zxk4\nport: 1\n");
+    write("users.csv", "user,password\nann,Old81kkqPw77a\n");
+    for (const files of ["app.yaml users.csv", "*.yaml *.csv"]) {
+      const shown = JSON.stringify((await preview(`sed -i 's/Old/New/; s/: 1/: 2/' ${files}`)).pending);
+      expect(shown).toContain("+port: 2");
+      expect(shown).not.toMatch(/wLp29|kkqPw/);
+    }
   });
 
   test("approval makes the changes that were shown, and does not run the script again", async () => {

@@ -155,3 +155,13 @@ test("policy.programs holds for a task's runner", async () => {
   const { job } = await (await box.open()).run("tasks.run", { name: "test" }, { yes: true });
   expect(job.error.message).toContain("does not allow the program make");
 });
+
+test("a preview shows the scripts that a script calls, and neither it nor an agent's list shows a key", async () => {
+  const { behest, write } = await library();
+  const scripts = { all: "npm run build && npm test", build: "DEPLOY_TOKEN=Ab82kLq0Pz7Xw4Mv9Tb tsc", test: "vitest" };
+  write("package.json", JSON.stringify({ scripts }));
+  const { job } = await behest.run("tasks.run", { name: "all" }, { preview: true });
+  expect(job.pending[0].action).toMatch(/npm test\n.*‹secret DEPLOY_TOKEN› tsc\n +vitest$/);
+  const agent = behest.as({ actor: { name: "bot", surface: "library", agent: true } });
+  expect((await agent.run("tasks.list", {})).job.output[1].command).toBe("DEPLOY_TOKEN=‹secret DEPLOY_TOKEN› tsc");
+});
