@@ -73,22 +73,32 @@ function refuse(cell: string, name: string, advice: string): never {
 
 const SAVE_PLAINLY = "Save amounts as plain numbers, and dates as 2026-03-14.";
 
+const isLocalFormat = (cell: Value): boolean => typeof cell === "string" && AMOUNT_OR_LOCAL_DATE.test(cell);
+
+/** One of a column's filled texts that shows it to hold dates, times or amounts, if it does. */
+export const unclearTextIn = (texts: string[]): string | undefined =>
+  texts.find(isLocalFormat) ?? dateOrAmountIn(texts);
+
 /** Refuses a column that has a cell such as $1,200 or 3/4/2026. */
 export function refuseLocalFormats(cells: Value[], name: string): void {
-  const unclear = cells.find((cell) => typeof cell === "string" && AMOUNT_OR_LOCAL_DATE.test(cell));
+  const unclear = cells.find(isLocalFormat);
   if (unclear) refuse(unclear as string, name, SAVE_PLAINLY);
 }
 
 /** Refuses a column of text that is mostly dates, times or amounts. `texts` are its filled cells. */
 export function refuseDatesAndAmounts(texts: string[], name: string): void {
+  const unclear = dateOrAmountIn(texts);
+  if (unclear) refuse(unclear, name, SAVE_PLAINLY);
+}
+
+function dateOrAmountIn(texts: string[]): string | undefined {
   const withDigits = texts.filter((text) => /\d/.test(text));
   // Remarks such as "unknown" do not count. With no digits at all, the column may still be months or weekdays.
   const judged = withDigits.length > 0 ? withDigits : texts;
   const least = Math.max(2, withDigits.length > 0 ? Math.floor(judged.length / 2) + 1 : judged.length);
   const short = judged.filter((text) => text.length <= LONGEST).map((text) => text.trim());
   const dates = short.filter(isDateOrTime);
-  const unclear = dates.length >= least ? dates[0] : unclearAmount(short, least);
-  if (unclear) refuse(unclear, name, SAVE_PLAINLY);
+  return dates.length >= least ? dates[0] : unclearAmount(short, least);
 }
 
 /** Refuses the texts 3.10 and 3.9 together. As versions the first is the greater, and as decimals the second. */

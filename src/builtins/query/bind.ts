@@ -4,8 +4,9 @@ import type { DuckDBPreparedStatement } from "@duckdb/node-api";
 import { BehestError } from "../../core/errors.ts";
 import { didYouMean } from "../../core/suggest.ts";
 import { type Database, type DuckDbError, detailsOf, summaryOf } from "./database.ts";
-import type { Statement } from "./statement.ts";
-import { type Part, quoteName, sameName, type Table } from "./table.ts";
+import { orderedAmong, type Statement } from "./statement.ts";
+import { sameName, spell, type Table } from "./table.ts";
+import { refuseOrderAsText } from "./text-order.ts";
 import { createViews, viewName } from "./views.ts";
 
 const MOST_COLUMNS_SHOWN = 30;
@@ -20,8 +21,6 @@ async function describe({ connection }: Database, table: Table): Promise<Describ
   const columns = rows.map(([name, type]) => ({ name: String(name), type: String(type).replace(/\(.*/s, "") }));
   return { table: table.schema ? `${table.schema}.${table.name}` : table.name, columns };
 }
-
-const spell = (name: string): string => (/^[a-z_]\w*$/i.test(name) ? name : quoteName(name));
 
 function listColumns({ table, columns }: Described): string {
   const shown = columns.slice(0, MOST_COLUMNS_SHOWN).map(({ name, type }) => `${spell(name)} (${type})`);
@@ -48,28 +47,21 @@ function explainFault(details: DuckDbError, statement: Statement, tables: Descri
   });
 }
 
-/** As text, 9 comes after 10 and `n/a` is the largest. Whether that is meant would be a guess. */
-function refuseOrderAsText({ ordered, aliases }: Statement, parts: Part[]): void {
-  for (const { name, isMostlyNumbers } of parts.flatMap(({ columns = [] }) => columns)) {
-    if (!isMostlyNumbers || !ordered.has(name.toLowerCase()) || aliases.has(name.toLowerCase())) continue;
-    throw new BehestError(
-      "validation_error",
-      `The column \`${name}\` is text that is mostly numbers, so it has two orders.`,
-      {
-        suggestion: `Write \`try_cast(${spell(name)} AS DOUBLE)\` to order the numbers, or \`${spell(name)}::VARCHAR\` to order it as text.`,
-      },
-    );
-  }
-}
-
 export async function bindQuery(
   database: Database,
   statement: Statement,
   tables: Table[],
 ): Promise<DuckDBPreparedStatement> {
   const parts = tables.flatMap((table) => table.parts);
-  refuseOrderAsText(statement, parts);
+  refuseOrderAsText(statement.ordered, statement, parts);
   await database.confineTo(parts.flatMap(({ file }) => file ?? []));
+  const query = await prepare(database, statement, tables);
+  const selected = Array.from({ length: query.columnCount }, (_, at) => query.columnName(at).toLowerCase());
+  refuseOrderAsText(new Set(orderedAmong(selected, statement.orderedPlaces)), statement, parts);
+  return query;
+}
+
+async function prepare(database: Database, statement: Statement, tables: Table[]): Promise<DuckDBPreparedStatement> {
   await createViews(database, statement, tables, { typesDates: false });
   try {
     return await database.connection.prepare(statement.sql);

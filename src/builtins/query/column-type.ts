@@ -10,6 +10,7 @@ export const MOST_EXACT_DIGITS = 15;
 export const MOST_EXACT_DECIMALS = 6;
 /** An object with more keys than this is a map, whose keys are data. */
 const MOST_FIELDS = 200;
+const SAMPLE = { cells: 100, characters: 100 };
 
 /** The spare digits keep DuckDB from overflowing in a product, and from dropping decimals beside another type. */
 export const exactType = (scale: number): string => `DECIMAL(28, ${scale})`;
@@ -34,6 +35,8 @@ export class ColumnType {
   #hasCode = false;
   /** An index into `DATE_TYPES`, or past its end once a text is no date. */
   #dateRank = 0;
+  readonly #zones = new Set<string>();
+  readonly #sample: string[] = [];
   #item: ColumnType | undefined;
   readonly #fields = new Map<string, ColumnType>();
 
@@ -61,8 +64,10 @@ export class ColumnType {
     this.#hasFilledText = true;
     this.#numbersAhead += PLAIN_NUMBER.test(text) ? 1 : -1;
     this.#hasCode ||= CODE.test(text);
+    if (this.#sample.length < SAMPLE.cells) this.#sample.push(text.slice(0, SAMPLE.characters));
     if (this.#dateRank === DATE_TYPES.length) return;
     const [date, time, zone] = ISO_DATE.exec(text) ?? [];
+    if (zone) this.#zones.add(zone);
     const rank = date ? Number(Boolean(time)) + Number(Boolean(zone)) : DATE_TYPES.length;
     this.#dateRank = Math.max(this.#dateRank, rank);
   }
@@ -115,14 +120,15 @@ export class ColumnType {
     if (kinds.size === 0) return { name, sql: "NULL" };
     const type = this.sqlType;
     const isMostlyNumbers = this.#numbersAhead > 0 && !this.#hasCode;
-    if (type === "VARCHAR")
-      return { name, sql, isMostlyNumbers, dateType: this.#hasFilledText ? DATE_TYPES[this.#dateRank] : undefined };
+    const dateType = this.#hasFilledText ? DATE_TYPES[this.#dateRank] : undefined;
+    if (type === "VARCHAR" && dateType) return { name, sql, dateType, hasSeveralZones: this.#zones.size > 1 };
+    if (type === "VARCHAR") return { name, sql, isMostlyNumbers, sample: this.#sample };
     if (type !== "JSON") return { name, sql, scale: kinds.has("number") && this.#isExactDecimal ? this.#scale : 0 };
     if (kinds.has("list") || kinds.has("object")) return { name, sql };
     const text = `(${sql} ->> '$')`;
     const isNumbers =
       kinds.has("number") && !kinds.has("boolean") && !this.#hasFilledText && this.#numberType !== "JSON";
     if (isNumbers) return { name, sql, unmixed: `nullif(${text}, '')::${this.#numberType}` };
-    return { name, sql, unmixed: text, isMostlyNumbers };
+    return { name, sql, unmixed: text, isMostlyNumbers, sample: this.#sample };
   }
 }

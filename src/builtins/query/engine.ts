@@ -2,6 +2,7 @@
 
 export { bindQuery } from "./bind.ts";
 export { Database } from "./database.ts";
+export { maskParquet } from "./masked-parquet.ts";
 export { bindParams } from "./params.ts";
 export { collectRows } from "./result.ts";
 export { parseStatement } from "./statement.ts";

@@ -12,7 +12,7 @@ import { distinctNames } from "./table.ts";
 import { converterOf } from "./values.ts";
 
 /** The cells of the rows, some thousands at a time. */
-async function* batchesOf(result: DuckDBResult, signal: AbortSignal): AsyncGenerator<Value[][]> {
+export async function* batchesOf(result: DuckDBResult, signal: AbortSignal): AsyncGenerator<Value[][]> {
   const converters = result.columnTypes().map(converterOf);
   for await (const chunk of result) {
     signal.throwIfAborted();

@@ -7,6 +7,16 @@ import type { TableName } from "./table.ts";
 /** These make rows out of their arguments. Others read files, or change DuckDB's settings and write logs. */
 const ROW_FUNCTIONS = new Set(["unnest", "range", "generate_series", "json_each", "json_tree"]);
 
+/** For each function that picks a value by its size, the arguments that it compares. */
+const COMPARED_ARGUMENTS: [name: RegExp, start: number, end?: number][] = [
+  [/^(least|greatest)$/i, 0],
+  [/^(min|max|median|quantile|quantile_disc)$/i, 0, 1],
+  [/^(arg_?(min|max)|(min|max)_by)$/i, 1, 2],
+];
+
+/** A place in a select list, from 1. */
+type Place = number | "all";
+
 /** The names of columns and functions are in lower case, since SQL ignores their case. */
 export interface Statement {
   sql: string;
@@ -18,8 +28,12 @@ export interface Statement {
   tied: Set<string>;
   /** The columns that are sorted or compared by size as they stand, with no cast around them. */
   ordered: Set<string>;
+  /** The places of the result's columns that it is sorted by, as in `ORDER BY 2`. */
+  orderedPlaces: Place[];
   /** The names that AS gives. */
   aliases: Set<string>;
+  /** Those of them that stand for something worked out, and not for a cell as its table has it. */
+  computed: Set<string>;
   /** For each column that is written as `sales.amount`, its name by its place in the query. */
   qualifiedAt: Map<number, string>;
   /** The names that the query does more with than select them. */
@@ -39,6 +53,10 @@ interface SyntaxNode {
   show_type?: string;
   alias?: string;
   query?: object;
+  node?: SyntaxNode;
+  select_list?: SyntaxNode[];
+  modifiers?: SyntaxNode[];
+  literal?: { text?: string };
   orders?: { expression: SyntaxNode }[];
   arguments?: { expression: SyntaxNode }[];
   left?: SyntaxNode;
@@ -49,7 +67,7 @@ interface SyntaxNode {
 }
 
 type Parsed =
-  | { error: false; statements: object[] }
+  | { error: false; statements: SyntaxNode[] }
   | { error: true; error_type: string; error_message: string; position?: string };
 
 const fault = (message: string, suggestion: string) => new BehestError("validation_error", message, { suggestion });
@@ -82,9 +100,37 @@ function refuseUnparsed(sql: string, parsed: Parsed & { error: true }): never {
 /** The expressions that a node puts in order, if it sorts, takes an extreme, or compares by size. */
 function orderedBy(node: SyntaxNode): (SyntaxNode | undefined)[] {
   if (/^COMPARE_(LESS|GREATER|BETWEEN)/.test(String(node.type))) return [node.left, node.right, node.input];
-  const takesExtreme = /^(min|max|median|least|greatest)$/i.test(node.function_name ?? "");
-  const operands = takesExtreme ? node.arguments : node.orders;
-  return operands?.map(({ expression }) => expression) ?? [];
+  const [picks, start, end] = COMPARED_ARGUMENTS.find(([name]) => name.test(node.function_name ?? "")) ?? [];
+  const operands = picks ? node.arguments?.slice(start, end) : node.orders;
+  const selected = orderedAmong(node.select_list ?? [], orderedPlacesOf(node));
+  // What a star stands for is not known here, so the places after one are not either.
+  const hasStar = node.select_list?.some(({ type }) => type === "STAR");
+  return [...(operands?.map(({ expression }) => expression) ?? []), ...(hasStar ? [] : selected)];
+}
+
+function orderedPlacesOf({ modifiers = [] }: SyntaxNode): Place[] {
+  return modifiers
+    .flatMap(({ orders = [] }) => orders)
+    .flatMap(({ expression: { type, literal } }): Place[] => {
+      if (type === "STAR") return ["all"];
+      return type === "VALUE_CONSTANT" ? [Number(literal?.text)] : [];
+    });
+}
+
+export const orderedAmong = <Item>(selected: Item[], places: Place[]): Item[] =>
+  selected.filter((_, at) => places.includes("all") || places.includes(at + 1));
+
+const columnNameOf = (node?: SyntaxNode): string | undefined => node?.column_names?.at(-1)?.toLowerCase();
+
+/** `renamed` gets each column that AS only gives another name. */
+function noteAlias(statement: Statement, node: SyntaxNode, renamed: [alias: string, column: string][]): void {
+  if (!node.alias) return;
+  const alias = node.alias.toLowerCase();
+  const column = columnNameOf(node);
+  statement.aliases.add(alias);
+  if (column) renamed.push([alias, column]);
+  // `max(price) AS price` is still one of the column's own cells.
+  else if (!orderedBy(node).map(columnNameOf).includes(alias)) statement.computed.add(alias);
 }
 
 function noteColumns(statement: Statement, node: SyntaxNode, isSelected: boolean): void {
@@ -97,8 +143,8 @@ function noteColumns(statement: Statement, node: SyntaxNode, isSelected: boolean
   for (const name of [...qualified, ...joinedOn]) statement.tied.add(name.toLowerCase());
   for (const name of qualified) statement.qualifiedAt.set(position, name);
   for (const operand of orderedBy(node)) {
-    const name = operand?.column_names?.at(-1);
-    if (name) statement.ordered.add(name.toLowerCase());
+    const name = columnNameOf(operand);
+    if (name) statement.ordered.add(name);
   }
 }
 
@@ -124,11 +170,14 @@ export async function parseStatement(database: Database, sql: string): Promise<S
     columns: new Set(),
     tied: new Set(),
     ordered: new Set(),
+    orderedPlaces: orderedPlacesOf(statements[0]?.node ?? {}),
     aliases: new Set(),
+    computed: new Set(),
     qualifiedAt: new Map(),
     operands: new Set(),
     functions: new Set(),
   };
+  const renamed: [alias: string, column: string][] = [];
   for (const [node, field] of nodesOf(statements)) {
     const called = node.function?.function_name.toLowerCase() ?? "";
     if (node.type === "TABLE_FUNCTION" && !ROW_FUNCTIONS.has(called)) {
@@ -143,8 +192,9 @@ export async function parseStatement(database: Database, sql: string): Promise<S
     if (node.type === "BASE_TABLE") statement.tables.push({ schema: node.schema_name, name: node.table_name ?? "" });
     if (node.function_name) statement.functions.add(node.function_name.toLowerCase());
     if (node.show_type === "SUMMARY") statement.functions.add("summarize");
-    if (node.alias) statement.aliases.add(node.alias.toLowerCase());
+    noteAlias(statement, node, renamed);
     noteColumns(statement, node, field === "select_list");
   }
+  for (const [alias, column] of renamed) if (statement.ordered.has(alias)) statement.ordered.add(column);
   return statement;
 }

@@ -18,6 +18,10 @@ export interface Column {
   dateType?: DateType;
   /** For text that is mostly numbers, whose order as text would mislead. */
   isMostlyNumbers?: boolean;
+  /** For ISO times that are not all in one zone, whose order as text is not that of their moments. */
+  hasSeveralZones?: boolean;
+  /** For other text: the start of its first filled cells. */
+  sample?: string[];
   /** For exact decimals: the digits after the point. */
   scale?: number;
 }
@@ -45,6 +49,8 @@ export interface Table extends TableName {
 }
 
 export const quoteName = (name: string): string => `"${name.replaceAll('"', '""')}"`;
+/** A name as a person would write it in a query. */
+export const spell = (name: string): string => (/^[a-z_]\w*$/i.test(name) ? name : quoteName(name));
 export const quoteText = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 export const sameName = (one: string, other: string): boolean => one.toLowerCase() === other.toLowerCase();
 

@@ -110,9 +110,14 @@ async function openTable(call: QueryCall, wanted: TableName, given: Value): Prom
   return { ...wanted, parts: builder.finish() };
 }
 
-/** A lone file is the first table that the query names. */
+/** A lone file is the first table that the query names. A database or a workbook may be all of them. */
 function nameLoneFile(path: string, { tables, defined }: Statement): Fields {
   const names = tables.map(({ schema, name }) => schema ?? name);
+  const needed = [...new Set(names.map((name) => name.toLowerCase()))].filter((name) => !defined.has(name));
+  if (needed.length > 1 && ["sqlite", "xlsx"].includes(queryFormatOf({ path }))) {
+    const spelt = needed.map((name) => names.find((written) => sameName(written, name)) as string);
+    return Object.fromEntries(spelt.map((table) => [table, { path, table }]));
+  }
   return { [names.find((name) => !defined.has(name.toLowerCase())) ?? names[0] ?? ""]: path };
 }
 

@@ -56,6 +56,43 @@ describe.skipIf(!hasDuckDb)("tables", () => {
     ]);
   });
 
+  test.each([
+    [["$900", "$1,200", "$85"], "$1,200"],
+    [["10/1/2026", "12/12/2025", "2/1/2026"], "10/1/2026"],
+    [["2026-01-01T23:30:00-05:00", "2026-01-02T01:00:00Z"], "2026-01-01T23:30:00-05:00"],
+  ])("%j are put in order only by one of the casts that the refusal gives", async (cells, greatest) => {
+    const { behest, query } = await queries();
+    const t = cells.map((x) => ({ x }));
+    const { job } = await behest.run("data.query", { sql: "SELECT max(x) FROM t", tables: { t } });
+    expect(job.error.message).toContain("two orders");
+    const casts = [...job.error.suggestion.matchAll(/`(try_.*?)`/g)].map(([, cast]) => `arg_max(x, ${cast})`);
+    expect(await query(`SELECT coalesce(${casts}) AS top FROM t`, { t })).toEqual([{ top: greatest }]);
+  });
+
+  test("ordinary text, times of one zone and converted columns are put in order", async () => {
+    const { query } = await queries();
+    const t = [
+      { name: "b2", at: "2026-01-02T00:00Z", x: "10" },
+      { name: "a1", at: "2026-01-01T00:00Z", x: "9" },
+    ];
+    for (const sql of [
+      "FROM t ORDER BY 1",
+      "FROM t ORDER BY t.at",
+      "SELECT name, x::INT AS x FROM t ORDER BY 2",
+      "SELECT name, x::INT AS x FROM t ORDER BY x",
+      "SELECT arg_min(name, x::INT) AS name, arg_min(x, name) FROM t",
+    ]) {
+      expect((await query(sql, { t }))[0].name, sql).toBe("a1");
+    }
+  });
+
+  test("a lone database gives all the tables that a query joins", async () => {
+    const { query, cwd } = await queries();
+    const database = new Sqlite(join(cwd, "shop.db"));
+    database.exec("CREATE TABLE a AS SELECT 1 AS id, 'x' AS x; CREATE TABLE b AS SELECT 1 AS id, 'y' AS y").close();
+    expect(await query("FROM a JOIN b USING (id)", "shop.db")).toEqual([{ id: 1, x: "x", y: "y" }]);
+  });
+
   test("numbers among text are not put in order by a guess", async () => {
     const { query, write } = await queries();
     write("t.csv", "name,x\na,10\nb,9\nc,n/a\n");
@@ -63,6 +100,12 @@ describe.skipIf(!hasDuckDb)("tables", () => {
       "SELECT max(x) FROM t",
       "FROM t ORDER BY t.x",
       "FROM t WHERE x > '5'",
+      "FROM t ORDER BY 2",
+      "FROM t ORDER BY ALL",
+      "FROM (SELECT x, name FROM t ORDER BY 1 LIMIT 1)",
+      "SELECT x AS price FROM t ORDER BY price",
+      "SELECT max(x) AS x FROM t",
+      "SELECT arg_max(name, x) FROM t",
       "FROM t WHERE x BETWEEN '1' AND '5'",
     ]) {
       await expect(query(sql, "t.csv"), sql).rejects.toThrow("try_cast(x AS DOUBLE)");
@@ -254,6 +297,21 @@ describe.skipIf(!hasDuckDb)("limits", () => {
       ],
     });
   });
+
+  test.each(["'KEY'", "'KEY'::BLOB", "['a', 'KEY']", "{ part: 'the KEY'::BLOB }"])(
+    "an agent cannot respell a secret that a Parquet file holds as %s",
+    async (cell) => {
+      const secret = "sk-live-0123456789abcdef";
+      const { query, cwd } = await queries({ actor: AGENT }, { SHOP_API_KEY: secret });
+      const connection = await (await import("@duckdb/node-api")).DuckDBConnection.create();
+      const rows = `SELECT DATE '2026-01-05' AS day, CASE WHEN range = 4000 THEN ${cell} END AS note FROM range(5000)`;
+      await connection.run(`COPY (${rows.replace("KEY", secret)}) TO '${cwd}/t.parquet'`);
+      connection.closeSync();
+      const sql = "SELECT reverse(note::VARCHAR) AS note, month(day) AS month FROM t WHERE note IS NOT NULL";
+      const [{ note, month }] = await query(sql, "t.parquet");
+      expect([[...note].reverse().join(""), month]).toEqual([expect.stringContaining("SHOP_API_KEY"), 1]);
+    },
+  );
 
   test("an agent cannot respell a secret that is in a table", async () => {
     const secret = "sk-live-0123456789abcdef";
