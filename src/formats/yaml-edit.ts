@@ -1,12 +1,12 @@
 // Changes one value in the text of a YAML file. Much in YAML depends on what is around it, so the new text is read again,
 // and is kept only if it holds what it should.
 
-import { isAlias, isCollection, isMap, isScalar, isSeq, type ParsedNode, Scalar, visit } from "yaml";
+import { isAlias, isCollection, isMap, isScalar, isSeq, type ParsedNode, parseDocument, Scalar, visit } from "yaml";
 import { BehestError } from "../core/errors.ts";
 import { toJson, type Value } from "../core/value.ts";
 import { setLayout } from "../core/written.ts";
 import { unwrap } from "../home/pasted-text.ts";
-import { YamlSource } from "../home/yaml.ts";
+import { TYPED_IN_OLDER_YAML, YamlSource } from "../home/yaml.ts";
 import { refusal } from "./csv-rows.ts";
 import { type Path, showPath, valueAt, withValueAt } from "./key-path.ts";
 import { addAfter, continuedAt, type Editor, endOfLine, lineBefore, type NewValue, splice } from "./splice.ts";
@@ -52,6 +52,15 @@ function indentationOf(text: string, block: ParsedNode): string {
   return " ".repeat(indentation.length);
 }
 
+/** To YAML 1.1, `yes`, `0644` and a date are not text. With quotes the next one would be, and "no" counts as true. */
+function hasSameOlderType(old: string, text: string): boolean {
+  const typeOf = (plain: string) => typeof parseDocument(plain, { version: "1.1" }).toJS();
+  const isTextHere = (plain: string) => typeof parse(plain, "").value === "string";
+  return (
+    [old, text].every((plain) => TYPED_IN_OLDER_YAML.test(plain) && isTextHere(plain)) && typeOf(old) === typeOf(text)
+  );
+}
+
 /** The value on one line, in a form that is right anywhere. It keeps the quotes that the old value had, if it can. */
 function inline(newValue: NewValue, { inFlow, old }: { inFlow: boolean; old?: ParsedNode }): string {
   const { value } = newValue;
@@ -59,6 +68,8 @@ function inline(newValue: NewValue, { inFlow, old }: { inFlow: boolean; old?: Pa
   if (quotes === Scalar.QUOTE_SINGLE && !/[\p{C}\u2028\u2029]/u.test(String(value))) {
     return `'${String(value).replaceAll("'", "''")}'`;
   }
+  if (quotes === Scalar.PLAIN && hasSameOlderType((old as Scalar.Parsed).source, value as string))
+    return value as string;
   const defaultStringType = quotes === Scalar.QUOTE_DOUBLE ? quotes : Scalar.PLAIN;
   const options = {
     lineWidth: 0,

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
@@ -46,6 +46,11 @@ test.each([
   ["a: 'x'\n", "a", "it's", "a: 'it''s'\n"],
   ['a: "x"\n', "a", "y\nz", 'a: "y\\nz"\n'],
   ["a: x\n", "a", "3.10", 'a: "3.10"\n'],
+  ["a: yes\n", "a", "no", "a: no\n"],
+  ["a: 0644\n", "a", "0755", "a: 0755\n"],
+  ["a: 2026-01-01\n", "a", "2026-02-03", "a: 2026-02-03\n"],
+  ["a: '0644'\n", "a", "0755", "a: '0755'\n"],
+  ["a: 0644\n", "a", "no", 'a: "no"\n'],
   ["a: x\n", "a", "no", 'a: "no"\n'],
   ["a:   # none\nb: 1", "a", 1, "a: 1   # none\nb: 1"],
   ["a:\nb: 1", "a.c", 1, "a:\n  c: 1\nb: 1"],
@@ -192,4 +197,14 @@ test("it keeps UTF-16, is previewed as a diff, and can be undone", async () => {
 test("a plan cannot set 3.10 as the number 3.1", () => {
   const plan = "steps:\n- { id: a, use: data.set, with: { path: a.yaml, key: python, value: 3.10 } }";
   expect(() => parseDocument(plan, "plan.yaml")).toThrow(/3.10 is a number/);
+});
+
+test.each(["db.password", 'db["password"]'])("the new value of %s is neither shown nor stored", async (key) => {
+  const { behest, write, read, home } = await library();
+  write("app.yaml", "db:\n  password: Old7wLp29Zxk4\n");
+  const { job } = await behest.run("data.set", { path: "app.yaml", key, value: "New8xMq30Ayl5" }, { preview: true });
+  const approved = await behest.jobs.approve(job.id);
+  expect(read("app.yaml")).toContain("New8xMq30Ayl5");
+  const stored = readdirSync(home).filter((name) => name.startsWith("behest.db"));
+  expect(JSON.stringify([job, approved]) + stored.map((name) => readFileSync(join(home, name)))).not.toContain("New8x");
 });
