@@ -14,6 +14,7 @@ export async function stash(call: BuiltinCall<"git.stash">) {
       scratch.compare("diff-index", "--cached", head),
       scratch.list("ls-files", "-z", "--others", "--exclude-standard"),
     ]);
+    await refuseIntentsToAdd(scratch);
     const changed = new Map([...staged, ...onDisk]);
     // A repository inside this one is listed as a folder, and git leaves it alone.
     const untracked = others.filter((path) => !path.endsWith("/") && !changed.has(path));
@@ -45,8 +46,17 @@ export async function stash(call: BuiltinCall<"git.stash">) {
   return { files };
 }
 
+async function refuseIntentsToAdd(scratch: Scratch): Promise<void> {
+  const intents = [...(await scratch.compare("diff-files", "--diff-filter=A")).keys()];
+  if (intents.length === 0) return;
+  const names = listPaths(intents.map((path) => scratch.outputPath(path)));
+  throw new CallFailure(`git cannot stash a file that is only marked as to be added: ${names}.`, {
+    suggestion: "Nothing was changed. Stage it with `git.add` first.",
+  });
+}
+
 /** git does not stash an edit to a file that it was told to assume unchanged, and yet it resets that file. */
-async function assumedUnchanged(scratch: Scratch): Promise<Targets> {
+export async function assumedUnchanged(scratch: Scratch): Promise<Targets> {
   const records = await scratch.list("ls-files", "-z", "-v", "--stage");
   const entries = records.map((record) => /^h (1[02]\d+ \w+) 0\t(.*)$/s.exec(record));
   return new Map(entries.flatMap((entry) => (entry ? [[entry[2] ?? "", entry[1] ?? ""]] : [])));

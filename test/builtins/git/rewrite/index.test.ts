@@ -139,6 +139,23 @@ describe("stashes", () => {
     expect([box.git("show", "stash:a"), box.read("a")]).toEqual(["mine\n", "later\n"]);
   });
 
+  test("an intent to add is refused in the preview", async () => {
+    const box = await repository({ a: "1\n" });
+    box.write("new", "mine\n");
+    box.git("add", "-N", "new");
+    expect((await preview(box, "git.stash")).pending[0].problem).toMatch(/only marked as to be added: new/);
+  });
+
+  test("an edit that git was told to overlook can be discarded, and comes back", async () => {
+    const box = await repository({ local: "1\n" });
+    box.git("update-index", "--assume-unchanged", "local");
+    box.write("local", "mine\n");
+    const { undo } = await runJob(box, [["git.restore", { paths: ["local"] }]]);
+    expect(box.read("local")).toBe("1\n");
+    await undo();
+    expect(box.read("local")).toBe("mine\n");
+  });
+
   test("an edit that git was told to overlook is shown as lost, and comes back", async () => {
     const box = await repository({ a: "1\n", local: "1\n" });
     box.git("update-index", "--assume-unchanged", "local");
