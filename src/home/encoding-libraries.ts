@@ -25,8 +25,17 @@ function sampleOf(bytes: Buffer): Buffer {
 /** `rivals` are the encodings that fit as well as Windows-1252, where it would be rash to prefer that. */
 type Guess = { encoding: string | null; mimeType: string | null; rivals?: string[] };
 
-/** Read as Windows-1252, Turkish has the Icelandic ð, ý and þ, and Polish and Romanian have signs within words. */
-const UNUSUAL_IN_THE_WEST = /[ðýþ]|\p{L}[£¥¯³¹º¾¿]\p{L}/iu;
+/** How words of other languages look when they are read as Windows-1252, and Western ones hardly ever do. */
+const UNUSUAL_IN_THE_WEST = [
+  // Turkish has the Icelandic letters, and Polish and Romanian have signs within words.
+  /[ðýþ]|\p{L}[£¥¯³¹º¾¿]\p{L}/iu,
+  // Czech, as in Dvořák, Němec, Růžička and Čapek.
+  /ø[áíéì]|[ìù][\p{L}\x9a\x9e]|^è[aeiouáí]|[ai]è$/iu,
+  // Hungarian, as in Győr. Portuguese has its õ only before an e.
+  /õ(?!e)/iu,
+  // Lithuanian, as in Klaipėda. French and Dutch have their ë only after a vowel.
+  /[^aeiouy]ë/iu,
+];
 
 /**
  * A few accents fit several encodings about equally well. Windows-1252 is by far the most common of them, so it stands
@@ -50,7 +59,8 @@ export function detect(bytes: Buffer): Guess {
   // Guillemets are no part of a word.
   const allWords = new Set(sample.toString("latin1").match(/[@-\xaa\xac-\xba\xbc-\xff]{3,}/g));
   const words = [...allWords].filter((word) => /[\x80-\xff]/.test(word));
-  const isUnusual = words.filter((word) => UNUSUAL_IN_THE_WEST.test(word)).length * 4 > words.length;
+  const isUnusual =
+    words.filter((word) => UNUSUAL_IN_THE_WEST.some((sign) => sign.test(word))).length * 4 > words.length;
   const isEnough = isUnusual || words.length >= 4 || words.some((word) => /[\x80-\xff]{3}/.test(word));
   return isEnough ? likeliest(Buffer.from(` ${words.join(" ")} `, "latin1"), isUnusual) : overall;
 }

@@ -28,6 +28,11 @@ describe("text that is read", () => {
     ["windows-1252", false, "é"],
     ["windows-1252", false, "Sigurður Guðmundsson;Ísafjörður"],
     ["windows-1252", false, "Müller;José;François;Søren;Muñoz;Novotný"],
+    ...["Camões", "così, cioè", "Zoë", "Tromsø", "Genève"].map((name) => [
+      "windows-1252",
+      false,
+      `name;n\n${name};5\n`,
+    ]),
     ["windows-1252", false, "item;price\nTea;5 €\nCake;£3\n"],
     ["windows-1252", false, "“it’s” – 20°C, 5 µm, ½"],
     ["windows-1252", false, "a:\u00a0b\n"],
@@ -78,6 +83,12 @@ describe("bytes that are refused", () => {
     ["short Turkish", iconv.encode("ad;il\nÇağrı Şahin;Muğla\nGül;İzmir\n", "windows-1254"), /cp1254/],
     ["a Polish name", iconv.encode("name;n\nWałęsa;5\n", "windows-1250"), /cp1250/],
     ["Polish", iconv.encode("imię;miasto\nŁukasz;Łódź\nMałgorzata;Gdańsk\n", "windows-1250"), /cp1250/],
+    ...["Dvořák", "Němec", "Čapek", "Győr"].map((name) => [
+      name,
+      iconv.encode(`name;n\n${name};5\n`, "cp1250"),
+      /is not UTF-8/,
+    ]),
+    ["a Lithuanian name", iconv.encode("name;n\nKlaipėda;5\n", "windows-1257"), /cp1257/],
     ["Japanese", iconv.encode("名前,年齢\n山田太郎,30\n", "shiftjis"), /cp932/],
     ["UTF-8 with a stray byte", mixed, /damaged/],
   ])("%s", async (_name, bytes, cause) => {
