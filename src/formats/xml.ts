@@ -115,7 +115,9 @@ function tableOf(root: Element, name: string, notify: (notice: string) => void):
   if (repeated) notify(`An element that is repeated within a row has a column for each time, such as ${repeated}.`);
   if (records.length === 0) {
     // A feed may have no items today, but a name that is nearly there is a slip.
-    const nearName = didYouMean(name, [root.name, ...namesWithin(root.kind)]);
+    const known = [root.name, ...namesWithin(root.kind)];
+    const prefixed = known.find((other) => other.endsWith(`:${name}`));
+    const nearName = didYouMean(prefixed ?? name, known);
     if (nearName) throw refusal(`It has no element called ${name}`, `Check the input \`element\`: ${nearName}`);
     notify(`It has no element called ${name}, so there are no rows.`);
   }

@@ -27,7 +27,11 @@ function explain(name: string, input: Input, value: Value, errors: OutputUnit[])
     return { place: name, message, suggestion: didYouMean(String(value), choices) };
   }
   if (!inside && cause?.keyword === "type" && input.type) {
-    return { place: name, message: `expected ${[input.type].flat().join(" or ")}, but got ${shown(value)}` };
+    const types = [input.type].flat();
+    // YAML reads `mode: 755` as a number.
+    const needsQuotes = types.includes("string") && ["number", "boolean"].includes(typeof value);
+    const advice = needsQuotes ? "; put it in quotes" : "";
+    return { place: name, message: `expected ${types.join(" or ")}, but got ${shown(value)}${advice}` };
   }
   const culprit = inside
     .split(".")

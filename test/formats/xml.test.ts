@@ -28,5 +28,6 @@ test("the elements of one name are rows, however many there are", () => {
   expect(read(`<shelf>${first}</shelf>`, "book")).toEqual([row]);
   expect(read(`<shelf>${first}<book><tag>c</tag></book></shelf>`, "book")[1]).toMatchObject({ tag: "c", price: "" });
   expect(() => read(`<shelf>${first}</shelf>`, "bok")).toThrow(/no element called bok/);
+  expect(() => read(`<feed xmlns:a="u"><a:i/></feed>`, "i")).toThrow(/no element called i/);
   expect(read("<shelf/>", "book")).toEqual([]);
 });
