@@ -133,7 +133,9 @@ export function cannotStart(program: string, install: string | undefined): CallF
     });
   }
   const advice = [
-    isPath ? "Check the path; a relative one starts from the job's folder." : "Install it, or add its folder to PATH.",
+    isPath
+      ? "Check the path; a relative one starts from the folder that the program runs in."
+      : "Install it, or add its folder to PATH.",
     ...(program.includes(" ") ? ["In `argv`, each argument is an item of its own."] : []),
   ];
   return new CallFailure(`The program ${program} ${isPath ? "does not exist" : "is not installed"}.`, {
