@@ -47,4 +47,10 @@ install_globally git --install-links --allow-git=root --allow-scripts=better-sql
 installed_as git
 "$scratch/git/bin/behest" data query --sql "SELECT 6 * 7" | grep 42 >/dev/null
 
+echo "An update, by the command that it gives"
+git -C clone -c user.name=Ann -c user.email=ann@example.com commit --quiet --allow-empty -m Newer
+sh -c "$(git/bin/behest upgrade --select data.command --human)"
+[ "$(git/bin/behest upgrade --select data.commit --human)" = "$(git -C clone rev-parse HEAD)" ]
+git/bin/behest sys date >/dev/null
+
 echo "Each install works with Node $(node --version) and npm $(npm --version)."

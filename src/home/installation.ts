@@ -55,14 +55,22 @@ export function commandToAdd(names: string[], installation = findInstallation())
 /** Stands for the file that the user has to get first. As a path, it cannot be read as a package's name. */
 export const NEW_TARBALL = "./behest-NEW.tgz";
 
+/** npm 12 runs no package's build and takes nothing from git unless it is told to. Older versions ignore those flags. */
+function commandToReinstall(installation: Installation): string {
+  const { prefix, git_url } = installation;
+  // A project allows scripts in its own package.json, and npm refuses the flag there.
+  const forSqlite = prefix ? ["--allow-scripts=better-sqlite3"] : [];
+  const install = commandLine("npm", "install", ...destination(installation), ...forSqlite);
+  if (!git_url) return `${install} ${NEW_TARBALL}`;
+  const source = commandLine("--allow-git=root", git_url);
+  if (!prefix) return `${install} ${source}`;
+  // npm 10 and 11 cannot install from git over a global copy, so the package is made first.
+  return `(cd "$(mktemp -d)" && npm pack --loglevel=error ${source} && ${install} ./*.tgz)`;
+}
+
 export function commandToUpgrade(installation: Installation): string {
-  const { kind, folder, prefix, git_url } = installation;
-  if (kind === "tarball" || kind === "git") {
-    // npm 10 and 11 need the first flag for a git URL, and npm 12 needs the others. A project has its own `allowScripts`.
-    const forGit = git_url ? ["--install-links", "--allow-git=root"] : [];
-    const forSqlite = prefix ? ["--allow-scripts=better-sqlite3"] : [];
-    return commandLine("npm", "install", ...destination(installation), ...forGit, ...forSqlite, git_url ?? NEW_TARBALL);
-  }
+  const { kind, folder } = installation;
+  if (kind === "tarball" || kind === "git") return commandToReinstall(installation);
   const pull = kind === "folder" ? [] : ["git pull --ff-only"];
   return [commandLine("cd", folder), ...pull, "npm install --no-save --loglevel=error"].join(" && ");
 }

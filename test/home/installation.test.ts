@@ -17,7 +17,7 @@ test.each([
   ["folder", "src", {}, "src/dist/cli.cjs", "cd ROOT/src && npm install"],
   ["tarball", GLOBAL, {}, "", "--global --prefix 'ROOT/my tools' --allow-scripts=better-sqlite3 ./behest-NEW.tgz"],
   ["tarball", IN_PROJECT, { "lib/package.json": "{}" }, "", "npm install --prefix ROOT/lib ./behest-NEW.tgz"],
-  ["git", GLOBAL, { [`${GLOBAL}/git-url.txt`]: `${URL}#abc\n` }, "", `--allow-scripts=better-sqlite3 ${URL}`],
+  ["git", GLOBAL, { [`${GLOBAL}/git-url.txt`]: `${URL}#abc\n` }, "", `${URL} && npm install --global`],
 ])("a %s in %s is told how to upgrade, and never by name", (kind, folder, files, startedBy, expected) => {
   const { cwd, write } = sandbox();
   for (const [path, text] of Object.entries(files)) write(path, text);
