@@ -62,10 +62,10 @@ function commandToReinstall(installation: Installation): string {
   const forSqlite = prefix ? ["--allow-scripts=better-sqlite3"] : [];
   const install = commandLine("npm", "install", ...destination(installation), ...forSqlite);
   if (!git_url) return `${install} ${NEW_TARBALL}`;
-  const source = commandLine("--allow-git=root", git_url);
-  if (!prefix) return `${install} ${source}`;
+  const source = quoteWord(git_url);
+  if (!prefix) return `${install} --allow-git=root ${source}`;
   // npm 10 and 11 cannot install from git over a global copy, so the package is made first.
-  return `(cd "$(mktemp -d)" && npm pack --loglevel=error ${source} && ${install} ./*.tgz)`;
+  return `(cd "$(mktemp -d)" && npm pack --loglevel=error --allow-git=all ${source} && ${install} ./*.tgz)`;
 }
 
 export function commandToUpgrade(installation: Installation): string {
