@@ -4,11 +4,13 @@
 import { closeSync, openSync, readSync } from "node:fs";
 import { type BlobRef, isBlob } from "../core/blob.ts";
 import { BehestError } from "../core/errors.ts";
-import type { Fields, Value } from "../core/value.ts";
+import { type Fields, isFields, type Value } from "../core/value.ts";
 import type { Home } from "../home/home.ts";
 import type { Actor } from "../plan/actor.ts";
 import type { Capability } from "../plan/capability.ts";
-import { findPlainMark, holdsMark, LONGEST_MARK } from "../secrets/marks.ts";
+import { clearlyNamesCredential } from "../secrets/credentials.ts";
+import { credentialsInData } from "../secrets/find.ts";
+import { findPlainMark, holdsMark, LONGEST_MARK, plainMark } from "../secrets/marks.ts";
 import type { Secrets } from "../secrets/secrets.ts";
 import { Blobs } from "./blobs.ts";
 
@@ -41,6 +43,19 @@ export class RedactedBlobs extends Blobs {
       }
     );
   }
+}
+
+/**
+ * Puts marks in the columns, such as `password`, of rows that were just read for an agent. A workbook or a database is
+ * not text, so its credentials could not be learned beforehand, as those of other files are.
+ */
+export function maskCredentialColumns<Data extends Value>(actor: Actor, data: Data): Data {
+  const rows = seesOnlyMarks(actor) && Array.isArray(data) ? data.filter(isFields) : [];
+  for (const name of Object.keys(rows[0] ?? {}).filter(clearlyNamesCredential)) {
+    const holdsCredential = (row: Fields) => !credentialsInData(row[name], name).next().done;
+    for (const row of rows.filter(holdsCredential)) row[name] = plainMark(name);
+  }
+  return data;
 }
 
 function fileHoldsMark(path: string): boolean {

@@ -4,6 +4,7 @@ import { isUtf8 } from "node:buffer";
 import { CallFailure } from "../../core/call-failure.ts";
 import { BehestError, messageOf } from "../../core/errors.ts";
 import type { Value } from "../../core/value.ts";
+import { maskCredentialColumns } from "../../drivers/agent-view.ts";
 import { TOO_LARGE_ADVICE } from "../../formats/memory.ts";
 import { decoderForCharset, decodeText, EncodingError, noticeOfGuess } from "../../home/encoding.ts";
 import type { BuiltinCall, CallWith } from "../builtin.ts";
@@ -96,4 +97,6 @@ export async function readData(call: CallWith, name: string, inputs: ReadInputs 
   }
 }
 
-export const read = (call: BuiltinCall<"data.read">): Promise<Value> => readData(call, call.args.path, call.args);
+export async function read(call: BuiltinCall<"data.read">): Promise<Value> {
+  return maskCredentialColumns(call.session.actor, await readData(call, call.args.path, call.args));
+}

@@ -6,6 +6,7 @@ import { suggest } from "../../core/suggest.ts";
 import { type Fields, isFields, own, type Value } from "../../core/value.ts";
 import { layoutOf } from "../../core/written.ts";
 
+import { maskCredentialColumns } from "../../drivers/agent-view.ts";
 import { queryFormatOf } from "../data/formats.ts";
 import { cannotRead, type ReadInputs, readData } from "../data/read.ts";
 import { checkFile } from "../files/inspect.ts";
@@ -14,7 +15,7 @@ import { kindOfFile, readRange } from "../files/read-text.ts";
 import type { QueryCall } from "./scratch.ts";
 import { StagedRows } from "./staged-rows.ts";
 import type { Statement } from "./statement.ts";
-import { linkTo, type Part, quoteText, sameName, type Table, type TableName } from "./table.ts";
+import { linkTo, type Part, quoteName, quoteText, sameName, type Table, type TableName } from "./table.ts";
 import { filesOf } from "./table-files.ts";
 
 /** A file or a glob with its settings, as the manifest has them. */
@@ -28,6 +29,21 @@ const BATCH_ROWS = 2000;
 function contentSize(file: string, size: number): number {
   if (size < 4 || kindOfFile(file) !== "gzip") return size;
   return Math.max(size * 10, readRange(file, size - 4, 4).readUInt32LE());
+}
+
+/** An object is one row. If it holds a list with the table's own name, the query may as well mean that list. */
+function refuseNamesakeList(file: string, alias: string, data: Value): void {
+  const [list] =
+    Object.entries(isFields(data) ? data : {}).find(([key, field]) => sameName(key, alias) && Array.isArray(field)) ??
+    [];
+  if (list === undefined) return;
+  throw new BehestError(
+    "validation_error",
+    `The table ${alias} could be all of ${file} as one row, or its list \`${list}\`.`,
+    {
+      suggestion: `Call the table doc. Its list is then (SELECT unnest(${quoteName(list)}, recursive := true) FROM doc).`,
+    },
+  );
 }
 
 /** Gathers the parts of one table. All the rows that pass through behest make one part, with one type for each column. */
@@ -75,7 +91,9 @@ class TableBuilder {
       const { sqliteRows } = await import("./sqlite-rows.ts");
       await this.#addBatches(name, sqliteRows(file, { table, alias }));
     } else if (!largest || contentSize(file, size) <= largest) {
-      await this.addRows(await readData(call, name, { ...inputs, ...(table && { sheet: table }) }));
+      const data = await readData(call, name, { ...inputs, ...(table && { sheet: table }) });
+      refuseNamesakeList(name, alias, data);
+      await this.addRows(maskCredentialColumns(call.session.actor, data));
     } else if (format === "csv" || format === "tsv") {
       const { openLargeCsv } = await import("./large-csv.ts");
       this.#parts.push({ ...(await openLargeCsv(call, name, inputs)), constant });
@@ -87,7 +105,7 @@ class TableBuilder {
 
   async #addBatches(name: string, batches: Iterable<Value>): Promise<void> {
     try {
-      for (const batch of batches) await this.addRows(batch);
+      for (const batch of batches) await this.addRows(maskCredentialColumns(this.#call.session.actor, batch));
     } catch (error) {
       this.#call.signal.throwIfAborted();
       throw cannotRead(name, error);

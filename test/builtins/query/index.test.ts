@@ -313,6 +313,31 @@ describe.skipIf(!hasDuckDb)("limits", () => {
     },
   );
 
+  test("an agent gets a mark for each password in a workbook or a database, and a person gets the password", async () => {
+    const person = await queries();
+    await person.call("data.write", { path: "users.xlsx", value: [{ name: "Ann", password: "hunter2-77x" }] });
+    new Sqlite(join(person.cwd, "users.db"))
+      .exec("CREATE TABLE t AS SELECT 'Ann' name, 'hunter2-77x' password")
+      .close();
+    const agent = await person.open({ actor: AGENT });
+    for (const [id, args] of [
+      ["data.read", { path: "users.xlsx" }],
+      ["data.query", { sql: "FROM t", tables: "users.xlsx" }],
+      ["data.query", { sql: "FROM t", tables: "users.db" }],
+    ]) {
+      expect((await agent.run(id, args)).job.output).toEqual([{ name: "Ann", password: "‹secret password›" }]);
+      expect(await person.call(id, args)).toEqual([{ name: "Ann", password: "hunter2-77x" }]);
+    }
+  });
+
+  test("a table that is named after a list in its object is refused, with a way to that list", async () => {
+    const { query, write } = await queries();
+    write("page.json", '{ "count": 2, "items": [{ "id": 1 }, { "id": 2 }] }');
+    await expect(query("SELECT count(*) FROM items", "page.json")).rejects.toThrow("as one row, or its list");
+    const list = '(SELECT unnest("items", recursive := true) FROM doc)';
+    expect(await query(`SELECT sum(id) AS total FROM ${list}`, "page.json")).toEqual([{ total: 3 }]);
+  });
+
   test("an agent cannot respell a secret that is in a table", async () => {
     const secret = "sk-live-0123456789abcdef";
     const { query, write } = await queries({ actor: AGENT }, { SHOP_API_KEY: secret });
