@@ -4,8 +4,8 @@ import type { Fields, Value } from "../core/value.ts";
 import { setSpelling, spellingOf } from "../core/written.ts";
 import type { Capability } from "../plan/capability.ts";
 import { type Handler, isRepeatable, type Program, type Step, stepsOf } from "../plan/step.ts";
-import type { ForEachItem, PlanValues } from "./plan-values.ts";
-import type { CallCommand, StepOutcome } from "./protocol.ts";
+import { capabilityOf, type ForEachItem, type PlanValues } from "./plan-values.ts";
+import type { CallCommand, SchedulerSetup, StepOutcome } from "./protocol.ts";
 
 const DEFAULT_TIMEOUT = "30m";
 
@@ -133,6 +133,13 @@ export function itemGroup(owner: Task, items: Value[]): Group {
   });
   return group;
 }
+
+export const capabilityOfTask = (setup: SchedulerSetup, { step }: Task): Capability =>
+  capabilityOf(setup, step.use as string);
+
+/** The label of the Temporal workers that may take a task, if it has one. */
+export const workerLabel = (setup: SchedulerSetup, task: Task): string | undefined =>
+  task.inherited("runs_on") ?? (task.step.use === undefined ? undefined : capabilityOfTask(setup, task).runs_on);
 
 /** The command for a task's latest attempt. */
 export function callOf({ path, step, attempt }: Task, capability: Capability, args: Fields): CallCommand {
