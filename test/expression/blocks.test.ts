@@ -202,3 +202,12 @@ test("the steps that a block reads are found", () => {
     "xs.map(x => { const a = steps.a.output; if (steps.b.output) for (const c of steps.c.output) return a })";
   expect(references(template(source)).map((path) => path[1])).toEqual([undefined, "a", "b", "c"]);
 });
+
+test.for([
+  ["path.toLower()", "toLowerCase"],
+  ["path.match(/(?<top>\\w+)/).groups.top", "by its number"],
+  ["new Date(0).getUTCDay()", '"UTC"'],
+  ["Math.min(Infinity, 1)", "Number.MAX_SAFE_INTEGER"],
+])("%s is refused with advice that can work", ([source, advice]) => {
+  expect(typeOf(template(source), types).faults[0].suggestion).toContain(advice);
+});

@@ -107,3 +107,11 @@ test("a resume says so if a handler has removed something since the earlier step
   box.go();
   expect((await behest.jobs.resume(job.id)).job.notices).toEqual([expect.stringContaining("clean had already")]);
 });
+
+test("the command line does not advise a resume after a rollback that failed", async () => {
+  const box = lab();
+  const steps = [step("deploy", "mark", { undo: { use: "lab.flaky" } }), step("check", "flaky", { needs: ["deploy"] })];
+  const { error } = await box.cli("execute", box.write("plan.yaml", { steps, on_failure: [rollback] }), "--yes");
+  expect(error.message).toContain("The handler back failed too");
+  expect(error.suggestion).not.toContain("jobs resume");
+});
