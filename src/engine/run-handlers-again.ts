@@ -3,6 +3,7 @@
 
 import { BehestError } from "../core/errors.ts";
 import { isFields } from "../core/value.ts";
+import { expandPath, isInside } from "../home/paths.ts";
 import type { Effect } from "../plan/effect.ts";
 import { type JobStep, type RollbackResult, withInnerSteps } from "../plan/job.ts";
 import { ROLLBACK } from "../plan/step.ts";
@@ -15,6 +16,12 @@ export function isRolledBackBy(state: JobState, handler: string, path: string): 
   const prefix = handler.slice(0, handler.lastIndexOf("/") + 1);
   const lineage = [...outerPaths(path), path].filter((outer) => outer.startsWith(prefix));
   return lineage.length > 0 && !lineage.some((outer) => state.steps.get(outer)?.handler);
+}
+
+/** The file or folder that a bundled file step has made, changed or deleted. */
+function fileOf({ use = "", output }: JobStep, cwd: string): string | undefined {
+  const path = /^(fs|data|text)\.|^http\.download$/.test(use) && isFields(output) ? output.path : undefined;
+  return typeof path === "string" ? expandPath(path, cwd) : undefined;
 }
 
 /**
@@ -57,15 +64,29 @@ export function withHandlersAgain(state: JobState, earlier: RunAgain, rollback: 
     }
   }
 
+  const hasDone = (step: JobStep, ...effects: Effect[]) =>
+    step.status === "succeeded" && effects.includes(state.definitionOf(step.id)?.effect ?? "read");
+
   /** A handler such as "delete the work folder" may have removed what the remaining steps build on. */
-  function noteCleanUp(handlers: JobStep[], own: JobStep[]): void {
-    const hasDone = (step: JobStep, ...effects: Effect[]) =>
-      step.status === "succeeded" && effects.includes(state.definitionOf(step.id)?.effect ?? "read");
-    const cleaner = handlers.find((step) => step.use !== ROLLBACK && hasDone(step, "destructive"));
-    const isBuiltOn = own.some((step) => !runsAgain(step) && hasDone(step, "write", "destructive", "unknown"));
-    if (!cleaner || !isBuiltOn) return;
+  function makeAgain(handlers: JobStep[], own: JobStep[]): void {
+    const { cwd } = state.job;
+    const cleaners = handlers
+      .flatMap(withInnerSteps)
+      .filter((step) => step.use !== ROLLBACK && hasDone(step, "destructive"));
+    const deleted = cleaners.flatMap((step) => (step.use === "fs.delete" ? (fileOf(step, cwd) ?? []) : []));
+    const calls = own.flatMap(withInnerSteps).filter(({ children }) => !children);
+    const changes = calls.filter((step) => hasDone(step, "write", "destructive", "unknown"));
+    for (const step of changes) {
+      const file = step.use === "fs.delete" ? undefined : fileOf(step, cwd);
+      if (file === undefined || !deleted.some((gone) => isInside(gone, file))) continue;
+      const plansAround = outerPaths(step.id).filter((outer) => own.some(({ id }) => isWithinStep(outer, id)));
+      for (const path of [...plansAround, step.id]) again.add(path);
+    }
+    // What a program or a server made, or removed, is not known.
+    const isKnown = [...cleaners, ...changes].every((step) => step.children || fileOf(step, cwd) !== undefined);
+    if (!cleaners[0] || isKnown || changes.every(runsAgain)) return;
     notices.push(
-      `The handler ${cleaner.id} had already cleaned up, and the steps that had succeeded were not repeated. If it removed what they made, start a new job.`,
+      `The handler ${cleaners[0].id} had already cleaned up. If it removed what a program or a request had made, start a new job, as those steps were not repeated.`,
     );
   }
 
@@ -76,7 +97,7 @@ export function withHandlersAgain(state: JobState, earlier: RunAgain, rollback: 
       const begun = steps.filter(({ handler, status }) => handler && status !== "pending");
       const rollbacks = begun.filter(({ use, status }) => use === ROLLBACK && status !== "skipped");
       if (rollback !== undefined) for (const step of rollbacks) takeBack(step, own);
-      else noteCleanUp(begun, own);
+      else makeAgain(begun, own);
       for (const { id } of begun.flatMap(withInnerSteps)) again.add(id);
     }
     for (const step of steps) if (step.children && runsAgain(step)) visit(step.children);

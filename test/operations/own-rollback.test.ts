@@ -98,10 +98,14 @@ test("a rollback that waits for a person's answer is previewed, and runs once it
   expect(box.exists("notes.txt")).toBe(false);
 });
 
-test("a resume says so if a handler has removed something since the earlier steps ran", async () => {
+test("a resume says so if a handler may have removed what a program made", async () => {
   const box = lab();
   const behest = await box.open();
-  const steps = [append("note", "notes.txt"), step("check", "flaky", { needs: ["note"] })];
+  const steps = [
+    append("note", "notes.txt"),
+    step("build", "mark"),
+    step("check", "flaky", { needs: ["note", "build"] }),
+  ];
   const clean = { id: "clean", use: "fs.delete", with: { path: "notes.txt" }, on_error: "continue" };
   const { job } = await behest.execute({ steps, finally: [clean] }, { yes: true });
   box.go();
