@@ -8,7 +8,7 @@
 //   clauses.ts      cuts it at "and", "then" and commas
 //   match.ts        tries each capability's phrasings (phrasings.ts) on a clause, and keeps the best reading
 //   slots.ts        fills a phrasing's slots with the values that values.ts finds, or with another step's output (links.ts)
-//   build-call.ts   makes a call of a match, unless misleads.ts finds that it would do something else than was asked
+//   build-call.ts   makes a call of a match, unless misleads.ts or names.ts finds that it is not what was asked
 //   assemble.ts     makes a plan of the calls, or decline.ts says why there is none
 //
 // Before that, by-name.ts looks for the name of a saved plan. After it, chores/ tries the request as a selection of
@@ -32,6 +32,7 @@ import { type RequestPart, readRequest } from "./clauses.ts";
 import { decline, diagnose } from "./decline.ts";
 import { DESCRIBING } from "./lexicon.ts";
 import { askFor, splitAnswer } from "./missing-value.ts";
+import { unquotedName } from "./names.ts";
 import { type Grammar, grammarOf } from "./phrasings.ts";
 import { type Miss, type ParseContext, type Piped, takesPipe } from "./reading.ts";
 import { respell } from "./spelling.ts";
@@ -94,6 +95,9 @@ export async function planFromPhrases(catalog: Catalog, text: string, given: Phr
   const { request, answer } = splitAnswer(text);
   const tokens = tokenize(request.replace(DESCRIBING, "$1"));
   if (tokens.length > MAX_TOKENS) throw decline(`it reads at most ${MAX_TOKENS} words`, [], []);
+  const folder = new WorkingFolder(given.cwd, catalog.home.inherited, given.allows);
+  const name = unquotedName(request, folder);
+  if (name) throw decline(`the name "${name}" needs quotes, as it has a space`, [name], []);
   const hits = await candidates(catalog, request, CANDIDATES);
   // The bundled capabilities are always tried: "sort users.csv" needs a step that reads the file, though no word says so.
   const bundled = listBundled(catalog.home.db).flatMap((id) => catalog.get(id) ?? []);
@@ -108,7 +112,7 @@ export async function planFromPhrases(catalog: Catalog, text: string, given: Phr
   const misses: Miss[] = [];
   const parsing: ParseContext = {
     grammars: usable.map(grammarOf),
-    folder: new WorkingFolder(given.cwd, catalog.home.inherited, given.allows),
+    folder,
     now,
     readPeriod: await periodReader(request, now),
     isExact: false,

@@ -1,23 +1,16 @@
 // A reading can account for every word and still do something else than was asked. Each check here names one way.
 
 import { tryParseJson } from "../../core/coerce.ts";
-import { type Fields, isFields, toText } from "../../core/value.ts";
+import { isFields, toText } from "../../core/value.ts";
 import type { Capability } from "../../plan/capability.ts";
 import { SAMPLE_BYTES } from "../folder.ts";
 import { standalone } from "../literals.ts";
 import { isDataFile, misfitsFileType, targetOf } from "./file-types.ts";
 import { flagsAddingRows, inputsOfKind, isLimitInput, isPerson } from "./inputs.ts";
 import { isColumn } from "./links.ts";
-import { type ClauseAttempt, isPiped, type PartialReading } from "./reading.ts";
+import { dropsCapitalisedWord, dropsPlace, dropsStartOfNewName } from "./names.ts";
+import { type Candidate, isPiped, type PartialReading } from "./reading.ts";
 import type { Token } from "./tokens.ts";
-
-/** A call that is about to be accepted. */
-export interface Candidate extends ClauseAttempt {
-  draft: PartialReading;
-  args: Fields;
-  /** Its list is cut short by a limit that the request did not give. */
-  isCapped: boolean;
-}
 
 /** The words that needed no explaining, such as "all", "my" and commas. */
 export const ignoredWords = (tokens: Token[], { roles }: PartialReading): Token[] =>
@@ -147,6 +140,9 @@ const writesOtherType = (candidate: Candidate): boolean =>
 const CHECKS = [
   dropsMy,
   dropsAll,
+  dropsCapitalisedWord,
+  dropsStartOfNewName,
+  dropsPlace,
   filtersBeforeLimit,
   removesFromHere,
   takesWholeForPart,

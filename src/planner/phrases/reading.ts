@@ -114,6 +114,14 @@ export interface PartialReading {
   cost: number;
 }
 
+/** A call that is about to be accepted. */
+export interface Candidate extends ClauseAttempt {
+  draft: PartialReading;
+  args: Fields;
+  /** Its list is cut short by a limit that the request did not give. */
+  isCapped: boolean;
+}
+
 export const isPiped = (source: Reading | Piped): source is Piped => "schema" in source;
 
 export const outputOf = (source: Reading | Piped): Schema =>
