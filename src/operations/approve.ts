@@ -16,6 +16,7 @@ import { settleReview } from "../policy/gate.ts";
 import { Secrets } from "../secrets/secrets.ts";
 import { readJobSnapshot } from "../store/job-snapshots.ts";
 import type { JobRow } from "../store/jobs.ts";
+import { claimRequest } from "./approved-runs.ts";
 import type { Context } from "./context.ts";
 import { continueOrEnd, continueWaiting, hasExpired, hasHandlers, storedJob, withoutHandlers } from "./continue-job.ts";
 import { shownJob, stateOf } from "./find-jobs.ts";
@@ -123,10 +124,14 @@ export async function approveJob(context: Context, row: JobRow, input: JobsInput
   // An approval expires on time even where nothing was running to notice it.
   if (questions.some(hasExpired)) return (await continueWaiting(context, stored, { cause: "time" }, input)).done;
 
+  const isFirstOfPreview = job.approved_by === undefined && state.approvals !== undefined;
   const checkFiles = async (session: Session) => {
     const changed = await changedSince(snapshot, session);
     refuseIfTaken(context, row);
-    if (changed.length === 0) return;
+    if (changed.length === 0) {
+      if (isFirstOfPreview && plan.actor.agent) claimRequest(home.db, job);
+      return;
+    }
     const folder = realPath(job.cwd);
     const paths = changed.map((path) => session.secrets.redact(pathFrom(folder, path)));
     throw changedError((await shownJob(context, job)).job, paths);
@@ -137,12 +142,11 @@ export async function approveJob(context: Context, row: JobRow, input: JobsInput
     status: "succeeded",
     output: { by: actor.name, at: new Date().toISOString() },
   });
-  const isFirstApproval = job.approved_by === undefined;
   const { done } = await continueWaiting(context, stored, { approval, answers, concurrency: input.concurrency }, input);
   noteStartedJob(context, job.id);
   try {
     const handOver = state.approvals?.previewedBy !== undefined;
-    if (isFirstApproval && state.approvals && job.actor.agent) settleReview(home.db, job, actor.name, { handOver });
+    if (isFirstOfPreview && job.actor.agent) settleReview(home.db, job, actor.name, { handOver });
   } catch (error) {
     // The job is running already, so this must not end the command.
     home.notify(`Plan ${plan.id} is still listed as waiting: ${messageOf(error)}`);

@@ -6,6 +6,7 @@ import { rootOfAgent } from "../policy/verdict.ts";
 import { newId } from "../store/ids.ts";
 import { markUnattended } from "../store/notifications.ts";
 import type { StoredPlan } from "../store/plans.ts";
+import { noteApprovedRun } from "./approved-runs.ts";
 import { capabilitiesOf, directPlan, existingFolder, inputsToRun, withInputs } from "./checked-plan.ts";
 import { type Context, noteAsLast } from "./context.ts";
 import { decideOnce } from "./decide-once.ts";
@@ -72,6 +73,7 @@ export async function launchJob(caller: Context, plan: StoredPlan, options: Laun
   const isUndo = plan.planner === "rollback";
   const starter = isUndo ? (await import("./undo-launch.ts")).contextForUndo(context, plan, options.engine) : context;
   const launch = decideOnce(context, plan.id, options.seen, () => prepareLaunch(starter, plan, options));
+  if (plan.actor.agent && launch.approved_by) noteApprovedRun(context.home.db, { ...launch, plan_id: plan.id });
   const started = await (options.detach
     ? launchDetached(starter, launch)
     : startOnEngine(starter.home, launch, options));

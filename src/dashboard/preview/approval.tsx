@@ -94,7 +94,7 @@ export function Approval({ followed, seenWait = 1, onTurnTo, reload }: ApprovalP
   const action = useAction();
   const total = useMemo(() => capitalized(totalOf(pending)), [pending]);
   const asks = useMemo(() => [...new Set(pending.flatMap((call) => call.asks ?? []))], [pending]);
-  const refusal = action.error?.data as { changed?: string[] } | undefined;
+  const refusal = action.error?.data as { changed?: string[]; approved_job?: string } | undefined;
   const changed = refusal?.changed?.map((path) =>
     path.startsWith(`${job.cwd}/`) ? path.slice(job.cwd.length + 1) : path,
   );
@@ -135,7 +135,7 @@ export function Approval({ followed, seenWait = 1, onTurnTo, reload }: ApprovalP
   }
 
   function choose(): [label: string, kind: string, work: () => unknown] | undefined {
-    if (!isOwner) return undefined;
+    if (!isOwner || refusal?.approved_job) return undefined;
     if (hasMovedOn) return ["Review the new changes", "", () => onTurnTo(wait)];
     // The job keeps its progress, and waits again with a new preview.
     if (changed && questions) return ["Preview again", "primary", () => goOn("resume", {})];
@@ -195,7 +195,13 @@ export function Approval({ followed, seenWait = 1, onTurnTo, reload }: ApprovalP
       {changed ? (
         <Changed paths={changed} advice={adviceOnChange(questions !== undefined, inputsAgain !== undefined)} />
       ) : (
-        <Problem error={action.error} />
+        <Problem error={action.error}>
+          {refusal?.approved_job && (
+            <p>
+              <a href={`#/jobs/${refusal.approved_job}`}>Open that job</a>, and cancel this one.
+            </p>
+          )}
+        </Problem>
       )}
       {!isOwner && <p class="muted">Only an owner can approve it.</p>}
       <div class="actions fill">

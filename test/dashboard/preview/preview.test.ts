@@ -74,6 +74,33 @@ describe.skipIf(!CHROMIUM)("previews in a browser", () => {
     await status(page, "succeeded");
   });
 
+  test("an agent's request runs once, though it waits in several places", async () => {
+    const { box, api, button, card, enter, visit, tokenFor } = await dashboard();
+    const exec = { argv: ["sh", "-c", "echo paid >> payments"] };
+    box.writeHome("capabilities/bank.yaml", {
+      namespace: "bank",
+      capabilities: { pay: { description: "Pay", effect: "write", exec } },
+    });
+    const payments = () => box.read("payments").trim().split("\n").length;
+    const { plan_id, id } = await previewed(api, { steps: [{ id: "pay", use: "bank.pay" }] }, await tokenFor("agent"));
+    const execute = async (options) => (await api(`plans/${plan_id}/execute`, options)).job;
+    async function isRefused(job) {
+      await visit(`jobs/${job}`);
+      await button("Approve").click();
+      await sees(card("Review"), "Open that job");
+      expect(await button("Approve").count()).toBe(0);
+    }
+    await enter("");
+    await execute({ yes: true });
+    await isRefused(id);
+    expect(payments()).toBe(1);
+
+    const [first, second] = [await execute({ preview: true }), await execute({ preview: true })];
+    await api(`jobs/${second.id}/approve`, {});
+    await isRefused(first.id);
+    expect(payments()).toBe(2);
+  });
+
   test("waits again before a destructive step that the preview could not show", async () => {
     const { box, page, api, button, card, enter } = await dashboard();
     await enter(`jobs/${(await previewed(api, TWO_WAITS)).id}`);
