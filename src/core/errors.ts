@@ -21,6 +21,8 @@ export interface ErrorInfo {
   retryable: boolean;
   /** The plan names a field or a column that its data lacks, so it would fail in the same way again. */
   missing_field?: true;
+  /** An API refused a call whose secret is not set. */
+  needs_sign_in?: true;
 }
 
 export interface ErrorDetails {
@@ -28,6 +30,7 @@ export interface ErrorDetails {
   suggestion?: string;
   retryable?: boolean;
   missingField?: boolean;
+  needsSignIn?: boolean;
   /** The envelope's `data`: the plan that waits, the faults found, the question to answer. */
   data?: unknown;
   cause?: unknown;
@@ -40,6 +43,7 @@ export class BehestError extends Error {
   readonly suggestion: string;
   readonly retryable: boolean;
   readonly missingField: boolean;
+  readonly needsSignIn: boolean;
   readonly data: unknown;
 
   constructor(type: ErrorType, message: string, details: ErrorDetails = {}) {
@@ -49,12 +53,21 @@ export class BehestError extends Error {
     this.suggestion = details.suggestion ?? "";
     this.retryable = details.retryable ?? false;
     this.missingField = details.missingField ?? false;
+    this.needsSignIn = details.needsSignIn ?? false;
     this.data = details.data;
   }
 
   get info(): ErrorInfo {
     const { code, type, message, suggestion, retryable } = this;
-    return { code, type, message, suggestion, retryable, ...(this.missingField && { missing_field: true }) };
+    return {
+      code,
+      type,
+      message,
+      suggestion,
+      retryable,
+      ...(this.missingField && { missing_field: true }),
+      ...(this.needsSignIn && { needs_sign_in: true }),
+    };
   }
 }
 

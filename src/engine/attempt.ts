@@ -102,8 +102,8 @@ export class RunningAttempt {
       );
     }
     const isFaultOfBehest = capability.builtin !== undefined || thrown instanceof StorageFailure;
-    // A program that the call itself names is no fault of the manifest.
-    const mayBeFaultOfManifest = !isFaultOfBehest && !choosesProgram(capability);
+    // A program that the call itself names is no fault of the manifest, and nor is a secret that is not set.
+    const mayBeFaultOfManifest = !isFaultOfBehest && !choosesProgram(capability) && !error.needs_sign_in;
     if (!this.#cut && mayBeFaultOfManifest && error.type === "integration_error") {
       const hint = `If ${capability.origin.file} is at fault, run \`behest repair ${capability.id}\`.`;
       error.suggestion = `${error.suggestion} ${hint}`.trim();

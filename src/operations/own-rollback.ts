@@ -47,7 +47,7 @@ async function runReverse(engine: Engine, launch: Launch, definition: PlanDefini
   const { capabilities, actor, cwd, root } = launch;
   const catalog = { get: (id: string) => own(capabilities, id), ids: () => Object.keys(capabilities) } as Catalog;
   const context = { home, catalog, actor, role: roleOf(actor), cwd, root };
-  const provenance = { planner: "rollback", parent: launch.plan.id, by_handler: true } as const;
+  const provenance = { planner: "rollback", parent: launch.plan.id, undoes_job: launch.id, by_handler: true } as const;
   const plan = checkAndMask(context, definition, { provenance, secrets });
   refuseDenied(plan, judgeByRules(context, plan));
 

@@ -95,14 +95,14 @@ function planFromCapability(context: Context, id: string, given: Fields = {}): S
 async function planFromStored(caller: Context, reference: string, given: Fields = {}): Promise<StoredPlan> {
   const secrets = new Secrets(caller.home);
   const parent = secrets.unmask(findPlan(caller, reference, { toRun: true }));
-  const { model, doubts, from_project, piped, cwd, values, inputs } = parent;
+  const { model, doubts, from_project, undoes_job, piped, cwd, values, inputs } = parent;
   const context = await contextOfPlan(caller, parent);
   const changesRequestedValue = Object.entries(given).some(([name, value]) =>
     describesOtherValue(parent.request ?? "", own(values, name) ?? own(inputs, name)?.default, value),
   );
   const request = changesRequestedValue ? undefined : parent.request;
   const planner = parent.planner === "direct" ? "author" : parent.planner;
-  const provenance = { planner, request, model, doubts, from_project, parent: parent.id };
+  const provenance = { planner, request, model, doubts, from_project, undoes_job, parent: parent.id };
   return checkAndMask({ ...context, cwd }, definitionOf(parent), {
     inputs: { ...values, ...given },
     piped,

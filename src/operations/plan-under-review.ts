@@ -4,6 +4,7 @@ import { rootOfAgent, verdictOn } from "../policy/verdict.ts";
 import { type HistoryEntry, readPlan, reviewHistory, type StoredPlan } from "../store/plans.ts";
 import type { Context } from "./context.ts";
 import { revisionOf } from "./decide-once.ts";
+import type { OfferedSchedule } from "./schedules/offer.ts";
 import { type PlanWithVerdict, withVerdict } from "./shown-plan.ts";
 
 export interface PlanUnderReview extends PlanWithVerdict {
@@ -15,6 +16,8 @@ export interface PlanUnderReview extends PlanWithVerdict {
   denied_to_agent?: string[];
   /** Those of the stale capabilities that are switched off. */
   switched_off?: string[];
+  /** The schedule that it was asked for with, as in "every weekday at 9". It is only offered. */
+  schedule?: OfferedSchedule;
 }
 
 function whyDeniedToAgent(context: Context, { plan, verdict, stale }: PlanWithVerdict): string[] | undefined {

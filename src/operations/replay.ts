@@ -14,12 +14,12 @@ export async function planToReplay(caller: Context, job: Job, given: Fields = {}
   if (job.cwd === stored.cwd && Object.keys(given).length === 0) return withVerdict(context, stored);
 
   const parent = new Secrets(context.home).unmask(stored);
-  const { request, model, doubts, from_project, piped, values } = parent;
+  const { request, model, doubts, from_project, undoes_job, piped, values } = parent;
   const planner = parent.planner === "direct" ? "author" : parent.planner;
   const plan = checkAndMask({ ...context, cwd: job.cwd }, definitionOf(parent), {
     inputs: { ...values, ...given },
     piped,
-    provenance: { planner, request, model, doubts, from_project, parent: parent.id },
+    provenance: { planner, request, model, doubts, from_project, undoes_job, parent: parent.id },
   });
   return storeAndShow(context, plan);
 }

@@ -5,15 +5,13 @@ import { currentRow, replay } from "../engine/history.ts";
 import { restoreEnvironment } from "../engine/job-environment.ts";
 import { undoJobsOf, undosMade } from "../engine/written-undos.ts";
 import type { Home } from "../home/home.ts";
-import { rollbackTitle } from "../store/job-rollbacks.ts";
 import { type JobRow, readJobRow } from "../store/jobs.ts";
 import { readPlan, type StoredPlan } from "../store/plans.ts";
 import { capabilitiesOf } from "./checked-plan.ts";
 import type { Context } from "./context.ts";
 
 /** The job that a reverse plan takes back, unless that has been pruned. */
-function jobUndoneBy(home: Home, { description = "" }: StoredPlan): JobRow | undefined {
-  const id = description.slice(rollbackTitle("").length);
+function jobUndoneBy(home: Home, { undoes_job: id = "" }: StoredPlan): JobRow | undefined {
   return readJobRow(home.db, id) && currentRow(home, id);
 }
 

@@ -49,6 +49,8 @@ export interface Provenance {
   usage?: { calls: number; prompt_tokens: number; completion_tokens: number };
   parent?: string;
   doubts?: Doubt[];
+  /** For a reverse plan: the id of the job that it takes back. */
+  undoes_job?: string;
   /** It is the reverse plan that a handler made of its own job. */
   by_handler?: true;
   /** For a reverse plan: how many steps of the job it does not take back, and why, for the first of them. */

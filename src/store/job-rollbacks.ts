@@ -1,9 +1,16 @@
+import type { Plan } from "../plan/plan.ts";
 import { ROLLBACK } from "../plan/step.ts";
 import type { Database } from "./database.ts";
 import type { JobRow } from "./jobs.ts";
 
-/** The description of a plan that undoes a job, and so the title of its jobs. It is all that links them to that job. */
+/** The description of a plan that undoes a job, and so the title of its jobs. They are found by it. */
 export const rollbackTitle = (jobId: string): string => `Roll back job ${jobId}`;
+
+/** Version 0.1 stored no `undoes_job`, and named that job only in a reverse plan's description. */
+export function withUndoneJob(plan: Plan): Plan {
+  if (plan.planner !== "rollback" || plan.undoes_job) return plan;
+  return { ...plan, undoes_job: plan.description?.slice(rollbackTitle("").length) };
+}
 
 /** The later jobs that set out to undo this one. */
 export const rollbacksOf = (db: Database, row: JobRow): JobRow[] =>

@@ -4,6 +4,7 @@ import type { PastReview, Plan, Review } from "../plan/plan.ts";
 import { upgradeProgram } from "../plan/upgrade.ts";
 import { alreadyMasked, type Masked } from "../secrets/masked.ts";
 import type { Database } from "./database.ts";
+import { withUndoneJob } from "./job-rollbacks.ts";
 
 export interface PlanSummary extends Pick<Plan, "id" | "effect" | "planner" | "actor" | "created_at" | "review"> {
   title: string;
@@ -42,7 +43,7 @@ const withReview = <T>({ json, review }: PlanRow): T => ({
 export function readPlan(db: Database, id: string): StoredPlan {
   const row = db.get<PlanRow>("SELECT plan AS json, review FROM plans WHERE id = ?", id);
   const plan = row && withReview<Plan>(row);
-  if (plan) return alreadyMasked(upgradeProgram(plan, plan.hashes));
+  if (plan) return alreadyMasked(upgradeProgram(withUndoneJob(plan), plan.hashes));
   throw new BehestError("resource_not_found", `There is no plan ${id}.`, { suggestion: "See `behest plans list`." });
 }
 

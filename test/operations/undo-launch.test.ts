@@ -11,7 +11,11 @@ test("a written undo runs once, with the variables of its job", async () => {
   const later = await open({ env: { ...env, TARGET: "production" } });
   const [first, second] = [await later.jobs.rollback(job.id), await later.undo.plan()];
   await later.execute(first.plan.id, { yes: true });
-  for (const { plan } of [first, second]) {
+  const copy = await later.plan(first.plan.id);
+  // Version 0.1 named the job only in the description.
+  later.context.home.db.run("UPDATE plans SET plan = json_remove(plan, '$.undoes_job') WHERE id = ?", second.plan.id);
+  for (const { plan } of [first, second, copy]) {
+    expect(plan.undoes_job).toBe(job.id);
     await expect(later.execute(plan.id, { yes: true })).rejects.toThrow("has already undone");
   }
   await expect(later.jobs.rollback(job.id)).rejects.toThrow("already undone");

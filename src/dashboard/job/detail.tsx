@@ -1,3 +1,4 @@
+import type { ErrorInfo } from "../../core/errors.ts";
 import { safeText } from "../../core/text.ts";
 import type { Attempt, Job, JobStep, StepStatus } from "../../plan/job.ts";
 import type { Step } from "../../plan/step.ts";
@@ -18,9 +19,17 @@ const MEANINGS: Partial<Record<StepStatus, string>> = {
   unknown: "It may have taken effect. Check before you resume the job.",
 };
 
-/** The advice on what was cut short is only about how to resume it, for which the page has its own control. */
-export const errorOf = ({ status, error }: Job | JobStep | Attempt, isInDoubt = false) =>
-  error && (status === "failed" && !isInDoubt ? error : { message: error.message });
+/** Whether a program or a server failed a call. The advice on that names commands, so the page gives its own. */
+export const isFailedCall = (error?: ErrorInfo): boolean => error?.type === "integration_error" && !error.needs_sign_in;
+
+export function errorOf({ status, error }: Job | JobStep | Attempt, isInDoubt = false) {
+  if (!error) return undefined;
+  const { message, suggestion } = error;
+  // The advice on what was cut short is only about how to resume it, for which the page has its own control.
+  if (status !== "failed" || isInDoubt) return { message };
+  // Without its type, an error's advice is folded away.
+  return isFailedCall(error) ? { message, suggestion } : error;
+}
 
 /** What a waiting step waits for. */
 function Wait({ step: { question, wakes_at, children }, definition }: { step: JobStep; definition?: Step }) {

@@ -3,6 +3,7 @@ import { type BlobRef, isBlob } from "../../core/blob.ts";
 import { toBehestError } from "../../core/errors.ts";
 import type { Schema } from "../../core/schema.ts";
 import { parseJson, toJson, type Value } from "../../core/value.ts";
+import { showSize } from "../../plan/preview-wording.ts";
 import { download, pieces, send } from "../client.ts";
 import { type Loading, useAction } from "../hooks.ts";
 import { Button, Choice } from "../parts/controls.tsx";
@@ -74,7 +75,7 @@ export function Output({ job, step, value, type }: OutputProps) {
         <h3>Output</h3>
         <div class="actions">
           <Button action={action} class="link" onClick={save}>
-            Download{blob && ` ${number(blob.bytes)} bytes`}
+            Download{blob && ` ${showSize(blob.bytes)}`}
           </Button>
           {content.data !== null && typeof content.data === "object" && (
             <Choice label="How to show it" options={views} value={asJson} onChange={setAsJson} />
@@ -86,7 +87,15 @@ export function Output({ job, step, value, type }: OutputProps) {
         <p class="muted">It is binary, so it is not shown.</p>
       ) : (
         <Loaded from={content}>
-          {(data) => (asJson ? <Json value={data} /> : <ValueView value={data} type={type} name={name} />)}
+          {(data) => (
+            <>
+              {/* It is hidden and not removed, so that a table keeps its filter and its order. */}
+              <div hidden={asJson}>
+                <ValueView value={data} type={type} name={name} />
+              </div>
+              {asJson && <Json value={data} />}
+            </>
+          )}
         </Loaded>
       )}
     </div>

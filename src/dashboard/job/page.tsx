@@ -18,7 +18,7 @@ import { Approval } from "../preview/approval.tsx";
 import { Preview } from "../preview/preview.tsx";
 import { go, place, setQuery } from "../router.ts";
 import { comparePath } from "./compare.tsx";
-import { errorOf, StepDetail } from "./detail.tsx";
+import { errorOf, isFailedCall, StepDetail } from "./detail.tsx";
 import { type Followed, useJob } from "./follow.ts";
 import { jobNode, jobNodeHeight } from "./progress.tsx";
 import { Notices, Result } from "./result.tsx";
@@ -57,6 +57,7 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
   const ended = !running && !waiting;
   const stopped = ended && job.status !== "succeeded";
   const isInDoubt = stopped && unsettledSteps(followed).some(({ status }) => status === "unknown");
+  const failedUse = stopped && unsettledSteps(followed).find(({ use, error }) => use && isFailedCall(error))?.use;
   const undoVerb = plan.planner === "rollback" ? "Redo" : "Undo";
   // The wait that this page's user is reviewing. Another one is not approved until they have turned to it.
   const seenWait = useRef(job.wait);
@@ -78,9 +79,16 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
     scrollTo(0, 0);
     reload();
   }
+  /** Whoever resumes a job here has asked for its next wait, and need not be told that it has gone on. */
+  function expectNextWait(): void {
+    if (seenWait.current !== undefined) seenWait.current += 1;
+  }
   const { open, dialogs } = useDialogs(
     {
-      resume: { title: "Resume the job", content: (close) => <Resume followed={followed} onClose={close} /> },
+      resume: {
+        title: "Resume the job",
+        content: (close) => <Resume followed={followed} onResumed={expectNextWait} onClose={close} />,
+      },
       replay: { title: "Replay with these inputs", content: (close) => <Replay followed={followed} onClose={close} /> },
       undo: {
         title: `${undoVerb} these changes`,
@@ -103,6 +111,11 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
     Plan: (
       <a class="mono" href={`#/plans/${plan.id}`}>
         {plan.id}
+      </a>
+    ),
+    Undoes: plan.undoes_job && (
+      <a class="mono" href={`#/jobs/${plan.undoes_job}`}>
+        {plan.undoes_job}
       </a>
     ),
     Model: safeText(job.model ?? ""),
@@ -143,6 +156,12 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
       <Problem error={action.error} />
       <Problem error={errorOf(job, isInDoubt)} kind={job.status}>
         {mayRun && isInDoubt && <p>Check whether it took effect. Then press Resume, and choose Run again or Skip.</p>}
+        {mayRun && !isInDoubt && failedUse && (
+          <p>
+            Check the call against <a href={`#/catalogue/${failedUse}`}>{failedUse}</a>. Resume tries it again, and
+            Replay opens the plan, where you can change it.
+          </p>
+        )}
       </Problem>
       {job.status === "succeeded" ? <Result followed={followed} /> : <Notices followed={followed} />}
       {waiting && !waitsForPerson(job) && (

@@ -31,8 +31,14 @@ function readersOf({ plan, definitionOf }: Followed, paths: string[]): string[] 
   return [...new Set(readers)];
 }
 
+interface ResumeProps {
+  followed: Followed;
+  onResumed(): void;
+  onClose(): void;
+}
+
 /** A failed step runs again unless told otherwise. One that may have taken effect has no default. */
-export function Resume({ followed, onClose }: { followed: Followed; onClose(): void }) {
+export function Resume({ followed, onResumed, onClose }: ResumeProps) {
   const { isOwner } = useMe();
   const [decisions, setDecisions] = useState(new Map<string, Decision>());
   const open = unsettledSteps(followed).sort((a, b) => Number(b.status === "unknown") - Number(a.status === "unknown"));
@@ -49,7 +55,7 @@ export function Resume({ followed, onClose }: { followed: Followed; onClose(): v
       disabled={undecided > 0}
       hint={undecided > 0 && `${plural(undecided, "step")} still to decide on.`}
       onCancel={onClose}
-      onSubmit={() => resume().then(onClose)}
+      onSubmit={() => resume().then(onResumed).then(onClose)}
     >
       <p>
         Finished steps keep their outputs, and the others run.{" "}

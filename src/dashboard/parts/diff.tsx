@@ -8,10 +8,10 @@ function linesOf(diff: string): string[] {
   const all = diff.replace(/\n$/, "").split("\n");
   const firstHunk = all.findIndex((line) => line.startsWith("@@"));
   const lines = all.slice(Math.max(0, firstHunk));
-  // Carriage returns are shown only where the lines differ in them, since that may be the whole change.
+  // Carriage returns are kept, to be shown as escapes, only where the lines differ in them, since that may be the whole change.
   const changed = lines.filter((line) => /^[+-]/.test(line));
   const endsDiffer = new Set(changed.map((line) => line.endsWith("\r"))).size > 1;
-  return lines.map((line) => line.replace(/\r$/, endsDiffer ? "␍" : ""));
+  return endsDiffer ? lines : lines.map((line) => line.replace(/\r$/, ""));
 }
 
 /** A unified diff in colour. It shows `lines` lines at first, with a button for more. */

@@ -21,6 +21,10 @@ const choicesOf = (input: Input): Value[] | undefined =>
 /** A value as a form field holds it. Browsers turn every line end into a newline. */
 const textOf = (value: Value | undefined): string => toText(value).replace(/\r\n?/g, "\n");
 
+/** Whether every line of a text ends in CRLF. An edited one gets those line ends back. */
+const hasWindowsLineEnds = (value: Value | undefined): boolean =>
+  typeof value === "string" && value.includes("\r\n") && !/(?<!\r)\n/.test(value);
+
 /** What an empty field can stand for, besides a value that is not set. */
 const BLANKS = { text: { label: "Empty text", value: "" }, null: { label: "Null", value: null } };
 type Blank = keyof typeof BLANKS;
@@ -113,7 +117,8 @@ function read(fields: FormData, name: string, input: Input, value: Value | undef
   const text = textOf(fields.get(name) as string);
   if (text === "") return own(BLANKS, String(fields.get(blankField(name)) ?? ""))?.value;
   if (text === textOf(value)) return value;
-  return choicesOf(input)?.find((choice) => textOf(choice) === text) ?? coerceText(text, input);
+  const choice = choicesOf(input)?.find((one) => textOf(one) === text);
+  return choice ?? coerceText(hasWindowsLineEnds(value) ? text.replaceAll("\n", "\r\n") : text, input);
 }
 
 /** What is wrong with a value that was typed, if anything. */

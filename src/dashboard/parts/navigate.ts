@@ -1,8 +1,8 @@
 import { toBehestError } from "../../core/errors.ts";
-import type { AskResult } from "../../operations/handlers/planner.ts";
 import type { Job } from "../../plan/job.ts";
+import type { Plan } from "../../plan/plan.ts";
 import { post } from "../client.ts";
-import { go, place, withQuery } from "../router.ts";
+import { go, place } from "../router.ts";
 
 /** Opens the page that a request leads to, unless the user has gone to another page while it was under way. */
 export async function openWhenReady(path: Promise<string>): Promise<void> {
@@ -12,14 +12,8 @@ export async function openWhenReady(path: Promise<string>): Promise<void> {
   if (now.section === from.section && now.id === from.id) go(to);
 }
 
-/** A plan that was asked for with a schedule takes that along, for its page to offer. */
-export async function openPlan(made: Promise<Pick<AskResult, "plan" | "schedule">>): Promise<void> {
-  const path = made.then(({ plan, schedule }) => {
-    const { name, cron, tz, when } = schedule ?? {};
-    return withQuery(`plans/${plan.id}`, { name, cron, tz, when });
-  });
-  await openWhenReady(path);
-}
+export const openPlan = (made: Promise<{ plan: Plan }>): Promise<void> =>
+  openWhenReady(made.then(({ plan }) => `plans/${plan.id}`));
 
 /**
  * Starts or continues a job without waiting for its end. The server answers with an error if the job fails or waits at

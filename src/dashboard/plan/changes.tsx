@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { mapValues } from "../../core/value.ts";
+import type { OfferedSchedule } from "../../operations/schedules/offer.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { post, request, Unreachable } from "../client.ts";
 import { useData } from "../hooks.ts";
@@ -15,6 +16,7 @@ import { ValuesForm } from "./values.tsx";
 interface Props {
   plan: Plan;
   revision: string;
+  schedule?: OfferedSchedule;
   onClose(): void;
 }
 
@@ -88,10 +90,10 @@ const CHANGES = {
 
 export type Change = keyof typeof CHANGES;
 
-export function useChangeDialogs({ plan, revision }: Omit<Props, "onClose">, onClosed: () => void) {
+export function useChangeDialogs({ plan, revision, schedule }: Omit<Props, "onClose">, onClosed: () => void) {
   const contents = mapValues(CHANGES, ([title, Content]) => ({
     title,
-    content: (close: () => void) => <Content plan={plan} revision={revision} onClose={close} />,
+    content: (close: () => void) => <Content plan={plan} revision={revision} schedule={schedule} onClose={close} />,
   }));
   return useDialogs(contents as Record<Change, DialogContent>, onClosed);
 }

@@ -11,6 +11,7 @@ import { Time, Who } from "../parts/labels.tsx";
 import { Card, Facts, Heading } from "../parts/layout.tsx";
 import { Empty, Loaded, Notice } from "../parts/states.tsx";
 import { place, setQuery } from "../router.ts";
+import { ScheduleOffer } from "../schedule/add.tsx";
 import { useChangeDialogs } from "./changes.tsx";
 import { lacksInputs } from "./decision.tsx";
 import { Review } from "./review.tsx";
@@ -38,7 +39,7 @@ function Runs({ id, jobs }: { id: string; jobs: ListedJob[] }) {
 function PlanView({ shown, reload }: { shown: PlanUnderReview; reload(): void }) {
   const { plan } = shown;
   const { mayRun, isOwner, model } = useMe();
-  const { step: chosen, when } = place.use().query;
+  const { step: chosen } = place.use().query;
   const { open, dialogs } = useChangeDialogs(shown, reload);
   const { id, parent, usage, steps } = plan;
   const { data: jobs = [] } = useData<ListedJob[]>(`jobs?plan=${id}&limit=5&outline=true`, { live: true });
@@ -66,12 +67,7 @@ function PlanView({ shown, reload }: { shown: PlanUnderReview; reload(): void })
         {canSchedule && <Button onClick={() => open("schedule")}>Schedule…</Button>}
       </Heading>
       <Facts class="strip" of={facts} />
-      {when && canSchedule && (
-        <Notice kind="waiting">
-          It is meant to run regularly: {safeText(when)}. Nothing is scheduled until you press{" "}
-          <strong>Schedule…</strong>
-        </Notice>
-      )}
+      {shown.schedule && canSchedule && <ScheduleOffer planId={id} offered={shown.schedule} />}
       <div class="columns">
         <div class="stack wide">
           <StepGraph steps={steps} heightOf={planNodeHeight} node={planNode} chosen={chosen} onChoose={choose} />

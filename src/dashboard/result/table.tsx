@@ -38,6 +38,20 @@ function nextOrder(column: string, order?: Order): Order | undefined {
   return order.direction === "ascending" ? { column, direction: "descending" } : undefined;
 }
 
+/** Finds words in a row's cells, both as they are shown and as they are stored. Each row is written out only once. */
+function rowMatcher(textOf: (row: Fields, column: string) => string) {
+  const texts = new Map<Fields, string>();
+  return (row: Fields, words: string): boolean => {
+    let text = texts.get(row);
+    if (text === undefined) {
+      const spellings = Object.entries(row).flatMap(([column, cell]) => [textOf(row, column), toText(cell)]);
+      text = spellings.join("\n").toLowerCase();
+      texts.set(row, text);
+    }
+    return text.includes(words);
+  };
+}
+
 export function RowTable({ rows, type, name }: { rows: Fields[]; type?: Schema; name: string }) {
   const [order, setOrder] = useState<Order>();
   const [search, setSearch] = useState("");
@@ -45,15 +59,16 @@ export function RowTable({ rows, type, name }: { rows: Fields[]; type?: Schema; 
   const columns = useMemo(() => columnsOf(rows), [rows]);
   const chart = useMemo(() => chartColumns(rows, columns), [rows, columns]);
   const ordered = useMemo(() => (order ? sorted(rows, order) : rows), [rows, order]);
-  const kept = useMemo(() => {
-    const hasWords = (row: Fields) => Object.values(row).some((cell) => toText(cell).toLowerCase().includes(words));
-    return words ? ordered.filter(hasWords) : ordered;
-  }, [ordered, words]);
+  const textOf = (row: Fields, column: string) =>
+    showCell(own(row, column) ?? null, column, own(type?.properties, column));
+  const hasWords = useMemo(() => rowMatcher(textOf), [rows, type]);
+  const kept = useMemo(
+    () => (words ? ordered.filter((row) => hasWords(row, words)) : ordered),
+    [ordered, words, hasWords],
+  );
   const { shown, more } = usePaged(kept, ROWS);
   const shownColumns = columns.slice(0, COLUMNS);
 
-  const textOf = (row: Fields, column: string) =>
-    showCell(own(row, column) ?? null, column, own(type?.properties, column));
   const numeric = new Set(shownColumns.filter((column) => shown.every((row) => isNumber(own(row, column) ?? 0))));
   const classOf = (column: string) => (numeric.has(column) ? "number" : undefined);
   const save = () => download(`${name}.csv`, new Blob([...csvChunks(kept)], { type: "text/csv" }));

@@ -1,15 +1,39 @@
 import { safeText } from "../../core/text.ts";
+import type { OfferedSchedule } from "../../operations/schedules/offer.ts";
+import type { Schedule } from "../../operations/schedules/shown-schedule.ts";
 import type { Plan } from "../../plan/plan.ts";
 import { post } from "../client.ts";
+import { useData } from "../hooks.ts";
 import { Form } from "../parts/controls.tsx";
 import { openWhenReady } from "../parts/navigate.ts";
 import { Notice } from "../parts/states.tsx";
-import { place } from "../router.ts";
 import { schedulePath } from "./list.tsx";
 
-export function AddSchedule({ plan, onClose }: { plan: Plan; onClose(): void }) {
+/** Says that a plan was asked for with a schedule, and whether it has one yet. */
+export function ScheduleOffer({ planId, offered }: { planId: string; offered: OfferedSchedule }) {
+  const added = useData<Schedule[]>("schedules").data?.find(({ plan_id }) => plan_id === planId);
+  return (
+    <Notice kind="waiting">
+      It is meant to run regularly: {safeText(offered.when)}.{" "}
+      {added ? (
+        <a href={`#/${schedulePath(added.name)}`}>Open its schedule</a>
+      ) : (
+        <>
+          Nothing is scheduled until you press <strong>Schedule…</strong>
+        </>
+      )}
+    </Notice>
+  );
+}
+
+interface AddProps {
+  plan: Plan;
+  schedule?: OfferedSchedule;
+  onClose(): void;
+}
+
+export function AddSchedule({ plan, schedule: offered, onClose }: AddProps) {
   const inputNames = Object.keys(plan.inputs);
-  const offered = place.get().query;
   function add(fields: FormData): Promise<void> {
     const [name = "", cron, tz, previous] = ["name", "cron", "tz", "previous"].map(
       (field) => fields.get(field)?.toString().trim() || undefined,
@@ -21,11 +45,11 @@ export function AddSchedule({ plan, onClose }: { plan: Plan; onClose(): void }) 
     <Form submit="Approve and schedule" onCancel={onClose} onSubmit={add}>
       <label class="field">
         Name
-        <input name="name" required autocomplete="off" placeholder="nightly-report" defaultValue={offered.name} />
+        <input name="name" required autocomplete="off" placeholder="nightly-report" defaultValue={offered?.name} />
       </label>
       <label class="field">
         When, as a cron line
-        <input name="cron" class="mono" required autocomplete="off" defaultValue={offered.cron} />
+        <input name="cron" class="mono" required autocomplete="off" defaultValue={offered?.cron} />
         <span class="hint">
           Minute, hour, day, month and weekday: <code>0 9 * * MON-FRI</code> is 09:00 on weekdays. <code>@hourly</code>{" "}
           and <code>@daily</code> also work.
@@ -33,7 +57,7 @@ export function AddSchedule({ plan, onClose }: { plan: Plan; onClose(): void }) 
       </label>
       <label class="field">
         Time zone
-        <input name="tz" required defaultValue={offered.tz ?? Intl.DateTimeFormat().resolvedOptions().timeZone} />
+        <input name="tz" required defaultValue={Intl.DateTimeFormat().resolvedOptions().timeZone} />
       </label>
       {inputNames.length > 0 && (
         <label class="field">

@@ -3,6 +3,7 @@
 import type { Readable } from "node:stream";
 import { MIMEType } from "node:util";
 import { CallFailure } from "../../core/call-failure.ts";
+import type { ErrorDetails } from "../../core/errors.ts";
 import type { Value } from "../../core/value.ts";
 import { references } from "../../expression/template.ts";
 import { decoderForCharset } from "../../home/encoding.ts";
@@ -93,16 +94,15 @@ const ADVICE: Record<number, string> = {
   429: "Wait, or set `limits.rate` in the manifest.",
 };
 
-function advice(status: number, { capability, session: { home } }: Call): string {
+function advice(status: number, { capability, session: { home } }: Call): ErrorDetails {
   const secrets = references((capability.http ?? null) as Value).flatMap(
     ([root, name]) => (root === "secrets" && name) || [],
   );
   if ((status === 401 || status === 403) && secrets.length > 0 && !secrets.some((name) => home.variable(name))) {
-    return `To sign in, ${signInAdvice(home, secrets)}`;
+    return { suggestion: `To sign in, ${signInAdvice(home, secrets)}`, needsSignIn: true };
   }
-  return (
-    ADVICE[status] ?? (status >= 500 ? "The fault is the server's: try again later." : "Check the call's arguments.")
-  );
+  const general = status >= 500 ? "The fault is the server's: try again later." : "Check the call's arguments.";
+  return { suggestion: ADVICE[status] ?? general };
 }
 
 function failure(
@@ -116,7 +116,7 @@ function failure(
   return new CallFailure(
     `${method} ${url.origin}${url.pathname} answered ${status} ${statusText}${reason ? `: ${reason}` : "."}`,
     {
-      suggestion: advice(status, call),
+      ...advice(status, call),
       // GitHub answers a client that calls too fast with 403 and `Retry-After`.
       retryable: status === 408 || status === 429 || status >= 500 || (status === 403 && waitMs !== undefined),
       retryAfterMs: waitMs,

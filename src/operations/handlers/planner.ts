@@ -13,6 +13,7 @@ import { checkAndMask, findPlan } from "../checked-plan.ts";
 import type { Context } from "../context.ts";
 import { contextOfPlan } from "../plan-context.ts";
 import type { OfferedSchedule } from "../schedules/offer.ts";
+import { offeredCron } from "../schedules/offered-cron.ts";
 import type { Schedule } from "../schedules/shown-schedule.ts";
 import { type PlanWithVerdict, storeAndShow } from "../shown-plan.ts";
 import type { PlannerInputs } from "../table/planner.ts";
@@ -144,7 +145,7 @@ export async function ask(caller: Context, input: AskInput): Promise<AskResult> 
   }
   if (isFromSamples) asked.verdict.unseen.push(DRAFTED_FROM_SAMPLES);
   if (schedule !== undefined || work?.kind === "revise") {
-    const { withSchedule, offeredCron } = await loadOffers();
+    const { withSchedule } = await loadOffers();
     asked = withSchedule(context.home, asked, schedule ?? offeredCron(context.home, plan.parent ?? ""));
   }
   if (input.explain && explanation) asked.explain = explanation;

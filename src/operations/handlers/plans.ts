@@ -20,7 +20,8 @@ import { decideOnce } from "../decide-once.ts";
 import { requireCapability } from "../find-capability.ts";
 import { contextOfPlan } from "../plan-context.ts";
 import { isPlanFile, parseDefinition, planFrom } from "../plan-sources.ts";
-import { underReview } from "../plan-under-review.ts";
+import { type PlanUnderReview, underReview } from "../plan-under-review.ts";
+import { inheritOfferedCron, offeredCron } from "../schedules/offered-cron.ts";
 import { type PlanWithVerdict, storeAndShow } from "../shown-plan.ts";
 import type { PlansInputs } from "../table/plans.ts";
 
@@ -28,6 +29,7 @@ const documents = () => import("../../home/documents.ts");
 
 export async function create(context: Context, { plan: source, inputs, piped }: PlansInputs["create"]) {
   const plan = await planFrom(context, source, { inputs, piped });
+  inheritOfferedCron(context.home, plan);
   return storeAndShow(await contextOfPlan(context, plan), plan);
 }
 
@@ -68,12 +70,17 @@ export async function edit(caller: Context, { id, plan: edited, inputs }: PlansI
       parent: parent.id,
     },
   });
+  inheritOfferedCron(context.home, plan);
   return storeAndShow(context, plan);
 }
 
-export async function show(caller: Context, { id }: PlansInputs["show"]) {
+export async function show(caller: Context, { id }: PlansInputs["show"]): Promise<PlanUnderReview> {
   const { plan, context } = await openPlan(caller, id);
-  return underReview(context, plan);
+  const shown = underReview(context, plan);
+  const cron = offeredCron(context.home, plan.id);
+  if (cron === undefined) return shown;
+  const { offerOf } = await import("../schedules/offer.ts");
+  return { ...shown, schedule: offerOf(context.home, plan, cron) };
 }
 
 export const list = ({ home, actor }: Context, { status, calls, limit }: PlansInputs["list"]) =>

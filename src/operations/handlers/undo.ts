@@ -57,7 +57,7 @@ export async function plan(context: Context, { id, partial }: UndoInputs["plan"]
 
   const first = remaining.slice(0, REMAINDERS_STORED).map(({ step, reason }) => ({ step, reason }));
   const not_undone = remaining.length > 0 ? { count: remaining.length, first } : undefined;
-  const provenance = { planner: "rollback", parent: row.plan_id, not_undone } as const;
+  const provenance = { planner: "rollback", parent: row.plan_id, undoes_job: row.id, not_undone } as const;
   const ofJob = await contextOfPlan(context, readPlan(context.home.db, row.plan_id));
   const reverse = checkAndMask({ ...ofJob, cwd: row.cwd }, definition, { provenance, secrets: session.secrets });
   const shown = storeAndShow(ofJob, reverse);

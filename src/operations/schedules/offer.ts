@@ -4,9 +4,9 @@ import { quoteWord } from "../../core/text.ts";
 import { userZone } from "../../engine/user-zone.ts";
 import type { Home } from "../../home/home.ts";
 import type { Plan } from "../../plan/plan.ts";
-import { readMemo, writeMemo } from "../../store/memos.ts";
 import type { PlanWithVerdict } from "../shown-plan.ts";
 import { checkTiming, describeTiming, nextTime, type Timing } from "./cron.ts";
+import { noteOfferedCron } from "./offered-cron.ts";
 
 export interface OfferedSchedule extends Timing {
   name: string;
@@ -25,7 +25,7 @@ export function checkCron(home: Home, cron: string): void {
   nextTime(timingOf(home, cron));
 }
 
-function offerOf(home: Home, plan: Plan, cron: string): OfferedSchedule {
+export function offerOf(home: Home, plan: Plan, cron: string): OfferedSchedule {
   const timing = timingOf(home, cron);
   // The plan's id makes it a name that no other schedule has.
   const name = `${
@@ -38,16 +38,11 @@ function offerOf(home: Home, plan: Plan, cron: string): OfferedSchedule {
   return { name, ...timing, when: describeTiming(timing), next_at: nextTime(timing), command };
 }
 
-const memoOf = (planId: string) => `schedule of ${planId}`;
-
-/** The cron line that a plan was offered with, which a revision of it keeps. */
-export const offeredCron = (home: Home, planId: string): string | undefined => readMemo(home.db, memoOf(planId));
-
 /** Adds the offer to what `ask` gives. One run is not what was asked for, so the plan does not run unseen. */
 export function withSchedule<Asked extends PlanWithVerdict>(home: Home, asked: Asked, cron: string | undefined) {
   if (cron === undefined) return asked;
   const { plan, verdict } = asked;
-  writeMemo(home.db, memoOf(plan.id), cron);
+  noteOfferedCron(home, plan.id, cron);
   const unseen = [...verdict.unseen, "it is meant to run on a schedule"];
   return { ...asked, verdict: { ...verdict, unseen }, schedule: offerOf(home, plan, cron) };
 }

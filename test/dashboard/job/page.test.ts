@@ -68,7 +68,7 @@ describe.skipIf(!CHROMIUM)("jobs in a browser", () => {
     await button("Review").click();
     await button("Run").click();
     await button("JSON").click();
-    expect((await card("Result").locator("pre").textContent()).replace(/\s/g, "")).toBe(
+    expect((await card("Result").locator("pre:visible").textContent()).replace(/\s/g, "")).toBe(
       '{"count":9007199254740993,"name":"007","size":2,"loud":false,"tags":["x","y"],"kept":"one\\r\\ntwo"}',
     );
   });
@@ -91,7 +91,9 @@ describe.skipIf(!CHROMIUM)("jobs in a browser", () => {
     await card("Timeline").getByRole("button", { name: "large" }).click();
     await sees(page, "the first 50,000 characters");
     const saved = page.waitForEvent("download");
-    await card("large").getByRole("button", { name: "bytes" }).click();
+    await card("large")
+      .getByRole("button", { name: /^Download .*B$/ })
+      .click();
     expect(readFileSync(await (await saved).path(), "utf8") === large).toBe(true);
   });
 

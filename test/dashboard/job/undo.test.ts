@@ -22,6 +22,7 @@ describe.skipIf(!CHROMIUM)("undo in a browser", () => {
     await button("Undo").click();
 
     await dialog.getByRole("button", { name: "Undo" }).click();
+    await page.getByRole("link", { name: job.id, exact: true }).waitFor();
     await button("Redo").click();
     expect([box.read("logs/a.log"), box.read("logs/b.log")]).toEqual(["a", "b"]);
     await dialog.getByRole("button", { name: "Redo" }).click();

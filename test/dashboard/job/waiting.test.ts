@@ -23,6 +23,12 @@ test.runIf(CHROMIUM)("a question is shown and answered, and a long wait offers n
   await status(page, "failed");
   await sees(page.getByRole("alert"), "rejected it: Not today");
   await sees(card("Timeline"), "on_failure");
+  await button("Resume").click();
+  await page.getByRole("dialog").getByRole("button", { name: "Resume" }).click();
+  await button("Approve").waitFor();
+  await button("Reject").click();
+  await page.getByLabel("Reason").press("Enter");
+  await status(page, "failed");
 
   await visit(`jobs/${await start({ wait: "1h" })}`);
   await sees(page, "It waits until");

@@ -38,6 +38,7 @@ describe.skipIf(!CHROMIUM)("the catalogue in a browser", () => {
       await button("Approve and run").click();
       await status(page, "failed");
       await sees(page.getByRole("alert"), "GITEA_TOKEN");
+      expect(await page.locator("main").textContent()).not.toContain("behest repair");
 
       box.writeHome(".env", `GITEA_TOKEN=${token}\n`);
       await button("Replay").click();

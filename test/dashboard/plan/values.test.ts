@@ -29,6 +29,22 @@ describe.skipIf(!CHROMIUM)("the values written into a plan", () => {
     await sees(card("Result"), "20 and 30");
   });
 
+  test("a text keeps its line ends when it is edited, and a diff shows where they differ", async () => {
+    const { box, page, api, button, card, enter } = await dashboard();
+    box.write("a.txt", "one\n");
+    const steps = [{ id: "save", use: "fs.write", with: { path: "a.txt", content: "one\r\n", overwrite: true } }];
+    await enter(`plans/${(await api("plans", { plan: { steps } })).plan.id}`);
+    await button("Change inputs").click();
+    await page.getByLabel("save › content").fill("one\ntwo\n");
+    await button("Review").click();
+    await card("Changes").waitFor();
+    await button("Preview").click();
+    await sees(card("Preview"), "+two\\u000d");
+    await button("Approve").click();
+    await card("Result").waitFor();
+    expect(box.read("a.txt")).toBe("one\r\ntwo\r\n");
+  });
+
   test("a script and a query are shown line by line, as they were written", async () => {
     const { api, card, enter } = await dashboard();
     const script = "for name in *.log; do\n  echo 'found' \"$name\"\ndone";

@@ -55,6 +55,28 @@ describe.skipIf(!CHROMIUM)("results in a browser", () => {
     await column(page, 1).toEqual(["77777"]);
   });
 
+  test("filters by what the cells show or hold, and keeps the filter while the JSON is looked at", async () => {
+    const { page, api, button, enter } = await dashboard();
+    const value = Array.from({ length: 12 }, (_, id) => ({
+      id,
+      total: id * 10_000,
+      at: new Date(Date.UTC(2026, id, 15)).toISOString(),
+    }));
+    await enter(`jobs/${(await api("execute", { plan: { steps: [{ id: "rows", value }] } })).job.id}`);
+    for (const [words, id] of [
+      ["20,000", "2"],
+      ["30000", "3"],
+      ["May 1", "4"],
+    ]) {
+      await page.getByRole("searchbox").fill(words);
+      await column(page, 1).toEqual([id]);
+    }
+    await button("JSON").click();
+    await page.getByRole("searchbox").waitFor({ state: "hidden" });
+    await button("Table").click();
+    expect(await page.getByRole("searchbox").inputValue()).toBe("May 1");
+  });
+
   test("shows a job's notices with its result", async () => {
     const { api, card, enter } = await dashboard();
     const steps = [
