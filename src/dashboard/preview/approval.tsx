@@ -90,6 +90,8 @@ export function Approval({ followed, seenWait = 1, onTurnTo, reload }: ApprovalP
   // Events change `job` in place. These are the values that were drawn, so an approval covers what was seen.
   const { id, wait = 1, pending = [], later = [], questions } = job;
   const hasMovedOn = wait > seenWait;
+  const { review } = followed.plan;
+  const isRejected = review?.status === "rejected";
   const { isOwner, mayRun } = useMe();
   const action = useAction();
   const total = useMemo(() => capitalized(totalOf(pending)), [pending]);
@@ -135,7 +137,7 @@ export function Approval({ followed, seenWait = 1, onTurnTo, reload }: ApprovalP
   }
 
   function choose(): [label: string, kind: string, work: () => unknown] | undefined {
-    if (!isOwner || refusal?.approved_job) return undefined;
+    if (!isOwner || isRejected || refusal?.approved_job) return undefined;
     if (hasMovedOn) return ["Review the new changes", "", () => onTurnTo(wait)];
     // The job keeps its progress, and waits again with a new preview.
     if (changed && questions) return ["Preview again", "primary", () => goOn("resume", {})];
@@ -202,6 +204,11 @@ export function Approval({ followed, seenWait = 1, onTurnTo, reload }: ApprovalP
             </p>
           )}
         </Problem>
+      )}
+      {isRejected && (
+        <Notice kind="blocked">
+          {safeText(review.by)} has rejected <a href={`#/plans/${job.plan_id}`}>its plan</a>, so it cannot be approved.
+        </Notice>
       )}
       {!isOwner && <p class="muted">Only an owner can approve it.</p>}
       <div class="actions fill">

@@ -101,6 +101,16 @@ describe.skipIf(!CHROMIUM)("previews in a browser", () => {
     expect(payments()).toBe(2);
   });
 
+  test("offers no approval for the job of a rejected plan", async () => {
+    const { box, api, button, card, enter } = await dashboard();
+    box.write("logs/a.log", "a");
+    const job = await previewed(api, CLEAN);
+    await api(`plans/${job.plan_id}/reject`, {});
+    await enter(`jobs/${job.id}`);
+    await sees(card("Review"), "has rejected its plan");
+    expect(await button("Approve").count()).toBe(0);
+  });
+
   test("waits again before a destructive step that the preview could not show", async () => {
     const { box, page, api, button, card, enter } = await dashboard();
     await enter(`jobs/${(await previewed(api, TWO_WAITS)).id}`);
