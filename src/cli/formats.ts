@@ -64,7 +64,7 @@ export function shaping(expression: string | undefined, format = "json", { isCal
       suggestion: `${suggest(format, Object.keys(WRITERS))} (A capability's own \`format\` is \`--input format=…\`.)`,
     });
   }
-  const template = expression?.includes("${{") ? expression : `\${{ ${expression ?? "data"} }}`;
+  const template = expression === undefined || expression.includes("${{") ? expression : `\${{ ${expression} }}`;
   // A bad `--select` fails before the capability is known, and may have been meant for one of its inputs.
   const inputAdvice = isCall ? " (A capability's own `select` is `--input select=…`.)" : "";
   const selecting = <T>(work: () => T, data?: Value): T => {
@@ -76,10 +76,12 @@ export function shaping(expression: string | undefined, format = "json", { isCal
       throw new BehestError("invalid_argument", `--select: ${messageOf(error)}`, { suggestion, data });
     }
   };
-  selecting(() => parseTemplate(template));
+  // Loading the parser takes a tenth of a short command, so a plain `--format` does without it.
+  if (template !== undefined) selecting(() => parseTemplate(template));
   const writer = WRITERS[format];
   return {
-    select: (data: Value) => selecting(() => render(template, { ...(isFields(data) && data), data }), data),
+    select: (data: Value) =>
+      template === undefined ? data : selecting(() => render(template, { ...(isFields(data) && data), data }), data),
     write: writer && (async (data: Value) => (process.stdout.isTTY ? safeText : String)(await writer(data))),
   };
 }

@@ -47,7 +47,7 @@ export const realLocation = (path: string): string => join(realPath(dirname(path
 export const isInside = (folder: string, path: string): boolean => join(path, sep).startsWith(join(folder, sep));
 
 /** A path with a leading `~` as the user's folder. */
-export const expandTilde = (path: string): string => path.replace(/^~(?=$|\/)/, homedir());
+export const expandTilde = (path: string): string => path.replace(/^~(?=$|\/)/, homedir);
 
 /** A folder and those around it, nearest first. */
 export const foldersAbove = (folder: string): string[] =>
