@@ -23,7 +23,7 @@
 #   max_size: 1GB                    # for all jobs together; a larger change is not kept
 #   max_age: 7d
 
-# What to call when a scheduled or background job fails or waits for a person. See docs/schedules.md.
+# What to call when a scheduled or background job fails or waits for a person. See docs/guides/schedules.md.
 # notify: notify.desktop             # or notify.slack, notify.webhook, any other capability, or a list
 
 # concurrency: 8                     # steps at once

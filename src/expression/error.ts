@@ -3,7 +3,7 @@ import { BehestError } from "../core/errors.ts";
 export class ExpressionError extends BehestError {
   constructor(
     message: string,
-    suggestion = "Correct the expression; docs/expressions.md lists what it may use.",
+    suggestion = "Correct the expression; docs/reference/expressions.md lists what it may use.",
     missingField = false,
   ) {
     super("validation_error", message, { suggestion, missingField });

@@ -67,7 +67,7 @@ export async function programReader(probe: Probe, file: string): Promise<{ read:
   const parsed = parseHelp(help, probe.name);
   if (!parsed)
     throw new BehestError("integration_error", `\`${probe.name} --help\` printed no usage, flags or commands.`, {
-      suggestion: "Try --fig, or write a manifest for it: see docs/manifests.md.",
+      suggestion: "Try --fig, or write a manifest for it: see docs/reference/manifests.md.",
     });
 
   const isGroup = parsed.subcommands.length > 0;

@@ -42,7 +42,7 @@ export const importSource: Importer = async ({ name, location, options }, home) 
   requireName(name);
   if (base_url !== undefined && !(/^https?:\/\/[^/@?#]+(\/[^?#]*)?$/i.test(base_url) && URL.canParse(base_url))) {
     throw new BehestError("invalid_argument", "--base-url must be an HTTP address, with no password or query.", {
-      suggestion: "Give one such as https://example.com/api/v1. Credentials go in .env: see docs/openapi.md.",
+      suggestion: "Give one such as https://example.com/api/v1. Credentials go in .env: see docs/reference/sources.md.",
     });
   }
   const spec = await loadSpec(location, home, external_refs);
