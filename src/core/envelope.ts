@@ -19,5 +19,8 @@ export type JobFields = Pick<Envelope, "job_id" | "notices">;
 export function envelope(command: string, elapsedMs: number, outcome: { data: unknown } | BehestError): Envelope {
   const failed = outcome instanceof BehestError;
   const head = { version: "1.0", ok: !failed, command, duration_ms: Math.round(elapsedMs) } as const;
-  return failed ? { ...head, data: outcome.data ?? {}, error: outcome.info } : { ...head, data: outcome.data };
+  if (!failed) return { ...head, data: outcome.data };
+  // What only a job's log needs is no part of the envelope's released shape.
+  const { unset_secret, ...error } = outcome.info;
+  return { ...head, data: outcome.data ?? {}, error };
 }

@@ -23,6 +23,8 @@ export interface ErrorInfo {
   missing_field?: true;
   /** An API refused a call whose secret is not set. */
   needs_sign_in?: true;
+  /** The secret that a step could not do without. A resume takes it from whoever resumes. */
+  unset_secret?: string;
 }
 
 export interface ErrorDetails {
@@ -31,6 +33,7 @@ export interface ErrorDetails {
   retryable?: boolean;
   missingField?: boolean;
   needsSignIn?: boolean;
+  unsetSecret?: string;
   /** The envelope's `data`: the plan that waits, the faults found, the question to answer. */
   data?: unknown;
   cause?: unknown;
@@ -44,6 +47,7 @@ export class BehestError extends Error {
   readonly retryable: boolean;
   readonly missingField: boolean;
   readonly needsSignIn: boolean;
+  readonly unsetSecret: string | undefined;
   readonly data: unknown;
 
   constructor(type: ErrorType, message: string, details: ErrorDetails = {}) {
@@ -54,6 +58,7 @@ export class BehestError extends Error {
     this.retryable = details.retryable ?? false;
     this.missingField = details.missingField ?? false;
     this.needsSignIn = details.needsSignIn ?? false;
+    this.unsetSecret = details.unsetSecret;
     this.data = details.data;
   }
 
@@ -67,6 +72,7 @@ export class BehestError extends Error {
       retryable,
       ...(this.missingField && { missing_field: true }),
       ...(this.needsSignIn && { needs_sign_in: true }),
+      ...(this.unsetSecret && { unset_secret: this.unsetSecret }),
     };
   }
 }

@@ -1,7 +1,6 @@
 // What a job's events say of its waits and of its plans that have stopped. A new scheduler needs it to go on from there.
 
-import { type JobEvent, type StepWait, type Stop, wentWrong } from "../plan/job.ts";
-import { isNoticedLater } from "./job-clock.ts";
+import { isNoticedLater, type JobEvent, type StepWait, type Stop, wentWrong } from "../plan/job.ts";
 
 export class FlowState {
   /** The waits that have begun, by the path of their step. One that was cut short stays, so that its time still counts. */

@@ -8,12 +8,13 @@ import { eachEvent } from "../store/job-events.ts";
 import { deleteJobSnapshot } from "../store/job-snapshots.ts";
 import { appendEvents, type JobRow, readJobRow, summaryOf } from "../store/jobs.ts";
 import { isLocked } from "../store/jobs-lock.ts";
-import { STOPPED_BY_FORCE } from "./job-clock.ts";
 import { JobState, type PlanOutline } from "./job-state.ts";
 import { stampEvent } from "./log.ts";
 import { unknownOutcomeError } from "./retry.ts";
 
 const FOLLOW_POLL_MS = 50;
+/** The error of a job whose runner was told to stop, and then ended before it could record that. */
+const STOPPED_BY_FORCE = "The job was stopped by force.";
 
 /** A job's row. If its runner has died, the job is first recorded as ended. */
 export function currentRow(home: Home, id: string): JobRow {
@@ -80,12 +81,10 @@ function closingEvents(
     const [status, error] = once
       ? (["unknown", unknownOutcomeError({ ...info, suggestion: "" })] as const)
       : (["cancelled", info] as const);
-    return { type: "step.finished", step, status, output: null, error };
+    return { type: "step.finished", step, status, output: null, error, noticed_later: true };
   });
-  return [
-    ...steps,
-    { type: "job.finished", status: cancelling ? "cancelled" : "interrupted", output: null, error: info },
-  ];
+  const status = cancelling ? "cancelled" : "interrupted";
+  return [...steps, { type: "job.finished", status, output: null, error: info, noticed_later: true }];
 }
 
 export interface EventOptions {

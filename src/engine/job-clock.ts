@@ -1,14 +1,14 @@
-import { type JobEvent, startsRun } from "../plan/job.ts";
+import { isNoticedLater, type JobEvent, startsRun } from "../plan/job.ts";
 
 type StepEnd = JobEvent & { type: "step.finished" };
 type JobEnd = JobEvent & { type: "job.finished" };
 
-/** The error of a job whose runner was told to stop, and then ended before it could record that. */
-export const STOPPED_BY_FORCE = "The job was stopped by force.";
-
-/** Whether the end was written by whoever found the runner gone. Its time then says only when that was noticed. */
-export const isNoticedLater = ({ status, error }: JobEnd): boolean =>
-  status === "interrupted" || error?.message === STOPPED_BY_FORCE;
+/** Whether a step's end was written together with the end of a job whose runner was gone. */
+function isClosedWith(end: JobEnd, step: StepEnd): boolean {
+  if (end.noticed_later) return step.noticed_later === true;
+  // In a log from before that field, such a step repeats the job's error.
+  return isNoticedLater(end) && end.error !== undefined && step.error?.message.startsWith(end.error.message) === true;
+}
 
 /** Adds up the time for which a job worked: each run, from its start to the last event that its runner wrote. */
 export class JobClock {
@@ -35,10 +35,9 @@ export class JobClock {
 
   /** Ends a run. `untimed` are the steps that died with their runner, at a time that nobody knows. */
   stop(end: JobEnd): { workedMs: number; untimed: string[] } {
-    const cause = isNoticedLater(end) ? end.error?.message : undefined;
-    const diedWithRunner = ({ error }: StepEnd) => cause !== undefined && error?.message.startsWith(cause);
+    const diedWithRunner = (step: StepEnd) => isClosedWith(end, step);
     const lastByRunner = this.#cutShort.findLast((event) => !diedWithRunner(event))?.at ?? this.#lastEvent;
-    this.#earlierRunsMs = this.workedMs(Date.parse(cause === undefined ? end.at : lastByRunner));
+    this.#earlierRunsMs = this.workedMs(Date.parse(isNoticedLater(end) ? lastByRunner : end.at));
     return { workedMs: this.#earlierRunsMs, untimed: this.#cutShort.filter(diedWithRunner).map(({ step }) => step) };
   }
 

@@ -111,6 +111,13 @@ function changedError({ id, plan_id }: Job, names: string[]): BehestError {
   });
 }
 
+/** Whether a job may have failed because this variable was not set. */
+function failedForWantOf({ error }: Job, name: string): boolean {
+  if (error?.unset_secret) return error.unset_secret === name;
+  // A program can say what it lacks only in its own words. So does an error from before `unset_secret`.
+  return error?.message.split(/\W+/).includes(name) ?? false;
+}
+
 /**
  * The home in which a job goes on: with the variables that it began with, and with those of its credentials that are
  * still the same. It throws if one that the job used is not.
@@ -135,8 +142,7 @@ export function restoreEnvironment(home: Home, row: JobRow, job: Job, launch: Pi
   const mayBeAdded = (name: string) => {
     // A new key must not be sent to the endpoint of the old one.
     if (name.startsWith("OPENAI_")) return !hadModel;
-    // The job may have failed for want of it.
-    return isUsed(name) && (namesCredential(name) || job.error?.message.includes(name));
+    return isUsed(name) && (namesCredential(name) || failedForWantOf(job, name));
   };
   const fromCaller = present.filter(([name]) => {
     if (Object.hasOwn(credentials, name)) return isSame(name);

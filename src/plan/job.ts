@@ -94,7 +94,15 @@ export type JobEventBody =
   | { type: "job.continued"; cause: ContinueCause; actor: Actor; notices?: string[] }
   // Only in a job that has handlers, so that they go on after a wait or a crash. `within` is a nested plan's path.
   | ({ type: "job.stopping"; within?: string } & Stop)
-  | { type: "job.finished"; status: JobStatus; output: Value; error?: ErrorInfo; failed_items?: number }
+  // `noticed_later`, here and on a step's end: another process wrote it, on finding that the job's runner was gone.
+  | {
+      type: "job.finished";
+      status: JobStatus;
+      output: Value;
+      error?: ErrorInfo;
+      failed_items?: number;
+      noticed_later?: true;
+    }
   | { type: "step.expanded"; step: string; total: number }
   // `once`: it may have an effect and is not safe to repeat, so a crash leaves it unknown.
   | { type: "step.started"; step: string; attempt: number; use: string; action: string; args: Value; once?: true }
@@ -103,13 +111,28 @@ export type JobEventBody =
   | ({ type: "step.waiting"; step: string; error?: ErrorInfo } & StepWait)
   | { type: "step.retrying"; step: string; attempt: number; error: ErrorInfo; delay_ms: number }
   // `unmet`: the message of its capability's `expect`, for an item whose output did not meet that.
-  | { type: "step.finished"; step: string; status: StepStatus; output: Value; error?: ErrorInfo; unmet?: string };
+  | {
+      type: "step.finished";
+      step: string;
+      status: StepStatus;
+      output: Value;
+      error?: ErrorInfo;
+      unmet?: string;
+      noticed_later?: true;
+    };
 
 export type JobEvent = JobEventBody & { job_id: string; seq: number; at: string };
 
 /** Whether a process takes the job up with this event. The time before it is not working time. */
 export const startsRun = ({ type }: Pick<JobEvent, "type">): boolean =>
   type === "job.started" || type === "job.resumed" || type === "job.approved" || type === "job.continued";
+
+/** How a forced stop is known in a log from before `noticed_later`. Stored events cannot change, so nor can this. */
+const FORCED_IN_OLDER_LOGS = "The job was stopped by force.";
+
+/** Whether a job's end was written by whoever found its runner gone. Its time then says only when that was noticed. */
+export const isNoticedLater = ({ noticed_later, status, error }: JobEvent & { type: "job.finished" }): boolean =>
+  noticed_later ?? (status === "interrupted" || error?.message === FORCED_IN_OLDER_LOGS);
 
 export interface Attempt {
   attempt: number;

@@ -112,6 +112,7 @@ export class Secrets {
       if (!name) throw error;
       throw new BehestError("config_error", `The secret ${name} is not set.`, {
         suggestion: `Add ${name}=… to ${this.#source.file(".env")}, or export it.`,
+        unsetSecret: name,
       });
     }
   }

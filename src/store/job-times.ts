@@ -1,7 +1,7 @@
 // How long jobs and attempts took. These figures are drawn from the events as they are added, so that lists and
 // statistics need not read any.
 
-import { type JobEvent, startsRun } from "../plan/job.ts";
+import { isNoticedLater, type JobEvent, startsRun } from "../plan/job.ts";
 import type { Database } from "./database.ts";
 
 /** A job's working time so far. It leaves out the time between one run and the next. */
@@ -16,8 +16,7 @@ export interface WorkingTime {
  * were still open, so the times of these events say only when someone noticed.
  */
 export const isRecoveredEnd = (event: JobEvent | undefined): boolean =>
-  event?.type === "job.finished" &&
-  (event.status === "interrupted" || event.error?.message === "The job was stopped by force.");
+  event?.type === "job.finished" && isNoticedLater(event);
 
 export function addWorkingTime(time: WorkingTime, events: Pick<JobEvent, "type" | "at">[]): WorkingTime {
   let { worked_ms, last_event_ms } = time;

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { describe, expect, test } from "vitest";
 import { callsOf, jobStatistics } from "../../src/engine/audit.ts";
+import { JobClock } from "../../src/engine/job-clock.ts";
 import { Database } from "../../src/store/database.ts";
 import { appendEvents, claimJob, insertJob, readJobRow } from "../../src/store/jobs.ts";
 import { MIGRATIONS } from "../../src/store/migrations/index.ts";
@@ -121,6 +122,23 @@ describe.each([
     expect(durations).toEqual([undefined, undefined, 1000, undefined, 3000, 1000]);
     db.close();
   });
+});
+
+test.each([
+  ["a field, whatever the words", "Gone.", "Other words.", { noticed_later: true }],
+  ["the words, in an older log", FORCED, FORCED, {}],
+])("a forced stop is known by %s", (_, ofJob, ofStep, mark) => {
+  const before = [{ type: "job.started", at: at(0), inputs: {} }, started(2, "read")];
+  const stepEnd = { ...finished(100, "read", "cancelled", ofStep), ...mark };
+  const jobEnd = { ...ended(100, "cancelled", ofJob), ...mark };
+  const clock = new JobClock();
+  for (const event of [...before, stepEnd]) clock.note(event);
+  expect(clock.stop(jobEnd)).toEqual({ workedMs: 2000, untimed: ["read"] });
+
+  const db = openDatabase();
+  store(db, [before, [stepEnd, jobEnd]]);
+  expect(readJobRow(db, "job").duration_ms).toBe(2000);
+  db.close();
 });
 
 test("`jobs list`, `jobs stats` and `jobs show` agree on a job that was killed and resumed", async () => {
