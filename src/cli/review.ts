@@ -152,7 +152,7 @@ async function previewAndAsk<Other extends string>(
   // A read that fails is often the plan's fault, which the other choices can mend.
   const hasOtherWays = job.status === "failed" ? others.length > 0 : job.status === "succeeded" && isAgentsRequest;
   if (!hasOtherWays) return concludeJob(cli, job);
-  if (job.error) say(showError(jobError(job)));
+  if (job.error) say(showError(await jobError(cli, job)));
   return { choice: await interruptibly((signal) => choose(others, "cancel", signal)) };
 }
 

@@ -2,8 +2,17 @@ import { Option } from "commander";
 import { BehestError, type ErrorInfo } from "../core/errors.ts";
 import { toJson } from "../core/value.ts";
 import type { JobObserver } from "../engine/launch.ts";
-import { type Job, resumeAdvice, waitingError, waitsForPerson, wakeAdvice, withInnerSteps } from "../plan/job.ts";
+import {
+  type Job,
+  type JobStep,
+  resumeAdvice,
+  waitingError,
+  waitsForPerson,
+  wakeAdvice,
+  withInnerSteps,
+} from "../plan/job.ts";
 import { ROLLBACK } from "../plan/step.ts";
+import { readPlan } from "../store/plans.ts";
 import type { Cli, View } from "./action.ts";
 import { notice } from "./views/text.ts";
 
@@ -57,19 +66,38 @@ export async function followJob(cli: Cli, flags: RunFlags, start: Start): Promis
 const hasFailedRollback = ({ steps }: Job): boolean =>
   steps.flatMap(withInnerSteps).some(({ use, status }) => use === ROLLBACK && status === "failed");
 
-/** Why a job did not succeed, and how to go on. */
-export function jobError(job: Job): BehestError {
-  const { type, message, suggestion, retryable, missing_field } = job.error as ErrorInfo;
+/** What to do about a plan that cannot work as it is. A direct call has no plan for the user to correct. */
+async function correctionAdvice({ behest: { context } }: Cli, { id, plan_id }: Job): Promise<string | undefined> {
+  const { planner } = readPlan(context.home.db, plan_id);
+  if (planner === "direct") return undefined;
+  const { modelEndpoint } = await import("../model/endpoint.ts");
+  const byHand = `${planner === "author" ? "in its file or " : ""}with \`behest plans edit ${plan_id}\``;
+  return modelEndpoint(context.home)
+    ? `Correct the plan ${byHand}, or have the model do that: \`behest ask --fix ${id}\``
+    : `Correct the plan ${byHand}, and run it again.`;
+}
+
+async function wayOn(cli: Cli, job: Job, { missing_field, fails_again }: ErrorInfo): Promise<string | undefined> {
+  if (missing_field || fails_again) return correctionAdvice(cli, job);
   const hasMoreToDo = job.steps.length > 1 || job.steps[0]?.children || job.steps[0]?.status === "unknown";
-  const canResume = hasMoreToDo && !hasFailedRollback(job);
-  const wayOn = missing_field
-    ? `To have a model correct the plan: \`behest ask --fix ${job.id}\``
+  if (!hasMoreToDo || hasFailedRollback(job)) return undefined;
+  // The error's own advice may be to change a step, and a resume would not see that change.
+  const isPlainFailure = job.status === "failed" && !job.steps.flatMap(withInnerSteps).some(isInDoubt);
+  return isPlainFailure
+    ? `If the plan itself needs no change, continue from here: \`behest jobs resume ${job.id}\``
     : resumeAdvice(job.id);
+}
+
+const isInDoubt = ({ status }: JobStep): boolean => status === "unknown";
+
+/** Why a job did not succeed, and how to go on. */
+export async function jobError(cli: Cli, job: Job): Promise<BehestError> {
+  const error = job.error as ErrorInfo;
   // An interrupted job's own error gives the same advice.
-  const advice = new Set([suggestion, (canResume || (missing_field && job.request !== undefined)) && wayOn]);
-  return new BehestError(type, message, {
+  const advice = new Set([error.suggestion, await wayOn(cli, job, error)]);
+  return new BehestError(error.type, error.message, {
     suggestion: [...advice].filter(Boolean).join("\n"),
-    retryable,
+    retryable: error.retryable,
     data: { job },
   });
 }
@@ -82,7 +110,7 @@ export async function concludeJob(cli: Cli, job: Job, { isPreviewSeen = false } 
   Object.assign(cli.envelope, { job_id: job.id, notices: notices.length > 0 ? notices : undefined });
   if (cli.human) await (await import("./outcome.ts")).tellOutcome(cli, job, isPreviewSeen);
   if (waitsForPerson(job)) throw waitingError(job);
-  if (job.error) throw jobError(job);
+  if (job.error) throw await jobError(cli, job);
   return { job };
 }
 

@@ -21,6 +21,6 @@ export function envelope(command: string, elapsedMs: number, outcome: { data: un
   const head = { version: "1.0", ok: !failed, command, duration_ms: Math.round(elapsedMs) } as const;
   if (!failed) return { ...head, data: outcome.data };
   // What only a job's log needs is no part of the envelope's released shape.
-  const { unset_secret, ...error } = outcome.info;
+  const { fails_again, unset_secret, ...error } = outcome.info;
   return { ...head, data: outcome.data ?? {}, error };
 }

@@ -21,6 +21,8 @@ export interface ErrorInfo {
   retryable: boolean;
   /** The plan names a field or a column that its data lacks, so it would fail in the same way again. */
   missing_field?: true;
+  /** The step's own expression, arguments or query is at fault, so a resume would fail in the same way. */
+  fails_again?: true;
   /** An API refused a call whose secret is not set. */
   needs_sign_in?: true;
   /** The secret that a step could not do without. A resume takes it from whoever resumes. */
@@ -32,6 +34,7 @@ export interface ErrorDetails {
   suggestion?: string;
   retryable?: boolean;
   missingField?: boolean;
+  failsAgain?: boolean;
   needsSignIn?: boolean;
   unsetSecret?: string;
   /** The envelope's `data`: the plan that waits, the faults found, the question to answer. */
@@ -46,6 +49,7 @@ export class BehestError extends Error {
   readonly suggestion: string;
   readonly retryable: boolean;
   readonly missingField: boolean;
+  readonly failsAgain: boolean;
   readonly needsSignIn: boolean;
   readonly unsetSecret: string | undefined;
   readonly data: unknown;
@@ -57,6 +61,7 @@ export class BehestError extends Error {
     this.suggestion = details.suggestion ?? "";
     this.retryable = details.retryable ?? false;
     this.missingField = details.missingField ?? false;
+    this.failsAgain = details.failsAgain ?? false;
     this.needsSignIn = details.needsSignIn ?? false;
     this.unsetSecret = details.unsetSecret;
     this.data = details.data;
@@ -71,6 +76,7 @@ export class BehestError extends Error {
       suggestion,
       retryable,
       ...(this.missingField && { missing_field: true }),
+      ...(this.failsAgain && { fails_again: true }),
       ...(this.needsSignIn && { needs_sign_in: true }),
       ...(this.unsetSecret && { unset_secret: this.unsetSecret }),
     };

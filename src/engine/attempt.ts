@@ -1,5 +1,5 @@
 import { CallFailure, StoppedInTime, StorageFailure } from "../core/call-failure.ts";
-import { toBehestError } from "../core/errors.ts";
+import { faultsOf, toBehestError } from "../core/errors.ts";
 import type { Fields, Value } from "../core/value.ts";
 import type { Call } from "../drivers/driver.ts";
 import type { Session } from "../drivers/session.ts";
@@ -105,13 +105,21 @@ export class RunningAttempt {
     // A program that the call itself names is no fault of the manifest, and nor is a secret that is not set.
     const mayBeFaultOfManifest = !isFaultOfBehest && !choosesProgram(capability) && !error.needs_sign_in;
     if (!this.#cut && mayBeFaultOfManifest && error.type === "integration_error") {
-      const hint = `If ${capability.origin.file} is at fault, run \`behest repair ${capability.id}\`.`;
-      error.suggestion = `${error.suggestion} ${hint}`.trim();
+      error.suggestion = `${error.suggestion} ${repairAdvice(capability)}`.trim();
     }
+    // These are faults of the call's arguments, which a resume would work out in the same way.
+    if (!cut && faultsOf(thrown)) error.fails_again = true;
     if (thrown instanceof StoppedInTime) return { cut, error, unsent: true };
     if (cut && once) return { cut, error: unknownOutcomeError(error) };
     return { cut, error, retryAfterMs: thrown instanceof CallFailure ? thrown.retryAfterMs : undefined };
   }
+}
+
+/** A bundled manifest is hardly ever the cause, and `behest repair` refuses a project's. */
+function repairAdvice({ id, origin: { layer, file } }: Capability): string {
+  if (layer === "bundled") return "";
+  const remedy = layer === "project" ? "edit it, and run `behest trust`" : `run \`behest repair ${id}\``;
+  return `If ${file} is at fault, ${remedy}.`;
 }
 
 /**

@@ -116,7 +116,11 @@ export class PlanValues {
     const items = this.evaluate(step.for_each ?? null, step.optional);
     if (!Array.isArray(items)) {
       throw new BehestError("integration_error", `for_each needs a list, but got ${KIND_NAMES[kindOf(items)]}.`, {
-        suggestion: items === null ? "Add `?? []` if there may be nothing to go through." : "Give it a list.",
+        suggestion:
+          items === null
+            ? "Add `?? []` if there may be nothing to go through."
+            : "Give it a list. For an object, use `Object.entries(…)`.",
+        failsAgain: true,
       });
     }
     if (items.length > LIMITS.fan_out) {
@@ -125,6 +129,7 @@ export class PlanValues {
         `for_each got ${items.length} items; the limit is ${LIMITS.fan_out}.`,
         {
           suggestion: "Filter the list, or go through it in slices.",
+          failsAgain: true,
         },
       );
     }

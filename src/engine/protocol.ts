@@ -127,7 +127,9 @@ export const startOf = (
 /** An expression that fails in a job is a failed step. `validation_error` would tell a script that nothing ran. */
 export function stepError(thrown: unknown): ErrorInfo {
   const error = toBehestError(thrown);
-  return (thrown instanceof ExpressionError ? new BehestError("integration_error", error.message, error) : error).info;
+  if (!(thrown instanceof ExpressionError)) return error.info;
+  // A resume keeps the outputs that the expression has read.
+  return { ...new BehestError("integration_error", error.message, error).info, fails_again: true };
 }
 
 /** The error of a call that was aborted. */

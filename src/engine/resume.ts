@@ -30,7 +30,7 @@ function pathsWithin(job: Job, outer: string, candidates: JobStep[]): string[] {
   const found = paths.filter((path) => isWithinStep(path, outer));
   if (found.length > 0) return found;
   throw new BehestError("invalid_argument", `Job ${job.id} has no failed or unknown step ${outer}.`, {
-    suggestion: suggest(outer, paths),
+    suggestion: paths.length > 0 ? suggest(outer, paths) : "Resume it without --retry or --skip.",
   });
 }
 

@@ -14,6 +14,23 @@ export function rememberLast(db: Database, kind: IdKind, cwd: string, id: string
   if (readMemo(db, key) !== id) writeMemo(db, key, id);
 }
 
+/** The ids of plans and jobs look alike, and a run prints both. */
+function refuseOtherKind(db: Database, wanted: IdKind, reference: string): void {
+  // A shorter prefix would match by chance.
+  if (reference.length < 6) return;
+  const [table, planId] = wanted === "plan" ? ["jobs", "plan_id"] : ["plans", "id"];
+  const sql = `SELECT ${planId} AS plan FROM ${table} WHERE id >= @prefix AND id < @prefix || '~' LIMIT 1`;
+  const [found] = db.all<{ plan: string }>(sql, { prefix: reference.toLowerCase() });
+  if (!found) return;
+  const [other, suggestion] =
+    wanted === "plan"
+      ? ["job", `Its plan is ${found.plan}.`]
+      : ["plan", `\`behest plans show ${found.plan}\` shows it, and \`behest jobs list\` has the jobs.`];
+  throw new BehestError("resource_not_found", `There is no ${wanted} ${reference}: that is the id of a ${other}.`, {
+    suggestion,
+  });
+}
+
 /** The whole id that a unique prefix, or `last`, stands for. */
 export function resolveId(db: Database, kind: IdKind, reference: string, cwd: string): string {
   const prefix = reference === "last" ? readMemo<string>(db, `last ${kind} ${cwd}`) : reference.toLowerCase();
@@ -25,6 +42,7 @@ export function resolveId(db: Database, kind: IdKind, reference: string, cwd: st
     });
   }
   if (ids[0]) return ids[0];
+  refuseOtherKind(db, kind, reference);
   const missing =
     reference === "last" ? `There is no ${kind} yet in this folder.` : `There is no ${kind} ${reference}.`;
   throw new BehestError("resource_not_found", missing, { suggestion: `See \`behest ${kind}s list\`.` });

@@ -44,6 +44,7 @@ function explainFault(details: DuckDbError, statement: Statement, tables: Descri
     subtype === "NO_MATCHING_FUNCTION" ? " Convert with `x::DATE`, `x::VARCHAR` or `try_cast(x AS DOUBLE)`." : "";
   return new BehestError("validation_error", `The query does not fit its tables: ${summaryOf(details)}`, {
     suggestion: listed + advice || "Correct the query.",
+    failsAgain: true,
   });
 }
 

@@ -28,6 +28,7 @@ function typeOfAll(values: Value[], name: string): DuckDBType {
   if (filled.every((value) => typeof value === "number")) return DOUBLE;
   throw new BehestError("validation_error", `The value of $${name} is an object, or a list of several types.`, {
     suggestion: "Give a text, a number, a boolean or a list of one of those. Rows go in `tables`.",
+    failsAgain: true,
   });
 }
 
@@ -53,6 +54,7 @@ export function bindParams(query: DuckDBPreparedStatement, params: Fields | Valu
       );
       throw new BehestError("validation_error", `The query uses $${name}, which is not in \`params\`: ${hint}`, {
         suggestion: "Give `params` as an object for $name, or as a list for `?`.",
+        failsAgain: true,
       });
     }
     const [, value] = found;
@@ -63,5 +65,6 @@ export function bindParams(query: DuckDBPreparedStatement, params: Fields | Valu
   if (unused === undefined) return;
   throw new BehestError("validation_error", `The query does not use $${unused}, which is in \`params\`.`, {
     suggestion: `Write $${unused} in the query with no quotes around it, or take it out of \`params\`.`,
+    failsAgain: true,
   });
 }

@@ -70,7 +70,8 @@ type Parsed =
   | { error: false; statements: SyntaxNode[] }
   | { error: true; error_type: string; error_message: string; position?: string };
 
-const fault = (message: string, suggestion: string) => new BehestError("validation_error", message, { suggestion });
+const fault = (message: string, suggestion: string) =>
+  new BehestError("validation_error", message, { suggestion, failsAgain: true });
 
 /** Every node of a tree, with the name of the field that holds it. */
 function* nodesOf(tree: unknown, field = ""): Generator<[SyntaxNode, string]> {

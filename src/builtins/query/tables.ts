@@ -154,6 +154,7 @@ export function sourcesOf(input: Fields | string, statement: Statement): { wante
         {
           suggestion:
             'A query reads only its `tables`. Name the file there, as in { "sales": "sales.csv" }, and select FROM sales.',
+          failsAgain: true,
         },
       );
     }

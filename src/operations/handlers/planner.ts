@@ -79,8 +79,9 @@ async function findEarlierWork(
   const run = await findRun(context, fix, secrets);
   const { id, status, plan_id } = run.job;
   if (status === "succeeded" || !hasEnded(run.job)) {
+    const command = modelEndpoint(context.home) ? `ask --revise ${plan_id} "…"` : `plans edit ${plan_id}`;
     throw new BehestError("invalid_argument", `Job ${id} has not failed: its status is ${status}.`, {
-      suggestion: `To change its plan, use \`behest ask --revise ${plan_id} "…"\`.`,
+      suggestion: `To change its plan, use \`behest ${command}\`.`,
     });
   }
   const earlierIds = readMemo<string[]>(context.home.db, fixedBy(plan_id)) ?? [];

@@ -98,7 +98,7 @@ async function lastChange(context: Context, store: UndoStore): Promise<Candidate
     const isSettled = wasUndone && undoJobsOf(home, row).at(-1)?.row.status === "succeeded";
     if (blocked.length > 0 ? !isSettled : remaining.length > 0 && !wasUndone) return candidate;
   }
-  throw new BehestError("resource_not_found", "No job in this folder has changed anything that is not undone.", {
+  throw new BehestError("resource_not_found", "There is nothing to undo in this folder.", {
     suggestion: "To undo another job, or to take an undo back, give its id: see `behest jobs list`.",
   });
 }
@@ -116,8 +116,9 @@ function refuseAgentsCalls({ row, definition }: Candidate): void {
 function nothingToUndo({ home }: Context, { row, remaining, wasUndone }: Candidate): BehestError {
   const data = { remaining };
   if (wasUndone) {
+    const undoJob = undoJobsOf(home, row).at(-1)?.row.id;
     return new BehestError("validation_error", `Job ${row.id} is already undone.`, {
-      suggestion: "To take the undo back, give the id of the undo's own job: see `behest jobs list`.",
+      suggestion: undoJob ? `To make its changes again: \`behest undo ${undoJob}\`` : "See `behest jobs list`.",
       data,
     });
   }

@@ -88,8 +88,10 @@ export const planByModel: Planner = async (request) => {
   const { home } = request.requester;
   const model = modelEndpoint(home)?.name;
   if (!model) {
-    throw new BehestError("config_error", `--${request.earlierWork?.kind} needs a model, and none is set.`, {
-      suggestion: "Run `behest config model`, or change the plan with `behest plans edit`.",
+    const { earlierWork } = request;
+    const plan = earlierWork?.kind === "fix" ? earlierWork.run.plan : earlierWork?.plan;
+    throw new BehestError("config_error", `--${earlierWork?.kind} needs a model, and none is set.`, {
+      suggestion: `Set one with \`behest config model\`, or change the plan yourself with \`behest plans edit ${plan?.id}\`.`,
     });
   }
   const { task, look, dataNames, title } = await prepareTask(request);
