@@ -1,6 +1,6 @@
 // Reads the words after a capability's id as its arguments.
 
-import { BehestError } from "../core/errors.ts";
+import { BehestError, type Fault, faultsError, faultsOf } from "../core/errors.ts";
 import { typesOf } from "../core/schema.ts";
 import { didYouMean } from "../core/suggest.ts";
 import type { Fields } from "../core/value.ts";
@@ -25,10 +25,32 @@ export function inputFor(inputs: Inputs, flag: string): string | undefined {
   return names.find((name) => name === flag) ?? names.find((name) => name.replaceAll("_", "-") === flag);
 }
 
-const refusal = ({ id }: Capability, message: string, suggestion?: string) =>
-  new BehestError("invalid_argument", message, {
-    suggestion: suggestion ?? `See \`behest ${id.replaceAll(".", " ")} -h\`.`,
-  });
+/** The flags of behest's own that people add to a call, and so mistype there. */
+const OWN_FLAGS = ["--yes", "--preview", "--json", "--human", "--help"];
+const MOST_FLAGS_LISTED = 12;
+
+const flagsOf = (inputs: Inputs): string[] => Object.keys(inputs).map((name) => `--${name}`);
+
+function usageAdvice({ id, inputs }: Capability): string {
+  const flags = flagsOf(inputs);
+  if (flags.length === 0) return "It takes no arguments.";
+  const listed = flags.length > MOST_FLAGS_LISTED ? "" : `It takes ${flags.join(", ")}. `;
+  return `${listed}See \`behest ${id.replaceAll(".", " ")} -h\`.`;
+}
+
+const refusal = (capability: Capability, message: string, suggestion?: string) =>
+  new BehestError("invalid_argument", message, { suggestion: suggestion ?? usageAdvice(capability) });
+
+/** The checker speaks of inputs. On the command line, one that is missing is a flag to add. */
+export function withFlagAdvice({ id, inputs }: Capability, args: Fields, error: unknown): unknown {
+  const isMissing = ({ place }: Fault) => Object.hasOwn(inputs, place) && !Object.hasOwn(args, place);
+  const faults = faultsOf(error);
+  if (!faults?.some(isMissing)) return error;
+  const advised = faults.map((fault) =>
+    isMissing(fault) ? { ...fault, suggestion: `add --${fault.place} VALUE` } : fault,
+  );
+  return faultsError(`The input of ${id}`, advised);
+}
 
 /** The value of a switch. It takes the next word from `rest` only if that is one of its values. */
 function readSwitch(capability: Capability, flag: string, input: Input, rest: string[]): string {
@@ -51,8 +73,12 @@ function readFlag(capability: Capability, word: string, rest: string[]): NamedTe
   if (name === undefined) {
     const negated = inputFor(inputs, flag.replace(/^no-/, ""));
     if (negated && isSwitch(inputs[negated]) && attached === undefined) return [negated, "false"];
-    const flags = Object.keys(inputs).map((known) => `--${known}`);
-    throw refusal(capability, `${id} has no flag --${flag}.`, didYouMean(`--${flag}`, flags));
+    const nearest = didYouMean(`--${flag}`, [...flagsOf(inputs), ...OWN_FLAGS]);
+    // A word with one dash, such as `-la`, is most often meant for a program.
+    const asValue = word.startsWith("--")
+      ? undefined
+      : `If ${word} is a value, write --NAME=${word}. ${usageAdvice(capability)}`;
+    throw refusal(capability, `${id} has no flag --${flag}.`, asValue ?? nearest);
   }
   if (attached !== undefined) return [name, attached];
   const input = inputs[name] as Input;
@@ -85,6 +111,7 @@ export function readFlags(capability: Capability, words: string[], pairs: string
   for (const [name, { type }] of unfilled) {
     for (const text of bare.splice(0, type === "array" ? bare.length : 1)) named.push([name, text]);
   }
-  if (bare.length > 0) throw refusal(capability, `${id} does not know what to do with \`${bare.join(" ")}\`.`);
+  if (bare.length > 0)
+    throw refusal(capability, `\`${bare.join(" ")}\` follows no flag, so ${id} cannot tell what it is for.`);
   return toArguments(named, inputs);
 }

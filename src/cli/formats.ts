@@ -1,7 +1,6 @@
 import { isBlob } from "../core/blob.ts";
 import { BehestError, messageOf } from "../core/errors.ts";
 import { asRows, columnsOf } from "../core/rows.ts";
-import { suggest } from "../core/suggest.ts";
 import { type Fields, isFields, own, toJson, toText, type Value } from "../core/value.ts";
 import { spellingOf } from "../core/written.ts";
 import { parseTemplate, render } from "../expression/template.ts";
@@ -61,7 +60,7 @@ const WRITERS: Record<string, Writer | undefined> = {
 export function shaping(expression: string | undefined, format = "json", { isCall = false } = {}) {
   if (!Object.hasOwn(WRITERS, format)) {
     throw new BehestError("invalid_argument", `There is no format \`${format}\`.`, {
-      suggestion: `${suggest(format, Object.keys(WRITERS))} (A capability's own \`format\` is \`--input format=…\`.)`,
+      suggestion: `Use one of ${Object.keys(WRITERS).join(", ")}. (A capability's own \`format\` is \`--input format=…\`.)`,
     });
   }
   const template = expression === undefined || expression.includes("${{") ? expression : `\${{ ${expression} }}`;

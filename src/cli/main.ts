@@ -48,6 +48,10 @@ async function dispatch(program: Command, argv: string[]): Promise<void> {
     for (const name of Object.keys(COMMANDS)) await define(program, name);
     return (await import("./help-json.ts")).printHelpJson(program);
   }
+  // `behest help git` is `behest git --help`.
+  if (first === "help" && second !== undefined && second !== "help" && !Object.hasOwn(COMMANDS, second)) {
+    return dispatch(program, [...argv.toSpliced(argv.indexOf("help"), 1), "--help"]);
+  }
   if (first === undefined || first === "help") {
     program.version(version, "-V, --version", "print the version").addHelpText("after", EXAMPLES);
     program.commandsGroup("Set up:").helpCommand("help [command]", "Show a command's flags");
@@ -85,13 +89,23 @@ async function main(argv: string[]): Promise<void> {
 
 const subcommandOf = ({ commands, args }: Command) => commands.find((candidate) => candidate.name() === args[0]);
 
+/** What most often lies behind a mistake that commander reports. */
+function likelyRemedy({ code, message }: CommanderError, { options }: Command): string | undefined {
+  if (code === "commander.excessArguments") return "Put quotes around a value that has spaces.";
+  if (code === "commander.missingArgument" && /'(job|plan)'/.test(message))
+    return "Give its id, or `last` for the latest.";
+  const takesInputs = code === "commander.unknownOption" && options.some(({ long }) => long === "--input");
+  return takesInputs ? "A plan's input is given as --input NAME=VALUE." : undefined;
+}
+
 function usageError(error: unknown, command: Command): unknown {
   if (!(error instanceof CommanderError)) return error;
   const [message = "", nearest] = error.message.replace(/^error: /, "").split("\n");
   const path = command.parent ? [command, subcommandOf(command)].flatMap((part) => part?.name() ?? []) : [];
   const help = `See \`${["behest", ...path, "--help"].join(" ")}\`.`;
+  const remedy = likelyRemedy(error, subcommandOf(command) ?? command);
   return new BehestError("invalid_argument", error.code === "commander.help" ? "A subcommand is missing." : message, {
-    suggestion: nearest?.replace(/^\(|\)$/g, "") ?? help,
+    suggestion: nearest?.replace(/^\(|\)$/g, "") ?? (remedy ? `${remedy} ${help}` : help),
   });
 }
 

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { statSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
 import { BehestError, faultsError } from "../core/errors.ts";
+import { didYouMean } from "../core/suggest.ts";
 import { type Fields, mapValues, toJson } from "../core/value.ts";
 import { escapeTemplate } from "../expression/template.ts";
 import { expandPath } from "../home/paths.ts";
@@ -34,11 +35,19 @@ export function findPlan(context: Context, reference: string, options?: { toRun:
   try {
     return readablePlan(context, reference, options);
   } catch (error) {
-    if (!context.catalog.get(`workflow.${reference}`)) throw error;
-    throw new BehestError("resource_not_found", `No stored plan has the id ${reference}.`, {
-      suggestion: `The named plan is \`workflow.${reference}\`.`,
-    });
+    const suggestion = namedPlanAdvice(context, reference);
+    if (!suggestion) throw error;
+    throw new BehestError("resource_not_found", `No stored plan has the id ${reference}.`, { suggestion });
   }
+}
+
+/** A word that is no id is most likely the name of a saved plan. */
+function namedPlanAdvice({ catalog, actor }: Context, reference: string): string | undefined {
+  const id = `workflow.${reference}`;
+  if (catalog.get(id)) return `The named plan is \`${id}\`.`;
+  if (actor.agent || /^([\da-f]*|last)$/i.test(reference)) return undefined;
+  const named = catalog.summaries("workflow").map((summary) => summary.id);
+  return catalog.trustAdvice ?? didYouMean(id, named);
 }
 
 function isJson(value: unknown): boolean {

@@ -23,13 +23,17 @@ export function noSuchCapability(catalog: Catalog, id: string): BehestError {
   }
   // The fault of one capability in a manifest says nothing about another.
   const concerns = ({ place }: Fault) =>
-    !place.includes(": capabilities.") || place.includes(`.${id.split(".").at(-1)}`);
+    !place.includes(": capabilities.") ||
+    `${place.split(": capabilities").at(-1)}.`.includes(`.${id.split(".").at(-1)}.`);
   const unloaded = catalog.faults().filter(concerns).slice(0, 3).map(describeFault);
   const paths = [...catalog.ids(), ...catalog.namespaces().map(({ name }) => name)];
+  // People leave the namespace out, as in `status` for git.status.
+  const whole = paths.filter((path) => path.endsWith(`.${id}`)).slice(0, 3);
+  const nearest = whole.length > 0 ? `did you mean \`${whole.join("` or `")}\`?` : didYouMean(id, paths);
   return new BehestError("resource_not_found", `There is no capability or namespace \`${id}\`.`, {
     suggestion: [
       ...(catalog.trustAdvice ? [catalog.trustAdvice] : []),
-      didYouMean(id, paths) ?? `Try \`behest search "${id.replaceAll(".", " ")}"\`.`,
+      nearest ?? `Try \`behest search "${id.replaceAll(".", " ")}"\`.`,
       ...unloaded.map((fault) => `It may be in what did not load: ${fault}`),
     ].join("\n"),
   });

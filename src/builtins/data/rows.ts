@@ -52,7 +52,7 @@ function findColumn(rows: Value[], name: string): Column {
   const dot = path.indexOf(".");
   if (dot > 0) return findColumn(column(rows, path.slice(0, dot)), path.slice(dot + 1));
   throw new CallFailure(`There is ${key ? "more than one" : "no"} field called ${name}.`, {
-    suggestion: suggest(name, [...names]),
+    suggestion: suggest(name, [...names], "The rows are plain values, with no fields."),
     missingField: true,
   });
 }

@@ -150,7 +150,7 @@ export function sourcesOf(input: Fields | string, statement: Statement): { wante
     if (!source) {
       throw new BehestError(
         "validation_error",
-        `There is no table \`${alias}\` in \`tables\`: ${suggest(alias, Object.keys(given))}`,
+        `There is no table \`${alias}\` in \`tables\`: ${suggest(alias, Object.keys(given), "none is given.")}`,
         {
           suggestion:
             'A query reads only its `tables`. Name the file there, as in { "sales": "sales.csv" }, and select FROM sales.',

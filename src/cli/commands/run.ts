@@ -2,12 +2,12 @@
 
 import type { Command } from "commander";
 import type { Summary } from "../../catalog/catalog.ts";
-import { BehestError } from "../../core/errors.ts";
+import { BehestError, toBehestError } from "../../core/errors.ts";
 import { didYouMean } from "../../core/suggest.ts";
 import type { Fields, Value } from "../../core/value.ts";
 import { type Capability, passthroughId } from "../../plan/capability.ts";
 import { action, type Cli, type DefineCommand } from "../action.ts";
-import { isFlag, readFlags } from "../capability-flags.ts";
+import { isFlag, readFlags, withFlagAdvice } from "../capability-flags.ts";
 import { runWithApproval } from "../confirm.ts";
 import { inputOption } from "../inputs.ts";
 import { print } from "../output.ts";
@@ -56,19 +56,37 @@ function findTarget({ behest }: Cli, path: string[]): { capability: Capability; 
   return undefined;
 }
 
-async function listUnder({ behest }: Cli, path: string[], commandNames: string[]): Promise<Summary[]> {
+async function listUnder(cli: Cli, path: string[], commandNames: string[]): Promise<Summary[]> {
   try {
-    return await behest.list(path.join("."));
+    return await cli.behest.list(path.join("."));
   } catch (error) {
-    const [first = ""] = path;
-    const namespaces = (await behest.catalog.namespaces()).map(({ name }) => name);
-    const nearest = didYouMean(first, [...namespaces, ...commandNames]);
-    const mayBeUntrusted = path.length > 1 && behest.context.catalog.trustAdvice;
-    if (mayBeUntrusted || !nearest || nearest !== didYouMean(first, commandNames)) throw error;
-    throw new BehestError("invalid_argument", `There is no command or namespace \`${first}\`.`, {
-      suggestion: nearest,
-    });
+    throw await explainUnknown(cli, path, commandNames, toBehestError(error));
   }
+}
+
+/** Words that name nothing may be a mistyped command, a mistyped id before its arguments, or a request. */
+async function explainUnknown({ behest }: Cli, path: string[], commandNames: string[], error: BehestError) {
+  const { catalog } = behest.context;
+  const [first = ""] = path;
+  if (error.type !== "resource_not_found" || (path.length > 1 && catalog.trustAdvice)) return error;
+  const namespaces = catalog.namespaces().map(({ name }) => name);
+  const nearest = didYouMean(first, [...namespaces, ...commandNames]);
+  const noCommand = `There is no command or namespace \`${first}\`.`;
+  if (nearest && nearest === didYouMean(first, commandNames)) {
+    return new BehestError("invalid_argument", noCommand, { suggestion: nearest });
+  }
+  if (!catalog.isEnabled(path.join("."))) return error;
+
+  if (namespaces.includes(first.split(".")[0] as string)) {
+    const prefixes = path.map((_, at) => path.slice(0, at + 1).join("."));
+    const unknown = prefixes.find((prefix) => catalog.summaries(prefix).length === 0);
+    return behest.list(unknown).then(() => error, toBehestError);
+  }
+  const request = path.join(" ");
+  const other = request.includes(" ")
+    ? `To ask in plain words: \`behest ask ${JSON.stringify(request)}\``
+    : "`behest --help` lists the commands.";
+  return new BehestError(error.type, noCommand, { suggestion: `${error.suggestion}\n${other}` });
 }
 
 async function call(
@@ -89,7 +107,7 @@ function passThrough(cli: Cli, flags: Flags, namespace: string, args: string[]):
   const id = passthroughId(namespace);
   if (cli.behest.context.catalog.get(id)) return call(cli, flags, id, { args });
   throw new BehestError("invalid_argument", `\`${namespace}\` does not take raw arguments.`, {
-    suggestion: "Its manifest would have to opt in, with `passthrough`.",
+    suggestion: `Call one of its capabilities: \`behest list ${namespace}\`. Raw arguments need \`passthrough\` in its manifest.`,
   });
 }
 
@@ -118,7 +136,9 @@ async function route(cli: Cli, command: Command, commandNames: string[]): Promis
   }
   refuseFlagClash(capability, path[0] as string, process.argv.slice(2), flags.input ?? []);
   const args = readFlags(capability, [...words.slice(length), ...(raw ? ["--", ...raw] : [])], flags.input);
-  return call(cli, flags, capability.id, args);
+  return call(cli, flags, capability.id, args).catch((error) => {
+    throw withFlagAdvice(capability, args, error);
+  });
 }
 
 export const run: DefineCommand = (command, all) =>

@@ -29,7 +29,9 @@ function requirePlugin(context: Context, name: string): SourceFile {
   const plugin = findSource(context.home, { kind: "plugin", name });
   if (plugin) return plugin;
   const names = installedPlugins(context).map((known) => known.name);
-  throw new BehestError("resource_not_found", `No plugin ${name} is installed.`, { suggestion: suggest(name, names) });
+  throw new BehestError("resource_not_found", `No plugin ${name} is installed.`, {
+    suggestion: suggest(name, names, "`behest plugins explore` lists those that you can install."),
+  });
 }
 
 function originFrom(

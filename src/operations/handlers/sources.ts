@@ -38,7 +38,11 @@ function findListed(context: Context, name: string, kind: SourceKind | undefined
   if (source && file) return { listed: source, file };
   const names = all.map((known) => known.name);
   throw new BehestError("resource_not_found", `There is no ${kind ? `${kind} ` : ""}source ${name}.`, {
-    suggestion: suggest(name, names),
+    suggestion: suggest(
+      name,
+      names,
+      "A source is something imported, as with `behest openapi add` or `behest mcp add`.",
+    ),
   });
 }
 
