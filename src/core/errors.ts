@@ -121,7 +121,9 @@ export interface Fault {
 export function describeFault({ place, message, suggestion }: Fault): string {
   const located = place ? `${place}: ${message}` : message;
   if (!suggestion) return located;
-  return message.endsWith(".") ? `${located} ${suggestion}` : `${located}; ${suggestion}`;
+  if (message.endsWith(".")) return `${located} ${suggestion}`;
+  const isSentence = /^[A-Z]/.test(suggestion);
+  return `${located}${isSentence ? "." : ";"} ${suggestion}`;
 }
 
 /** One error that reports every fault at once. */

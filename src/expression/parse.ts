@@ -100,7 +100,7 @@ export function parseExpression(text: string): { expression: Expression; length:
     }
     return { expression: { source: text.slice(0, end).trim(), node: new Lowering(text).root(tree) }, length: end + 2 };
   } catch (error) {
-    const place = `in \${{ ${excerpt(text.split("}}", 1)[0] as string)} }}`;
+    const place = `in \${{ ${excerpt(text.split("}}", 1)[0] as string)}${text.includes("}}") ? " }}" : ""}`;
     if (error instanceof ExpressionError) fail(`${error.message} ${place}`, error.suggestion);
     const reason = messageOf(error).replace(/ \(\d+:\d+\)$/, "");
     return fail(`syntax error ${place}: ${reason}`, `An expression is a subset of JavaScript. ${LITERAL_HINT}`);

@@ -106,6 +106,16 @@ function openConfig(file: string): EditableDocument {
   }
 }
 
+/** A setting cannot go inside a single value, and to replace that value unasked would lose it. */
+function refuseInsideValue(document: EditableDocument["document"], path: string[]): void {
+  const depth = path.findIndex((_, at) => at > 0 && isScalar(document.getIn(path.slice(0, at), true)));
+  if (depth < 0) return;
+  const holder = path.slice(0, depth).join(".");
+  throw new BehestError("config_error", `The setting ${holder} is a single value, so it has no \`${path[depth]}\`.`, {
+    suggestion: `Remove it with \`behest config unset ${holder}\`, and try again.`,
+  });
+}
+
 /** Changes one setting, or removes it for `undefined`, and keeps the file's comments. */
 export function writeSetting(file: string, path: string[], value: unknown): void {
   const { document, print } = openConfig(file);
@@ -117,6 +127,7 @@ export function writeSetting(file: string, path: string[], value: unknown): void
     filled.commentBefore = [empty.commentBefore, empty.comment].filter(Boolean).join("\n") || undefined;
     document.set(section, filled);
   }
+  if (value !== undefined) refuseInsideValue(document, path);
   const written = document.getIn(path);
   if (isSeq(written) && Array.isArray(value)) {
     // An item that stays keeps its node, and with that its comments.
@@ -126,6 +137,6 @@ export function writeSetting(file: string, path: string[], value: unknown): void
   else if (document.hasIn(path)) document.deleteIn(path);
   const changed = print();
   const { faults } = parseConfig(parseDocument(changed, file));
-  if (faults.length > 0) throw faultsError("That config", faults, "config_error");
+  if (faults.length > 0) throw faultsError("With that change, the config", faults, "config_error");
   writePrivate(file, changed);
 }

@@ -39,6 +39,35 @@ export interface Diagnosis {
   suggestion: string;
 }
 
+const ALIGN = "Indent the items of one list, and the keys of one item, by the same number of spaces.";
+
+/** The parser speaks in the terms of YAML's specification. These are its most common complaints, in ordinary words. */
+const PLAIN_WORDS: [said: RegExp, problem: string, suggestion: string][] = [
+  [/^Tabs are not allowed/, "It is indented with a tab.", "YAML takes only spaces there."],
+  [
+    /^Nested mappings are not allowed/,
+    "A value has a colon in it, or the next line is indented too far.",
+    'Put quotes around text that has ": " in it, or line the next key up with this one.',
+  ],
+  [/^Sequence item without -|must start at the same column/, "It does not line up with the lines above it.", ALIGN],
+  [
+    /^Implicit (map )?keys need to be/,
+    "It is not of the form `key: value`.",
+    "Put a colon and a space after the key, and check its indentation.",
+  ],
+  [
+    /^Flow sequence.* end with a \]/,
+    "A [ on or above this line is not closed.",
+    "Add the ], or indent the lines inside it.",
+  ],
+  [
+    /^Flow map.* end with a \}/,
+    "A { on or above this line is not closed.",
+    "Add the }, or indent the lines inside it.",
+  ],
+  [/^Missing closing .quote/, "A quote on or above this line is not closed.", "Add the closing quote."],
+];
+
 /** The parser often notices such damage lines later, and in words that do not name it. This gives the real cause. */
 export function diagnose(text: string, line: number, problem: string): Diagnosis {
   const lines = text.split("\n");
@@ -48,10 +77,12 @@ export function diagnose(text: string, line: number, problem: string): Diagnosis
   }
   const odd = lines.slice(0, line + 1).findIndex((written) => ODD_SPACE_IN_SYNTAX.test(written)) + 1;
   if (odd) return { line: odd, problem: ODD_SPACE_PROBLEM, suggestion: ODD_SPACE_ADVICE };
-  return { line, problem, suggestion: adviceFor(lines[line - 1] ?? "") };
+  const [, plainly = problem, usualAdvice = "Correct that line."] =
+    PLAIN_WORDS.find(([said]) => said.test(problem)) ?? [];
+  return { line, problem: plainly, suggestion: adviceFor(lines[line - 1] ?? "") ?? usualAdvice };
 }
 
-function adviceFor(line: string): string {
+function adviceFor(line: string): string | undefined {
   if (/[“”‘’]/.test(line)) return "Replace its curly quotes with straight ones.";
-  return /[[{,:]\s*\$\{\{/.test(line) ? 'Put the expression in quotes: "${{ … }}".' : "Correct that line.";
+  return /[[{,:]\s*\$\{\{/.test(line) ? 'Put the expression in quotes: "${{ … }}".' : undefined;
 }

@@ -37,7 +37,10 @@ function explain(name: string, input: Input, value: Value, errors: OutputUnit[])
     .split(".")
     .slice(1)
     .reduce<Value | undefined>((part, key) => own(part as Fields, key), value);
-  const message = cause?.error ?? "does not fit its schema";
+  const isBadAddress = cause?.keyword === "format" && /"ur[il]"/.test(cause.error);
+  const message = isBadAddress
+    ? "expected a whole address, such as https://example.com."
+    : (cause?.error ?? "does not fit its schema");
   // In a long list, the position alone is of little help.
   return {
     place: name + inside,

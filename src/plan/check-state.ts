@@ -70,7 +70,9 @@ export class CheckState {
     if (known.includes(id)) return void this.fault(place, `${id} is switched off`, "see `disabled` in config.yaml");
     const nearest = didYouMean(id, known);
     const advice = /\.ya?ml$/.test(id) ? `for a file, write ./${id}` : nearest;
-    this.fault(place, `there is no capability \`${id}\``, advice ?? "find one with `behest search`");
+    // An id has a dot and no spaces, so anything else is most likely a command line.
+    const forProgram = /^\S+\.\S+$/.test(id) ? "" : ", or start a program with sys.run";
+    this.fault(place, `there is no capability \`${id}\``, advice ?? `find one with \`behest search\`${forProgram}`);
     return undefined;
   }
 

@@ -16,6 +16,7 @@ const { localeError: english } = z.locales.en();
 /** What other workflow formats call our keys. */
 const KNOWN_AS: Record<string, string[]> = {
   needs: ["depends_on", "dependsOn", "dependencies"],
+  use: ["run", "command", "action"],
   with: ["args", "arguments", "params", "inputs"],
   if: ["when", "condition"],
   for_each: ["loop", "with_items"],
@@ -150,9 +151,32 @@ export const shapeFault = (path: PropertyKey[], message: string, suggestion?: st
   suggestion,
 });
 
+/** The kinds of value, as someone who writes YAML knows them. */
+const KINDS: Record<string, string> = {
+  string: "text",
+  number: "a number",
+  int: "a whole number",
+  boolean: "true or false",
+  array: "a list",
+  object: "keys with values",
+  record: "keys with values",
+};
+const MOST_KEYS_NAMED = 5;
+
+/** The value itself is not quoted, as it may be a secret in the wrong place. */
+function wrongKind({ expected, input, inst }: z.core.$ZodRawIssue<z.core.$ZodIssueInvalidType>): string {
+  const keys = inst instanceof z.ZodMiniObject ? Object.keys(inst.shape).filter((key) => key !== "$schema") : [];
+  const named = keys.length > MOST_KEYS_NAMED ? [...keys.slice(0, MOST_KEYS_NAMED), "…"] : keys;
+  const wanted = `expected ${KINDS[expected] ?? expected}${keys.length > 0 ? ` (${named.join(", ")})` : ""}`;
+  if (input === null) return `is empty; ${wanted}`;
+  const kind = Array.isArray(input) ? "array" : typeof input;
+  const got = `${wanted}, but got ${kind === "boolean" ? input : (KINDS[kind] ?? kind)}`;
+  if (expected === "array") return `${got}; write its items as [a, b], or each on a line that starts with -`;
+  return expected === "string" && (kind === "number" || kind === "boolean") ? `${got}; put it in quotes` : got;
+}
+
 function messageFor(issue: z.core.$ZodRawIssue): string | undefined {
-  if (issue.code === "invalid_type" && issue.input === undefined) return "is missing";
-  if (issue.code === "invalid_type" && issue.input === null) return `is empty; expected ${issue.expected}`;
+  if (issue.code === "invalid_type") return issue.input === undefined ? "is missing" : wrongKind(issue);
   if (issue.code !== "invalid_value") return undefined;
   const known = issue.values.map(String);
   return [`expected ${known.join(" or ")}`, didYouMean(String(issue.input), known)].filter(Boolean).join("; ");
