@@ -41,7 +41,7 @@ const MODULES: { [Module in ModuleName]: () => Promise<BuiltinModule<Module>> } 
 
 /** For the system's most common errors: what is wrong with the path, and what to do about it. */
 const PATH_ERRORS: Record<string, [problem: string, suggestion: string]> = {
-  ENOENT: ["does not exist", "Check the path; it is taken from the plan's working folder."],
+  ENOENT: ["does not exist", "Check the path. A relative one starts from the folder that the job runs in."],
   ENOTDIR: ["is not a folder, or is not in one", "Check the path."],
   EISDIR: ["is a folder", "Name a file."],
   EEXIST: ["already exists", "Choose another name."],
@@ -49,7 +49,7 @@ const PATH_ERRORS: Record<string, [problem: string, suggestion: string]> = {
   ENOSPC: ["cannot be written, because its disk is full", "Free some space."],
   ELOOP: ["is a link that leads back to itself, or is under one", "Correct the link."],
   EROFS: ["is on a disk that is read-only", "Choose another place."],
-  EACCES: ["is not open to this user", "Check its permissions."],
+  EACCES: ["cannot be used: permission is denied", "Check its permissions."],
   EPERM: ["cannot be changed like this by this user", "Check who owns it, and whether its disk allows that."],
 };
 

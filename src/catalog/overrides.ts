@@ -48,7 +48,7 @@ export function undoOverride(home: Home, id: string): string {
   const record = recordOf(home, id);
   if (!/^[\w.-]+$/.test(id) || !existsSync(record)) {
     throw new BehestError("resource_not_found", `There is no repair of ${id} to roll back.`, {
-      suggestion: "`behest inspect` names the file that defines it.",
+      suggestion: `\`behest inspect ${id}\` names the file that defines it.`,
     });
   }
   const { file, before, after } = parseJson<OverrideChange>(readText(record));

@@ -12,7 +12,6 @@ import {
   withInnerSteps,
 } from "../plan/job.ts";
 import { ROLLBACK } from "../plan/step.ts";
-import { readPlan } from "../store/plans.ts";
 import type { Cli, View } from "./action.ts";
 import { notice } from "./views/text.ts";
 
@@ -67,11 +66,11 @@ const hasFailedRollback = ({ steps }: Job): boolean =>
   steps.flatMap(withInnerSteps).some(({ use, status }) => use === ROLLBACK && status === "failed");
 
 /** What to do about a plan that cannot work as it is. A direct call has no plan for the user to correct. */
-async function correctionAdvice({ behest: { context } }: Cli, { id, plan_id }: Job): Promise<string | undefined> {
-  const { planner } = readPlan(context.home.db, plan_id);
-  if (planner === "direct") return undefined;
+async function correctionAdvice({ behest: { context } }: Cli, job: Job): Promise<string | undefined> {
+  const { id, plan_id, request, steps } = job;
+  if (request === undefined && steps.length === 1 && steps[0]?.id === "call") return undefined;
   const { modelEndpoint } = await import("../model/endpoint.ts");
-  const byHand = `${planner === "author" ? "in its file or " : ""}with \`behest plans edit ${plan_id}\``;
+  const byHand = `${request === undefined ? "in its file or " : ""}with \`behest plans edit ${plan_id}\``;
   return modelEndpoint(context.home)
     ? `Correct the plan ${byHand}, or have the model do that: \`behest ask --fix ${id}\``
     : `Correct the plan ${byHand}, and run it again.`;

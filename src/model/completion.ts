@@ -1,6 +1,7 @@
 // One request for a chat completion, and the text in its reply.
 
 import { APIError, type OpenAI } from "openai";
+import { BehestError } from "../core/errors.ts";
 import { isFields } from "../core/value.ts";
 import { withoutReasoning } from "./content.ts";
 import { ModelFailure } from "./failures.ts";
@@ -31,7 +32,10 @@ export async function complete(
   const choice: (OpenAI.ChatCompletion.Choice & Pick<typeof reply, "error">) | undefined = reply?.choices?.[0];
   const error = reply?.error ?? choice?.error;
   if (error) throw new APIError(Number(error.code) || 502, error, undefined, undefined);
-  if (!choice?.message) throw new Error("The reply is not a chat completion.");
+  if (!choice?.message) {
+    const suggestion = "Something answered, but not as a model does. Check the address, which usually ends in /v1.";
+    throw new BehestError("integration_error", "The reply is not a chat completion.", { suggestion, retryable: true });
+  }
   const { prompt_tokens = 0, completion_tokens = 0 } = reply.usage ?? {};
   return { message: choice.message, finish: choice.finish_reason, prompt_tokens, completion_tokens };
 }

@@ -109,7 +109,7 @@ function explainReply(error: APIError, status: number, endpoint: ModelEndpoint):
   if (status === 401 || status === 403 || KEY.test(said)) {
     const suggestion = api_key
       ? `Check the key in ${api_key_env}.`
-      : "No key was sent. Name the variable that holds it in `model.api_key_env`, or run `behest config model`.";
+      : "No key was sent. If OPENAI_BASE_URL gives the address, set OPENAI_API_KEY. Otherwise run `behest config model`, or name the key's variable in `model.api_key_env`.";
     return fail("final", `${base_url} did not accept the key`, suggestion);
   }
   const [refused] = REFUSED_PARTS.find(([, wording]) => wording.test(said)) ?? [];

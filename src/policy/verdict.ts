@@ -93,7 +93,7 @@ export function refuseDenied(plan: Plan, verdict: Verdict): void {
   throw new BehestError("denied", `Nothing ran: ${verdict.reasons.join("; ")}.`, {
     suggestion: verdict.by_team
       ? "Only the team's server can allow it, followed by `behest sync`."
-      : "Only a change to `policy` in config.yaml allows it.",
+      : "Only a change to `policy` in config.yaml allows it. `behest config show` has the rules, and the home that holds that file.",
     data: { plan, verdict },
   });
 }

@@ -175,5 +175,5 @@ export class Database {
 
 const newerFormatError = (file: string): BehestError =>
   new BehestError("config_error", `${file} was written by a newer behest.`, {
-    suggestion: "Upgrade behest, or point BEHEST_HOME at another folder.",
+    suggestion: "Update behest (`behest upgrade` says how), or point BEHEST_HOME at another folder.",
   });

@@ -52,7 +52,7 @@ export function readFolder(folder: string): { name: string; type: FileType }[] {
 export function requireFile(path: string, type: FileType): void {
   if (type === "file") return;
   throw new CallFailure(`${path} is ${type === "folder" ? "a folder" : "not a plain file"}.`, {
-    suggestion: "Name a file; `fs.list` shows a folder's.",
+    suggestion: "Name a file. `fs.list` shows what a folder holds.",
   });
 }
 

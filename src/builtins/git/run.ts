@@ -1,5 +1,6 @@
 // Runs git to read a repository, in a way that starts no program which the repository's own settings name.
 import { execFile } from "node:child_process";
+import { adviceOnComplaint, argumentsAdvice } from "../../drivers/program-advice.ts";
 import { CallFailure } from "../../core/call-failure.ts";
 import { findProgram } from "../../platform/programs.ts";
 import type { CallWith } from "../builtin.ts";
@@ -72,6 +73,6 @@ export async function readGit(call: GitCaller, args: string[], options: GitOptio
   throw new CallFailure(complaint, {
     suggestion: /promisor|lazy fetch/.test(complaint)
       ? "This is a partial clone, and a read never fetches. Run the same git command once in a shell."
-      : `Check the arguments against \`behest inspect ${call.capability.id}\`.`,
+      : (adviceOnComplaint(complaint) ?? argumentsAdvice(call.capability.id)),
   });
 }

@@ -44,7 +44,7 @@ export async function count(call: BuiltinCall<"text.count">) {
   const { path, text, unit } = call.args;
   if ((path === undefined) === (text === undefined)) {
     throw new BehestError("validation_error", "text.count counts either a path or a text.", {
-      suggestion: "Give one of the two.",
+      suggestion: "Give either `path` or `text`.",
     });
   }
   const countIn = COUNTERS[unit];

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { isBlob } from "../../core/blob.ts";
+import { adviceOnComplaint, argumentsAdvice } from "../program-advice.ts";
 import { CallFailure } from "../../core/call-failure.ts";
 import { BehestError, messageOf } from "../../core/errors.ts";
 import { type Fields, mapValues, toText, type Value } from "../../core/value.ts";
@@ -102,7 +103,7 @@ async function prepare(exec: Exec, call: Call): Promise<Launch> {
   const okCodes = (filler.fill(exec.ok_codes ?? null) ?? undefined) as number[] | undefined;
   const advice = soleInput(exec.ok_codes)
     ? `If that code means success, list it in \`${soleInput(exec.ok_codes)}\`.`
-    : `Check the arguments against \`behest inspect ${capability.id}\`.`;
+    : argumentsAdvice(capability.id);
   return {
     argv: [program, ...args],
     cwd,
@@ -129,14 +130,14 @@ export function cannotStart(program: string, install: string | undefined): CallF
   const isPath = program.includes("/");
   if (isPath && statSync(program, { throwIfNoEntry: false })?.isFile()) {
     return new CallFailure(`The program ${program} is not executable.`, {
-      suggestion: "Run `chmod +x` on it, or put its interpreter before it in `argv`.",
+      suggestion: "Run `chmod +x` on it, or run its interpreter with it as an argument.",
     });
   }
   const advice = [
+    ...(program.includes(" ") ? ["Give the program's name alone, and each argument as an item of its own."] : []),
     isPath
       ? "Check the path; a relative one starts from the folder that the program runs in."
-      : "Install it, or add its folder to PATH.",
-    ...(program.includes(" ") ? ["In `argv`, each argument is an item of its own."] : []),
+      : "Check its name, install it, or add its folder to PATH.",
   ];
   return new CallFailure(`The program ${program} ${isPath ? "does not exist" : "is not installed"}.`, {
     suggestion: install ? `Install it: ${install}` : advice.join(" "),
@@ -166,11 +167,8 @@ function exitFailure(
 ): CallFailure {
   const ending = code === null ? `was ended by ${signal}` : `exited with code ${code}`;
   const excerpt = printed.length > EXCERPT_CHARACTERS ? `…${printed.slice(-EXCERPT_CHARACTERS)}` : printed;
-  const wantsTerminal = /terminal|\btty\b|editor/i.test(excerpt);
   return new CallFailure(`${program} ${ending}${excerpt ? `: ${excerpt}` : "."}`, {
-    suggestion: wantsTerminal
-      ? "Steps have no terminal or editor: give the program its answers as arguments or stdin."
-      : advice,
+    suggestion: adviceOnComplaint(excerpt) ?? advice,
     retryable: code === TRY_AGAIN,
     outcomeUnknown: code === null,
   });

@@ -27,6 +27,11 @@ export interface HttpReply {
 
 /** The codes of a certificate that no known authority has signed. */
 const UNKNOWN_AUTHORITY = /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)/;
+const NETWORK_ERRORS: Record<string, string> = {
+  ECONNREFUSED: "nothing is listening there",
+  ENOTFOUND: "no host has that name",
+  EAI_AGAIN: "its name could not be looked up",
+};
 const TLS_FAULT = /CERT|SSL|TLS|SIGNATURE|EPROTO/;
 
 /** The connections that reads share, by protocol and proxy. */
@@ -86,7 +91,7 @@ function proxyRefusal(proxy: URL, url: URL, status: number): CallFailure {
 export function connectionFailure(url: URL, error: unknown, isSent: boolean, proxy?: URL): BehestError {
   if (error instanceof BehestError) return error;
   const { code = "" } = error as NodeJS.ErrnoException;
-  const reason = messageOf(error) || code;
+  const reason = code in NETWORK_ERRORS ? `${NETWORK_ERRORS[code]} (${code})` : messageOf(error) || code;
   if (code.startsWith("ERR_INVALID_")) {
     return new BehestError("validation_error", `Cannot send the request to ${url.host}: ${reason}.`, {
       suggestion: "A method or a header cannot hold line breaks or other special characters.",

@@ -90,7 +90,7 @@ async function excerpt(body: Readable): Promise<string> {
 const ADVICE: Record<number, string> = {
   401: "Check the secret that this call signs in with.",
   403: "Check that the credentials are set, and allow this.",
-  404: "Check the names and ids in the call.",
+  404: "Check the address, and the names and ids in the call.",
   429: "Wait, or set `limits.rate` in the manifest.",
 };
 
@@ -100,6 +100,9 @@ function advice(status: number, { capability, session: { home } }: Call): ErrorD
   );
   if ((status === 401 || status === 403) && secrets.length > 0 && !secrets.some((name) => home.variable(name))) {
     return { suggestion: `To sign in, ${signInAdvice(home, secrets)}`, needsSignIn: true };
+  }
+  if (status === 401 && secrets.length === 0) {
+    return { suggestion: "The server wants a key or a token. Check that the call sends one, such as in a header." };
   }
   const general = status >= 500 ? "The fault is the server's: try again later." : "Check the call's arguments.";
   return { suggestion: ADVICE[status] ?? general };

@@ -15,7 +15,7 @@ export async function toOutput(tool: string, result: CallToolResult, call: Call)
   if (result.isError) {
     const reason = text || (structured ? toJson(structured) : "the server gave no reason");
     throw new CallFailure(`${tool} failed: ${reason}`, {
-      suggestion: "The message is the server's own. Check the arguments against `behest inspect`.",
+      suggestion: `The message is the server's own. Check the arguments against \`behest inspect ${call.capability.id}\`.`,
     });
   }
   if (structured !== undefined) {

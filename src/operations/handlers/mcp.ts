@@ -24,7 +24,7 @@ export async function add(context: Context, { name, server, ...options }: McpInp
       suggestion: "Write `behest mcp add NAME --url URL` or `behest mcp add NAME -- COMMAND…`.",
     });
   requireName(name);
-  if (!server.url === !server.command) throw wrong("A server has either an address or a command.");
+  if (!server.url === !server.command) throw wrong("Give either the server's address or the command that starts it.");
   if (server.url && !/^(https?:\/\/|\$\{\{)/i.test(server.url)) throw wrong("The address must start with http(s)://.");
   if (server.url ? server.env : server.headers) throw wrong("--header is for an address, and --env for a command.");
   // Always the same folder: relative paths keep their meaning, and no cloned repository can stand in for the server.
