@@ -3,7 +3,7 @@ import { loopback, sandbox } from "../support/sandbox.ts";
 
 test.each([
   ["./script.sh", "is not executable", "chmod +x"],
-  ["./absent.sh", "does not exist", "the job's folder"],
+  ["./absent.sh", "does not exist", "the folder that the program runs in"],
   ["absent-program --all", "is not installed", "an item of its own"],
 ])("the program %s %s", async (program, message, suggestion) => {
   const box = sandbox();
