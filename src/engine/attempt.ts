@@ -108,7 +108,7 @@ export class RunningAttempt {
       error.suggestion = `${error.suggestion} ${repairAdvice(capability)}`.trim();
     }
     // These are faults of the call's arguments, which a resume would work out in the same way.
-    if (!cut && faultsOf(thrown)) error.fails_again = true;
+    if (error.type === "validation_error" && faultsOf(thrown)) error.fails_again = true;
     if (thrown instanceof StoppedInTime) return { cut, error, unsent: true };
     if (cut && once) return { cut, error: unknownOutcomeError(error) };
     return { cut, error, retryAfterMs: thrown instanceof CallFailure ? thrown.retryAfterMs : undefined };

@@ -55,7 +55,8 @@ function selected(page: Document, selector: string): string[] {
   }
   if (outermost.length > 0) return outermost.map((part) => `<div>${part.outerHTML}</div>`);
   throw new BehestError("integration_error", `Nothing on the page matches ${selector}.`, {
-    suggestion: "Leave `selector` out. A page that is built by its scripts needs a browser: see docs/reference/sources.md.",
+    suggestion:
+      "Leave `selector` out. A page that is built by its scripts needs a browser: see docs/reference/sources.md.",
   });
 }
 

@@ -1,7 +1,7 @@
 // Runs git to read a repository, in a way that starts no program which the repository's own settings name.
 import { execFile } from "node:child_process";
-import { adviceOnComplaint, argumentsAdvice } from "../../drivers/program-advice.ts";
 import { CallFailure } from "../../core/call-failure.ts";
+import { adviceOnComplaint, argumentsAdvice } from "../../drivers/program-advice.ts";
 import { findProgram } from "../../platform/programs.ts";
 import type { CallWith } from "../builtin.ts";
 

@@ -1,7 +1,6 @@
 import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { isBlob } from "../../core/blob.ts";
-import { adviceOnComplaint, argumentsAdvice } from "../program-advice.ts";
 import { CallFailure } from "../../core/call-failure.ts";
 import { BehestError, messageOf } from "../../core/errors.ts";
 import { type Fields, mapValues, toText, type Value } from "../../core/value.ts";
@@ -14,6 +13,7 @@ import { withFormat } from "../../plan/formatted-arguments.ts";
 import { findProgram } from "../../platform/programs.ts";
 import { choosesProgram } from "../../policy/guard.ts";
 import type { Call, DriverResult } from "../driver.ts";
+import { adviceOnComplaint, argumentsAdvice } from "../program-advice.ts";
 import { OutputReader } from "./output-reader.ts";
 import { type ProcessExit, type ProcessOptions, runProcess } from "./process.ts";
 
