@@ -16,6 +16,7 @@ const groups = [
   { name: "cli", test: /node_modules\/commander\/|src\/cli\/(output|commands\/index)\.ts/ },
   { name: "core", test: /src\/(behest|operations\/handlers\/catalog|cli\/operation-command)\.ts/ },
   { name: "calling", test: /src\/cli\/commands\/run\.ts/ },
+  { name: "search", test: /src\/search\/index\.ts/ },
   {
     name: "records",
     test: /src\/(policy\/ownership|operations\/context|temporal\/index|engine\/(history|step-paths|stored-values))\.ts/,

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { homePath } from "../home/location.ts";
 import { CodeCache } from "./code-cache.ts";
+import { requireWhenUsed } from "./deferred-modules.ts";
 
 /** The file of `main.ts` in the bundle. Its name holds a hash of the whole build. */
 declare const MAIN_CHUNK: string;
@@ -10,7 +11,7 @@ const modules = new Map<string, { exports: unknown }>();
 
 /** The `require` that chunks use. They are all in one folder, so Node's module resolution is not needed. */
 function load(id: string): unknown {
-  if (!id.startsWith("./")) return require(id);
+  if (!id.startsWith("./")) return requireWhenUsed(id);
   const known = modules.get(id);
   if (known) return known.exports;
   const module = { exports: {} };

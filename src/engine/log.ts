@@ -87,11 +87,11 @@ export class JobLog {
 
   async #writeSoon(): Promise<boolean> {
     await nextTurn();
-    const start = performance.now();
+    const start = Date.now();
     let hasNotified = false;
     let outcome = this.#write();
     while (outcome === "locked") {
-      if (!hasNotified && performance.now() - start > UNUSUAL_WAIT_MS) {
+      if (!hasNotified && Date.now() - start > UNUSUAL_WAIT_MS) {
         const { message, suggestion } = lockedError(this.#db.file);
         this.#notify(`Job ${this.#row.id} is waiting: ${message} ${suggestion}`);
         hasNotified = true;

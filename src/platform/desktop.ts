@@ -1,5 +1,6 @@
 // The user's desktop. For macOS, see open(1) and osascript(1).
 
+import { spawn } from "node:child_process";
 import { isMacOs } from "./index.ts";
 import { findProgram } from "./programs.ts";
 
@@ -7,7 +8,6 @@ import { findProgram } from "./programs.ts";
 export async function openInBrowser(url: string): Promise<boolean> {
   const opener = findProgram(isMacOs ? "open" : "xdg-open", process.env);
   if (!opener) return false;
-  const { spawn } = await import("node:child_process");
   spawn(opener, [url], { stdio: "ignore", detached: true }).unref();
   return true;
 }

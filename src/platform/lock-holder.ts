@@ -1,5 +1,6 @@
 // Finds out which process keeps the database locked, so that a message can name it. SQLite itself does not tell.
 
+import { execFileSync } from "node:child_process";
 import { readFileSync, statSync } from "node:fs";
 import { isLinux } from "./index.ts";
 import { programName, psColumns } from "./processes.ts";
@@ -41,8 +42,6 @@ function findOnLinux(file: string): LockHolder | undefined {
 
 /** Other systems tell only who has the file open. See lsof(8) and ps(1). */
 function usersByLsof(file: string): LockHolder[] {
-  // This is loaded here because every command loads this module, and hardly any gets this far.
-  const { execFileSync }: typeof import("node:child_process") = require("node:child_process");
   const linesOf = (program: string, ...args: string[]) =>
     execFileSync(program, args, { encoding: "utf8", stdio: "pipe", timeout: 2000 }).trim().split("\n");
   const pids = linesOf("lsof", "-t", "--", file).filter((pid) => Number(pid) !== process.pid);

@@ -1,8 +1,8 @@
 // The sandbox is relied on only after it has stopped a script that tried to write and to connect, here on this machine.
 // The catalogue needs the answer in the middle of a look-up, so all of this is synchronous.
 
+import { execFileSync } from "node:child_process";
 import { chmodSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
-import { createRequire } from "node:module";
 import { delimiter, isAbsolute, join } from "node:path";
 import { messageOf } from "../../core/errors.ts";
 import { packageFile } from "../../home/files.ts";
@@ -51,8 +51,6 @@ function probe(home: Home, bubblewrap: string, scratch: string): void {
     return sandboxCommand(bubblewrap, view, ["bash", "-c", PROBE, "probe", scratch], home.inherited);
   };
   const [reading, changing] = [commandFor({ path: cwd }), commandFor({ path: cwd, overlay: { upper, work } })];
-  // Most commands start no process, and should not pay for loading this module.
-  const { execFileSync }: typeof import("node:child_process") = createRequire(process.execPath)("node:child_process");
   const listen = [packageFile("templates", "sandbox", "listen.cjs"), JSON.stringify([reading.argv, changing.argv])];
   const printed = execFileSync(process.execPath, listen, { env: reading.env, cwd, encoding: "utf8", stdio: "pipe" });
 
