@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { sandbox } from "../support/sandbox.ts";
 
 const root = resolve(import.meta.dirname, "../..");
-const pages = ["README.md", "CONTRIBUTING.md", ...readdirSync(join(root, "docs")).map((file) => `docs/${file}`)]
+const pages = ["README.md", "CONTRIBUTING.md", ...readdirSync(join(root, "docs"), { recursive: true }).map((file) => `docs/${file}`)]
   .filter((page) => page.endsWith(".md"))
   .map((page) => [page, readFileSync(join(root, page), "utf8")]);
 
@@ -37,11 +37,11 @@ describe.each(pages)("%s", (page, text) => {
   );
 });
 
-test("the plan in docs/plans.md runs", async () => {
+test("the plan in docs/guides/plans.md runs", async () => {
   const box = sandbox();
   box.write("big.bin", "x".repeat(2000));
   box.write("small.bin", "x");
-  const file = box.write("plan.yaml", blocksOf(Object.fromEntries(pages)["docs/plans.md"], "plan")[0]);
+  const file = box.write("plan.yaml", blocksOf(Object.fromEntries(pages)["docs/guides/plans.md"], "plan")[0]);
   expect((await box.cli("execute", file, "--yes")).ok).toBe(true);
   expect(box.read("large.txt").trim()).toBe("big.bin");
 });

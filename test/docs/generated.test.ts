@@ -52,7 +52,7 @@ function sectionsOf(command, path) {
   ];
 }
 
-test("docs/commands.md is current", async () => {
+test("docs/reference/commands.md is current", async () => {
   const { data } = await sandbox().cli("--help-json");
   const page = [
     "# Commands",
@@ -60,5 +60,5 @@ test("docs/commands.md is current", async () => {
     ...tableOf(data),
     ...data.commands.flatMap((command) => sectionsOf(command, ["behest"])),
   ];
-  await expect(`${page.join("\n\n")}\n`).toMatchFileSnapshot("../../docs/commands.md");
+  await expect(`${page.join("\n\n")}\n`).toMatchFileSnapshot("../../docs/reference/commands.md");
 });

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { echoes, projects } from "../support/project.ts";
 
-const page = readFileSync(new URL("../../docs/projects.md", import.meta.url), "utf8");
+const page = readFileSync(new URL("../../docs/guides/projects.md", import.meta.url), "utf8");
 const blockNamed = (name) => [...page.matchAll(/^```yaml\n(.*?)^```/gms)].find(([, block]) => block.includes(name))[1];
 
 test("the recipe for CI passes in a fresh clone, and fails on a faulty plan", async () => {

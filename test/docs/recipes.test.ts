@@ -2,7 +2,7 @@ import { chmodSync, readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { loopback, sandbox } from "../support/sandbox.ts";
 
-const page = readFileSync(new URL("../../docs/recipes.md", import.meta.url), "utf8");
+const page = readFileSync(new URL("../../docs/guides/recipes.md", import.meta.url), "utf8");
 const blocks = [...page.matchAll(/^```yaml\n(.*?)^```/gms)].map(([, block]) => block);
 const blockWith = (words) => blocks.find((block) => block.includes(words));
 

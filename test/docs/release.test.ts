@@ -1,4 +1,4 @@
-// The release recipe of docs/recipes.md, from a fresh clone into an empty home, against a real Gitea.
+// The release recipe of docs/guides/recipes.md, from a fresh clone into an empty home, against a real Gitea.
 
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
@@ -6,7 +6,7 @@ import { hasGitea, startGitea } from "../support/gitea.ts";
 import { statusesOf, until } from "../support/lab.ts";
 import { loopback, sandbox } from "../support/sandbox.ts";
 
-const page = readFileSync(new URL("../../docs/recipes.md", import.meta.url), "utf8");
+const page = readFileSync(new URL("../../docs/guides/recipes.md", import.meta.url), "utf8");
 const recipe = page.slice(page.indexOf("## Release, with an approval")).split("\n## ")[0];
 const files = [...recipe.matchAll(/^```yaml\n# (\S+)\n(.*?)^```/gms)];
 

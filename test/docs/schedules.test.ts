@@ -3,7 +3,7 @@ import { split } from "shlex";
 import { expect, onTestFinished, test } from "vitest";
 import { loopback, sandbox } from "../support/sandbox.ts";
 
-const page = readFileSync(new URL("../../docs/schedules.md", import.meta.url), "utf8");
+const page = readFileSync(new URL("../../docs/guides/schedules.md", import.meta.url), "utf8");
 const blocks = [...page.matchAll(/^```\w*\n(.*?)^```/gms)].map(([, block]) => block);
 const blockWith = (words) => blocks.find((block) => block.includes(words));
 const SOON = { timeout: 30_000 };

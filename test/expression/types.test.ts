@@ -102,7 +102,7 @@ test("an inferred schema holds names and types, and no values", () => {
 });
 
 test("the manual lists the whole table", () => {
-  const manual = readFileSync(new URL("../../docs/expressions.md", import.meta.url), "utf8");
+  const manual = readFileSync(new URL("../../docs/reference/expressions.md", import.meta.url), "utf8");
   const missing = [...FUNCTION_NAMES, ...METHOD_NAMES].filter((name) => !new RegExp(`\`${name}[(\`]`).test(manual));
   expect(missing).toEqual([]);
 });
