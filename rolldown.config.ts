@@ -19,7 +19,7 @@ const groups = [
   { name: "search", test: /src\/search\/index\.ts/ },
   {
     name: "records",
-    test: /src\/(policy\/ownership|operations\/context|temporal\/index|engine\/(history|step-paths|stored-values))\.ts/,
+    test: /src\/(policy\/ownership|operations\/context|store\/jobs-queries|temporal\/index|engine\/(history|step-paths|stored-values))\.ts/,
   },
   { name: "gate", test: /src\/(policy\/gate|operations\/(checked-plan|shown-plan))\.ts/ },
   { name: "runner", test: /src\/(operations\/(launch|handlers\/executor)|engine\/runner)\.ts/ },

@@ -15,8 +15,15 @@ test.each(["node:child_process", "node:crypto", "node:module", "node:v8", "node:
 test("a search loads none of the modules that it does not call", async () => {
   const box = sandbox();
   await box.cli("search", "files");
-  const report = box.write("report.cjs", 'process.on("exit", () => console.error(process.moduleLoadList.join("\\n")));');
-  const { stderr } = await execaNode(CLI, ["search", "files"], { env: box.env, nodeOptions: ["--require", report] });
+  const report = box.write(
+    "report.cjs",
+    'process.on("exit", () => console.error(process.moduleLoadList.join("\\n")));',
+  );
+  const { stderr } = await execaNode(CLI, ["search", "files"], {
+    ipc: false,
+    env: box.env,
+    nodeOptions: ["--require", report],
+  });
   const loaded = stderr.split("\n").map((line) => line.replace("NativeModule ", ""));
   expect(loaded).toContain("zlib");
   expect(loaded.filter((name) => ["child_process", "crypto", "v8"].includes(name))).toEqual([]);

@@ -4,7 +4,11 @@ import { describe, expect, test } from "vitest";
 import { sandbox } from "../support/sandbox.ts";
 
 const root = resolve(import.meta.dirname, "../..");
-const pages = ["README.md", "CONTRIBUTING.md", ...readdirSync(join(root, "docs"), { recursive: true }).map((file) => `docs/${file}`)]
+const pages = [
+  "README.md",
+  "CONTRIBUTING.md",
+  ...readdirSync(join(root, "docs"), { recursive: true }).map((file) => `docs/${file}`),
+]
   .filter((page) => page.endsWith(".md"))
   .map((page) => [page, readFileSync(join(root, page), "utf8")]);
 
