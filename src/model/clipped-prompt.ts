@@ -6,7 +6,7 @@ import type { Message } from "./message.ts";
 /** No context is smaller than this, so a lower count is only a server that counts badly. */
 const FEWEST_TOKENS = 500;
 /** Contexts are multiples of this, and a cut prompt fills one to within a few tokens. */
-const CONTEXT_STEP = { tokens: 512, slack: 16 };
+const CONTEXT_STEP = { tokens: 1024, slack: 16 };
 /** Prose has four or five characters to a token, and code has fewer. */
 const MOST_CHARACTERS_TO_A_TOKEN = 6;
 /** Every tokenizer needs at least one token for each of these words. */
