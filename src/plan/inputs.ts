@@ -17,3 +17,6 @@ export interface Input extends Schema {
 export type Inputs = Record<string, Input>;
 
 export const isRequired = (input: Input): boolean => !input.optional && input.default === undefined;
+
+/** A path that is the whole working folder unless it is given, such as where `fs.find` looks. */
+export const defaultsToWorkingFolder = (input: Input): boolean => input.format === "path" && input.default === ".";

@@ -36,6 +36,8 @@ export class Look {
   readonly mode: "shapes" | "samples" | "off";
   /** What the model is shown, the latest that it asked for first. */
   sights: Sight[] = [];
+  /** The files and folders that the request names, and that are there. */
+  readonly named: string[] = [];
   /** Whether any value from a file has gone into a prompt. */
   hasShownSamples = false;
   readonly #askedFor = new Set<string>();
@@ -62,6 +64,7 @@ export class Look {
     const listing = listFolder(look.bounds, ".");
     const targets = namedPaths(request, look.bounds, listing).slice(0, MOST_TARGETS);
     for (const target of targets) look.sights.push(await look.see(target));
+    look.named.push(...targets.filter((target) => "stats" in look.bounds.find(target)));
     if (listing) look.sights.push({ target: ".", listing, files: [] });
     look.#programs = installedPrograms(look.bounds.guard, look.home.inherited);
     return look;

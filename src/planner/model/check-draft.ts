@@ -9,7 +9,15 @@ import { literalsOf } from "../literals.ts";
 import { checkAgainstFiles } from "../look/check.ts";
 import { withRelativeDays } from "../relative-time.ts";
 import { advise } from "./advice.ts";
-import { droppedCalls, frozenTimes, inventedIds, missingSchedule, repeatedChanges, unusedValues } from "./doubts.ts";
+import {
+  droppedCalls,
+  frozenTimes,
+  inventedIds,
+  missingSchedule,
+  repeatedChanges,
+  unusedPlaces,
+  unusedValues,
+} from "./doubts.ts";
 import type { Drafted } from "./parse-reply.ts";
 import { placeholders } from "./placeholders.ts";
 import type { DraftTask } from "./task.ts";
@@ -18,6 +26,8 @@ export interface DraftCheck {
   definition?: PlanDefinition;
   faults: Fault[];
   doubts?: Doubt[];
+  /** The faults are names that the files lack, which no other form of plan would mend. */
+  contradictsFiles?: boolean;
 }
 
 async function cronFaults(schedule: string | undefined, { checkCron }: DraftTask): Promise<Fault[]> {
@@ -61,10 +71,12 @@ export async function checkDraft(
   if (faults.length > 0) return { faults: advised(faults) };
 
   const againstFiles = task.look && (await checkAgainstFiles(task.look, definition, program.steps, options));
-  if (againstFiles?.faults.length) return { faults: againstFiles.faults };
+  if (againstFiles?.faults.length) return { faults: againstFiles.faults, contradictsFiles: true };
 
   const literals = literalsOf(definition, catalog.get);
   const exists = (path: string) => task.look?.sights.some(({ target }) => target.endsWith(path)) === true;
+  // A follow-up may name a value in order to be rid of it.
+  const asked = earlier === undefined ? secrets.redact(request) : "";
   const doubts = [
     ...undeclaredFields(definition, options),
     ...(schedule === undefined ? missingSchedule(request) : []),
@@ -72,8 +84,8 @@ export async function checkDraft(
     ...frozenTimes(literals, said),
     ...droppedCalls(definition, uses, catalog.get),
     ...repeatedChanges(definition, catalog.get),
-    // A follow-up may name a value in order to be rid of it.
-    ...(earlier === undefined ? unusedValues(definition, secrets.redact(request), exists) : []),
+    ...unusedValues(definition, asked, exists),
+    ...unusedPlaces(definition, asked, task.look?.named ?? [], catalog.get),
   ];
   const invented = placeholders(literals, said);
   return {

@@ -9,6 +9,7 @@ import { Secrets } from "../../secrets/secrets.ts";
 import { checkDraft, type DraftCheck } from "./check-draft.ts";
 import { type Drafted, type ModelAnswer, parseReply, type Wish } from "./parse-reply.ts";
 import { buildPrompt, fitsBody, type Prompt, promptText } from "./prompt.ts";
+import { couldBeScript, scriptPrompt } from "./script-prompt.ts";
 import { clip } from "./signature.ts";
 import type { Draft, DraftAttempt, DraftTask, Explanation } from "./task.ts";
 import { grantLook, withImpliedSamples } from "./wishes.ts";
@@ -61,12 +62,22 @@ export class Conversation {
         await this.#grant(withImpliedSamples(answer, this.#task, this.#wishes));
         continue;
       }
-      const { definition, schedule, faults, doubts } = await this.#check(answer);
+      const { definition, schedule, faults, doubts, contradictsFiles } = await this.#check(answer);
       attempt.faults = [...faults, ...doubts];
       const reviewed = { text: "plan" in answer ? toJson(reply.value) : reply.text, faults: attempt.faults };
       if (definition && faults.length === 0) return { definition, schedule, doubts, ...reviewed };
-      this.sendBack(reviewed);
+      const isLastTry = this.#sentBack.length === MOST_REPAIRS - 1;
+      const suitsScript = isLastTry && !contradictsFiles && "plan" in answer;
+      if (suitsScript && couldBeScript(this.#catalog, answer, this.#task)) this.#askForScript(reviewed);
+      else this.sendBack(reviewed);
     }
+  }
+
+  /** Starts afresh with a prompt for a script, in place of the last repair. */
+  #askForScript({ text }: ReviewedDraft): void {
+    this.#sentBack.push(text);
+    this.#repairMessages = [];
+    this.#prompt = scriptPrompt(this.#catalog, this.#task, this.#secrets);
   }
 
   /** Makes the next question a repair of this draft, or throws if a repair would be of no use. */
@@ -164,9 +175,9 @@ export class Conversation {
   async #check(answer: Drafted | Fault): Promise<DraftCheck & { doubts: Doubt[]; schedule?: string }> {
     const candidates = this.#prompt?.candidates ?? [];
     const {
-      definition,
       faults,
       doubts = [],
+      ...check
     }: DraftCheck = "plan" in answer
       ? await checkDraft(this.#catalog, answer, this.#task, candidates, this.#secrets)
       : { faults: [answer] };
@@ -176,7 +187,7 @@ export class Conversation {
       suggestion: fault.suggestion && this.#secrets.redact(fault.suggestion),
     });
     const schedule = "plan" in answer ? answer.schedule : undefined;
-    return { definition, schedule, faults: faults.map(redact), doubts: doubts.map(redact) };
+    return { ...check, schedule, faults: faults.map(redact), doubts: doubts.map(redact) };
   }
 }
 

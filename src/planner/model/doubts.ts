@@ -1,5 +1,7 @@
-import { toJson, toText, type Value } from "../../core/value.ts";
+import { basename } from "node:path";
+import { own, toJson, toText, type Value } from "../../core/value.ts";
 import type { Lookup } from "../../plan/capability.ts";
+import { defaultsToWorkingFolder } from "../../plan/inputs.ts";
 import type { Doubt, PlanDefinition } from "../../plan/plan.ts";
 import { valuesIn } from "../../search/request.ts";
 import { type Literal, occurrences, termsOf } from "../literals.ts";
@@ -29,14 +31,16 @@ const NO_VALUE = /‹|^\p{Lu}\p{L}+\.js$|^.{0,2}$|[*{]|^(\.\w+)+$/u;
 /** A script or a program may reach a file without naming it, as `npm test` does package.json. */
 const RUNS_CODE = /^(script\.|sys\.run$|tasks?\.)/;
 
-/** The quoted texts, files and addresses of the request that the plan has nothing of. */
-export function unusedValues(
-  { steps, inputs, output }: PlanDefinition,
-  request: string,
-  exists: (path: string) => boolean,
-): Doubt[] {
+/** All that a plan says, in lower case. The ids of its steps are left out, since they do nothing. */
+function textOf({ steps, inputs, output }: PlanDefinition): string {
   const written = toJson([steps.map(({ id, needs, after, ...step }) => step), inputs, output]);
-  const text = written.replace(/\bsteps\.\w+/g, "").toLowerCase();
+  return written.replace(/\bsteps\.\w+/g, "").toLowerCase();
+}
+
+/** The quoted texts, files and addresses of the request that the plan has nothing of. */
+export function unusedValues(definition: PlanDefinition, request: string, exists: (path: string) => boolean): Doubt[] {
+  const { steps } = definition;
+  const text = textOf(definition);
   const terms = new Set(termsOf(text));
   // A plan may word a text otherwise, give a folder once for its files, or take only an id from an address.
   const isUsed = ({ value, kind }: { value: string; kind: string }) =>
@@ -55,6 +59,26 @@ export function unusedValues(
       message: `no step uses \`${value}\`, which the request names`,
       suggestion: "add what is missing, or keep the plan if it does all that is asked",
     }));
+}
+
+/** The steps that work on the whole working folder, although the request names a place that the plan leaves out. */
+export function unusedPlaces(definition: PlanDefinition, request: string, existing: string[], lookup: Lookup): Doubt[] {
+  const wanted = request.replace(EXCLUSION, ". ");
+  const { steps } = definition;
+  const text = textOf(definition);
+  const unused = existing.find((path) => wanted.includes(path) && !occurrences(basename(path), text, "i"));
+  if (unused === undefined) return [];
+  const changesSomething = steps.some(({ use }) => use !== undefined && lookup(use)?.effect !== "read");
+  return steps.flatMap(({ id, use = "", with: args }) =>
+    Object.entries(lookup(use)?.inputs ?? {})
+      .filter(([name, input]) => defaultsToWorkingFolder(input) && (own(args, name) ?? ".") === ".")
+      .map(([name]) => ({
+        place: `steps.${id}`,
+        message: `\`${id}\` covers the whole working folder, but the request names \`${unused}\``,
+        suggestion: `give that as its \`${name}\`, unless the whole folder is meant`,
+        risky: changesSomething,
+      })),
+  );
 }
 
 /** A date that was worked out for "last week" is right today, and wrong when the plan is run again. */

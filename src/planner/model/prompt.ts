@@ -68,7 +68,7 @@ function namespaceLine(catalog: Catalog, bytes: number, first: string[]): string
   return `${clip(line(names), bytes - 20)} (${all.length} in all)`;
 }
 
-function situation(cwd: string): string {
+export function situation(cwd: string): string {
   const now = new Date();
   const weekday = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"][now.getDay()];
   return `Today is ${weekday} ${localDay(now)}. OS: ${SYSTEM_NAME}. Working folder: ${clip(cwd, 300)} (write paths relative to it).`;

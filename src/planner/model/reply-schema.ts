@@ -12,8 +12,9 @@ import type { Schema } from "../../core/schema.ts";
 import { toJson } from "../../core/value.ts";
 import { listOf, TEXT } from "../../expression/variants.ts";
 import type { Capability } from "../../plan/capability.ts";
-import { type Input, isRequired } from "../../plan/inputs.ts";
+import type { Input } from "../../plan/inputs.ts";
 import { DRAFTED_OPTIONS } from "../../plan/step.ts";
+import { isEssential } from "./signature.ts";
 
 const MOST_PROPERTIES = 100;
 const MOST_ARGUMENT_NAMES = 200;
@@ -41,8 +42,8 @@ export interface Offer {
 
 /** A step that can only call this capability, and must give what it requires. */
 function exactStep({ capability, inputs }: Offer): Schema {
-  const required = inputs.filter(([, input]) => isRequired(input)).map(([name]) => [name, TEXT]);
-  const optional = inputs.filter(([, input]) => !isRequired(input)).map(([name]) => name);
+  const required = inputs.filter(([, input]) => isEssential(input)).map(([name]) => [name, TEXT]);
+  const optional = inputs.filter(([, input]) => !isEssential(input)).map(([name]) => name);
   const options = optional.length > 0 ? { options: pairs(choice(optional)) } : undefined;
   return record({ use: choice([capability.id]), with: record(Object.fromEntries(required)), ...options, id: TEXT });
 }

@@ -3,7 +3,7 @@
 import type { Schema } from "../../core/schema.ts";
 import { toJson } from "../../core/value.ts";
 import type { Capability } from "../../plan/capability.ts";
-import { type Input, isRequired } from "../../plan/inputs.ts";
+import { defaultsToWorkingFolder, type Input, isRequired } from "../../plan/inputs.ts";
 import { matchesIn, shortType, type Terms } from "./short-type.ts";
 
 /** A capability as the planner sees it. */
@@ -44,16 +44,19 @@ export function clip(text: string, length: number): string {
 /** An alias is only an older name of another input. */
 const inputsOf = ({ inputs }: Capability) => Object.entries(inputs).filter(([, input]) => !input.alias_of);
 
+/** An input that a model is always shown, and must give. A small one would leave out where a step is to work. */
+export const isEssential = (input: Input): boolean => isRequired(input) || defaultsToWorkingFolder(input);
+
 /** The required inputs, and as many optional ones as there is room for: first those that the request seems to mean. */
 export function shownInputs(capability: Capability, terms: Terms, options: number): [string, Input][] {
   const all = inputsOf(capability);
-  const optional = all.filter(([, input]) => !isRequired(input));
+  const optional = all.filter(([, input]) => !isEssential(input));
   const worthOf = ([name, { description, enum: choices }]: [string, Input]) =>
     3 * matchesIn(name, terms) + Math.min(2, matchesIn(`${description} ${choices}`, terms)) + 1 / name.length;
   const ranked = optional.length > options ? optional.map((entry) => ({ entry, worth: worthOf(entry) })) : [];
   const left = ranked.sort((a, b) => b.worth - a.worth).slice(options);
   const kept = optional.filter((entry) => !left.some((each) => each.entry === entry));
-  return [...all.filter(([, input]) => isRequired(input)), ...kept];
+  return [...all.filter(([, input]) => isEssential(input)), ...kept];
 }
 
 /** Such as `git.log(limit?: integer = 20) -> { hash: string }[]`, with what it does on the next lines. */

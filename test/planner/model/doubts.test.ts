@@ -143,3 +143,41 @@ test.each([
   const { model, doubts } = await asked(request, reply);
   expect([model.bodies.length, doubts]).toEqual([1, []]);
 });
+
+describe("a plan for a place that the request names", () => {
+  const find = (args = {}) => ({ id: "logs", use: "fs.find", with: args });
+  const search = { id: "hits", use: "text.search", with: { pattern: "x", path: "." } };
+  const each = { id: "each", for_each: "${{ steps.logs.output }}" };
+  const copy = { ...each, use: "fs.copy", with: { from: "${{ item.path }}", to: "app/logs/${{ item.name }}" } };
+
+  async function askedAmongFiles(request, steps) {
+    const { behest, write } = await shop({ steps });
+    for (const path of ["app/logs/a.txt", "logs/b.txt"]) write(path, "x");
+    return behest.ask(request);
+  }
+
+  test.each([
+    ["list the files in app/logs", [find()], "`app/logs`"],
+    ["list the files in logs", [find()], "`logs`"],
+    ["look for x in app/logs/a.txt", [search], "`app/logs/a.txt`"],
+  ])("is doubted if it covers the whole folder: %s", async (request, steps, named) => {
+    const { plan } = await askedAmongFiles(request, steps);
+    expect(plan.doubts.map(({ message }) => message)).toContainEqual(expect.stringContaining(`request names ${named}`));
+  });
+
+  test("does not run unseen if it would change what it found elsewhere", async () => {
+    const write = { ...each, use: "fs.append", with: { path: "${{ item.path }}", content: "y" } };
+    const { verdict } = await askedAmongFiles("add y to each file in app", [find(), write]);
+    expect(verdict.unseen).toEqual([expect.stringContaining("covers the whole working folder")]);
+  });
+
+  test.each([
+    ["list the files in app/logs", [find({ path: "app/logs" })]],
+    ["list the files in app/logs", [find({ glob: "app/logs/**" })]],
+    ["copy every file to app/logs", [find(), copy]],
+    ["list the files, but not those of app", [find()]],
+    ["list the files", [find()]],
+  ])("raises no doubt: %s", async (request, steps) => {
+    expect((await askedAmongFiles(request, steps)).plan.doubts).toBeUndefined();
+  });
+});
