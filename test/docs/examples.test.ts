@@ -15,12 +15,23 @@ const pages = [
 const blocksOf = (text, kind) =>
   [...text.matchAll(new RegExp(`^\`\`\`yaml\\n(# ${kind}\\n.*?)^\`\`\``, "gms"))].map(([, block]) => block);
 
+const anchorsIn = (file) =>
+  [...readFileSync(file, "utf8").matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+
 describe.each(pages)("%s", (page, text) => {
-  test("links only to files that exist", () => {
-    const links = [...text.replace(/```.*?```|`.*?`/gs, "").matchAll(/\]\((?!\w+:|#)([^)#]+)/g)].map(
-      ([, link]) => link,
-    );
-    expect(links.filter((link) => !existsSync(join(root, dirname(page), link)))).toEqual([]);
+  test("links only to files and headings that exist", () => {
+    const links = [...text.replace(/```.*?```|`.*?`/gs, "").matchAll(/\]\((?!\w+:)([^)]+)/g)].map(([, link]) => link);
+    const isBroken = (link) => {
+      const [path, anchor] = link.split("#");
+      const file = join(root, path ? join(dirname(page), path) : page);
+      return !existsSync(file) || (anchor !== undefined && !anchorsIn(file).includes(anchor));
+    };
+    expect(links.filter(isBroken)).toEqual([]);
   });
 
   const [manifests, plans, configs] = ["manifest", "plan", "config"].map((kind) => blocksOf(text, kind));

@@ -49,9 +49,11 @@ export function listReasons(remainders: Remainder[]): string {
   return [...reasons.slice(0, NAMED_REASONS), ...(others > 0 ? [`and ${others} more`] : [])].join("; ");
 }
 
-export function blockedError(job: string, blocked: Remainder[]): BehestError {
+/** `hasRest` is false if all of the undo is blocked, so that a partial one would do nothing. */
+export function blockedError(job: string, blocked: Remainder[], hasRest = true): BehestError {
+  const partial = hasRest ? ` \`behest undo ${job} --partial\` leaves it, and undoes the rest.` : "";
   return new BehestError("validation_error", `Later work blocks the undo of job ${job}: ${listReasons(blocked)}.`, {
-    suggestion: `Undo the later job first, or move that work aside. \`behest undo ${job} --partial\` leaves it, and undoes the rest.`,
-    data: { blocked },
+    suggestion: `Undo the later job first, or move that work aside.${partial}`,
+    data: { blocked, has_rest: hasRest },
   });
 }

@@ -4,16 +4,14 @@ import type { DiscoveryInputs } from "../../operations/table/discovery.ts";
 import type { ImportReport } from "../../sources/source.ts";
 import { action, type Cli, type DefineCommand } from "../action.ts";
 import { declareInputs, plainCommand } from "../operation-command.ts";
-import { showImport } from "../views/sources.ts";
+import { showImport, showReport } from "../views/sources.ts";
 import { oneLine } from "../views/text.ts";
 import { manageSources } from "./sources.ts";
 
 const { discovery } = OPERATIONS;
 
 const showResult = ({ file, ...report }: ImportReport & { file?: string }): string =>
-  file
-    ? showImport(report).replace(/^Added (\d+ \w+)/, (_, count) => `Wrote ${count} to ${oneLine(file)}`)
-    : showImport(report);
+  file ? showReport(report, (count) => `Wrote ${count} to ${oneLine(file)}`) : showImport(report);
 
 export const discover: DefineCommand = (command) => {
   plainCommand(command.command("cli"), discovery.cli, { view: showResult });

@@ -4,7 +4,7 @@ import { action, type Cli, type DefineCommand } from "../action.ts";
 import { declareInputs, plainCommand } from "../operation-command.ts";
 import { print } from "../output.ts";
 import { showChecks, showEntries, showPlugin, showPublished } from "../views/plugins.ts";
-import { showImport } from "../views/sources.ts";
+import { showImport, showRefresh } from "../views/sources.ts";
 import { oneLine, plural } from "../views/text.ts";
 import { manageSources } from "./sources.ts";
 
@@ -27,7 +27,7 @@ export const plugins: DefineCommand = (command) => {
   plainCommand(command.command("show"), operations.show, { view: showPlugin });
   const doctorCommand = command.command("doctor").description(operations.doctor.summary);
   declareInputs(doctorCommand.action(action(doctor, showChecks)), operations.doctor);
-  plainCommand(command.command("update"), operations.update, { view: showImport });
+  plainCommand(command.command("update"), operations.update, { view: showRefresh });
   plainCommand(command.command("remove"), operations.remove, { view: ({ name }) => `Removed ${oneLine(name)}.` });
   plainCommand(command.command("publish"), operations.publish, { view: showPublished });
   manageSources(command, "plugin");

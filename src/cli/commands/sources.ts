@@ -3,7 +3,7 @@ import type { Source, SourceKind } from "../../catalog/source-files.ts";
 import { OPERATIONS } from "../../operations/index.ts";
 import type { DefineCommand } from "../action.ts";
 import { plainCommand } from "../operation-command.ts";
-import { showImport } from "../views/sources.ts";
+import { showRefresh } from "../views/sources.ts";
 import { table } from "../views/table.ts";
 import { localTime, oneLine } from "../views/text.ts";
 
@@ -26,7 +26,7 @@ const done = (verb: string) => (source: Source) => `${verb} ${oneLine(source.nam
 export function manageSources(command: Command, kind?: SourceKind): void {
   const hasOwnRemove = command.commands.some((inner) => inner.name() === "remove");
   plainCommand(command.command("list"), operations.list, { fixed: { kind }, view: showSources });
-  plainCommand(command.command("refresh"), operations.refresh, { fixed: { kind }, view: showImport });
+  plainCommand(command.command("refresh"), operations.refresh, { fixed: { kind }, view: showRefresh });
   plainCommand(command.command("disable"), operations.enable, {
     summary: "Switch a source off, and keep it",
     fixed: { kind, enabled: false },

@@ -76,6 +76,14 @@ function ReverseReview({ reverse: { plan, verdict, changes = [], remaining }, ve
   );
 }
 
+/** The data of an error that says why there is no reverse plan. */
+interface Refusal {
+  blocked?: StepReason[];
+  /** Something could be undone in spite of what is blocked. */
+  has_rest?: boolean;
+  remaining?: StepReason[];
+}
+
 export function Undo({ jobId, verb, onClose }: { jobId: string; verb: string; onClose(): void }) {
   const [reverse, setReverse] = useState<ReversePlan>();
   const { error, run } = useAction();
@@ -85,8 +93,8 @@ export function Undo({ jobId, verb, onClose }: { jobId: string; verb: string; on
 
   if (reverse) return <ReverseReview reverse={reverse} verb={verb} onClose={onClose} />;
   if (!error) return <Waiting>Working out the reverse plan…</Waiting>;
-  const { blocked, remaining = [] } = (error.data ?? {}) as { blocked?: StepReason[]; remaining?: StepReason[] };
-  if (blocked?.length) {
+  const { blocked = [], has_rest, remaining = blocked } = (error.data ?? {}) as Refusal;
+  if (has_rest) {
     const hint = "Later work is never overwritten.";
     return (
       <Form submit="Review the rest" hint={hint} onCancel={onClose} onSubmit={() => load(true)}>

@@ -52,7 +52,7 @@ export async function plan(context: Context, { id, partial }: UndoInputs["plan"]
   const blocked = session.secrets.mask(candidate.blocked);
   const remaining = [...session.secrets.mask(candidate.remaining), ...blocked];
   const hasSteps = definition.steps.length > 0;
-  if (blocked.length > 0 && !(partial && hasSteps)) throw blockedError(row.id, blocked);
+  if (blocked.length > 0 && !(partial && hasSteps)) throw blockedError(row.id, blocked, hasSteps);
   if (!hasSteps) throw nothingToUndo(context, { ...candidate, remaining });
 
   const first = remaining.slice(0, REMAINDERS_STORED).map(({ step, reason }) => ({ step, reason }));

@@ -58,6 +58,13 @@ test("later work gives 82, and --partial undoes the rest", async () => {
   expect(["a.log", "b.log"].map(box.read)).toEqual(["later work", "second"]);
 });
 
+test("--partial is not suggested when later work blocks all of the undo", async () => {
+  const box = await after(remove);
+  for (const name of ["a.log", "b.log"]) box.write(name, "later work");
+  const { exitCode, error } = await box.cli("undo", "--partial", "--yes");
+  expect([exitCode, error.suggestion]).toEqual([82, "Undo the later job first, or move that work aside."]);
+});
+
 describe.skipIf(!hasTerminal)("at a terminal", { timeout: 60_000 }, () => {
   test("it asks, and a stray Enter undoes nothing", async () => {
     const box = await after(remove);

@@ -29,6 +29,17 @@ describe.skipIf(!CHROMIUM)("undo in a browser", () => {
     await expect.poll(() => box.exists("logs/a.log"), { timeout: 20_000 }).toBe(false);
   });
 
+  test("offers no rest to review when later work blocks everything", async () => {
+    const { box, page, api, button, enter } = await dashboard();
+    box.write("logs/a.log", "a");
+    const { job } = await api("execute", { plan: CLEAN, yes: true });
+    box.write("logs/a.log", "later work");
+    await enter(`jobs/${job.id}`);
+    await button("Undo").click();
+    await sees(page.getByRole("dialog").getByRole("alert"), "logs/a.log");
+    expect(await button("Review the rest").count()).toBe(0);
+  });
+
   test("says what later work blocks, and undoes the rest", async () => {
     const { box, page, api, button, enter } = await dashboard();
     for (const name of ["a", "b"]) box.write(`logs/${name}.log`, name);
