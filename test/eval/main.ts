@@ -5,10 +5,11 @@ const USAGE = `Usage: npm run eval -- FOLDER [--embeddings MODEL --base-url URL 
        npm run eval -- [FOLDER --chores] [--looking] [--system NAMES] [OPTIONS]
        npm run eval -- --discovery [PROGRAM…]
 
-FOLDER is a set (tools.jsonl and queries.jsonl), or holds several. See docs/search.md.
-With --formats it holds supercli/ and unicli/. See docs/plugins.md.
-With --scripts it holds requests.jsonl and tree.tar.gz. See docs/scripts.md.
-With --chores it holds the same two files. See docs/evaluations.md.`;
+FOLDER is a set (tools.jsonl and queries.jsonl), or holds several.
+With --formats it holds supercli/ and unicli/.
+With --scripts it holds requests.jsonl and tree.tar.gz.
+With --chores it holds the same two files.
+docs/benchmarks.md says what each one measures.`;
 
 const mode = process.argv.find((argument) => /^--(plans|formats|scripts|chores|looking|discovery)$/.test(argument));
 const words = process.argv.slice(2).filter((argument) => argument !== mode);
