@@ -30,6 +30,7 @@ import { assemble } from "./assemble.ts";
 import { callByName } from "./by-name.ts";
 import { type RequestPart, readRequest } from "./clauses.ts";
 import { decline, diagnose } from "./decline.ts";
+import { CASE_QUESTION, fileInOtherCase } from "./letter-case.ts";
 import { DESCRIBING } from "./lexicon.ts";
 import { askFor, splitAnswer } from "./missing-value.ts";
 import { unquotedName } from "./names.ts";
@@ -127,10 +128,12 @@ export async function planFromPhrases(catalog: Catalog, text: string, given: Phr
   // "Could you delete build.log?" is an order, but "delete build.log?" may be a question.
   const isQuestion = request.trim().endsWith("?") && !tokens.some(({ concept }) => concept === "please");
   let parts = readByName(parsing, catalog, request, piped) ?? readSafely(parsing, tokens, piped);
-  if (!parts && !piped) {
+  const otherCase = parts && fileInOtherCase(parts, folder);
+  if ((!parts || otherCase) && !piped) {
     const chore = (await import("./chores/index.ts")).planChore(parsing, request, isQuestion);
     if (chore) return chore;
   }
+  if (otherCase) throw decline(`for ${otherCase} it cannot tell ${CASE_QUESTION}`, [], []);
   parts ??= readRespelt(parsing, respell(tokens, usable), piped) ?? readWithGap(parsing, tokens, piped);
   if (!parts?.length) {
     const { reason, unplaced, closest } = diagnose(tokens, misses);

@@ -37,7 +37,10 @@ export interface Chore extends Filters {
   path?: string;
   /** How many levels to go down: 1 for the folder itself, and Infinity for all of its subfolders. */
   depth?: number;
+  /** It is about the text that the files hold, or with no such text about their names. */
   ignoresCase?: boolean;
+  /** It says whether letter case counts in names. */
+  nameCaseCounts?: boolean;
   sort?: "path" | "largest" | "smallest" | "newest" | "oldest";
   limit?: number;
 
@@ -61,6 +64,8 @@ export interface Chore extends Filters {
   isTotal?: boolean;
   /** It says "largest", "oldest" or the like. */
   isRanked?: boolean;
+  /** A word for a kind of file gave the extension, as in "PDF files". */
+  isKind?: boolean;
   /** A pattern such as *.log stands for the files, with no noun. */
   isBarePattern?: boolean;
   /** The verb is "make", and the request has the adjective that goes with it: "make them executable". */
@@ -96,3 +101,11 @@ export function globOf({ name, extension, hidden }: Filters): string | undefined
   const stem = name ?? (hidden === "only" ? ".*" : undefined);
   return extension === undefined ? stem : `${stem ?? "*"}.${extension}`;
 }
+
+/** Whether letter case counts in names, if the request says so. */
+export const statedNameCase = ({ nameCaseCounts, ignoresCase, text }: Chore): boolean | undefined =>
+  nameCaseCounts ?? (ignoresCase && text === undefined ? false : undefined);
+
+/** Unless the request says, A.JPG is one of "the JPG files", and someone who only looks for .jpg files wants it too. */
+export const mindsNameCase = (chore: Chore): boolean =>
+  statedNameCase(chore) ?? (chore.name !== undefined || (isChange(chore) && !chore.isKind));

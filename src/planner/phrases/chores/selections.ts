@@ -24,7 +24,8 @@ const CHANGED = "last? (modified|changed|edited|updated)";
 const NOT = `${THAT} ((is|are|was|were|has|have)? not|hasn't|haven't|weren't|aren't) been?`;
 const CONTAINING = `${THAT} (contain[s]|containing|mention[s]|mentioning)`;
 export const THE_TEXT = "(the? (word|string|text|phrase|term|keyword))";
-export const IGNORING_CASE = "(case-insensitive[ly]|case insensitive[ly]|(ignoring|ignore|regardless of) the? case)";
+export const IGNORING_CASE =
+  "(case-insensitive[ly]|case insensitive[ly]|(ignoring|ignore|regardless of) the? case|in any letter? case)";
 const PERMISSIONS = "(permission[s]|mode)";
 
 const EVERY_LEVEL: Chore = { depth: Infinity };
@@ -66,6 +67,8 @@ export const ADVERBS = [
   wording("recursively|at any depth", EVERY_LEVEL),
   wording("non-recursively|not recursively|without (recursion|recursing)", { depth: 1 }),
   wording(IGNORING_CASE, { ignoresCase: true }),
+  wording("with names in any letter? case", { nameCaseCounts: false }),
+  wording("with names in that letter? case", { nameCaseCounts: true }),
   wording("please"),
 ];
 
@@ -78,7 +81,7 @@ export const ADJECTIVES = [
   wording("non-empty|nonempty|non empty", { empty: false }),
   wording("executable", { mode: "executable" }),
   wording("read-only|read only", { mode: "read-only" }),
-  wording("{extensions}", ({ extensions }) => ({ extension: extensions })),
+  wording("{extensions}", ({ extensions }) => extensions),
   wording("{names}", ({ names }) => ({ name: names })),
   wording("{pattern}", ({ pattern }) => named(pattern)),
   ...Object.entries(RANKS).flatMap(([sort, rank]) =>
@@ -92,8 +95,8 @@ export const NOUNS = [
   wording("files|filenames|file (names|paths)", { type: "file" }),
   wording("file", { type: "file", isSingular: true }),
   wording("dotfiles", { type: "file", hidden: "only" }),
-  wording("bash scripts", { type: "file", extension: "sh" }),
-  wording("{extensions} (scripts|source code? files)", ({ extensions }) => ({ type: "file", extension: extensions })),
+  wording("bash scripts", { type: "file", extension: "sh", isKind: true }),
+  wording("{extensions} (scripts|source code? files)", ({ extensions }) => ({ type: "file", ...extensions })),
   wording(`${FOLDERS}|${SUBFOLDERS}`, { type: "folder" }),
   wording(FOLDER, { type: "folder", isSingular: true }),
   wording("symlinks|(symbolic|soft) links", { type: "link" }),
@@ -157,8 +160,8 @@ export const EXCEPTIONS = [
   wording(`(${EXCEPT} (the file)?|${NOT} (named|called)) {evidentName}`, ({ evidentName }) =>
     evidentName.startsWith(".") ? undefined : { except: evidentName },
   ),
-  wording(`(${EXCEPT} the?|${NOT}) {extensions} (files|ones)`, ({ extensions }) =>
-    extensions.includes(",") ? undefined : { except: `*.${extensions}` },
+  wording(`(${EXCEPT} the?|${NOT}) {extensions} (files|ones)`, ({ extensions: { extension } }) =>
+    extension.includes(",") ? undefined : { except: `*.${extension}` },
   ),
   wording(`(${EXCEPT}|${NOT} (named|called)) {pattern}`, ({ pattern }) =>
     named(pattern).extension ? { except: pattern } : undefined,
@@ -177,7 +180,7 @@ const BY_NAME = [
   ),
   wording(`${HAVING} (the|an|a)? file? extension of? {ending}`, ({ ending }) => ({ extension: ending })),
   wording(`${HAVING} (the|an|a)? {ending} file? extension`, ({ ending }) => ({ extension: ending })),
-  wording(`${HAVING} the? extensions {extensions}`, ({ extensions }) => ({ extension: extensions })),
+  wording(`${HAVING} the? extensions {extensions}`, ({ extensions }) => extensions),
   wording(`${WHOSE_NAMES} (start[s]|starting|begin[s]|beginning) with {name}`, ({ name }) => ({ name: `${name}*` })),
   wording(`${WHOSE_NAMES} (end[s]|ending) (with|in) {name}`, ({ name }) => named(`*${name}`)),
   wording(`${WHOSE_NAMES} (contain[s]|containing|include[s]) ${THE_TEXT}? {name}`, ({ name }) => ({

@@ -1,7 +1,7 @@
 // Makes a whole chore of what a request said: refuses fields that do not go together, and fills in what goes unsaid.
 
 import type { WorkingFolder } from "../../folder.ts";
-import { type Chore, hasFilters, isChange } from "./chore.ts";
+import { type Chore, hasFilters, isChange, statedNameCase } from "./chore.ts";
 
 /** "The largest files" means this many, as it does in the manifests. */
 const RANKED = 10;
@@ -41,6 +41,7 @@ function namesItsFiles(chore: Chore): boolean {
   const { name, extension, hidden, action } = chore;
   const canJoin = name === undefined || (hidden !== "only" && (extension === undefined || name.endsWith("*")));
   if (!canJoin || (chore.ignoresCase && (chore.text ?? name ?? extension) === undefined)) return false;
+  if (chore.nameCaseCounts !== undefined && (name ?? extension) === undefined) return false;
   // "The log folders" do not end in .log.
   if (chore.type === "folder" && extension !== undefined) return false;
   // "Show the file a.txt in docs" and "the .log file" are about one file that is known already.
@@ -72,7 +73,9 @@ export function settle(said: Chore, folder: WorkingFolder): Chore | undefined {
 
   // "Delete *.log" means what it does in a shell.
   const isShellWord = chore.isBarePattern && !chore.isSearch && (chore.path === undefined || chore.depth === 1);
-  if (isChange(chore) && isShellWord && (chore.depth ?? 1) === 1) return { hidden: "not", ...chore, depth: 1 };
+  if (isChange(chore) && isShellWord && (chore.depth ?? 1) === 1) {
+    return { hidden: "not", nameCaseCounts: statedNameCase(chore) ?? true, ...chore, depth: 1 };
+  }
   // "List the files in docs" may well mean no subfolders, but a question about certain files looks everywhere.
   const isListing = chore.action === "list" && !hasFilters(chore) && chore.type !== "link" && !chore.limit;
   if (chore.isSearch || !(isChange(chore) || isListing)) chore.depth ??= Infinity;

@@ -32,10 +32,12 @@ function itemsOf(words: Words): Token[] {
 }
 
 /** One extension, or several as in ".jpg, .gif or .png". */
-function extensions(words: Words, parsing: ParseContext): string | undefined {
+function extensions(words: Words, parsing: ParseContext): { extension: string; isKind: boolean } | undefined {
   const found = itemsOf(words).map((word) => extension([word], parsing));
-  if (found.includes(undefined)) return undefined;
-  return found.length > 1 ? `{${found.join().replace(/[{}]/g, "")}}` : found[0];
+  const [first] = found;
+  if (first === undefined || found.includes(undefined)) return undefined;
+  const isKind = words.every(({ text }) => !text.includes("."));
+  return { extension: found.length > 1 ? `{${found.join().replace(/[{}]/g, "")}}` : first, isKind };
 }
 
 /** Several names or patterns, as in "a.out and *.o". */

@@ -4,7 +4,7 @@ import { type Fields, toJson } from "../../../core/value.ts";
 import { asTemplate, escapeTemplate } from "../../../expression/template.ts";
 import type { StepDefinition } from "../../../plan/step.ts";
 import { lastMomentBefore, type Moment, writeMoment } from "../moments.ts";
-import { type Chore, globOf, hasOtherFilters, isChange } from "./chore.ts";
+import { type Chore, globOf, hasOtherFilters, mindsNameCase } from "./chore.ts";
 
 const MODE_TESTS: Record<string, string> = {
   executable: "/[1357]/.test(file.mode.slice(-3))",
@@ -22,10 +22,9 @@ const valueStep = (id: string, expression: string): StepDefinition => ({ id, val
 /** The arguments that `fs.find` shares with the steps that read many files. */
 function placeAndName(chore: Chore): Fields {
   const glob = globOf({ ...chore, name: chore.name ?? (chore.hidden === "not" ? "[!.]*" : undefined) });
-  const ignoresCase = chore.ignoresCase && chore.text === undefined;
-  // Someone who only looks for .jpg files wants to see A.JPG too.
-  const mindsCase = /[*?[{]/.test(glob ?? "") && (isChange(chore) || chore.name !== undefined);
-  return literals({ path: chore.path, glob, glob_case: ignoresCase ? false : mindsCase || undefined });
+  // By default a glob minds case only if it has no wildcard.
+  const differsFromDefault = glob !== undefined && mindsNameCase(chore) === /[*?[{]/.test(glob);
+  return literals({ path: chore.path, glob, glob_case: differsFromDefault ? mindsNameCase(chore) : undefined });
 }
 
 function timeArgument(name: string, moment: Moment | undefined): Fields {

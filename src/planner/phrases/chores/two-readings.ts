@@ -3,7 +3,8 @@
 import { basename, dirname, join } from "node:path";
 import { compileGlob } from "../../../builtins/files/glob.ts";
 import type { FolderEntry, WorkingFolder } from "../../folder.ts";
-import { type Chore, globOf, hasFilters, isChange } from "./chore.ts";
+import { CASE_QUESTION } from "../letter-case.ts";
+import { type Chore, globOf, hasFilters, isChange, mindsNameCase, statedNameCase } from "./chore.ts";
 
 interface Contents {
   chore: Chore;
@@ -23,6 +24,18 @@ interface Check {
 
 const isTransfer = ({ action }: Chore): boolean => action === "copy" || action === "move";
 
+/** A name with no wildcard is exact, and a pattern with no letters has no case. */
+const isPatternOfLetters = (chore: Chore): boolean => [/[*?[{]/, /\p{L}/u].every((it) => it.test(globOf(chore) ?? ""));
+
+/** The entries that have the chore's type and name. */
+function matching(entries: FolderEntry[], chore: Chore): FolderEntry[] {
+  const glob = compileGlob(globOf(chore) ?? "*", mindsNameCase(chore));
+  const isLeftOut = (name: string) => chore.hidden === "not" && name.startsWith(".");
+  return entries.filter(
+    ({ path, type }) => type === chore.type && glob.matches(basename(path)) && !isLeftOut(basename(path)),
+  );
+}
+
 const CHECKS: Check[] = [
   {
     appliesTo: ({ depth }) => depth === undefined,
@@ -35,6 +48,15 @@ const CHECKS: Check[] = [
       isChange(chore) && chore.depth !== Infinity && !chore.hidden && /^[*?[{]/.test(globOf(chore) ?? "*"),
     findExample: ({ matches }) => matches.find(({ path }) => basename(path).startsWith(".")),
     explain: () => 'whether hidden files are meant too. Add "including hidden ones" or "except hidden ones"',
+  },
+  {
+    appliesTo: (chore) =>
+      isChange(chore) && mindsNameCase(chore) && statedNameCase(chore) === undefined && isPatternOfLetters(chore),
+    findExample({ chore, entries, matches }) {
+      const inThatCase = new Set(matches);
+      return matching(entries, { ...chore, nameCaseCounts: false }).find((entry) => !inThatCase.has(entry));
+    },
+    explain: () => CASE_QUESTION,
   },
   {
     appliesTo: (chore) => isChange(chore) && [chore.above, chore.below].some((size) => size?.decimal !== size?.binary),
@@ -95,11 +117,7 @@ export function openQuestion(chore: Chore, folder: WorkingFolder): string | unde
   const entries = folder.entriesUnder(chore.path ?? ".", chore.depth);
   if (!entries) return `it cannot look through the whole folder, to tell ${checks[0].explain(chore)}`;
 
-  const glob = compileGlob(globOf(chore) ?? "*", !chore.ignoresCase);
-  const isLeftOut = (name: string) => chore.hidden === "not" && name.startsWith(".");
-  const matches = entries.filter(
-    ({ path, type }) => type === chore.type && glob.matches(basename(path)) && !isLeftOut(basename(path)),
-  );
+  const matches = matching(entries, chore);
   for (const check of checks) {
     const example = check.findExample({ chore, folder, entries, matches });
     if (example) return `for ${example.path} it cannot tell ${check.explain(chore)}`;

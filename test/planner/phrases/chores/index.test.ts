@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { chmodSync, mkdirSync, symlinkSync, utimesSync } from "node:fs";
 import { userInfo } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { treeOf } from "../../../eval/chores-judge.ts";
 import { sandbox } from "../../../support/sandbox.ts";
@@ -160,6 +160,38 @@ test("a change is never planned by a guess", async () => {
   ]) {
     const refusal = { code: 78, message: expect.stringMatching(reason) };
     await expect.soft(behest.ask(request), request).rejects.toMatchObject(refusal);
+  }
+});
+
+test("a change takes a kind of file in any letter case, and asks about a spelling that two cases fit", async () => {
+  const { behest, write } = await folder();
+  for (const name of ["a.jpg", "B.JPG", "c.Jpg"]) write(`ph/${name}`, "old\n");
+  async function picked(request) {
+    const { job } = await behest.execute((await behest.ask(request)).plan.id, { preview: true });
+    const { steps } = job;
+    return steps[0].output.map(({ path }) => basename(path)).sort();
+  }
+  const all = ["B.JPG", "a.jpg", "c.Jpg"];
+  for (const [request, names] of [
+    ["delete the JPG files in ph", all],
+    ["copy the jpg files in ph to backup", all],
+    ["zip the image files in ph into p.zip", all],
+    ["delete the .jpg files in ph in any letter case", all],
+    ['replace "old" with "new" in the .jpg files under ph with names in any letter case', all],
+    ["delete the .JPG files in ph with names in that letter case", ["B.JPG"]],
+    ["find JPG files in ph and delete them", all],
+    ["find *.JPG files and delete them, with names in that letter case", ["B.JPG"]],
+    ["delete ph/*.jpg", ["a.jpg"]],
+  ]) {
+    expect.soft(await picked(request), request).toEqual(names);
+  }
+  for (const request of [
+    "delete the .jpg files in ph",
+    "find *.JPG files and move them to backup",
+    'delete the files in ph whose names start with "b"',
+    'replace "old" with "new" in the .jpg files under ph, ignoring case',
+  ]) {
+    await expect.soft(behest.ask(request), request).rejects.toThrow(/whether letter case counts/);
   }
 });
 
