@@ -150,8 +150,10 @@ export class Guard {
     const { actor, cwd } = this.#options;
     if (!actor.agent && !this.#policy.paths && !this.#policy.programs && !this.#policy.hosts) return;
     const { inputs, http } = capability;
-    if (actor.agent && cwd !== this.#root) this.path(cwd);
-    if (actor.agent && capability.id.startsWith("git.")) this.#checkRepository();
+    // A git step works on the working folder, though no argument names it.
+    const isGit = capability.id.startsWith("git.");
+    if (actor.agent ? cwd !== this.#root : isGit) this.path(cwd);
+    if (actor.agent && isGit) this.#checkRepository();
     if (isScript(capability)) checkScript(this, this.#options, args);
     for (const path of withFormat(inputs, args, "path")) {
       const target = realPath(this.path(path));

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
@@ -82,4 +83,15 @@ test("what is known before the job is checked then", async () => {
   expect(() => guard.check(http("https://bad.test/${{ inputs.id }}"), {})).toThrow("host bad.test");
   expect(() => guard.check(http("${{ inputs.id }}"), { id: "https://a.good.test@bad.test/" })).toThrow("host bad.test");
   expect(() => guard.check(capability(show), {})).toThrow("program echo");
+});
+
+test("a git step that names no path is refused outside `paths`", async () => {
+  const box = sandbox();
+  execFileSync("git", ["init", "--quiet"], { cwd: box.cwd });
+  box.writeHome("config.yaml", { policy: { paths: [join(box.root, "elsewhere")] } });
+  const behest = await box.open();
+  await expect(behest.run("git.status", {})).rejects.toMatchObject(denied);
+  await expect(behest.run("git.create-branch", { branch: "new" }, { yes: true })).rejects.toMatchObject(denied);
+  box.writeHome("config.yaml", { policy: { paths: [box.cwd] } });
+  await expect((await box.open()).run("git.status", {})).resolves.toBeDefined();
 });
