@@ -1,10 +1,14 @@
-import { type OutputUnit, Validator, type Schema as ValidatorSchema } from "@cfworker/json-schema";
+import { format, type OutputUnit, Validator, type Schema as ValidatorSchema } from "@cfworker/json-schema";
 import { isBlob } from "../core/blob.ts";
 import { type Fault, faultsError, messageOf } from "../core/errors.ts";
 import { typesOf } from "../core/schema.ts";
 import { didYouMean, suggest } from "../core/suggest.ts";
 import { type Fields, mapParts, own, toJson, type Value } from "../core/value.ts";
 import { type Input, type Inputs, isRequired } from "./inputs.ts";
+
+// People write addresses as a browser shows them, such as https://example.com/café, and `URL` encodes those letters.
+const isAsciiUri = format.uri as (text: string) => boolean;
+format.uri = (text) => isAsciiUri(text.replace(/\P{ASCII}/gu, "x"));
 
 const validators = new WeakMap<Input, Validator>();
 

@@ -23,13 +23,15 @@ export const MATCH_ALL: Glob = {
 };
 
 /** Only `*`, `**`, `?`, `[…]` and `{…}` are special. By default, case matters only in a name with none of them. */
-export function compileGlob(glob: string, matchCase = !WILDCARD.test(glob)): Glob {
+export function compileGlob(written: string, matchCase = !WILDCARD.test(written)): Glob {
+  // macOS stores é as an e and an accent, where a keyboard gives one character.
+  const glob = written.normalize();
   const escaped = glob.replace(TOKEN, (token) => (token.length === 1 ? `\\${token}` : token));
   // The flag `s` lets a wildcard match a line break in a name.
   const options = { dot: true, posix: true, noextglob: true, nonegate: true, flags: matchCase ? "s" : "is" };
   const pattern = picomatch.makeRe(escaped.replace(/\/+$/, ""), { ...options, fastpaths: false });
   const isAnchored = /\/./.test(glob);
-  const fold = (name: string) => (matchCase ? name : name.toLowerCase());
+  const fold = (name: string) => (matchCase ? name : name.toLowerCase()).normalize();
 
   const folders = fold(glob).replace(/^\.\//, "").replace(/\/+$/, "").split("/");
   const lastPart = folders.pop() ?? "";
@@ -39,7 +41,7 @@ export function compileGlob(glob: string, matchCase = !WILDCARD.test(glob)): Glo
 
   return {
     matches(path) {
-      const subject = isAnchored ? path : path.slice(path.lastIndexOf("/") + 1);
+      const subject = (isAnchored ? path : path.slice(path.lastIndexOf("/") + 1)).normalize();
       return subject === glob || pattern.test(subject);
     },
     reachesInto(folder) {

@@ -145,3 +145,12 @@ describe("what git ignores", () => {
     expect((await search({ include_ignored: false })).found).toEqual(["src/e.js"]);
   });
 });
+
+test("a glob finds a name whose accents are stored apart from their letters", async () => {
+  const { call, write } = await library();
+  const stored = "été/café.txt".normalize("NFD");
+  write(stored, "");
+  for (const glob of ["café*", "caf?.txt", "été/*.txt", stored]) {
+    expect(paths(await call("fs.find", { glob })), glob).toEqual([stored]);
+  }
+});
