@@ -65,10 +65,14 @@ export async function followJob(cli: Cli, flags: RunFlags, start: Start): Promis
 const hasFailedRollback = ({ steps }: Job): boolean =>
   steps.flatMap(withInnerSteps).some(({ use, status }) => use === ROLLBACK && status === "failed");
 
-/** What to do about a plan that cannot work as it is. A direct call has no plan for the user to correct. */
+/** A direct call has no plan for the user to correct. */
+const isDirectCall = ({ request, steps }: Job): boolean =>
+  request === undefined && steps.length === 1 && steps[0]?.id === "call";
+
+/** What to do about a plan that cannot work as it is. */
 async function correctionAdvice({ behest: { context } }: Cli, job: Job): Promise<string | undefined> {
-  const { id, plan_id, request, steps } = job;
-  if (request === undefined && steps.length === 1 && steps[0]?.id === "call") return undefined;
+  const { id, plan_id, request } = job;
+  if (isDirectCall(job)) return undefined;
   const { modelEndpoint } = await import("../model/endpoint.ts");
   const byHand = `${request === undefined ? "in its file or " : ""}with \`behest plans edit ${plan_id}\``;
   return modelEndpoint(context.home)
@@ -82,9 +86,9 @@ async function wayOn(cli: Cli, job: Job, { missing_field, fails_again }: ErrorIn
   if (!hasMoreToDo || hasFailedRollback(job)) return undefined;
   // The error's own advice may be to change a step, and a resume would not see that change.
   const isPlainFailure = job.status === "failed" && !job.steps.flatMap(withInnerSteps).some(isInDoubt);
-  return isPlainFailure
-    ? `If the plan itself needs no change, continue from here: \`behest jobs resume ${job.id}\``
-    : resumeAdvice(job.id);
+  if (!isPlainFailure) return resumeAdvice(job.id);
+  const resuming = `If the plan itself needs no change, continue from here: \`behest jobs resume ${job.id}\``;
+  return isDirectCall(job) ? resuming : `To change a step: \`behest plans edit ${job.plan_id}\`\n${resuming}`;
 }
 
 const isInDoubt = ({ status }: JobStep): boolean => status === "unknown";

@@ -117,7 +117,14 @@ export const filter: Builtin<"data.filter"> = async ({ args }) => {
   return keepColumns(rows, kept);
 };
 
-export const group: Builtin<"data.group"> = async ({ args: { rows, by, sum } }) => {
+/** Two of the values that `filter` would take for one, if there are such. */
+function lookAlikes(values: Value[]): [string, string] | undefined {
+  const texts = values.filter((value) => typeof value === "string");
+  const alike = groupItems(texts, (text) => text.trim().toLowerCase());
+  return [...alike.values()].find((spellings) => spellings.length > 1)?.slice(0, 2) as [string, string] | undefined;
+}
+
+export const group: Builtin<"data.group"> = async ({ args: { rows, by, sum }, log }) => {
   const amounts = sum ? toNumbers(column(rows, sum), sum) : [];
   const found = findColumn(rows, by);
   const keys = cellsOf(found);
@@ -132,6 +139,11 @@ export const group: Builtin<"data.group"> = async ({ args: { rows, by, sum } }) 
     if (spelling !== undefined) setSpelling(summary, "key", spelling);
     return summary;
   });
+  const pair = lookAlikes(summaries.map(({ key }) => key));
+  if (pair) {
+    const shown = pair.map((text) => toJson(text)).join(" and ");
+    log("notice", `Values that differ only in letter case or spaces are grouped apart, such as ${shown}.`);
+  }
   return summaries.sort((a, b) => Number(b.sum ?? b.count) - Number(a.sum ?? a.count));
 };
 

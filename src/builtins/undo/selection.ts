@@ -53,7 +53,7 @@ export function listReasons(remainders: Remainder[]): string {
 export function blockedError(job: string, blocked: Remainder[], hasRest = true): BehestError {
   const partial = hasRest ? ` \`behest undo ${job} --partial\` leaves it, and undoes the rest.` : "";
   return new BehestError("validation_error", `Later work blocks the undo of job ${job}: ${listReasons(blocked)}.`, {
-    suggestion: `Undo the later job first, or move that work aside.${partial}`,
+    suggestion: `If a later job did that, undo it first. Otherwise put things back as this job left them.${partial}`,
     data: { blocked, has_rest: hasRest },
   });
 }

@@ -73,6 +73,21 @@ test("a refused row is settled on the command line, and a row of totals is a not
   expect(notices).toEqual([expect.stringContaining("Left out row 5")]);
 });
 
+test("a row that is refused in a plan comes with the command that edits the plan", async () => {
+  const { cli, write } = sandbox();
+  write("a.csv", "city,total\nOslo,40\nOslo,10\nSubtotal,50\nLima,250\n");
+  const { error, data } = await cli("ask", "add up the total column of a.csv", "--yes");
+  expect(error.suggestion).toMatch(new RegExp(`skip_rows.*behest plans edit ${data.job.plan_id}`, "s"));
+});
+
+test("groups that differ only in letter case are kept apart, with a notice", async () => {
+  const { cli } = sandbox();
+  const group = (...cities) => cli("data", "group", "--by", "c", "--rows", JSON.stringify(cities.map((c) => ({ c }))));
+  const { data, notices } = await group("Oslo", "Lima", "oslo ");
+  expect([data.length, notices]).toEqual([3, [expect.stringContaining('"Oslo" and "oslo "')]]);
+  expect((await group("Oslo", "Lima", "Oslo")).notices).toBeUndefined();
+});
+
 test("the keys of an object on the command line are counted", async () => {
   expect((await sandbox().cli("data", "count", "--rows", '{"a":1,"b":2}')).data).toBe(2);
 });

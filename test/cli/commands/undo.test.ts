@@ -62,7 +62,10 @@ test("--partial is not suggested when later work blocks all of the undo", async 
   const box = await after(remove);
   for (const name of ["a.log", "b.log"]) box.write(name, "later work");
   const { exitCode, error } = await box.cli("undo", "--partial", "--yes");
-  expect([exitCode, error.suggestion]).toEqual([82, "Undo the later job first, or move that work aside."]);
+  expect([exitCode, error.suggestion]).toEqual([
+    82,
+    "If a later job did that, undo it first. Otherwise put things back as this job left them.",
+  ]);
 });
 
 describe.skipIf(!hasTerminal)("at a terminal", { timeout: 60_000 }, () => {
