@@ -64,7 +64,8 @@ test("Ctrl-Z never stops a runner inside a transaction", async () => {
   box.write("plan.json", JSON.stringify({ steps: [count] }));
   await box.cli("plan", "plan.json");
   // The system ignores Ctrl-Z in a process group that no shell could continue, so a shell with job control starts it.
-  const script = 'set -m; "$@" >/dev/null & echo $!; read -r _';
+  // Node makes a stdin that it shares non-blocking, which would end the shell's wait.
+  const script = 'set -m; "$@" </dev/null >/dev/null & echo $!; read -r _';
   const shell = execa("bash", ["-c", script, "bash", process.execPath, CLI, "execute", "last"], {
     cwd: box.cwd,
     env: box.env,

@@ -27,7 +27,9 @@ test.runIf(CHROMIUM)("a question is shown and answered, and a long wait offers n
   await page.getByRole("dialog").getByRole("button", { name: "Resume" }).click();
   await button("Approve").waitFor();
   await button("Reject").click();
-  await page.getByLabel("Reason").press("Enter");
+  // A key press does not wait for the dialog to open, as a click does.
+  await page.getByLabel("Reason").click();
+  await page.keyboard.press("Enter");
   await status(page, "failed");
 
   await visit(`jobs/${await start({ wait: "1h" })}`);
