@@ -125,7 +125,7 @@ capabilities:
       - { say: "how long is {path}", with: { unit: lines } }
     inputs:
       path: { type: string, format: path, optional: true }
-      text: { type: string, format: text, optional: true, description: In place of path }
+      text: { type: string, format: text, optional: true, instead_of: path, description: In place of path }
       glob: { type: string, format: glob, optional: true }
       unit: { type: string, enum: [lines, words, characters], default: lines }
       glob_case: *case

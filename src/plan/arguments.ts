@@ -80,6 +80,16 @@ function nameUsedFor(name: string, inputs: Inputs, args: Fields): string {
   return alias ?? name;
 }
 
+/** An argument that is not known yet may turn out to be null, so it proves nothing. */
+function checkEither(names: [string, string], args: Fields, pending?: ReadonlySet<string>): Fault[] {
+  const given = names.filter((name) => (own(args, name) ?? null) !== null);
+  if (given.length === 1 || names.some((name) => pending?.has(name))) return [];
+  const [one, other] = names;
+  const message =
+    given.length === 0 ? `is required, unless \`${other}\` is given` : `cannot be given with \`${other}\``;
+  return [{ place: one, message, suggestion: `give either \`${one}\` or \`${other}\`` }];
+}
+
 /** The arguments that are unknown, missing or mistyped. Those in `pending` are given, but not known yet. */
 export function checkArguments(inputs: Inputs, args: Fields, pending?: ReadonlySet<string>): Fault[] {
   const faults = Object.keys(args)
@@ -90,6 +100,7 @@ export function checkArguments(inputs: Inputs, args: Fields, pending?: ReadonlyS
     if (used !== name && isGiven(input, own(args, name) ?? undefined)) {
       faults.push({ place: used, message: `is another name for \`${name}\``, suggestion: "give only one of them" });
     }
+    if (input.instead_of) faults.push(...checkEither([input.instead_of, name], args, pending));
     const value = own(args, used);
     if (pending?.has(used) || input.alias_of) continue;
     if (isGiven(input, value)) faults.push(...checkValue(used, input, value));

@@ -12,6 +12,8 @@ export interface Input extends Schema {
   literal?: boolean;
   /** It is another name for this input, which gets its value. */
   alias_of?: string;
+  /** A call gives either this input or the one named. */
+  instead_of?: string;
 }
 
 export type Inputs = Record<string, Input>;

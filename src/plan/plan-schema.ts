@@ -74,6 +74,7 @@ export const inputs = z.record(
       raises: z.optional(z.union([effect, z.record(z.string(), effect)])),
       stream: z.optional(z.boolean()),
       alias_of: z.optional(z.string()),
+      instead_of: z.optional(z.string()),
     },
     "expected a schema, such as { type: string }",
   ),

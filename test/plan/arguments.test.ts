@@ -18,3 +18,18 @@ test("an address may have letters beyond ASCII, and is sent with them encoded", 
   expect(await call("http.get", { url })).toBe("/caf%C3%A9?q=%E6%9D%B1");
   await expect(call("http.get", { url: "café.example" })).rejects.toThrow("expected a whole address");
 });
+
+test("of two inputs that stand in for each other, the check wants exactly one", async () => {
+  const { behest } = await library();
+  const plan = (args) =>
+    behest.plan({
+      steps: [
+        { id: "a", value: "x" },
+        { id: "n", use: "text.count", with: args },
+      ],
+    });
+  await expect(plan({ path: ".", text: "x" })).rejects.toThrow("cannot be given with `text`");
+  await expect(plan({})).rejects.toThrow("is required, unless `text` is given");
+  const { plan: unsure } = await plan({ path: ".", text: "${{ steps.a.output }}" });
+  expect((await behest.execute(unsure.id)).job.error.message).toContain("cannot be given with `text`");
+});

@@ -1,4 +1,3 @@
-import { BehestError } from "../../core/errors.ts";
 import type { BuiltinCall } from "../builtin.ts";
 import { forEachFile } from "../files/each-file.ts";
 import { countNewlines } from "../files/lines.ts";
@@ -42,11 +41,6 @@ const COUNTERS = { lines: countLines, words: countWords, characters: countCharac
 
 export async function count(call: BuiltinCall<"text.count">) {
   const { path, text, unit } = call.args;
-  if ((path === undefined) === (text === undefined)) {
-    throw new BehestError("validation_error", "text.count counts either a path or a text.", {
-      suggestion: "Give either `path` or `text`.",
-    });
-  }
   const countIn = COUNTERS[unit];
   if (path === undefined) return countIn([Buffer.from(text ?? "")]);
   let total = 0;
