@@ -41,9 +41,12 @@ export async function complete(
 }
 
 export function textOf({ message, finish }: Completion, model: string): string {
+  const parts: { text?: string }[] = Array.isArray(message.content) ? message.content : [];
+  const content = typeof message.content === "string" ? message.content : parts.map(({ text }) => text ?? "").join("");
   if (finish === "length") {
     const suggestion = "Ask for less at once, or raise `model.max_tokens` in config.yaml.";
-    throw new ModelFailure("final", `The reply from ${model} was cut off (truncated) at its token limit.`, suggestion);
+    const cause = `The reply from ${model} was cut off (truncated) at its token limit.`;
+    throw new ModelFailure("final", cause, suggestion, { partial: content });
   }
   if (finish === "content_filter") {
     throw new ModelFailure("final", `A content filter stopped the reply from ${model}.`, "Reword the request.");
@@ -51,7 +54,5 @@ export function textOf({ message, finish }: Completion, model: string): string {
   if (message.refusal) {
     throw new ModelFailure("final", `${model} refused to answer: ${message.refusal}`, "Reword the request.");
   }
-  const parts: { text?: string }[] = Array.isArray(message.content) ? message.content : [];
-  const content = typeof message.content === "string" ? message.content : parts.map(({ text }) => text ?? "").join("");
   return withoutReasoning(content.trim() || message.reasoning_content || message.reasoning || "");
 }

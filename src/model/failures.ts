@@ -19,6 +19,8 @@ interface ModelFailureDetails {
   refused?: RefusedPart;
   /** How many tokens a prompt and its reply may have together, if the endpoint said so. */
   context?: number;
+  /** The start of a reply that was cut off. */
+  partial?: string;
 }
 
 /** A failure of the model's endpoint. */
@@ -26,6 +28,7 @@ export class ModelFailure extends CallFailure {
   readonly kind: FailureKind;
   readonly refused: RefusedPart | undefined;
   readonly context: number | undefined;
+  readonly partial: string | undefined;
 
   constructor(kind: FailureKind, message: string, suggestion: string, details: ModelFailureDetails = {}) {
     const { retryAfterMs, retryable = kind === "busy" } = details;
@@ -33,6 +36,7 @@ export class ModelFailure extends CallFailure {
     this.kind = kind;
     this.refused = details.refused;
     this.context = details.context;
+    this.partial = details.partial;
   }
 }
 

@@ -2,7 +2,7 @@
 //
 //   recall/   reuses a plan that a model drafted for the same request, or for one that differs only in its values
 //   model/    has the configured model draft a plan, and sends its faults back for repair
-//   phrases/  reads the request by the capabilities' own example phrasings, when no model is set
+//   phrases/  reads the request by the capabilities' own example phrasings, when no model is set or it gives no plan
 //
 // A planner only proposes. Its plan is checked and stored like any other.
 

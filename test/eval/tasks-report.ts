@@ -16,7 +16,10 @@ function summarise(group, system, results) {
     Right: counted("right"),
     "Wrong, exit 0": counted("wrong"),
     "Failed or declined": counted("failed") + counted("declined"),
-    "Planned in one call": count(({ did, status, usage }) => usage?.calls === 1 && (did || status === "asked")),
+    "Planned in one call": count(
+      ({ did, status, usage, planner }) => usage?.calls === 1 && planner !== "phrase" && (did || status === "asked"),
+    ),
+    "Planned by phrasings": count(({ planner }) => planner === "phrase"),
     "Asked for samples": count(({ askedForSamples }) => askedForSamples),
     Calls: mean("calls", 1),
     "Tokens in": mean("prompt_tokens"),

@@ -61,7 +61,7 @@ async function askAndRun(request, place) {
 
   const replies = explain?.attempts.map(({ reply }) => reply);
   const did = plan.steps.map(({ use, with: args }) => `${use} ${toJson(args ?? {})}`).join(" ; ");
-  const drafted = { did, usage: plan.usage, doubts: plan.doubts, replies, askedForSamples };
+  const drafted = { did, planner: plan.planner, usage: plan.usage, doubts: plan.doubts, replies, askedForSamples };
   // The review asks for an input that has no value.
   const lacksValue = (input) => !input.optional && input.default === undefined;
   if (Object.values(plan.inputs ?? {}).some(lacksValue)) return { ...drafted, status: "asked" };

@@ -9,16 +9,18 @@ import { own, toJson } from "../../core/value.ts";
 import { hasExpression } from "../../expression/template.ts";
 import { typeOf } from "../../expression/types.ts";
 import { additionalFieldsOf, itemsOf, present } from "../../expression/variants.ts";
-import type { Capability } from "../../plan/capability.ts";
+import type { Capability, Lookup } from "../../plan/capability.ts";
 import { type CheckOptions, checkPlan } from "../../plan/check.ts";
 import type { StepContext } from "../../plan/check-state.ts";
 import type { PlanDefinition } from "../../plan/plan.ts";
 import type { Step } from "../../plan/step.ts";
+import { MISSING } from "./bounds.ts";
 import type { Look } from "./index.ts";
 import { type Findings, StepFiles } from "./step-files.ts";
 
 /** These give back some of the rows that they are given. */
 const KEEPS_ROWS = /^data\.(sort|top|last|filter)$/;
+const READS_ITS_PATH = /^(fs\.(list|find|sizes|read|head|tail|checksum)|text\.(search|files|occurrences|count))$/;
 const TESTS_FOR_ABSENCE = /\?[?.]|\|\||&&| \? |!\w|\b(if|typeof|undefined|null|attempt)\b/;
 
 /** What is wrong with a column's name, by the rules of the `data.*` steps: case and spacing may differ, and `a.b` goes into a. */
@@ -85,4 +87,18 @@ export async function checkAgainstFiles(
     suggestion: `${suggestion?.replace(/[.?]$/, "") ?? "correct it"}, or keep it if other records may differ`,
   }));
   return { faults: [...new Map(faults.map((fault) => [toJson(fault), fault])).values()], doubts };
+}
+
+/** The paths that a read would fail on, if the request does not give them. One that it gives may be there by the run. */
+export function inventedPaths(look: Look, steps: Step[], lookup: Lookup, said: string): Fault[] {
+  const files = new StepFiles(look, steps, lookup);
+  return steps.flatMap((step) => {
+    const { path } = step.with ?? {};
+    const mustExist = READS_ITS_PATH.test(step.use ?? "") && step.if === undefined && step.on_error !== "continue";
+    if (!mustExist || typeof path !== "string" || hasExpression(path) || said.includes(path)) return [];
+    const place = look.bounds.find(path);
+    if (!("obstacle" in place) || place.obstacle !== MISSING || files.mayChangeBefore(step, path)) return [];
+    const suggestion = "give a file or folder that is there, and any pattern as `glob`";
+    return { place: `steps.${step.id}.with.path`, message: `\`${path}\` does not exist`, suggestion };
+  });
 }

@@ -64,7 +64,7 @@ export class StepFiles implements Findings {
     const { path, format, sheet, table, element, separator, decimal, header_row, skip_rows, keep_rows } =
       args as unknown as FileArguments;
     // A file that is read as what its name does not say may be a log, whose first line is no header.
-    if ((format !== undefined && format !== dataFormatOf(path)) || this.#mayChangeBefore(step, path)) return undefined;
+    if ((format !== undefined && format !== dataFormatOf(path)) || this.mayChangeBefore(step, path)) return undefined;
 
     const settings = { element, separator, decimal, header_row, skip_rows, keep_rows };
     const isGlob = WILDCARD.test(path) && "obstacle" in this.look.bounds.find(path);
@@ -95,7 +95,7 @@ export class StepFiles implements Findings {
   }
 
   /** Whether a step that comes before this one may write the file, so that today's shape says nothing. */
-  #mayChangeBefore(step: Step, path: string): boolean {
+  mayChangeBefore(step: Step, path: string): boolean {
     const { cwd } = this.look.bounds;
     const read = expandPath(WILDCARD.test(path) ? folderOfGlob(path) || "." : path, cwd);
     const overlaps = (other: string) =>

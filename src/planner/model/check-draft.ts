@@ -6,7 +6,7 @@ import type { Doubt, PlanDefinition } from "../../plan/plan.ts";
 import { parsePlan } from "../../plan/plan-schema.ts";
 import type { Secrets } from "../../secrets/secrets.ts";
 import { literalsOf } from "../literals.ts";
-import { checkAgainstFiles } from "../look/check.ts";
+import { checkAgainstFiles, inventedPaths } from "../look/check.ts";
 import { withRelativeDays } from "../relative-time.ts";
 import { advise } from "./advice.ts";
 import {
@@ -88,6 +88,7 @@ export async function checkDraft(
     ...unusedPlaces(definition, asked, task.look?.named ?? [], catalog.get),
   ];
   const invented = placeholders(literals, said);
+  if (task.look && invented.length === 0) invented.push(...inventedPaths(task.look, program.steps, catalog.get, said));
   return {
     definition,
     faults: advised([...invented, ...(task.check?.(definition) ?? [])]),

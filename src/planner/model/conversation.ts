@@ -29,6 +29,13 @@ interface ReviewedDraft {
   faults: Fault[];
 }
 
+/** One reply, with its record. If it was cut off, its text is only the start. */
+interface Turn {
+  reply: Pick<ChatReply, "text" | "value">;
+  attempt: DraftAttempt;
+  cutOff?: ModelFailure;
+}
+
 /** The exchange with the model about one plan: it may ask to see more, drafts, and repairs what it is sent back. */
 export class Conversation {
   readonly #catalog: Catalog;
@@ -54,8 +61,8 @@ export class Conversation {
   /** The next plan that passes its check. It throws when the model asks, gives up, or has used up its repairs. */
   async nextDraft(): Promise<Draft & ReviewedDraft> {
     for (;;) {
-      const { reply, attempt } = await this.#askModel();
-      const answer = this.#read(reply);
+      const { reply, attempt, cutOff } = await this.#askModel();
+      const answer = cutOff ? { place: "", message: "the reply was cut off" } : this.#read(reply);
       if ("question" in answer) throw new ModelQuestion(this.#secrets.redact(answer.question));
       if ("refusal" in answer) throw new ModelRefusal(this.#secrets.redact(answer.refusal));
       if ("inspect" in answer) {
@@ -66,9 +73,15 @@ export class Conversation {
       attempt.faults = [...faults, ...doubts];
       const reviewed = { text: "plan" in answer ? toJson(reply.value) : reply.text, faults: attempt.faults };
       if (definition && faults.length === 0) return { definition, schedule, doubts, ...reviewed };
-      const isLastTry = this.#sentBack.length === MOST_REPAIRS - 1;
-      const suitsScript = isLastTry && !contradictsFiles && "plan" in answer;
-      if (suitsScript && couldBeScript(this.#catalog, answer, this.#task)) this.#askForScript(reviewed);
+
+      // A model that has failed to mend its draft, or that ran on without end, is unlikely to do better next time.
+      // But no other way of planning would find a column that the files lack.
+      const isStuck = (this.#sentBack.length > 0 || cutOff !== undefined) && !contradictsFiles;
+      const byPhrases = isStuck ? await this.#task.readByPhrases?.() : undefined;
+      if (byPhrases) return { ...byPhrases, ...reviewed };
+      const suitsScript = isStuck && this.#sentBack.length < MOST_REPAIRS;
+      if (suitsScript && couldBeScript(this.#catalog, reviewed.text, this.#task)) this.#askForScript(reviewed);
+      else if (cutOff) throw cutOff;
       else this.sendBack(reviewed);
     }
   }
@@ -77,7 +90,7 @@ export class Conversation {
   #askForScript({ text }: ReviewedDraft): void {
     this.#sentBack.push(text);
     this.#repairMessages = [];
-    this.#prompt = scriptPrompt(this.#catalog, this.#task, this.#secrets);
+    this.#prompt = scriptPrompt(this.#task, this.#secrets);
   }
 
   /** Makes the next question a repair of this draft, or throws if a repair would be of no use. */
@@ -112,7 +125,7 @@ export class Conversation {
   }
 
   /** Sends the prompt, and a smaller one if that was too long for the model. */
-  async #askModel(): Promise<{ reply: ChatReply; attempt: DraftAttempt }> {
+  async #askModel(): Promise<Turn> {
     const explanation = this.#explanation;
     const repair = this.#repairMessages;
     this.#prompt ??= await buildPrompt(this.#catalog, this.#task, this.#promptShare, repair);
@@ -122,15 +135,19 @@ export class Conversation {
     const started = performance.now();
     const usage = noUsage();
     const request = { messages: [...messages, ...repair], schema: schemaFor(repair), strict: true };
-    try {
-      const reply = await chat(this.#catalog.home, { ...request, signal: this.#task.signal, usage });
+    function record(reply: Turn["reply"]): Turn {
       const attempt = { reply: reply.text, faults: [], usage, duration_ms: Math.round(performance.now() - started) };
       explanation.attempts.push(attempt);
-      explanation.mode = reply.mode;
       return { reply, attempt };
+    }
+    try {
+      const reply = await chat(this.#catalog.home, { ...request, signal: this.#task.signal, usage });
+      explanation.mode = reply.mode;
+      return record(reply);
     } catch (error) {
-      const isTooLong = error instanceof ModelFailure && error.kind === "overflow";
-      if (!isTooLong || this.#promptShare <= SMALLEST_SHARE) throw error;
+      if (!(error instanceof ModelFailure)) throw error;
+      if (error.partial !== undefined) return { ...record({ text: error.partial }), cutOff: error };
+      if (error.kind !== "overflow" || this.#promptShare <= SMALLEST_SHARE) throw error;
     } finally {
       for (const count of Object.keys(usage) as (keyof Usage)[]) explanation.usage[count] += usage[count];
     }
@@ -140,13 +157,14 @@ export class Conversation {
   }
 
   /** A reply that is nested too deep to read, or that garbles a secret's mark, is one more bad draft. */
-  #read({ value = null }: ChatReply): ModelAnswer {
+  #read({ value = null }: Turn["reply"]): ModelAnswer {
     try {
       // Only a mark that stood in the prompt may come back, or a request could have the model spell out any other.
       const sent = toJson([this.#prompt?.messages, this.#repairMessages.filter(({ role }) => role === "user")]);
       const foreign = storedMarksIn(toJson(value)).find(({ mark }) => !sent.includes(mark));
       if (foreign) throw new Error(`it holds a mark for the secret ${foreign.name}, which the request did not give`);
-      return parseReply(this.#secrets.unmask(value), this.#catalog.get, this.#task.stages);
+      const usual = this.#prompt?.asPlan?.(value) ?? value;
+      return parseReply(this.#secrets.unmask(usual), this.#catalog.get, this.#task.stages);
     } catch (error) {
       return { place: "", message: `the reply cannot be read: ${messageOf(error)}` };
     }

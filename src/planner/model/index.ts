@@ -10,14 +10,14 @@ import type { Plan } from "../../plan/plan.ts";
 import { credentialsInText } from "../../secrets/find.ts";
 import { Look } from "../look/index.ts";
 import { reliedShapes } from "../look/reliance.ts";
-import type { EarlierWork, Planner, PlanRequest } from "../planner.ts";
+import { type EarlierWork, type Planner, type PlanRequest, withPipedData } from "../planner.ts";
 import { rememberRequest } from "../recall/index.ts";
 import { rememberShapes } from "../recall/shapes.ts";
 import { shapeOf } from "../shapes.ts";
 import { draftPlan } from "./draft.ts";
 import { describeData, type Followup, fixing, keepUndraftedOptions, revising } from "./followups.ts";
 import { buildPrompt } from "./prompt.ts";
-import type { DraftTask, Explanation } from "./task.ts";
+import type { Draft, DraftTask, Explanation } from "./task.ts";
 
 const parentOf = (work: EarlierWork | undefined): Plan | undefined =>
   work?.kind === "fix" ? work.run.plan : work?.plan;
@@ -25,6 +25,18 @@ const parentOf = (work: EarlierWork | undefined): Plan | undefined =>
 function followupOf({ earlierWork: work, requester }: PlanRequest): Followup {
   if (!work) return { data: {} };
   return work.kind === "revise" ? revising(work.plan) : fixing(work.run, work.earlier, requester.catalog.get);
+}
+
+/** Gives nothing where the example phrasings decline. */
+async function readByPhrases(request: PlanRequest): Promise<Draft | undefined> {
+  const { planByPhrases } = await import("../phrases/index.ts");
+  try {
+    const proposal = await planByPhrases(request);
+    return proposal && { definition: proposal.definition, doubts: [], isFromPhrases: true };
+  } catch (error) {
+    if (error instanceof BehestError) return undefined;
+    throw error;
+  }
 }
 
 /** The task for the model. `dataNames` are the inputs whose values it does not see, and `title` is the whole request. */
@@ -52,6 +64,7 @@ async function prepareTask(request: PlanRequest) {
     look,
     allowSamples,
     checkCron,
+    readByPhrases: earlierWork ? undefined : () => readByPhrases(request),
     background,
     inputs: { ...followup.inputs, ...mapValues(data, (value) => shapeOf([value]) ?? {}) },
     values: { ...followup.values, ...data },
@@ -95,7 +108,12 @@ export const planByModel: Planner = async (request) => {
     });
   }
   const { task, look, dataNames, title } = await prepareTask(request);
-  const { definition: drafted, doubts, schedule, explanation } = await draftOrExplain(request, task);
+  const { definition: drafted, doubts, schedule, explanation, isFromPhrases } = await draftOrExplain(request, task);
+  if (isFromPhrases) {
+    home.notify(`${model} gave no valid plan, so this one comes from the example phrasings.`);
+    const provenance = { planner: "phrase", request: title, usage: explanation.usage } as const;
+    return { ...withPipedData(drafted, request.stdin), provenance, explanation };
+  }
 
   // Of the inputs that were at hand, the plan keeps only those that it reads.
   const inputsRead = new Set(namesRead([drafted.steps, drafted.output ?? null] as Value, "inputs"));

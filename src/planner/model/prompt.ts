@@ -3,6 +3,7 @@
 
 import type { Catalog } from "../../catalog/catalog.ts";
 import type { Schema } from "../../core/schema.ts";
+import type { Value } from "../../core/value.ts";
 import { packageFile, readText } from "../../home/files.ts";
 import type { Message } from "../../model/chat.ts";
 import { contextSize } from "../../model/dialect.ts";
@@ -25,6 +26,8 @@ export interface Prompt {
   named: string[];
   /** The schema that fits beside these further messages. */
   schemaFor(repair: Message[]): Schema;
+  /** Writes a reply in the usual form, if this prompt asks for another. */
+  asPlan?(reply: Value): Value;
 }
 
 /** With the few other fields, this keeps a request's whole body under 32 KB. */

@@ -23,8 +23,9 @@ const MOST_ARGUMENT_NAMES = 200;
 const CONTROLS = [...DRAFTED_OPTIONS, "until", "every", "within", "handler"];
 
 const ref = (name: string): Schema => ({ $ref: `#/$defs/${name}` });
-const choice = (names: string[]): Schema => (names.length > 0 ? { type: "string", enum: [...new Set(names)] } : TEXT);
-const record = (properties: Record<string, Schema>): Schema => ({
+export const choice = (names: string[]): Schema =>
+  names.length > 0 ? { type: "string", enum: [...new Set(names)] } : TEXT;
+export const record = (properties: Record<string, Schema>): Schema => ({
   type: "object",
   properties,
   required: Object.keys(properties),

@@ -45,6 +45,8 @@ export interface DraftTask extends PromptRequest {
   allowSamples?(samples: string, signal?: AbortSignal): Promise<boolean>;
   /** Throws if a cron line cannot be scheduled. */
   checkCron?(cron: string): Promise<void>;
+  /** The plan that the example phrasings give, if they account for every word of the request. */
+  readByPhrases?(): Promise<Draft | undefined>;
   signal?: AbortSignal;
 }
 
@@ -54,6 +56,8 @@ export interface Draft {
   doubts: Doubt[];
   /** The cron line, for a request to do something regularly. */
   schedule?: string;
+  /** The model gave no sound plan, and the example phrasings gave this one. */
+  isFromPhrases?: boolean;
 }
 
 export interface DraftAttempt {

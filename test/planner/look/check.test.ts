@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { workbookChunks } from "../../../src/formats/xlsx-output.ts";
+import { shop } from "../shop.ts";
 import { MANY, plan, query, read, SALES, times, value, withFiles, writeDatabase } from "./support.ts";
 
 const onRows = (use, args, id = "next", from = "rows") => ({
@@ -125,4 +126,18 @@ test.each([
   const { error, data } = await cli("execute", asked.plan.id);
   expect(error.suggestion).toContain(`behest ask --fix ${data.job.id}`);
   expect(error.suggestion).not.toContain("jobs resume");
+});
+
+test("a path that the model made up goes back for repair, unless the request or an earlier step gives it", async () => {
+  const read = (path) => ({ id: "read", use: "fs.read", with: { path } });
+  const write = { id: "write", use: "fs.write", with: { path: "new.txt", content: "x" } };
+  for (const [request, steps, calls] of [
+    ["show my jottings", [read("notes/*.txt")], 2],
+    ["show later.txt", [read("later.txt")], 1],
+    ["make a file, and show it", [write, read("new.txt")], 1],
+  ]) {
+    const box = await shop({ steps }, { steps: [read("notes/a.txt")] });
+    box.write("notes/a.txt", "x");
+    expect((await box.behest.ask(request)).plan.usage.calls, request).toBe(calls);
+  }
 });

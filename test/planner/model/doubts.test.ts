@@ -37,7 +37,7 @@ describe("a doubtful plan", () => {
     ["gives up", { refusal: "no" }],
     ["fails", failure(401, { error: { message: "no" } })],
   ])("stands, with its doubt, when the model %s", async (_, second) => {
-    const { plan, doubts } = await asked("save the orders to all.json", orders(), second);
+    const { plan, doubts } = await asked("save the odd orders to all.json", orders(), second);
     expect(plan.steps).toMatchObject([{ use: "shop.orders", action: expect.any(String) }]);
     expect(plan.steps[0].with).toEqual({});
     expect(doubts).toEqual([expect.stringContaining("no step uses `all.json`")]);

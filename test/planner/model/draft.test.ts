@@ -113,10 +113,16 @@ describe("drafting", () => {
 
   test("bounds repairs, and stops at a draft that it has seen", async () => {
     const varied = await shop(orders({ a: 1 }), orders({ b: 1 }), orders({ c: 1 }), orders());
-    await expect(varied.behest.ask("list orders")).rejects.toMatchObject({ code: 82, data: { usage: { calls: 3 } } });
+    await expect(varied.behest.ask("list the odd orders")).rejects.toMatchObject({
+      code: 82,
+      data: { usage: { calls: 3 } },
+    });
     expect(await varied.behest.plans.list()).toEqual([]);
     const stubborn = await shop(orders({ a: 1 }));
-    await expect(stubborn.behest.ask("list orders")).rejects.toMatchObject({ code: 82, data: { usage: { calls: 2 } } });
+    await expect(stubborn.behest.ask("list the odd orders")).rejects.toMatchObject({
+      code: 82,
+      data: { usage: { calls: 2 } },
+    });
   });
 
   test("a question and a refusal are answers", async () => {
@@ -284,7 +290,7 @@ describe("the prompt", () => {
     const { behest, model, writeHome } = await shop({ steps: [{ id: "a", use: "gone.list" }] });
     const capabilities = { list: { description: "List orders", exec: { argv: ["no-such-program"] } } };
     writeHome("capabilities/gone.yaml", { namespace: "gone", requires: { program: "no-such-program" }, capabilities });
-    await expect(behest.ask("list orders")).rejects.toThrow("not installed");
+    await expect(behest.ask("list the odd orders")).rejects.toThrow("not installed");
     expect(model.prompt(0)).not.toContain("gone.list");
   });
 
