@@ -57,7 +57,7 @@ describe.skipIf(!hasBubblewrap)("tasks that are judged by running", () => {
     expect(await evaluate(...args, "--system", "behest")).not.toContain("command");
     const table = await evaluate(...args);
     expect(model.bodies).toHaveLength(4);
-    expect(table).toContain("| chores | behest | 1 | 1 | 0 | 0 | 1 | 0 | 1.0 | 100 | 10 |");
+    expect(table).toContain("| chores | behest | 1 | 1 | 0 | 0 | 1 | 0 | 0 | 1.0 | 100 | 10 |");
     expect(table).toContain("| chores | command | 1 | 1 | 0 | 0 |");
     expect(table).toContain("| looking | behest | 1 | 1 | 0 | 0 |");
     expect(table).toContain("| looking | command | 1 | 0 | 1 | 0 |");

@@ -50,6 +50,9 @@ test("a format that was chosen for one name is not written under another", async
 test.each(["asked", "called"])("a saved delete matches a new pattern exactly when it is %s", async (how) => {
   const { behest, call, left } = await saved("find files named core and delete them", ["a.log", "B.LOG", "c.Log"]);
   if (how === "called") await call({ glob: "*.LOG" });
-  else await behest.execute((await behest.ask("find files named *.LOG and delete them")).plan.id, { yes: true });
+  else {
+    const { plan } = await behest.ask("find files named *.LOG and delete them, with names in that letter case");
+    await behest.execute(plan.id, { yes: true });
+  }
   expect(left()).toEqual(["a.log", "c.Log"]);
 });

@@ -22,7 +22,7 @@ export const OPERATIONS = [
   { name: "--help", target: 2.5, argv: () => ["--help"] },
   { name: "jobs list", target: 2.5, argv: () => ["jobs", "list"], call: (behest) => behest.jobs.list() },
   { name: "inspect", target: 2.5, argv: () => ["inspect", "git.log"], call: (behest) => behest.inspect("git.log") },
-  { name: "search", target: 3, argv: () => ["search", WORDS], call: (behest) => behest.search(WORDS) },
+  { name: "search", target: 2, argv: () => ["search", WORDS], call: (behest) => behest.search(WORDS) },
   {
     name: "a wrapped echo",
     target: 3,

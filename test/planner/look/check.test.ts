@@ -134,7 +134,7 @@ test("a path that the model made up goes back for repair, unless the request or 
   for (const [request, steps, calls] of [
     ["show my jottings", [read("notes/*.txt")], 2],
     ["show later.txt", [read("later.txt")], 1],
-    ["make a file, and show it", [write, read("new.txt")], 1],
+    ["make a file, and show it", [write, { ...read("new.txt"), after: ["write"] }], 1],
   ]) {
     const box = await shop({ steps }, { steps: [read("notes/a.txt")] });
     box.write("notes/a.txt", "x");

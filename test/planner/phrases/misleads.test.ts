@@ -16,7 +16,7 @@ async function folderWith(files) {
 test.each([
   ["find files named core and delete them", ["core", "sub/core"]],
   ['find files called "core", then delete them', ["core", "sub/core"]],
-  ["find *.log files and delete them", ["a.log"]],
+  ["find *.log files and delete them, with names in that letter case", ["a.log"]],
   ["list the files in sub and delete them", ["sub/core", "sub/Core"]],
 ])("%j deletes only what it names", async (request, deleted) => {
   const names = ["core", "core.py", "Core.java", "sub/core", "sub/Core", "sub/deep/x", "a.log", "B.LOG"];
