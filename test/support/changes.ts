@@ -14,6 +14,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { Header } from "tar";
+import { microseconds } from "../../src/builtins/files/copy-tree.ts";
 import { JobForecast } from "../../src/builtins/preview/index.ts";
 import { Session } from "../../src/drivers/session.ts";
 import { prepareArguments } from "../../src/engine/call.ts";
@@ -43,7 +44,8 @@ export function readTree(root, folder = "", tree = new Map()) {
     const path = join(folder, name);
     const file = osPath(join(root, path));
     const stats = lstatSync(file);
-    const mtime = Math.round(stats.mtimeMs);
+    // behest keeps a time to the microsecond, so what is below that must not decide the rounding.
+    const mtime = Math.round(microseconds(lstatSync(file, { bigint: true }).mtimeNs) / 1000);
     if (stats.isSymbolicLink())
       tree.set(path, { type: "link", target: decodeName(readlinkSync(file, "buffer")), mtime });
     else if (stats.isFile())

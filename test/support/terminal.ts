@@ -3,6 +3,7 @@ import { execa } from "execa";
 import { join as shellWords } from "shlex";
 import { expect, onTestFinished, vi } from "vitest";
 import { findProgram } from "../../src/platform/programs.ts";
+import { signalGroup } from "../../src/platform/watchdog.ts";
 import { CLI } from "./sandbox.ts";
 
 /** util-linux's `script` makes the pseudo-terminal. BSD's takes other flags. */
@@ -19,13 +20,20 @@ export function atTerminal({ cwd, env }, args, variables = {}) {
     extendEnv: false,
     reject: false,
   });
-  onTestFinished(async () => void (child.kill("SIGKILL") && (await child)));
   let raw = "";
   let seenUpTo = 0;
   child.stdout.setEncoding("utf8").on("data", (chunk) => {
     raw += chunk;
   });
   const text = () => stripVTControlCharacters(raw).replaceAll("\r\n", "\n");
+  const pid = () => Number(/^pid (\d+)/.exec(text())?.[1]);
+  onTestFinished(async () => {
+    if (child.exitCode !== null) return;
+    // If only its terminal went away, the CLI would write to its home while the sandbox is being removed.
+    if (pid()) signalGroup(pid(), "SIGKILL");
+    child.kill("SIGKILL");
+    await child;
+  });
 
   /** Waits for this to be printed, and gives all that has been printed since the last wait. */
   async function waitFor(expected) {
@@ -53,7 +61,7 @@ export function atTerminal({ cwd, env }, args, variables = {}) {
       await vi.waitFor(() => expect(text().slice(seenUpTo)).toContain(answer), { timeout: 20_000, interval: 20 });
       seenUpTo = text().indexOf(answer, seenUpTo) + answer.length;
     },
-    signal: (name) => process.kill(Number(/^pid (\d+)/.exec(text())[1]), name),
+    signal: (name) => process.kill(pid(), name),
     exitCode: async () => (await child).exitCode,
   };
 }
