@@ -104,6 +104,36 @@ describe.skipIf(!CHROMIUM)("moving about in a browser", () => {
     expect(await source.inputValue()).toContain("lab.say");
   });
 
+  test("an edit of a plan outlasts a visit to another page, and belongs to that plan alone", async () => {
+    const { page, api, button, enter, visit } = await dashboard();
+    const source = page.getByLabel("The plan as YAML");
+    const { plan: edited } = await api("plans", { plan: saying("first") });
+    const { plan: other } = await api("plans", { plan: saying("second") });
+    await enter(`plans/${edited.id}`);
+    await button("Edit").click();
+    await source.fill("half written");
+    await visit(`plans/${other.id}`);
+    await page.getByRole("heading", { name: "Say second" }).waitFor();
+    await button("Edit").click();
+    expect(await source.inputValue()).toContain("second");
+    await page.goBack();
+    await page.getByRole("heading", { name: "Say first" }).waitFor();
+    await button("Edit").click();
+    expect(await source.inputValue()).toBe("half written");
+  });
+
+  test("a job that failed by its plan's fault leads to the plan", async () => {
+    const { page, api, button, enter } = await dashboard();
+    const steps = [...saying("not JSON").steps, { id: "parse", value: "${{ JSON.parse(steps.say.output) }}" }];
+    const { plan } = await api("plans", { plan: { steps } });
+    await enter(`plans/${plan.id}`);
+    await button("Run").click();
+    await page.getByText("This step would fail in the same way again.").waitFor();
+    await page.getByRole("link", { name: "Open the plan" }).click();
+    await button("Edit").waitFor();
+    expect(page.url()).toContain(plan.id);
+  });
+
   test("Back returns to the same length of list and the same place in it, and a search goes past its end", async () => {
     const { page, api, button, enter, visit } = await dashboard();
     for (let at = 0; at < 70; at++) await api("plans", { plan: saying(`number ${at}.`) });

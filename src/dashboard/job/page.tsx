@@ -58,6 +58,7 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
   const stopped = ended && job.status !== "succeeded";
   const isInDoubt = stopped && unsettledSteps(followed).some(({ status }) => status === "unknown");
   const failedUse = stopped && unsettledSteps(followed).find(({ use, error }) => use && isFailedCall(error))?.use;
+  const isPlanAtFault = !isInDoubt && (job.error?.missing_field || job.error?.fails_again);
   const undoVerb = plan.planner === "rollback" ? "Redo" : "Undo";
   // The wait that this page's user is reviewing. Another one is not approved until they have turned to it.
   const seenWait = useRef(job.wait);
@@ -147,7 +148,7 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
           </Button>
         )}
         {mayRun && stopped && (
-          <Button class="primary" onClick={() => open("resume")}>
+          <Button class={isPlanAtFault ? undefined : "primary"} onClick={() => open("resume")}>
             Resume
           </Button>
         )}
@@ -156,7 +157,12 @@ function JobView({ followed, reload }: { followed: Followed; reload(): void }) {
       <Problem error={action.error} />
       <Problem error={errorOf(job, isInDoubt)} kind={job.status}>
         {mayRun && isInDoubt && <p>Check whether it took effect. Then press Resume, and choose Run again or Skip.</p>}
-        {mayRun && !isInDoubt && failedUse && (
+        {mayRun && isPlanAtFault && (
+          <p>
+            This step would fail in the same way again. <a href={`#/plans/${plan.id}`}>Open the plan</a> to correct it.
+          </p>
+        )}
+        {mayRun && !isInDoubt && !isPlanAtFault && failedUse && (
           <p>
             Check the call against <a href={`#/catalogue/${failedUse}`}>{failedUse}</a>. Resume tries it again, and
             Replay opens the plan, where you can change it.

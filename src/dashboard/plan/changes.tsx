@@ -37,6 +37,7 @@ const Edit = ({ plan, onClose }: Props) => (
   <Loaded from={useData<string>(`plans/${plan.id}/export`)}>
     {(yaml) => (
       <Editor
+        planId={plan.id}
         yaml={yaml}
         hint={NEW_PLAN}
         onCancel={onClose}

@@ -20,30 +20,43 @@ function lineOf({ place }: Fault, lines: string[]): number {
   return lines.findIndex((line) => idField.test(line)) + 1;
 }
 
+/** Edits that are not yet checked, by plan. They outlive the page, so that one can look something up in between. */
+const drafts = new Map<string, string>();
+
 interface EditorProps {
+  planId: string;
   yaml: string;
   hint: string;
   onCheck(yaml: string): Promise<void>;
   onCancel(): void;
 }
 
-export function Editor({ yaml, hint, onCheck, onCancel }: EditorProps) {
-  const [text, setText] = useState(yaml);
+export function Editor({ planId, yaml, hint, onCheck, onCancel }: EditorProps) {
+  const [text, setText] = useState(drafts.get(planId) ?? yaml);
   const [faults, setFaults] = useState<Fault[]>([]);
   const lines = text.split("\n");
   const messages = new Map(faults.map((fault) => [lineOf(fault, lines), fault.message]));
   useEffect(() => void document.querySelector(".editor .faulty")?.scrollIntoView({ block: "center" }), [faults]);
 
+  function edit(edited: string): void {
+    drafts.set(planId, edited);
+    setText(edited);
+  }
+  function cancel(): void {
+    drafts.delete(planId);
+    onCancel();
+  }
   async function check(): Promise<void> {
     try {
       await onCheck(text);
+      drafts.delete(planId);
     } catch (error) {
       setFaults(faultsOf(toBehestError(error)));
       throw error;
     }
   }
   return (
-    <Form submit="Check" hint={hint} onCancel={onCancel} onSubmit={check}>
+    <Form submit="Check" hint={hint} onCancel={cancel} onSubmit={check}>
       <div class="editor mono">
         <ol aria-hidden="true">
           {lines.map((_, at) => (
@@ -58,7 +71,7 @@ export function Editor({ yaml, hint, onCheck, onCancel }: EditorProps) {
           wrap="off"
           spellcheck={false}
           value={text}
-          onInput={(event) => setText(event.currentTarget.value)}
+          onInput={(event) => edit(event.currentTarget.value)}
         />
       </div>
     </Form>
