@@ -71,7 +71,6 @@ capabilities:
       - files last changed before {until}
       - files larger than {min_size}
       - files smaller than {max_size}
-      - files between {min_size} and {max_size}
       - files over {min_size}
       - files under {max_size}
       - { say: find empty files, with: { max_size: 1 } }

@@ -43,6 +43,13 @@ export class WorkingFolder {
     return this.#git("rev-list", "--all", "--max-count=1", "-i", "-E", `--author=${pattern}`) !== "";
   });
 
+  /** Its repository's authors, each as `name <email>`, who have this text anywhere in that, in any letter case. */
+  authorsContaining(text: string): string[] {
+    const lines = this.#git("rev-list", "--all", "--format=%an <%ae>", "-i", "-F", `--author=${text}`).split("\n");
+    // Git puts a line with the commit's id before each.
+    return [...new Set(lines.filter((line) => line.endsWith(">")))];
+  }
+
   kindOf(path: string): "file" | "folder" | undefined {
     const real = this.#inside(path);
     if (real === undefined) return undefined;

@@ -5,7 +5,7 @@ import { CallFailure } from "../../core/call-failure.ts";
 import { tryParseJson } from "../../core/coerce.ts";
 import { BehestError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
-import type { Value } from "../../core/value.ts";
+import { isFields, toJson, type Value } from "../../core/value.ts";
 import type { BuiltinCall, CallWith } from "../builtin.ts";
 import type { Content } from "../files/content.ts";
 import { diskOf, typeAt } from "../files/disk.ts";
@@ -96,13 +96,26 @@ export async function convert(call: BuiltinCall<"data.convert">) {
     await disk.checkFile(file);
     return save(() => unpacked(disk.chunksOf(call, file), from));
   }
-  if (source === "xml" && readInputs.element === undefined && ["csv", "tsv", "xlsx"].includes(target)) {
+  const isToTable = ["csv", "tsv", "xlsx"].includes(target);
+  if (source === "xml" && readInputs.element === undefined && isToTable) {
     throw new BehestError("validation_error", `${from} is XML, which does not say what its rows are.`, {
       suggestion: "Set the input `element` to the name of the element that is a row.",
     });
   }
-  const parts = await print(call, target, await readData(call, from, readInputs), readInputs.sheet);
+  const data = await readData(call, from, readInputs);
+  if (isToTable) refuseWrappedRows(from, data);
+  const parts = await print(call, target, data, readInputs.sheet);
   return save(() => parts);
+}
+
+/** As a table, `{ "data": [{ … }] }` could be one row, or the rows under its key. */
+function refuseWrappedRows(path: string, data: Value): void {
+  const holdsRows = (value: Value) => Array.isArray(value) && value.some(isFields);
+  const [key] = (isFields(data) && Object.entries(data).find(([, value]) => holdsRows(value))) || [];
+  if (key === undefined) return;
+  throw new BehestError("validation_error", `${path} could be one row, or the rows under its key ${toJson(key)}.`, {
+    suggestion: "Read it with data.read, and give data.write the part that you mean.",
+  });
 }
 
 export const format = async (call: BuiltinCall<"data.format">) =>

@@ -10,8 +10,9 @@ import { isPiped, type Piped, type Reading, type StepLink } from "./reading.ts";
 const fieldAccess = (field: string): string => (/^[a-z_]\w*$/i.test(field) ? `.${field}` : `[${toJson(field)}]`);
 
 /** The expression by which an input reads a link, given the one for the whole output. */
-function linkSource({ field, spread, isJoined }: StepLink, output: string): string {
+function linkSource({ field, spread, isJoined, lacksLineEnd }: StepLink, output: string): string {
   if (isJoined) return `${output}.map(line => line + "\\n").join("")`;
+  if (lacksLineEnd) return `${output} && ${output} + "\\n"`;
   if (!field) return output;
   if (spread === "all") return `${output}.map(row => row${fieldAccess(field)})`;
   return (spread === "each" ? "item" : output) + fieldAccess(field);

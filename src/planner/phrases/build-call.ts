@@ -95,6 +95,14 @@ function exactArguments({ tokens, grammar: { capability } }: ClauseAttempt, args
   return exact;
 }
 
+/** "The modified files" names one state of a status's rows, but the call gives the untracked ones too. */
+function namesUnfilteredState({ tokens, grammar: { capability } }: ClauseAttempt, args: Fields): boolean {
+  const states = Object.values(capability.output?.items?.properties ?? {}).flatMap((field) => field.enum ?? []);
+  return tokens.some(
+    ({ lower, ending }) => ending === "ed" && states.includes(lower) && !Object.values(args).includes(lower),
+  );
+}
+
 /** The draft with the value that the planner asked for, if it is one that this call lacks. */
 function withAnswer({ parsing: { answer }, grammar }: ClauseAttempt, draft: PartialReading): PartialReading {
   const input = answer && own(grammar.capability.inputs, answer.name);
@@ -134,7 +142,7 @@ export function buildCall(attempt: ClauseAttempt, anchor: Phrasing, said: Partia
       exactArgs: exactArguments(attempt, args),
       isCapped,
       missing: lacking,
-      hasExtraRows: flagsAddingRows(capability, args).length > 0,
+      hasExtraRows: flagsAddingRows(capability, args).length > 0 || namesUnfilteredState(attempt, args),
       hasVerb: hasVerb(attempt, anchor),
       endsInValue: draft.roles.at(-1) === "value",
       cost: costOf(attempt, anchor, draft),

@@ -27,6 +27,7 @@ import { WorkingFolder } from "../folder.ts";
 import { type Planner, withPipedData } from "../planner.ts";
 import { shapeOf } from "../shapes.ts";
 import { assemble } from "./assemble.ts";
+import { doubtOfAuthor } from "./authors.ts";
 import { callByName } from "./by-name.ts";
 import { type RequestPart, readRequest } from "./clauses.ts";
 import { decline, diagnose } from "./decline.ts";
@@ -145,6 +146,11 @@ export async function planFromPhrases(catalog: Catalog, text: string, given: Phr
     throw decline("nothing in the request uses the piped data", [], hits);
   }
   if (isQuestion && changesSomething(parts)) throw decline("a question makes no change", [], hits);
+  const authorDoubt = doubtOfAuthor(
+    parts.map(({ reading }) => reading),
+    folder,
+  );
+  if (authorDoubt) throw decline(authorDoubt, [], []);
   for (const { reading } of parts) if (reading.missing) throw askFor(reading.capability, reading.missing);
   return assemble(parts, piped);
 }

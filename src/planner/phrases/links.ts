@@ -48,6 +48,8 @@ export function linkData(
     // A file that goes into a text file is taken as text, and a list of texts as lines.
     if (!output.type && wholeFileOf(from) !== undefined) return undefined;
     if (output.items?.type === "string" && !input.type) return { from, isJoined: true };
+    const isLines = !isPiped(from) && output.type === "string" && "lines" in from.capability.inputs;
+    if (isLines && !input.type) return { from, lacksLineEnd: true };
   }
   const [wanted, given] = [nonNullTypes(input), nonNullTypes(output)];
   // A single record cannot be sorted or counted, though one of its fields can be picked.

@@ -72,6 +72,8 @@ export function findPath(place: SlotPlace): SlotValue[] {
   // "Delete logs" might mean the folder or the log files, and "the readme" is a guess.
   const isVague = !isEvident && (path !== token.text || (!noun && existingKind !== "file"));
   if (grammar.capability.effect === "destructive" && (isVague || /^[./~]+$/.test(path))) return [];
+  // ".bin files" have that extension.
+  if (/^\.\w+$/.test(path) && tokens[at + 1]?.lower === "files" && existingKind !== "folder") return [];
   // A branch such as fix/login only looks like a path.
   if (grammar.isRead && /^[^.]+\/[^.]+$/.test(path) && !existingKind && folder.hasRevision(path)) return [];
 
@@ -116,7 +118,7 @@ export function findGlob({ token, tokens, at, slot, parsing }: SlotPlace): SlotV
   if (/^[\w.-]*\.[a-z]\w*$/i.test(text) && !HOST_LIKE.test(text)) return oneWord(text, { cost: COSTS.modifier });
   // Makefile and Dockerfile are whole names.
   if (/^[A-Z]\w+file$/.test(text)) return oneWord(text);
-  const isBareName = followsNamed && /^[\w -]+$/.test(text) && (token.quoted || !isCommon(token));
+  const isBareName = followsNamed && /^[\p{L}\p{M}\p{N}_ -]+$/u.test(text) && (token.quoted || !isCommon(token));
   if (!isBareName) return [];
   // Someone who only looks for files named guide wants to see guide.md too.
   return oneWord(parsing.isExact ? text : `${text}{,.*}`);

@@ -32,6 +32,8 @@ export interface StepLink {
   spread?: "each" | "all";
   /** A list of texts, given as lines. */
   isJoined?: boolean;
+  /** Lines that come without the last one's line end, which a file of them needs. */
+  lacksLineEnd?: boolean;
 }
 
 /** A clause, understood as one call. */

@@ -126,7 +126,11 @@ export const textOf = (tokens: Token[]): string =>
 /** The words of a name such as `order.list`, `per_page` or `dueDate`. */
 export const wordsOfName = (name: string): string => name.replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[._-]+/g, " ");
 
+/** A fraction seldom ends in a zero, so 1.500 may well be fifteen hundred. */
+export const mayGroupThousands = (number: string): boolean => /^-?[1-9]\d{0,2}\.\d\d0$/.test(number);
+
 export function numberOf({ lower }: Token): number | undefined {
+  if (mayGroupThousands(lower)) return undefined;
   if (/^-?(0|[1-9]\d{0,14}|[1-9]\d{0,2}(,\d{3})+)(\.\d+)?$/.test(lower)) return Number(lower.replaceAll(",", ""));
   return NUMBER_WORDS.includes(lower) ? NUMBER_WORDS.indexOf(lower) : undefined;
 }

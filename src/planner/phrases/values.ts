@@ -9,7 +9,7 @@ import { findGlob, findPath, findUrl } from "./paths.ts";
 import type { ClauseAttempt } from "./reading.ts";
 import { oneWord, type SlotPlace, type SlotValue } from "./slot-value.ts";
 import { findRevision, findText } from "./text-values.ts";
-import { numberOf, type Token, textOf, tokenize, toToken, wordsOfName } from "./tokens.ts";
+import { mayGroupThousands, numberOf, type Token, textOf, tokenize, toToken, wordsOfName } from "./tokens.ts";
 
 function findNumber({ token, slot }: SlotPlace): SlotValue[] {
   // As in `head -5`.
@@ -26,7 +26,8 @@ function findNumber({ token, slot }: SlotPlace): SlotValue[] {
 export function sizeOf(text: string): { decimal: number; binary: number } | undefined {
   const size = /^(\d+(?:\.\d+)?) ?(?:([kmg])(?:i?b|(?:ilo|ega|iga)bytes?)?|b|bytes?)$/.exec(text.toLowerCase());
   if (!size) return undefined;
-  const [whole, amount, unit = "b"] = size;
+  const [whole, amount = "", unit = "b"] = size;
+  if (mayGroupThousands(amount)) return undefined;
   const inSteps = (step: number) => Math.round(Number(amount) * step ** "bkmg".indexOf(unit));
   return { decimal: inSteps(whole.endsWith("ib") ? 1024 : 1000), binary: inSteps(1024) };
 }

@@ -111,7 +111,7 @@ export async function runBatch(catalog, cwd, file) {
     .filter((line) => line.includes(" => ") && !line.startsWith("#"));
   const results = [];
   for (const line of lines) {
-    const [request, expected] = line.split(" => ");
+    const [request, expected] = line.split(/ => (.*)/);
     // What needs a program that is missing here, such as ps, is not offered to the planner.
     const used = expected.split(/ ; | \|\| /).flatMap((step) => catalog.get(step.split(" ")[0]) ?? []);
     if (!used.every((capability) => catalog.isAvailable(capability))) continue;

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { sandbox } from "../../support/sandbox.ts";
@@ -131,3 +131,95 @@ test.each([
   const { run } = await folderWith({ ".a": "", "sub/.b": "", "sub/deep/c": "" });
   expect((await run(request)).output.map(({ path }) => path)).toEqual(paths);
 });
+
+test.each([
+  ["a.json", '{"data":[{"id":1},{"id":2}]}'],
+  ["a.yaml", "# Users\ndata:\n- id: 1\n- id: 2\n"],
+  ["a.toml", "[[data]]\nid = 1\n[[data]]\nid = 2\n"],
+  ["a.xml", "<data><id>1</id><id>2</id></data>"],
+])("the keys of %s are not counted as its rows", async (name, content) => {
+  const { behest } = await folderWith({ [name]: content });
+  await expect(behest.ask(`how many rows are in ${name}`)).rejects.toMatchObject({ name: "BehestError" });
+});
+
+test.each([
+  ["a.json", '\ufeff\r\n[{"id":1},{"id":2}]'],
+  ["a.yaml", "# Users\n---\n- id: 1\n- id: 2\n"],
+  ["a.jsonl", '{"id":1}\n{"id":2}\n'],
+])("the rows of %s are counted", async (name, content) => {
+  const { run } = await folderWith({ [name]: content });
+  expect((await run(`how many rows are in ${name}`)).output).toBe(2);
+});
+
+test("rows under a key do not become one cell of a table", async () => {
+  const { run, exists } = await folderWith({ "a.json": '{"page":1,"data":[{"id":1},{"id":2}]}' });
+  expect((await run("convert a.json to a.csv")).error.message).toContain('under its key "data"');
+  expect(exists("a.csv")).toBe(false);
+});
+
+test("an author's name is not taken for a part of another's", async () => {
+  const { behest, run, git } = await folderWith({});
+  git("init");
+  for (const author of ["Ann Lee <ann@example.com>", "Joanna <jo@example.com>"])
+    git("commit", "--allow-empty", "--message=One", `--author=${author}`);
+  for (const request of ["last commit by Ann", "how many commits by Ann"])
+    await expect(behest.ask(request)).rejects.toThrow("also means Joanna <jo@example.com>");
+  for (const name of ["Ann Lee", "Joanna", "ann@example.com"])
+    expect((await run(`how many commits by ${name}`)).output).toBe(1);
+});
+
+test("untracked files are not counted as modified", async () => {
+  const { behest, run, git } = await folderWith({ "new.txt": "" });
+  git("init");
+  await expect(behest.ask("how many files are modified")).rejects.toMatchObject({ name: "BehestError" });
+  expect((await run("how many files are untracked")).output).toBe(1);
+});
+
+test.each([
+  ["find files between 1000 bytes and 4000 bytes", ["1.bin", "2.bin", "4.bin"]],
+  ["files between 1 kB and 2 kB", ["1.bin", "2.bin"]],
+  ["find files named résumé", ["résumé.txt"]],
+])("%j finds %j", async (request, found) => {
+  const sized = [1, 2, 4, 5].map((size) => [`${size}.bin`, "x".repeat(size * 1000)]);
+  const { run } = await folderWith({ ...Object.fromEntries(sized), "résumé.txt": "" });
+  expect((await run(request)).output.map(({ path }) => path)).toEqual(found);
+});
+
+test("an extension before the word files is not a path", async () => {
+  const { run } = await folderWith({ "a.bin": "123", "b.bin": "45", "c.txt": "6" });
+  expect((await run("the total size of .bin files")).output).toBe(5);
+});
+
+test.each(["delete *.txt", "move *.txt to old", "zip *.txt into a.zip"])(
+  "%j does not pass over a link",
+  async (request) => {
+    const { behest, cwd } = await folderWith({ "a.txt": "", "old/keep": "" });
+    symlinkSync("a.txt", join(cwd, "link.txt"));
+    await expect(behest.ask(request)).rejects.toThrow("whether links are meant too");
+    expect((await behest.ask(request.replace("*.txt", "*.txt files"))).plan.steps).toHaveLength(2);
+  },
+);
+
+test("a subfolder that is not empty casts no doubt on deleting empty ones", async () => {
+  const { run, cwd, exists } = await folderWith({ "full/sub/a": "x" });
+  mkdirSync(join(cwd, "void"));
+  await run("delete empty folders");
+  expect(["void", "full/sub/a"].filter(exists)).toEqual(["full/sub/a"]);
+});
+
+test("the first or last lines of a file are saved with their line ends", async () => {
+  const { run, read } = await folderWith({ "a.txt": "a\nb\nc\n", "none.txt": "", "all.txt": "x\n" });
+  await run("save the last 2 lines of a.txt to last.txt");
+  await run("save the first 2 lines of none.txt to first.txt");
+  await run("append the first 2 lines of a.txt to all.txt");
+  expect(["last.txt", "first.txt", "all.txt"].map(read)).toEqual(["b\nc\n", "", "x\na\nb\n"]);
+});
+
+test.each(["rows of a.csv where amount is over 1.000", "find files larger than 1.500 bytes"])(
+  "%j is declined, as the dot may group thousands",
+  async (request) => {
+    const { behest } = await folderWith({ "a.csv": "name;amount\nA;1.200,50\nB;30,25\n" });
+    await expect(behest.ask(request)).rejects.toMatchObject({ name: "BehestError" });
+    expect((await behest.ask(request.replace(/1\.\d+/, "1000"))).plan.steps.length).toBeGreaterThan(0);
+  },
+);

@@ -45,6 +45,7 @@ const MOVES: Record<Stage, Move[]> = {
   start: [
     { wordings: [COURTESY], to: "start" },
     { wordings: OPENINGS, to: "opened" },
+    { wordings: [wording("files", { type: "file" })], to: "named" },
   ],
   opened: [
     { wordings: ADJECTIVES, to: "opened" },

@@ -36,11 +36,18 @@ function matching(entries: FolderEntry[], chore: Chore): FolderEntry[] {
   );
 }
 
+const parentsOf = (entries: FolderEntry[]): Set<string> => new Set(entries.map(({ path }) => dirname(path)));
+
 const CHECKS: Check[] = [
   {
     appliesTo: ({ depth }) => depth === undefined,
-    findExample: ({ chore, entries, matches }) =>
-      isChange(chore) ? matches.find(({ depth }) => depth > 1) : entries.find(({ depth }) => depth > 1),
+    findExample({ chore, folder, entries, matches }) {
+      if (!isChange(chore)) return entries.find(({ depth }) => depth > 1);
+      const parents = parentsOf(entries);
+      const isFilled = ({ path, type }: FolderEntry) =>
+        type === "folder" ? parents.has(path) : folder.sizeOf(path) > 0;
+      return matches.find((entry) => entry.depth > 1 && !(chore.empty && isFilled(entry)));
+    },
     explain: () => 'whether subfolders are meant too. Add "recursively" or "but not in subfolders"',
   },
   {
@@ -48,6 +55,12 @@ const CHECKS: Check[] = [
       isChange(chore) && chore.depth !== Infinity && !chore.hidden && /^[*?[{]/.test(globOf(chore) ?? "*"),
     findExample: ({ matches }) => matches.find(({ path }) => basename(path).startsWith(".")),
     explain: () => 'whether hidden files are meant too. Add "including hidden ones" or "except hidden ones"',
+  },
+  {
+    // In a shell, *.txt takes in the links with such a name.
+    appliesTo: (chore) => isChange(chore) && chore.isBarePattern === true,
+    findExample: ({ chore, entries }) => matching(entries, { ...chore, type: "link" })[0],
+    explain: () => 'whether links are meant too. Put "files" after the pattern to leave them out',
   },
   {
     appliesTo: (chore) =>
@@ -72,9 +85,9 @@ const CHECKS: Check[] = [
   {
     appliesTo: ({ action, type, empty }) => action === "delete" && type === "folder" && empty === true,
     findExample({ entries, matches }) {
-      const parents = new Set(entries.map(({ path }) => dirname(path)));
+      const parents = parentsOf(entries);
       const kept = entries.filter(({ path, type }) => type !== "folder" || parents.has(path));
-      const stillFilled = new Set(kept.map(({ path }) => dirname(path)));
+      const stillFilled = parentsOf(kept);
       return matches.find(({ path }) => parents.has(path) && !stillFilled.has(path));
     },
     explain: () => "whether a folder that holds only empty folders is meant too. Delete such a folder by its name",
