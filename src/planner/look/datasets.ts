@@ -13,7 +13,7 @@ import type { Column, Dataset } from "./sight.ts";
 const LOCAL_DATE = /^(\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d)\b/;
 
 const NO_HEADER =
-  "Its first row may be a record, so it is not shown. data.read and data.query take that row for the header.";
+  "Its first row may be a record, so it is not shown. data.read and data.query take that row for the header, unless header_row is 0.";
 
 function localDateForm(texts: string[]): string {
   const dates = texts.map((text) => LOCAL_DATE.exec(text) ?? []);

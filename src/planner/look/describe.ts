@@ -3,6 +3,7 @@
 import { toJson } from "../../core/value.ts";
 import { matchesIn, shortType, type Terms } from "../model/short-type.ts";
 import { bytesOf, clip } from "../model/signature.ts";
+import { looksLikeData } from "../shapes.ts";
 import { namedKeys } from "./named-keys.ts";
 import { fingerprintOf } from "./reliance.ts";
 import type { Column, Dataset, FileSight, Listing, Sight } from "./sight.ts";
@@ -65,12 +66,16 @@ function showColumn({ name, type, detail }: Column): string {
   return `${label}: ${clip(type, NAME_LENGTH)}${detail ? ` (${detail})` : ""}`;
 }
 
+/** A sheet is often called after a month or a year, which tells nothing of anyone. */
+function showPartName(name: string): string {
+  const undated = name.replace(/(?<!\d)(19|20)\d\d([-_.]\d\d){0,2}(?!\d)/, "");
+  return looksLikeData(undated) ? "(name not shown)" : quote(name);
+}
+
 function showDataset({ columns, shape, note, isWhole, value }: Dataset, room: number, terms: Terms): string {
-  const ending = [
-    !isWhole && !columns && value !== null && "(from its start)",
-    note,
-    namedKeys(value, shape, terms),
-  ].filter(Boolean);
+  const ending = [!isWhole && value !== null && "(from its start)", note, namedKeys(value, shape, terms)].filter(
+    Boolean,
+  );
   const left = room - bytesOf(ending);
   if (value === null) return note ?? "not read";
   if (columns) return [`{ ${fitting(columns.map(showColumn), left - 8, terms)} }[]`, ...ending].join(" ");
@@ -112,7 +117,9 @@ function fileBlocks([file, ...alike]: [FileSight, ...FileSight[]], view: View, m
   const worth = ({ name = "" }: Dataset) => matchesIn(name, view.terms);
   const parts = datasets
     .toSorted((a, b) => worth(b) - worth(a))
-    .map((dataset) => blockOf(`  ${dataset.isHidden ? "hidden " : ""}${noun} ${quote(dataset.name ?? "")}`, dataset));
+    .map((dataset) =>
+      blockOf(`  ${dataset.isHidden ? "hidden " : ""}${noun} ${showPartName(dataset.name ?? "")}`, dataset),
+    );
   const withParts: Block = (room) => [heading, share(parts, room - bytesOf(heading))].filter(Boolean).join("\n");
   const shape = only && only.name === undefined ? blockOf(heading, only) : withParts;
   return samples.length > 0 ? [shape, sampleBlock(samples)] : [shape];

@@ -56,5 +56,6 @@ export function namesToShow(names: string[], headings: string[], rows: Fields[])
     count("record") > 0
       ? count("strong") > 2 * count("record")
       : count("strong") > 0 || count("weak") * 2 + count("faint") >= evidence.length;
-  return names.map((name) => isHeader && (YEAR.test(name) || !looksLikeData(name)));
+  const written = names.map((name, at) => headings[at]?.trim() ?? name);
+  return written.map((heading) => isHeader && (YEAR.test(heading) || !looksLikeData(heading)));
 }

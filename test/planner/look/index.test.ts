@@ -16,7 +16,8 @@ describe("shapes", () => {
     const large = SALES + 'Secretive,3,2026-03-01\n"Secretive\nlines",4,2026-03-02\n'.repeat(MANY);
     const workbook = async (count) => Buffer.concat([...(await workbookChunks(times(count, item), "Items", () => {}))]);
     const files = {
-      "large.csv": [large, SALES_SHAPE],
+      "large.csv": [large, `${SALES_SHAPE} (from its start)`],
+      "twice.csv": ["Amount,Date,Date\n1,2026-01-01,2026-01-02\n", "Date_2: string"],
       "packed.csv.gz": [gzipSync(large), SALES_SHAPE],
       "utf16.csv": [Buffer.from(`\ufeff${large}`, "utf16le"), SALES_SHAPE],
       "titled.csv": [
@@ -67,6 +68,16 @@ describe("shapes", () => {
     expect(text).toContain('table "endless": { top: any }[]');
     expect(text).not.toContain("Secretive");
     expect(readdirSync(cwd).sort()).toEqual(["sales.csv", "shop.db"]);
+  });
+
+  test("a table's or a sheet's name is left out if it is data, but not for a date", async () => {
+    const { cwd, write, seen } = await withFiles();
+    writeDatabase(join(cwd, "a.db"), 'CREATE TABLE "ann@example.com" (n); CREATE TABLE "log_2026_01" (n)');
+    write("a.xlsx", Buffer.concat([...(await workbookChunks(times(3, item), "4111111111111111", () => {}))]));
+    const text = await seen("compare a.db with a.xlsx");
+    for (const part of ["table (name not shown): ", 'table "log_2026_01": ', "sheet (name not shown): "])
+      expect(text).toContain(part);
+    expect(text).not.toMatch(/ann@|4111/);
   });
 
   test("a file is found however the request names it", async () => {
