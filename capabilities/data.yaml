@@ -55,7 +55,7 @@ capabilities:
           optional: true,
           description: A table's decimal mark; found by default,
         }
-      header_row: &header { type: integer, minimum: 1, optional: true, description: Found by default }
+      header_row: &header { type: integer, minimum: 0, optional: true, description: Found by default; 0 if none }
       skip_rows:
         &skip {
           type: array,

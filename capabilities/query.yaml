@@ -34,7 +34,7 @@ capabilities:
             file_column: { type: string, description: Adds a column with each row's file }
             separator: { type: string, minLength: 1, maxLength: 1 }
             decimal: { type: string, enum: [".", ","] }
-            header_row: { type: integer, minimum: 1 }
+            header_row: { type: integer, minimum: 0 }
             skip_rows: { type: array, items: { type: integer } }
             keep_rows: { type: array, items: { type: integer } }
       params:

@@ -144,14 +144,23 @@ function startsWithRowNames({ separator, header, body }: Reading): boolean {
 
 interface HeaderOptions {
   separator?: string;
-  /** The header's row, if the user has named it. */
+  /** The header's row, if the user has named it. It is 0 if there is none. */
   headerRow?: number;
   /** The first row that belongs to the table. */
   firstRow: number;
 }
 
+/** Makes up a header, just above the first row. */
+function readWithoutHeader(body: Row[], separator: string): Reading | undefined {
+  const [first] = body;
+  const width = Math.max(0, ...body.map(({ cells }) => cells.length));
+  const cells = Array.from({ length: width }, (_, column) => `column_${column + 1}`);
+  return first && { separator, header: { ...first, number: first.number - 1, cells }, titles: [], body };
+}
+
 function readingOf(rows: Row[], separator: string, headerRow: number | undefined): Reading | undefined {
   if (headerRow === undefined) return readStart(rows, separator);
+  if (headerRow === 0) return readWithoutHeader(rows, separator);
   const [header, ...body] = rows;
   return header?.number === headerRow ? { separator, header, titles: [], body } : undefined;
 }
@@ -159,7 +168,7 @@ function readingOf(rows: Row[], separator: string, headerRow: number | undefined
 /** Gives nothing if the text has no filled row. */
 export function findHeader(text: string, { separator, headerRow, firstRow }: HeaderOptions): Header | undefined {
   const readWith = (candidate: string) =>
-    readingOf(sampleRows(readRows(text, { separator: candidate }), headerRow ?? firstRow), candidate, headerRow);
+    readingOf(sampleRows(readRows(text, { separator: candidate }), headerRow || firstRow), candidate, headerRow);
   const candidates = separator === undefined ? SEPARATORS.filter((candidate) => text.includes(candidate)) : [];
   const readings = candidates.flatMap((candidate) => readWith(candidate) ?? []);
   const reading = bestReading(readings) ?? readWith(separator ?? "");
@@ -174,7 +183,7 @@ export const findHeaderInRows = (rows: Iterable<Row>, headerRow: number | undefi
 
 function headerOf(reading: Reading | undefined, headerRow: number | undefined): Header | undefined {
   if (!reading) {
-    if (headerRow === undefined) return undefined;
+    if (!headerRow) return undefined;
     throw refusal(`Row ${headerRow} is empty, so it cannot be the header`, "Correct the input `header_row`.");
   }
 

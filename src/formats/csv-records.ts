@@ -60,6 +60,35 @@ function wordsAmongNumbers(row: Row, others: Row[], least: number): string[] {
   return words;
 }
 
+/** The sorts of cell that can be a value or the name of a column. Years head columns of amounts, and so do dates. */
+function kindOfFigure(cell: string): "year" | "date" | "number" | undefined {
+  const text = cell.trim();
+  if (/^(19|20)\d\d$/.test(text)) return "year";
+  if (/^\d{4}-\d\d-\d\d|^\d\d?([./-])\d\d?\1\d{4}\b/.test(text)) return "date";
+  return isNumberOrDate(text) ? "number" : undefined;
+}
+
+/** Refuses a header that has a figure above others of its kind, unless another cell plainly names a column of figures. */
+export function checkHeaderRow(header: Row, rows: Row[]): void {
+  const columns = header.cells.map((heading, column) => {
+    const kinds = rows.flatMap(({ cells }) =>
+      isFilled(cells[column] ?? "") ? [kindOfFigure(cells[column] ?? "")] : [],
+    );
+    const holdsFigures = kinds.filter(Boolean).length * 2 > kinds.length;
+    const ownKind = kindOfFigure(heading);
+    const isName = /\p{L}/u.test(heading) && !NO_VALUE.test(heading.trim());
+    return {
+      isValue: ownKind !== undefined && kinds.filter((kind) => kind === ownKind).length * 2 > kinds.length,
+      namesFigures: holdsFigures && isName && ownKind === undefined,
+    };
+  });
+  if (!columns.some(({ isValue }) => isValue) || columns.some(({ namesFigures }) => namesFigures)) return;
+  throw refusal(
+    `Row ${header.number} could be the header, or the first record of a table that has none`,
+    `Set the input \`header_row\` to ${header.number} if it is the header, or to 0 to call the columns column_1, column_2 and so on.`,
+  );
+}
+
 /** Refuses units or descriptions under the header. `rows` are the first ones, without a row of totals. */
 export function checkFirstRows(rows: Row[]): void {
   const [first] = rows;

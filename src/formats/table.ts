@@ -7,7 +7,7 @@ import type { Fields } from "../core/value.ts";
 import { type Layout, setLayout } from "../core/written.ts";
 import type { Header } from "./csv-header.ts";
 import { unguard } from "./csv-output.ts";
-import { checkFirstRows, checkLastRow, checkRow } from "./csv-records.ts";
+import { checkFirstRows, checkHeaderRow, checkLastRow, checkRow } from "./csv-records.ts";
 import { filledWidth, isEmptyRow, type Row, refusal } from "./csv-rows.ts";
 import {
   checkSubtotals,
@@ -27,6 +27,7 @@ const SAMPLE_ROWS = 200;
 export interface TableOptions {
   separator?: string;
   decimal?: DecimalMark;
+  /** 0 says that there is no header. */
   headerRow?: number;
   /** Rows to leave out, by their number in a spreadsheet. -1 is the last that holds anything. */
   skipRows?: number[];
@@ -129,6 +130,7 @@ function chooseRecords(body: Body, header: Header, options: TableOptions): numbe
   const others = first.filter(({ number }) => number !== last.number);
   const endsWithTotal = isCalledTotal(last);
   const [top = last] = first;
+  if (options.headerRow === undefined) checkHeaderRow(header.row, first);
   if (!isKept(top)) checkFirstRows(endsWithTotal ? others : first);
   if (hasSubtotals) {
     const withSkipped = new Body(body.source, header);

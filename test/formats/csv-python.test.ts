@@ -72,7 +72,9 @@ function readAll() {
       const rows = parseCsv(text, { separator, notify: (notice) => notices.push(notice) });
       return notices.some((notice) => notice.includes("joins no rows")) ? undefined : rows;
     } catch (error) {
-      expect(error.message, text).toMatch(/could be separated by|decimal mark or a thousands mark|may hold units/);
+      expect(error.message, text).toMatch(
+        /could be separated by|decimal mark or a thousands mark|may hold units|the first record/,
+      );
       return undefined;
     }
   });

@@ -359,3 +359,30 @@ test.each(["-5 kg", "@scope/pkg", "+1 (555) 123-4567 x12", "+/-", "-20°C", "+3 
   "%j is no formula, and is written as it is",
   (cell) => expect(toCsv([{ k: "a", v: cell }])).toBe(`k,v\na,${cell}\n`),
 );
+
+describe("a table with no header", () => {
+  test.each([
+    "Ann,London,34\nBob,Paris,41\nCy,Rome,22\n",
+    "2026-01-01;rent\r\n2026-01-02;food\r\n",
+    "31.01.2026;rent\n1.2.2026;food\n",
+    "Ann,1999\nBob,2004\n",
+    "5\n7\n",
+  ])("%j is refused, and is read either way once that is settled", (text) => {
+    const lines = text.trim().split("\n").length;
+    expect(() => parseCsv(text)).toThrow("or the first record of a table that has none");
+    expect(parseCsv(text, { headerRow: 1 })).toHaveLength(lines - 1);
+    expect(parseCsv(text, { headerRow: 0 })).toHaveLength(lines);
+  });
+
+  test.each(["region,2025,2026\nNorth,5,7\n", "item,2026-01-01\ntea,5\n", "id,1,2\n7,5,6\n"])(
+    "is not what %j is",
+    (text) => expect(parseCsv(text)).toHaveLength(1),
+  );
+
+  test.each(["Ann;1,5\nBob;2\n", "\ufeffsep=;\r\n\r\nAnn;1,5\r\nBob;2"])("%j gets names for its columns", (text) =>
+    expect(parseCsv(text, { headerRow: 0 })).toEqual([
+      { column_1: "Ann", column_2: 1.5 },
+      { column_1: "Bob", column_2: 2 },
+    ]),
+  );
+});

@@ -61,7 +61,7 @@ function layOut(sample: string, options: TableOptions): Layout | undefined {
   const { header, layout, marks } = table;
   const { separator, isPadded } = header.dialect;
   const width = header.row.cells.length;
-  const isOrdinary = /^[,;|\t]$/.test(separator) && !isPadded && !header.hasRowNames;
+  const isOrdinary = /^[,;|\t]$/.test(separator) && !isPadded && !header.hasRowNames && options.headerRow !== 0;
   if (!isOrdinary || width < 2 || width > MOST_COLUMNS || layout.names.length !== width) return undefined;
 
   // DuckDB skips lines where the reader counts rows, and it expects one kind of line end.
