@@ -2,9 +2,35 @@ import { BehestError } from "../core/errors.ts";
 import type { Home } from "../home/home.ts";
 import { openClient, retryWhileBusy } from "./client.ts";
 import type { ModelEndpoint } from "./endpoint.ts";
+import { ModelFailure } from "./failures.ts";
 
-/** A vector of length 1 for each text, in order. */
+/** A model that refuses a text as short as this has some other fault. */
+const SHORTEST_CUT = 100;
+
+/**
+ * A vector of length 1 for each text, in order. Some servers refuse a whole batch for one text that has too many
+ * tokens, so that text is found by halving the batch, and then cut.
+ */
 export async function embed(
+  home: Home,
+  endpoint: ModelEndpoint,
+  texts: string[],
+  timeout: number,
+): Promise<Float32Array[]> {
+  try {
+    return await embedAtOnce(home, endpoint, texts, timeout);
+  } catch (error) {
+    if (!(error instanceof ModelFailure && error.kind === "overflow")) throw error;
+    const again = (part: string[]) => embed(home, endpoint, part, timeout);
+    const middle = texts.length >> 1;
+    if (middle > 0) return [...(await again(texts.slice(0, middle))), ...(await again(texts.slice(middle)))];
+    const characters = [...texts.join("")];
+    if (characters.length <= SHORTEST_CUT) throw error;
+    return again([characters.slice(0, characters.length >> 1).join("")]);
+  }
+}
+
+async function embedAtOnce(
   home: Home,
   endpoint: ModelEndpoint,
   texts: string[],

@@ -29,6 +29,20 @@ test("finds by meaning what shares no word with the request, clause by clause", 
   expect(await ids("reimburse", { namespace: "other" })).toEqual([]);
 });
 
+test("a description with too many tokens for the model is cut, and the others are kept whole", async () => {
+  const { model, requests, taken } = await embedder((response) => {
+    const isTooLong = JSON.parse(requests.at(-1).body).input.some((text) => text.length > 300);
+    const error = { message: "input (575 tokens) is larger than the max context size (512 tokens). skipping" };
+    if (isTooLong)
+      return response.writeHead(400, { "content-type": "application/json" }).end(JSON.stringify({ error }));
+  });
+  const capabilities = { ...SHOP.capabilities, long: tool(`Dispatch ${"货物".repeat(400)}`) };
+  const { ids } = await withCatalog([{ ...SHOP, capabilities }], model());
+  expect((await ids("reimburse"))[0]).toBe("shop.order.refund");
+  expect(await ids("ship")).toContain("shop.long");
+  expect(taken().findLast((text) => text.includes("货物")).length).toBeLessThanOrEqual(300);
+});
+
 test("embeds each capability once, and again only if it is reworded or the model changes", async () => {
   const { model, taken } = await embedder();
   const { box, ids } = await withCatalog([SHOP], model());
