@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { cpus } from "node:os";
 
 /** Each suite is a module whose `run` prints its own tables. */
@@ -23,8 +24,13 @@ if (unknown.length > 0) {
   process.exit(85);
 }
 
-console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}. Medians, in milliseconds.`);
-for (const name of asked.length > 0 ? asked : Object.keys(SUITES)) {
-  console.log(`\n## ${name}\n`);
+if (asked.length === 1) {
+  const [name] = asked;
+  const machine = `${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}`;
+  console.log(`\n## ${name}\n\n${machine}. Medians, in milliseconds.\n`);
   await (await SUITES[name]()).run();
+} else {
+  // Each suite gets a process of its own. The memory of an earlier one would slow its forks, and count in their peaks.
+  for (const name of asked.length > 0 ? asked : Object.keys(SUITES))
+    execFileSync(process.execPath, [...process.execArgv, process.argv[1], name], { stdio: "inherit" });
 }

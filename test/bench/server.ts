@@ -134,6 +134,8 @@ async function history(behest, url) {
   const [{ id }] = await behest.jobs.list({ limit: 1 });
   for (let stored = (await behest.jobs.list({ limit: JOBS })).length; stored < JOBS; stored++)
     await behest.execute(plan.id);
+  // The server has closed its idle connections by now, and this process was too busy to notice.
+  agent.destroy();
   const rows = [];
   for (const path of ["", "?status=failed", "?capability=text.count", "?text=nowhere", "/ID", "/stats"]) {
     const time = await median(() => http(`${url}/api/jobs${path.replace("ID", id)}`), 5);
