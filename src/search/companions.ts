@@ -57,9 +57,8 @@ export class Companions {
   /** The other matches in its namespace. */
   siblings({ id }: Capability, score: number): Aspect[] {
     const term = namespaceTerm(namespaceOf(id));
-    if (!this.#isNew(term)) return [];
+    if (!this.#isNew(term) || this.#index.countWith(term) > TOO_COMMON) return [];
     const postings = this.#index.postings(term);
-    if (countOf(postings) > TOO_COMMON) return [];
     return [
       { scores: rescale(this.#relevance, (_, key) => SIBLING_WEIGHT * score * frequencyIn(postings, key)), decay: 0 },
     ];
@@ -69,9 +68,9 @@ export class Companions {
   similar({ id, description }: Capability, score: number): Aspect {
     const total = this.#index.count();
     const matches = [...new Set(termsOf(`${spaced(nameInNamespace(id))} ${description.slice(0, 150)}`))]
-      .map((term) => this.#index.postings(term))
-      .filter((postings) => countOf(postings) < TOO_COMMON)
-      .map((postings) => {
+      .filter((term) => this.#index.countWith(term) < TOO_COMMON)
+      .map((term) => {
+        const postings = this.#index.postings(term);
         const weight = rarity(countOf(postings), total);
         return fromPostings(postings, (frequency) => (weight * frequency) / (frequency + 1.5));
       });

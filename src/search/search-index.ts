@@ -25,6 +25,11 @@ export class SearchIndex {
     return this.parts.reduce((total, { db }) => total + store.indexedCount(db), 0);
   }
 
+  /** How many capabilities have this term. */
+  countWith(term: string): number {
+    return this.parts.reduce((total, { db }) => total + store.countWithTerm(db, term), 0);
+  }
+
   postings(term: string): store.Postings {
     const ofHome = store.readPostings(this.#home, term);
     if (!this.#project) return ofHome;

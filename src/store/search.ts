@@ -27,6 +27,12 @@ export function readPostings(db: Database, term: string): Postings {
   return toPostings(Buffer.concat(rows.map(({ data }) => data)));
 }
 
+/** How many capabilities have a term. It is much quicker than reading the postings of a common one. */
+export function countWithTerm(db: Database, term: string): number {
+  const row = db.get<{ bytes: number }>("SELECT total(length(data)) AS bytes FROM postings WHERE term = ?", term);
+  return (row?.bytes ?? 0) / (2 * Uint32Array.BYTES_PER_ELEMENT);
+}
+
 export function addPostings(db: Database, term: string, block: number, postings: Postings): void {
   const append = "UPDATE SET data = CAST(data || excluded.data AS BLOB)";
   db.run(`INSERT INTO postings VALUES (?, ?, ?) ON CONFLICT DO ${append}`, term, block, postings);
