@@ -4,6 +4,7 @@ import { defineConfig } from "rolldown";
 import { dependencies, peerDependencies } from "./package.json" with { type: "json" };
 import { licenses, listBundled } from "./scripts/bundled.ts";
 import { page } from "./scripts/page.ts";
+import { plainExports } from "./scripts/plain-exports.ts";
 import { precompile } from "./scripts/precompile.ts";
 import { workflow } from "./scripts/workflow.ts";
 
@@ -14,7 +15,7 @@ const isInstalled = (id: string) => installed.some((name) => id === name || id.s
 const groups = [
   { name: "base", test: /package\.json|src\/core\/(errors|value|text)\.ts/ },
   { name: "cli", test: /node_modules\/commander\/|src\/cli\/(output|commands\/index)\.ts/ },
-  { name: "core", test: /src\/(behest|operations\/handlers\/catalog|cli\/operation-command)\.ts/ },
+  { name: "core", test: /src\/(behest|(operations\/handlers|cli\/commands)\/catalog)\.ts/ },
   { name: "calling", test: /src\/cli\/commands\/run\.ts/ },
   { name: "search", test: /src\/search\/index\.ts/ },
   {
@@ -36,7 +37,9 @@ const program = defineConfig({
   resolve: {
     alias: { bindings: resolve("scripts/bindings.ts"), "@duckdb/node-bindings": resolve("scripts/duckdb-bindings.ts") },
   },
-  plugins: [listBundled, precompile()],
+  // execa imports a package that spends a millisecond on a table which nothing reads.
+  treeshake: { manualPureFunctions: ["getSignalsByNumber"] },
+  plugins: [listBundled, precompile(), plainExports],
   output: {
     dir: "dist",
     cleanDir: true,

@@ -1,10 +1,9 @@
-import { constants, fstatSync, openSync, readFileSync, readSync } from "node:fs";
+import { closeSync, constants, fstatSync, openSync, readSync } from "node:fs";
 import { Script } from "node:vm";
-import zlib from "node:zlib";
 import { writeAtomically } from "../home/atomic-write.ts";
 
-/** Where each chunk's code is in the file, and its checksum. */
-type Index = Record<string, [start: number, length: number, checksum: number]>;
+/** Where each chunk's entry is in the file, and the length of its code. An entry is the name, and the code twice. */
+type Index = Record<string, [start: number, length: number]>;
 
 /** The start of the file, as JSON padded with spaces. */
 interface Header {
@@ -13,22 +12,33 @@ interface Header {
 }
 
 const HEADER_BYTES = 16 * 1024;
+const WRAPPER_START = "(function (exports, require, module, __filename, __dirname) {";
+const WRAPPER_END = "\n})";
+
+let sharedBuffer = Buffer.allocUnsafe(1024 * 1024);
+
+/** A buffer that is good until the next call. Touching new memory would cost more than the reading that fills it. */
+function borrowBuffer(length: number): Buffer {
+  if (length > sharedBuffer.length) sharedBuffer = Buffer.allocUnsafe(length);
+  return sharedBuffer.subarray(0, length);
+}
+
+/** A chunk's source as a function. It is wrapped while it is bytes, as V8 would copy a joined string once more. */
+function readSource(filename: string): string {
+  const descriptor = openSync(filename, "r");
+  const { size } = fstatSync(descriptor);
+  const source = borrowBuffer(WRAPPER_START.length + size + WRAPPER_END.length);
+  source.write(WRAPPER_START);
+  readSync(descriptor, source, WRAPPER_START.length, size, 0);
+  source.write(WRAPPER_END, WRAPPER_START.length + size);
+  closeSync(descriptor);
+  return source.toString();
+}
 
 /** The file holds code, so it is used only if nobody else could have written it. */
 function isPrivate(descriptor: number): boolean {
   const { uid, mode } = fstatSync(descriptor);
   return uid === process.getuid?.() && (mode & 0o077) === 0;
-}
-
-/**
- * V8 trusts cached code, and crashes or misbehaves on a single changed byte. The chunk's name is part of the checksum,
- * so that one chunk's code is never taken for another's.
- */
-function checksumOf(name: string, code: Buffer): number {
-  if (zlib.crc32) return zlib.crc32(code, zlib.crc32(name));
-  // Before Node 20.15 the only way to a CRC-32 is the end of a gzip stream.
-  const gzipped = zlib.gzipSync(Buffer.concat([Buffer.from(name), code]), { level: 0 });
-  return gzipped.readUInt32LE(gzipped.length - 8);
 }
 
 /**
@@ -50,7 +60,7 @@ export class CodeCache {
       // Without O_NONBLOCK, a named pipe in the file's place would hang every command.
       this.#descriptor = openSync(file, constants.O_RDONLY | constants.O_NONBLOCK);
       if (!isPrivate(this.#descriptor)) return;
-      const header: Header = JSON.parse(this.#read(0, HEADER_BYTES).toString("latin1"));
+      const header: Header = JSON.parse(this.#read(0, HEADER_BYTES).toString());
       if (header.key === key) this.#index = { ...header.index };
     } catch {
       // Missing or damaged: `save` replaces it.
@@ -58,8 +68,8 @@ export class CodeCache {
   }
 
   compile(name: string, filename: string): Script {
+    const source = readSource(filename);
     const cachedData = this.#codeOf(name);
-    const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(filename, "utf8")}\n})`;
     const script = new Script(source, { filename, cachedData });
     if (!cachedData || script.cachedDataRejected) this.#isComplete = false;
     this.#scripts.set(name, script);
@@ -79,34 +89,41 @@ export class CodeCache {
   #contents(): Buffer {
     const index: Index = {};
     let end = HEADER_BYTES;
-    const parts = [...new Set([...Object.keys(this.#index), ...this.#scripts.keys()])].flatMap((name) => {
+    const entries = [...new Set([...Object.keys(this.#index), ...this.#scripts.keys()])].flatMap((name) => {
       const code = this.#scripts.get(name)?.createCachedData() ?? this.#codeOf(name);
       if (!code) return [];
-      index[name] = [end, code.length, checksumOf(name, code)];
-      end += code.length;
-      return code;
+      const entry = Buffer.concat([Buffer.from(name), code, code]);
+      index[name] = [end, code.length];
+      end += entry.length;
+      return entry;
     });
     const header = Buffer.alloc(HEADER_BYTES, " ");
     header.write(JSON.stringify({ key: this.key, index } satisfies Header));
-    return Buffer.concat([header, ...parts]);
+    return Buffer.concat([header, ...entries]);
   }
 
-  /** A chunk's cached code, unless it is missing or damaged. */
+  /**
+   * A chunk's cached code, unless it is missing or damaged. V8 trusts cached code, and crashes or misbehaves on a single
+   * changed byte. Comparing two copies finds that in less time than Node takes to load a module for checksums.
+   */
   #codeOf(name: string): Buffer | undefined {
-    const entry = this.#index[name];
-    if (!entry) return undefined;
+    const place = this.#index[name];
+    if (!place) return undefined;
     try {
-      const [start, length, checksum] = entry;
-      const code = this.#read(start, length);
-      return checksumOf(name, code) === checksum ? code : undefined;
+      const [start, length] = place;
+      const entry = this.#read(start, name.length + 2 * length);
+      const code = entry.subarray(name.length, name.length + length);
+      const copy = entry.subarray(name.length + length);
+      const isIntact = entry.toString("utf8", 0, name.length) === name && code.equals(copy);
+      return isIntact ? code : undefined;
     } catch {
-      // The entry itself is damaged, or the disk cannot read that part.
+      // The index is damaged, or the disk cannot read that part.
       return undefined;
     }
   }
 
   #read(start: number, length: number): Buffer {
-    const buffer = Buffer.allocUnsafe(length);
+    const buffer = borrowBuffer(length);
     return buffer.subarray(0, readSync(this.#descriptor, buffer, 0, length, start));
   }
 }

@@ -6,6 +6,7 @@ import { description, version } from "../../package.json" with { type: "json" };
 import { BehestError } from "../core/errors.ts";
 import { COMMANDS } from "./commands/index.ts";
 import { present } from "./output.ts";
+import { watchStandardStreams } from "./standard-output.ts";
 
 const EXAMPLES = `
 Examples:
@@ -65,14 +66,7 @@ async function dispatch(program: Command, argv: string[]): Promise<void> {
 }
 
 async function main(argv: string[]): Promise<void> {
-  // A reader such as `head` may leave early. The job goes on, and ends in a recorded state.
-  for (const stream of [process.stdout, process.stderr]) {
-    stream.on("error", (error: NodeJS.ErrnoException) => {
-      if (error.code === "EPIPE" || process.exitCode) return;
-      process.exitCode = 105;
-      if (stream === process.stdout) process.stderr.write(`error: Cannot write the result: ${error.message}\n`);
-    });
-  }
+  watchStandardStreams();
   const program = createProgram();
   try {
     await dispatch(program, argv);

@@ -5,6 +5,7 @@ import { envelope, type JobFields } from "../core/envelope.ts";
 import { type BehestError, toBehestError } from "../core/errors.ts";
 import { toJson, type Value } from "../core/value.ts";
 import type { Job } from "../plan/job.ts";
+import { stdoutIsTerminal, writeToStdout } from "./standard-output.ts";
 import { color, notice, showError } from "./views/text.ts";
 
 export interface Output {
@@ -23,14 +24,14 @@ interface OutputFlags {
   select?: string;
 }
 
-export const print = (text: string): void => void (text && process.stdout.write(`${text}\n`));
+export const print = (text: string): void => void (text && writeToStdout(`${text}\n`));
 
 const nameOf = (command: Command): string =>
   command.parent?.parent ? `${nameOf(command.parent)} ${command.name()}` : command.name();
 
 function isHuman({ json, compact, human, events, format }: OutputFlags): boolean {
   if (json || compact || events || format === "json") return false;
-  return human || format === "table" || process.stdout.isTTY === true;
+  return human || format === "table" || stdoutIsTerminal();
 }
 
 /** A job that is left waiting has not gone wrong, and a person has just been shown its preview and how to go on. */

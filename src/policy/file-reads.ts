@@ -1,6 +1,6 @@
 // Which files a call would read the content of, as far as its arguments tell.
 
-import { type Dirent, readdirSync, statSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { type Fields, own, textsIn } from "../core/value.ts";
 import { expandPath } from "../home/paths.ts";
@@ -41,7 +41,9 @@ function unmarkedPaths({ inputs, exec }: Capability, args: Fields, jobFolder: st
     return own(inputs, name)?.raw ? texts.flatMap((text) => [text, ...text.split(/[\s"'=@<>|;&()]+/)]) : texts;
   });
   const paths = words.filter((word) => word && !word.includes("\0")).map((word) => expandPath(word, cwd));
-  return paths.filter((path) => isCredentialPath(path) && kindOf(path) === "file").map((path) => ({ path }));
+  // Few words name a file, and the patterns of credentials' paths are slow to compile.
+  const files = paths.filter((path) => existsSync(path) && kindOf(path) === "file");
+  return files.filter(isCredentialPath).map((path) => ({ path }));
 }
 
 export function fileReadsOf(capability: Capability, args: Fields, cwd: string): FileRead[] {

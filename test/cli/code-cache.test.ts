@@ -62,7 +62,7 @@ test.each([
   ...[0, 0.21, 0.5, 0.83, 1].map((share) => [`wrong in one byte, at ${share} of its code`, flipByte(share)]),
   ["zeroed after its header", rewrite((text) => text.slice(0, 17_000).padEnd(text.length, "\0"))],
   ["without an index", changeIndex(() => null)],
-  ["indexed with impossible lengths", changeEntries(() => [0, -1, 0])],
+  ["indexed with impossible lengths", changeEntries(() => [0, -1])],
   ["indexed with numbers for entries", changeEntries(() => 7)],
   ["indexed under the wrong names", changeEntries((entries, at) => entries.at(at - 1))],
   [

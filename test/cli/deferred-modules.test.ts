@@ -25,6 +25,6 @@ test("a search loads none of the modules that it does not call", async () => {
     nodeOptions: ["--require", report],
   });
   const loaded = stderr.split("\n").map((line) => line.replace("NativeModule ", ""));
-  expect(loaded).toContain("zlib");
-  expect(loaded.filter((name) => ["child_process", "crypto", "v8"].includes(name))).toEqual([]);
+  expect(loaded).toContain("vm");
+  expect(loaded.filter((name) => ["child_process", "crypto", "net", "stream", "v8"].includes(name))).toEqual([]);
 });

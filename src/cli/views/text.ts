@@ -1,14 +1,29 @@
-import { createColors } from "picocolors";
+import { styleText } from "node:util";
 import { safeText } from "../../core/text.ts";
 import type { Effect } from "../../plan/effect.ts";
 import type { JobStatus, StepStatus } from "../../plan/job.ts";
+import { stdoutIsTerminal } from "../standard-output.ts";
 
 export { plural, safeText, showDuration } from "../../core/text.ts";
 
 const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
-export const color = createColors(
-  !NO_COLOR && (Boolean(FORCE_COLOR) || (process.stdout.isTTY && TERM !== "dumb") === true),
-);
+const hasColor = !NO_COLOR && (Boolean(FORCE_COLOR) || (TERM !== "dumb" && stdoutIsTerminal()));
+
+const style =
+  (name: Parameters<typeof styleText>[0]) =>
+  (text: string): string =>
+    hasColor ? styleText(name, text, { validateStream: false }) : text;
+
+export const color = {
+  bold: style("bold"),
+  dim: style("dim"),
+  inverse: style("inverse"),
+  red: style("red"),
+  green: style("green"),
+  yellow: style("yellow"),
+  magenta: style("magenta"),
+  cyan: style("cyan"),
+};
 
 /** As `safe`, on one line, so that it cannot pose as a line of ours. */
 export const oneLine = (text: string): string => safeText(text).replaceAll("\n", "\\n").replaceAll("\t", " ");
