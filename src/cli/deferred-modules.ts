@@ -1,7 +1,7 @@
 // Node takes up to two milliseconds to load each of these modules. Most commands import them, through commander or a
 // shared chunk, and few call them. So the launcher hands out a stand-in, which loads the module when it is first read.
 
-const SLOW_TO_LOAD = new Set(["node:child_process", "node:crypto", "node:module", "node:v8"]);
+const SLOW_TO_LOAD = new Set(["node:child_process", "node:crypto", "node:module", "node:os", "node:v8"]);
 
 function standInFor(id: string): object {
   let loaded: object | undefined;

@@ -23,8 +23,9 @@ export const highestKey = (db: Database): number =>
 const toPostings = (bytes: Uint8Array): Postings => new Uint32Array(new Uint8Array(bytes).buffer);
 
 export function readPostings(db: Database, term: string): Postings {
-  const rows = db.all<{ data: Buffer }>("SELECT data FROM postings WHERE term = ? ORDER BY block", term);
-  return toPostings(Buffer.concat(rows.map(({ data }) => data)));
+  const sql = "SELECT CAST(group_concat(data, '' ORDER BY block) AS BLOB) AS data FROM postings WHERE term = ?";
+  const joined = db.get<{ data: Buffer | null }>(sql, term)?.data;
+  return joined ? toPostings(joined) : new Uint32Array();
 }
 
 /** How many capabilities have a term. It is much quicker than reading the postings of a common one. */

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { requireWhenUsed } from "../../src/cli/deferred-modules.ts";
 import { CLI, sandbox } from "../support/sandbox.ts";
 
-test.each(["node:child_process", "node:crypto", "node:module", "node:v8", "node:path"])(
+test.each(["node:child_process", "node:crypto", "node:module", "node:os", "node:v8", "node:path"])(
   "what stands in for %s has all that the module has",
   (id) => {
     const [standIn, real] = [requireWhenUsed(id), require(id)];
