@@ -6,8 +6,10 @@ const KINDS = [
   /PATH$|HOME$|ROOT$|CONFIG|RC$|RC_?FILE$|^(XDG|LD|DYLD)_|^ZDOTDIR$|^OPENSSL_/,
   // What a shell reads or runs as it starts.
   /^(ENV|IFS|PS4)$|^BASH|SHELL/,
-  // Further arguments, as in NODE_OPTIONS and MAKEFLAGS.
-  /(OPTIONS|OPTS?|FLAGS)$/,
+  // Further arguments, as in NODE_OPTIONS, MAKEFLAGS and TF_CLI_ARGS_apply.
+  /(OPTIONS|OPTS?|FLAGS)$|ARGS(_|$)/,
+  // Code that a program loads or runs as it starts, as in PYTEST_PLUGINS and VIMINIT.
+  /(PLUGINS?|HOOKS?|INIT|STARTUP|PRELOAD)$|^R_(PROFILE|ENVIRON|LIBS)/,
   // A helper to start.
   /(COMMAND|CMD|PAGER|EDITOR|VISUAL|BROWSER|ASKPASS|WRAPPER|RUNNER|LINKER|RSH|PROG|PROGRAM)$|^(CC|CXX|AR|LD|LESS\w*)$/,
   // The tools that have many such variables, apart from their most used harmless ones.

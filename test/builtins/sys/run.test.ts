@@ -44,7 +44,9 @@ test("neither cwd nor env gets round the policy", async () => {
   const run = (more) => behest.run("sys.run", { program: "printenv", args: ["NODE_ENV"], ...more }, { yes: true });
   expect((await run({ env: { NODE_ENV: "test", PORT: 1 } })).job.output).toBe("test");
   await expect(run({ cwd: ".." })).rejects.toThrow("outside the allowed folders");
-  for (const name of ["PATH", "LD_PRELOAD", "BASH_ENV", "NODE_OPTIONS", "GIT_SSH", "npm_config_script_shell", "HOME"]) {
+  const refused = `PATH LD_PRELOAD BASH_ENV NODE_OPTIONS GIT_SSH npm_config_script_shell HOME TF_CLI_ARGS_apply MAVEN_ARGS
+    PYTEST_PLUGINS DOTNET_STARTUP_HOOKS VIMINIT R_PROFILE_USER`;
+  for (const name of refused.split(/\s+/)) {
     await expect(run({ env: { [name]: "." } })).rejects.toThrow(`does not allow setting ${name}`);
   }
   const steps = [
