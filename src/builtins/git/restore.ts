@@ -5,7 +5,6 @@ import type { BuiltinCall } from "../builtin.ts";
 import { listPaths, toRecords } from "./repository.ts";
 import { type Rewrite, rewrite } from "./rewrite/index.ts";
 import type { Scratch, Targets } from "./rewrite/scratch.ts";
-import { assumedUnchanged } from "./stash.ts";
 import { pathAndFolders } from "./uncommitted.ts";
 
 type RestoreCall = BuiltinCall<"git.restore">;
@@ -26,7 +25,7 @@ async function prepare(call: RestoreCall, scratch: Scratch): Promise<Rewrite & {
   const source = await sourceOf(call, scratch);
   const paths = await knownPaths(call, scratch, source);
 
-  if (worktree) await stopAssumingUnchanged(scratch);
+  if (worktree) await scratch.stopAssumingUnchanged();
   let targets: Targets = new Map();
   if (worktree && source) targets = await scratch.compare("diff-index", source, "--", ...paths);
   else if (worktree) targets = await changesSinceStaging(call, scratch, paths);
@@ -49,13 +48,6 @@ async function prepare(call: RestoreCall, scratch: Scratch): Promise<Rewrite & {
     stdin: toRecords(named.map((path) => `:(top,literal)${path}`)),
     unstaged: unstaged.map((path) => scratch.outputPath(path)),
   };
-}
-
-/** git restores a file that it was told to assume unchanged, but its comparisons would not find the edit. */
-async function stopAssumingUnchanged(scratch: Scratch): Promise<void> {
-  const paths = [...(await assumedUnchanged(scratch)).keys()];
-  if (paths.length === 0) return;
-  await scratch.git(["update-index", "--no-assume-unchanged", "-z", "--stdin"], { input: toRecords(paths) });
 }
 
 /** The commit or tree to take the files from. Without one, they come from the index. */

@@ -1,12 +1,15 @@
 import { CallFailure } from "../../core/call-failure.ts";
 import type { BuiltinCall } from "../builtin.ts";
 import { listPaths } from "./repository.ts";
+import { emptyFolders, type Folder, putFoldersBack } from "./rewrite/empty-folders.ts";
+import { filesInTheWayOf } from "./rewrite/in-the-way.ts";
 import { rewrite } from "./rewrite/index.ts";
 import { applyChange, refuseUncommitted } from "./rewrite/merging.ts";
 import type { Scratch, Targets } from "./rewrite/scratch.ts";
 
 export async function stash(call: BuiltinCall<"git.stash">) {
   const { message, include_untracked, allow_none } = call.args;
+  let folders: Folder[] = [];
   const files = await rewrite(call, async (scratch) => {
     const head = await scratch.commitOf("HEAD");
     const [onDisk, staged, others] = await Promise.all([
@@ -34,16 +37,28 @@ export async function stash(call: BuiltinCall<"git.stash">) {
         },
       );
     }
+    refuseUnstashed(scratch, changed);
+    const overlooked = await overlookedChanges(scratch);
+    if (include_untracked) folders = await emptyFolders(scratch);
     const options = [
       ...(include_untracked ? ["--include-untracked"] : []),
       ...(message ? [`--message=${message}`] : []),
     ];
-    return {
-      targets: new Map([...(await assumedUnchanged(scratch)), ...changed]),
-      command: ["stash", "push", ...options],
-    };
+    return { targets: new Map([...overlooked, ...changed]), command: ["stash", "push", ...options] };
   });
+  putFoldersBack(folders);
   return { files };
+}
+
+/** git removes whatever stands where a committed file belongs, such as a new folder of that name, stashed or not. */
+function refuseUnstashed(scratch: Scratch, stashed: Targets): void {
+  const restored = [...stashed].flatMap(([path, entry]) => (entry ? path : []));
+  const lost = filesInTheWayOf(scratch.root, restored).filter((path) => !stashed.has(path));
+  if (lost.length === 0) return;
+  const names = listPaths(lost.map((path) => scratch.outputPath(path)));
+  throw new CallFailure(`git would delete ${names} to put a committed file back, and would not stash that.`, {
+    suggestion: "Nothing was changed. Move it aside, or stage it with `git.add` first.",
+  });
 }
 
 async function refuseIntentsToAdd(scratch: Scratch): Promise<void> {
@@ -55,11 +70,21 @@ async function refuseIntentsToAdd(scratch: Scratch): Promise<void> {
   });
 }
 
-/** git does not stash an edit to a file that it was told to assume unchanged, and yet it resets that file. */
-export async function assumedUnchanged(scratch: Scratch): Promise<Targets> {
-  const records = await scratch.list("ls-files", "-z", "-v", "--stage");
-  const entries = records.map((record) => /^h (1[02]\d+ \w+) 0\t(.*)$/s.exec(record));
-  return new Map(entries.flatMap((entry) => (entry ? [[entry[2] ?? "", entry[1] ?? ""]] : [])));
+/**
+ * git resets a file that it was told to assume unchanged, and does not stash it. This refuses if that would lose an edit,
+ * and gives the missing ones, which will come back.
+ */
+async function overlookedChanges(scratch: Scratch): Promise<Targets> {
+  const assumed = await scratch.stopAssumingUnchanged();
+  if (assumed.size === 0) return new Map();
+  const changed = [...(await scratch.compare("diff-files"))].filter(([path]) => assumed.has(path));
+  const edited = filesInTheWayOf(scratch.root, [...new Map(changed).keys()]);
+  if (edited.length === 0) return new Map(changed);
+  const names = listPaths(edited.map((path) => scratch.outputPath(path)));
+  throw new CallFailure(`git would discard the edits to ${names}, as it was told to assume no change there.`, {
+    suggestion:
+      "Nothing was changed. Run `git update-index --no-assume-unchanged` on each, or use `--skip-worktree` to keep them.",
+  });
 }
 
 export async function unstash(call: BuiltinCall<"git.unstash">) {

@@ -87,6 +87,17 @@ export class Scratch {
     return [...new Set(entries.map((entry) => entry.slice(entry.indexOf("\t") + 1)))];
   }
 
+  /** Makes comparisons find edits to the files that git was told to assume unchanged, and gives those files. */
+  async stopAssumingUnchanged(): Promise<Set<string>> {
+    const records = await this.list("ls-files", "-z", "-v");
+    const paths = records.filter((record) => record.startsWith("h ")).map((record) => record.slice(2));
+    if (paths.length > 0) {
+      await this.git(["update-index", "--no-assume-unchanged", "-z", "--stdin"], { input: toRecords(paths) });
+      this.#refreshed = undefined;
+    }
+    return new Set(paths);
+  }
+
   async emptyTree(): Promise<string> {
     return (await this.git(["hash-object", "-t", "tree", "--stdin"])).toString().trim();
   }

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, rmSync, symlinkSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { readTree } from "../../../support/changes.ts";
@@ -156,13 +156,44 @@ describe("stashes", () => {
     expect(box.read("local")).toBe("mine\n");
   });
 
-  test("an edit that git was told to overlook is shown as lost, and comes back", async () => {
-    const box = await repository({ a: "1\n", local: "1\n" });
-    box.git("update-index", "--assume-unchanged", "local");
-    for (const path of ["a", "local"]) box.write(path, "mine\n");
-    expect((await preview(box, "git.stash")).pending[0].changes).toHaveLength(2);
-    await (await runJob(box, [["git.stash", {}]])).undo();
-    expect(box.read("local")).toBe("mine\n");
+  test.each([
+    ["an edit that git was told to overlook", "git update-index --assume-unchanged a; echo 2 > a", "the edits to a,"],
+    ["a new folder in a file's place", "rm a; mkdir a; echo 2 > a/x", "would delete a/x"],
+    ["a new file in a folder's place", "rm -r d; echo 2 > d", "would delete d "],
+    ["an ignored file", "rm a; mkdir a; echo 2 > a/x.log", "would delete a/x.log", { include_untracked: true }],
+  ])("a stash is refused if it would lose %s", async (_, script, problem, args = {}) => {
+    const box = await repository({ a: "1\n", b: "1\n", "d/x": "1\n", ".gitignore": "*.log\n" });
+    box.write("b", "2\n");
+    execFileSync("sh", ["-c", script], { cwd: box.cwd, env: box.env });
+    const before = whole(box);
+    expect((await preview(box, "git.stash", args)).pending[0].problem).toContain(problem);
+    expect((await box.behest.run("git.stash", args, { yes: true })).job.error.message).toContain(problem);
+    expect(whole(box)).toEqual(before);
+  });
+
+  test("a file that git overlooks is no obstacle while it has no edit", async () => {
+    const box = await repository({ a: "1\n", touched: "1\n", gone: "1\n" });
+    box.git("update-index", "--assume-unchanged", "touched", "gone");
+    box.write("a", "2\n");
+    box.write("touched", "1\n");
+    rmSync(join(box.cwd, "gone"));
+    const before = contents(box.cwd);
+    const { undo } = await runJob(box, [["git.stash", {}]]);
+    expect(box.read("a")).toBe("1\n");
+    await undo();
+    expect(contents(box.cwd)).toEqual(before);
+  });
+
+  test("empty folders stay, since no stash can hold them", async () => {
+    const box = await repository({ a: "1\n" });
+    box.write("new/file", "1\n");
+    for (const path of ["e/f", "new/inner"]) mkdirSync(join(box.cwd, path), { recursive: true, mode: 0o700 });
+    const folders = () => [...workingFiles(box.cwd)].map(([path, { mode }]) => `${path} ${mode}`).sort();
+    const before = folders();
+    const { undo } = await runJob(box, [["git.stash", { include_untracked: true }]]);
+    expect(folders()).toEqual(before.filter((line) => !line.startsWith("new/file")));
+    await undo();
+    expect(folders()).toEqual(before);
   });
 });
 
