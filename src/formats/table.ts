@@ -126,11 +126,11 @@ function chooseRecords(body: Body, header: Header, options: TableOptions): numbe
   const { first, last, beforeLast, width, emptyRows, quoted, hasSubtotals } = surveyed;
   if (emptyRows > 0) notify?.(`Passed over ${plural(emptyRows, "row")} with only empty cells.`);
   if (quoted) notify?.(`The quote in row ${quoted.number} was read as part of its cell's text, so it joins no rows.`);
+  if (kept && options.headerRow === undefined) checkHeaderRow(header.row, first);
   if (!last || !kept) return width;
   const others = first.filter(({ number }) => number !== last.number);
   const endsWithTotal = isCalledTotal(last);
   const [top = last] = first;
-  if (options.headerRow === undefined) checkHeaderRow(header.row, first);
   if (!isKept(top)) checkFirstRows(endsWithTotal ? others : first);
   if (hasSubtotals) {
     const withSkipped = new Body(body.source, header);

@@ -367,6 +367,15 @@ describe("a table with no header", () => {
     "31.01.2026;rent\n1.2.2026;food\n",
     "Ann,1999\nBob,2004\n",
     "5\n7\n",
+    "Ann,$10\nBob,$7.50\n",
+    "Ann,12%\nBob,5%\n",
+    "Ann,10:30\nBob,9:15\n",
+    "Ann,01234\nBob,+4915112345\nCy,01235\nDi,01236\n",
+    "web,10.0.0.1\ndb,10.0.0.12\n",
+    "Ann,ann@example.com\nBob,b0b@example.org\n",
+    "ORD-1001,paid\nORD-1002,open\n",
+    "Ann,NA,x\nBob,20,y\nCy,30,z\n",
+    "Ann,10\n",
   ])("%j is refused, and is read either way once that is settled", (text) => {
     const lines = text.trim().split("\n").length;
     expect(() => parseCsv(text)).toThrow("or the first record of a table that has none");
@@ -374,10 +383,16 @@ describe("a table with no header", () => {
     expect(parseCsv(text, { headerRow: 0 })).toHaveLength(lines);
   });
 
-  test.each(["region,2025,2026\nNorth,5,7\n", "item,2026-01-01\ntea,5\n", "id,1,2\n7,5,6\n"])(
-    "is not what %j is",
-    (text) => expect(parseCsv(text)).toHaveLength(1),
-  );
+  test.each([
+    "region,2025,2026\nNorth,5,7\n",
+    "item,2026-01-01\ntea,5\n",
+    "id,1,2\n7,5,6\n",
+    "answer,18-24,25-34\nyes,45%,50%\n",
+    "item,Q1,Q2\ntea,$5,$7\n",
+    "line1,line2\n12 Main St,Flat 4\n",
+    "product,EU,NA\ntea,5,7\n",
+    ",city\n0,Rome\n",
+  ])("is not what %j is", (text) => expect(parseCsv(text)).toHaveLength(1));
 
   test.each(["Ann;1,5\nBob;2\n", "\ufeffsep=;\r\n\r\nAnn;1,5\r\nBob;2"])("%j gets names for its columns", (text) =>
     expect(parseCsv(text, { headerRow: 0 })).toEqual([
