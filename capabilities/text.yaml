@@ -43,8 +43,8 @@ capabilities:
       - { say: "search for {pattern} ignoring case", with: { ignore_case: true } }
     inputs: &search
       pattern: &pattern { type: string, minLength: 1 }
-      path: { type: string, format: path, default: ., description: A file or folder }
-      glob: { type: string, format: glob, optional: true, description: "Such as *.ts" }
+      path: &searched { type: string, format: path, default: ., description: A file or folder }
+      glob: &glob { type: string, format: glob, optional: true, description: "Such as *.ts" }
       regex: &off { type: boolean, default: false }
       ignore_case: *off
       glob_case: &case { type: boolean, optional: true, description: Whether the glob minds letter case }
@@ -72,7 +72,15 @@ capabilities:
       - which files contain {pattern} comments
       - which {glob} files contain {pattern}
       - find files with {pattern} in them
-    inputs: *search
+    inputs:
+      pattern: *pattern
+      path: *searched
+      glob: *glob
+      regex: *off
+      ignore_case: *off
+      glob_case: *case
+      include_ignored: *ignored
+      invert: { type: boolean, optional: true, description: The searched files with no match instead }
     output:
       type: array
       items:

@@ -584,6 +584,7 @@ export interface BuiltinTypes {
       ignore_case: boolean;
       glob_case?: boolean;
       include_ignored?: boolean;
+      invert?: boolean;
     };
     output: Array<{ path: string; matches: number | bigint }>;
   };

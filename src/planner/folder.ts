@@ -92,6 +92,17 @@ export class WorkingFolder {
     return near.length === 1 ? near[0] : undefined;
   }
 
+  /** The path with its names as they are stored. An accented letter can be one character or two, which look alike. */
+  withStoredAccents(path: string): string {
+    if (path.normalize("NFD") === path.normalize("NFC")) return path;
+    const stored: string[] = [];
+    for (const name of path.split("/")) {
+      const spellings = [name, name.normalize("NFD"), name.normalize("NFC")];
+      stored.push(spellings.find((spelling) => this.#inside([...stored, spelling].join("/"))) ?? name);
+    }
+    return stored.join("/");
+  }
+
   /** The start of a file, to see which fields or keys it has. Hidden files are not read, as they may hold credentials. */
   sample(path: string): string | undefined {
     const real = this.#inside(path);

@@ -112,10 +112,16 @@ export async function files(call: BuiltinCall<"text.files">) {
   const rows: { path: string; matches: number }[] = [];
   await forEachFile(call, async (file) => {
     let matches = 0;
-    await searchFile(file, (lines) => {
+    let isSearched = true;
+    const passOver = (reason: string) => {
+      isSearched = false;
+      file.passOver(reason);
+    };
+    await searchFile({ ...file, passOver }, (lines) => {
       for (const { text } of lines) matches += pattern.count(text);
     });
-    if (matches > 0) rows.push({ path: displayPath(call, file.path), matches });
+    const isWanted = call.args.invert ? isSearched && matches === 0 : matches > 0;
+    if (isWanted) rows.push({ path: displayPath(call, file.path), matches });
   });
   return rows;
 }

@@ -65,7 +65,7 @@ export function findPath(place: SlotPlace): SlotValue[] {
   }
   const noun = nounBeside(place);
   const isEvident = isEvidentPath(place);
-  const path = isEvident ? token.text : pathOfPlainWord(place, noun);
+  const path = isEvident ? folder.withStoredAccents(token.text) : pathOfPlainWord(place, noun);
   if (!path) return [];
   const existingKind = folder.kindOf(path);
 

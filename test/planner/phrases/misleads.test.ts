@@ -151,10 +151,44 @@ test.each([
   expect((await run(`how many rows are in ${name}`)).output).toBe(2);
 });
 
-test("rows under a key do not become one cell of a table", async () => {
-  const { run, exists } = await folderWith({ "a.json": '{"page":1,"data":[{"id":1},{"id":2}]}' });
-  expect((await run("convert a.json to a.csv")).error.message).toContain('under its key "data"');
-  expect(exists("a.csv")).toBe(false);
+test.each([
+  ['{"page":1,"data":[{"id":1},{"id":2}]}', "data"],
+  ['{"result":{"items":[{"id":1}]},"ok":true}', "result.items"],
+  ['{"columns":["id"],"data":[[1],[2]]}', "data"],
+])("the rows under a key of %s do not become one cell of a table", async (json, key) => {
+  const { run, exists } = await folderWith({ "a.json": json });
+  const requests = [
+    "convert a.json to a.csv",
+    "convert a.json to csv",
+    "save a.json as a.xlsx",
+    "convert a.json to a.jsonl",
+  ];
+  for (const request of requests) expect((await run(request)).error.message).toContain(`under its key "${key}"`);
+  expect(["a.csv", "a.xlsx", "a.jsonl"].filter(exists)).toEqual([]);
+});
+
+test("a file that was not searched is not said to lack a text", async () => {
+  const files = { ".env": "KEEP=1\n", "a.bin": "KEEP\0x", "empty.txt": "", "no.txt": "no\n", "yes.txt": "KEEP\n" };
+  const { run } = await folderWith(files);
+  for (const request of ['files not containing "KEEP"', 'files smaller than 100 bytes not containing "KEEP"'])
+    expect((await run(request)).output.map(({ path }) => path)).toEqual(["empty.txt", "no.txt"]);
+});
+
+test("to spare hidden files says nothing of those in a hidden folder", async () => {
+  const { behest, run, left } = await folderWith({ ".cache/x.txt": "", ".cache/.y.txt": "", "n.txt": "" });
+  const asked = behest.ask("delete the text files recursively except hidden ones");
+  await expect(asked).rejects.toThrow("for .cache/x.txt it cannot tell whether what is in a hidden folder");
+  await run('delete the text files in ".cache" recursively except hidden ones');
+  expect(left()).toEqual([".cache/.y.txt", "n.txt"]);
+});
+
+test.each([
+  ["NFC", "NFD"],
+  ["NFD", "NFC"],
+])("a name typed in %s means the one that is stored in %s", async (typed, stored) => {
+  const { run, left, exists } = await folderWith({ "a.txt": "", ["café/été.md".normalize(stored)]: "" });
+  for (const request of ["move a.txt to café/", "delete café/été.md"]) await run(request.normalize(typed));
+  expect([left(), exists("café/a.txt".normalize(stored))]).toEqual([[], true]);
 });
 
 test("an author's name is not taken for a part of another's", async () => {
@@ -166,6 +200,16 @@ test("an author's name is not taken for a part of another's", async () => {
     await expect(behest.ask(request)).rejects.toThrow("also means Joanna <jo@example.com>");
   for (const name of ["Ann Lee", "Joanna", "ann@example.com"])
     expect((await run(`how many commits by ${name}`)).output).toBe(1);
+});
+
+test("an author is not found by a domain, nor missed for an accent", async () => {
+  const { behest, run, git } = await folderWith({});
+  git("init");
+  for (const author of ["Ann Lee <ann@example.com>", "Carl <carl@lee.org>", "Zoë <z@example.com>"])
+    git("commit", "--allow-empty", "--message=One", `--author=${author}`);
+  await expect(behest.ask("commits by Lee")).rejects.toThrow("also means Carl <carl@lee.org>");
+  await expect(behest.ask("commits by Zoe")).rejects.toThrow("also means Zoë");
+  expect((await run("how many commits by Zoë")).output).toBe(1);
 });
 
 test("untracked files are not counted as modified", async () => {

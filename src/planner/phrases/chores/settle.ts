@@ -52,7 +52,7 @@ function namesItsFiles(chore: Chore): boolean {
 /** A change needs a filter or a folder of its own, and a place that can be looked at. */
 function isSpeltOut(chore: Chore, folder: WorkingFolder): boolean {
   const { path = ".", action, type } = chore;
-  // A binary file cannot be searched, so it would count as lacking any text.
+  // A binary file cannot be searched, so nothing tells whether it lacks a text.
   if (chore.isLoose || chore.lacksText || folder.kindOf(path) !== "folder") return false;
   // With no filter, "the files in docs and its subfolders" may take in the subfolders themselves.
   if (chore.namesSubfolders && !hasFilters(chore) && action !== "chmod") return false;

@@ -54,7 +54,10 @@ function findStep(chore: Chore, limit: number | undefined): StepDefinition {
 const textStep = (chore: Chore, id: "files" | "search"): StepDefinition => ({
   id,
   use: `text.${id}`,
-  with: { ...placeAndName(chore), ...literals({ pattern: chore.text, ignore_case: chore.ignoresCase }) },
+  with: {
+    ...placeAndName(chore),
+    ...literals({ pattern: chore.text, ignore_case: chore.ignoresCase, invert: chore.lacksText }),
+  },
 });
 
 /** A.TXT is spared too where .txt files are. */
@@ -64,20 +67,19 @@ const exclusionOf = (except: string): string =>
     : `file.name !== ${toJson(except)}`;
 
 /** The conditions that `fs.find` has no input for. */
-function conditionsOf({ name, except, owner, mode, hidden, text, lacksText }: Chore): string[] {
-  const holdsText = "file.path in steps.holders.output";
+function conditionsOf({ name, except, owner, mode, hidden, text }: Chore): string[] {
   return [
     except !== undefined && exclusionOf(except),
     owner !== undefined && `file.owner === ${toJson(owner)}`,
     mode !== undefined && (MODE_TESTS[mode] ?? `Number(file.mode) === ${Number(mode)}`),
     hidden === "not" && name !== undefined && '!file.name.startsWith(".")',
-    text !== undefined && (lacksText ? `!(${holdsText})` : holdsText),
+    text !== undefined && "file.path in steps.holders.output",
   ].filter((condition) => condition !== false);
 }
 
 /** Whether a folder and a glob say it all, so that a step which takes those needs no list of files. */
 const isByNameAlone = (chore: Chore): boolean =>
-  !hasOtherFilters(chore) && chore.depth === Infinity && chore.hidden !== "not" && !chore.sort && !chore.lacksText;
+  !hasOtherFilters(chore) && chore.depth === Infinity && chore.hidden !== "not" && !chore.sort;
 
 /** The steps that select the files. The last one gives them as rows. */
 function selectingSteps(chore: Chore): StepDefinition[] {

@@ -1,6 +1,6 @@
 // Some chores can be read in two ways. This looks at the folder, and says so if the two would give different results.
 
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { compileGlob } from "../../../builtins/files/glob.ts";
 import type { FolderEntry, WorkingFolder } from "../../folder.ts";
 import { CASE_QUESTION } from "../letter-case.ts";
@@ -55,6 +55,14 @@ const CHECKS: Check[] = [
       isChange(chore) && chore.depth !== Infinity && !chore.hidden && /^[*?[{]/.test(globOf(chore) ?? "*"),
     findExample: ({ matches }) => matches.find(({ path }) => basename(path).startsWith(".")),
     explain: () => 'whether hidden files are meant too. Add "including hidden ones" or "except hidden ones"',
+  },
+  {
+    appliesTo: ({ hidden, depth }) => hidden === "not" && depth !== 1,
+    findExample({ chore, matches }) {
+      const foldersOf = (path: string) => relative(chore.path ?? ".", dirname(path)).split("/");
+      return matches.find(({ path }) => foldersOf(path).some((name) => name.startsWith(".")));
+    },
+    explain: () => 'whether what is in a hidden folder counts as hidden. Name a folder, or add "but not in subfolders"',
   },
   {
     // In a shell, *.txt takes in the links with such a name.
