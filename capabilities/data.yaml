@@ -194,7 +194,7 @@ capabilities:
       - { say: "sort {rows} by {by} in descending order", with: { order: descending } }
       - { say: "sort {rows} by {by} in ascending order", with: { order: ascending } }
     inputs:
-      rows: &rows { type: array }
+      rows: &rows { type: array, format: rows }
       by: &column { type: string, format: field }
       order: { type: string, enum: [ascending, descending], default: ascending }
     output: &table { type: array, items: { type: object } }
@@ -305,7 +305,7 @@ capabilities:
     effect: read
     examples: ["count {rows}", "how many {rows}", "how many rows are in {rows}"]
     inputs:
-      rows: { type: [array, object], description: "A list, or an object whose keys are counted" }
+      rows: { type: [array, object], format: rows, description: "A list, or an object whose keys are counted" }
     output: { type: integer }
     builtin: data.count
 

@@ -116,7 +116,7 @@ capabilities:
       since: &moment
         type: string
         optional: true
-        pattern: '^(\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?|\d+ (minute|hour|day|week|month|year)s? ago)$'
+        pattern: '^(\d{4}-(?!02-3|(0[469]|11)-31)(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])([T ]\d\d:\d\d.*)?|\d+ (minute|hour|day|week|month|year)s? ago)$'
         description: An ISO date or time, or such as "2 days ago"
       until: *moment
       path: *within

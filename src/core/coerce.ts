@@ -100,6 +100,8 @@ export function coerceText(text: string, schema: Schema): Value {
   if (value !== undefined) return value;
   if (allows(schema, "string")) return readAsText(text, schema);
   if (isBrokenJson(text, schema)) return text;
+  // A word given for rows is a file's name, and never a table of one row.
+  if (schema.format === "rows" && attemptedType(text) === undefined) return text;
   if (allows(schema, "array")) return readAsItems(text, itemsOf(schema));
   return tryParseJson(text) ?? text;
 }

@@ -35,7 +35,16 @@ function explain(name: string, input: Input, value: Value, errors: OutputUnit[])
     // YAML reads `mode: 755` as a number.
     const needsQuotes = types.includes("string") && ["number", "boolean"].includes(typeof value);
     const advice = needsQuotes ? "; put it in quotes" : "";
-    return { place: name, message: `expected ${types.join(" or ")}, but got ${shown(value)}${advice}` };
+    const mayBeFile = input.format === "rows" && typeof value === "string";
+    const message = `expected ${types.join(" or ")}, but got ${shown(value)}${advice}`;
+    return {
+      place: name,
+      message,
+      suggestion: mayBeFile ? "for a file, give the rows that data.read gives" : undefined,
+    };
+  }
+  if (!inside && cause?.keyword === "pattern" && input.description) {
+    return { place: name, message: `${shown(value)} does not have the right form`, suggestion: input.description };
   }
   const culprit = inside
     .split(".")

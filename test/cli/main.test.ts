@@ -174,3 +174,20 @@ test("an approval with inputs says how to use it", async () => {
   );
   expect((await cli("plans", "show", "last", "--human")).stdout).toContain("for one job with above = 7");
 });
+
+test("a file's name is not taken for a list of one row", async () => {
+  const { cli, write } = sandbox();
+  write("a.csv", "id\n1\n2\n");
+  for (const action of ["count", "first"]) {
+    expect((await cli("data", action, "a.csv")).error.message).toContain('but got "a.csv"');
+  }
+  expect((await cli("data", "count", '["a.csv", "b.csv"]')).data).toBe(2);
+  expect((await cli("data", "first", "--rows", '{"a":1}', "--rows", '{"a":2}')).data).toEqual([{ a: 1 }, { a: 2 }]);
+});
+
+test.each(["2026-13-01", "2026-31-01", "2026-02-30", "2026-04-31T10:00"])("%s is refused as a date", async (date) => {
+  const { cli } = sandbox();
+  for (const step of ["git.log", "fs.find"]) {
+    expect((await cli("run", step, "--since", date)).error.message).toContain(date);
+  }
+});

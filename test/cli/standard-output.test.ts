@@ -44,3 +44,13 @@ test.runIf(process.platform === "linux")("a result that cannot be written is an 
   expect(exitCode).toBe(105);
   expect(stderr).toMatch(/^error: Cannot write the result: ENOSPC/);
 });
+
+test.each([
+  ["1", true],
+  ["0", false],
+  ["false", false],
+])("with FORCE_COLOR=%s, colour in a pipe is %s", async (value, isColoured) => {
+  const { shell } = await setUp();
+  const { stdout } = await shell(`NO_COLOR= FORCE_COLOR=${value} "$0" "$1" inspect git.log --human`);
+  expect(stdout.includes("\x1b[")).toBe(isColoured);
+});

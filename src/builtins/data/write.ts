@@ -5,13 +5,14 @@ import { CallFailure } from "../../core/call-failure.ts";
 import { tryParseJson } from "../../core/coerce.ts";
 import { BehestError } from "../../core/errors.ts";
 import { plural } from "../../core/text.ts";
-import { isFields, toJson, type Value } from "../../core/value.ts";
+import { toJson, type Value } from "../../core/value.ts";
 import type { BuiltinCall, CallWith } from "../builtin.ts";
 import type { Content } from "../files/content.ts";
 import { diskOf, typeAt } from "../files/disk.ts";
 import { unpacked } from "../files/read-text.ts";
 import { type Data, FORMATS, type FormatName, formatNameOf } from "./formats.ts";
 import { cannotRead, readData } from "./read.ts";
+import { keysToRows } from "./wrapped-rows.ts";
 
 function refuseCompressedName(path: string): void {
   if (!/\.(gz|bz2|xz|zst|zip)$/i.test(path)) return;
@@ -35,7 +36,19 @@ function dataOf({ session: { blobs } }: CallWith, value: Value): Data {
   return isBlob(value) ? (blobs.rows(value) ?? blobs.load(value)) : value;
 }
 
+const isTableFormat = (format: FormatName): boolean => ["csv", "tsv", "xlsx"].includes(format);
+
+function refuseWrappedRows(data: Value): void {
+  const key = keysToRows(data)?.join(".");
+  if (key === undefined) return;
+  throw new BehestError("validation_error", `The data could be one row, or the rows under its key ${toJson(key)}.`, {
+    suggestion: "Give data.write the part that you mean. For one row, put the whole in a list.",
+  });
+}
+
 function print({ log }: CallWith, format: FormatName, data: Data, sheet?: string) {
+  const isList = Symbol.iterator in Object(data);
+  if (isTableFormat(format) && !isList) refuseWrappedRows(data as Value);
   const { print: printIn } = FORMATS[format];
   if (printIn) return printIn(data, { sheet, notify: (notice) => log("notice", notice) });
   throw new BehestError("validation_error", `behest reads ${format.toUpperCase()}, but does not write data as that.`, {
@@ -96,26 +109,15 @@ export async function convert(call: BuiltinCall<"data.convert">) {
     await disk.checkFile(file);
     return save(() => unpacked(disk.chunksOf(call, file), from));
   }
-  const isToTable = ["csv", "tsv", "xlsx"].includes(target);
-  if (source === "xml" && readInputs.element === undefined && isToTable) {
+  if (source === "xml" && readInputs.element === undefined && isTableFormat(target)) {
     throw new BehestError("validation_error", `${from} is XML, which does not say what its rows are.`, {
       suggestion: "Set the input `element` to the name of the element that is a row.",
     });
   }
   const data = await readData(call, from, readInputs);
-  if (isToTable) refuseWrappedRows(from, data);
+  if (target === "jsonl") refuseWrappedRows(data);
   const parts = await print(call, target, data, readInputs.sheet);
   return save(() => parts);
-}
-
-/** As a table, `{ "data": [{ … }] }` could be one row, or the rows under its key. */
-function refuseWrappedRows(path: string, data: Value): void {
-  const holdsRows = (value: Value) => Array.isArray(value) && value.some(isFields);
-  const [key] = (isFields(data) && Object.entries(data).find(([, value]) => holdsRows(value))) || [];
-  if (key === undefined) return;
-  throw new BehestError("validation_error", `${path} could be one row, or the rows under its key ${toJson(key)}.`, {
-    suggestion: "Read it with data.read, and give data.write the part that you mean.",
-  });
 }
 
 export const format = async (call: BuiltinCall<"data.format">) =>

@@ -12,10 +12,11 @@ import { cannotRead, type ReadInputs, readData } from "../data/read.ts";
 import { checkFile } from "../files/inspect.ts";
 import { pace } from "../files/pace.ts";
 import { kindOfFile, readRange } from "../files/read-text.ts";
+import { checkLoneObject } from "./lone-object.ts";
 import type { QueryCall } from "./scratch.ts";
 import { StagedRows } from "./staged-rows.ts";
 import type { Statement } from "./statement.ts";
-import { linkTo, type Part, quoteName, quoteText, sameName, type Table, type TableName } from "./table.ts";
+import { linkTo, type Part, quoteText, sameName, type Table, type TableName } from "./table.ts";
 import { filesOf } from "./table-files.ts";
 
 /** A file or a glob with its settings, as the manifest has them. */
@@ -31,29 +32,16 @@ function contentSize(file: string, size: number): number {
   return Math.max(size * 10, readRange(file, size - 4, 4).readUInt32LE());
 }
 
-/** An object is one row. If it holds a list with the table's own name, the query may as well mean that list. */
-function refuseNamesakeList(file: string, alias: string, data: Value): void {
-  const [list] =
-    Object.entries(isFields(data) ? data : {}).find(([key, field]) => sameName(key, alias) && Array.isArray(field)) ??
-    [];
-  if (list === undefined) return;
-  throw new BehestError(
-    "validation_error",
-    `The table ${alias} could be all of ${file} as one row, or its list \`${list}\`.`,
-    {
-      suggestion: `Call the table doc. Its list is then (SELECT unnest(${quoteName(list)}, recursive := true) FROM doc).`,
-    },
-  );
-}
-
 /** Gathers the parts of one table. All the rows that pass through behest make one part, with one type for each column. */
 class TableBuilder {
   readonly #call: QueryCall;
+  readonly #statement: Statement;
   readonly #staged: StagedRows;
   readonly #parts: Part[] = [];
 
-  constructor(call: QueryCall) {
+  constructor(call: QueryCall, statement: Statement) {
     this.#call = call;
+    this.#statement = statement;
     this.#staged = new StagedRows(call.scratch.newFile());
   }
 
@@ -92,14 +80,17 @@ class TableBuilder {
       await this.#addBatches(name, sqliteRows(file, { table, alias }));
     } else if (!largest || contentSize(file, size) <= largest) {
       const data = await readData(call, name, { ...inputs, ...(table && { sheet: table }) });
-      refuseNamesakeList(name, alias, data);
+      checkLoneObject(data, { file: name, alias }, this.#statement);
       await this.addRows(maskCredentialColumns(call.session.actor, data));
     } else if (format === "csv" || format === "tsv") {
       const { openLargeCsv } = await import("./large-csv.ts");
       this.#parts.push({ ...(await openLargeCsv(call, name, inputs)), constant });
     } else {
       const { largeJsonRows } = await import("./large-json.ts");
-      for await (const batch of largeJsonRows(call, name, inputs)) await this.addRows(batch);
+      for await (const batch of largeJsonRows(call, name, inputs)) {
+        checkLoneObject(batch, { file: name, alias }, this.#statement);
+        await this.addRows(batch);
+      }
     }
   }
 
@@ -117,8 +108,8 @@ class TableBuilder {
   }
 }
 
-async function openTable(call: QueryCall, wanted: TableName, given: Value): Promise<Table> {
-  const builder = new TableBuilder(call);
+async function openTable(call: QueryCall, statement: Statement, wanted: TableName, given: Value): Promise<Table> {
+  const builder = new TableBuilder(call, statement);
   if (Array.isArray(given)) await builder.addRows(given);
   else {
     const spec = (isFields(given) ? given : { path: given }) as FileTable;
@@ -171,6 +162,7 @@ export function sourcesOf(input: Fields | string, statement: Statement): { wante
 
 export async function openTables(call: QueryCall, input: Fields | string, statement: Statement): Promise<Table[]> {
   const tables: Table[] = [];
-  for (const { wanted, given } of sourcesOf(input, statement)) tables.push(await openTable(call, wanted, given));
+  for (const { wanted, given } of sourcesOf(input, statement))
+    tables.push(await openTable(call, statement, wanted, given));
   return tables;
 }

@@ -7,7 +7,9 @@ import { stdoutIsTerminal } from "../standard-output.ts";
 export { plural, safeText, showDuration } from "../../core/text.ts";
 
 const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
-const hasColor = !NO_COLOR && (Boolean(FORCE_COLOR) || (TERM !== "dumb" && stdoutIsTerminal()));
+/** The same views go to both streams, so both must be terminals. */
+const isAtTerminal = (): boolean => TERM !== "dumb" && stdoutIsTerminal() && process.stderr.isTTY === true;
+const hasColor = !NO_COLOR && (FORCE_COLOR ? !/^(0|false)$/.test(FORCE_COLOR) : isAtTerminal());
 
 const style =
   (name: Parameters<typeof styleText>[0]) =>

@@ -338,6 +338,17 @@ describe.skipIf(!hasDuckDb)("limits", () => {
     expect(await query(`SELECT sum(id) AS total FROM ${list}`, "page.json")).toEqual([{ total: 3 }]);
   });
 
+  test.each([0, 9e6])(
+    "so is a bare count of an object that has its rows under a key, with %i more bytes",
+    async (size) => {
+      const { query, write } = await queries();
+      write("page.json", JSON.stringify({ note: "x".repeat(size), result: { items: [{ id: 1 }, { id: 2 }] } }));
+      await expect(query("SELECT count(*) FROM t", "page.json")).rejects.toThrow("or its list `result.items`");
+      const list = '(SELECT unnest("result"."items", recursive := true) FROM doc)';
+      expect(await query(`SELECT count(*) AS n FROM ${list}`, "page.json")).toEqual([{ n: 2 }]);
+    },
+  );
+
   test("an agent cannot respell a secret that is in a table", async () => {
     const secret = "sk-live-0123456789abcdef";
     const { query, write } = await queries({ actor: AGENT }, { SHOP_API_KEY: secret });
