@@ -97,10 +97,17 @@ function readStart(rows: Row[], separator: string): Reading | undefined {
   const titles = rows.slice(0, at);
   const body = rows.slice(at + 1);
   if (!couldHead(header, body)) return plain;
-  const isSetApart = header.number > (titles.at(-1) as Row).number + 1;
+  if (namesTypedColumn(header, body)) return { separator, header, titles, body };
+  const lastTitle = titles.at(-1) as Row;
+  const isSetApart = header.number > lastTitle.number + 1;
   const isCommented = titles.every(({ cells }) => cells[0]?.startsWith("#"));
-  const isCertain = isTitle(first) ? isSetApart || isCommented : false;
-  if (isCertain || namesTypedColumn(header, body)) return { separator, header, titles, body };
+  // A header can start as a comment does, as in `# of units,Product`.
+  const underTitles = rows.slice(at);
+  if (isCommented && !isSetApart && filledCells(lastTitle).length > 1 && couldHead(lastTitle, underTitles)) {
+    const rival = namesTypedColumn(lastTitle, underTitles) ? undefined : header;
+    return { separator, header: lastTitle, titles: titles.slice(0, -1), body: underTitles, rival };
+  }
+  if (isTitle(first) && (isSetApart || isCommented)) return { separator, header, titles, body };
   return isTitle(first) && filledCells(first).length > 1 ? plain : { ...plain, rival: header };
 }
 

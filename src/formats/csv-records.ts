@@ -2,7 +2,7 @@
 // said what to do with them. csv-totals.ts does the same for totals.
 
 import { filledWidth, isFilled, type Row, refusal } from "./csv-rows.ts";
-import { isMissing, isNumberOrDate, NO_VALUE } from "./numbers.ts";
+import { isNumberOrDate, NO_VALUE } from "./numbers.ts";
 
 const NOTE_LABEL = /^\s*(?:(?:data )?sources?|(?:foot)?notes?|quelle|fuente|fonte|bron) ?:\s/i;
 /** How many of the first rows show what a column holds, to a check that may run for every row. */
@@ -58,44 +58,6 @@ function wordsAmongNumbers(row: Row, others: Row[], least: number): string[] {
     words.push(text);
   }
   return words;
-}
-
-/**
- * The sort of value that a cell spells, or nothing for plain words. Years head columns of amounts, and so do dates, so
- * each is a sort of its own. Other cells with digits are alike if only their digits differ, as `$10` and `$7.50` do.
- */
-function kindOfValue(cell: string): string | undefined {
-  const text = cell.trim();
-  if (/^(19|20)\d\d$/.test(text)) return "year";
-  if (/^\d{4}-\d\d-\d\d|^\d\d?([./-])\d\d?\1\d{4}\b/.test(text)) return "date";
-  if (isNumberOrDate(text)) return "number";
-  if (/^[^@\s]+@[^@\s.]+\.\S+$|^https?:\/\/\S+$/.test(text)) return "address";
-  return /\d/.test(text) ? text.replace(/\d[\d.,]*/g, "0") : undefined;
-}
-
-/** Whether a heading reads as one more value of its column, or as a name for values, or as neither. */
-function roleOfHeading(heading: string, cells: string[]): "value" | "name" | undefined {
-  const ownKind = kindOfValue(heading);
-  const areMostly = (test: (cell: string) => boolean) => cells.filter(test).length * 2 > cells.length;
-  if (ownKind !== undefined && areMostly((cell) => kindOfValue(cell) === ownKind)) return "value";
-  // Words with a digit among them, such as a street and its number, say nothing of their heading.
-  const holdsValues = areMostly((cell) => /^(year|date|number|address|\P{L}+)$/u.test(kindOfValue(cell) ?? ""));
-  if (!holdsValues || !isFilled(heading)) return undefined;
-  if (isMissing(heading.trim())) return "value";
-  const isWord = /\p{L}/u.test(heading) && ownKind !== "date" && !NO_VALUE.test(heading.trim());
-  return isWord ? "name" : undefined;
-}
-
-/** Refuses a header that has a value above others of its kind, unless another cell plainly names a column of values. */
-export function checkHeaderRow(header: Row, rows: Row[]): void {
-  const cellsUnder = (column: number) => rows.map(({ cells }) => cells[column] ?? "").filter(isFilled);
-  const roles = header.cells.map((heading, column) => roleOfHeading(heading, cellsUnder(column)));
-  const isLoneRecord = rows.length === 0 && header.cells.some((cell) => kindOfValue(cell) === "number");
-  if (!isLoneRecord && (!roles.includes("value") || roles.includes("name"))) return;
-  throw refusal(
-    `Row ${header.number} could be the header, or the first record of a table that has none`,
-    `Set the input \`header_row\` to ${header.number} if it is the header, or to 0 to call the columns column_1, column_2 and so on.`,
-  );
 }
 
 /** Refuses units or descriptions under the header. `rows` are the first ones, without a row of totals. */

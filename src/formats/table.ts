@@ -5,9 +5,10 @@ import { leastRowBytes, RowMaker } from "../core/row-maker.ts";
 import { plural } from "../core/text.ts";
 import type { Fields } from "../core/value.ts";
 import { type Layout, setLayout } from "../core/written.ts";
+import { checkHeaderRow } from "./csv-first-row.ts";
 import type { Header } from "./csv-header.ts";
 import { unguard } from "./csv-output.ts";
-import { checkFirstRows, checkHeaderRow, checkLastRow, checkRow } from "./csv-records.ts";
+import { checkFirstRows, checkLastRow, checkRow } from "./csv-records.ts";
 import { filledWidth, isEmptyRow, type Row, refusal } from "./csv-rows.ts";
 import {
   checkSubtotals,

@@ -376,6 +376,13 @@ describe("a table with no header", () => {
     "ORD-1001,paid\nORD-1002,open\n",
     "Ann,NA,x\nBob,20,y\nCy,30,z\n",
     "Ann,10\n",
+    "5 Jan 2024,Rent\n6 Feb 2024,Food\n",
+    "March 5 2024,Rent\nMay 16 2024,Food\n",
+    "0f8fad5b-d9cb-469f-a165-70867728950e,Ann\n7c9e6679-7425-40de-944b-e07fc1f90ae7,Bob\n",
+    "Ann,,Paris\nBob,28,Rome\n",
+    "Tea,(5.00)\nRice,10.25\nSalt,(2.75)\n",
+    "Tea,$5\nRice,10\n",
+    "Ann,true\nBob,false\n",
   ])("%j is refused, and is read either way once that is settled", (text) => {
     const lines = text.trim().split("\n").length;
     expect(() => parseCsv(text)).toThrow("or the first record of a table that has none");
@@ -392,6 +399,7 @@ describe("a table with no header", () => {
     "line1,line2\n12 Main St,Flat 4\n",
     "product,EU,NA\ntea,5,7\n",
     ",city\n0,Rome\n",
+    "item,Jan 2024,Feb 2024\ntea,5,7\n",
   ])("is not what %j is", (text) => expect(parseCsv(text)).toHaveLength(1));
 
   test.each(["Ann;1,5\nBob;2\n", "\ufeffsep=;\r\n\r\nAnn;1,5\r\nBob;2"])("%j gets names for its columns", (text) =>
@@ -400,4 +408,13 @@ describe("a table with no header", () => {
       { column_1: "Bob", column_2: 2 },
     ]),
   );
+});
+
+test("a header that starts as a comment does is not passed over", () => {
+  expect(parseCsv("# of units,Product\n12,Pen\n7,Ink\n")).toEqual([
+    { "# of units": 12, Product: "Pen" },
+    { "# of units": 7, Product: "Ink" },
+  ]);
+  expect(() => parseCsv("# Name,City\nAnn,Paris\nBob,Rome\n")).toThrow("Row 1 could be the header, or a title");
+  expect(() => parseCsv("# Staff\n# Name,City\nAnn,Paris\nBob,Rome\n")).toThrow("Row 2 could be the header");
 });

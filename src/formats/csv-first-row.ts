@@ -1,0 +1,55 @@
+// Refuses a first row that could be a record of a table with no header, unless the user has said which it is.
+
+import { isFilled, type Row, refusal } from "./csv-rows.ts";
+import { isMissing, isNumberOrDate, NO_VALUE } from "./numbers.ts";
+
+const MONTH = /(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*/i;
+
+/** The sorts of value, each with its test. Years head columns of amounts, and so do dates, so each is a sort of its own. */
+const VALUE_KINDS: Record<string, (text: string) => boolean> = {
+  year: (text) => /^(19|20)\d\d$/.test(text),
+  date: (text) => /^\d{4}-\d\d-\d\d|^\d\d?([./-])\d\d?\1\d{4}\b/.test(text),
+  number: (text) => isNumberOrDate(text) || /^[-(]?\p{Sc}? ?\d[\d.,]* ?\p{Sc}?\)?$/u.test(text),
+  boolean: (text) => /^(true|false)$/i.test(text),
+  address: (text) => /^[^@\s]+@[^@\s.]+\.\S+$|^https?:\/\/\S+$/.test(text),
+  hash: (text) => /^[\da-f-]{16,}$/i.test(text),
+};
+
+/** A cell's sort of value. Other cells with digits are alike if only their digits or months differ, as in `5 Jan`. */
+function kindOfValue(cell: string): string | undefined {
+  const text = cell.trim();
+  const known = Object.entries(VALUE_KINDS).find(([, test]) => test(text));
+  if (known) return known[0];
+  return /\d/.test(text) ? text.replace(MONTH, "0").replace(/\d[\d.,]*/g, "0") : undefined;
+}
+
+/** Words with a digit among them, such as a street and its number, are not. */
+function isPlainlyValue(cell: string): boolean {
+  const kind = kindOfValue(cell);
+  return kind !== undefined && (Object.hasOwn(VALUE_KINDS, kind) || !/\p{L}/u.test(kind));
+}
+
+/** Whether a column's heading reads as one more of its values, or as a name for values, or as neither. */
+function roleOfHeading(header: Row, rows: Row[], column: number): "value" | "name" | undefined {
+  const heading = header.cells[column]?.trim() ?? "";
+  const cells = rows.map((row) => row.cells[column] ?? "").filter(isFilled);
+  const areMostly = (test: (cell: string) => boolean) => cells.filter(test).length * 2 > cells.length;
+  const ownKind = kindOfValue(heading);
+  if (ownKind !== undefined && areMostly((cell) => kindOfValue(cell) === ownKind)) return "value";
+  if (!areMostly(isPlainlyValue)) return undefined;
+  // A first column often has no name, as when it numbers the rows.
+  if (isMissing(heading) || (heading === "" && column > 0)) return "value";
+  const isWord = /\p{L}/u.test(heading) && ownKind !== "date" && !NO_VALUE.test(heading);
+  return isWord ? "name" : undefined;
+}
+
+/** Refuses a header that has a value above others of its kind, unless another cell plainly names a column of values. */
+export function checkHeaderRow(header: Row, rows: Row[]): void {
+  const roles = header.cells.map((_, column) => roleOfHeading(header, rows, column));
+  const isLoneRecord = rows.length === 0 && header.cells.some((cell) => kindOfValue(cell) === "number");
+  if (!isLoneRecord && (!roles.includes("value") || roles.includes("name"))) return;
+  throw refusal(
+    `Row ${header.number} could be the header, or the first record of a table that has none`,
+    `Set the input \`header_row\` to ${header.number} if it is the header, or to 0 to call the columns column_1, column_2 and so on.`,
+  );
+}
