@@ -95,7 +95,7 @@ export async function merge(call: BuiltinCall<"git.merge">) {
     if (head && ahead > 0) {
       if (!allow_merge) throw diverged(name, ahead);
       tree = await mergeCommits(scratch, head, commit, purpose);
-      await refuseStaged(scratch, head, purpose);
+      await refuseStaged(scratch, head, `${purpose.subject} makes a commit`);
     }
     const start = head ?? (await scratch.emptyTree());
     const targets = await scratch.compare("diff-tree", tree, start);

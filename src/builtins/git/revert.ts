@@ -25,7 +25,7 @@ export async function revert(call: BuiltinCall<"git.revert">) {
         `This branch has none of the changes of ${shortId(commit)}, so there is nothing to revert.`,
       );
     }
-    await refuseStaged(scratch, head, purpose);
+    await refuseStaged(scratch, head, `${purpose.subject} makes a commit`);
     await refuseUncommitted(scratch, head, targets, purpose);
     return { targets, command: ["revert", "--no-edit", ...options, commit] };
   });

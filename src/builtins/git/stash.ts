@@ -4,7 +4,7 @@ import { listPaths } from "./repository.ts";
 import { emptyFolders, type Folder, putFoldersBack } from "./rewrite/empty-folders.ts";
 import { filesInTheWayOf } from "./rewrite/in-the-way.ts";
 import { rewrite } from "./rewrite/index.ts";
-import { applyChange, refuseUncommitted } from "./rewrite/merging.ts";
+import { applyChange, refuseStaged, refuseUncommitted } from "./rewrite/merging.ts";
 import type { Scratch, Targets } from "./rewrite/scratch.ts";
 
 export async function stash(call: BuiltinCall<"git.stash">) {
@@ -108,7 +108,19 @@ export async function unstash(call: BuiltinCall<"git.unstash">) {
     }
     const targets: Targets = new Map([...(await scratch.compare("diff-tree", tree, head)), ...added]);
     await refuseUncommitted(scratch, head, targets, purpose);
-    return { targets, command: ["stash", "pop", name] };
+    const keepsIndex = await hasVersionOnlyStaged(scratch, stashed);
+    if (keepsIndex) await refuseStaged(scratch, head, `${purpose.subject} stages files`);
+    return { targets, command: ["stash", "pop", ...(keepsIndex ? ["--index"] : []), name] };
   });
   return { files };
+}
+
+/** Whether a file was staged and then edited again. A plain pop brings back the edit, and drops the staged version. */
+async function hasVersionOnlyStaged(scratch: Scratch, stashed: string): Promise<boolean> {
+  // A stash keeps the commit that it was made on as its first parent, and the index as its second.
+  const [staged, editedAfter] = await Promise.all([
+    scratch.compare("diff-tree", `${stashed}^2`, `${stashed}^1`),
+    scratch.compare("diff-tree", stashed, `${stashed}^2`),
+  ]);
+  return [...staged].some(([path, entry]) => entry && editedAfter.has(path));
 }

@@ -54,11 +54,11 @@ export async function refuseUncommitted(scratch: Scratch, head: string, targets:
   });
 }
 
-/** A step that makes a commit would take what is staged into it, so git refuses. */
-export async function refuseStaged(scratch: Scratch, head: string, { subject }: Purpose): Promise<void> {
+/** git refuses a step that would mix its work with what is staged. `clash` says how it would, as in "It makes a commit". */
+export async function refuseStaged(scratch: Scratch, head: string, clash: string): Promise<void> {
   const staged = [...(await scratch.compare("diff-index", "--cached", head)).keys()];
   if (staged.length === 0) return;
-  throw new CallFailure(`${subject} makes a commit, and there are staged changes to ${listPaths(staged)}.`, {
+  throw new CallFailure(`${clash}, and there are staged changes to ${listPaths(staged)}.`, {
     suggestion: "Nothing was changed. Commit, stash or unstage them first.",
   });
 }

@@ -89,13 +89,14 @@ export class Scratch {
 
   /** Makes comparisons find edits to the files that git was told to assume unchanged, and gives those files. */
   async stopAssumingUnchanged(): Promise<Set<string>> {
-    const records = await this.list("ls-files", "-z", "-v");
-    const paths = records.filter((record) => record.startsWith("h ")).map((record) => record.slice(2));
-    if (paths.length > 0) {
-      await this.git(["update-index", "--no-assume-unchanged", "-z", "--stdin"], { input: toRecords(paths) });
+    const records = await this.list("ls-files", "-z", "-v", "--stage");
+    const entries = records.filter((record) => record.startsWith("h ")).map((record) => record.slice(2));
+    if (entries.length > 0) {
+      // An entry that is written afresh has neither the mark nor a file's size and time, so the content is compared.
+      await this.git(["update-index", "-z", "--index-info"], { input: toRecords(entries) });
       this.#refreshed = undefined;
     }
-    return new Set(paths);
+    return new Set(entries.map((entry) => entry.slice(entry.indexOf("\t") + 1)));
   }
 
   async emptyTree(): Promise<string> {

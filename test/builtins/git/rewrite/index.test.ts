@@ -130,6 +130,25 @@ describe("stashes", () => {
     expect(whole(box)).toEqual(before);
   });
 
+  test.each([
+    ["nothing else", () => {}],
+    ["a later commit", (box) => box.commit({ b: "later\n" })],
+    ["an edit", (box) => box.write("b", "later\n")],
+  ])("a version that was only staged comes back too, beside %s", async (_, meanwhile) => {
+    const box = await repository({ a: "1\n", b: "1\n" });
+    box.write("a", "staged\n");
+    box.git("add", "a");
+    box.write("a", "edited\n");
+    await box.call("git.stash");
+    meanwhile(box);
+    const [before, other] = [whole(box), [box.git("show", ":b"), box.read("b")]];
+    const job = await runJob(box, [["git.unstash", {}]]);
+    expect([box.git("show", ":a"), box.read("a")]).toEqual(["staged\n", "edited\n"]);
+    expect([box.git("show", ":b"), box.read("b")]).toEqual(other);
+    await job.undo();
+    expect(whole(box)).toEqual(before);
+  });
+
   test("one is not dropped by an undo that cannot bring its work back", async () => {
     const box = await repository({ a: "1\n" });
     box.write("a", "mine\n");
@@ -313,6 +332,7 @@ describe("git.fetch and git.pull", () => {
 
 const edit = (path) => (box) => box.write(path, "mine\n");
 const commit = (path) => (box) => box.commit({ [path]: "mine\n" });
+const stage = (path) => (box) => [edit(path)(box), box.git("add", path)];
 const ignore = (box) => box.write(".git/info/exclude", "src\n");
 const stash = ({ git }) => git("stash", "-q");
 
@@ -327,6 +347,7 @@ test.each([
   ["git.revert", { ref: "HEAD" }, "staged changes to b", [commit("a"), edit("b"), ({ git }) => git("add", "b")]],
   ["git.unstash", {}, "would conflict in a", [edit("a"), stash, (box) => box.commit({ a: "later\n" })]],
   ["git.unstash", {}, "There is no stash@{0}", []],
+  ["git.unstash", {}, "staged changes to b", [stage("a"), (box) => box.write("a", "more\n"), stash, stage("b")]],
   [
     "git.stash",
     {},
