@@ -247,9 +247,12 @@ export const wakeAdvice = (jobId: string): string =>
 export function waitingError(job: Job, data: unknown = { job }): BehestError {
   const { id, questions: [question] = [] } = job;
   const refusal = question ? `reject it with \`behest jobs reject ${id}\`` : `end it with \`behest jobs cancel ${id}\``;
+  // What waits may be the handlers of a job that has gone wrong.
+  const failed = job.steps.find(({ status }) => status === "failed");
+  const failure = failed ? `Step ${failed.id} has failed. ` : "";
   return new BehestError(
     "approval_required",
-    `Job ${id} is waiting for approval${question ? `: ${question.text}` : "."}`,
+    `${failure}Job ${id} is waiting for approval${question ? `: ${question.text}` : "."}`,
     {
       suggestion: `Continue it with \`behest jobs approve ${id}\`, or ${refusal}.`,
       data,

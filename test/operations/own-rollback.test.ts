@@ -119,3 +119,15 @@ test("the command line does not advise a resume after a rollback that failed", a
   expect(error.message).toContain("The handler back failed too");
   expect(error.suggestion).not.toContain("jobs resume");
 });
+
+test("a previewed job that fails says so, and shows its rollback before it runs", async () => {
+  const box = lab();
+  const steps = [append("note", "notes.txt"), step("check", "flaky", { needs: ["note"] })];
+  box.write("plan.yaml", { steps, on_failure: [rollback] });
+  await box.cli("execute", "plan.yaml", "--preview");
+  const { exitCode, error } = await box.cli("jobs", "approve", "last");
+  expect([exitCode, box.exists("notes.txt")]).toEqual([77, true]);
+  expect(error.message).toMatch(/^Step check has failed\. Job \w+ is waiting for approval\.$/);
+  await box.cli("jobs", "approve", "last");
+  expect(box.exists("notes.txt")).toBe(false);
+});

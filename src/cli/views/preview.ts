@@ -34,7 +34,7 @@ function questionRows({ questions = [] }: Job): string[] {
   });
 }
 
-/** An approval lets these run too, but a preview shows only what a job does if all goes well. */
+/** They are only named, as a preview shows what a job does if all goes well. A destructive one asks when its turn comes. */
 function failureRows({ steps }: Job): string[] {
   const handlers = steps.flatMap(withInnerSteps).filter(({ handler }) => handler === "on_failure");
   // Once they have begun, the preview itself shows what is left of them.
