@@ -188,6 +188,12 @@ export function findHeader(text: string, { separator, headerRow, firstRow }: Hea
 export const findHeaderInRows = (rows: Iterable<Row>, headerRow: number | undefined): Header | undefined =>
   headerOf(readingOf(sampleRows(rows, headerRow ?? 1), "", headerRow), headerRow);
 
+export const titleOrHeader = (upper: Row, lower: Row): CallFailure =>
+  refusal(
+    `Row ${upper.number} could be the header, or a title above the header in row ${lower.number}`,
+    `Set the input \`header_row\` to ${upper.number} or ${lower.number}.`,
+  );
+
 function headerOf(reading: Reading | undefined, headerRow: number | undefined): Header | undefined {
   if (!reading) {
     if (!headerRow) return undefined;
@@ -195,12 +201,7 @@ function headerOf(reading: Reading | undefined, headerRow: number | undefined): 
   }
 
   const { header, titles, rival } = reading;
-  if (rival) {
-    throw refusal(
-      `Row ${header.number} could be the header, or a title above the header in row ${rival.number}`,
-      `Set the input \`header_row\` to ${header.number} or ${rival.number}.`,
-    );
-  }
+  if (rival) throw titleOrHeader(header, rival);
   const laterNames = header.cells.slice(1).filter(isFilled);
   const isPadded = laterNames.length > 0 && laterNames.every((name) => name.startsWith(" "));
   const hasRowNames = startsWithRowNames(reading);

@@ -383,6 +383,17 @@ describe("a table with no header", () => {
     "Tea,(5.00)\nRice,10.25\nSalt,(2.75)\n",
     "Tea,$5\nRice,10\n",
     "Ann,true\nBob,false\n",
+    "Monday,9:00 AM\nTuesday,10:00 AM\nFriday,1:30 PM\n",
+    "Ann,1:02:03\nBob,59:10\nCy,58:01\n",
+    "Ann,555-123-4567\nBob,555-222-3333\nCy,(555) 999-1111\n",
+    "Shop,12.50 DR\nRent,900.00 DR\nPay,40.00 CR\n",
+    "Shop,12.50-\nSalary,2000.00\nRent,900.00-\n",
+    "Ann,SW1A 1AA\nBob,M1 1AE\nCy,B33 8TH\n",
+    "Ann,12 High St\nBob,3 Low Rd\nCy,9 Mid Av\n",
+    "Ann,N/A\nBob,2026-01-02\nCy,2026-01-03\n",
+    "Shop,12.50,\nSalary,,2000\nRent,900.00,\n",
+    "Ann,-\nBob,3\nCy,4\n",
+    "Ann,NaN\nBob,3\nCy,4\n",
   ])("%j is refused, and is read either way once that is settled", (text) => {
     const lines = text.trim().split("\n").length;
     expect(() => parseCsv(text)).toThrow("or the first record of a table that has none");
@@ -399,6 +410,11 @@ describe("a table with no header", () => {
     "line1,line2\n12 Main St,Flat 4\n",
     "product,EU,NA\ntea,5,7\n",
     ",city\n0,Rome\n",
+    "column,Missing\nage,3\n",
+    "label,x\na,3\n",
+    "region,18-24,25-34\nnorth,12%,30%\n",
+    "item,2026-01,2026-02\ntea,5,7\n",
+    "name,Phone 1\nAnn,555-123-4567\n",
     "item,Jan 2024,Feb 2024\ntea,5,7\n",
   ])("is not what %j is", (text) => expect(parseCsv(text)).toHaveLength(1));
 
@@ -409,6 +425,22 @@ describe("a table with no header", () => {
     ]),
   );
 });
+
+test.each([
+  "Sum of Amount,Column Labels,\nRow Labels,2025,2026\nTea,10,20\nCoffee,30,40\n",
+  "Sum of Amount,Year,,\nProduct,2025,2026,Grand Total\nTea,10,20,30\nCoffee,30,40,70\n",
+  "Sum of Amount,Month,,\nRow Labels,1,2,3\nTea,10,20,5\nCoffee,30,40,5\n",
+  "Sales,EUR,EUR\nRegion,2026,2025\nNorth,10,20\nSouth,30,40\n",
+  "Report,Exported 2026-01-03,\nName,City,Dept\nAnn,Oslo,HR\nBob,Lima,IT\n",
+])("the caption of %j is not taken for its header", (text) => {
+  expect(() => parseCsv(text)).toThrow("Row 1 could be the header, or a title above the header in row 2");
+  expect(parseCsv(text, { headerRow: 2 })).toHaveLength(2);
+});
+
+test.each(["name,age,\nAnn,30,new\nBob,41,\n", "name,from,to\nAnn,2020,2021\nBob,2018,2024\n"])(
+  "the first record of %j is not taken for a header",
+  (text) => expect(parseCsv(text)).toHaveLength(2),
+);
 
 test("a header that starts as a comment does is not passed over", () => {
   expect(parseCsv("# of units,Product\n12,Pen\n7,Ink\n")).toEqual([
