@@ -6,13 +6,21 @@ import { keysToRows } from "../data/wrapped-rows.ts";
 import type { Statement } from "./statement.ts";
 import { quoteName, sameName } from "./table.ts";
 
-/** The keys that lead to the list that the query may mean: one with the table's name, or one that it seems to count. */
+const SUMMARIES = ["count_star", "count", "sum", "avg", "mean", "median", "min", "max"];
+
+/** The names, in lower case, that only the object has, and none of the rows under these keys. */
+function outerNames(data: Fields, keys: string[]): string[] {
+  const rows = keys.reduce<Value>((part, key) => (part as Fields)[key] as Value, data) as Value[];
+  const isInRows = (name: string) => rows.some((row) => isFields(row) && Object.hasOwn(row, name));
+  return [...keys, ...Object.keys(data).filter((name) => !isInRows(name))].map((name) => name.toLowerCase());
+}
+
+/** The keys that lead to the list that the query may mean: one with the table's name, or one that it seems to sum up. */
 function keysToMeantList(data: Fields, alias: string, { functions, columns }: Statement): string[] | undefined {
   const namesake = Object.keys(data).find((key) => sameName(key, alias) && Array.isArray(data[key]));
   if (namesake !== undefined) return [namesake];
-  const keys = functions.has("count_star") ? keysToRows(data) : undefined;
-  const namesAKey = [...Object.keys(data), ...(keys ?? [])].some((key) => columns.has(key.toLowerCase()));
-  return namesAKey ? undefined : keys;
+  const keys = SUMMARIES.some((name) => functions.has(name)) ? keysToRows(data) : undefined;
+  return keys && !outerNames(data, keys).some((name) => columns.has(name)) ? keys : undefined;
 }
 
 export function checkLoneObject(data: Value, table: { file: string; alias: string }, statement: Statement): void {

@@ -349,6 +349,23 @@ describe.skipIf(!hasDuckDb)("limits", () => {
     },
   );
 
+  test.each(["count(1)", "sum(1)", "count(DISTINCT id)", "max(id)"])("so is %s of such an object", async (summary) => {
+    const { query, write } = await queries();
+    write("page.json", JSON.stringify({ id: 7, total: 2, results: [{ id: 1 }, { id: 2 }] }));
+    await expect(query(`SELECT ${summary} FROM t`, "page.json")).rejects.toThrow("or its list `results`");
+    expect(await query("SELECT max(total) AS n FROM t", "page.json")).toEqual([{ n: 2 }]);
+  });
+
+  test("a page with no rows does not count as one row, but a record with an empty list does", async () => {
+    const { query, write } = await queries();
+    write("page.json", '{"users":[],"total":0}');
+    write("record.json", '{"name":"Ann","tags":[]}');
+    await expect(query("SELECT count(*) FROM t", "page.json")).rejects.toThrow("or its list `users`");
+    const list = '(SELECT unnest("users", recursive := true) FROM doc)';
+    expect(await query(`SELECT count(*) AS n FROM ${list}`, "page.json")).toEqual([{ n: 0 }]);
+    expect(await query("SELECT count(*) AS n FROM t", "record.json")).toEqual([{ n: 1 }]);
+  });
+
   test("an agent cannot respell a secret that is in a table", async () => {
     const secret = "sk-live-0123456789abcdef";
     const { query, write } = await queries({ actor: AGENT }, { SHOP_API_KEY: secret });
