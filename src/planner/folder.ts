@@ -64,6 +64,11 @@ export class WorkingFolder {
     return orUndefined(() => lstatSync(expandPath(path, this.cwd)).size) ?? 0;
   }
 
+  isEmpty({ path, type }: FolderEntry): boolean {
+    if (type !== "folder") return this.sizeOf(path) === 0;
+    return !orUndefined(() => readdirSync(expandPath(path, this.cwd)).length);
+  }
+
   /** What is under a folder, each folder followed by its contents. Nothing, if there is too much or some is closed. */
   entriesUnder(root: string, mostDepth = Infinity): FolderEntry[] | undefined {
     const entries: FolderEntry[] = [];

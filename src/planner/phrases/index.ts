@@ -30,6 +30,7 @@ import { assemble } from "./assemble.ts";
 import { doubtOfAuthor } from "./authors.ts";
 import { callByName } from "./by-name.ts";
 import { type RequestPart, readRequest } from "./clauses.ts";
+import { doubtOfCount } from "./counted-files.ts";
 import { decline, diagnose } from "./decline.ts";
 import { CASE_QUESTION, fileInOtherCase } from "./letter-case.ts";
 import { DESCRIBING } from "./lexicon.ts";
@@ -146,12 +147,10 @@ export async function planFromPhrases(catalog: Catalog, text: string, given: Phr
     throw decline("nothing in the request uses the piped data", [], hits);
   }
   if (isQuestion && changesSomething(parts)) throw decline("a question makes no change", [], hits);
-  const authorDoubt = doubtOfAuthor(
-    parts.map(({ reading }) => reading),
-    folder,
-  );
-  if (authorDoubt) throw decline(authorDoubt, [], []);
-  for (const { reading } of parts) if (reading.missing) throw askFor(reading.capability, reading.missing);
+  const readings = parts.map(({ reading }) => reading);
+  const doubt = doubtOfAuthor(readings, folder) ?? doubtOfCount(readings, folder);
+  if (doubt) throw decline(doubt, [], []);
+  for (const reading of readings) if (reading.missing) throw askFor(reading.capability, reading.missing);
   return assemble(parts, piped);
 }
 

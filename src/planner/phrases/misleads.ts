@@ -5,11 +5,11 @@ import { isFields, toText } from "../../core/value.ts";
 import type { Capability } from "../../plan/capability.ts";
 import { SAMPLE_BYTES } from "../folder.ts";
 import { standalone } from "../literals.ts";
-import { fileTypeOf, isDataFile, misfitsFileType, targetOf } from "./file-types.ts";
+import { isDataFile, misfitsFileType, targetOf } from "./file-types.ts";
 import { flagsAddingRows, inputsOfKind, isLimitInput, isPerson } from "./inputs.ts";
-import { isColumn, isTable } from "./links.ts";
+import { isColumn } from "./links.ts";
 import { dropsCapitalisedWord, dropsPlace, dropsStartOfNewName } from "./names.ts";
-import { type Candidate, isPiped, outputOf, type PartialReading, wholeFileOf } from "./reading.ts";
+import { type Candidate, isPiped, type PartialReading } from "./reading.ts";
 import type { Token } from "./tokens.ts";
 
 /** The words that needed no explaining, such as "all", "my" and commas. */
@@ -59,17 +59,6 @@ function summarisesOtherRows({ draft, grammar: { capability, isRead } }: Candida
   // "How many customers are in orders.csv" may mean to count each of them once.
   if (capability.output?.type === "integer" && isColumn(source)) return true;
   return isRead && (source.isCapped || source.hasExtraRows) && capability.output?.type !== "string";
-}
-
-/** A list starts with a bracket or, in YAML, a dash. Comments and a `---` line may come first. */
-const STARTS_LIST = /^\s*(?:(?:#|\/\/|---).*\s+)*(?:\[|-\s)/;
-
-/** The rows of `{ "data": [...] }` are somewhere inside it, and a count of the file would be one of its keys. */
-function countsKeysOfFile({ draft, parsing, grammar: { capability } }: Candidate): boolean {
-  const source = Object.values(draft.links)[0]?.from;
-  const path = source && !outputOf(source).type && !isTable(source) ? wholeFileOf(source) : undefined;
-  if (path === undefined || capability.output?.type !== "integer") return false;
-  return fileTypeOf(path) === "toml" || !STARTS_LIST.test(parsing.folder.sample(path) ?? "");
 }
 
 /** Words that speak of a part of a file, and are not the text of that part. */
@@ -159,7 +148,6 @@ const CHECKS = [
   takesWholeForPart,
   addsAnywhere,
   summarisesOtherRows,
-  countsKeysOfFile,
   replacesLoosely,
   setsOtherKey,
   gathersInOneFile,

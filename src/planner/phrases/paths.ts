@@ -11,6 +11,7 @@ import { isCommon } from "./tokens.ts";
 export const URL_LIKE = /^https?:\/\/\S+$/i;
 const HOST_LIKE = /^(localhost|www\.[\w.-]+|\d+(\.\d+){3}|[\w.-]+\.(com|org|net|io|dev))(:\d+)?(\/\S*)?$/i;
 const PATH_LIKE = /^(\.{1,2}|~|.*\/.*|.*\.[a-z]\w{0,9})$/i;
+const PLAIN_NAME = /^[\p{L}\p{M}\p{N}_.-]+$/u;
 /** A place on another machine, such as s3://bucket or ann@host:/tmp. */
 const REMOTE = /^[\w@.-]{2,}:/;
 
@@ -44,12 +45,13 @@ function isEvidentPath({ token, slot, grammar, depth, parsing }: SlotPlace): boo
 function pathOfPlainWord(place: SlotPlace, noun: string | undefined): string | undefined {
   const { token, tokens, at, slot, grammar, parsing } = place;
   const before = tokens[at - 1]?.concept;
-  if (!/^[\w.-]+$/.test(token.text) || (isCommon(token) && before !== "called")) return undefined;
+  if (!PLAIN_NAME.test(token.text) || (isCommon(token) && before !== "called")) return undefined;
 
   // In "show the history", the word belongs to the capability, though a folder may have that name.
   const isCapabilitysWord = !noun && grammar.knows(token) && (grammar.isRead || before !== "to");
-  const existing = isCapabilitysWord ? undefined : parsing.folder.resolve(token.text);
-  if (existing === token.text || (existing && !parsing.isExact)) return existing;
+  const word = parsing.folder.withStoredAccents(token.text);
+  const existing = isCapabilitysWord ? undefined : parsing.folder.resolve(word);
+  if (existing === word || (existing && !parsing.isExact)) return existing;
 
   // A new name needs a sign, as in "called drafts" or "to drafts-2".
   const isCreated = !grammar.isRead && (slot.input.kind === "folder" || (slot.cue && isNewName(place)));
@@ -70,14 +72,14 @@ export function findPath(place: SlotPlace): SlotValue[] {
   const existingKind = folder.kindOf(path);
 
   // "Delete logs" might mean the folder or the log files, and "the readme" is a guess.
-  const isVague = !isEvident && (path !== token.text || (!noun && existingKind !== "file"));
+  const isVague = !isEvident && (path.normalize() !== token.text.normalize() || (!noun && existingKind !== "file"));
   if (grammar.capability.effect === "destructive" && (isVague || /^[./~]+$/.test(path))) return [];
   // ".bin files" have that extension.
   if (/^\.\w+$/.test(path) && tokens[at + 1]?.lower === "files" && existingKind !== "folder") return [];
   // A branch such as fix/login only looks like a path.
   if (grammar.isRead && /^[^.]+\/[^.]+$/.test(path) && !existingKind && folder.hasRevision(path)) return [];
 
-  const kindByForm = path.endsWith("/") ? "folder" : /\w\.\w+$/.test(path) ? "file" : undefined;
+  const kindByForm = path.endsWith("/") ? "folder" : /[\p{L}\p{M}\p{N}_]\.\w+$/u.test(path) ? "file" : undefined;
   const kind = existingKind ?? noun ?? kindByForm ?? wantedKind;
   if ((wantedKind && kind !== wantedKind) || (noun && kind !== noun)) return [];
   const extensions = slot.input.extensions as string[] | undefined;
@@ -115,7 +117,8 @@ export function findGlob({ token, tokens, at, slot, parsing }: SlotPlace): SlotV
   if (extension && isKindOfFile && !followsNamed) return oneWord(`*.${extension}`);
   if (slot.right || isKindOfFile) return [];
 
-  if (/^[\w.-]*\.[a-z]\w*$/i.test(text) && !HOST_LIKE.test(text)) return oneWord(text, { cost: COSTS.modifier });
+  const isFileName = PLAIN_NAME.test(text) && /\.[a-z]\w*$/i.test(text) && !HOST_LIKE.test(text);
+  if (isFileName) return oneWord(text, { cost: COSTS.modifier });
   // Makefile and Dockerfile are whole names.
   if (/^[A-Z]\w+file$/.test(text)) return oneWord(text);
   const isBareName = followsNamed && /^[\p{L}\p{M}\p{N}_ -]+$/u.test(text) && (token.quoted || !isCommon(token));

@@ -139,7 +139,7 @@ test.each([
   ["a.xml", "<data><id>1</id><id>2</id></data>"],
 ])("the keys of %s are not counted as its rows", async (name, content) => {
   const { behest } = await folderWith({ [name]: content });
-  await expect(behest.ask(`how many rows are in ${name}`)).rejects.toMatchObject({ name: "BehestError" });
+  await expect(behest.ask(`how many rows are in ${name}`)).rejects.toThrow(`no list at the top of ${name}`);
 });
 
 test.each([
@@ -189,6 +189,25 @@ test.each([
   const { run, left, exists } = await folderWith({ "a.txt": "", ["café/été.md".normalize(stored)]: "" });
   for (const request of ["move a.txt to café/", "delete café/été.md"]) await run(request.normalize(typed));
   expect([left(), exists("café/a.txt".normalize(stored))]).toEqual([[], true]);
+});
+
+test.each(["Café", "Café".normalize("NFD"), "写真"])("the plain word %s is a folder's name", async (name) => {
+  const { run, exists } = await folderWith({ "a.txt": "", [`${name}/b.txt`]: "" });
+  await run(`move a.txt to ${name.normalize()}`);
+  expect(exists(`${name}/a.txt`)).toBe(true);
+  await run(`delete the ${name.normalize()} folder`);
+  expect(exists(name)).toBe(false);
+});
+
+test("what is hidden raises a question about the empty ones only if it is empty too", async () => {
+  const { behest, run, left, exists, git, write } = await folderWith({ ".gitignore": "x", "empty.txt": "" });
+  git("init");
+  await run("create a folder called drafts");
+  await run("delete empty folders");
+  await run("delete empty files but not in subfolders");
+  expect([left(), exists("drafts"), exists(".git/refs/tags")]).toEqual([[".gitignore"], false, true]);
+  write(".keep", "");
+  await expect(behest.ask("delete empty files but not in subfolders")).rejects.toThrow("for .keep it cannot tell");
 });
 
 test("an author's name is not taken for a part of another's", async () => {

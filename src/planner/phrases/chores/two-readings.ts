@@ -9,7 +9,7 @@ import { type Chore, globOf, hasFilters, isChange, mindsNameCase, statedNameCase
 interface Contents {
   chore: Chore;
   folder: WorkingFolder;
-  /** All that is in the chore's folder, and what of it has the right type and name. */
+  /** All that is in the chore's folder, and what of it has the right type and name, and is empty if it must be. */
   entries: FolderEntry[];
   matches: FolderEntry[];
 }
@@ -41,13 +41,7 @@ const parentsOf = (entries: FolderEntry[]): Set<string> => new Set(entries.map((
 const CHECKS: Check[] = [
   {
     appliesTo: ({ depth }) => depth === undefined,
-    findExample({ chore, folder, entries, matches }) {
-      if (!isChange(chore)) return entries.find(({ depth }) => depth > 1);
-      const parents = parentsOf(entries);
-      const isFilled = ({ path, type }: FolderEntry) =>
-        type === "folder" ? parents.has(path) : folder.sizeOf(path) > 0;
-      return matches.find((entry) => entry.depth > 1 && !(chore.empty && isFilled(entry)));
-    },
+    findExample: ({ chore, entries, matches }) => (isChange(chore) ? matches : entries).find(({ depth }) => depth > 1),
     explain: () => 'whether subfolders are meant too. Add "recursively" or "but not in subfolders"',
   },
   {
@@ -73,8 +67,8 @@ const CHECKS: Check[] = [
   {
     appliesTo: (chore) =>
       isChange(chore) && mindsNameCase(chore) && statedNameCase(chore) === undefined && isPatternOfLetters(chore),
-    findExample({ chore, entries, matches }) {
-      const inThatCase = new Set(matches);
+    findExample({ chore, entries }) {
+      const inThatCase = new Set(matching(entries, chore));
       return matching(entries, { ...chore, nameCaseCounts: false }).find((entry) => !inThatCase.has(entry));
     },
     explain: () => CASE_QUESTION,
@@ -92,11 +86,11 @@ const CHECKS: Check[] = [
   },
   {
     appliesTo: ({ action, type, empty }) => action === "delete" && type === "folder" && empty === true,
-    findExample({ entries, matches }) {
+    findExample({ chore, entries }) {
       const parents = parentsOf(entries);
       const kept = entries.filter(({ path, type }) => type !== "folder" || parents.has(path));
       const stillFilled = parentsOf(kept);
-      return matches.find(({ path }) => parents.has(path) && !stillFilled.has(path));
+      return matching(entries, chore).find(({ path }) => parents.has(path) && !stillFilled.has(path));
     },
     explain: () => "whether a folder that holds only empty folders is meant too. Delete such a folder by its name",
   },
@@ -131,14 +125,14 @@ const CHECKS: Check[] = [
   },
 ];
 
-/** Why the chore is not certain, or nothing if it is. Only names are compared, so it errs on the side of doubt. */
+/** Why the chore is not certain, or nothing if it is. Few of its filters are applied, so it errs on the side of doubt. */
 export function openQuestion(chore: Chore, folder: WorkingFolder): string | undefined {
   const checks = CHECKS.filter((check) => check.appliesTo(chore));
   if (!checks[0]) return undefined;
   const entries = folder.entriesUnder(chore.path ?? ".", chore.depth);
   if (!entries) return `it cannot look through the whole folder, to tell ${checks[0].explain(chore)}`;
 
-  const matches = matching(entries, chore);
+  const matches = matching(entries, chore).filter((entry) => !chore.empty || folder.isEmpty(entry));
   for (const check of checks) {
     const example = check.findExample({ chore, folder, entries, matches });
     if (example) return `for ${example.path} it cannot tell ${check.explain(chore)}`;
