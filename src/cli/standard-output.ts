@@ -2,16 +2,16 @@
 // So that result goes straight to the descriptor, unless something has already asked for the stream.
 
 import { fstatSync, writeSync } from "node:fs";
+import { EXIT_CODES } from "../core/errors.ts";
 
 const STDOUT = 1;
-const CANNOT_WRITE = 105;
 
 let hasStream = false;
 
 /** A reader such as `head` may leave early. The job goes on, and ends in a recorded state. */
 function reportWriteError(name: "stdout" | "stderr", error: NodeJS.ErrnoException): void {
   if (error.code === "EPIPE" || process.exitCode) return;
-  process.exitCode = CANNOT_WRITE;
+  process.exitCode = EXIT_CODES.integration_error;
   if (name === "stdout") process.stderr.write(`error: Cannot write the result: ${error.message}\n`);
 }
 

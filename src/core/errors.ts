@@ -1,4 +1,4 @@
-const EXIT_CODES = {
+export const EXIT_CODES = {
   approval_required: 77,
   denied: 77,
   config_error: 78,

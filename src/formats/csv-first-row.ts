@@ -2,13 +2,13 @@
 
 import { titleOrHeader } from "./csv-header.ts";
 import { isFilled, type Row, refusal } from "./csv-rows.ts";
-import { isMissing, isNumberOrDate, NO_VALUE } from "./numbers.ts";
+import { isMissing, isNumberOrDate, isYear, NO_VALUE } from "./numbers.ts";
 
 const MONTH = /(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*/i;
 
 /** The sorts of value, each with its test. Years head columns of amounts, and so do dates, so each is a sort of its own. */
 const VALUE_KINDS: Record<string, (text: string) => boolean> = {
-  year: (text) => /^(19|20)\d\d$/.test(text),
+  year: isYear,
   date: (text) => /^\d{4}-\d\d-\d\d|^\d\d?([./-])\d\d?\1\d{4}\b/.test(text),
   number: (text) => isNumberOrDate(text) || /^[-(]?\p{Sc}? ?\d[\d.,]* ?[\p{Sc}%]?\)?$/u.test(text),
   boolean: (text) => /^(true|false)$/i.test(text),
@@ -67,9 +67,11 @@ function hasRun({ cells }: Row): boolean {
 function refuseCaption(first: Row, [second, ...rest]: Row[]): void {
   if (!second || rest.length === 0) return;
   const namesMore = second.cells.some((cell, column) => column > 0 && isFilled(cell) && !isFilled(first.cells[column]));
+  const isRun = hasRun(second);
+  // The third sign takes a look at every column, which most tables are spared.
+  if (!namesMore && !isRun) return;
   const isUnlikeRecords = !second.cells.some(isNumber) && !rolesOf(second, rest).includes("value");
-  const signs = [namesMore, isUnlikeRecords, hasRun(second)];
-  if (signs.filter(Boolean).length >= 2) throw titleOrHeader(first, second);
+  if (isUnlikeRecords || (namesMore && isRun)) throw titleOrHeader(first, second);
 }
 
 /** Refuses a header that has a value above others of its kind, unless another cell plainly names a column of values. */

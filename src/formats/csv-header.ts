@@ -3,7 +3,7 @@
 
 import { CallFailure } from "../core/call-failure.ts";
 import { type Dialect, filledWidth, isEmptyRow, isFilled, type Row, readRows, refusal } from "./csv-rows.ts";
-import { isNumberOrDate, NO_VALUE } from "./numbers.ts";
+import { isNumberOrDate, isYear, NO_VALUE } from "./numbers.ts";
 
 const SEPARATORS = [",", ";", "\t", "|"];
 const SAMPLE_ROWS = 200;
@@ -53,7 +53,6 @@ const isTitle = (row: Row): boolean => filledCells(row).length === 1 || /^\s*#\s
 
 /** Whether a row has a name above a column of numbers or dates, and holds none of those itself. */
 function namesTypedColumn(row: Row, body: Row[]): boolean {
-  const isYear = (cell: string) => /^\s*(19|20)\d\d\s*$/.test(cell);
   if (row.cells.some((cell) => isNumberOrDate(cell) && !isYear(cell))) return false;
   return row.cells.some((name, column) => {
     const cells = body.map((below) => below.cells[column] ?? "").filter(isFilled);

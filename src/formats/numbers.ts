@@ -35,6 +35,8 @@ export function isNumberOrDate(cell: string): boolean {
   return WITH_POINT.test(text) || WITH_COMMA.test(text) || ISO_DATE.test(text);
 }
 
+export const isYear = (cell: string): boolean => /^\s*(19|20)\d\d\s*$/.test(cell);
+
 export const isMissing = (text: string): boolean => MISSING.test(text);
 
 export const fitsMark = (text: string, mark: DecimalMark): boolean =>

@@ -73,7 +73,7 @@ function readAll() {
       return notices.some((notice) => notice.includes("joins no rows")) ? undefined : rows;
     } catch (error) {
       expect(error.message, text).toMatch(
-        /could be separated by|decimal mark or a thousands mark|may hold units|could be the header/,
+        /could be separated by|decimal mark or a thousands mark|may hold units|the first record|above the header in row 2\./,
       );
       return undefined;
     }

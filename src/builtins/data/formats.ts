@@ -40,7 +40,7 @@ export interface DataFormat {
   print?(data: Data, target: Target): Promise<Iterable<string | Uint8Array>>;
 }
 
-const isList = (data: Data): data is Iterable<Value> & object =>
+export const isList = (data: Data): data is Iterable<Value> & object =>
   typeof data === "object" && data !== null && Symbol.iterator in data;
 const itemsOf = (data: Data): Iterable<Value> => (isList(data) ? data : [data as Value]);
 

@@ -10,7 +10,7 @@ import type { BuiltinCall, CallWith } from "../builtin.ts";
 import type { Content } from "../files/content.ts";
 import { diskOf, typeAt } from "../files/disk.ts";
 import { unpacked } from "../files/read-text.ts";
-import { type Data, FORMATS, type FormatName, formatNameOf } from "./formats.ts";
+import { type Data, FORMATS, type FormatName, formatNameOf, isList } from "./formats.ts";
 import { cannotRead, readData } from "./read.ts";
 import { keysToRows } from "./wrapped-rows.ts";
 
@@ -47,8 +47,7 @@ function refuseWrappedRows(data: Value): void {
 }
 
 function print({ log }: CallWith, format: FormatName, data: Data, sheet?: string) {
-  const isList = Symbol.iterator in Object(data);
-  if (isTableFormat(format) && !isList) refuseWrappedRows(data as Value);
+  if (isTableFormat(format) && !isList(data)) refuseWrappedRows(data as Value);
   const { print: printIn } = FORMATS[format];
   if (printIn) return printIn(data, { sheet, notify: (notice) => log("notice", notice) });
   throw new BehestError("validation_error", `behest reads ${format.toUpperCase()}, but does not write data as that.`, {

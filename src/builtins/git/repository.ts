@@ -37,13 +37,16 @@ export function listPaths(paths: string[]): string {
   return paths.slice(0, NAMES_SHOWN).join(", ") + more;
 }
 
+/** The path in a record of `git ls-files --stage`. */
+export const pathOfEntry = (entry: string): string => entry.slice(entry.indexOf("\t") + 1);
+
 /** The roots of the submodules that are checked out in a working tree, at any depth. */
 export async function submodulesOf(call: GitCaller, root: string, seen = new Set([realPath(root)])): Promise<string[]> {
   const index = await readGit(call, ["ls-files", "-z", "--stage"], { cwd: root });
   // A submodule is an entry of the index with this mode.
   if (!index.includes("160000 ")) return [];
   const entries = recordsOf(index).filter((entry) => entry.startsWith("160000 "));
-  const folders = entries.map((entry) => `${root}/${entry.slice(entry.indexOf("\t") + 1)}`);
+  const folders = entries.map((entry) => `${root}/${pathOfEntry(entry)}`);
   const found: string[] = [];
   for (const folder of folders.filter((path) => existsSync(osPath(`${path}/.git`)))) {
     // A link or a broken submodule can lead back to a folder that has been listed.

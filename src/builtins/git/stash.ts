@@ -77,9 +77,10 @@ async function refuseIntentsToAdd(scratch: Scratch): Promise<void> {
 async function overlookedChanges(scratch: Scratch): Promise<Targets> {
   const assumed = await scratch.stopAssumingUnchanged();
   if (assumed.size === 0) return new Map();
-  const changed = [...(await scratch.compare("diff-files"))].filter(([path]) => assumed.has(path));
-  const edited = filesInTheWayOf(scratch.root, [...new Map(changed).keys()]);
-  if (edited.length === 0) return new Map(changed);
+  const onDisk = await scratch.compare("diff-files");
+  const changed = new Map([...onDisk].filter(([path]) => assumed.has(path)));
+  const edited = filesInTheWayOf(scratch.root, [...changed.keys()]);
+  if (edited.length === 0) return changed;
   const names = listPaths(edited.map((path) => scratch.outputPath(path)));
   throw new CallFailure(`git would discard the edits to ${names}, as it was told to assume no change there.`, {
     suggestion:

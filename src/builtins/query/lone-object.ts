@@ -2,6 +2,7 @@
 
 import { BehestError } from "../../core/errors.ts";
 import { type Fields, isFields, type Value } from "../../core/value.ts";
+import { valueAt } from "../../formats/key-path.ts";
 import { keysToRows } from "../data/wrapped-rows.ts";
 import type { Statement } from "./statement.ts";
 import { quoteName, sameName } from "./table.ts";
@@ -10,7 +11,7 @@ const SUMMARIES = ["count_star", "count", "sum", "avg", "mean", "median", "min",
 
 /** The names, in lower case, that only the object has, and none of the rows under these keys. */
 function outerNames(data: Fields, keys: string[]): string[] {
-  const rows = keys.reduce<Value>((part, key) => (part as Fields)[key] as Value, data) as Value[];
+  const rows = valueAt(data, keys) as Value[];
   const isInRows = (name: string) => rows.some((row) => isFields(row) && Object.hasOwn(row, name));
   return [...keys, ...Object.keys(data).filter((name) => !isInRows(name))].map((name) => name.toLowerCase());
 }

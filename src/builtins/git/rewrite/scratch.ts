@@ -7,7 +7,7 @@ import { CallFailure } from "../../../core/call-failure.ts";
 import { realPath } from "../../../home/paths.ts";
 import { protectTilde } from "../../files/inspect.ts";
 import { blockFilters } from "../filters.ts";
-import { checkRevision, recordsOf, toRecords } from "../repository.ts";
+import { checkRevision, pathOfEntry, recordsOf, toRecords } from "../repository.ts";
 import { type GitCaller, type GitOptions, readGit, tryGit } from "../run.ts";
 import type { Location } from "../undo/change.ts";
 import { linesOf } from "../undo/state.ts";
@@ -84,7 +84,7 @@ export class Scratch {
 
   async unresolvedPaths(): Promise<string[]> {
     const entries = await this.list("ls-files", "-z", "--unmerged");
-    return [...new Set(entries.map((entry) => entry.slice(entry.indexOf("\t") + 1)))];
+    return [...new Set(entries.map(pathOfEntry))];
   }
 
   /** Makes comparisons find edits to the files that git was told to assume unchanged, and gives those files. */
@@ -96,7 +96,7 @@ export class Scratch {
       await this.git(["update-index", "-z", "--index-info"], { input: toRecords(entries) });
       this.#refreshed = undefined;
     }
-    return new Set(entries.map((entry) => entry.slice(entry.indexOf("\t") + 1)));
+    return new Set(entries.map(pathOfEntry));
   }
 
   async emptyTree(): Promise<string> {
